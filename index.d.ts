@@ -9,7 +9,7 @@ type GridStyle = "full" | "ruler";
 /**
  * What kind of thing went wrong.
  */
-export type ErrorCode = ("navigation_error" | "timeout" | "invalid_selector" | "not_visible" | "disabled" | "script_error" | "expectation_failed" | "cancelled") | "usage" | "invalid_input" | "io" | "browser_missing" | "launch_failed" | "browser_closed" | "page_unresponsive" | "document_gone" | "dialog_open" | "locator_missing" | "selector_ambiguous" | "stale" | "covered" | "wrong_element" | "internal";
+export type ErrorCode = ("navigation_error" | "timeout" | "invalid_selector" | "not_visible" | "disabled" | "script_error" | "expectation_failed" | "cancelled") | "usage" | "invalid_input" | "io" | "browser_missing" | "launch_failed" | "unsupported" | "browser_closed" | "page_unresponsive" | "document_gone" | "dialog_open" | "locator_missing" | "selector_ambiguous" | "stale" | "covered" | "wrong_element" | "internal";
 type Action = {
 	goto: Goto;
 } | {
@@ -183,10 +183,15 @@ type Event1 = {
 	kind: "omitted";
 	what: string;
 	count: number;
+} | {
+	kind: "caveat";
+	message: string;
+	blind_to: BlindSpot | null;
 };
 type Gesture = ("click" | "double_click") | "move" | "grab" | "drag" | "drop";
 type ConsoleLevel = "debug" | "log" | "info" | "warning" | "error";
 type DialogKind = "alert" | "confirm" | "prompt" | "beforeunload";
+type BlindSpot = "layout_shifts" | "requests" | "console";
 type FindingKind = ("continuous_motion" | "scroll") | "transient" | "lasting_change" | "flicker" | "flash" | "shift" | "hitch" | "pop" | "blank";
 type Roi = string;
 /**

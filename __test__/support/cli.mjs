@@ -26,9 +26,9 @@ export function scratch(t, files = {}) {
   return folder;
 }
 
-/** This process's environment without settings or proxies. The choice of browser stays, for machines that need it. */
+/** This process's environment without settings or proxies. The choice of browser and engine stays. */
 export function isolatedEnv(env = {}) {
-  const kept = Object.entries(process.env).filter(([name]) => !/^CLICKCAST_(?!BROWSER)|_proxy$/i.test(name));
+  const kept = Object.entries(process.env).filter(([name]) => !/^CLICKCAST_(?!BROWSER|ENGINE)|_proxy$/i.test(name));
   const folders = {
     XDG_CONFIG_HOME: join(empty, 'config'),
     XDG_STATE_HOME: join(empty, 'state'),

@@ -27,6 +27,7 @@ export type ErrorCode =
   | 'io'
   | 'browser_missing'
   | 'launch_failed'
+  | 'unsupported'
   | 'browser_closed'
   | 'page_unresponsive'
   | 'document_gone'
@@ -266,10 +267,19 @@ export type Event1 =
       kind: 'omitted';
       what: string;
       count: number;
+    }
+  | {
+      kind: 'caveat';
+      message: string;
+      blind_to: BlindSpot | null;
     };
 export type Gesture = ('click' | 'double_click') | 'move' | 'grab' | 'drag' | 'drop';
 export type ConsoleLevel = 'debug' | 'log' | 'info' | 'warning' | 'error';
 export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
+/**
+ * What a recording cannot vouch for: that it has no such event does not mean that none happened.
+ */
+export type BlindSpot = 'layout_shifts' | 'requests' | 'console';
 export type FindingKind =
   | ('continuous_motion' | 'scroll')
   | 'transient'
@@ -460,6 +470,11 @@ export type EventKind =
       kind: 'omitted';
       what: string;
       count: number;
+    }
+  | {
+      kind: 'caveat';
+      message: string;
+      blind_to?: BlindSpot | null;
     };
 export type Roi = string;
 export type RecordingStatus = ('recording' | 'complete' | 'recovered') | 'interrupted';

@@ -5,11 +5,18 @@ use std::{path::PathBuf, sync::Arc};
 use clickcast_model::{
     Error, Result,
     settings::{ContextSettings, Engine, LaunchSettings},
+    timeline::CaptureMethod,
 };
 
-use crate::{Clock, FileRule, Page, Sink, StorageState, cdp, rules::Rules, watch::Watch};
+use crate::{
+    Clock, FileRule, Page, Sink, StorageState, bidi, cdp,
+    driver::{Backend, ForeignTab},
+    rules::Rules,
+    watch::Watch,
+    webdriver,
+};
 
-pub struct Browser(cdp::Chromium);
+pub struct Browser(Box<dyn Backend>);
 
 pub struct PageOptions {
     pub settings: ContextSettings,
@@ -31,14 +38,22 @@ pub struct PageOptions {
 impl Browser {
     /// Launches a browser or attaches to one. Frames can only have the `scale` that the browser was launched with.
     pub async fn start(settings: &LaunchSettings, scale: f64) -> Result<Self> {
-        match settings.engine {
-            Engine::Chromium => cdp::Chromium::start(settings, scale).await.map(Self),
-            other => Err(Error::invalid(format!("this version cannot drive {other}")).hint("Use the engine chromium.")),
-        }
+        Ok(Self(match settings.engine {
+            Engine::Chromium => Box::new(cdp::Chromium::start(settings, scale).await?),
+            other if settings.cdp.is_some() => {
+                return Err(Error::unsupported(format!("{other} cannot be attached to with cdp")));
+            }
+            Engine::Firefox => bidi::start(settings, scale).await?,
+            Engine::Webkit => webdriver::start(settings).await?,
+        }))
     }
 
     pub fn version(&self) -> String {
-        self.0.version.product.clone()
+        self.0.version()
+    }
+
+    pub fn capture_method(&self) -> CaptureMethod {
+        self.0.capture_method()
     }
 
     pub fn is_alive(&self) -> bool {
@@ -60,7 +75,7 @@ impl Browser {
         Ok(page)
     }
 
-    pub async fn find_tab(&self, words: &str) -> Result<cdp::ForeignTab> {
+    pub async fn find_tab(&self, words: &str) -> Result<ForeignTab> {
         self.0.find_tab(words).await
     }
 

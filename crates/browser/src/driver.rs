@@ -1,18 +1,23 @@
 //! What a browser engine has to provide. A driver also tells the `Watch` what happens.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use async_trait::async_trait;
 use clickcast_model::{
-    Result,
+    Error, Result,
     action::{Button, Dialog},
     geometry::Point,
+    settings::Screen,
+    timeline::CaptureMethod,
 };
 use serde_json::Value;
 
 use crate::{
+    PageOptions,
     keys::Key,
+    rules::Rules,
     storage::{Cookie, OriginStorage, StorageState},
+    watch::Watch,
 };
 
 /// A tab goes by the id of its main frame.
@@ -65,6 +70,34 @@ pub enum Input {
 /// The script that calls one of the in-page script's methods.
 pub fn call_expression(method: &str, arguments: &Value) -> String {
     format!("__clickcast.call({}, {arguments})", Value::from(method))
+}
+
+/// A tab that someone else drives.
+#[derive(Debug, Clone)]
+pub struct ForeignTab {
+    pub id: String,
+    pub screen: Screen,
+}
+
+/// A running browser.
+#[async_trait]
+pub trait Backend: Send + Sync {
+    /// As `Product/1.2`.
+    fn version(&self) -> String;
+    fn capture_method(&self) -> CaptureMethod;
+    fn is_alive(&self) -> bool;
+    /// Opens one blank tab. A setting that the engine cannot honour is an error.
+    async fn open_context(
+        &self,
+        options: &PageOptions,
+        watch: &Arc<Watch>,
+        rules: &Arc<Rules>,
+    ) -> Result<Arc<dyn Driver>>;
+    /// The one tab whose address or title holds the words.
+    async fn find_tab(&self, _words: &str) -> Result<ForeignTab> {
+        Err(Error::unsupported("only a Chromium browser's own tabs can be watched"))
+    }
+    async fn close(&self);
 }
 
 /// One isolated set of tabs, with its own cookies.

@@ -2,24 +2,30 @@
 //!
 //! A [`Page`] holds the behaviour that every engine shares. Below it, one small driver speaks each engine's protocol.
 
+mod actions;
+mod bidi;
 mod browser;
 mod cdp;
 mod clock;
+mod downloads;
 mod driver;
+mod film;
 mod guard;
 mod keys;
 mod locate;
 mod page;
+mod process;
 mod progress;
 mod rules;
 mod scratch;
 mod storage;
 mod watch;
+mod webdriver;
 mod witness;
 
 pub use browser::{Browser, PageOptions};
-pub use cdp::ForeignTab;
 pub use clock::Clock;
+pub use driver::ForeignTab;
 pub use guard::address_changes_data;
 pub use locate::{browsers_folder, find_browser, find_channel};
 pub use page::{

@@ -5,7 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clickcast_model::{Error, ErrorCode, Result, settings::LaunchSettings};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    settings::{Engine, LaunchSettings},
+};
 
 /// Where each kind of Chrome for Testing keeps its program, inside its archive's top folder.
 const INSTALLED_SHELL: (&str, &[&str]) =
@@ -22,12 +25,19 @@ const COMMANDS: &[&str] = &[
     "chromium",
     "chromium-browser",
 ];
-const MACOS_APPS: &[&str] = &["Google Chrome", "Microsoft Edge", "Chromium"];
+const MACOS_APPS: &[&str] = &[
+    "Google Chrome.app/Contents/MacOS/Google Chrome",
+    "Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    "Chromium.app/Contents/MacOS/Chromium",
+];
 const WINDOWS_PROGRAMS: &[&str] = &[
     r"Google\Chrome\Application\chrome.exe",
     r"Microsoft\Edge\Application\msedge.exe",
     r"Chromium\Application\chrome.exe",
 ];
+
+const FIREFOX_APP: &str = "Firefox.app/Contents/MacOS/firefox";
+const FIREFOX_PROGRAM: &str = r"Mozilla Firefox\firefox.exe";
 
 /// Where `clickcast install` puts browsers.
 pub fn browsers_folder() -> PathBuf {
@@ -36,21 +46,51 @@ pub fn browsers_folder() -> PathBuf {
         .map_or_else(|| dirs::cache_dir().unwrap_or_default().join("clickcast").join("browsers"), PathBuf::from)
 }
 
+/// For WebKit, the program is its WebDriver server.
 pub fn find_browser(settings: &LaunchSettings) -> Result<PathBuf> {
+    let (what, found) = match settings.engine {
+        Engine::Chromium => ("a Chrome, Edge or Chromium program", find_chromium as fn(&LaunchSettings) -> _),
+        Engine::Firefox => ("a Firefox program", find_firefox as _),
+        Engine::Webkit => ("WebKitWebDriver or safaridriver", find_webkit as _),
+    };
     if let Some(path) = &settings.browser_path {
         return which::which(path).map_err(|_| {
             Error::new(ErrorCode::LaunchFailed, format!("there is no program at {}", path.display()))
-                .hint("Point browser_path at a Chrome, Edge or Chromium program, or unset it.")
+                .hint(format!("Point browser_path at {what}, or unset it."))
         });
     }
+    found(settings)
+}
+
+fn on_path(commands: &[&str]) -> Option<PathBuf> {
+    commands.iter().find_map(|command| which::which(command).ok())
+}
+
+fn missing(what: &str, engine: Engine) -> Error {
+    Error::new(ErrorCode::BrowserMissing, format!("found no {what}"))
+        .hint(format!("Run `clickcast install {engine}`, or set CLICKCAST_BROWSER_PATH to it."))
+}
+
+fn find_firefox(_: &LaunchSettings) -> Result<PathBuf> {
+    let application = || applications(&[FIREFOX_APP], &[FIREFOX_PROGRAM]).into_iter().find(|path| path.is_file());
+    on_path(&["firefox", "firefox-esr"]).or_else(application).ok_or_else(|| missing("Firefox", Engine::Firefox))
+}
+
+fn find_webkit(_: &LaunchSettings) -> Result<PathBuf> {
+    if cfg!(windows) {
+        return Err(Error::unsupported("there is no WebKit browser for Windows"));
+    }
+    on_path(&["safaridriver", "WebKitWebDriver"]).ok_or_else(|| missing("WebKitWebDriver", Engine::Webkit))
+}
+
+fn find_chromium(settings: &LaunchSettings) -> Result<PathBuf> {
     // The headless shell starts fastest, but has no window.
     let headless = !settings.headful;
-    let on_path = |commands: &[&str]| commands.iter().find_map(|command| which::which(command).ok());
     (headless.then(|| installed(INSTALLED_SHELL)).flatten())
         .or_else(|| installed(INSTALLED_CHROME))
         .or_else(|| headless.then(|| on_path(SHELL_COMMANDS)).flatten())
         .or_else(|| on_path(COMMANDS))
-        .or_else(|| applications().into_iter().find(|path| path.is_file()))
+        .or_else(|| applications(MACOS_APPS, WINDOWS_PROGRAMS).into_iter().find(|path| path.is_file()))
         .ok_or_else(|| {
             let (what, flag) = if headless { ("", "") } else { (" that can open a window", " --headful") };
             Error::new(ErrorCode::BrowserMissing, format!("found no Chrome, Edge or Chromium{what}"))
@@ -71,7 +111,7 @@ pub fn find_channel(channel: &str) -> Result<Option<PathBuf>> {
     let is_of_make = |path: &PathBuf| {
         path.is_file() && path.iter().any(|part| part.to_string_lossy().to_lowercase().starts_with(make))
     };
-    Ok(commands.chain(applications().into_iter().filter(is_of_make)).next())
+    Ok(commands.chain(applications(MACOS_APPS, WINDOWS_PROGRAMS).into_iter().filter(is_of_make)).next())
 }
 
 fn children(folder: &Path) -> Vec<PathBuf> {
@@ -90,16 +130,13 @@ fn installed((kind, programs): (&str, &[&str])) -> Option<PathBuf> {
     tops.flat_map(|top| programs.iter().map(move |program| top.join(program))).find(|path| path.is_file())
 }
 
-fn applications() -> Vec<PathBuf> {
+fn applications(macos: &[&str], windows: &[&str]) -> Vec<PathBuf> {
     if cfg!(target_os = "macos") {
         let folders = [PathBuf::from("/Applications"), dirs::home_dir().unwrap_or_default().join("Applications")];
-        let inside = |app: &&str| folders.clone().map(|folder| folder.join(format!("{app}.app/Contents/MacOS/{app}")));
-        return MACOS_APPS.iter().flat_map(inside).collect();
+        let inside = |app: &&str| folders.clone().map(|folder| folder.join(app));
+        return macos.iter().flat_map(inside).collect();
     }
     let folders: Vec<_> =
         ["LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"].iter().filter_map(env::var_os).collect();
-    WINDOWS_PROGRAMS
-        .iter()
-        .flat_map(|program| folders.iter().map(move |folder| Path::new(folder).join(program)))
-        .collect()
+    windows.iter().flat_map(|program| folders.iter().map(move |folder| Path::new(folder).join(program))).collect()
 }

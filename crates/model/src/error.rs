@@ -22,6 +22,8 @@ pub enum ErrorCode {
     BrowserMissing,
     /// The browser would not start, or could not be reached.
     LaunchFailed,
+    /// The chosen engine cannot do this.
+    Unsupported,
     /// The browser, or the tab in use, has gone.
     BrowserClosed,
     /// The page's script never yields.
@@ -71,6 +73,10 @@ impl Error {
 
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::InvalidInput, message)
+    }
+
+    pub fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Unsupported, message).hint("Use the engine chromium for this.")
     }
 
     pub fn internal(cause: impl std::fmt::Display) -> Self {

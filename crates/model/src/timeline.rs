@@ -105,6 +105,29 @@ pub enum EventKind {
     Crash { message: String },
     /// Events left out because a page flooded the timeline.
     Omitted { what: String, count: usize },
+    /// The engine does something differently, or cannot report it.
+    Caveat { message: String, blind_to: Option<BlindSpot> },
+}
+
+/// What a recording cannot vouch for: that it has no such event does not mean that none happened.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BlindSpot {
+    LayoutShifts,
+    /// Requests and their statuses.
+    Requests,
+    /// Console messages and exceptions.
+    Console,
+}
+
+/// How a browser is filmed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CaptureMethod {
+    /// The browser sends each frame that it draws.
+    Screencast,
+    /// One screenshot is taken after another, and what is drawn between two is not seen.
+    Screenshots,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -4,8 +4,7 @@ use clickcast_model::timeline::{ConsoleLevel, EventKind};
 use serde_json::Value;
 
 use super::text;
-
-const CHARACTER_LIMIT: usize = 4000;
+use crate::watch::cut;
 
 pub fn event(name: &str, params: &Value) -> Option<EventKind> {
     match name {
@@ -42,13 +41,6 @@ pub fn exception(details: &Value) -> String {
     let thrown =
         if details["exception"].is_object() { show(&details["exception"]) } else { text(&details["text"]).into() };
     cut(thrown.split("\n    at ").next().unwrap_or_default().into())
-}
-
-pub fn cut(mut text: String) -> String {
-    if let Some((end, _)) = text.char_indices().nth(CHARACTER_LIMIT) {
-        text.replace_range(end.., "…");
-    }
-    text
 }
 
 fn level(name: &str) -> ConsoleLevel {

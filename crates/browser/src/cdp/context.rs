@@ -45,6 +45,7 @@ pub struct State {
     pub frames: Frames,
     /// The session that sends frames.
     filming: Option<String>,
+    pub latest_frame: Option<f64>,
     /// The script that brings session storage to the next document, and to no later one.
     pub seed_script: Option<Value>,
     pub files_for_picker: Option<Vec<PathBuf>>,

@@ -17,10 +17,10 @@ use super::{
     router::Attached,
     text,
 };
-use crate::watch::{Stage, State};
+use crate::watch::{RESTING_FRAME_GAP, Stage, State};
 
-/// The browser sends only a few frames ahead of our acknowledgements, so delaying those slows it down.
-const RESTING_FRAME_GAP: std::time::Duration = std::time::Duration::from_millis(700);
+/// A longer gap between frames, in seconds, means that the page stood still.
+const LONGEST_FRAME: f64 = 0.25;
 
 /// The commonest events, which we never look at.
 const IGNORED: &[&str] =
@@ -81,6 +81,7 @@ impl Context {
         let (connection, to) = (self.router.connection.clone(), session.to_owned());
         let acknowledge =
             move || connection.send(&to, "Page.screencastFrameAck", json!({ "sessionId": frame.session_id }));
+        // The browser sends only a few frames ahead of our acknowledgements, so delaying those slows it down.
         if self.watch.read(State::is_resting) {
             std::thread::spawn(move || {
                 std::thread::sleep(RESTING_FRAME_GAP);
@@ -92,7 +93,12 @@ impl Context {
         if self.is_filming(session)
             && let Ok(png) = BASE64_STANDARD.decode(&*frame.data)
         {
-            self.watch.frame(self.watch.clock.at(frame.metadata["timestamp"].as_f64().unwrap_or_default()), png);
+            let time = self.watch.clock.at(frame.metadata["timestamp"].as_f64().unwrap_or_default());
+            let gap = self.state.lock().latest_frame.replace(time).map(|before| time - before);
+            if let Some(gap) = gap.filter(|gap| (0.0..LONGEST_FRAME).contains(gap)) {
+                self.watch.pictured_after(gap);
+            }
+            self.watch.frame(time, png);
         }
     }
 

@@ -4,16 +4,10 @@ use clickcast_model::{Error, Result, geometry::Size, settings::Screen};
 use serde_json::json;
 
 use super::{Chromium, commands::script_value, connection::BROWSER, text};
-
-#[derive(Debug, Clone)]
-pub struct ForeignTab {
-    pub id: String,
-    pub screen: Screen,
-}
+use crate::driver::ForeignTab;
 
 impl Chromium {
-    /// The one tab whose address or title holds `words`.
-    pub async fn find_tab(&self, words: &str) -> Result<ForeignTab> {
+    pub async fn find_foreign_tab(&self, words: &str) -> Result<ForeignTab> {
         let connection = &self.router.connection;
         let targets = connection.call(BROWSER, "Target.getTargets", json!({})).await?;
         let tabs: Vec<_> =

@@ -9,42 +9,46 @@ mod events;
 mod foreign;
 mod frames;
 mod input;
+mod launch;
 mod network;
-mod process;
 mod router;
 mod socket;
 mod storage;
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use clickcast_model::{Error, Result, settings::LaunchSettings};
+use async_trait::async_trait;
+use clickcast_model::{Result, settings::LaunchSettings, timeline::CaptureMethod};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use self::foreign::ForeignTab;
 use self::{
     connection::{BROWSER, Connection},
     context::Context,
-    process::Process,
     router::Router,
 };
-use crate::{PageOptions, driver::Driver, find_browser, rules::Rules, watch::Watch};
-
-const START_PATIENCE: Duration = Duration::from_secs(60);
+use crate::{
+    PageOptions,
+    driver::{Backend, Driver, ForeignTab},
+    find_browser,
+    process::{Processes, START_PATIENCE},
+    rules::Rules,
+    watch::Watch,
+};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Version {
-    pub product: String,
+struct Version {
+    product: String,
     user_agent: String,
 }
 
 pub struct Chromium {
     router: Arc<Router>,
     /// None if we attached.
-    process: Mutex<Option<Process>>,
-    pub version: Version,
+    process: Mutex<Option<Processes>>,
+    version: Version,
 }
 
 /// A field that the protocol promises to be a string.
@@ -66,21 +70,36 @@ impl Chromium {
         if let Some(address) = &settings.cdp {
             socket::attach(address, connection.clone(), outgoing, router).await?;
         } else {
-            let (process, pipes) = Process::launch(find_browser(settings)?, settings.headful, scale)?;
+            let (process, pipes) = launch::launch(&find_browser(settings)?, settings.headful, scale)?;
             pipes.serve(connection.clone(), outgoing, router);
             *browser.process.get_mut() = Some(process);
         }
         let greeting = connection.call(BROWSER, "Browser.getVersion", json!({}));
         let Ok(Ok(version)) = tokio::time::timeout(START_PATIENCE, greeting).await else {
             let process = browser.process.get_mut().take().ok_or_else(connection::closed)?;
-            return Err(tokio::task::spawn_blocking(|| process.explain()).await.unwrap_or_else(Error::internal));
+            return Err(process.explain().await);
         };
         browser.version = serde_json::from_value(version).unwrap_or_default();
         connection.call(BROWSER, "Target.setAutoAttach", auto_attach()).await?;
         Ok(browser)
     }
+}
 
-    pub async fn open_context(
+#[async_trait]
+impl Backend for Chromium {
+    fn version(&self) -> String {
+        self.version.product.clone()
+    }
+
+    fn capture_method(&self) -> CaptureMethod {
+        CaptureMethod::Screencast
+    }
+
+    async fn find_tab(&self, words: &str) -> Result<ForeignTab> {
+        self.find_foreign_tab(words).await
+    }
+
+    async fn open_context(
         &self,
         options: &PageOptions,
         watch: &Arc<Watch>,
@@ -121,18 +140,18 @@ impl Chromium {
         Ok(context)
     }
 
-    pub fn is_alive(&self) -> bool {
+    fn is_alive(&self) -> bool {
         self.router.connection.is_open()
     }
 
-    pub async fn close(&self) {
+    async fn close(&self) {
         let process = self.process.lock().take();
         if process.is_some() {
             self.router.connection.send(BROWSER, "Browser.close", json!({}));
         }
         self.router.connection.close(&connection::closed());
-        if let Some(mut process) = process {
-            tokio::task::spawn_blocking(move || process.wait()).await.ok();
+        if let Some(process) = process {
+            process.finish().await;
         }
     }
 }

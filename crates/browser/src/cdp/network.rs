@@ -3,8 +3,11 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-use super::{console::cut, context::Context, text};
-use crate::{guard::Outgoing, watch::Started};
+use super::{context::Context, text};
+use crate::{
+    guard::Outgoing,
+    watch::{Started, cut},
+};
 
 /// The kinds of request that can do more than fetch a file.
 const GUARDED_TYPES: [&str; 5] = ["Document", "XHR", "Fetch", "Ping", "Other"];

@@ -215,6 +215,11 @@ impl Page {
         self.watch.update(|state| state.may_rest = slowly);
     }
 
+    /// Pictures a second. For a screencast, that is while the page moved.
+    pub fn capture_rate(&self) -> Option<f64> {
+        self.watch.read(State::capture_rate)
+    }
+
     /// Whether the browser has gone for good.
     pub fn has_ended(&self) -> bool {
         self.watch.read(|state| state.ended.is_some())

@@ -10,12 +10,12 @@ mod tabs;
 use std::{
     collections::{BTreeSet, HashMap},
     sync::Arc,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use clickcast_model::{
     Error,
-    timeline::{ConsoleLevel, EventKind},
+    timeline::{BlindSpot, ConsoleLevel, EventKind},
 };
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -23,7 +23,17 @@ use tokio::sync::Notify;
 pub use self::{network::Started, tabs::Stage};
 use crate::Clock;
 
-const RESTING_AFTER: std::time::Duration = std::time::Duration::from_secs(120);
+const RESTING_AFTER: Duration = Duration::from_secs(120);
+pub const RESTING_FRAME_GAP: Duration = Duration::from_millis(700);
+const CHARACTER_LIMIT: usize = 4000;
+
+/// For a page's text and addresses, on their way into an event.
+pub fn cut(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(CHARACTER_LIMIT) {
+        text.replace_range(end.., "…");
+    }
+    text
+}
 
 pub enum Happening {
     Frame {
@@ -68,6 +78,9 @@ pub struct State {
     /// We stopped a request of this action, so what goes wrong next is our doing and not the page's.
     interfered: bool,
     pub may_rest: bool,
+    /// How many pictures were taken, and in how many seconds of filming.
+    pictured: (u32, f64),
+    caveats: Vec<String>,
     /// Why the browser can no longer be used.
     pub ended: Option<Error>,
 }
@@ -76,6 +89,11 @@ impl State {
     /// Whether nobody has acted for so long that an animation is not worth a processor core to film.
     pub fn is_resting(&self) -> bool {
         self.may_rest && self.action_began.elapsed() > RESTING_AFTER
+    }
+
+    pub fn capture_rate(&self) -> Option<f64> {
+        let (pictures, seconds) = self.pictured;
+        (seconds > 0.0).then(|| f64::from(pictures) / seconds)
     }
 }
 
@@ -94,6 +112,8 @@ impl Watch {
             picker_filled: false,
             interfered: false,
             may_rest: false,
+            pictured: (0, 0.0),
+            caveats: Vec::new(),
             ended: None,
         };
         Self {
@@ -170,6 +190,22 @@ impl Watch {
 
     pub fn frame(&self, time: f64, png: Vec<u8>) {
         (self.sink)(Happening::Frame { time, png });
+    }
+
+    /// Counts a picture that came this long after the one before.
+    pub fn pictured_after(&self, seconds: f64) {
+        let (pictures, total) = &mut self.state.lock().pictured;
+        (*pictures, *total) = (*pictures + 1, *total + seconds);
+    }
+
+    /// Says, once, what the engine does differently or cannot report.
+    pub fn caveat(&self, message: &str, blind_to: Option<BlindSpot>) {
+        let said = &mut self.state.lock().caveats;
+        if !said.iter().any(|earlier| earlier == message) {
+            said.push(message.into());
+            let kind = EventKind::Caveat { message: message.into(), blind_to };
+            (self.sink)(Happening::Event { time: self.clock.now(), kind });
+        }
     }
 
     pub fn secret(&self, text: &str) {

@@ -1,0 +1,28 @@
+//! Downloads arrive in a private folder, and are kept only once they are whole.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+/// Moves a file into `folder` under the page's name for it, numbered if that is taken.
+pub fn keep(staged: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    let mut copy = tempfile::NamedTempFile::new_in(folder)?;
+    io::copy(&mut fs::File::open(staged)?, &mut copy)?;
+    fs::remove_file(staged)?;
+    let name = sanitize_filename::sanitize(name);
+    let name = if name.is_empty() { "download" } else { &name };
+    let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
+    let mut number = 1;
+    loop {
+        let path = folder.join(if number == 1 { name.to_owned() } else { format!("{stem}-{number}{extension}") });
+        match copy.persist_noclobber(&path) {
+            Ok(_) => return Ok(path),
+            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
+                (copy, number) = (taken.file, number + 1)
+            }
+            Err(failed) => return Err(failed.error),
+        }
+    }
+}

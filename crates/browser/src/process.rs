@@ -1,0 +1,222 @@
+//! The programs that make up one browser. They end together, and when we do, however we end.
+
+use std::{
+    collections::VecDeque,
+    io::{self, BufRead, BufReader, Read},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use clickcast_model::{Error, ErrorCode, Result};
+use parking_lot::Mutex;
+
+use self::system::Group;
+use crate::Scratch;
+
+const LINES_KEPT: usize = 12;
+const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+pub const START_PATIENCE: Duration = Duration::from_secs(60);
+
+/// What to tell someone whose browser would not start.
+pub struct Fixes {
+    /// Words in what it said, and the fix for each.
+    pub known: &'static [(&'static str, &'static str)],
+    pub otherwise: &'static str,
+}
+
+pub struct Processes {
+    group: Group,
+    members: Vec<Member>,
+    fixes: &'static Fixes,
+    pub scratch: Scratch,
+}
+
+struct Member {
+    program: PathBuf,
+    child: Child,
+    /// The end of what it wrote to stderr.
+    said: Arc<Mutex<VecDeque<String>>>,
+    stderr_reader: thread::JoinHandle<()>,
+}
+
+impl Processes {
+    pub fn new(fixes: &'static Fixes) -> Result<Self> {
+        let scratch = Scratch::new()?;
+        let group = Group::new()
+            .map_err(|cause| Error::new(ErrorCode::LaunchFailed, format!("cannot start a process: {cause}")))?;
+        Ok(Self { group, members: Vec::new(), fixes, scratch })
+    }
+
+    /// Whatever the program leaves in its temporary folder goes when ours does.
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.env("TMPDIR", self.scratch.path()).stdin(Stdio::null()).stdout(Stdio::null());
+        command
+    }
+
+    pub fn spawn(&mut self, mut command: Command) -> Result<&mut Child> {
+        let program = PathBuf::from(command.get_program());
+        let spawned = self.group.spawn(command.stderr(Stdio::piped()));
+        let mut child = spawned.map_err(|cause| self.failure(&program, &cause.to_string()))?;
+        let said = Arc::<Mutex<VecDeque<String>>>::default();
+        let (stderr, kept) = (child.stderr.take(), said.clone());
+        let stderr_reader = thread::spawn(move || stderr.into_iter().for_each(|stderr| keep_last_lines(stderr, &kept)));
+        let position = self.members.len();
+        self.members.push(Member { program, child, said, stderr_reader });
+        Ok(&mut self.members[position].child)
+    }
+
+    /// Waits for a sign that the newest program is ready, and says why if none comes.
+    pub async fn until_ready<T>(mut self, sign: impl AsyncFn() -> Option<T>) -> Result<(Self, T)> {
+        let began = Instant::now();
+        while began.elapsed() < START_PATIENCE && !self.has_ended() {
+            if let Ok(Some(found)) = tokio::time::timeout(START_PATIENCE, sign()).await {
+                return Ok((self, found));
+            }
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        Err(self.explain().await)
+    }
+
+    /// Whether any of the programs has.
+    pub fn has_ended(&mut self) -> bool {
+        self.members.iter_mut().any(|member| !matches!(member.child.try_wait(), Ok(None)))
+    }
+
+    /// Gives programs that were asked to end a moment in which to.
+    pub async fn finish(self) {
+        tokio::task::spawn_blocking(move || self.wait_for_silence()).await.ok();
+    }
+
+    pub async fn kill(self) {
+        tokio::task::spawn_blocking(move || drop(self)).await.ok();
+    }
+
+    /// Why the newest program never answered.
+    pub async fn explain(mut self) -> Error {
+        let explaining = tokio::task::spawn_blocking(move || {
+            self.wait_for_silence();
+            self.group.kill();
+            let Some(mut member) = self.members.pop() else { return Error::internal("no program was started") };
+            let status = member.child.wait().map(|status| format!("it ended with {status}")).unwrap_or_default();
+            let said = Vec::from(member.said.lock().clone());
+            self.failure(&member.program, &[status, said.join("\n")].join("\n"))
+        });
+        explaining.await.unwrap_or_else(Error::internal)
+    }
+
+    /// A browser's helper processes share its stderr, and write to its profile until they end.
+    fn wait_for_silence(&self) {
+        let began = Instant::now();
+        while self.members.iter().any(|member| !member.stderr_reader.is_finished()) && began.elapsed() < EXIT_PATIENCE {
+            thread::sleep(Duration::from_millis(4));
+        }
+    }
+
+    pub fn failure(&self, program: &Path, cause: &str) -> Error {
+        let fix = self.fixes.known.iter().find(|(sign, _)| cause.contains(sign)).map(|(_, fix)| *fix);
+        Error::new(ErrorCode::LaunchFailed, format!("{} would not start: {}", program.display(), cause.trim_end()))
+            .hint(fix.unwrap_or(self.fixes.otherwise))
+    }
+}
+
+impl Drop for Processes {
+    fn drop(&mut self) {
+        self.group.kill();
+        for member in &mut self.members {
+            member.child.kill().and_then(|()| member.child.wait()).ok();
+        }
+        self.wait_for_silence();
+    }
+}
+
+fn keep_last_lines(stderr: impl Read, kept: &Mutex<VecDeque<String>>) {
+    for line in BufReader::new(stderr).split(b'\n').map_while(io::Result::ok) {
+        let (mut kept, line) = (kept.lock(), String::from_utf8_lossy(&line));
+        // Stack traces and the lack of a desktop bus would push out the cause.
+        if !line.starts_with(['#', ' ']) && !line.contains("dbus") && !line.is_empty() {
+            kept.push_back(line.chars().take(500).collect());
+        }
+        if kept.len() > LINES_KEPT {
+            kept.pop_front();
+        }
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::{
+        io,
+        os::unix::process::CommandExt,
+        process::{Child, Command, Stdio},
+    };
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    /// A process group, out of the reach of Ctrl-C. Its leader is a shell that ends it when the pipe from us closes,
+    /// which the system sees to even after `kill -9`.
+    pub struct Group(Child);
+
+    impl Group {
+        pub fn new() -> io::Result<Self> {
+            let mut leader = Command::new("/bin/sh");
+            leader.args(["-c", "read -r line; kill -s KILL 0"]).process_group(0);
+            leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
+        }
+
+        pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+            command.process_group(self.0.id().cast_signed()).spawn()
+        }
+
+        /// The number stays ours until the leader is reaped.
+        pub fn kill(&self) {
+            kill_process_group(Pid::from_child(&self.0), Signal::KILL).ok();
+        }
+    }
+
+    impl Drop for Group {
+        fn drop(&mut self) {
+            self.0.wait().ok();
+        }
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::{
+        io,
+        os::windows::{io::AsRawHandle, process::CommandExt},
+        process::{Child, Command},
+    };
+
+    use parking_lot::Mutex;
+    use win32job::{ExtendedLimitInfo, Job};
+
+    /// Out of the reach of Ctrl-C.
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
+    /// A job, which the system ends when our handle to it closes.
+    pub struct Group(Mutex<Option<Job>>);
+
+    impl Group {
+        pub fn new() -> io::Result<Self> {
+            let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+            Ok(Self(Mutex::new(Some(job))))
+        }
+
+        pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+            let child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()?;
+            if let Some(job) = &*self.0.lock() {
+                job.assign_process(child.as_raw_handle() as isize)?;
+            }
+            Ok(child)
+        }
+
+        pub fn kill(&self) {
+            self.0.lock().take();
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 import { type Aim, aim, type AimOptions, aimOnScreen, aimThrough, frameOrigin, hitAt } from './aim.js';
 import { describe } from './aria.js';
+import { carryDrags } from './carry.js';
 import { details, selectorByRole } from './discover.js';
 import { choose, contentOf, fieldFor, fileInputFor, focus, isSecret, optionsFor, selectFor, startTyping } from './fields.js';
 import { leaveFullPage, prepareFullPage } from './full-page.js';
@@ -119,7 +120,7 @@ async function call(name: keyof typeof methods, args: unknown[]): Promise<object
 }
 
 if (!Object.hasOwn(globalThis, '__clickcast')) {
-  Object.assign(globalThis, { __clickcast: { call, hold, held } });
+  Object.assign(globalThis, { __clickcast: { call, hold, held, focusedElement, carryDrags } });
   if (callbacksRun) {
     connectHooks(addShadowRoot);
     listenForInput();

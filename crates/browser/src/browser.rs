@@ -36,14 +36,15 @@ pub struct PageOptions {
 }
 
 impl Browser {
-    /// Launches a browser or attaches to one. Frames can only have the `scale` that the browser was launched with.
-    pub async fn start(settings: &LaunchSettings, scale: f64) -> Result<Self> {
+    /// Launches a browser or attaches to one. It is made ready for pages with the `first` settings, and frames can
+    /// only have their scale.
+    pub async fn start(settings: &LaunchSettings, first: &ContextSettings) -> Result<Self> {
         Ok(Self(match settings.engine {
-            Engine::Chromium => Box::new(cdp::Chromium::start(settings, scale).await?),
+            Engine::Chromium => Box::new(cdp::Chromium::start(settings, first.screen.scale).await?),
             other if settings.cdp.is_some() => {
                 return Err(Error::unsupported(format!("{other} cannot be attached to with cdp")));
             }
-            Engine::Firefox => bidi::start(settings, scale).await?,
+            Engine::Firefox => Box::new(bidi::Firefox::start(settings, first).await?),
             Engine::Webkit => webdriver::start(settings).await?,
         }))
     }

@@ -3,7 +3,20 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
+
+use crate::watch::Watch;
+
+/// Keeps a download that the `Watch` knows of, and tells it the outcome.
+pub fn keep_and_report(watch: &Arc<Watch>, id: &str, staged: PathBuf, folder: &Path) {
+    let Some(name) = watch.download_name(id) else { return };
+    let (watch, id, folder) = (watch.clone(), id.to_owned(), folder.to_owned());
+    std::thread::spawn(move || {
+        let path = keep(&staged, &folder, &name).ok();
+        watch.download_ended(&id, path.is_some(), path.map(|path| path.display().to_string()));
+    });
+}
 
 /// Moves a file into `folder` under the page's name for it, numbered if that is taken.
 pub fn keep(staged: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {

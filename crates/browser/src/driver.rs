@@ -23,6 +23,12 @@ use crate::{
 /// A tab goes by the id of its main frame.
 pub type FrameId = String;
 
+/// Frames past this many in one tab are not looked into.
+pub const FRAME_LIMIT: usize = 200;
+/// A full-page picture ends here, in device pixels.
+const TALLEST_PICTURE: f64 = 30_000.0;
+const MOST_PIXELS: f64 = 60e6;
+
 /// The bundles of `page/`.
 pub const PAGE_SCRIPT: &str = include_str!("generated/page.js");
 pub const HOOKS_SCRIPT: &str = include_str!("generated/hooks.js");
@@ -70,6 +76,16 @@ pub enum Input {
 /// The script that calls one of the in-page script's methods.
 pub fn call_expression(method: &str, arguments: &Value) -> String {
     format!("__clickcast.call({}, {arguments})", Value::from(method))
+}
+
+/// Refuses a page, measured in CSS pixels, that is too large for one picture.
+pub fn check_full_page(width: f64, height: f64, scale: f64) -> Result<()> {
+    let tallest = TALLEST_PICTURE.min(MOST_PIXELS / (width * scale)) / scale;
+    if height <= tallest {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("the page is {width}x{height} px; a full-page picture may be {tallest:.0} px tall"))
+        .hint("Take the viewport instead, after scrolling to the part that matters."))
 }
 
 /// A tab that someone else drives.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clickcast_model::{Error, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct StorageState {
@@ -78,6 +78,15 @@ pub(crate) struct Item {
     pub value: String,
 }
 
+pub(crate) fn unusable_cookies(cause: Error) -> Error {
+    Error::invalid(format!("the saved sign-in's cookies cannot be used: {}", cause.message))
+        .hint("Each cookie needs a name, a value, and a domain with a path.")
+}
+
+pub(crate) fn unreachable_storage(origin: &str, cause: &Error) -> Error {
+    Error::invalid(format!("cannot reach the storage of {origin}: {}", cause.message))
+}
+
 impl StorageState {
     /// Reads the text of the file at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
@@ -93,6 +102,15 @@ impl StorageState {
                 r#"It should be JSON as Playwright's storageState() writes it: {"cookies": […], "origins": […]}."#,
             )
         })
+    }
+
+    /// Session storage belongs to a tab, and has to be there before the page's scripts run.
+    pub(crate) fn session_storage_script(&self) -> Option<String> {
+        let saved = self.origins.iter().find(|saved| !saved.session_storage.is_empty())?;
+        let (origin, items) = (json!(saved.origin), json!(saved.session_storage));
+        Some(format!(
+            "if (origin === {origin}) for (const item of {items}) sessionStorage.setItem(item.name, item.value)"
+        ))
     }
 
     /// The values that let their holder in.

@@ -88,7 +88,7 @@ fn check(name: &str, required: bool, result: Result<String>) -> Check {
 
 /// Starts the browser, because a file that exists may still lack its libraries.
 async fn try_browser(launch: &LaunchSettings) -> Result<String> {
-    let browser = Browser::start(launch, 1.0).await?;
+    let browser = Browser::start(launch, &Default::default()).await?;
     let version = browser.version().to_owned();
     browser.close().await;
     Ok(match launch.cdp {

@@ -107,7 +107,7 @@ impl Session {
     pub async fn start(options: SessionOptions) -> Result<Self> {
         let browser = match options.shared.clone() {
             Some(shared) => shared,
-            None => Arc::new(Browser::start(&options.settings.launch, options.settings.context.screen.scale).await?),
+            None => Arc::new(Browser::start(&options.settings.launch, &options.settings.context).await?),
         };
         let state = options.settings.context.state.as_deref().map(read_state).transpose()?;
         Self::open(browser, options, state).await

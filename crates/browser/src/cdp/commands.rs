@@ -9,7 +9,6 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::{
-    connection::{BROWSER, gone},
     console,
     context::{Context, Role, WORLD},
     events::dialog_answer,
@@ -18,13 +17,10 @@ use super::{
 };
 use crate::{
     StorageState,
-    driver::{Driver, Element, Frame, Input, PAGE_SCRIPT, call_expression},
+    connection::{BROWSER, gone},
+    driver::{Driver, Element, Frame, Input, PAGE_SCRIPT, call_expression, check_full_page},
     storage::{Cookie, OriginStorage},
 };
-
-/// A full-page picture ends here, in device pixels.
-const TALLEST_PICTURE: f64 = 30_000.0;
-const MOST_PIXELS: f64 = 60e6;
 
 pub fn script_value(mut reply: Value) -> Result<Value> {
     match reply.get("exceptionDetails") {
@@ -161,16 +157,8 @@ impl Driver for Context {
         if full_page {
             let content = self.ask_tab(tab, "Page.getLayoutMetrics", json!({})).await?["cssContentSize"].take();
             let side = |name: &str| content[name].as_f64().unwrap_or(1.0).ceil();
-            let (scale, width) = (self.settings.screen.scale, side("width"));
-            let tallest = TALLEST_PICTURE.min(MOST_PIXELS / (width * scale)) / scale;
-            if side("height") > tallest {
-                let size = format!("{width}x{} px", side("height"));
-                return Err(Error::invalid(format!(
-                    "the page is {size}; a full-page picture may be {tallest:.0} px tall"
-                ))
-                .hint("Take the viewport instead, after scrolling to the part that matters."));
-            }
-            params["clip"] = json!({ "x": 0, "y": 0, "width": width, "height": side("height"), "scale": 1 });
+            check_full_page(side("width"), side("height"), self.settings.screen.scale)?;
+            params["clip"] = json!({ "x": 0, "y": 0, "width": side("width"), "height": side("height"), "scale": 1 });
             params["captureBeyondViewport"] = true.into();
         }
         // The page is laid out at another size for a moment, which does not belong in the film.

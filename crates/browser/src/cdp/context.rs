@@ -8,14 +8,15 @@ use serde_json::{Value, json};
 
 use super::{
     auto_attach,
-    connection::{BROWSER, gone},
     downloads::Folders,
     frames::Frames,
     router::{Attached, Router},
     text,
 };
 use crate::{
+    connection::{BROWSER, gone},
     driver::{FrameId, HOOKS_SCRIPT, PAGE_SCRIPT},
+    proxy::Credentials,
     rules::Rules,
     watch::Watch,
 };
@@ -29,6 +30,7 @@ pub struct Context {
     /// None for the user's own profile in an attached browser.
     pub id: Option<String>,
     pub settings: ContextSettings,
+    pub credentials: Credentials,
     pub user_agent: String,
     pub film: bool,
     /// The tabs are someone else's: nothing is emulated, answered, raised or closed.
@@ -49,8 +51,6 @@ pub struct State {
     /// The script that brings session storage to the next document, and to no later one.
     pub seed_script: Option<Value>,
     pub files_for_picker: Option<Vec<PathBuf>>,
-    /// Requests for which the proxy's credentials have been tried.
-    pub authenticated: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

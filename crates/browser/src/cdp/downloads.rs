@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{connection::BROWSER, context::Context, text};
-use crate::{downloads::keep, watch::cut};
+use super::{context::Context, text};
+use crate::{connection::BROWSER, downloads::keep_and_report};
 
 pub struct Folders {
     /// None in an attached browser, which keeps downloads where its user has it keep them.
@@ -28,21 +28,11 @@ impl Context {
         }
         let id = text(&params["guid"]).to_owned();
         if name == "downloadWillBegin" && self.state.lock().frames.get(text(&params["frameId"])).is_ok() {
-            let url = cut(text(&params["url"]).into());
-            // A data: address is the file itself.
-            let url = if url.starts_with("data:") { "data:…" } else { &url };
-            self.watch.download_started(&id, url, text(&params["suggestedFilename"]));
+            self.watch.download_started(&id, text(&params["url"]), text(&params["suggestedFilename"]));
             self.close_if_empty(text(&params["frameId"]));
         }
-        let Some(file_name) = self.watch.download_name(&id) else { return };
         match (text(&params["state"]), &self.downloads.staging) {
-            ("completed", Some(staging)) => {
-                let (watch, staged, folder) = (self.watch.clone(), staging.join(&id), self.downloads.kept.clone());
-                std::thread::spawn(move || {
-                    let path = keep(&staged, &folder, &file_name).ok();
-                    watch.download_ended(&id, path.is_some(), path.map(|path| path.display().to_string()));
-                });
-            }
+            ("completed", Some(staging)) => keep_and_report(&self.watch, &id, staging.join(&id), &self.downloads.kept),
             (state @ ("completed" | "canceled"), _) => self.watch.download_ended(&id, state == "completed", None),
             _ => {}
         }

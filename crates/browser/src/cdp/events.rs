@@ -10,13 +10,13 @@ use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 
 use super::{
-    connection::parse,
     console,
     context::{Context, REPORT_BINDING, Role, WORLD},
     frames::World,
     router::Attached,
     text,
 };
+use crate::connection::parse;
 use crate::watch::{RESTING_FRAME_GAP, Stage, State};
 
 /// A longer gap between frames, in seconds, means that the page stood still.
@@ -115,7 +115,7 @@ impl Context {
             }
             "executionContextsCleared" => self.state.lock().frames.forget_worlds(|world| world.session == session),
             "bindingCalled" if params["name"] == REPORT_BINDING => {
-                self.watch.page_reported(&super::connection::mend_surrogates(text(&params["payload"])));
+                self.watch.page_reported(&crate::connection::mend_surrogates(text(&params["payload"])));
             }
             _ => console::event(name, params).into_iter().for_each(|kind| self.watch.emit(kind)),
         }

@@ -3,7 +3,8 @@
 use clickcast_model::{Error, Result, geometry::Size, settings::Screen};
 use serde_json::json;
 
-use super::{Chromium, commands::script_value, connection::BROWSER, text};
+use super::{Chromium, commands::script_value, text};
+use crate::connection::BROWSER;
 use crate::driver::ForeignTab;
 
 impl Chromium {

@@ -2,11 +2,8 @@
 
 use clickcast_model::Result;
 
-use super::connection::gone;
-use crate::driver::{Frame, FrameId};
-
-/// Frames past this many in one tab are not looked into.
-const FRAME_LIMIT: usize = 200;
+use crate::connection::gone;
+use crate::driver::{FRAME_LIMIT, Frame, FrameId};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct World {

@@ -11,7 +11,7 @@ use std::{
 use clickcast_model::{Error, Result};
 use tokio::sync::mpsc::UnboundedReceiver;
 
-use super::connection::{Connection, Listener};
+use crate::connection::{Connection, Listener};
 use crate::process::{Fixes, Processes};
 
 const FLAGS: &[&str] = &[

@@ -1,7 +1,7 @@
 //! The driver for Chrome, Edge and Chromium.
 
+mod attach;
 mod commands;
-mod connection;
 mod console;
 mod context;
 mod downloads;
@@ -12,27 +12,24 @@ mod input;
 mod launch;
 mod network;
 mod router;
-mod socket;
 mod storage;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use clickcast_model::{Result, settings::LaunchSettings, timeline::CaptureMethod};
+use clickcast_model::{Error, Result, settings::LaunchSettings, timeline::CaptureMethod};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::{
-    connection::{BROWSER, Connection},
-    context::Context,
-    router::Router,
-};
+use self::{context::Context, router::Router};
 use crate::{
     PageOptions,
+    connection::{self, BROWSER, Connection, text},
     driver::{Backend, Driver, ForeignTab},
     find_browser,
     process::{Processes, START_PATIENCE},
+    proxy::Credentials,
     rules::Rules,
     watch::Watch,
 };
@@ -51,9 +48,17 @@ pub struct Chromium {
     version: Version,
 }
 
-/// A field that the protocol promises to be a string.
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+/// How the browser says that a document, frame or tab went away during a call.
+const GONE: &[&str] =
+    &["context", "navigated or closed", "session", "no frame", "not attached", "promise was collected", "given id"];
+
+fn refusal(method: &str, reply: &Value) -> Error {
+    let message = text(&reply["error"]["message"]);
+    let said = message.to_lowercase();
+    if !method.starts_with("Target.") && GONE.iter().any(|sign| said.contains(sign)) {
+        return connection::gone();
+    }
+    Error::internal(format!("the browser refused {method}: {message}"))
 }
 
 /// Asks for every new tab, frame and worker, paused until it has been prepared.
@@ -63,12 +68,12 @@ fn auto_attach() -> Value {
 
 impl Chromium {
     pub async fn start(settings: &LaunchSettings, scale: f64) -> Result<Self> {
-        let (connection, outgoing) = Connection::new();
+        let (connection, outgoing) = Connection::new(refusal);
         let connection = Arc::new(connection);
         let router = Arc::new(Router::new(connection.clone()));
         let mut browser = Self { router: router.clone(), process: Mutex::new(None), version: Version::default() };
         if let Some(address) = &settings.cdp {
-            socket::attach(address, connection.clone(), outgoing, router).await?;
+            attach::attach(address, connection.clone(), outgoing, router).await?;
         } else {
             let (process, pipes) = launch::launch(&find_browser(settings)?, settings.headful, scale)?;
             pipes.serve(connection.clone(), outgoing, router);
@@ -122,6 +127,7 @@ impl Backend for Chromium {
         let context = Arc::new(Context {
             router: self.router.clone(),
             id,
+            credentials: Credentials::new(proxy),
             settings: options.settings.clone(),
             user_agent: options.settings.screen.user_agent.clone().unwrap_or_else(|| self.version.user_agent.clone()),
             film: options.film,

@@ -11,22 +11,15 @@ use crate::{
 
 /// The kinds of request that can do more than fetch a file.
 const GUARDED_TYPES: [&str; 5] = ["Document", "XHR", "Fetch", "Ping", "Other"];
-const AUTHENTICATIONS_KEPT: usize = 200;
 
 impl Context {
-    fn proxy_credentials(&self) -> Option<(String, String)> {
-        let proxy = self.settings.proxy.as_ref().filter(|proxy| !proxy.username().is_empty())?;
-        let decode = |part: &str| percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned();
-        Some((decode(proxy.username()), decode(proxy.password().unwrap_or_default())))
-    }
-
     pub fn prepare_network(&self, session: &str) {
         // We never ask for bodies, so the browser need not keep them.
         self.send(session, "Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }));
         if self.settings.insecure {
             self.send(session, "Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
         }
-        let authenticates = self.proxy_credentials().is_some();
+        let authenticates = self.credentials.are_given();
         // Headers set for a whole tab would go to every origin, so each request is stopped and looked at.
         if self.rules.has_headers() || authenticates {
             self.send(session, "Fetch.enable", json!({ "handleAuthRequests": authenticates }));
@@ -114,11 +107,7 @@ impl Context {
     }
 
     fn authenticate(&self, session: &str, id: &str, params: &Value) {
-        let tried = &mut self.state.lock().authenticated;
-        let first_try = params["authChallenge"]["source"] == "Proxy" && !tried.iter().any(|earlier| earlier == id);
-        tried.insert(0, id.to_owned());
-        tried.truncate(AUTHENTICATIONS_KEPT);
-        let response = match self.proxy_credentials().filter(|_| first_try) {
+        let response = match self.credentials.answer(id, params["authChallenge"]["source"] == "Proxy") {
             Some((username, password)) => {
                 json!({ "response": "ProvideCredentials", "username": username, "password": password })
             }

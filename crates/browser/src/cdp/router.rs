@@ -6,11 +6,8 @@ use clickcast_model::{Error, Result};
 use parking_lot::Mutex;
 use serde_json::{Value, json, value::RawValue};
 
-use super::{
-    connection::{BROWSER, Connection, Listener, parse},
-    context::Context,
-    text,
-};
+use super::{context::Context, text};
+use crate::connection::{BROWSER, Connection, Listener, parse};
 
 pub struct Router {
     pub connection: Arc<Connection>,
@@ -109,7 +106,7 @@ impl Listener for Router {
             self.place(attached);
         } else {
             if method == "Target.detachedFromTarget" {
-                self.connection.fail_session(text(&parse(params)["sessionId"]), &super::connection::gone());
+                self.connection.fail_session(text(&parse(params)["sessionId"]), &crate::connection::gone());
             }
             self.contexts().iter().for_each(|context| context.event(BROWSER, method, params));
         }

@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use super::{
     commands::script_value,
-    connection::BROWSER,
     context::{Context, Role},
 };
 use crate::{
     StorageState,
+    connection::BROWSER,
     driver::{PAGE_SCRIPT, call_expression},
-    storage::Cookie,
+    storage::{Cookie, unreachable_storage, unusable_cookies},
 };
 
 impl Context {
@@ -49,9 +49,7 @@ impl Context {
                 let expression = format!("{PAGE_SCRIPT};{}", call_expression(method, &json!([argument])));
                 let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
                 let result = script_value(self.ask(&tab.session, "Runtime.evaluate", params).await?);
-                let failed =
-                    |cause: Error| Error::invalid(format!("cannot reach the storage of {origin}: {}", cause.message));
-                results.push(result.map_err(failed)?["value"].take());
+                results.push(result.map_err(|cause| unreachable_storage(&origin, &cause))?["value"].take());
             }
             Ok(results)
         };
@@ -65,13 +63,8 @@ impl Context {
         serde_json::from_value(reply["cookies"].take()).map_err(Error::internal)
     }
 
-    /// Session storage belongs to a tab, and has to be there before the page's scripts run.
     pub async fn seed_session_storage(&self, session: &str, state: &StorageState) -> Result<()> {
-        let Some(saved) = state.origins.iter().find(|saved| !saved.session_storage.is_empty()) else { return Ok(()) };
-        let (origin, items) = (json!(saved.origin), json!(saved.session_storage));
-        let source = format!(
-            "if (origin === {origin}) for (const item of {items}) sessionStorage.setItem(item.name, item.value)"
-        );
+        let Some(source) = state.session_storage_script() else { return Ok(()) };
         let params = json!({ "source": source, "worldName": super::context::WORLD });
         let added = self.ask(session, "Page.addScriptToEvaluateOnNewDocument", params).await?;
         self.state.lock().seed_script = Some(added);
@@ -80,10 +73,7 @@ impl Context {
 
     pub async fn restore_storage(&self, state: &StorageState) -> Result<()> {
         let setting = self.ask(BROWSER, "Storage.setCookies", self.in_context(json!({ "cookies": state.cookies })));
-        setting.await.map_err(|cause| {
-            Error::invalid(format!("the saved sign-in's cookies cannot be used: {}", cause.message))
-                .hint("Each cookie needs a name, a value, and a domain with a path.")
-        })?;
+        setting.await.map_err(unusable_cookies)?;
         let visits = state.origins.iter().map(|saved| (saved.origin.clone(), json!(saved))).collect();
         self.at_origins("restoreStorage", visits).await.map(drop)
     }

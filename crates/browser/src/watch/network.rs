@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use clickcast_model::timeline::{EventKind, Request};
 
-use super::{State, Watch};
+use super::{State, Watch, cut};
 use crate::driver::FrameId;
 
 /// A request open for longer than this is a stream or a long poll, and not traffic.
@@ -122,9 +122,11 @@ impl Watch {
     }
 
     pub fn download_started(&self, id: &str, url: &str, name: &str) {
+        // A data: address is the file itself.
+        let url = if url.starts_with("data:") { "data:…".into() } else { cut(url.into()) };
         self.update(|state| {
             state.reactions += 1;
-            state.downloads.insert(id.to_owned(), (url.to_owned(), name.to_owned()));
+            state.downloads.insert(id.to_owned(), (url, name.to_owned()));
         });
     }
 

@@ -198,7 +198,7 @@ impl Live {
             return Err(Error::invalid("another tool's tab can be recorded only in an attached browser")
                 .hint("Start the server with --cdp."));
         }
-        let browser = Arc::new(Browser::start(&self.settings.launch, 1.0).await?);
+        let browser = Arc::new(Browser::start(&self.settings.launch, &Default::default()).await?);
         let found = browser.find_tab(tab).await?;
         let mut settings = self.settings.clone();
         settings.context = clickcast_model::settings::ContextSettings { screen: found.screen, ..Default::default() };

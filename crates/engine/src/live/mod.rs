@@ -143,7 +143,7 @@ impl Live {
                 bounds: Bounds { until: None, rolling: Some(ROLLING) },
                 ..SessionOptions::new(self.settings.clone(), self.redactor.clone())
             };
-            let browser = Arc::new(Browser::start(&self.settings.launch, self.settings.context.screen.scale).await?);
+            let browser = Arc::new(Browser::start(&self.settings.launch, &self.settings.context).await?);
             let session = Session::open(browser, options, state).await.inspect_err(|_| self.state_file.spare())?;
             session.page.hold_dialogs(true);
             session.page.film_slowly_when_idle(true);
@@ -184,7 +184,7 @@ impl Live {
         }
         // The old browser goes only once it is known that the new one can start.
         if settings.launch != self.settings.launch {
-            Browser::start(&settings.launch, 1.0).await?.close().await;
+            Browser::start(&settings.launch, &settings.context).await?.close().await;
         }
         self.stop().await;
         (self.settings, self.carried) = (settings, state.or(self.carried.take()));

@@ -126,7 +126,7 @@ impl Browsers {
         if let Some((_, browser)) = running.iter().find(|(launch, browser)| *launch == wanted && browser.is_alive()) {
             return Ok(browser.clone());
         }
-        let browser = Arc::new(Browser::start(&wanted.0, wanted.1).await?);
+        let browser = Arc::new(Browser::start(&wanted.0, &settings.context).await?);
         running.push((wanted, browser.clone()));
         Ok(browser)
     }

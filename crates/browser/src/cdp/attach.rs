@@ -3,17 +3,16 @@
 use std::{sync::Arc, time::Duration};
 
 use clickcast_model::{Error, ErrorCode, Result};
-use futures_util::{SinkExt, StreamExt};
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio_tungstenite::tungstenite::{Message, protocol::WebSocketConfig};
 use url::Url;
 
-use super::connection::{Connection, Listener};
+use crate::{
+    connection::{Connection, Listener},
+    socket,
+};
 
 const PATIENCE: Duration = Duration::from_secs(10);
-/// A full-page screenshot is one message.
-const MESSAGE_LIMIT: usize = 256 << 20;
 
 fn unreachable(address: &Url, cause: impl std::fmt::Display) -> Error {
     let place = &address[url::Position::BeforeHost..url::Position::AfterPort];
@@ -32,38 +31,19 @@ fn socket_address(address: &Url) -> Result<String, Box<dyn std::error::Error + S
 pub async fn attach(
     given: &str,
     connection: Arc<Connection>,
-    mut outgoing: UnboundedReceiver<String>,
+    outgoing: UnboundedReceiver<String>,
     listener: Arc<dyn Listener>,
 ) -> Result<()> {
     let address = Url::parse(given).ok().filter(|url| matches!(url.scheme(), "http" | "ws")).ok_or_else(|| {
         Error::invalid("cdp must be an http:// or ws:// address").hint("For example: --cdp http://127.0.0.1:9222")
     })?;
-    let socket = if address.scheme() == "ws" {
+    let endpoint = if address.scheme() == "ws" {
         address.to_string()
     } else {
         let asked = address.clone();
         let found = tokio::task::spawn_blocking(move || socket_address(&asked)).await.map_err(Error::internal)?;
         found.map_err(|cause| unreachable(&address, cause))?
     };
-    let config = WebSocketConfig::default().max_message_size(Some(MESSAGE_LIMIT)).max_frame_size(Some(MESSAGE_LIMIT));
-    let connecting =
-        tokio::time::timeout(PATIENCE, tokio_tungstenite::connect_async_with_config(socket, Some(config), true));
-    let connected = connecting.await.map_err(|_| unreachable(&address, "it does not answer"))?;
-    let (mut writer, mut reader) = connected.map_err(|cause| unreachable(&address, cause))?.0.split();
-
-    tokio::spawn(async move {
-        while let Some(message) = outgoing.recv().await {
-            if writer.send(Message::text(message)).await.is_err() {
-                break;
-            }
-        }
-        writer.close().await.ok();
-    });
-    tokio::spawn(async move {
-        while let Some(Ok(message)) = reader.next().await {
-            connection.receive(&message.into_data(), &*listener);
-        }
-        connection.lost(&*listener);
-    });
-    Ok(())
+    let connected = socket::connect(&endpoint, PATIENCE, connection, outgoing, listener).await;
+    connected.map_err(|cause| unreachable(&address, cause))
 }

@@ -1,4 +1,4 @@
-//! The Chrome DevTools Protocol over any transport: numbered calls out, replies and events in.
+//! What the DevTools Protocol and WebDriver BiDi share, over any transport: numbered calls out, replies and events in.
 
 use std::{borrow::Cow, collections::HashMap};
 
@@ -8,12 +8,11 @@ use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 use tokio::sync::{mpsc, oneshot};
 
-/// The session of the browser itself.
+/// The session of the browser itself, and the only one in BiDi.
 pub const BROWSER: &str = "";
 
-/// How the browser says that a document, frame or tab went away during a call.
-const GONE: &[&str] =
-    &["context", "navigated or closed", "session", "no frame", "not attached", "promise was collected", "given id"];
+/// Says what a refused command means, given its name and the whole reply.
+pub type Refusal = fn(&str, &Value) -> Error;
 
 pub trait Listener: Send + Sync {
     /// Called in the order in which the browser sent them, and before any later reply is delivered.
@@ -24,6 +23,7 @@ pub trait Listener: Send + Sync {
 pub struct Connection(Mutex<State>);
 
 struct State {
+    refusal: Refusal,
     outgoing: Result<mpsc::UnboundedSender<String>>,
     last_id: u64,
     calls: HashMap<u64, Call>,
@@ -51,9 +51,9 @@ struct Incoming<'a> {
 
 impl Connection {
     /// The transport sends whatever comes out of the receiver, and hangs up when that ends.
-    pub fn new() -> (Self, mpsc::UnboundedReceiver<String>) {
+    pub fn new(refusal: Refusal) -> (Self, mpsc::UnboundedReceiver<String>) {
         let (sender, receiver) = mpsc::unbounded_channel();
-        (Self(Mutex::new(State { outgoing: Ok(sender), last_id: 0, calls: HashMap::new() })), receiver)
+        (Self(Mutex::new(State { refusal, outgoing: Ok(sender), last_id: 0, calls: HashMap::new() })), receiver)
     }
 
     /// Sends at once, so calls keep their order whenever they are awaited.
@@ -87,7 +87,7 @@ impl Connection {
         let Some(call) = incoming.id.and_then(|id| self.0.lock().calls.remove(&id)) else { return };
         let outcome = match incoming.error {
             None => Ok(incoming.result.map(parse).unwrap_or_default()),
-            Some(error) => Err(refusal(call.method, parse(error)["message"].as_str().unwrap_or_default())),
+            Some(_) => Err((self.0.lock().refusal)(call.method, &read(&text))),
         };
         call.reply.send(outcome).ok();
     }
@@ -146,16 +146,17 @@ pub fn gone() -> Error {
     Error::new(ErrorCode::DocumentGone, "the document went away while it was being used")
 }
 
-fn refusal(method: &str, message: &str) -> Error {
-    let said = message.to_lowercase();
-    if !method.starts_with("Target.") && GONE.iter().any(|sign| said.contains(sign)) {
-        return gone();
-    }
-    Error::internal(format!("the browser refused {method}: {message}"))
+/// A field that the protocol promises to be a string.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
 }
 
 pub fn parse(json: &RawValue) -> Value {
-    serde_json::from_str(&mend_surrogates(json.get())).unwrap_or_default()
+    read(json.get())
+}
+
+fn read(json: &str) -> Value {
+    serde_json::from_str(&mend_surrogates(json)).unwrap_or_default()
 }
 
 /// A JavaScript string can hold half of a surrogate pair, which a Rust string cannot.
@@ -186,7 +187,7 @@ mod tests {
 
     #[tokio::test]
     async fn strange_messages_do_not_keep_a_reply_from_its_call() {
-        let ((connection, _outgoing), heard) = (Connection::new(), Heard::default());
+        let ((connection, _outgoing), heard) = (Connection::new(|_, _| gone()), Heard::default());
         let call = connection.call("tab", "Runtime.evaluate", json!({}));
         for message in ["not JSON", "[]", r#"{"id":99,"result":{}}"#, r#"{"method":"New.thing","params":{"x":1}}"#] {
             connection.receive(message.as_bytes(), &heard);
@@ -198,7 +199,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_dead_browser_fails_pending_and_later_calls() {
-        let ((connection, _outgoing), heard) = (Connection::new(), Heard::default());
+        let ((connection, _outgoing), heard) = (Connection::new(|_, _| gone()), Heard::default());
         let pending = connection.call("tab", "Page.navigate", json!({}));
         connection.lost(&heard);
         assert_eq!(pending.await.unwrap_err().code, ErrorCode::BrowserClosed);

@@ -1,0 +1,216 @@
+//! Tells the `Watch` what the browser's events mean.
+
+use std::time::Duration;
+
+use clickcast_model::{
+    action::{Answer, Dialog},
+    timeline::DialogKind,
+};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{console, context::Context, scripts};
+use crate::{
+    connection::{mend_surrogates, text},
+    downloads,
+    watch::Stage,
+};
+
+/// A new tab that has asked for no address by then is a blank one.
+const POPUP_PATIENCE: Duration = Duration::from_millis(700);
+
+const DRAG_CAVEAT: &str =
+    "Firefox cannot carry out a native drag, so a script sent its events: they are not trusted, and stay in one frame";
+const WORKER_HELD_CAVEAT: &str = "the page's service or shared worker was not started, because Firefox can neither guard its requests nor add headers to them";
+const WORKER_CAVEAT: &str = "Firefox does not report the requests or messages of the page's service or shared worker";
+
+pub fn dialog_answer(tab: &str, dialog: &Dialog) -> Value {
+    let typed = dialog.text.as_deref().unwrap_or_default();
+    json!({ "context": tab, "accept": dialog.answer == Answer::Accept, "userText": typed })
+}
+
+/// The address that one of the browser's own error pages stands for.
+fn unreachable_address(url: &str) -> Option<String> {
+    let page = Url::parse(url).ok().filter(|page| page.scheme() == "about" && page.path().ends_with("error"))?;
+    page.query_pairs().find(|(name, _)| name == "u").map(|(_, address)| address.into_owned())
+}
+
+impl Context {
+    pub fn event(&self, method: &str, params: &Value) {
+        let frame = params["context"].as_str().unwrap_or_else(|| text(&params["source"]["context"]));
+        let tab = self.state.lock().tabs.get(frame).cloned();
+        match (method.split_once('.').unwrap_or_default(), tab) {
+            (("network", name), _) => self.network_event(name, params),
+            ((_, "contextCreated"), _) => self.frame_created(frame, params),
+            ((_, "downloadEnd"), _) => self.download_ended(params),
+            ((_, "realmCreated"), _) if matches!(text(&params["type"]), "service-worker" | "shared-worker") => {
+                if !self.rules.guarded && !self.rules.has_headers() {
+                    self.watch.caveat(WORKER_CAVEAT, None);
+                }
+            }
+            (_, None) => {}
+            ((_, "entryAdded"), _) => self.watch.emit(console::event(params)),
+            ((_, "message"), _) => self.page_said(frame, params),
+            ((_, "fileDialogOpened"), _) => self.picker_opened(frame, params),
+            (("browsingContext", name), Some(tab)) => self.frame_event(&tab, frame, name, params),
+            _ => {}
+        }
+    }
+
+    fn page_said(&self, frame: &str, params: &Value) {
+        match text(&params["channel"]) {
+            scripts::REPORT => self.watch.page_reported(&mend_surrogates(text(&params["data"]["value"]))),
+            scripts::STOPPED => self.document_reached(frame, Stage::Loaded),
+            scripts::DRAGGED => self.watch.caveat(DRAG_CAVEAT, None),
+            scripts::WORKER_HELD => self.watch.caveat(WORKER_HELD_CAVEAT, None),
+            _ => {}
+        }
+    }
+
+    fn frame_event(&self, tab: &str, frame: &str, name: &str, params: &Value) {
+        let (watch, url) = (&self.watch, text(&params["url"]));
+        match name {
+            "contextDestroyed" if frame == tab => {
+                self.forget_tab(tab);
+                self.follow_soon();
+            }
+            "contextDestroyed" => self.frame_destroyed(params),
+            "navigationStarted" => {
+                self.popup_arrived(frame, url);
+                watch.navigation_asked(frame);
+            }
+            "navigationCommitted" if url.starts_with("about:tabcrashed") => watch.tab_crashed(frame),
+            "navigationCommitted" => self.document_began(frame, url),
+            "fragmentNavigated" | "historyUpdated" => watch.navigated(frame, url),
+            "domContentLoaded" => self.document_reached(frame, Stage::Parsed),
+            "load" => self.document_reached(frame, Stage::Loaded),
+            "navigationFailed" => self.navigation_ended(frame, params),
+            "downloadWillBegin" => {
+                watch.download_started(download_id(params), url, text(&params["suggestedFilename"]));
+                self.navigation_ended(frame, params);
+            }
+            "userPromptOpened" => {
+                self.popup_arrived(tab, "about:blank");
+                let kind = serde_json::from_value(params["type"].clone()).unwrap_or(DialogKind::Alert);
+                let answer = watch.dialog_opened(tab, kind, text(&params["message"]), text(&params["defaultValue"]));
+                if let Some(answer) = answer {
+                    self.send("browsingContext.handleUserPrompt", dialog_answer(tab, &answer));
+                }
+            }
+            "userPromptClosed" => watch.dialog_closed(tab),
+            _ => {}
+        }
+    }
+
+    fn frame_created(&self, frame: &str, params: &Value) {
+        let mut state = self.state.lock();
+        if let Some(parent) = params["parent"].as_str() {
+            let tab = state.tabs.get(parent).cloned();
+            return state.tabs.extend(tab.map(|tab| (frame.into(), tab)));
+        }
+        if params["userContext"] != self.id || (state.is_creating && params["originalOpener"].is_null()) {
+            return;
+        }
+        state.tabs.insert(frame.into(), frame.into());
+        state.popups.push(frame.into());
+        drop(state);
+        self.watch.popup_asked("about:blank");
+        let (context, popup) = (self.this.clone(), frame.to_owned());
+        tokio::spawn(async move {
+            tokio::time::sleep(POPUP_PATIENCE).await;
+            context.upgrade().inspect(|context| context.popup_arrived(&popup, "about:blank"));
+        });
+    }
+
+    /// Does nothing for a frame that is not a new tab.
+    pub fn popup_arrived(&self, frame: &str, url: &str) {
+        if self.state.lock().popups.extract_if(.., |popup| popup == frame).count() > 0 {
+            self.watch.popup_asked(url);
+            self.adopt_tab(frame, true);
+            self.follow_soon();
+        }
+    }
+
+    fn follow_soon(&self) {
+        if let Some(context) = self.this.upgrade() {
+            tokio::spawn(async move { context.raise_tab().await });
+        }
+    }
+
+    fn frame_destroyed(&self, info: &Value) {
+        let frame = text(&info["context"]);
+        let mut state = self.state.lock();
+        state.tabs.remove(frame);
+        state.arriving.remove(frame);
+        drop(state);
+        self.watch.forget_requests(frame, None);
+        info["children"].as_array().into_iter().flatten().for_each(|child| self.frame_destroyed(child));
+    }
+
+    fn document_began(&self, frame: &str, url: &str) {
+        let unreachable = unreachable_address(url);
+        let url = unreachable.as_deref().unwrap_or(url);
+        self.popup_arrived(frame, url);
+        let mut state = self.state.lock();
+        if let Some(script) = state.seed_script.take_if(|_| url.starts_with("http")) {
+            self.send("script.removePreloadScript", script);
+        }
+        let arriving = state.arriving.remove(frame);
+        drop(state);
+        self.rules.guard.lock().document_began(frame);
+        self.watch.forget_requests(frame, arriving.as_ref().map(|arriving| arriving.request.as_str()));
+        // An error page has no load event.
+        self.watch.reached(frame, if unreachable.is_some() { Stage::Loaded } else { Stage::Parsing });
+        self.watch.update(|state| state.tab_mut(frame).map(|tab| tab.unreachable = unreachable.is_some()));
+        self.watch.navigated(frame, url);
+    }
+
+    /// The old document may finish while the next is being fetched.
+    fn document_reached(&self, frame: &str, stage: Stage) {
+        if !self.state.lock().arriving.contains_key(frame) {
+            self.watch.reached(frame, stage);
+        }
+    }
+
+    /// Word of a failed navigation may come after the next has begun.
+    fn navigation_ended(&self, frame: &str, params: &Value) {
+        if self.state.lock().arriving.get(frame).is_some_and(|arriving| params["navigation"] == arriving.navigation) {
+            self.nothing_arrives(frame);
+        }
+    }
+
+    /// The address gave a download or no content, or was given up.
+    pub fn nothing_arrives(&self, frame: &str) {
+        self.state.lock().arriving.remove(frame);
+        if self.watch.read(|state| state.is_empty_popup(frame)) {
+            self.discard_tab(frame);
+            self.follow_soon();
+        } else {
+            self.watch.reached(frame, Stage::Loaded);
+        }
+    }
+
+    fn download_ended(&self, params: &Value) {
+        match params["filepath"].as_str() {
+            Some(staged) => {
+                downloads::keep_and_report(&self.watch, download_id(params), staged.into(), &self.downloads)
+            }
+            None => self.watch.download_ended(download_id(params), false, None),
+        }
+    }
+
+    fn picker_opened(&self, frame: &str, params: &Value) {
+        let Some(files) = self.state.lock().files_for_picker.take() else { return };
+        let element = json!({ "sharedId": params["element"]["sharedId"] });
+        let setting = self.ask("input.setFiles", json!({ "context": frame, "element": element, "files": files }));
+        let watch = self.watch.clone();
+        tokio::spawn(async move {
+            let filled = setting.await.is_ok();
+            watch.update(|state| state.picker_filled = filled);
+        });
+    }
+}
+
+fn download_id(params: &Value) -> &str {
+    params["navigation"].as_str().unwrap_or_else(|| text(&params["url"]))
+}

@@ -1,0 +1,72 @@
+//! Input. The pointer finds its own way into a frame, and keys have to be sent to the one that has the focus.
+
+use clickcast_model::Result;
+use serde_json::{Value, json};
+
+use super::context::Context;
+use crate::{
+    actions,
+    driver::{FrameId, Input},
+};
+
+#[derive(Default)]
+pub struct Hands {
+    /// The frame that gets keys until all are up again, and how many are down.
+    typing: Option<(FrameId, usize)>,
+    /// Input to this frame was cut short, as by a dialog, so Firefox may think that a key or button is still down.
+    interrupted: Option<FrameId>,
+    /// Firefox takes a second press in the same place for a double click.
+    last_click: Option<Value>,
+}
+
+impl Context {
+    async fn focused_frame(&self, tab: &str) -> Result<FrameId> {
+        let mut frame = tab.to_owned();
+        while self.state.lock().tabs.iter().any(|(inner, owner)| owner == tab && inner != tab) {
+            let inner = self.run_in_sandbox(&frame, "__clickcast.focusedElement()?.contentWindow").await?;
+            let Some(inner) = inner["value"]["context"].as_str() else { break };
+            inner.clone_into(&mut frame);
+        }
+        Ok(frame)
+    }
+
+    pub async fn perform(&self, tab: &str, input: Input) -> Result<()> {
+        let mut actions = actions::sequences(&input)?;
+        let mut hands = self.hands.lock().await;
+        self.raise_tab().await;
+        if let Some(frame) = hands.interrupted.take() {
+            *hands = Hands::default();
+            // The frame may have gone, and its keys with it.
+            self.ask("input.releaseActions", json!({ "context": frame })).await.ok();
+        }
+        let mut frame = tab.to_owned();
+        match input {
+            Input::Text(text) => {
+                let insert = format!("document.execCommand('insertText', false, {})", Value::from(text));
+                return self.run_in_sandbox(&self.focused_frame(tab).await?, &insert).await.map(drop);
+            }
+            Input::Key { down, .. } => {
+                let held;
+                (frame, held) = match hands.typing.take() {
+                    Some(typing) => typing,
+                    None => (self.focused_frame(tab).await?, 0),
+                };
+                let held = if down { held + 1 } else { held.saturating_sub(1) };
+                hands.typing = (held > 0).then(|| (frame.clone(), held));
+            }
+            Input::Button { at, down: true, clicks: 1, .. } => {
+                let arrive = actions::sequences(&Input::Move { to: at, dragging: false })?[0]["actions"][0].take();
+                let mut stir = arrive.clone();
+                stir["x"] = (arrive["x"].as_f64().unwrap_or_default() + 0.25).into();
+                let is_again = hands.last_click.replace(arrive.clone()).is_some_and(|last| last == arrive);
+                let press = actions[0]["actions"][0].take();
+                actions[0]["actions"] = is_again.then_some(stir).into_iter().chain([arrive, press]).collect();
+            }
+            _ => {}
+        }
+        hands.interrupted = Some(frame.clone());
+        self.ask("input.performActions", json!({ "context": frame, "actions": actions })).await?;
+        hands.interrupted = None;
+        Ok(())
+    }
+}

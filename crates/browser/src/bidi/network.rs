@@ -1,0 +1,203 @@
+//! Requests: watching them, adding headers to them, and answering a proxy.
+
+use clickcast_model::Result;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::context::{Arriving, Context};
+use crate::{
+    connection::text,
+    guard::Outgoing,
+    watch::{Stage, Started, cut},
+};
+
+/// A larger body is not read, and so counts as a change.
+const BODY_LIMIT: u32 = 1 << 20;
+
+/// Firefox's words for a failure, and the ones that all engines report.
+const FAILURES: &[(&str, &str)] = &[
+    ("PROXY", "ERR_PROXY_CONNECTION_FAILED"),
+    ("CONNECTION_REFUSED", "ERR_CONNECTION_REFUSED"),
+    ("UNKNOWN_HOST", "ERR_NAME_NOT_RESOLVED"),
+    ("deniedPortAccess", "ERR_UNSAFE_PORT"),
+    ("PORT_ACCESS_NOT_ALLOWED", "ERR_UNSAFE_PORT"),
+    ("NET_RESET", "ERR_CONNECTION_RESET"),
+    ("NET_TIMEOUT", "ERR_TIMED_OUT"),
+    ("REDIRECT_LOOP", "ERR_TOO_MANY_REDIRECTS"),
+    ("FILE_NOT_FOUND", "ERR_FILE_NOT_FOUND"),
+    ("_ABORT", "ERR_ABORTED"),
+    ("CERT", "ERR_CERT_INVALID"),
+    ("_ISSUER", "ERR_CERT_AUTHORITY_INVALID"),
+];
+
+pub fn failure(said: &str) -> String {
+    let said = said.trim_start_matches("Error: ");
+    FAILURES
+        .iter()
+        .find(|(sign, _)| said.contains(sign))
+        .map_or_else(|| said.into(), |(_, name)| format!("net::{name}"))
+}
+
+pub fn proxy_configuration(proxy: &Url) -> Value {
+    let place = format!("{}:{}", proxy.host_str().unwrap_or_default(), proxy.port_or_known_default().unwrap_or(1080));
+    match proxy.scheme() {
+        "http" => json!({ "proxyType": "manual", "httpProxy": place, "sslProxy": place }),
+        // Given alone, Firefox speaks TLS to this one and sends it everything.
+        "https" => json!({ "proxyType": "manual", "sslProxy": place }),
+        socks => {
+            json!({ "proxyType": "manual", "socksProxy": place, "socksVersion": if socks == "socks4" { 4 } else { 5 } })
+        }
+    }
+}
+
+pub fn header(name: &str, value: &str) -> Value {
+    json!({ "name": name, "value": { "type": "string", "value": value } })
+}
+
+fn headers(request: &Value) -> impl Iterator<Item = &Value> {
+    request["headers"].as_array().into_iter().flatten()
+}
+
+fn header_value<'a>(request: &'a Value, name: &str) -> Option<&'a str> {
+    headers(request)
+        .find(|header| text(&header["name"]).eq_ignore_ascii_case(name))
+        .map(|found| text(&found["value"]["value"]))
+}
+
+/// None for a request that is the browser's own, or no traffic.
+fn resource(request: &Value) -> Option<&'static str> {
+    let has = |name| header_value(request, name).is_some();
+    let url = text(&request["url"]);
+    if has("access-control-request-method") || has("sec-websocket-key") || url.starts_with("data:") {
+        return None;
+    }
+    Some(match (text(&request["destination"]), text(&request["initiatorType"])) {
+        ("document" | "iframe" | "frame", _) => "document",
+        ("script" | "worker", _) => "script",
+        ("style", _) => "stylesheet",
+        ("image", _) => "image",
+        ("font", _) => "font",
+        ("audio" | "video", _) => "media",
+        ("manifest", _) => "manifest",
+        (_, "fetch") => "fetch",
+        (_, "xmlhttprequest") => "xhr",
+        (_, "beacon" | "ping") => "ping",
+        _ if header_value(request, "accept") == Some("text/event-stream") => "eventsource",
+        _ => "other",
+    })
+}
+
+impl Context {
+    pub async fn prepare_network(&self) -> Result<()> {
+        // An unanswered challenge would open a prompt that nobody sees.
+        let mut phases = vec!["authRequired"];
+        // Headers set for a whole tab would go to every origin, so each request is stopped and looked at.
+        if self.rules.has_headers() || self.rules.guarded {
+            phases.push("beforeRequestSent");
+        }
+        let intercept = self.ask("network.addIntercept", json!({ "phases": phases })).await?;
+        self.state.lock().leftovers.push(("network.removeIntercept", intercept));
+        if self.rules.guarded {
+            let params = json!({ "dataTypes": ["request"], "maxEncodedDataSize": BODY_LIMIT });
+            let collector = self.ask_for_all("network.addDataCollector", params).await?;
+            self.state.lock().leftovers.push(("network.removeDataCollector", collector));
+        }
+        Ok(())
+    }
+
+    pub fn network_event(&self, name: &str, params: &Value) {
+        let (watch, request, frame) = (&self.watch, &params["request"], text(&params["context"]));
+        let id = text(&request["request"]);
+        let status = params["response"]["status"].as_u64().and_then(|status| u16::try_from(status).ok());
+        match name {
+            "beforeRequestSent" if self.state.lock().blank.as_deref() == Some(frame) => self.serve_blank(id),
+            "beforeRequestSent" => {
+                self.request_began(frame, params);
+                if params["isBlocked"] == true {
+                    self.examine_request(params);
+                }
+            }
+            "authRequired" => {
+                let answer = match self.credentials.answer(id, status == Some(407)) {
+                    Some((username, password)) => json!({
+                        "request": id, "action": "provideCredentials",
+                        "credentials": { "type": "password", "username": username, "password": password },
+                    }),
+                    None => json!({ "request": id, "action": "cancel" }),
+                };
+                self.send("network.continueWithAuth", answer);
+            }
+            "responseStarted" => watch.request_answered(id, status.unwrap_or_default()),
+            "responseCompleted" => watch.request_ended(id, None, false),
+            "fetchError" => {
+                let aborted = text(&params["errorText"]).contains("_ABORT");
+                let arriving = self.state.lock().arriving.get(frame).map(|arriving| arriving.request == id);
+                // Firefox drops a document's requests as soon as it asks for the next.
+                let error = (!aborted || arriving.is_none()).then(|| failure(text(&params["errorText"])));
+                watch.request_ended(id, error.as_deref(), aborted);
+                // After any other failure comes the browser's own error page.
+                if aborted && arriving == Some(true) {
+                    self.nothing_arrives(frame);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn request_began(&self, frame: &str, params: &Value) {
+        let request = &params["request"];
+        let Some(resource) = resource(request).filter(|_| self.state.lock().tabs.contains_key(frame)) else { return };
+        let (id, url) = (text(&request["request"]), text(&request["url"]));
+        if resource == "document" {
+            self.popup_arrived(frame, url);
+            let arriving = Arriving { request: id.into(), navigation: text(&params["navigation"]).into() };
+            self.state.lock().arriving.insert(frame.into(), arriving);
+            self.watch.reached(frame, Stage::Fetching);
+        }
+        let (method, url) = (text(&request["method"]).into(), cut(url.into()));
+        self.watch.request_started(id, Started { method, url, resource: resource.into(), frame: Some(frame.into()) });
+    }
+
+    fn examine_request(&self, params: &Value) {
+        let request = &params["request"];
+        if !self.rules.guarded || request["method"] != "POST" {
+            return self.resume_request(params, "");
+        }
+        let Some(context) = self.this.upgrade() else { return };
+        let reading = self.ask("network.getData", json!({ "request": request["request"], "dataType": "request" }));
+        let params = params.clone();
+        tokio::spawn(async move {
+            let data = reading.await.unwrap_or_default();
+            context.resume_request(&params, text(&data["bytes"]["value"]));
+        });
+    }
+
+    fn objection(&self, params: &Value, body: &str) -> Option<&'static str> {
+        let request = &params["request"];
+        let can_act = !matches!(resource(request), Some("script" | "stylesheet" | "image" | "font" | "media"));
+        let outgoing = Outgoing {
+            method: text(&request["method"]),
+            url: text(&request["url"]),
+            body,
+            navigates_tab: request["destination"] == "document",
+        };
+        (self.rules.guarded && can_act).then(|| self.rules.guard.lock().objection(&outgoing)).flatten()
+    }
+
+    fn resume_request(&self, params: &Value, body: &str) {
+        let request = &params["request"];
+        let url = text(&request["url"]);
+        let mut resumed = json!({ "request": request["request"] });
+        if let Some(why) = self.objection(params, body) {
+            self.watch.blocked(text(&request["method"]), &cut(url.into()), why);
+            return self.send("network.failRequest", resumed);
+        }
+        let extra = self.rules.headers_for(url);
+        if !extra.is_empty() {
+            let is_replaced = |own: &Value| extra.iter().any(|(name, _)| name.eq_ignore_ascii_case(text(&own["name"])));
+            let kept = headers(request).filter(|own| !is_replaced(own)).cloned();
+            resumed["headers"] = kept.chain(extra.iter().map(|(name, value)| header(name, value))).collect();
+        }
+        self.send("network.continueRequest", resumed);
+    }
+}

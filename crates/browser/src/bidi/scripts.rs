@@ -1,0 +1,107 @@
+//! The scripts that each document gets, and calls into them.
+
+use clickcast_model::{Error, ErrorCode, Result};
+use serde_json::{Value, json};
+
+use super::context::Context;
+use crate::{
+    connection::{gone, mend_surrogates, text},
+    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, call_expression},
+    rules::Rules,
+    watch::cut,
+};
+
+/// The realm that the in-page script runs in.
+pub const SANDBOX: &str = "clickcast";
+
+/// The channels on which a document speaks to us.
+pub const REPORT: &str = "report";
+pub const STOPPED: &str = "stopped";
+pub const DRAGGED: &str = "dragged";
+pub const WORKER_HELD: &str = "worker held";
+
+/// Firefox says nothing when a document's loading is cut short.
+const TELL_OF_STOP: &str = "let loaded = false;
+addEventListener('load', () => (loaded = true));
+document.addEventListener('readystatechange', () => {
+  if (document.readyState === 'complete' && window === top) setTimeout(() => loaded || stopped());
+});";
+
+/// What these workers send cannot be stopped or given headers.
+const HOLD_WORKERS: &str = "held => {
+  if (self.ServiceWorkerContainer) ServiceWorkerContainer.prototype.register = () => new Promise(() => held());
+  self.SharedWorker = new Proxy(SharedWorker, { construct: Native => (held(), new Native('data:text/javascript,')) });
+}";
+
+fn channels(names: &[&str]) -> Value {
+    names.iter().map(|name| json!({ "type": "channel", "value": { "channel": name } })).collect()
+}
+
+fn in_page_script() -> Value {
+    let source = format!(
+        "(__clickcastReport, stopped, dragged) => {{ {PAGE_SCRIPT}\n__clickcast.carryDrags(dragged);\n{TELL_OF_STOP} }}"
+    );
+    json!({ "functionDeclaration": source, "arguments": channels(&[REPORT, STOPPED, DRAGGED]), "sandbox": SANDBOX })
+}
+
+pub fn for_every_document(rules: &Rules) -> Vec<Value> {
+    // The hooks come first: they listen for the other script's greeting.
+    let mut scripts = vec![json!({ "functionDeclaration": format!("() => {{ {HOOKS_SCRIPT}\n}}") }), in_page_script()];
+    if rules.guarded || rules.has_headers() {
+        scripts.push(json!({ "functionDeclaration": HOLD_WORKERS, "arguments": channels(&[WORKER_HELD]) }));
+    }
+    scripts
+}
+
+/// The value as the protocol spells it, with a `type`.
+fn outcome(mut reply: Value) -> Result<Value> {
+    match reply.get("exceptionDetails") {
+        Some(details) => Err(Error::new(ErrorCode::ScriptError, cut(text(&details["text"]).into()))),
+        None => Ok(reply["result"].take()),
+    }
+}
+
+impl Context {
+    pub async fn run_in_page(&self, frame: &str, expression: &str) -> Result<Value> {
+        let params = json!({
+            "expression": expression, "target": { "context": frame }, "awaitPromise": true, "userActivation": true,
+        });
+        outcome(self.ask("script.evaluate", params).await?)
+    }
+
+    pub async fn run_in_sandbox(&self, frame: &str, expression: &str) -> Result<Value> {
+        let params = json!({
+            "expression": format!("typeof __clickcast === 'undefined' ? Symbol() : {expression}"),
+            "target": { "context": frame, "sandbox": SANDBOX },
+            "awaitPromise": true,
+        });
+        let result = outcome(self.ask("script.evaluate", params.clone()).await?)?;
+        if result["type"] != "symbol" {
+            return Ok(result);
+        }
+        // A frame's first, empty document is not given the script.
+        let mut script = in_page_script();
+        (script["target"], script["awaitPromise"]) = (params["target"].clone(), false.into());
+        outcome(self.ask("script.callFunction", script).await?)?;
+        let result = outcome(self.ask("script.evaluate", params).await?)?;
+        if result["type"] == "symbol" { Err(gone()) } else { Ok(result) }
+    }
+
+    pub async fn call_method(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value> {
+        let expression = format!("{}.then(JSON.stringify)", call_expression(method, arguments));
+        let json = self.run_in_sandbox(frame, &expression).await?;
+        serde_json::from_str(&mend_surrogates(text(&json["value"]))).map_err(Error::internal)
+    }
+
+    /// Has the in-page script of `frame` hold a node that the browser gave us.
+    pub async fn hold(&self, frame: &str, node: &Value) -> Result<u64> {
+        let params = json!({
+            "functionDeclaration": "node => __clickcast.hold(node)",
+            "arguments": [{ "sharedId": node["sharedId"] }],
+            "target": { "context": frame, "sandbox": SANDBOX },
+            "awaitPromise": false,
+        });
+        let held = outcome(self.ask("script.callFunction", params).await?).map_err(|_| gone())?;
+        held["value"].as_f64().map(|handle| handle as u64).ok_or_else(gone)
+    }
+}

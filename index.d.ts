@@ -58,6 +58,7 @@ type Answer = "accept" | "dismiss";
 type Status = "ok" | "failed" | "skipped";
 type SkipReason = "element_vanished" | "cross_origin_bounce" | "pre_action_failed" | "optional_no_reaction";
 type StepErrorCode = "timeout" | "locator_missing" | "cross_origin" | "navigation_error" | "selector_ambiguous" | "other";
+type CaptureMethod = "screencast" | "screenshots";
 type Event$1 = {
 	/**
 	 * Seconds since the recording began.
@@ -187,7 +188,9 @@ type Event1 = {
 	kind: "caveat";
 	message: string;
 	blind_to: BlindSpot | null;
-};
+} | (Filming & {
+	kind: "filming";
+});
 type Gesture = ("click" | "double_click") | "move" | "grab" | "drag" | "drop";
 type ConsoleLevel = "debug" | "log" | "info" | "warning" | "error";
 type DialogKind = "alert" | "confirm" | "prompt" | "beforeunload";
@@ -607,6 +610,10 @@ export interface Timeline {
 	 */
 	browser: string;
 	/**
+	 * Left out when another tool drove the browser.
+	 */
+	capture?: Filming | null;
+	/**
 	 * Device pixels per CSS pixel in the steps' frames.
 	 */
 	scale: number;
@@ -630,6 +637,14 @@ export interface Timeline {
 	 * Reasons to doubt the findings.
 	 */
 	warnings: string[];
+}
+interface Filming {
+	engine: Engine;
+	method: CaptureMethod;
+	/**
+	 * Pictures a second, on average. A screencast has a rate only while the page changes.
+	 */
+	rate?: number | null;
 }
 interface Point {
 	x: number;
@@ -907,6 +922,10 @@ interface DiffSummary {
 	exclude_overlays: boolean;
 	steps: StepDiff[];
 	unmatched_steps: UnmatchedStep[];
+	/**
+	 * Only if they differ.
+	 */
+	engines?: DiffEngines | null;
 }
 interface StepDiff {
 	run_index: number;
@@ -935,6 +954,10 @@ interface UnmatchedStep {
 	index: number;
 	label: string | null;
 	reason: string;
+}
+interface DiffEngines {
+	run: string;
+	baseline: string;
 }
 /**
  * A control, as `elements` and a sidecar list it.
@@ -1489,13 +1512,16 @@ export declare class Page extends Actions<Promise<StepResult>> {
 export interface Assertions {
 	schema_version: number;
 	step_count: number;
+	/** Left out for Chromium. */
+	engine?: string;
 	steps: {
 		action: string;
 		label: string | null;
 		status: Status;
-		console_error_count: number;
-		page_error_count: number;
-		network_failed_count: number;
+		/** A count is null if the engine cannot see what it counts. */
+		console_error_count: number | null;
+		page_error_count: number | null;
+		network_failed_count: number | null;
 		skip_reason: string | null;
 		error_code: string | null;
 	}[];

@@ -92,6 +92,17 @@ describe('install', { skip: process.platform !== 'linux' && 'the stand-ins are f
     assert.match(aptLog(), /^update\nsatisfy .* libnss3 \(>= 2\), libx11-6\n$/);
   });
 
+  test('Firefox and WebKit come from the system, which is asked for nothing else', async t => {
+    const { install, aptLog, requests, options } = await machine(t);
+    assert.equal((await install('webkit', 'netscape', '--with-deps')).code, 1);
+    assert.equal(aptLog(), '');
+    assert.equal((await clickcast(['install', '--with-deps'], { ...options, env: { ...options.env, CLICKCAST_ENGINE: 'webkit' } })).code, 0);
+    assert.match(aptLog(), /^update\ninstall .* webkit2gtk-driver xvfb /);
+    const { stderr } = await install('firefox', '--with-deps');
+    assert.match(stderr, /^ID=ubuntu$/m.test(readFileSync('/etc/os-release', 'utf8')) ? /not a snap/ : /install .* firefox-esr /);
+    assert.deepEqual(requests, []);
+  });
+
   test('a browser that lacks a library is reported', async t => {
     const { install } = await machine(t, {
       files: { 'chrome-headless-shell': browser('echo no libnss3.so >&2; exit 127') },

@@ -58,7 +58,7 @@ for (const [args, code, message] of [
   ['run variable.yml', 1, /^scenario: variable.yml:3: .*\n.*--var pw=VALUE/],
   ['shot example.test', 1, /http:\/\//],
   ['shot about:blank --wait 2s', 2, /0\.5/],
-  ['install firefox', 1, /cannot install firefox/],
+  ['install netscape', 1, /cannot install netscape/],
 ]) {
   test(`\`${args}\` is refused with ${code}, and writes nothing`, async t => {
     const files = {

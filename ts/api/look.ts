@@ -1,12 +1,18 @@
 // One look at a page, with nothing recorded.
 import type { PictureOptions } from '../generated/options';
-import type { DiscoveredElement } from '../generated/types';
-import { call } from './call';
+import type { DiscoveredElement, Notice } from '../generated/types';
+import { call, type CallOptions } from './call';
 import { type BrowserOptions, fromOptions } from './options';
 
 export interface DiscoverOptions extends BrowserOptions {
   /** How many to list. Without it: 20. */
   limit?: number;
+}
+
+/** These results have no room for warnings, so those that nobody listens for go to the process. */
+function heard(calling: CallOptions): CallOptions {
+  const emit = (notice: Notice) => notice.kind === 'warning' && process.emitWarning(notice.message, 'ClickcastWarning');
+  return { ...calling, onNotice: calling.onNotice ?? emit };
 }
 
 /** A page's controls, the most prominent first, each with a selector that matches it alone. */
@@ -15,7 +21,7 @@ export async function discover(url: string, options: DiscoverOptions = {}): Prom
     { url, limit: given.take<number>('limit'), settings: given.settings() },
     given.call(),
   ]);
-  return call('elements', request, calling);
+  return call('elements', request, heard(calling));
 }
 
 /** Saves one picture of a page, and resolves to its path. */
@@ -24,5 +30,5 @@ export async function shot(url: string, options: BrowserOptions & PictureOptions
     { url, ...given.fields('PictureOptions'), settings: given.settings() },
     given.call(),
   ]);
-  return (await call('shot', request, calling)).out;
+  return (await call('shot', request, heard(calling))).out;
 }

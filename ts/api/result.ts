@@ -7,13 +7,16 @@ import { ClickcastError } from './error';
 export interface Assertions {
   schema_version: number;
   step_count: number;
+  /** Left out for Chromium. */
+  engine?: string;
   steps: {
     action: string;
     label: string | null;
     status: Status;
-    console_error_count: number;
-    page_error_count: number;
-    network_failed_count: number;
+    /** A count is null if the engine cannot see what it counts. */
+    console_error_count: number | null;
+    page_error_count: number | null;
+    network_failed_count: number | null;
     skip_reason: string | null;
     error_code: string | null;
   }[];

@@ -1,8 +1,11 @@
 // Getting a browser onto the machine: for `install`, and for any command that finds none.
 import { call } from '../api/call';
 import { ClickcastError } from '../api/error';
-import type { Options } from '../generated/types';
+import type { Engine, Options } from '../generated/types';
 import type { Context } from './command';
+
+export const ENGINES: Engine[] = ['chromium', 'firefox', 'webkit'];
+const OFFERS: Record<Engine, string> = { chromium: 'Chrome for Testing', firefox: 'Firefox', webkit: "WebKit's driver" };
 
 export interface InstallRequest {
   settings?: Options | undefined;
@@ -16,8 +19,9 @@ export async function installBrowser(
 ): Promise<string> {
   const { terminal, signal } = context;
   const { install } = await import('../install');
-  const { folder, headful } = await call('install_target', { settings }, context);
+  const { engine, folder, headful } = await call('install_target', { settings }, context);
   const installed = await install({
+    engine,
     folder,
     headful,
     withDeps,
@@ -40,8 +44,10 @@ export async function withBrowser<T>(
   } catch (error) {
     const { terminal, signal } = context;
     if (!(error instanceof ClickcastError && error.code === 'browser_missing' && terminal.interactive)) throw error;
-    if (!(await terminal.confirm('No browser was found. Install Chrome for Testing now?', signal))) throw error;
-    terminal.say(await installBrowser({ settings }, context));
+    // A scenario may have chosen the engine, so only the error knows which is missing.
+    const engine = ENGINES.find(name => error.hint?.includes(`install ${name}`)) ?? 'chromium';
+    if (!(await terminal.confirm(`No browser was found. Install ${OFFERS[engine]} now?`, signal))) throw error;
+    terminal.say(await installBrowser({ settings: { headful: settings?.headful, engine } }, context));
     return work();
   }
 }

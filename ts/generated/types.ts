@@ -118,6 +118,10 @@ export type Status = 'ok' | 'failed' | 'skipped';
 export type SkipReason = 'element_vanished' | 'cross_origin_bounce' | 'pre_action_failed' | 'optional_no_reaction';
 export type StepErrorCode =
   'timeout' | 'locator_missing' | 'cross_origin' | 'navigation_error' | 'selector_ambiguous' | 'other';
+/**
+ * How a browser is filmed.
+ */
+export type CaptureMethod = 'screencast' | 'screenshots';
 export type Event = {
   /**
    * Seconds since the recording began.
@@ -272,7 +276,10 @@ export type Event1 =
       kind: 'caveat';
       message: string;
       blind_to: BlindSpot | null;
-    };
+    }
+  | (Filming & {
+      kind: 'filming';
+    });
 export type Gesture = ('click' | 'double_click') | 'move' | 'grab' | 'drag' | 'drop';
 export type ConsoleLevel = 'debug' | 'log' | 'info' | 'warning' | 'error';
 export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
@@ -475,7 +482,10 @@ export type EventKind =
       kind: 'caveat';
       message: string;
       blind_to?: BlindSpot | null;
-    };
+    }
+  | (Filming & {
+      kind: 'filming';
+    });
 export type Roi = string;
 export type RecordingStatus = ('recording' | 'complete' | 'recovered') | 'interrupted';
 export type Traversal = 'dfs' | 'bfs';
@@ -1414,6 +1424,10 @@ export interface Timeline {
    */
   browser: string;
   /**
+   * Left out when another tool drove the browser.
+   */
+  capture?: Filming | null;
+  /**
    * Device pixels per CSS pixel in the steps' frames.
    */
   scale: number;
@@ -1437,6 +1451,17 @@ export interface Timeline {
    * Reasons to doubt the findings.
    */
   warnings: string[];
+}
+/**
+ * Which engine was filmed, and how.
+ */
+export interface Filming {
+  engine: Engine;
+  method: CaptureMethod;
+  /**
+   * Pictures a second, on average. A screencast has a rate only while the page changes.
+   */
+  rate?: number | null;
 }
 export interface Point {
   x: number;
@@ -1988,6 +2013,10 @@ export interface DiffSummary {
   exclude_overlays: boolean;
   steps: StepDiff[];
   unmatched_steps: UnmatchedStep[];
+  /**
+   * Only if they differ.
+   */
+  engines?: DiffEngines | null;
 }
 export interface StepDiff {
   run_index: number;
@@ -2016,6 +2045,10 @@ export interface UnmatchedStep {
   index: number;
   label: string | null;
   reason: string;
+}
+export interface DiffEngines {
+  run: string;
+  baseline: string;
 }
 /**
  * Save frames of a recording as PNGs.
@@ -2520,6 +2553,7 @@ export interface Check {
  * What an installer needs to know.
  */
 export interface InstallTarget {
+  engine: Engine;
   /**
    * Where installed browsers go.
    */

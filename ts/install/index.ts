@@ -1,15 +1,17 @@
 // Installs a browser. It is TypeScript because Node already has TLS, which would double the addon's build.
 import { ClickcastError, messageOf } from '../api/error';
 import { downloadChrome, type DownloadOptions } from './chrome';
-import { checkStarts, installLibraries, installSystemChromium, type SystemOptions } from './system';
+import { checkStarts, type Engine, installLibraries, installSystemBrowser, type SystemOptions } from './system';
 
 export interface InstallOptions extends DownloadOptions, SystemOptions {
+  engine: Engine;
   /** Also install the system libraries that the browser needs. */
   withDeps: boolean;
 }
 
-/** Installs Chrome for Testing, or else the system's Chromium, and says what was installed. */
+/** Installs Chrome for Testing, or else the system's package, and says what was installed. */
 export async function install(options: InstallOptions): Promise<string> {
+  if (options.engine !== 'chromium') return installSystemBrowser(options.engine, options);
   let chrome;
   try {
     chrome = await downloadChrome(options);
@@ -18,7 +20,7 @@ export async function install(options: InstallOptions): Promise<string> {
     if (options.signal.aborted || error instanceof ClickcastError) throw error;
     const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
     options.say(`Chrome for Testing could not be downloaded: ${messageOf(error)}${cause}`);
-    return installSystemChromium(options);
+    return installSystemBrowser('chromium', options);
   }
   if (options.withDeps) await installLibraries(chrome.executable, options);
   checkStarts(chrome.executable);

@@ -1,8 +1,10 @@
-// The system's package manager: for Chromium itself, and for the libraries of a downloaded browser.
+// The system's package manager: for a browser itself, and for the libraries of a downloaded browser.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { ClickcastError } from '../api/error';
+
+export type Engine = 'chromium' | 'firefox' | 'webkit';
 
 export interface SystemOptions {
   say(text: string): void;
@@ -20,32 +22,60 @@ function onPath(program: string): boolean {
   return (process.env.PATH ?? '').split(delimiter).some(folder => names.some(name => existsSync(join(folder, name))));
 }
 
-function chromiumCommands(): CommandLine[] | undefined {
-  const shell = existsSync('/etc/debian_version') && /^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'));
-  const aptPackages = ['chromium', ...(shell ? ['chromium-headless-shell'] : []), 'fonts-liberation'];
-  const managers: Record<string, CommandLine[]> = {
-    'apt-get': [APT_UPDATE, ['apt-get', 'install', ...APT_FLAGS, ...aptPackages]],
-    dnf: [['dnf', 'install', '-y', 'chromium']],
-    zypper: [['zypper', '--non-interactive', 'install', 'chromium']],
-    pacman: [['pacman', '-S', '--needed', '--noconfirm', 'chromium']],
-    apk: [['apk', 'add', 'chromium']],
-    ...(process.platform === 'darwin' && { brew: [['brew', 'install', '--cask', 'google-chrome']] }),
-    winget: [['winget', 'install', '--exact', '--id', 'Google.Chrome']],
-  };
-  return Object.entries(managers).find(([program]) => onPath(program))?.[1];
+function isDistribution(id: string): boolean {
+  return existsSync('/etc/os-release') && new RegExp(`^ID=${id}$`, 'm').test(readFileSync('/etc/os-release', 'utf8'));
 }
 
-export async function installSystemChromium(options: SystemOptions): Promise<string> {
-  const commands = chromiumCommands();
-  if (!commands) {
-    throw new ClickcastError(
-      'browser_missing',
-      'no package manager was found to install a browser with',
-      'Install Chrome, Edge or Chromium, or set CLICKCAST_DOWNLOAD_HOST to a mirror of Chrome for Testing.',
-    );
+const apt = (...packages: string[]): CommandLine[] => [APT_UPDATE, ['apt-get', 'install', ...APT_FLAGS, ...packages, 'fonts-liberation']];
+
+/** What each package manager has to run, by its program. */
+type Recipes = Record<string, CommandLine[] | false>;
+
+function recipes(linux: string, cask: string, winget: string): Recipes {
+  return {
+    dnf: [['dnf', 'install', '-y', linux]],
+    zypper: [['zypper', '--non-interactive', 'install', linux]],
+    pacman: [['pacman', '-S', '--needed', '--noconfirm', linux]],
+    apk: [['apk', 'add', linux]],
+    brew: process.platform === 'darwin' && [['brew', 'install', '--cask', cask]],
+    winget: [['winget', 'install', '--exact', '--id', winget]],
+  };
+}
+
+/** How to get an engine, and what to tell someone who has none of those package managers. */
+function sourcesOf(engine: Engine): { managers: Recipes; otherwise: string } {
+  switch (engine) {
+    case 'chromium':
+      return {
+        managers: {
+          'apt-get': apt('chromium', ...(isDistribution('debian') ? ['chromium-headless-shell'] : [])),
+          ...recipes('chromium', 'google-chrome', 'Google.Chrome'),
+        },
+        otherwise: 'Install Chrome, Edge or Chromium, or set CLICKCAST_DOWNLOAD_HOST to a mirror of Chrome for Testing.',
+      };
+    case 'firefox':
+      return {
+        // Ubuntu has only a snap, which cannot read our profile.
+        managers: { 'apt-get': !isDistribution('ubuntu') && apt('firefox-esr'), ...recipes('firefox', 'firefox', 'Mozilla.Firefox') },
+        otherwise: "Install Mozilla's own package, and not a snap: https://www.mozilla.org/firefox/",
+      };
+    case 'webkit':
+      return { managers: { 'apt-get': apt('webkit2gtk-driver', 'xvfb') }, otherwise: webkitAdvice() };
   }
+}
+
+function webkitAdvice(): string {
+  if (process.platform === 'darwin') return 'Safari comes with its driver. Allow it once, with: safaridriver --enable';
+  if (process.platform === 'win32') return 'There is no WebKit browser for Windows. Use WSL, or another engine.';
+  return "Install the packages that hold WebKitGTK's WebKitWebDriver, and Xvfb.";
+}
+
+export async function installSystemBrowser(engine: Engine, options: SystemOptions): Promise<string> {
+  const { managers, otherwise } = sourcesOf(engine);
+  const commands = Object.entries(managers).find(([program, recipe]) => recipe && onPath(program))?.[1];
+  if (!commands) throw new ClickcastError('browser_missing', `no package manager here can install ${engine}`, otherwise);
   await runAll(commands, options);
-  return "the system's browser is installed";
+  return `the system's ${engine} is installed`;
 }
 
 /** A Linux archive lists the Debian packages that it needs. */

@@ -33,7 +33,7 @@ const RENDERING_MS = 300_000;
 
 const scenarioTest = test.extend<{ playScenario: Play }>({
   playScenario: [
-    async ({ clickcast, baseURL, headless, launchOptions, playwright }, use, testInfo) => {
+    async ({ clickcast, baseURL, browserName, headless, launchOptions, playwright }, use, testInfo) => {
       const settled = settle(clickcast, testInfo);
       const folder = testInfo.outputPath('clickcast');
       const out = join(folder, `reel.${settled.format}`);
@@ -43,9 +43,13 @@ const scenarioTest = test.extend<{ playScenario: Play }>({
       await use(async (scenario, options) => {
         const base = options.baseURL ?? baseURL;
         const variables = { ...(base && { base_url: base.replace(/\/+$/, '') }), ...options.variables };
-        const given = { ...(!headless && { headful: true }), ...settled.settings, ...options.settings };
+        // Chromium is also what a project has that names no browser, so there a scenario's own engine holds.
+        const project = { ...(!headless && { headful: true }), ...(browserName !== 'chromium' && { engine: browserName }) };
+        const given = { ...project, ...settled.settings, ...options.settings };
         const settings = { ...settingsOf(given), format: settled.format };
-        const spare = () => launchOptions.executablePath ?? playwrightsBrowser(playwright.chromium.executablePath(), headless);
+        // Playwright's Firefox and WebKit are patched to speak protocols of its own.
+        const canSpare = browserName === 'chromium' && (given.engine ?? browserName) === browserName;
+        const spare = () => (canSpare ? (launchOptions.executablePath ?? playwrightsBrowser(playwright.chromium.executablePath(), headless)) : undefined);
         running = run({ scenario, out, variables, settings, fail_on: options.failOn }, spare, stop.signal, testInfo);
         const { error } = await running.catch((failure: unknown) => ({ error: failure }));
         // After a timeout, the test has its error already.
@@ -137,10 +141,7 @@ export function testScenarios(paths: string | string[], options: ScenarioOptions
       // Playwright takes a test's place from the stack, so the call is made to come from the scenario.
       const declare = runInThisContext('(test, ...args) => test(...args)', { filename: file });
       const title = relative(folder, file).replaceAll(sep, '/');
-      declare(scenarioTest, title, async ({ playScenario, browserName }: { playScenario: Play; browserName: string }) => {
-        scenarioTest.skip(browserName !== 'chromium', 'scenarios run in Chromium');
-        await playScenario(file, options);
-      });
+      declare(scenarioTest, title, ({ playScenario }: { playScenario: Play }) => playScenario(file, options));
     }
   });
 }

@@ -36,7 +36,7 @@ inputs:
     description: Has no effect.
     default: ""
   engine:
-    description: The browser engine, for the installer and for a tour.
+    description: The browser engine to install and to record with, chromium, firefox or webkit. With chromium, a scenario may name its own.
     default: chromium
   post-comment:
     description: Keep one comment on the pull request up to date.

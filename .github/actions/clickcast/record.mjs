@@ -21,7 +21,9 @@ function variableFlags() {
 
 function recordingArguments() {
   const common = [`--out=${out}`, '--emit-events', '--'];
-  if (input('scenario')) return ['run', ...variableFlags(), ...common, input('scenario')];
+  // The default must not override a scenario's own engine.
+  const chosen = input('engine') === 'chromium' ? [] : flag('engine', input('engine'));
+  if (input('scenario')) return ['run', ...chosen, ...variableFlags(), ...common, input('scenario')];
   if (input('url')) return ['auto', ...flag('engine', input('engine')), ...common, input('url')];
   throw new Error('Give the input `scenario` or `url`.');
 }

@@ -36,6 +36,7 @@ const WINDOWS_PROGRAMS: &[&str] = &[
     r"Chromium\Application\chrome.exe",
 ];
 
+const FIREFOX_COMMANDS: &[&str] = &["firefox", "firefox-esr"];
 const FIREFOX_APP: &str = "Firefox.app/Contents/MacOS/firefox";
 const FIREFOX_PROGRAM: &str = r"Mozilla Firefox\firefox.exe";
 
@@ -73,7 +74,28 @@ fn missing(what: &str, engine: Engine) -> Error {
 
 fn find_firefox(_: &LaunchSettings) -> Result<PathBuf> {
     let application = || applications(&[FIREFOX_APP], &[FIREFOX_PROGRAM]).into_iter().find(|path| path.is_file());
-    on_path(&["firefox", "firefox-esr"]).or_else(application).ok_or_else(|| missing("Firefox", Engine::Firefox))
+    let commands = FIREFOX_COMMANDS.iter().flat_map(which::which_all).flatten();
+    let (snaps, others): (Vec<_>, Vec<_>) = commands.partition(|program| is_snap(program));
+    if let Some(program) = others.into_iter().next().or_else(application) {
+        return Ok(program);
+    }
+    let snap = snaps.into_iter().next().ok_or_else(|| missing("Firefox", Engine::Firefox))?;
+    // A snap has a /tmp of its own, and sees nothing hidden at the top of the home folder.
+    let temporary = env::temp_dir();
+    let within_home = dirs::home_dir().and_then(|home| temporary.strip_prefix(home).ok());
+    if within_home.is_some_and(|folder| !folder.to_string_lossy().starts_with('.')) {
+        return Ok(snap);
+    }
+    let cause = format!("{} is a snap, which cannot read a profile in {}", snap.display(), temporary.display());
+    Err(Error::new(ErrorCode::LaunchFailed, cause)
+        .hint("Set TMPDIR to a folder in your home, such as ~/snap/firefox/common, or install Mozilla's own package."))
+}
+
+/// On Ubuntu, /usr/bin/firefox is a short script that starts the snap.
+fn is_snap(program: &Path) -> bool {
+    let is_short = program.metadata().is_ok_and(|file| file.len() < 16 << 10);
+    program.starts_with("/snap")
+        || (is_short && fs::read_to_string(program).is_ok_and(|script| script.contains("/snap/bin/firefox")))
 }
 
 fn find_webkit(_: &LaunchSettings) -> Result<PathBuf> {

@@ -47,6 +47,7 @@ pub struct Check {
 /// What an installer needs to know.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct InstallTarget {
+    pub engine: Engine,
     /// Where installed browsers go.
     pub folder: PathBuf,
     /// The settings need a browser that can show a window.
@@ -55,7 +56,7 @@ pub struct InstallTarget {
 
 pub fn install_target(request: &DoctorRequest) -> Result<InstallTarget> {
     let settings = config::resolve(&config::layers(&request.settings, &mut Vec::new())?)?;
-    Ok(InstallTarget { folder: browsers_folder(), headful: settings.launch.headful })
+    Ok(InstallTarget { engine: settings.launch.engine, folder: browsers_folder(), headful: settings.launch.headful })
 }
 
 pub async fn doctor(request: DoctorRequest, control: &Control) -> Result<Diagnosis> {
@@ -74,8 +75,8 @@ async fn diagnose(request: DoctorRequest) -> Result<Diagnosis> {
     let mut checks = vec![check("clickcast", true, Ok(VERSION.into())), check("settings", true, valid)];
     for engine in [Engine::Chromium, Engine::Firefox, Engine::Webkit] {
         let required = engine == launch.engine;
-        let launch = if required { launch.clone() } else { LaunchSettings { engine, ..LaunchSettings::default() } };
-        checks.push(check(&format!("engine.{engine}"), required, try_browser(&launch).await));
+        let result = if required { try_browser(&launch).await } else { look_for(engine) };
+        checks.push(check(&format!("engine.{engine}"), required, result));
     }
     checks.push(check("ffmpeg", false, ffmpeg_version()));
     checks.push(check("config-dir", false, config_folder()));
@@ -95,6 +96,13 @@ async fn try_browser(launch: &LaunchSettings) -> Result<String> {
         Some(_) => format!("{version}, attached"),
         None => format!("{version} at {}", find_browser(launch)?.display()),
     })
+}
+
+/// Starting every engine would take seconds.
+fn look_for(engine: Engine) -> Result<String> {
+    let flags = Options { engine: Some(engine), ..Options::default() };
+    let launch = config::resolve(&config::layers(&flags, &mut Vec::new())?)?.launch;
+    Ok(format!("found at {}, and not started", find_browser(&launch)?.display()))
 }
 
 fn ffmpeg_version() -> Result<String> {

@@ -4,7 +4,7 @@ use clickcast_browser::Happening;
 use clickcast_media::store::Recorder;
 use clickcast_model::{
     redact::Redactor,
-    timeline::{Event, EventKind},
+    timeline::{BlindSpot, Event, EventKind, caveats},
 };
 use parking_lot::Mutex;
 
@@ -21,6 +21,8 @@ pub struct Journal {
 struct State {
     step: Option<usize>,
     recent: Vec<Event>,
+    /// What holds for the whole recording, and so for a copy that begins later.
+    standing: Vec<Event>,
     latest_frame: f64,
     /// A second recording that gets everything too, and the time at which its own clock read zero.
     copy: Option<(Recorder, f64)>,
@@ -40,7 +42,18 @@ impl Journal {
     }
 
     pub fn copy_to(&self, copy: Option<(Recorder, f64)>) {
-        self.state.lock().copy = copy;
+        let mut state = self.state.lock();
+        if let Some((recorder, _)) = &copy {
+            for event in &state.standing {
+                recorder.push_event(&Event { time: 0.0, step: None, kind: event.kind.clone() });
+            }
+        }
+        state.copy = copy;
+    }
+
+    /// The engine's caveats so far, in the order in which they came.
+    pub fn caveats(&self, wanted: impl Fn(Option<BlindSpot>) -> bool) -> Vec<String> {
+        caveats(&self.state.lock().standing, wanted)
     }
 
     /// The time of the newest frame so far.
@@ -70,6 +83,10 @@ impl Journal {
                 *end -= zero;
             }
             copy.push_event(&copied);
+        }
+        if event.kind.is_standing() {
+            state.standing.retain(|earlier| !event.kind.replaces(&earlier.kind));
+            return state.standing.push(event);
         }
         if state.recent.len() >= RECENT_LIMIT {
             state.recent.drain(..RECENT_LIMIT / 2);

@@ -22,6 +22,7 @@ use clickcast_model::{
     settings::{Format, Grid, ReelSettings},
     sidecar::{self, Annotate, Graph, GridRecord, Media, Sidecar, SkipReason, StepRecord, Timeline},
     step::Status,
+    timeline::Filming,
 };
 
 use crate::{
@@ -242,15 +243,17 @@ pub fn sidecar_of(
     grid: Option<Grid>,
 ) -> Result<Sidecar> {
     let (meta, redactor) = (recording.meta(), &credits.redactor);
+    let events: Vec<_> = recording.events().collect::<Result<_>>()?;
     let timeline = Timeline {
         version: sidecar::TIMELINE_VERSION,
         browser: credits.browser.clone(),
+        capture: Filming::of(&events),
         scale: meta.scale,
         tour: None,
         findings: Vec::new(),
         stills: credits.stills.clone(),
         warnings: Vec::new(),
-        events: story::tell(recording.events().collect::<Result<_>>()?),
+        events: story::tell(events),
     };
     // Again, since a later step may have shown that some earlier text was a secret.
     let steps = redactor.all(&steps.to_vec())?;

@@ -20,7 +20,7 @@ use clickcast_model::{
     settings::{ContextSettings, Settings},
     sidecar::{PageState, SkipReason, StepRecord, step_args},
     step::{Status, Step},
-    timeline::{Event, EventKind},
+    timeline::{BlindSpot, Event, EventKind, Filming},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -166,6 +166,23 @@ impl Session {
         })
     }
 
+    /// Puts the rate reached so far into the recording.
+    pub fn note_filming(&self) {
+        let (engine, method) = (self.settings.launch.engine, self.browser.capture_method());
+        let rate = self.page.capture_rate().map(|rate| (rate * 10.0).round() / 10.0);
+        self.journal.write(self.clock.now(), EventKind::Filming(Filming { engine, method, rate }));
+    }
+
+    /// The caveats that bear on a sidecar's steps. Whatever depends on layout shifts says so itself.
+    pub fn run_warnings(&self) -> Vec<String> {
+        self.journal.caveats(|spot| spot != Some(BlindSpot::LayoutShifts))
+    }
+
+    /// The caveats that bear on the page itself, for uses that keep no timeline.
+    pub fn page_warnings(&self) -> Vec<String> {
+        self.journal.caveats(|spot| spot.is_none())
+    }
+
     pub async fn close(&self) {
         self.page.close().await;
         if self.owns_browser {
@@ -208,6 +225,7 @@ impl Session {
         let (done, mut error) = outcome.map_or_else(|error| (Done::default(), Some(error)), |done| (done, None));
 
         let settled = self.clock.now();
+        self.note_filming();
         let (picture, location) = self.look(position, error.as_ref(), cancel).await;
         if error.is_none() {
             error = picture.as_ref().err().filter(|error| error.code != ErrorCode::DialogOpen).cloned();

@@ -27,6 +27,7 @@ pub async fn shot(plan: ShotPlan, control: Control) -> Result<ShotOutcome> {
         SessionOptions { film: false, downloads, ..SessionOptions::new(plan.settings.clone(), Redactor::default()) };
     let session = control.unless_cancelled(Session::start(options)).await?;
     let taken = take(&session, &plan, &control).await;
+    control.warn(&session.page_warnings());
     session.close().await;
 
     let mut png = taken?;

@@ -8,6 +8,7 @@ fn is_worth_telling(kind: &EventKind) -> bool {
     match kind {
         EventKind::Pointer { gesture: Gesture::Move | Gesture::Drag, .. }
         | EventKind::Typing { .. }
+        | EventKind::Filming(_)
         | EventKind::Tick => false,
         EventKind::Request(request) => {
             request.failed() || matches!(request.resource.as_str(), "document" | "fetch" | "xhr")
@@ -26,6 +27,10 @@ pub fn tell(mut events: Vec<Event>) -> Vec<Event> {
     let mut told: Vec<Event> = Vec::with_capacity(events.len());
     let mut on_screen = HashMap::new();
     for mut event in events {
+        // A rolling recording repeats these.
+        if event.kind.is_standing() && told.iter().any(|earlier| earlier.kind == event.kind) {
+            continue;
+        }
         to_millisecond(&mut event.time);
         match &mut event.kind {
             EventKind::Step { end, .. } | EventKind::FilmBreak { end } => to_millisecond(end),

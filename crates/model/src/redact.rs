@@ -20,7 +20,7 @@ const LONGEST_TYPED_PREFIX: usize = 128;
 const OUR_KEYS: &[&str] = &[
     "kind", "action", "status", "gesture", "level", "dialog", "answer", "resource", "method", "state", "button", "code",
     "error_code", "skip_reason", "engine", "frames", "started_at", "clickcast_version", "format", "id", "transition_kind",
-    "traversal", "role", "why",
+    "traversal", "role", "why", "blind_to",
 ];
 
 fn fixed(pattern: &str) -> Regex {

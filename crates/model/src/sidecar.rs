@@ -12,7 +12,7 @@ use crate::{
     gates::StillNotes,
     settings::GridStyle,
     step::{Status, Step},
-    timeline::{ConsoleLevel, Event, EventKind},
+    timeline::{ConsoleLevel, Event, EventKind, Filming},
 };
 
 pub const SCHEMA_VERSION: u32 = 4;
@@ -186,6 +186,9 @@ pub struct Timeline {
     pub version: u32,
     /// The browser's name and version.
     pub browser: String,
+    /// Left out when another tool drove the browser.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub capture: Option<Filming>,
     /// Device pixels per CSS pixel in the steps' frames.
     pub scale: f64,
     /// In order of time.
@@ -202,6 +205,13 @@ pub struct Timeline {
     /// Reasons to doubt the findings.
     #[serde(default)]
     pub warnings: Vec<String>,
+}
+
+impl Sidecar {
+    /// None in a sidecar without a timeline.
+    pub fn events(&self) -> &[Event] {
+        self.timeline.as_ref().map_or(&[], |timeline| &timeline.events)
+    }
 }
 
 impl From<ErrorCode> for StepErrorCode {

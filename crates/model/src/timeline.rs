@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     action::Answer,
     geometry::{Point, Rect},
+    settings::Engine,
     step::Status,
 };
 
@@ -107,6 +108,34 @@ pub enum EventKind {
     Omitted { what: String, count: usize },
     /// The engine does something differently, or cannot report it.
     Caveat { message: String, blind_to: Option<BlindSpot> },
+    /// How the browser has been filmed so far. Each replaces the one before.
+    Filming(Filming),
+}
+
+impl EventKind {
+    /// Whether it holds for the whole recording, and so belongs in any part of it.
+    pub fn is_standing(&self) -> bool {
+        matches!(self, Self::Caveat { .. } | Self::Filming(_))
+    }
+
+    /// Whether `earlier`, a standing event, has no more to say after this one.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        matches!((self, earlier), (Self::Filming(_), Self::Filming(_))) || self == earlier
+    }
+}
+
+/// The messages of the caveats whose blind spot, or lack of one, is `wanted`.
+pub fn caveats(events: &[Event], wanted: impl Fn(Option<BlindSpot>) -> bool) -> Vec<String> {
+    let mut messages = Vec::new();
+    for event in events {
+        if let EventKind::Caveat { message, blind_to } = &event.kind
+            && wanted(*blind_to)
+            && !messages.contains(message)
+        {
+            messages.push(message.clone());
+        }
+    }
+    messages
 }
 
 /// What a recording cannot vouch for: that it has no such event does not mean that none happened.
@@ -118,6 +147,48 @@ pub enum BlindSpot {
     Requests,
     /// Console messages and exceptions.
     Console,
+}
+
+impl BlindSpot {
+    /// Why these events cannot vouch for it, if they cannot.
+    pub fn reason(self, events: &[Event]) -> Option<String> {
+        caveats(events, |spot| spot == Some(self)).into_iter().next()
+    }
+}
+
+/// Which engine was filmed, and how.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Filming {
+    pub engine: Engine,
+    pub method: CaptureMethod,
+    /// Pictures a second, on average. A screencast has a rate only while the page changes.
+    pub rate: Option<f64>,
+}
+
+impl Filming {
+    /// The latest word among these events.
+    pub fn of(events: &[Event]) -> Option<Self> {
+        events
+            .iter()
+            .rev()
+            .find_map(|event| if let EventKind::Filming(filming) = event.kind { Some(filming) } else { None })
+    }
+
+    /// Whether frames were drawn that nobody saw.
+    pub fn is_sampled(&self) -> bool {
+        self.method == CaptureMethod::Screenshots
+    }
+
+    /// The usual seconds between two pictures. One, if too few were taken to tell.
+    pub fn gap(&self) -> f64 {
+        self.rate.filter(|&rate| rate > 0.0).map_or(1.0, f64::recip)
+    }
+
+    /// As in "firefox was filmed by screenshots, 12 a second".
+    pub fn sampling(&self) -> String {
+        let rate = self.rate.map(|rate| format!(", {rate:.*} a second", usize::from(rate < 3.0)));
+        format!("{} was filmed by screenshots{}", self.engine, rate.unwrap_or_default())
+    }
 }
 
 /// How a browser is filmed.

@@ -1,22 +1,28 @@
 import { ClickcastError } from '../../api/error';
-import { installBrowser, type InstallRequest } from '../browser';
+import type { Engine } from '../../generated/types';
+import { ENGINES, installBrowser, type InstallRequest } from '../browser';
 import type { Command } from '../command';
 import { setting } from '../flags';
 
+function engineNamed(name: string): Engine {
+  const engine = ENGINES.find(known => known === name.toLowerCase());
+  if (!engine) throw new ClickcastError('invalid_input', `cannot install ${name}`, `The engines are ${ENGINES.join(', ')}.`);
+  return engine;
+}
+
 export const install: Command<InstallRequest & { engines: string[] }> = {
   name: 'install',
-  summary: "Install Chrome for Testing, or else the system's Chromium.",
+  summary: "Install a browser: Chrome for Testing, or the system's Chromium, Firefox or WebKit.",
   whenToUse: 'A command says that no browser was found.',
-  args: [{ usage: '[engine...]', field: 'engines', help: 'Only chromium can be installed.' }],
+  args: [{ usage: '[engine...]', field: 'engines', help: 'chromium, firefox or webkit. Without one: that of the settings.' }],
   flags: [
-    { name: 'with-deps', field: 'withDeps', help: 'Also install the system packages that it needs, with sudo.' },
+    { name: 'with-deps', field: 'withDeps', help: 'Install the system packages that it needs, with sudo, and do not ask.' },
     setting('headful', { help: 'Install the full browser, which can show a window.' }),
   ],
   async run({ engines, ...request }, context) {
-    const other = engines.find(engine => engine.toLowerCase() !== 'chromium');
-    if (other !== undefined) {
-      throw new ClickcastError('invalid_input', `cannot install ${other}`, 'Run `clickcast install chromium`.');
+    const wanted = new Set(engines.map(engineNamed));
+    for (const engine of wanted.size > 0 ? wanted : [undefined]) {
+      context.terminal.result(await installBrowser({ ...request, settings: { ...request.settings, engine } }, context));
     }
-    context.terminal.result(await installBrowser(request, context));
   },
 };

@@ -17,6 +17,7 @@ use clickcast_model::{
     comparison::{AlignBy, Alignment, Comparison, Pair},
     evidence::{PixelBox, Span},
     geometry::Size,
+    timeline::Filming,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -135,6 +136,7 @@ pub(crate) fn compare_into(
             set the same marks in both, or say where each begins";
         comparison.warnings.insert(0, doubt.into());
     }
+    comparison.warnings.splice(..0, unlike_filming(sides));
     let name = |source: &str| if source.trim().is_empty() { "the live session".into() } else { source.to_owned() };
     let report = CompareReport {
         before: name(&request.before),
@@ -151,6 +153,22 @@ pub(crate) fn compare_into(
     folder.write("report.json", &serde_json::to_vec_pretty(&report).map_err(Error::internal)?)?;
     folder.commit()?;
     Ok((CompareOutcome { summary: summary(&report.comparison), report }, pictures.into_iter().next()))
+}
+
+/// What may differ between two recordings of a page that has not changed.
+fn unlike_filming(sides: [&Footage; 2]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let [Some(before), Some(after)] = sides.map(|side| Filming::of(side.events()).map(|filming| filming.engine))
+        && before != after
+    {
+        warnings
+            .push(format!("before is from {before} and after from {after}, which draw text and controls differently"));
+    }
+    for (name, side) in ["before", "after"].into_iter().zip(sides) {
+        let how = side.sampled().map(|filming| filming.sampling());
+        warnings.extend(how.map(|how| format!("in {name}, {how}, so it may lack a brief or moving picture")));
+    }
+    warnings
 }
 
 pub(super) fn counted(count: usize, one: &str, many: &str) -> String {

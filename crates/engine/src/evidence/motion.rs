@@ -26,12 +26,14 @@ fn list(lines: &mut Vec<String>, title: &str, rows: Vec<String>) {
     }
 }
 
+fn when_and_where(found: &Move) -> String {
+    format!("{}-{} s at {}", seconds(found.start), seconds(found.end), place(found.area))
+}
+
 fn move_row(found: &Move) -> String {
     format!(
-        "{}-{} s at {}: {:.1} fps, pacing {:.2}, {:.0}% long frames, longest gap {}",
-        seconds(found.start),
-        seconds(found.end),
-        place(found.area),
+        "{}: {:.1} fps, pacing {:.2}, {:.0}% long frames, longest gap {}",
+        when_and_where(found),
         found.fps,
         found.pacing,
         found.long_frames * 100.0,
@@ -61,11 +63,12 @@ fn reaction_row(reaction: &Reaction) -> String {
 
 pub(crate) fn describe_motion(motion: &Motion, region: Option<PixelBox>) -> String {
     let score = motion.fluidity.map(|score| format!("Fluidity {score}/100: ")).unwrap_or("Fluidity: ".into());
+    let (hitches, pops) =
+        (counted(motion.hitches.len(), "hitch", "hitches"), counted(motion.pops.len(), "pop", "pops"));
+    let stumbles = if motion.sampled.is_some() { String::new() } else { format!("{hitches}, {pops}, ") };
     let mut lines = vec![format!(
-        "{score}{}. {}, {}, {} from {} to {} s{}{}.",
+        "{score}{}. {stumbles}{} from {} to {} s{}{}.",
         motion.word(),
-        counted(motion.hitches.len(), "hitch", "hitches"),
-        counted(motion.pops.len(), "pop", "pops"),
         counted(motion.flicker.len(), "flicker", "flickers"),
         seconds(motion.start),
         seconds(motion.end),
@@ -76,9 +79,18 @@ pub(crate) fn describe_motion(motion: &Motion, region: Option<PixelBox>) -> Stri
     let mut faults: Vec<_> = motion.hitches.iter().chain(&motion.pops).chain(&motion.flicker).collect();
     faults.sort_by(|a, b| a.start.total_cmp(&b.start));
     list(&mut lines, "Faults", faults.into_iter().map(finding_row).collect());
-    let worst = motion.worst();
-    let moves = worst.into_iter().chain(motion.moves.iter().filter(|&found| Some(found) != worst));
-    list(&mut lines, "Moves, the worst first", moves.map(move_row).collect());
-    list(&mut lines, "Reactions", motion.reactions.iter().map(reaction_row).collect());
+    if motion.sampled.is_some() {
+        list(&mut lines, "Moves", motion.moves.iter().map(when_and_where).collect());
+    } else {
+        let worst = motion.worst();
+        let moves = worst.into_iter().chain(motion.moves.iter().filter(|&found| Some(found) != worst));
+        list(&mut lines, "Moves, the worst first", moves.map(move_row).collect());
+    }
+    let margin = motion.sampled.map(|filming| format!(", give or take {}", milliseconds(filming.gap())));
+    list(
+        &mut lines,
+        &format!("Reactions{}", margin.unwrap_or_default()),
+        motion.reactions.iter().map(reaction_row).collect(),
+    );
     lines.join("\n")
 }

@@ -28,7 +28,7 @@ const KEYFRAMES: usize = 12;
 const PICTURE_BUDGET: usize = 3400;
 /// In characters.
 const TIMELINE_BUDGET: usize = 3600;
-const MOST_WARNINGS: usize = 5;
+const MOST_WARNINGS: usize = 8;
 /// In tokens. A still that had to be any smaller would add little to the sheet.
 const SMALLEST_STILL: usize = 600;
 /// Pixels of the sheet per CSS pixel, from which its text can be read.

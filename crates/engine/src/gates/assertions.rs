@@ -4,7 +4,9 @@ use std::path::Path;
 
 use clickcast_model::{
     Error, Result,
+    settings::Engine,
     sidecar::{PageState, Sidecar, StepRecord, to_ascii_json},
+    timeline::BlindSpot,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,6 +15,12 @@ use serde_json::{Map, Value, json};
 use super::sidecar::{failure, load_sidecar, read_json};
 
 const SCHEMA_VERSION: u32 = 1;
+/// Each count, and what the engine has to see for it to mean anything.
+const COUNTS: [(&str, BlindSpot); 3] = [
+    ("console_error_count", BlindSpot::Console),
+    ("page_error_count", BlindSpot::Console),
+    ("network_failed_count", BlindSpot::Requests),
+];
 
 /// Reduce a sidecar to what should never change, and compare that with a baseline.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -40,17 +48,37 @@ pub fn assertions(request: &AssertionsRequest) -> Result<AssertionsOutcome> {
     let sidecar =
         request.content.clone().map_or_else(|| load_sidecar(Path::new(&request.sidecar)), |given| Ok(*given))?;
     let current = reduce(&sidecar);
+    let mut warnings: Vec<_> =
+        unknown_counts(&sidecar).map(|(key, reason)| format!("{key} is null: {reason}")).collect();
     let Some(path) = &request.baseline else {
         let warning = |how| format!("this run {how}. Saved as a baseline, it would let the same failure pass");
-        let warnings = failure(&sidecar).map(warning).into_iter().collect();
+        warnings.extend(failure(&sidecar).map(warning));
         return Ok(AssertionsOutcome { drift: Vec::new(), json: to_ascii_json(&current)?, warnings });
     };
-    let drift = drift(&read_baseline(Path::new(path))?, &current);
+    let baseline = read_baseline(Path::new(path))?;
+    check_answerable(&baseline, &sidecar)?;
+    let drift = drift(&baseline, &current);
+    let [old, new] = [&baseline, &current].map(|side| side["engine"].as_str().unwrap_or("the default engine"));
+    if old != new && !drift.is_empty() {
+        warnings.push(format!("this run is from {new} and the baseline from {old}, which may be why they differ"));
+    }
     let warning =
         |how| format!("this run {how}, and the baseline lets that pass. Save a baseline from a run that works");
-    let warnings = failure(&sidecar).filter(|_| drift.is_empty()).map(warning).into_iter().collect();
+    warnings.extend(failure(&sidecar).filter(|_| drift.is_empty()).map(warning));
     let json = to_ascii_json(&json!({ "is_clean": drift.is_empty(), "drift": drift, "current": current }))?;
     Ok(AssertionsOutcome { drift, json, warnings })
+}
+
+/// The counts that this run cannot give, each with the reason.
+fn unknown_counts(sidecar: &Sidecar) -> impl Iterator<Item = (&'static str, String)> {
+    COUNTS.into_iter().filter_map(|(key, spot)| Some((key, spot.reason(sidecar.events())?)))
+}
+
+fn check_answerable(baseline: &Value, sidecar: &Sidecar) -> Result<()> {
+    let is_held = |key: &str| baseline["steps"].as_array().into_iter().flatten().any(|step| step[key].is_number());
+    let Some((key, reason)) = unknown_counts(sidecar).find(|(key, _)| is_held(key)) else { return Ok(()) };
+    Err(Error::unsupported(format!("the baseline's {key} cannot be checked: {reason}"))
+        .hint("Use the engine chromium, or save a baseline from this run, which leaves that count null."))
 }
 
 fn reduce(sidecar: &Sidecar) -> Value {
@@ -68,8 +96,15 @@ fn reduce(sidecar: &Sidecar) -> Value {
             "error_code": step.error_code,
         })
     };
-    let steps: Vec<_> = sidecar.steps.iter().map(step).collect();
-    json!({ "schema_version": SCHEMA_VERSION, "step_count": steps.len(), "steps": steps })
+    let mut steps: Vec<_> = sidecar.steps.iter().map(step).collect();
+    for (key, _) in unknown_counts(sidecar) {
+        steps.iter_mut().for_each(|step| step[key] = Value::Null);
+    }
+    let mut reduced = json!({ "schema_version": SCHEMA_VERSION, "step_count": steps.len(), "steps": steps });
+    if serde_json::from_value(json!(sidecar.engine)).is_ok_and(|engine: Engine| engine != Engine::default()) {
+        reduced["engine"] = json!(sidecar.engine);
+    }
+    reduced
 }
 
 fn read_baseline(path: &Path) -> Result<Value> {

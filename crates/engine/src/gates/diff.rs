@@ -68,6 +68,15 @@ pub struct DiffSummary {
     pub exclude_overlays: bool,
     pub steps: Vec<StepDiff>,
     pub unmatched_steps: Vec<UnmatchedStep>,
+    /// Only if they differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engines: Option<DiffEngines>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct DiffEngines {
+    pub run: String,
+    pub baseline: String,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -127,9 +136,16 @@ pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOut
     let comparer =
         Comparer { sides: [&run, &baseline], threshold, exclude_overlays, ignore, out: &out, folder, exhibits };
     let steps = comparer.compare_all(&pairs, cancel)?;
-    let summary = DiffSummary { schema_version: SCHEMA_VERSION, threshold, exclude_overlays, steps, unmatched_steps };
+    let engines = unlike_engines(&run, &baseline);
+    let summary =
+        DiffSummary { schema_version: SCHEMA_VERSION, threshold, exclude_overlays, steps, unmatched_steps, engines };
 
     let mut warnings = Vec::new();
+    if let Some(DiffEngines { run, baseline }) = &summary.engines {
+        warnings.push(format!(
+            "the run is from {run} and the baseline from {baseline}, which draw text and controls differently"
+        ));
+    }
     for (name, side) in [("run", &run), ("baseline", &baseline)] {
         warnings.extend(failure(&side.sidecar).map(|how| format!("the {name} {how}")));
         if side.is_pythons() && side.sidecar.annotate.as_ref().is_some_and(|annotate| annotate.grid.is_some()) {
@@ -145,6 +161,12 @@ pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOut
     let passes =
         |limit| summary.unmatched_steps.is_empty() && summary.steps.iter().all(|step| step.changed_pct <= limit);
     Ok(DiffOutcome { ok: request.fail_above.is_none_or(passes), out: out.display().to_string(), summary, warnings })
+}
+
+fn unlike_engines(run: &Side, baseline: &Side) -> Option<DiffEngines> {
+    let engine = |side: &Side| Some(side.sidecar.engine.clone()).filter(|name| !matches!(&**name, "" | "unknown"));
+    let (run, baseline) = (engine(run)?, engine(baseline)?);
+    (run != baseline).then_some(DiffEngines { run, baseline })
 }
 
 fn rectangle(text: &str) -> Result<Roi> {

@@ -6,7 +6,7 @@ use clickcast_model::{
     evidence::FindingKind,
     gates::FailOn,
     sidecar::{Sidecar, Timeline},
-    timeline::{ConsoleLevel, Event, EventKind, Request},
+    timeline::{BlindSpot, ConsoleLevel, Event, EventKind, Filming, Request},
 };
 
 const QUOTED_CHARACTERS: usize = 200;
@@ -24,7 +24,10 @@ pub fn failed_gates(gates: &[FailOn], sidecar: &Sidecar) -> Vec<String> {
     let once = gates.iter().enumerate().filter(|&(position, gate)| !gates[..position].contains(gate));
     let line = |(_, &gate): (usize, &FailOn)| {
         let breaches = breaches(gate, sidecar, timeline);
-        let (position, what) = breaches.first()?;
+        let Some((position, what)) = breaches.first() else {
+            let reason = blind_spot(gate)?.reason(&timeline.events)?;
+            return Some(format!("{gate}: it could not be checked: {reason}"));
+        };
         let step = position.and_then(|position| sidecar.steps.get(position));
         let place =
             step.map(|step| format!(" in step {} ({})", step.index, step.label.as_ref().unwrap_or(&step.action)));
@@ -32,6 +35,22 @@ pub fn failed_gates(gates: &[FailOn], sidecar: &Sidecar) -> Vec<String> {
         Some(format!("{gate}: {what}{}{}", place.unwrap_or_default(), more.unwrap_or_default()))
     };
     once.filter_map(line).collect()
+}
+
+/// What a gate has to see before it can pass.
+fn blind_spot(gate: FailOn) -> Option<BlindSpot> {
+    match gate {
+        FailOn::ConsoleError => Some(BlindSpot::Console),
+        FailOn::HttpError => Some(BlindSpot::Requests),
+        FailOn::LayoutShift => Some(BlindSpot::LayoutShifts),
+        FailOn::Flicker => None,
+    }
+}
+
+/// A warning, if a gate had less to go by than usual.
+pub fn weak_gate(gates: &[FailOn], sidecar: &Sidecar) -> Option<String> {
+    let how = sidecar.timeline.as_ref()?.capture.filter(Filming::is_sampled)?.sampling();
+    gates.contains(&FailOn::Flicker).then(|| format!("{how}, so --fail-on flicker can miss one that falls between two"))
 }
 
 fn breaches(gate: FailOn, sidecar: &Sidecar, timeline: &Timeline) -> Vec<Breach> {

@@ -13,4 +13,7 @@ mod stills;
 pub use assertions::{AssertionsOutcome, AssertionsRequest, assertions};
 pub use diff::{DiffOutcome, DiffRequest, diff};
 pub use sidecar::load_sidecar;
-pub(crate) use {fail_on::failed_gates, stills::Stills};
+pub(crate) use {
+    fail_on::{failed_gates, weak_gate},
+    stills::Stills,
+};

@@ -79,6 +79,7 @@ impl Live {
         if let Some(kept) = self.kept.as_ref().filter(|kept| kept.window().is_some()) {
             return kept.footage();
         }
+        self.session.iter().for_each(Session::note_filming);
         let (journal, clock) = self.journal()?;
         journal.write(clock.now(), EventKind::Tick);
         Footage::of(journal.recorder.snapshot()?)
@@ -188,6 +189,7 @@ impl Live {
         };
         let recorder = Recorder::bounded(&entry.folder(), meta, bounds)?;
         recorder.push_png(0.0, first);
+        session.note_filming();
         session.journal.copy_to(Some((recorder.clone(), session.clock.now())));
         session.page.film_slowly_when_idle(false);
         Ok((recorder, Subject::OwnPage))
@@ -231,6 +233,7 @@ impl Live {
             }
             Subject::OwnPage => {
                 if let Some(session) = &self.session {
+                    session.note_filming();
                     session.journal.copy_to(None);
                     session.page.film_slowly_when_idle(true);
                 }

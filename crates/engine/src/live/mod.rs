@@ -1,5 +1,6 @@
 //! A browser that an agent drives one call at a time. It starts when it is first needed, and again if it dies.
 
+mod caveats;
 mod controls;
 pub mod device;
 mod keeping;
@@ -23,7 +24,7 @@ use clickcast_model::{
     action::{Action, Goto, LoadState, Target, Wait},
     check,
     redact::Redactor,
-    settings::{Options, Settings},
+    settings::{Options, Settings, Source, flag_layer},
     sidecar::StepRecord,
     step::Step,
     timeline::{Event, EventKind},
@@ -39,6 +40,7 @@ pub use self::{
 use self::{list::View, sign_in::StateFile};
 use crate::{
     access::Access,
+    config,
     session::{Executed, Session, SessionOptions},
 };
 
@@ -53,8 +55,10 @@ const STEP_LIMIT: usize = 10_000;
 pub struct Live {
     /// What the server was started with, and goes back to on `close`.
     defaults: Settings,
-    pub flags: Options,
+    flags: Options,
     pub settings: Settings,
+    /// What to go back to if the next browser cannot have `settings`.
+    earlier_settings: Option<Settings>,
     pub access: Arc<Access>,
     session: Option<Session>,
     pub kept: Option<keeping::Kept>,
@@ -77,6 +81,8 @@ pub struct Live {
     /// What the agent has yet to be told.
     news: Vec<Event>,
     notes: Vec<String>,
+    /// How many of this browser's caveats the agent has been told.
+    caveats_told: usize,
     window_news: Vec<String>,
     pub console: VecDeque<Event>,
     pub requests: VecDeque<Event>,
@@ -103,6 +109,7 @@ impl Live {
             defaults: settings.clone(),
             flags,
             settings,
+            earlier_settings: None,
             access,
             session: None,
             kept: None,
@@ -117,12 +124,18 @@ impl Live {
             selects_of: String::new(),
             news: Vec::new(),
             notes: Vec::new(),
+            caveats_told: 0,
             window_news: Vec::new(),
             console: VecDeque::new(),
             requests: VecDeque::new(),
             script: Vec::new(),
             records: Vec::new(),
         }
+    }
+
+    /// The server's own flags step down one rank, to make room for what a tool was asked.
+    pub fn settings_with(&self, asked: &Options) -> Result<Settings> {
+        config::resolve(&config::layers(asked, &mut Vec::new())?.with(Source::Scenario, flag_layer(&self.flags)?))
     }
 
     pub fn running(&self) -> Option<&Session> {
@@ -135,26 +148,40 @@ impl Live {
             self.note("the browser had crashed and was restarted, without its tabs");
         }
         if self.session.is_none() {
-            let state = self.carried.take().or_else(|| self.state_file.read(&mut self.notes));
-            let access = self.access.clone();
-            let options = SessionOptions {
-                stills: false,
-                files: Some(Arc::new(move |path| access.check(path).is_ok())),
-                bounds: Bounds { until: None, rolling: Some(ROLLING) },
-                ..SessionOptions::new(self.settings.clone(), self.redactor.clone())
-            };
-            let browser = Arc::new(Browser::start(&self.settings.launch, &self.settings.context).await?);
-            let session = Session::open(browser, options, state).await.inspect_err(|_| self.state_file.spare())?;
-            session.page.hold_dialogs(true);
-            session.page.film_slowly_when_idle(true);
+            let started = self.start().await;
+            if let Some(earlier) = self.earlier_settings.take().filter(|_| started.is_err()) {
+                self.settings = earlier;
+                self.note("the next browser has the earlier settings and sign-in, without the tabs");
+            }
+            (self.session, self.carried, self.caveats_told) = (Some(started?), None, 0);
             self.records.clear();
-            self.session = Some(session);
         }
         self.session.as_ref().ok_or_else(|| Error::internal("the session did not start"))
     }
 
+    async fn start(&mut self) -> Result<Session> {
+        let state = self.carried.clone().or_else(|| self.state_file.read(&mut self.notes));
+        let access = self.access.clone();
+        let options = SessionOptions {
+            stills: false,
+            files: Some(Arc::new(move |path| access.check(path).is_ok())),
+            bounds: Bounds { until: None, rolling: Some(ROLLING) },
+            ..SessionOptions::new(self.settings.clone(), self.redactor.clone())
+        };
+        let browser = Arc::new(Browser::start(&self.settings.launch, &self.settings.context).await?);
+        let session = Session::open(browser, options, state).await.inspect_err(|error| {
+            if error.code != ErrorCode::Unsupported {
+                self.state_file.spare();
+            }
+        })?;
+        session.page.hold_dialogs(true);
+        session.page.film_slowly_when_idle(true);
+        Ok(session)
+    }
+
     async fn stop(&mut self) {
         self.absorb_recent();
+        self.note_caveats();
         self.stop_keeping_own_page().await;
         (self.shown, self.controls, self.replayed_to) = Default::default();
         if let Some(session) = self.session.take() {
@@ -168,7 +195,7 @@ impl Live {
         // A recording that was asked for is kept, however it ends.
         self.stop_keeping().await.ok();
         self.stop().await;
-        (self.settings, self.carried) = (self.defaults.clone(), None);
+        (self.settings, self.earlier_settings, self.carried) = (self.defaults.clone(), None, None);
         (self.news, self.notes, self.script) = Default::default();
     }
 
@@ -180,14 +207,20 @@ impl Live {
         let mut state = None;
         // An attached browser keeps its own sign-in.
         if let Some(session) = self.running().filter(|_| settings.launch.cdp.is_none()) {
-            state = Some(session.page.storage_state(&Progress::new(ACTION_TIMEOUT, cancel)).await?);
+            match session.page.storage_state(&Progress::new(ACTION_TIMEOUT, cancel)).await {
+                Err(error) if error.code == ErrorCode::Unsupported => {
+                    self.note(format!("the sign-in is not carried over: {}", error.message));
+                }
+                other => state = Some(other?),
+            }
         }
         // The old browser goes only once it is known that the new one can start.
         if settings.launch != self.settings.launch {
             Browser::start(&settings.launch, &settings.context).await?.close().await;
         }
         self.stop().await;
-        (self.settings, self.carried) = (settings, state.or(self.carried.take()));
+        self.earlier_settings.get_or_insert(std::mem::replace(&mut self.settings, settings));
+        self.carried = state.or(self.carried.take());
         Ok(())
     }
 
@@ -344,6 +377,7 @@ impl Live {
 
     pub fn take_news(&mut self, listing: Option<&Listing>) -> String {
         self.absorb_recent();
+        self.note_caveats();
         let (events, notes) = (std::mem::take(&mut self.news), std::mem::take(&mut self.notes));
         self.redact(&news::tell(&events, &notes, listing))
     }

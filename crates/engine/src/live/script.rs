@@ -90,7 +90,9 @@ impl Live {
         let alike = preset.filter(|(_, screen)| screen.mobile == *mobile && (*mobile || *scale != 1.0));
         let nearest =
             alike.min_by_key(|(_, screen)| (*screen != context.screen, ((screen.scale - scale).abs() * 100.0) as u32));
-        let lines = (nearest.map(|(name, _)| format!("device: {}", Value::from(name))).into_iter())
+        let engine = self.settings.launch.engine;
+        let lines = ((engine != Default::default()).then(|| format!("engine: {engine}")).into_iter())
+            .chain(nearest.map(|(name, _)| format!("device: {}", Value::from(name))))
             .chain([format!("viewport: {}x{}", viewport.width, viewport.height)])
             .chain(context.dark.then(|| "dark: true".into()))
             .chain(context.lang.iter().map(|lang| format!("lang: {lang}")));

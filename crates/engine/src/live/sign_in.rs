@@ -6,7 +6,7 @@ use std::{
 };
 
 use clickcast_browser::{Progress, StorageState};
-use clickcast_model::{Error, Result};
+use clickcast_model::{Error, ErrorCode, Result};
 use tokio_util::sync::CancellationToken;
 
 use super::{ACTION_TIMEOUT, Live};
@@ -58,10 +58,14 @@ impl Live {
         else {
             return;
         };
-        // A browser that cannot be asked now is asked again after the next call.
-        let Ok(state) = session.page.storage_state(&Progress::new(ACTION_TIMEOUT, &CancellationToken::new())).await
-        else {
-            return;
+        let state = match session.page.storage_state(&Progress::new(ACTION_TIMEOUT, &CancellationToken::new())).await {
+            Ok(state) => state,
+            Err(error) if error.code == ErrorCode::Unsupported => {
+                self.state_file.writable = false;
+                return self.note(format!("this sign-in will not be saved: {}", error.message));
+            }
+            // A browser that cannot be asked now is asked again after the next call.
+            Err(_) => return,
         };
         let saved: Result<()> = serde_json::to_vec_pretty(&state).map_err(Error::internal).and_then(|json| {
             if json != self.state_file.written {

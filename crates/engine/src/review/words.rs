@@ -18,7 +18,7 @@ use crate::{
 
 /// In tokens, for all the pictures of a reply.
 const PICTURE_BUDGET: usize = 3400;
-const MOST_WARNINGS: usize = 5;
+const MOST_WARNINGS: usize = 8;
 /// How much of a note is told again. The report has it whole.
 const NOTE_SHOWN: usize = 120;
 /// In characters, for the items of a report's reply.

@@ -27,7 +27,7 @@ pub use self::{
 };
 use crate::{
     Control,
-    gates::Stills,
+    gates::{Stills, weak_gate},
     logs::{self, Following},
     plan::RunPlan,
     production::{Production, beside},
@@ -114,6 +114,7 @@ impl Run {
         drop(logs);
         (control.notify)(Notice::Rendering);
         production.warnings.extend(session.stills.iter().filter(|_| failure.is_none()).flat_map(Stills::warnings));
+        production.warnings.extend(session.run_warnings());
         let mut warnings = production.warnings.clone();
         production.warnings.splice(..0, plan.warnings);
         production.warnings.extend(failure.iter().map(|failure| format!("scenario failed at step {}", failure.index)));
@@ -124,6 +125,7 @@ impl Run {
             })
             .await?;
         let outcome = produced.outcome(began);
+        warnings.extend(weak_gate(&plan.fail_on, &produced.sidecar));
         // A failed step is the error, and the gates that failed with it are still worth knowing.
         warnings.extend(failure.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));
         let outcome = RunOutcome {

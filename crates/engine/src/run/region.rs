@@ -83,6 +83,7 @@ pub async fn region(request: RunRegionRequest, control: Control) -> Result<()> {
         Ok(Some(failure)) => Err(failure.error),
         Err(error) => Err(error),
     };
+    warnings.extend(session.page_warnings());
     control.warn(&warnings);
     session.close().await;
     saved

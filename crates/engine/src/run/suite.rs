@@ -1,4 +1,4 @@
-//! Several scenarios, some at a time, in contexts of one browser.
+//! Several scenarios, some at a time, in contexts of one browser for each engine.
 
 use std::{
     path::{Path, PathBuf},
@@ -70,7 +70,9 @@ pub async fn suite(request: SuiteRequest, control: Control) -> Result<SuiteOutco
 
     let browsers = Arc::new(Browsers::default());
     let alone = plans.len() == 1;
-    if let Some((_, first)) = plans.first().filter(|_| !alone) {
+    if let Some((_, first)) = plans.first().filter(|_| !alone)
+        && plans.iter().all(|(_, plan)| plan.settings.launch.engine == first.settings.launch.engine)
+    {
         // With no browser, every scenario would fail in the same words.
         control.unless_cancelled(browsers.lend(&first.settings)).await?;
     }

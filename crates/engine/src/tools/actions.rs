@@ -12,7 +12,7 @@ use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Action, LoadState, Wait},
     field::inline_schema,
-    settings::{self, Engine, GridStyle, Options, Source},
+    settings::{Engine, GridStyle, Options},
     sidecar::{self, Media, StepErrorCode},
     step::Step,
 };
@@ -22,7 +22,6 @@ use serde_json::{Map, Value, json};
 
 use super::{Call, Content, Definition, Entry, Reply, Runner, Tool, arguments, entry, reply::LONGEST_SIDE, schema};
 use crate::{
-    config,
     live::Live,
     production::{Credits, grid_record, sidecar_of},
 };
@@ -61,6 +60,13 @@ fn json_reply(live: &Live, picture: Option<Content>, body: Value) -> Result<Repl
     let mut reply = Reply::new(picture.into_iter().chain([text]).collect()).already_redacted();
     reply.is_error = is_error;
     Ok(reply)
+}
+
+fn add_news(live: &mut Live, body: &mut Value) {
+    let news = live.take_news(None);
+    if !news.is_empty() {
+        body["news"] = news.lines().map(|line| line.trim_start_matches("! ")).collect();
+    }
 }
 
 fn refusal(live: &Live, error: impl ToString) -> Result<Reply> {
@@ -112,10 +118,7 @@ async fn perform(name: &str, given: Value, Call { live, cancel }: Call<'_>) -> R
     if let Some(grid) = grid {
         body["grid"] = json!(grid_record(grid));
     }
-    let news = live.take_news(None);
-    if !news.is_empty() {
-        body["news"] = news.lines().map(|line| line.trim_start_matches("! ")).collect();
-    }
+    add_news(live, &mut body);
     json_reply(live, picture, body)
 }
 
@@ -155,9 +158,7 @@ impl Tool for StartSession {
             ..Options::default()
         };
         let started = async {
-            // The server's own flags step down one rank, to make room for these.
-            let server = settings::flag_layer(&live.flags)?;
-            live.settings = config::resolve(&config::layers(&asked, &mut Vec::new())?.with(Source::Scenario, server))?;
+            live.settings = live.settings_with(&asked)?;
             live.session().await.map(drop)
         };
         if let Err::<(), Error>(error) = started.await {
@@ -165,11 +166,11 @@ impl Tool for StartSession {
             return refusal(live, error);
         }
         let (launch, viewport) = (&live.settings.launch, live.settings.context.screen.viewport);
-        json_reply(
-            live,
-            None,
-            json!({ "ok": true, "engine": launch.engine, "viewport": [viewport.width, viewport.height], "headful": launch.headful }),
-        )
+        let mut body = json!({
+            "ok": true, "engine": launch.engine, "viewport": [viewport.width, viewport.height], "headful": launch.headful,
+        });
+        add_news(live, &mut body);
+        json_reply(live, None, body)
     }
 }
 

@@ -5,7 +5,9 @@ use clickcast_media::{Picture, output::write_file};
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{self, Action, OneOrMany},
+    settings::Settings,
     step::Step,
+    timeline::BlindSpot,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -39,6 +41,20 @@ pub(super) fn entries() -> Vec<Entry> {
 }
 
 impl Call<'_> {
+    /// Goes on at the same address in a browser with these settings, and lists the page.
+    pub(super) async fn reopen(&mut self, settings: Settings) -> Result<Reply> {
+        let mut outcome = Ok(());
+        if settings != self.live.settings {
+            let location = self.live.running().and_then(|session| session.page.known_location());
+            self.live.change(settings, self.cancel).await?;
+            outcome = match location.filter(|location| location.url != "about:blank") {
+                Some(location) => self.live.navigate(&location.url, self.cancel).await,
+                None => Ok(()),
+            };
+        }
+        self.answer(outcome, Extent::Viewport).await
+    }
+
     /// The list after something that worked. After something that did not, the cause and then the whole list.
     async fn answer(&mut self, outcome: Result<()>, extent: Extent<'_>) -> Result<Reply> {
         let Self { live, cancel } = self;
@@ -285,7 +301,7 @@ impl Tool for Console {
         if self.clear {
             live.console.clear();
         }
-        Ok(Reply::text(text))
+        Ok(Reply::text(live.with_blind_spot(BlindSpot::Console, text)))
     }
 }
 
@@ -300,17 +316,12 @@ struct Show {
 impl Tool for Show {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
         let mut settings = call.live.settings.clone();
-        let mut outcome = Ok(());
         if settings.launch.cdp.is_some() {
             call.live.note("the browser is attached, and its window is its owner's to show");
-        } else if std::mem::replace(&mut settings.launch.headful, self.visible) != self.visible {
-            let location = call.live.running().and_then(|session| session.page.known_location());
-            call.live.change(settings, call.cancel).await?;
-            if let Some(location) = location.filter(|location| location.url != "about:blank") {
-                outcome = call.live.navigate(&location.url, call.cancel).await;
-            }
+        } else {
+            settings.launch.headful = self.visible;
         }
-        call.answer(outcome, Extent::Viewport).await
+        call.reopen(settings).await
     }
 }
 

@@ -5,7 +5,7 @@ use std::env;
 use clickcast_model::{
     Result,
     field::flag_word,
-    settings::{Options, Source},
+    settings::{Engine, Options, Source},
 };
 
 use crate::config;
@@ -39,6 +39,11 @@ pub fn completed(mut flags: Options) -> Result<Options> {
         let found = clickcast_browser::find_channel(&channel.to_lowercase())
             .map_err(|error| error.within("BROWSER_CHANNEL"))?;
         flags.browser_path = found.map(|path| path.display().to_string());
+    }
+    // These variables date from before there was a choice of engine.
+    let named = flags.browser_path.as_deref().and_then(Engine::of_program);
+    if unset("browser_path") && flags.engine.zip(named).is_some_and(|(asked, named)| asked != named) {
+        flags.browser_path = None;
     }
     Ok(flags)
 }

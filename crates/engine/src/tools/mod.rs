@@ -216,6 +216,7 @@ impl Tools {
             let reply = (entry.run)(schema::without_nulls(given), Call { live: &mut live, cancel: &stop }).await;
             live.keep_sign_in().await;
             let mut reply = reply.unwrap_or_else(|error| Reply::failure(&error, &live.take_news(None)));
+            reply.content.extend(live.take_caveats().map(|text| Content::Text { text }));
             reply.content.extend(live.take_window_news().map(|text| Content::Text { text }));
             Ok(reply.redacted(|text| live.redact(text)))
         };

@@ -2,7 +2,8 @@
 
 use clickcast_model::{
     Result,
-    timeline::{Event, EventKind},
+    settings::{Engine, LaunchSettings, Options},
+    timeline::{BlindSpot, Event, EventKind},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -13,7 +14,7 @@ use crate::live::{Saved, console_line, cut, plain};
 const GROUP: &str = "session";
 
 pub(super) fn entries() -> Vec<Entry> {
-    vec![entry::<Requests>(GROUP, "requests"), entry::<Save>(GROUP, "save")]
+    vec![entry::<Requests>(GROUP, "requests"), entry::<Save>(GROUP, "save"), entry::<Switch>(GROUP, "engine")]
 }
 
 /// The latest requests with their statuses. filter: a part of the URL. failed: only those that failed.
@@ -33,7 +34,25 @@ impl Tool for Requests {
         let waiting = live.running().filter(|_| !self.failed).map(|session| session.page.unanswered());
         let pending = (waiting.into_iter().flatten().filter(|(_, url)| url.contains(&self.filter)))
             .map(|(method, url)| plain(&format!("pending {method} {}", cut(&live.redact(&url), 200))));
-        Ok(Reply::text(newest(live.requests.iter().filter(wanted).filter_map(console_line).chain(pending).collect())))
+        let log = newest(live.requests.iter().filter(wanted).filter_map(console_line).chain(pending).collect());
+        Ok(Reply::text(live.with_blind_spot(BlindSpot::Requests, log)))
+    }
+}
+
+/// Go on in another browser engine, at the same address and with the same sign-in.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Switch {
+    engine: Engine,
+}
+
+impl Tool for Switch {
+    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+        let asked = Options { engine: Some(self.engine), ..Options::default() };
+        let mut settings = call.live.settings.clone();
+        settings.launch =
+            LaunchSettings { headful: settings.launch.headful, ..call.live.settings_with(&asked)?.launch };
+        call.reopen(settings).await
     }
 }
 

@@ -47,7 +47,8 @@ pub async fn auto(request: AutoRequest, control: Control) -> Result<AutoOutcome>
     let mut production = Production::start(session.journal.recorder.follow(), plan, options)?;
     walk.record_into(&mut production)?;
     let error = if opened.is_ok() { walk.run().await.err() } else { opened.err() };
-    let found = walk.found;
+    let mut found = walk.found;
+    found.warnings.extend(session.run_warnings());
 
     (control.notify)(Notice::Rendering);
     production.warnings.extend(found.warnings.iter().chain(error.iter().map(|error| &error.message)).cloned());

@@ -41,6 +41,7 @@ pub async fn unrecorded<T>(
     };
     let session = control.unless_cancelled(Session::start(options)).await?;
     let outcome = work(&session).await;
+    control.warn(&session.page_warnings());
     session.close().await;
     outcome
 }

@@ -39,10 +39,11 @@ pub async fn init(request: InitRequest, control: Control) -> Result<String> {
         return Err(Error::invalid(format!("{path} exists already"))
             .hint("Choose another path, or pass --force to replace it."));
     }
+    let engine = request.settings.engine.map(|engine| format!("  engine: {engine}\n"));
     let mut lines = vec![
         "meta:".to_owned(),
         format!("  name: {}", quoted(request.name.as_deref().unwrap_or("My tour"))),
-        "  viewport: 1280x800\n  fps: 12\n  dwell: 1.0".into(),
+        format!("{}  viewport: 1280x800\n  fps: 12\n  dwell: 1.0", engine.unwrap_or_default()),
         format!("  out: {}", quoted(request.out.as_deref().unwrap_or("reel.gif"))),
         format!("steps:\n  - goto: {}\n    wait: networkidle\n    label: Open site", Value::from(url)),
     ];

@@ -20,7 +20,7 @@ use clickcast_model::{
     Error, Result,
     evidence::{Analysis, PixelBox, Span},
     geometry::Size,
-    timeline::Event,
+    timeline::{Event, Filming},
 };
 pub use feedback::is_feedback;
 pub use follow::{Following, follow};
@@ -86,7 +86,9 @@ fn bounds(size: Size, region: Option<PixelBox>) -> Result<Area> {
 fn conclude(footage: &Footage, options: &Options, bounds: Area, trace: &Trace, notes: &Notes) -> Analysis {
     let last = trace.times[trace.times.len() - 1];
     let end = options.span.to.map_or(footage.end(), |to| to.min(footage.end())).max(last);
-    let rate = footage.rate();
+    let (rate, sampled) = (footage.rate(), footage.sampled());
+    // Screenshots come less evenly than a video's frames.
+    let longest_gap = rate.map(|rate| 1.5 / rate).or(sampled.map(|filming| 2.5 * filming.gap()));
     let scene = Scene {
         trace,
         first: footage.frames_in(options.span).start,
@@ -97,8 +99,9 @@ fn conclude(footage: &Footage, options: &Options, bounds: Area, trace: &Trace, n
         scale: footage.scale(),
         lossless: footage.is_lossless(),
         rate,
+        sampled,
         tells_its_gaps: rate.is_some() && footage.recording().is_some(),
-        pause: rate.map_or(PAUSE, |rate| (1.5 / rate).clamp(PAUSE, 0.4)),
+        pause: longest_gap.map_or(PAUSE, |gap| gap.clamp(PAUSE, 0.4)),
         events: footage.events(),
     };
     let mut episodes = episodes::find(&scene);
@@ -130,6 +133,7 @@ struct Scene<'a> {
     scale: f64,
     lossless: bool,
     rate: Option<f64>,
+    sampled: Option<Filming>,
     /// A window's recording notes where frames were dropped, so any other gap is a freeze.
     tells_its_gaps: bool,
     pause: f64,

@@ -73,6 +73,10 @@ fn turns_back(before: &[Change], after: &[Change]) -> bool {
 
 pub fn faults(scene: &Scene, track: &Track) -> Vec<Episode> {
     let mut faults: Vec<Episode> = Vec::new();
+    // A screenshot that is slow to come looks the same as either fault.
+    if scene.sampled.is_some() {
+        return faults;
+    }
     let changes = &track.changes;
     for at in ANIMATED..=changes.len().saturating_sub(ANIMATED - 1) {
         let (before, change, after) = (tail(&changes[..at]), &changes[at], head(&changes[at + 1..]));

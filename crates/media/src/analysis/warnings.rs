@@ -4,7 +4,7 @@ use clickcast_model::{
     evidence::FindingKind,
     geometry::Size,
     step::Status,
-    timeline::{EventKind, Gesture},
+    timeline::{EventKind, Gesture, caveats},
 };
 
 use super::{
@@ -22,16 +22,19 @@ const SURELY_PAINTED_MS: f64 = 40.0;
 const MAX_NAMED: usize = 3;
 
 pub fn of(scene: &Scene, episodes: &[Episode], notes: &Notes) -> Vec<String> {
-    [
+    let found = [
         lifeless(scene, episodes),
         idle_actions(scene),
         geometry(scene, notes),
         missed_text(scene),
         dropped(scene, episodes, notes),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    ];
+    sampling(scene).into_iter().chain(caveats(scene.events, |_| true)).chain(found.into_iter().flatten()).collect()
+}
+
+fn sampling(scene: &Scene) -> Option<String> {
+    let how = scene.sampled?.sampling();
+    Some(format!("{how}. What came between two is unseen, times are as coarse, and hitches and pops cannot be told."))
 }
 
 fn lifeless(scene: &Scene, episodes: &[Episode]) -> Option<String> {

@@ -13,7 +13,7 @@ use clickcast_model::{
     Error, ErrorCode, Result,
     evidence::Span,
     geometry::Size,
-    timeline::{Event, EventKind},
+    timeline::{Event, EventKind, Filming},
 };
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -157,6 +157,11 @@ impl Footage {
         let median = gaps[(gaps.len() - 1) / 2];
         gaps.retain(|gap| (gap - median).abs() <= median * 0.3);
         (median > 0.0).then(|| gaps.len() as f64 / gaps.iter().sum::<f64>())
+    }
+
+    /// How it was filmed, if that was by screenshots. Its gaps are then the camera's, and say nothing about the page.
+    pub fn sampled(&self) -> Option<Filming> {
+        Filming::of(&self.events).filter(Filming::is_sampled)
     }
 
     /// In order of time.

@@ -6,6 +6,7 @@ mod reactions;
 use clickcast_model::{
     Result,
     evidence::{Finding, FindingKind, PixelBox, Span},
+    timeline::Filming,
 };
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -60,13 +61,15 @@ pub struct Motion {
     pub end: f64,
     /// The footage's own frame rate. A browser recording has none.
     pub rate: Option<f64>,
+    /// Of a film made of screenshots, whose moves have the camera's pace and not their own.
+    pub sampled: Option<Filming>,
     pub moves: Vec<Move>,
     pub hitches: Vec<Finding>,
     pub pops: Vec<Finding>,
     /// Flicker and flashes.
     pub flicker: Vec<Finding>,
     pub reactions: Vec<Reaction>,
-    /// From 0 to 100, if anything moved.
+    /// From 0 to 100, if anything moved and each frame was seen.
     pub fluidity: Option<u8>,
     pub warnings: Vec<String>,
 }
@@ -74,6 +77,7 @@ pub struct Motion {
 impl Motion {
     pub fn word(&self) -> &'static str {
         match self.fluidity {
+            None if self.sampled.is_some() => "not measured",
             None => "no motion",
             Some(85..) => "smooth",
             Some(60..) => "minor issues",
@@ -121,6 +125,7 @@ pub fn measure(footage: &Footage, span: Span, region: Option<PixelBox>, cancel: 
         start: survey.start,
         end: survey.end,
         rate: footage.rate(),
+        sampled: footage.sampled(),
         moves: moves::find(
             exact.as_ref().unwrap_or(&survey),
             &hitches,
@@ -143,6 +148,9 @@ pub fn measure(footage: &Footage, span: Span, region: Option<PixelBox>, cancel: 
     }
     motion.reactions = reactions::find(&survey, footage.events(), span.from.unwrap_or(0.0));
 
+    if motion.sampled.is_some() {
+        return Ok(motion);
+    }
     let worst = motion.worst().cloned();
     if worst.is_some() || motion.first_fault().is_some() {
         let faults = (6 * motion.hitches.len()).min(40) + (8 * motion.pops.len()).min(40);

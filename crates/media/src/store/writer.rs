@@ -32,6 +32,8 @@ pub struct Writer {
     allowance: Allowance,
     /// The number, length and end of each earlier segment of a rolling recording.
     earlier: VecDeque<(u32, u64, f64)>,
+    /// A rolling recording repeats these in each segment, so that they never roll away.
+    standing: Vec<Event>,
 }
 
 struct Segment {
@@ -73,6 +75,7 @@ impl Writer {
             readers,
             allowance: Allowance::new(),
             earlier: VecDeque::new(),
+            standing: Vec::new(),
         })
     }
 
@@ -89,6 +92,7 @@ impl Writer {
         let next = Segment::create(&self.recording, self.segment.number + 1)?;
         let Segment { number, len, .. } = std::mem::replace(&mut self.segment, next);
         let Some(Rolling { seconds, bytes }) = self.rolling else { return Ok(()) };
+        self.standing.clone().iter().try_for_each(|event| self.append_event(event))?;
         self.earlier.push_back((number, len, time));
         while let Some(&(number, _, end)) =
             self.earlier.front().filter(|_| self.earlier.len() > 1 && self.readers.strong_count() <= 1)
@@ -195,6 +199,14 @@ impl Writer {
         if self.rolling.is_some() && self.segment.is_large() {
             self.carry_over(event.time)?;
         }
+        if event.kind.is_standing() {
+            self.standing.retain(|earlier| !event.kind.replaces(&earlier.kind));
+            self.standing.push(event.clone());
+        }
+        self.append_event(event)
+    }
+
+    fn append_event(&mut self, event: &Event) -> Result<()> {
         self.append(Kind::Event, event.time, None, &serde_json::to_vec(event).map_err(Error::internal)?)
     }
 

@@ -165,6 +165,9 @@ fn a_rolling_recording_keeps_its_last_seconds_and_what_a_snapshot_is_reading() {
     let meta = Meta { viewport: size(96, 64), scale: 1.0, started_at: SystemTime::now(), lossy: false, rate: None };
     let bounds = Bounds { until: None, rolling: Some(Rolling { seconds: 12.0, bytes: u64::MAX }) };
     let recorder = Recorder::bounded(folder.path(), meta, bounds).unwrap();
+    let kind = clickcast_model::timeline::EventKind::Caveat { message: "it is blind".into(), blind_to: None };
+    let caveat = clickcast_model::timeline::Event { time: 0.0, step: None, kind };
+    recorder.push_event(&caveat);
     let mut pages = vec![noise(meta.viewport, &mut random)];
     let mut record_until = |end: usize| {
         while pages.len() < end {
@@ -176,6 +179,7 @@ fn a_rolling_recording_keeps_its_last_seconds_and_what_a_snapshot_is_reading() {
 
     let (early, early_pages) = record_until(60);
     assert!(early.has_rolled() && (12.0..=17.0).contains(&early.seconds()), "{}", early.seconds());
+    assert_eq!(early.events().next().unwrap().unwrap(), caveat);
     drop(record_until(120));
     let held = pictures(&early);
     assert!(held.iter().rev().zip(early_pages.iter().rev()).all(|(read, pushed)| read.same_pixels(pushed)));

@@ -182,11 +182,27 @@ impl Layers {
         serde_json::from_value(Value::Object(merged.collect())).map_err(Error::internal)
     }
 
+    /// A path to another engine's program is left to that engine, unless the caller asked for just this pair.
+    fn browser_path<'a>(&self, options: &'a Options) -> Result<Option<&'a str>> {
+        let (path, engine) = (options.browser_path.as_deref(), options.engine.unwrap_or_default());
+        let Some(other) = path.and_then(Engine::of_program).filter(|&named| named != engine) else { return Ok(path) };
+        if self.source("browser_path") == Source::Flag
+            && matches!(self.source("engine"), Source::Flag | Source::Default)
+        {
+            return Err(Error::new(
+                ErrorCode::Usage,
+                format!("browser_path names {other}, but the engine is {engine}"),
+            )
+            .hint(format!("Set the engine to {other}, or leave browser_path out.")));
+        }
+        Ok(None)
+    }
+
     pub fn resolve(&self) -> Result<Settings> {
         let options = self.merged()?;
         let launch = LaunchSettings {
             engine: options.engine.unwrap_or_default(),
-            browser_path: options.browser_path.as_ref().map(Into::into),
+            browser_path: self.browser_path(&options)?.map(Into::into),
             cdp: options.cdp.as_deref().map(values::cdp).transpose()?.map(Into::into),
             headful: options.headful.unwrap_or_default(),
         };

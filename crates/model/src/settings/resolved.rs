@@ -34,6 +34,19 @@ pub enum Engine {
     Webkit,
 }
 
+impl Engine {
+    /// The engine that a program's name gives away, if any.
+    pub fn of_program(path: &str) -> Option<Self> {
+        const WORDS: [(Engine, &[&str]); 3] = [
+            (Engine::Chromium, &["chrom", "edge", "brave", "headless_shell"]),
+            (Engine::Firefox, &["firefox"]),
+            (Engine::Webkit, &["webkit", "safari"]),
+        ];
+        let name = path.rsplit(['/', '\\']).next()?.to_lowercase();
+        WORDS.iter().find(|(_, words)| words.iter().any(|word| name.contains(word))).map(|&(engine, _)| engine)
+    }
+}
+
 /// What pages see, and how they reach the network.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ContextSettings {

@@ -8,6 +8,21 @@ fn layer(pairs: &[(&str, &str)]) -> Layer {
 }
 
 #[test]
+fn a_path_is_used_only_for_the_engine_that_it_names() {
+    let used = |source, path, engine: &str| {
+        let layers = Layers::default().with(Source::Scenario, layer(&[("engine", engine)]));
+        layers.with(source, layer(&[("browser_path", path)])).resolve().unwrap().launch.browser_path.is_some()
+    };
+    assert!(used(Source::User, "/opt/chrome/firefox-esr", "firefox"));
+    assert!(used(Source::User, "/opt/chrome/start", "webkit"));
+    assert!(!used(Source::User, r"C:\Edge\msedge.exe", "firefox"));
+    assert!(!used(Source::Flag, "Google Chrome", "webkit"));
+    for flags in [&[("browser_path", "firefox")][..], &[("browser_path", "chromium"), ("engine", "firefox")]] {
+        assert_eq!(Layers::default().with(Source::Flag, layer(flags)).resolve().unwrap_err().code, ErrorCode::Usage);
+    }
+}
+
+#[test]
 fn each_source_beats_the_next() {
     let mut layers = Layers::default();
     assert_eq!(layers.get("fps"), Some((json!(12), Source::Default)));

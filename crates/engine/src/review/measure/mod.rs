@@ -153,6 +153,9 @@ impl<'a> Readings<'a> {
                 &presses,
             );
         }
+        if let Some(filming) = self.footage.sampled().filter(|filming| filming.gap() * FLICKER_RATE > 1.0) {
+            return Reading::impossible(format!("{}, so a flicker could fall between two", filming.sampling()));
+        }
         if let Some(rate) = self.footage.rate().filter(|&rate| rate < FLICKER_RATE - 0.5) {
             return Reading::impossible(format!("at {rate:.0} fps, a flicker could fall between frames"));
         }
@@ -166,6 +169,9 @@ impl<'a> Readings<'a> {
     }
 
     fn fluidity(&self) -> Reading {
+        if let Some(filming) = self.motion.sampled {
+            return Reading::impossible(format!("{}, which do not show each frame that it drew", filming.sampling()));
+        }
         let Some(score) = self.motion.fluidity else { return Reading::impossible("nothing moves") };
         let faults = self.found(&[FindingKind::Hitch, FindingKind::Pop]);
         let is_doubted = self.motion.warnings.iter().any(|warning| is_about_capture(warning));

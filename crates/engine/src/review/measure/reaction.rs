@@ -50,6 +50,8 @@ impl Readings<'_> {
             ),
             _ => (Judgement::fail(Severity::Major), format!("{slow} of {inputs} took over {}", milliseconds(SLOW))),
         };
+        let sampling = self.motion.sampled.map(|filming| format!("; {}", filming.sampling()));
+        let summary = summary + &sampling.unwrap_or_default();
         Reading {
             details: answers.iter().map(|answer| answer.line.clone()).collect(),
             show: answers.into_iter().next().map(|answer| answer.show),
@@ -61,6 +63,8 @@ impl Readings<'_> {
         let beyond = self.first_change_beyond_feedback(input);
         let waited = beyond.map(|(_, finding)| finding.start - input.time);
         let is_click = matches!(input.kind, EventKind::Pointer { .. });
+        // A change falls anywhere between two screenshots, and one of them may have been slow to come.
+        let gap = self.motion.sampled.map_or(0.0, |filming| filming.gap());
         let (status, words) = match reaction.delay {
             None if beyond.is_some() => {
                 (Status::Unclear, "no answer could be told from what was already changing".into())
@@ -69,8 +73,8 @@ impl Readings<'_> {
                 let watched = milliseconds(self.watched_until(input) - input.time);
                 (Status::Unclear, format!("no answer was seen in the {watched} for which it could be watched"))
             }
-            Some(delay) if delay > PROMPT => {
-                let status = if delay > SLOW { Status::Fail } else { Status::Unclear };
+            Some(delay) if delay + gap > PROMPT => {
+                let status = if delay - 2.0 * gap > SLOW { Status::Fail } else { Status::Unclear };
                 (status, format!("first change after {}", milliseconds(delay)))
             }
             // The pointer arrives with its click, so even a dead button changes at once.

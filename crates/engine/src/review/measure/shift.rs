@@ -4,7 +4,7 @@ use clickcast_media::present::seconds;
 use clickcast_model::{
     evidence::FindingKind,
     geometry::Rect,
-    timeline::{Event, EventKind},
+    timeline::{BlindSpot, Event, EventKind},
 };
 
 use super::{Found, Reading, Readings, Show, is_input, listing};
@@ -30,8 +30,9 @@ fn is_from_page(event: &Event) -> bool {
 impl Readings<'_> {
     pub(super) fn layout_shift(&self) -> Reading {
         let mut moves = self.found(&[FindingKind::Shift]);
-        if !self.footage.events().iter().any(is_from_page) {
-            let mut summary = "this source has no timeline from a page".to_owned();
+        let events = self.footage.events();
+        let no_page = (!events.iter().any(is_from_page)).then(|| "this source has no timeline from a page".to_owned());
+        if let Some(mut summary) = BlindSpot::LayoutShifts.reason(events).or(no_page) {
             if !moves.is_empty() {
                 summary += &format!("; in its pixels, content moves {}", count(moves.len(), "time"));
             }

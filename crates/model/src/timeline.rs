@@ -184,6 +184,12 @@ impl Filming {
         self.rate.filter(|&rate| rate > 0.0).map_or(1.0, f64::recip)
     }
 
+    /// Seconds by which a reaction may seem slower than it was. Each part of a click can wait behind a screenshot, and
+    /// the change then waits for the next.
+    pub fn lag(&self) -> f64 {
+        4.0 * self.gap()
+    }
+
     /// As in "firefox was filmed by screenshots, 12 a second".
     pub fn sampling(&self) -> String {
         let rate = self.rate.map(|rate| format!(", {rate:.*} a second", usize::from(rate < 3.0)));

@@ -86,7 +86,8 @@ pub(crate) fn describe_motion(motion: &Motion, region: Option<PixelBox>) -> Stri
         let moves = worst.into_iter().chain(motion.moves.iter().filter(|&found| Some(found) != worst));
         list(&mut lines, "Moves, the worst first", moves.map(move_row).collect());
     }
-    let margin = motion.sampled.map(|filming| format!(", give or take {}", milliseconds(filming.gap())));
+    let margin =
+        motion.sampled.map(|filming| format!(", which filming can make about {} slower", milliseconds(filming.lag())));
     list(
         &mut lines,
         &format!("Reactions{}", margin.unwrap_or_default()),

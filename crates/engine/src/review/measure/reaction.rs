@@ -63,8 +63,8 @@ impl Readings<'_> {
         let beyond = self.first_change_beyond_feedback(input);
         let waited = beyond.map(|(_, finding)| finding.start - input.time);
         let is_click = matches!(input.kind, EventKind::Pointer { .. });
-        // A change falls anywhere between two screenshots, and one of them may have been slow to come.
-        let gap = self.motion.sampled.map_or(0.0, |filming| filming.gap());
+        // A screenshot has the time at which it was asked for, so a change can also seem earlier than it was.
+        let (gap, lag) = self.motion.sampled.map_or((0.0, 0.0), |filming| (filming.gap(), filming.lag()));
         let (status, words) = match reaction.delay {
             None if beyond.is_some() => {
                 (Status::Unclear, "no answer could be told from what was already changing".into())
@@ -74,7 +74,7 @@ impl Readings<'_> {
                 (Status::Unclear, format!("no answer was seen in the {watched} for which it could be watched"))
             }
             Some(delay) if delay + gap > PROMPT => {
-                let status = if delay - 2.0 * gap > SLOW { Status::Fail } else { Status::Unclear };
+                let status = if delay - lag > SLOW { Status::Fail } else { Status::Unclear };
                 (status, format!("first change after {}", milliseconds(delay)))
             }
             // The pointer arrives with its click, so even a dead button changes at once.

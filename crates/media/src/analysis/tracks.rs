@@ -9,6 +9,8 @@ use crate::tiles::Area;
 /// With this many frames, a track is an animation and no longer a few separate changes.
 pub const ANIMATED: usize = 5;
 const NEAR: usize = 24;
+/// In CSS pixels a second: `NEAR` in each of 60 frames.
+const FASTEST: f64 = 1440.0;
 
 /// One change for each frame, in order. It is never empty.
 #[derive(Clone)]
@@ -94,12 +96,22 @@ impl Track {
         // A large change does not carry on a small animation, nor a small one a change that merely surrounds it.
         let unlike = other > own * 6.0
             || (own > other * if large { 5.0 } else { 12.0 } && (!self.is_animated() || (self.moves() && large)));
-        (near(area, change.area, NEAR) && !foreign && !unlike).then(|| {
+        let is_near = near(area, change.area, NEAR) || has_leapt(scene, last, change);
+        (is_near && !foreign && !unlike).then(|| {
             share_inside(change.area, area)
                 + share_inside(change.area, last.area.grown(NEAR))
                 + own.min(other) / own.max(other)
         })
     }
+}
+
+/// Between two screenshots a thing travels as far as in several frames, and would seem to blink at each place.
+fn has_leapt(scene: &Scene, last: &Change, change: &Change) -> bool {
+    let Some(filming) = scene.sampled else { return false };
+    let gap = filming.gap().max(scene.time(change.frame) - scene.time(last.frame));
+    let alike = |side: fn(Area) -> usize| side(last.area).abs_diff(side(change.area)) <= 4;
+    let leap = (gap * FASTEST * scene.scale) as usize;
+    (alike(Area::width) || alike(Area::height)) && near(last.area, change.area, leap)
 }
 
 /// In order of their first frames.

@@ -79,6 +79,14 @@ function setPicker(input: HTMLInputElement, text: string): void {
   announce(input);
 }
 
+function putCaretAtEnd(field: HTMLInputElement | HTMLTextAreaElement): void {
+  const { value } = field;
+  if (field.selectionStart !== null) return field.setSelectionRange(value.length, value.length);
+  // Email and number inputs have no such method, but a new value puts the caret after it.
+  field.value = '';
+  field.value = value;
+}
+
 /** Focuses a field, with its content selected or the caret at its end. False if no keys need to follow. */
 export function startTyping(field: Element, text: string, replace: boolean): boolean {
   if (field.matches('input[readonly], textarea[readonly]')) throw new Refusal('disabled', 'it is read-only');
@@ -94,10 +102,13 @@ export function startTyping(field: Element, text: string, replace: boolean): boo
   if (!focused || !(isInside(field, focused) || isEditable(focused)) || (focused === document.body && !host)) {
     throw new Refusal('disabled', 'it does not keep the focus');
   }
-  if (focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement) focused.select();
-  else getSelection()?.selectAllChildren(field);
-  // Unlike setSelectionRange, this also works in email and number inputs.
-  if (!replace) getSelection()?.modify('move', 'forward', 'documentboundary');
+  if (focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement) {
+    if (replace) focused.select();
+    else putCaretAtEnd(focused);
+  } else {
+    getSelection()?.selectAllChildren(field);
+    if (!replace) getSelection()?.modify('move', 'forward', 'documentboundary');
+  }
   return true;
 }
 

@@ -15,8 +15,8 @@ pub struct Hands {
     typing: Option<(FrameId, usize)>,
     /// Input to this frame was cut short, as by a dialog, so Firefox may think that a key or button is still down.
     interrupted: Option<FrameId>,
-    /// Firefox takes a second press in the same place for a double click.
-    last_click: Option<Value>,
+    /// The latest move.
+    pointer: Option<Value>,
 }
 
 impl Context {
@@ -54,13 +54,13 @@ impl Context {
                 let held = if down { held + 1 } else { held.saturating_sub(1) };
                 hands.typing = (held > 0).then(|| (frame.clone(), held));
             }
-            Input::Button { at, down: true, clicks: 1, .. } => {
-                let arrive = actions::sequences(&Input::Move { to: at, dragging: false })?[0]["actions"][0].take();
+            // Firefox drops a move to where the pointer is. Then a frame that has come under it would not be told,
+            // and a second click would count as a double click.
+            Input::Move { .. } if hands.pointer.replace(actions.clone()).as_ref() == Some(&actions) => {
+                let arrive = actions[0]["actions"][0].take();
                 let mut stir = arrive.clone();
                 stir["x"] = (arrive["x"].as_f64().unwrap_or_default() + 0.25).into();
-                let is_again = hands.last_click.replace(arrive.clone()).is_some_and(|last| last == arrive);
-                let press = actions[0]["actions"][0].take();
-                actions[0]["actions"] = is_again.then_some(stir).into_iter().chain([arrive, press]).collect();
+                actions[0]["actions"] = json!([stir, arrive]);
             }
             _ => {}
         }

@@ -88,7 +88,7 @@ test("the tools keep pointclick's arguments", async t => {
 
 test('--tools lists groups, each tool once, and refuses an unknown group', async t => {
   const session = await connect(t, { args: ['--tools', 'session'] });
-  assert.deepEqual((await names(session.client)).toSorted(), [...DEFAULT_TOOLS, 'requests', 'save'].toSorted());
+  assert.deepEqual((await names(session.client)).toSorted(), [...DEFAULT_TOOLS, 'engine', 'requests', 'save'].toSorted());
   const all = await names((await connect(t, { args: ['--tools', 'Session, actions', '--tools', 'session'] })).client);
   assert.equal(new Set(all).size, all.length);
   assert.ok(all.includes('save') && all.includes('start_session'));

@@ -45,6 +45,8 @@ export function drawnParent(node: Node): Element | null {
 }
 
 export function drawnChildren(element: Element): Iterable<Node> {
+  // What is inside is a fallback, which some engines lay out although they never draw it.
+  if (element instanceof HTMLCanvasElement) return [];
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   return assigned.length > 0 ? assigned : (shadowOf(element) ?? element).childNodes;
 }

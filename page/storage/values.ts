@@ -47,7 +47,13 @@ export function decode(value: Encoded, seen = new Map<number, unknown>()): unkno
 }
 
 function toBase64(bytes: Uint8Array): string {
-  return btoa(Array.from(bytes, byte => String.fromCharCode(byte)).join(''));
+  // A view belongs to its buffer's realm, and may be unreadable from ours. A copy is not.
+  return btoa(Array.from(new Uint8Array(bytes), byte => String.fromCharCode(byte)).join(''));
+}
+
+/** A database's values may belong to the page's realm, where `instanceof` does not hold. */
+function isOf<T>(value: unknown, type: { name: string; prototype: T }): value is T {
+  return Object.prototype.toString.call(value) === `[object ${type.name}]`;
 }
 
 export function encode(value: unknown, seen = new Map<unknown, number>()): Encoded {
@@ -55,10 +61,10 @@ export function encode(value: unknown, seen = new Map<unknown, number>()): Encod
   if (special) return { v: special };
   if (typeof value === 'bigint') return { bi: String(value) };
   if (typeof value !== 'object') return value as Encoded;
-  if (value instanceof Date) return { d: value.toJSON() };
-  if (value instanceof RegExp) return { r: { p: value.source, f: value.flags } };
-  if (value instanceof ArrayBuffer) return { ab: { b: toBase64(new Uint8Array(value)) } };
-  const [kind] = Object.entries(TYPED_ARRAYS).find(([, type]) => value instanceof type) ?? [];
+  if (isOf(value, Date)) return { d: value.toJSON() };
+  if (isOf(value, RegExp)) return { r: { p: value.source, f: value.flags } };
+  if (isOf(value, ArrayBuffer)) return { ab: { b: toBase64(new Uint8Array(value)) } };
+  const [kind] = Object.entries(TYPED_ARRAYS).find(([, type]) => isOf<object>(value, type)) ?? [];
   if (kind && ArrayBuffer.isView(value)) return { ta: { k: kind, b: toBase64(new Uint8Array(value.buffer, value.byteOffset, value.byteLength)) } };
   const earlier = seen.get(value);
   if (earlier) return { ref: earlier };

@@ -155,10 +155,9 @@ impl Context {
         if let Some(script) = state.seed_script.take_if(|_| url.starts_with("http")) {
             self.send("script.removePreloadScript", script);
         }
-        let arriving = state.arriving.remove(frame);
+        state.arriving.remove(frame);
         drop(state);
         self.rules.guard.lock().document_began(frame);
-        self.watch.forget_requests(frame, arriving.as_ref().map(|arriving| arriving.request.as_str()));
         // An error page has no load event.
         self.watch.reached(frame, if unreachable.is_some() { Stage::Loaded } else { Stage::Parsing });
         self.watch.update(|state| state.tab_mut(frame).map(|tab| tab.unreachable = unreachable.is_some()));

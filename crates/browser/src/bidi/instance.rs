@@ -15,20 +15,16 @@ use crate::{
     connection::{self, BROWSER, Connection, Listener, parse, text},
     process::{Fixes, Processes, START_PATIENCE},
     socket,
+    watch::cut,
 };
 
+const LIBRARY_FIX: &str =
+    "Install the missing library. `clickcast install firefox --with-deps` installs a Firefox with all that it needs.";
 const FIXES: Fixes = Fixes {
     known: &[
         ("DISPLAY", "A window needs a display. Leave out --headful, or run under xvfb-run."),
-        (
-            "shared object",
-            "Install the missing library, or your system's Firefox package, which brings all that it needs.",
-        ),
-        (
-            "shared libraries",
-            "Install the missing library, or your system's Firefox package, which brings all that it needs.",
-        ),
-        ("snap", "A Firefox from a snap cannot read the usual temporary folder. Set TMPDIR to a folder in your home."),
+        ("shared object", LIBRARY_FIX),
+        ("shared libraries", LIBRARY_FIX),
     ],
     otherwise: "Check that it is a recent Firefox.",
 };
@@ -48,6 +44,9 @@ const EVENTS: &[&str] = &[
     "script.message",
     "script.realmCreated",
 ];
+
+/// What Firefox says in place of the result, when a promise is rejected and it has no stack for that.
+const REJECTION: &str = "unable to build exceptionDetails for exception: ";
 
 pub struct Instance {
     pub connection: Arc<Connection>,
@@ -81,6 +80,9 @@ impl Listener for Router {
 
 fn refusal(method: &str, reply: &Value) -> Error {
     let message = text(&reply["message"]);
+    if let Some((_, thrown)) = message.split_once(REJECTION) {
+        return Error::new(ErrorCode::ScriptError, cut(thrown.into()));
+    }
     match text(&reply["error"]) {
         "no such frame" | "no such node" => connection::gone(),
         _ if ["AbortError", "InactiveActor", "Discarded"].iter().any(|sign| message.contains(sign)) => {

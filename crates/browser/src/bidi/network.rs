@@ -1,6 +1,9 @@
 //! Requests: watching them, adding headers to them, and answering a proxy.
 
-use clickcast_model::Result;
+use clickcast_model::{
+    Result,
+    timeline::{ConsoleLevel, EventKind},
+};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -127,14 +130,30 @@ impl Context {
                 };
                 self.send("network.continueWithAuth", answer);
             }
-            "responseStarted" => watch.request_answered(id, status.unwrap_or_default()),
-            "responseCompleted" => watch.request_ended(id, None, false),
+            "responseStarted" => {
+                // Not when the document begins: its first requests may be announced before that.
+                if self.is_arriving(frame, id) == Some(true) {
+                    watch.forget_requests(frame, Some(id));
+                }
+                watch.request_answered(id, status.unwrap_or_default());
+                if let Some(status @ 400..) = status {
+                    let words = text(&params["response"]["statusText"]);
+                    self.log_failure(params, &format!("the server responded with a status of {status} ({words})"));
+                }
+            }
+            "responseCompleted" => {
+                let refused = status >= Some(400) && matches!(resource(request), Some("script" | "stylesheet"));
+                watch.request_ended(id, refused.then_some("net::ERR_ABORTED"), false);
+            }
             "fetchError" => {
                 let aborted = text(&params["errorText"]).contains("_ABORT");
-                let arriving = self.state.lock().arriving.get(frame).map(|arriving| arriving.request == id);
+                let arriving = self.is_arriving(frame, id);
                 // Firefox drops a document's requests as soon as it asks for the next.
                 let error = (!aborted || arriving.is_none()).then(|| failure(text(&params["errorText"])));
                 watch.request_ended(id, error.as_deref(), aborted);
+                if let Some(error) = error.filter(|_| !aborted && arriving != Some(true)) {
+                    self.log_failure(params, &error);
+                }
                 // After any other failure comes the browser's own error page.
                 if aborted && arriving == Some(true) {
                     self.nothing_arrives(frame);
@@ -142,6 +161,20 @@ impl Context {
             }
             _ => {}
         }
+    }
+
+    /// Firefox keeps its own line about this from us, and a gate on console errors should not depend on the engine.
+    fn log_failure(&self, params: &Value, why: &str) {
+        if resource(&params["request"]).is_some() {
+            let url = Some(cut(text(&params["request"]["url"]).into()));
+            let text = cut(format!("Failed to load resource: {why}"));
+            self.watch.emit(EventKind::Console { level: ConsoleLevel::Error, text, url });
+        }
+    }
+
+    /// Whether this is the request for a frame's next document. None if no document is on its way.
+    fn is_arriving(&self, frame: &str, request: &str) -> Option<bool> {
+        self.state.lock().arriving.get(frame).map(|arriving| arriving.request == request)
     }
 
     fn request_began(&self, frame: &str, params: &Value) {

@@ -33,6 +33,16 @@ const HOLD_WORKERS: &str = "held => {
   self.SharedWorker = new Proxy(SharedWorker, { construct: Native => (held(), new Native('data:text/javascript,')) });
 }";
 
+/// What a frame sends as it is closed or removed belongs to no frame, so the guard would never see it.
+const DROP_LAST_REQUESTS: &str = "() => {
+  const drop = (owner, name, instead) => (owner[name] = new Proxy(owner[name], {
+    apply: (...call) => (/^(pagehide|unload|visibilitychange)$/.test(window.event?.type) ? instead() : Reflect.apply(...call)),
+  }));
+  drop(Navigator.prototype, 'sendBeacon', () => false);
+  drop(XMLHttpRequest.prototype, 'send', () => {});
+  drop(window, 'fetch', () => new Promise(() => {}));
+}";
+
 fn channels(names: &[&str]) -> Value {
     names.iter().map(|name| json!({ "type": "channel", "value": { "channel": name } })).collect()
 }
@@ -50,6 +60,7 @@ pub fn for_every_document(rules: &Rules) -> Vec<Value> {
     if rules.guarded || rules.has_headers() {
         scripts.push(json!({ "functionDeclaration": HOLD_WORKERS, "arguments": channels(&[WORKER_HELD]) }));
     }
+    scripts.extend(rules.guarded.then(|| json!({ "functionDeclaration": DROP_LAST_REQUESTS })));
     scripts
 }
 

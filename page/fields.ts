@@ -116,7 +116,8 @@ export function startTyping(field: Element, text: string, replace: boolean): boo
 export function contentOf(element: Element): string {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(option => option.label).join(', ');
-  return element instanceof HTMLElement ? element.innerText : (element.textContent ?? '');
+  // WebKit also gives the margins of the first and last paragraphs as line breaks.
+  return element instanceof HTMLElement ? element.innerText.replace(/^\n+|\n+$/g, '') : (element.textContent ?? '');
 }
 
 export function selectFor(element: Element): HTMLSelectElement {

@@ -110,7 +110,7 @@ const methods = {
   },
 };
 
-async function call(name: keyof typeof methods, args: unknown[]): Promise<object> {
+export async function call(name: keyof typeof methods, args: unknown[]): Promise<object> {
   try {
     return { value: (await Reflect.apply(methods[name], undefined, args)) ?? null };
   } catch (error) {
@@ -120,7 +120,7 @@ async function call(name: keyof typeof methods, args: unknown[]): Promise<object
 }
 
 if (!Object.hasOwn(globalThis, '__clickcast')) {
-  Object.assign(globalThis, { __clickcast: { call, hold, held, focusedElement, carryDrags } });
+  Object.defineProperty(globalThis, '__clickcast', { value: { call, hold, held, focusedElement, carryDrags } });
   if (callbacksRun) {
     connectHooks(addShadowRoot);
     listenForInput();

@@ -5,10 +5,11 @@ import { isMain, root, writeChanged } from './lib/project.mjs';
 export const BUNDLES = {
   'crates/browser/src/generated/page.js': 'page/index.ts',
   'crates/browser/src/generated/hooks.js': 'page/hooks/index.ts',
+  'crates/browser/src/generated/resident.js': 'page/resident/index.ts',
   'ts/generated/guest.json': 'page/guest/index.ts',
 };
 /** Modules whose exports take the place of globals, by entry. */
-const INJECTED = { 'page/guest/index.ts': ['page/guest/builtins.ts'] };
+const INJECTED = { 'page/guest/index.ts': ['page/guest/builtins.ts'], 'page/resident/index.ts': ['page/resident/builtins.ts'] };
 
 /** The text of each bundle, by its path. */
 export async function pageBundles() {
@@ -19,8 +20,11 @@ export async function pageBundles() {
       inject: INJECTED[entry],
       bundle: true,
       minify: true,
+      legalComments: 'none',
       format: 'iife',
       target: 'es2022',
+      // One line, so that a document which gets the resident keeps its line numbers.
+      supported: { 'template-literal': false },
       write: false,
     });
     const [{ text }] = outputFiles;

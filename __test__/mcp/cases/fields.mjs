@@ -11,7 +11,7 @@ const typeAndSend = (wanted, text) => async agent => {
   await agent.act('CLICK', /^button 'Send'/);
   return reply;
 };
-const SEND = '<button onclick="tell(field.value ?? field.innerText)">Send</button>';
+const SEND = '<button onclick="tell(field.value ?? field.innerText.trim())">Send</button>';
 const UNICODE = 'Zoë 東京 👩‍👩‍👧 مرحبا';
 
 export const fields = {

@@ -8,9 +8,12 @@ use clickcast_model::{
     timeline::CaptureMethod,
 };
 
+use tokio_util::sync::CancellationToken;
+
 use crate::{
-    Clock, FileRule, Page, Sink, StorageState, bidi, cdp,
+    Clock, FileRule, Page, Progress, Sink, StorageState, bidi, cdp,
     driver::{Backend, ForeignTab},
+    process::START_PATIENCE,
     rules::Rules,
     watch::Watch,
     webdriver,
@@ -68,12 +71,15 @@ impl Browser {
         let mut rules = Rules::new(&options.settings);
         (rules.files, rules.guarded) = (options.files.clone(), options.guarded);
         let rules = Arc::new(rules);
-        let driver = self.0.open_context(&options, &watch, &rules).await?;
-        let page = Page::new(driver, watch, rules);
-        if let Some(state) = &options.state {
-            page.restore(state).await?;
-        }
-        Ok(page)
+        let opening = async {
+            let page = Page::new(self.0.open_context(&options, &watch, &rules).await?, watch, rules);
+            if let Some(state) = &options.state {
+                page.restore(state).await?;
+            }
+            Ok(page)
+        };
+        // An engine may start a browser for each page, which has its own, clearer, limit.
+        Progress::new(START_PATIENCE * 2, &CancellationToken::new()).limit("the browser's first tab", opening).await
     }
 
     pub async fn find_tab(&self, words: &str) -> Result<ForeignTab> {

@@ -73,6 +73,25 @@ pub enum Input {
     Text(String),
 }
 
+/// The user's script, and a function of ours that is called with its value and the user's arguments.
+pub struct Script {
+    pub source: String,
+    pub reader: &'static str,
+    pub arguments: Value,
+}
+
+impl Script {
+    /// The whole as one expression, given one for the value of the source.
+    pub fn around(&self, value: &str) -> String {
+        format!("({})({value}, {})", self.reader, self.arguments)
+    }
+
+    /// `eval` gives the value of statements too.
+    pub fn by_eval(&self) -> String {
+        format!("(0, eval)({})", Value::from(self.source.as_str()))
+    }
+}
+
 /// The script that calls one of the in-page script's methods.
 pub fn call_expression(method: &str, arguments: &Value) -> String {
     format!("__clickcast.call({}, {arguments})", Value::from(method))
@@ -126,7 +145,11 @@ pub trait Driver: Send + Sync {
     /// Calls a method of the in-page script.
     async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value>;
     /// Runs the user's script among the page's own, and awaits its result.
-    async fn evaluate(&self, tab: &str, expression: &str) -> Result<Value>;
+    async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value>;
+    /// Returns when the `Watch` has heard of all that has happened. A browser that sends events has told it already.
+    async fn catch_up(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// Returns when the new document has begun, or when it is clear that none will.
     async fn navigate(&self, tab: &str, url: &str) -> Result<()>;
@@ -135,6 +158,10 @@ pub trait Driver: Send + Sync {
     /// Abandons a navigation that has had no answer.
     async fn stop_loading(&self, tab: &str) -> Result<()>;
 
+    /// Called before a script moves the focus into a frame.
+    async fn allow_focus(&self, _frame: &str) -> Result<()> {
+        Ok(())
+    }
     async fn input(&self, tab: &str, input: Input) -> Result<()>;
     async fn answer_dialog(&self, tab: &str, answer: &Dialog) -> Result<()>;
     async fn set_files(&self, input: &Element, files: &[PathBuf]) -> Result<()>;

@@ -70,7 +70,10 @@ impl Processes {
     }
 
     /// Waits for a sign that the newest program is ready, and says why if none comes.
-    pub async fn until_ready<T>(mut self, sign: impl AsyncFn() -> Option<T>) -> Result<(Self, T)> {
+    pub async fn until_ready<T, Sign: Future<Output = Option<T>>>(
+        mut self,
+        sign: impl Fn() -> Sign,
+    ) -> Result<(Self, T)> {
         let began = Instant::now();
         while began.elapsed() < START_PATIENCE && !self.has_ended() {
             if let Ok(Some(found)) = tokio::time::timeout(START_PATIENCE, sign()).await {
@@ -79,6 +82,16 @@ impl Processes {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
         Err(self.explain().await)
+    }
+
+    /// Of the process group, on a system that has them.
+    pub fn group_id(&self) -> Option<u32> {
+        self.group.id()
+    }
+
+    /// Stops one of the processes that the programs started, until they all end.
+    pub fn freeze(&self, id: u32) {
+        self.group.freeze(id);
     }
 
     /// Whether any of the programs has.
@@ -100,10 +113,10 @@ impl Processes {
         let explaining = tokio::task::spawn_blocking(move || {
             self.wait_for_silence();
             self.group.kill();
+            let said = self.last_words();
             let Some(mut member) = self.members.pop() else { return Error::internal("no program was started") };
             let status = member.child.wait().map(|status| format!("it ended with {status}")).unwrap_or_default();
-            let said = Vec::from(member.said.lock().clone());
-            self.failure(&member.program, &[status, said.join("\n")].join("\n"))
+            self.failure(&member.program, &[status, said].join("\n"))
         });
         explaining.await.unwrap_or_else(Error::internal)
     }
@@ -114,6 +127,11 @@ impl Processes {
         while self.members.iter().any(|member| !member.stderr_reader.is_finished()) && began.elapsed() < EXIT_PATIENCE {
             thread::sleep(Duration::from_millis(4));
         }
+    }
+
+    /// The end of what the newest program wrote to stderr.
+    pub fn last_words(&self) -> String {
+        self.members.last().map(|member| Vec::from(member.said.lock().clone()).join("\n")).unwrap_or_default()
     }
 
     pub fn failure(&self, program: &Path, cause: &str) -> Error {
@@ -154,7 +172,7 @@ mod system {
         process::{Child, Command, Stdio},
     };
 
-    use rustix::process::{Pid, Signal, kill_process_group};
+    use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group};
 
     /// A process group, out of the reach of Ctrl-C. Its leader is a shell that ends it when the pipe from us closes,
     /// which the system sees to even after `kill -9`.
@@ -163,12 +181,23 @@ mod system {
     impl Group {
         pub fn new() -> io::Result<Self> {
             let mut leader = Command::new("/bin/sh");
-            leader.args(["-c", "read -r line; kill -s KILL 0"]).process_group(0);
+            leader.args(["-c", "trap '' HUP; read -r line; kill -s KILL 0"]).process_group(0);
             leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
         }
 
         pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
             command.process_group(self.0.id().cast_signed()).spawn()
+        }
+
+        pub fn id(&self) -> Option<u32> {
+            Some(self.0.id())
+        }
+
+        pub fn freeze(&self, id: u32) {
+            let is_ours = |pid: &Pid| getpgid(Some(*pid)) == Ok(Pid::from_child(&self.0));
+            if let Some(pid) = Pid::from_raw(id.cast_signed()).filter(is_ours) {
+                kill_process(pid, Signal::STOP).ok();
+            }
         }
 
         /// The number stays ours until the leader is reaped.
@@ -214,6 +243,12 @@ mod system {
             }
             Ok(child)
         }
+
+        pub fn id(&self) -> Option<u32> {
+            None
+        }
+
+        pub fn freeze(&self, _: u32) {}
 
         pub fn kill(&self) {
             self.0.lock().take();

@@ -6,6 +6,8 @@ use clickcast_model::{Error, ErrorCode, Result};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+const LEAST_LIMIT: Duration = Duration::from_secs(15);
+
 #[derive(Debug, Clone)]
 pub struct Progress {
     pub(crate) deadline: Instant,
@@ -30,6 +32,12 @@ impl Progress {
     /// Sleeps, past the deadline if need be.
     pub async fn sleep(&self, duration: Duration) -> Result<()> {
         self.cancel.run_until_cancelled(tokio::time::sleep(duration)).await.ok_or_else(cancelled)
+    }
+
+    /// For work that has to go on whatever state the page is in.
+    pub(crate) async fn limit<T>(&self, what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let limited = tokio::time::timeout(self.timeout.max(LEAST_LIMIT), work);
+        self.cancel.run_until_cancelled(limited).await.ok_or_else(cancelled)?.map_err(|_| self.timed_out(what))?
     }
 
     pub(crate) fn timed_out(&self, waiting_for: impl std::fmt::Display) -> Error {

@@ -11,7 +11,7 @@ use super::{context::Context, events::dialog_answer};
 use crate::{
     StorageState,
     connection::{gone, text},
-    driver::{Driver, Element, FRAME_LIMIT, Frame, Input, check_full_page},
+    driver::{Driver, Element, FRAME_LIMIT, Frame, Input, Script, check_full_page},
     storage::{Cookie, OriginStorage},
 };
 
@@ -63,8 +63,8 @@ impl Driver for Context {
         })
     }
 
-    async fn evaluate(&self, tab: &str, expression: &str) -> Result<Value> {
-        Ok(self.run_in_page(tab, expression).await?["value"].take())
+    async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value> {
+        Ok(self.run_in_page(tab, &script.around(&script.by_eval())).await?["value"].take())
     }
 
     async fn navigate(&self, tab: &str, url: &str) -> Result<()> {

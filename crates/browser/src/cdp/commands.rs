@@ -18,7 +18,7 @@ use super::{
 use crate::{
     StorageState,
     connection::{BROWSER, gone},
-    driver::{Driver, Element, Frame, Input, PAGE_SCRIPT, call_expression, check_full_page},
+    driver::{Driver, Element, Frame, Input, PAGE_SCRIPT, Script, call_expression, check_full_page},
     storage::{Cookie, OriginStorage},
 };
 
@@ -87,7 +87,8 @@ impl Driver for Context {
             .map_err(|thrown| Error::internal(format!("the in-page script failed in {method}: {}", thrown.message)))
     }
 
-    async fn evaluate(&self, tab: &str, expression: &str) -> Result<Value> {
+    async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value> {
+        let expression = script.around(&script.by_eval());
         let params =
             json!({ "expression": expression, "awaitPromise": true, "returnByValue": true, "userGesture": true });
         script_value(self.ask_tab(tab, "Runtime.evaluate", params).await?)

@@ -4,7 +4,7 @@ use clickcast_model::{Error, ErrorCode, Result, geometry::Rect};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Acting, Control, ListRequest, Listing, Page};
+use super::{Acting, CLOSE_PATIENCE, Control, ListRequest, Listing, Page};
 use crate::{Progress, driver::Frame};
 
 const WHOLE_PAGE: ListRequest = ListRequest { full: true, find: None, controls: 600, characters: 6000 };
@@ -67,7 +67,7 @@ impl Page {
         let mut tabs: Vec<_> = self.watch.read(|state| state.tabs().map(|tab| (tab.number, tab.id.clone())).collect());
         tabs.sort();
         for (_, popup) in tabs.iter().skip(1) {
-            self.driver.close_tab(popup).await;
+            tokio::time::timeout(CLOSE_PATIENCE, self.driver.close_tab(popup)).await.ok();
         }
     }
 }

@@ -46,6 +46,7 @@ impl Acting<'_> {
         let control = Element { handle: self.attempt(&frame, method, json!([handle])).await?, frame };
         let aim = self.aim(&control, true, tries).await?.aim;
         self.announce(Gesture::Move, aim);
+        self.bounded(self.page.driver.allow_focus(&control.frame)).await?;
         // A field takes the focus without the pointer, whose move costs a frame.
         if self.manner.filmed {
             self.move_to(aim.at, false).await?;
@@ -131,6 +132,7 @@ impl Acting<'_> {
             let focus = |tries| async move {
                 let element = self.find(target).await?;
                 self.aim(&element, true, tries).await?;
+                self.bounded(self.page.driver.allow_focus(&element.frame)).await?;
                 self.attempt::<()>(&element.frame, "focus", json!([element.handle])).await
             };
             self.retry(target, focus).await?;

@@ -23,7 +23,7 @@ use clickcast_model::{
 };
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::Instant;
 
 pub use self::{
@@ -35,10 +35,12 @@ pub use self::{
 };
 use crate::{
     Progress,
-    driver::{Driver, Element, FrameId},
+    driver::{Driver, Element, FrameId, Script},
     rules::Rules,
     watch::{State, Watch},
 };
+
+const CLOSE_PATIENCE: Duration = Duration::from_secs(5);
 
 /// A set of tabs, of which the newest is the one in use.
 pub struct Page {
@@ -233,7 +235,7 @@ impl Page {
     pub async fn close(&self) {
         self.watch.report_omitted();
         self.watch.update(|state| state.ended = Some(Error::new(ErrorCode::BrowserClosed, "the page was closed")));
-        tokio::time::timeout(Duration::from_secs(5), self.driver.close()).await.ok();
+        tokio::time::timeout(CLOSE_PATIENCE, self.driver.close()).await.ok();
     }
 }
 
@@ -285,7 +287,7 @@ impl Acting<'_> {
         let source =
             if is_function { format!("({})", expression.trim().trim_end_matches(';')) } else { expression.clone() };
         let arguments = if args.is_empty() { json!([]) } else { json!([args]) };
-        let script = format!("({EVALUATE})((0, eval)({}), {arguments})", Value::from(source));
+        let script = Script { source, reader: EVALUATE, arguments };
         match self.unless_stuck("the script to finish", self.page.driver.evaluate(&self.tab()?, &script)).await {
             // A script may navigate, or ask a question.
             Err(error) if matches!(error.code, ErrorCode::DocumentGone | ErrorCode::DialogOpen) => Ok("null".into()),

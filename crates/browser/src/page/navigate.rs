@@ -6,6 +6,7 @@ use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Answer, Dialog, Goto, LoadState, Wait},
 };
+use futures_util::FutureExt;
 use url::Url;
 
 use super::{Acting, Page};
@@ -64,7 +65,7 @@ impl Acting<'_> {
             let open: Vec<_> = self.page.tabs().iter().map(|tab| tab.number.to_string()).collect();
             return Err(Error::invalid(format!("there is no tab {number}; the open ones are {}", open.join(", "))));
         }
-        self.page.driver.follow_tab().await;
+        self.progress.limit("the tab to come forward", self.page.driver.follow_tab().map(Ok)).await?;
         self.begin().await
     }
 
@@ -81,7 +82,7 @@ impl Acting<'_> {
         if self.progress.cancel.is_cancelled() || self.page.has_ended() {
             return self.pause().await.and(self.tab().map(drop));
         }
-        self.page.driver.replace_tab(watch.read(State::tab_in_use).as_deref()).await
+        self.progress.limit("a new tab", self.page.driver.replace_tab(watch.read(State::tab_in_use).as_deref())).await
     }
 
     /// Fails if the tab has ended up on the browser's own error page.
@@ -183,7 +184,9 @@ impl Acting<'_> {
         watch.emit(open.event(Some(answer.answer)));
         // Forgotten first, because the answer may raise the next dialog at once.
         watch.dialog_closed(&open.tab);
-        self.page.driver.answer_dialog(&open.tab, &open.complete(answer)).await
+        self.progress
+            .limit("the dialog to close", self.page.driver.answer_dialog(&open.tab, &open.complete(answer)))
+            .await
     }
 
     /// Answers the dialog that is open, or else the next one to come.

@@ -60,6 +60,7 @@ impl Acting<'_> {
                 Err(error) if error.code == ErrorCode::DocumentGone => Vec::new(),
                 other => other?,
             };
+            self.bounded(self.page.driver.catch_up()).await?;
             let (mut pending, unready, reactions_now) = watch.read(|state| {
                 let parsing = state.tab().is_ok_and(|tab| tab.stage == Stage::Parsing);
                 (state.loading(), parsing || state.is_leaving(), state.reactions)

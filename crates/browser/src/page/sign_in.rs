@@ -27,8 +27,8 @@ impl Page {
         };
         let mut unread = self.watch.update(|state| state.take_visited_origins());
         unread.retain(|origin| current.as_ref().is_none_or(|current| current.origin != *origin));
-        let others = self.driver.read_origins(unread).await?;
-        let cookies = self.driver.cookies().await?;
+        let others = progress.limit("the storage of other origins", self.driver.read_origins(unread)).await?;
+        let cookies = progress.limit("the cookies", self.driver.cookies()).await?;
 
         let mut origins = self.origins.lock();
         origins.values_mut().for_each(|earlier| earlier.session_storage.clear());

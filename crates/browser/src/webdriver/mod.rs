@@ -1,9 +1,82 @@
-//! The driver for WebKit, over WebDriver.
+//! The driver for WebKit, over classic WebDriver.
+//!
+//! That protocol has no events, no isolated world and one session for each browser. So every context has a browser
+//! of its own, all of our script lives in the page's world, and we keep asking it for news. WebKitGTK also reaches
+//! the network through our `relay`. Safari cannot be given a proxy, and so reports less.
 
-use clickcast_model::{Error, Result, settings::LaunchSettings};
+mod commands;
+mod context;
+mod exchange;
+mod follow;
+mod frames;
+mod gtk;
+mod hands;
+mod launch;
+mod relay;
+mod seal;
+mod session;
+mod storage;
 
-use crate::driver::Backend;
+use std::{path::PathBuf, sync::Arc};
 
-pub async fn start(_: &LaunchSettings) -> Result<Box<dyn Backend>> {
-    Err(Error::unsupported("this version cannot drive WebKit"))
+use async_trait::async_trait;
+use clickcast_model::{Result, settings::LaunchSettings, timeline::CaptureMethod};
+use parking_lot::Mutex;
+use tokio_rustls::rustls::crypto::{self, CryptoProvider};
+
+use self::context::Context;
+use crate::{
+    PageOptions,
+    driver::{Backend, Driver},
+    find_browser,
+    rules::Rules,
+    watch::Watch,
+};
+
+struct Webkit {
+    /// The WebDriver server.
+    program: PathBuf,
+    headful: bool,
+    /// Known once a browser has started.
+    version: Mutex<Option<String>>,
+}
+
+pub async fn start(settings: &LaunchSettings) -> Result<Box<dyn Backend>> {
+    // The HTTP client looks for it there. It is installed already if this is not the first start.
+    cryptography().install_default().ok();
+    Ok(Box::new(Webkit { program: find_browser(settings)?, headful: settings.headful, version: Mutex::default() }))
+}
+
+#[expect(deprecated, reason = "ring has no post-quantum ciphers, but the alternative adds minutes to every build")]
+fn cryptography() -> CryptoProvider {
+    crypto::ring::default_provider()
+}
+
+#[async_trait]
+impl Backend for Webkit {
+    fn version(&self) -> String {
+        self.version.lock().clone().unwrap_or_else(|| "WebKit".into())
+    }
+
+    fn capture_method(&self) -> CaptureMethod {
+        CaptureMethod::Screenshots
+    }
+
+    /// A browser that dies takes only its own context with it.
+    fn is_alive(&self) -> bool {
+        true
+    }
+
+    async fn open_context(
+        &self,
+        options: &PageOptions,
+        watch: &Arc<Watch>,
+        rules: &Arc<Rules>,
+    ) -> Result<Arc<dyn Driver>> {
+        let launched = launch::launch(&self.program, self.headful, options, watch, rules).await?;
+        *self.version.lock() = Some(launched.version.clone());
+        Ok(Context::open(launched, options, watch, rules).await?)
+    }
+
+    async fn close(&self) {}
 }

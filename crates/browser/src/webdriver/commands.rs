@@ -1,0 +1,309 @@
+//! The `Driver` trait in terms of WebDriver.
+
+use std::{path::PathBuf, sync::atomic::Ordering, time::Duration};
+
+use async_trait::async_trait;
+use clickcast_model::{Error, ErrorCode, Result, action::Dialog, geometry::Size, timeline::BlindSpot};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use url::Url;
+
+use super::{
+    context::{Context, RESIDENT, Turn, tab_of},
+    exchange::{Question, Work},
+    gtk,
+    relay::Navigation,
+    session::Refused,
+};
+use crate::{
+    StorageState, actions,
+    driver::{Driver, Element, Frame, Input, Script, check_full_page},
+    keys,
+    storage::{Cookie, OriginStorage},
+    watch::State,
+};
+
+const LOOK_AGAIN: Duration = Duration::from_millis(5);
+/// Going back shows within this long, if there is somewhere to go.
+const BACK_BEGINS_WITHIN: Duration = Duration::from_millis(1500);
+const REQUEST_ARRIVES_WITHIN: Duration = Duration::from_millis(500);
+/// The largest window that can be drawn, in device pixels.
+const TALLEST_WINDOW: f64 = 16_000.0;
+
+impl Context {
+    fn check_file(&self, url: &str) -> Result<()> {
+        if !url.starts_with("file:") {
+            return Ok(());
+        }
+        if self.rules.files.is_some() {
+            return Err(Error::unsupported(
+                "WebKit cannot be kept to the allowed folders, so it opens no file: address",
+            )
+            .hint("Serve the folder over HTTP, or use the engine chromium."));
+        }
+        self.watch.caveat("WebKit does not report the files that a file: page loads", Some(BlindSpot::Requests));
+        Ok(())
+    }
+
+    /// The page is given a window as tall as itself for a moment.
+    async fn whole_page(&self, tab: &str) -> Result<Vec<u8>> {
+        let (_pause, mut turn, screen) = (self.film.pause(), self.take_turn().await, &self.settings.screen);
+        let measure = "const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+            return { width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) }";
+        let size: Size =
+            serde_json::from_value(turn.execute(tab, measure, json!([])).await?).map_err(Error::internal)?;
+        let longest = TALLEST_WINDOW / screen.scale;
+        check_full_page(size.width.into(), size.height.into(), screen.scale)?;
+        if f64::from(size.width.max(size.height)) > longest {
+            let Size { width, height } = size;
+            return Err(Error::invalid(format!(
+                "the page is {width}x{height} px; WebKit's full-page picture may be {longest:.0} px tall"
+            ))
+            .hint("Take the viewport instead, after scrolling to the part that matters."));
+        }
+        let picture = async {
+            turn.fit(tab, size).await?;
+            let laid_out = "return new Promise(done => requestAnimationFrame(() => setTimeout(done)))";
+            turn.execute(tab, laid_out, json!([])).await?;
+            if turn.execute(tab, measure, json!([])).await? != json!(size) {
+                self.watch.caveat(
+                    "WebKit took the full page in a tall window, which stretched what is sized by the viewport",
+                    None,
+                );
+            }
+            Ok(self.picture(tab).await?)
+        };
+        let picture = picture.await;
+        turn.fit(tab, screen.viewport).await?;
+        picture
+    }
+}
+
+impl Turn<'_> {
+    async fn send(&mut self, tab: &str, input: &Input) -> Result<()> {
+        let mut sequences = actions::sequences(input)?;
+        if let Input::Wheel { .. } = input {
+            // WebKit scrolls by the difference from a wheel's previous amount, so each turn has a new wheel.
+            sequences[0]["id"] = format!("wheel {}", self.context.jobs.fetch_add(1, Ordering::Relaxed)).into();
+        }
+        self.post(tab, "/actions", json!({ "actions": sequences })).await?;
+        self.context.state.lock().hands.sent(input);
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Driver for Context {
+    async fn frames(&self, tab: &str) -> Result<Vec<Frame>> {
+        Ok(self.frame_tree(tab).await?)
+    }
+
+    async fn frame_owner(&self, frame: &Frame) -> Result<Element> {
+        let (parent, handle) = frame.id.rsplit_once('/').ok_or(Refused::Gone)?;
+        Ok(Element { frame: parent.into(), handle: handle.parse().map_err(Error::internal)? })
+    }
+
+    async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value> {
+        let outcome = self.run(frame, Work::Method(method, arguments)).await?;
+        outcome.map_err(|thrown| Error::internal(format!("the in-page script failed in {method}: {thrown}")))
+    }
+
+    /// A page's Content Security Policy can forbid `eval` to WebDriver too, so it is the last resort.
+    async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value> {
+        let source = script.source.trim().trim_end_matches(';');
+        let outcome = match self.run(tab, Work::Script(&script.around(&format!("({source}\n)")))).await {
+            // It is no expression, and so was not run.
+            Err(Refused::Script(_)) => {
+                let statements = format!(
+                    "(() => {{ try {{ (0, eval)('') }} catch {{ {source}\n; return }} return {} }})()",
+                    script.by_eval()
+                );
+                self.run(tab, Work::Script(&script.around(&statements))).await
+            }
+            other => other,
+        };
+        outcome?.map_err(|thrown| Error::new(ErrorCode::ScriptError, thrown))
+    }
+
+    /// WebKit lets a frame of another origin take the focus only once it has been used, so it gets a tap on Shift.
+    async fn allow_focus(&self, frame: &str) -> Result<()> {
+        let origin = |frame: &str| Some(Url::parse(&self.state.lock().frames.get(frame)?.url).ok()?.origin());
+        if frame == tab_of(frame) || origin(frame) == origin(tab_of(frame)) {
+            return Ok(());
+        }
+        let (mut turn, shift) = (self.take_turn().await, keys::chord("Shift")?.remove(0));
+        turn.go_to(frame).await?;
+        for down in [true, false] {
+            turn.send(tab_of(frame), &Input::Key { key: shift.clone(), down, modifiers: 0 }).await?;
+        }
+        Ok(())
+    }
+
+    async fn catch_up(&self) -> Result<()> {
+        let until = Instant::now() + REQUEST_ARRIVES_WITHIN;
+        loop {
+            match self.catch_up_now().await {
+                Err(refused @ Refused::Ended) => return Err(refused.into()),
+                Ok(true) if Instant::now() < until && self.watch.read(|state| state.loading().is_empty()) => {
+                    tokio::time::sleep(LOOK_AGAIN).await;
+                }
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    async fn navigate(&self, tab: &str, url: &str) -> Result<()> {
+        self.check_file(url)?;
+        let mut turn = self.take_turn().await;
+        let before = turn.ask(tab, Question::default()).await.map(|news| news.document).unwrap_or_default();
+        self.relay.iter().for_each(|relay| relay.traffic().forget_navigation());
+        self.state.lock().failure = None;
+        turn.post(tab, "/url", json!({ "url": url })).await?;
+        drop(turn);
+        loop {
+            let mut turn = self.take_turn().await;
+            match turn.ask(tab, Question::default()).await {
+                // The browser's own error page is the only one that leaves no address.
+                Ok(news) if news.document != before && news.url == "about:blank" && url != news.url => {
+                    let said = turn.execute(tab, "return document.body?.innerText", json!([])).await?;
+                    if let Some(said) = said.as_str().filter(|said| !said.is_empty()) {
+                        return Err(Error::new(ErrorCode::NavigationError, said));
+                    }
+                }
+                Ok(news) if news.document != before => {
+                    return self
+                        .state
+                        .lock()
+                        .failure
+                        .take()
+                        .map_or(Ok(()), |why| Err(Error::new(ErrorCode::NavigationError, why)));
+                }
+                Ok(news) if news.url == url && url.contains('#') => return Ok(()),
+                Ok(_) | Err(Refused::Gone) => {}
+                Err(refused) => return Err(refused.into()),
+            }
+            drop(turn);
+            if self.relay.as_ref().is_some_and(|relay| relay.traffic().navigation() == Some(&Navigation::Fruitless)) {
+                return Ok(());
+            }
+            tokio::time::sleep(LOOK_AGAIN).await;
+        }
+    }
+
+    async fn back(&self, tab: &str) -> Result<bool> {
+        let navigations = |state: &State| state.tab().map_or(0, |tab| tab.navigations);
+        let before = self.watch.read(navigations);
+        if before < 2 {
+            return Ok(false);
+        }
+        self.take_turn().await.post(tab, "/back", json!({})).await?;
+        let until = Instant::now() + BACK_BEGINS_WITHIN;
+        loop {
+            let is_late = Instant::now() > until;
+            self.catch_up().await?;
+            let is_coming = self.relay.as_ref().is_some_and(|relay| relay.traffic().is_document_coming());
+            if is_coming || self.watch.read(navigations) > before {
+                return Ok(true);
+            }
+            if is_late {
+                return Ok(false);
+            }
+            tokio::time::sleep(LOOK_AGAIN).await;
+        }
+    }
+
+    async fn stop_loading(&self, tab: &str) -> Result<()> {
+        Ok(self.take_turn().await.execute(tab, "window.stop()", json!([])).await.map(drop)?)
+    }
+
+    async fn input(&self, tab: &str, input: Input) -> Result<()> {
+        let mut turn = self.take_turn().await;
+        let (pause, left_down) = {
+            let hands = &self.state.lock().hands;
+            (hands.pause_before(&input), hands.left_down(&input))
+        };
+        for release in &left_down {
+            turn.send(tab, release).await?;
+        }
+        if !pause.is_zero() {
+            tokio::time::sleep(pause).await;
+        }
+        turn.send(tab, &input).await
+    }
+
+    async fn answer_dialog(&self, _: &str, answer: &Dialog) -> Result<()> {
+        Ok(self.take_turn().await.answer_dialog(answer).await?)
+    }
+
+    async fn set_files(&self, Element { frame, handle }: &Element, files: &[PathBuf]) -> Result<()> {
+        Ok(self.take_turn().await.give_files(frame, &format!("{RESIDENT}.held({handle})"), files).await?)
+    }
+
+    async fn fill_picker(&self, _: &str, files: Option<Vec<PathBuf>>) -> Result<()> {
+        self.state.lock().files_for_picker = files;
+        Ok(())
+    }
+
+    async fn screenshot(&self, tab: &str, full_page: bool) -> Result<Vec<u8>> {
+        if full_page {
+            return self.whole_page(tab).await;
+        }
+        let mut turn = self.take_turn().await;
+        loop {
+            // Asking answers any dialog that is in the way.
+            turn.ask(tab, Question::default()).await?;
+            match self.picture(tab).await {
+                Err(Refused::DialogOpen) => {}
+                other => return Ok(other?),
+            }
+        }
+    }
+
+    fn break_film(&self) -> Box<dyn Send + '_> {
+        Box::new(self.film.pause())
+    }
+
+    async fn restore(&self, _: &str, state: &StorageState) -> Result<()> {
+        self.restore_storage(state).await
+    }
+
+    async fn cookies(&self) -> Result<Vec<Cookie>> {
+        self.read_cookies().await
+    }
+
+    async fn read_origins(&self, origins: Vec<String>) -> Result<Vec<OriginStorage>> {
+        self.read_storage(origins).await
+    }
+
+    /// The next question goes to it.
+    async fn follow_tab(&self) {}
+
+    async fn close_tab(&self, tab: &str) {
+        let mut turn = self.take_turn().await;
+        turn.close_window(tab).await.ok();
+        turn.forget_window(tab);
+    }
+
+    async fn replace_tab(&self, tab: Option<&str>) -> Result<()> {
+        let mut turn = self.take_turn().await;
+        // To close a stuck window, or to end its process, would end the session. So it is left, frozen.
+        if self.watch.read(|state| state.tabs().count() == 1) {
+            self.processes.lock().iter().for_each(gtk::freeze_busiest_page);
+        }
+        let window = turn.new_window().await?;
+        turn.adopt(&window, false).await?;
+        tab.into_iter().for_each(|tab| turn.forget_window(tab));
+        Ok(())
+    }
+
+    async fn close(&self) {
+        // Safari is no child of ours, and closes its window only when it is told to.
+        if self.relay.is_none() {
+            self.session.delete("").await.ok();
+        }
+        let processes = self.processes.lock().take();
+        if let Some(processes) = processes {
+            processes.kill().await;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Keeps asking the browser what has happened, since it tells nothing by itself.
+
+use std::{sync::Weak, time::Duration};
+
+use super::{
+    context::{Context, RESIDENT, Turn, tab_of},
+    exchange::Question,
+    relay::Navigation,
+    session::{Answer, Refused},
+};
+use crate::watch::{RESTING_FRAME_GAP, Stage, State};
+
+const WHILE_LOADING: Duration = Duration::from_millis(8);
+const OTHERWISE: Duration = Duration::from_millis(50);
+/// Inner frames are asked in one round of this many.
+const FRAMES_EVERY: u32 = 8;
+/// A page in an endless loop never answers, and must not keep the turn.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub async fn follow(context: Weak<Context>) {
+    for round in 0_u32.. {
+        let Some(context) = context.upgrade().filter(|context| context.watch.read(|state| state.ended.is_none()))
+        else {
+            return;
+        };
+        let looking = async {
+            context.catch_up_now().await?;
+            match context.watch.read(State::tab_in_use) {
+                Some(tab) if round % FRAMES_EVERY == 0 => context.frame_tree(&tab).await.map(drop),
+                _ => Ok(()),
+            }
+        };
+        tokio::time::timeout(PATIENCE, looking).await.ok();
+        let watch = context.watch.clone();
+        drop(context);
+        let is_loading = |state: &State| state.is_leaving() || state.tab().is_ok_and(|tab| tab.stage < Stage::Loaded);
+        let gap = watch.read(|state| match state {
+            _ if state.is_resting() => RESTING_FRAME_GAP,
+            _ if is_loading(state) => WHILE_LOADING,
+            _ => OTHERWISE,
+        });
+        tokio::time::sleep(gap).await;
+    }
+}
+
+impl Context {
+    /// True if the page has just asked for a file.
+    pub async fn catch_up_now(&self) -> Answer<bool> {
+        let mut turn = self.take_turn().await;
+        let asked = match self.watch.read(State::tab_in_use) {
+            Some(tab) => turn.ask(&tab, Question::default()).await.map(|news| news.fetching),
+            None => Ok(false),
+        };
+        turn.follow_windows().await?;
+        turn.serve_picker().await?;
+        asked
+    }
+}
+
+impl Turn<'_> {
+    async fn follow_windows(&mut self) -> Answer<()> {
+        let Context { session, state, watch, relay, .. } = self.context;
+        let open = match session.get("/window/handles").await {
+            Err(Refused::Ended) => {
+                watch.browser_died(&Refused::Ended.into());
+                return Err(Refused::Ended);
+            }
+            open => serde_json::from_value::<Vec<String>>(open?).unwrap_or_default(),
+        };
+        let known = state.lock().windows.clone();
+        known.iter().filter(|window| !open.contains(window)).for_each(|window| self.forget_window(window));
+        state.lock().windows.retain(|window| open.contains(window));
+        for window in open.iter().filter(|window| !known.contains(window)) {
+            // It may close itself at any moment.
+            self.adopt(window, true).await.ok();
+        }
+        let is_fruitless =
+            relay.as_ref().is_some_and(|relay| relay.traffic().navigation() == Some(&Navigation::Fruitless));
+        let empty = watch.read(|state| state.tab_in_use().filter(|tab| state.is_empty_popup(tab)));
+        if let Some(tab) = empty.filter(|_| is_fruitless) {
+            self.close_window(&tab).await?;
+            self.forget_window(&tab);
+        }
+        Ok(())
+    }
+
+    pub fn forget_window(&self, window: &str) {
+        let mut state = self.context.state.lock();
+        state.frames.retain(|id, _| tab_of(id) != window);
+        drop(state);
+        if self.context.watch.read(|state| state.tabs().any(|tab| tab.id == window)) {
+            self.context.watch.tab_closed(window);
+        }
+    }
+
+    async fn serve_picker(&mut self) -> Answer<()> {
+        let asked = self.context.state.lock().picker_asked.take();
+        let Some((frame, files)) =
+            asked.and_then(|frame| Some((frame, self.context.state.lock().files_for_picker.take()?)))
+        else {
+            return Ok(());
+        };
+        self.give_files(&frame, &format!("{RESIDENT}.lendPicker()"), &files).await?;
+        self.context.watch.update(|state| state.picker_filled = true);
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! Questions for an inner frame pass through the pages around it, which must be able neither to read nor to forge them.
+//! Each document gets our script with a key of its own.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use clickcast_model::{Error, Result};
+use ring::{
+    aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey},
+    hmac,
+    rand::{self, SystemRandom},
+};
+use serde_json::json;
+
+/// The bundle of `page/resident`.
+const RESIDENT_SCRIPT: &str = include_str!("../generated/resident.js");
+
+/// A document's key is made from this and from its lock, which is public.
+#[derive(Clone)]
+pub struct Seals(hmac::Key);
+
+pub fn random_bytes() -> Result<[u8; 16]> {
+    rand::generate(&SystemRandom::new()).map(rand::Random::expose).map_err(Error::internal)
+}
+
+pub fn random_word() -> Result<String> {
+    Ok(random_bytes()?.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+impl Seals {
+    pub fn new() -> Result<Self> {
+        hmac::Key::generate(hmac::HMAC_SHA256, &SystemRandom::new()).map(Self).map_err(Error::internal)
+    }
+
+    /// Our script, for one document.
+    pub fn script(&self) -> Result<String> {
+        let lock = random_word()?;
+        let seal = json!({ "key": hmac::sign(&self.0, lock.as_bytes()).as_ref(), "lock": lock });
+        Ok(format!("(__clickcastSeal=>{{{}}})({seal})", RESIDENT_SCRIPT.trim_end()))
+    }
+
+    fn key(&self, lock: &str) -> Option<LessSafeKey> {
+        UnboundKey::new(&CHACHA20_POLY1305, hmac::sign(&self.0, lock.as_bytes()).as_ref()).ok().map(LessSafeKey::new)
+    }
+
+    pub fn seal(&self, lock: &str, text: &str) -> Option<String> {
+        let (nonce, mut sealed) = (*random_bytes().ok()?.first_chunk::<NONCE_LEN>()?, text.as_bytes().to_vec());
+        self.key(lock)?
+            .seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut sealed)
+            .ok()?;
+        Some(BASE64_STANDARD.encode([&nonce[..], &sealed].concat()))
+    }
+
+    pub fn unseal(&self, lock: &str, text: &str) -> Option<String> {
+        let mut bytes = BASE64_STANDARD.decode(text).ok()?;
+        let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
+        let opened = self.key(lock)?.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::empty(), sealed).ok()?;
+        String::from_utf8(opened.to_vec()).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_its_own_lock_opens_a_message() {
+        let seals = Seals::new().unwrap();
+        let sealed = seals.seal("inner", "Total 42 €").unwrap();
+        assert_eq!(seals.unseal("inner", &sealed).as_deref(), Some("Total 42 €"));
+        assert_eq!(seals.unseal("outer", &sealed), None);
+    }
+
+    #[test]
+    fn our_script_stays_inside_its_element_and_on_one_line() {
+        let script = Seals::new().unwrap().script().unwrap().to_lowercase();
+        assert!(script.is_ascii());
+        for forbidden in ["</script", "<!--", "\n"] {
+            assert!(!script.contains(forbidden), "{forbidden}");
+        }
+    }
+}

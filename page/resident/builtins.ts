@@ -1,0 +1,30 @@
+// The resident shares the page's world, where the hooks wrap timers and a page may reuse a global's name.
+// The bundler puts these exports in the place of the globals that they are named after.
+
+const own = globalThis;
+
+export const { Array, Element, Event, HTMLElement, HTMLInputElement, Map, Math, MutationObserver, Node, NodeFilter } = own;
+export const { Object, Promise, Range, Reflect, Set, ShadowRoot, String, Text, URL, WeakMap, WeakRef, WeakSet } = own;
+export const { Date, MessageChannel, TextDecoder, TextEncoder, Uint8Array, crypto, parent } = own;
+export const JSON = { stringify: own.JSON.stringify, parse: own.JSON.parse };
+export const performance = { now: own.performance.now.bind(own.performance) };
+
+export const addEventListener = own.addEventListener.bind(own);
+export const atob = own.atob.bind(own);
+export const btoa = own.btoa.bind(own);
+export const focus = own.focus.bind(own);
+export const fetch = own.fetch.bind(own);
+export const getComputedStyle = own.getComputedStyle.bind(own);
+export const getSelection = own.getSelection.bind(own);
+export const requestAnimationFrame = own.requestAnimationFrame.bind(own);
+export const scrollTo = own.scrollTo.bind(own);
+export const setTimeout = own.setTimeout.bind(own);
+
+/** Reports wait here until the driver has heard them. */
+export const outbox: { id: string; json: string }[] = [];
+export const documentId = Math.random().toString(36).slice(2);
+let sent = 0;
+
+export function __clickcastReport(json: string): void {
+  outbox.push({ id: `${documentId}.${sent++}`, json });
+}

@@ -1,0 +1,25 @@
+// Mends what WebKit's driven mouse gets wrong.
+
+import { carryDrags } from '../carry.js';
+import { tell } from './outbox.js';
+
+let pressed = 0;
+
+/** The driver lets every button up as if it were the left one, which would turn a right click into a click. */
+function correct(event: MouseEvent): void {
+  if (!event.isTrusted) return;
+  if (event.type === 'mousedown' || event.type === 'pointerdown') pressed = event.button;
+  if (event.type.endsWith('down') || event.button === pressed || event.detail === 0 && event.type === 'click') return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  const { clientX, clientY, screenX, screenY, detail } = event;
+  const details = { clientX, clientY, screenX, screenY, detail, button: pressed, bubbles: true, cancelable: true, composed: true, view: window };
+  const Kind = event.type === 'mouseup' ? MouseEvent : PointerEvent;
+  event.composedPath()[0]?.dispatchEvent(new Kind(event.type === 'click' ? 'auxclick' : event.type, details));
+}
+
+export function mendMouse(): void {
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'] as const) addEventListener(type, correct, true);
+  addEventListener('keydown', () => (pressed = 0), true);
+  carryDrags(() => tell({ kind: 'dragged' }));
+}

@@ -32,7 +32,7 @@ test('a run has its screen, proxy and headers, and Firefox itself asks for nothi
     forward(url.replace('localhost', '127.0.0.1'), { headers }, answer => answer.pipe(response.writeHead(answer.statusCode, answer.headers))).end();
   });
   const pages = {
-    '/': `<script src="/missing.js"></script><img src="/away"><iframe src="OTHER/frame"></iframe><div style="height:3000px"></div>
+    '/': `<script src="/missing.js"></script><img src="/away"><iframe src="OTHER/frame"></iframe><select><option>a</select><div style="height:3000px"></div>
       <button style="position:fixed;right:0;bottom:0" ondblclick="tell('double')" onclick="tell([document.documentElement.clientWidth, innerHeight,
         matchMedia('(prefers-color-scheme: dark)').matches, navigator.language, (1234.5).toLocaleString()].join(' '))">Go</button>`,
     '/away': (request, response) => response.writeHead(302, { location: `http://localhost:${request.socket.localPort}/redirected` }).end(),
@@ -40,7 +40,7 @@ test('a run has its screen, proxy and headers, and Firefox itself asks for nothi
     '/redirected': '',
   };
   const system = await systemProxy(t);
-  const run = await play(t, pages, [{ click: 'button' }, { click: 'button' }], {
+  const run = await play(t, pages, [{ click: 'select' }, { click: 'button' }, { click: 'button' }], {
     meta: { viewport: '1600x1000', dark: true, lang: 'de-DE' },
     args: ['-H', 'X-Key: open-sesame'],
     env: { ...system.env, CLICKCAST_PROXY: `http://ann:p%40ss@127.0.0.1:${await listen(t, proxy)}` },

@@ -87,6 +87,19 @@ function putCaretAtEnd(field: HTMLInputElement | HTMLTextAreaElement): void {
   field.value = value;
 }
 
+/** With the content selected. */
+function putCaretAfterContent(editor: Element): void {
+  const selection = getSelection();
+  selection?.modify('move', 'forward', 'documentboundary');
+  if (!selection || selection.isCollapsed) return;
+  // Not every engine knows that move.
+  const lastPart = (parent: Element): Node | undefined => [...parent.childNodes].findLast(node => node instanceof Element || node.textContent?.trim());
+  const takesText = (node?: Node): node is HTMLElement => node instanceof HTMLElement && node.isContentEditable && node.hasChildNodes();
+  let last = editor;
+  for (let inner; takesText((inner = lastPart(last))); ) last = inner;
+  selection.collapse(last, last.childNodes.length - (lastPart(last) instanceof HTMLBRElement ? 1 : 0));
+}
+
 /** Focuses a field, with its content selected or the caret at its end. False if no keys need to follow. */
 export function startTyping(field: Element, text: string, replace: boolean): boolean {
   if (field.matches('input[readonly], textarea[readonly]')) throw new Refusal('disabled', 'it is read-only');
@@ -107,7 +120,7 @@ export function startTyping(field: Element, text: string, replace: boolean): boo
     else putCaretAtEnd(focused);
   } else {
     getSelection()?.selectAllChildren(field);
-    if (!replace) getSelection()?.modify('move', 'forward', 'documentboundary');
+    if (!replace) putCaretAfterContent(field);
   }
   return true;
 }

@@ -19,7 +19,7 @@ test('typing appends or replaces with real keys, in every kind of field', async 
     { press: 'z' },
     { select: { in: '#k', value: ['p', 'Leek'] } },
     failing({ type: { into: '#g', text: '6 May' } }),
-    { evaluate: 'tell(JSON.stringify([keys, d.innerText, ...[a, b, c, e, f, g, h, j].map(x => x.value), [...k.selectedOptions].map(o => o.value)]))' },
+    { evaluate: 'tell(JSON.stringify([keys, d.innerText.trim(), ...[a, b, c, e, f, g, h, j].map(x => x.value), [...k.selectedOptions].map(o => o.value)]))' },
   ]);
   assert.equal(run.stderr, '');
   assert.deepEqual(JSON.parse(run.told[0]), [

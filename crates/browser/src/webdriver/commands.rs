@@ -196,6 +196,7 @@ impl Driver for Context {
         if before < 2 {
             return Ok(false);
         }
+        self.relay.iter().for_each(|relay| relay.traffic().is_going_back = true);
         self.take_turn().await.post(tab, "/back", json!({})).await?;
         let until = Instant::now() + BACK_BEGINS_WITHIN;
         loop {
@@ -217,6 +218,7 @@ impl Driver for Context {
     }
 
     async fn input(&self, tab: &str, input: Input) -> Result<()> {
+        self.relay.iter().for_each(|relay| relay.traffic().is_going_back = false);
         let mut turn = self.take_turn().await;
         let (pause, left_down) = {
             let hands = &self.state.lock().hands;

@@ -143,8 +143,10 @@ impl Turn<'_> {
     /// Sends a command to a frame, after answering any dialog that is in the way.
     pub async fn post(&mut self, frame: &str, path: &str, body: Value) -> Answer {
         loop {
-            let answer = match self.go_to(frame).await {
-                Ok(()) => self.context.session.post(path, body.clone()).await,
+            let session = &self.context.session;
+            let answer = match session.unless_dialog(self.go_to(frame)).await.unwrap_or(Err(Refused::DialogOpen)) {
+                // No value is also what the server answers when it is the command that raised the dialog.
+                Ok(()) => session.unless_dialog(session.post(path, body.clone())).await.unwrap_or(Ok(Value::Null)),
                 Err(refused) => Err(refused),
             };
             match answer {

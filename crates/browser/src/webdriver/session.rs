@@ -1,8 +1,12 @@
 //! WebDriver's commands, over HTTP.
 
+use std::time::Duration;
+
 use clickcast_model::{Error, ErrorCode};
 use reqwest::{Client, Method};
 use serde_json::{Value, json};
+
+const DIALOG_CHECK_GAP: Duration = Duration::from_millis(150);
 
 #[derive(Clone)]
 pub struct Session {
@@ -85,6 +89,20 @@ impl Session {
     /// Runs the body of a function in the frame that the session is in, and awaits its result.
     pub async fn execute(&self, script: &str, arguments: Value) -> Answer {
         self.post("/execute/sync", json!({ "script": script, "args": arguments })).await
+    }
+
+    /// None if a dialog holds the command up, which the server does not always notice.
+    pub async fn unless_dialog<T>(&self, command: impl Future<Output = T>) -> Option<T> {
+        let dialog = async {
+            tokio::time::sleep(DIALOG_CHECK_GAP).await;
+            while self.get("/alert/text").await.is_err() {
+                tokio::time::sleep(DIALOG_CHECK_GAP).await;
+            }
+        };
+        tokio::select! {
+            done = command => Some(done),
+            () = dialog => None,
+        }
     }
 
     async fn send(&self, method: Method, path: &str, body: Option<Value>) -> Answer {

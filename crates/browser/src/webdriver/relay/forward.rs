@@ -154,7 +154,9 @@ impl Shared {
                 Err(ABORTED.into())
             };
         };
-        let response = match self.upstream.send(outgoing).await {
+        let repeats_form = followed.navigates_tab && !outgoing.method().is_safe() && self.traffic.lock().is_going_back;
+        let sent = if repeats_form { Err("net::ERR_CACHE_MISS".into()) } else { self.upstream.send(outgoing).await };
+        let response = match sent {
             Ok(response) => response,
             Err(why) => {
                 followed.error = Some(why.clone());

@@ -55,6 +55,8 @@ pub struct Downloads {
 pub struct Traffic {
     /// The newest request for a tab's document, and how far it has got.
     navigation: Option<(String, Navigation)>,
+    /// WebKit would send a form again without asking.
+    pub is_going_back: bool,
     /// Addresses at which cookies may have been set.
     pub cookie_places: BTreeSet<String>,
     /// The `Set-Cookie` headers of the next blank page.
@@ -84,6 +86,7 @@ impl Traffic {
 
     /// How a document that has just appeared came. It may have asked for the next one already.
     pub fn take_arrival(&mut self) -> Option<Navigation> {
+        self.is_going_back = false;
         self.navigation.take_if(|(_, navigation)| *navigation != Navigation::Asked).map(|(_, navigation)| navigation)
     }
 

@@ -127,9 +127,25 @@ export function hitAt(at: Point): { element: Element; inside: Point } {
   return { element, inside: { x: (x - origin.x) / origin.scale, y: (y - origin.y) / origin.scale } };
 }
 
+/** Brings a point of a frame into view, since WebKit does not let a frame of another origin scroll what is around it. */
+export async function revealThrough(owner: Element, inner: Point): Promise<Point> {
+  const place = (): Point => {
+    const { x, y, scale } = frameOrigin(owner);
+    return { x: x + inner.x * scale, y: y + inner.y * scale };
+  };
+  const isShown = ({ x, y }: Point): boolean => (owner.getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y).includes(owner);
+  if (!isShown(place())) await scrollIntoView(owner, 'center', false);
+  // The frame may be larger than the window.
+  const { x, y } = place();
+  const excess = (at: number, room: number): number => (at < 0 || at > room ? at - room / 2 : 0);
+  scrollBy({ left: excess(x, innerWidth), top: excess(y, innerHeight), behavior: 'instant' });
+  return place();
+}
+
 /** Carries an aim from inside a frame into the document that holds the frame. */
 export async function aimThrough(owner: Element, inner: Aim, acceptMoving: boolean): Promise<Aim> {
   if (!isVisible(owner)) throw new Refusal('hidden');
+  await revealThrough(owner, inner.at);
   const before = JSON.stringify(frameOrigin(owner));
   await nextFrame();
   const origin = frameOrigin(owner);

@@ -1,12 +1,12 @@
 // The script that runs in an isolated world of every frame. Rust calls `__clickcast.call(name, arguments)`.
 
-import { type Aim, aim, type AimOptions, aimOnScreen, aimThrough, frameOrigin, hitAt } from './aim.js';
+import { type Aim, aim, type AimOptions, aimOnScreen, aimThrough, frameOrigin, hitAt, revealThrough } from './aim.js';
 import { describe } from './aria.js';
 import { carryDrags } from './carry.js';
 import { details, selectorByRole } from './discover.js';
 import { choose, contentOf, fieldFor, fileInputFor, focus, isSecret, optionsFor, selectFor, startTyping } from './fields.js';
 import { leaveFullPage, prepareFullPage } from './full-page.js';
-import { type Box, boxOf, isVisible, type Point, viewport, zoom } from './geometry.js';
+import { type Box, boxOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
 import { guard, listenForInput, release } from './guard.js';
 import { held, hold } from './handles.js';
 import { ask, connectHooks } from './hooks-client.js';
@@ -15,6 +15,7 @@ import { Refusal } from './refusal.js';
 import { isInView, screenful, scrollBy, scrollIntoView } from './scroll.js';
 import { query } from './selectors/query.js';
 import { nearest, selectorFor } from './selectors/suggest.js';
+import { keepSelectsShut } from './selects.js';
 import { begin, settle } from './settle.js';
 import { beginStill, boxesMatching, boxesThrough, endStill, holdAnimations } from './still.js';
 import { restoreStorage, saveStorage } from './storage/origin.js';
@@ -93,11 +94,15 @@ const methods = {
   async reveal(handle: number, glide: boolean) {
     if (!isVisible(held(handle)) && !held(handle).checkVisibility()) throw new Refusal('hidden');
     if (window !== top || !isInView(held(handle))) await scrollIntoView(held(handle), 'center', glide);
+    const shown = overlap(boxOf(held(handle)), viewport());
+    return { x: shown.x + shown.width / 2, y: shown.y + shown.height / 2 };
   },
+  revealThrough: (owner: number, inner: Point) => revealThrough(held(owner), inner),
   screenful: (handle: number | null) => screenful(handle === null ? undefined : held(handle)),
   scrollBy: (handle: number | null, dx: number, dy: number, glide: boolean) =>
     scrollBy(handle === null ? undefined : held(handle), dx, dy, glide),
   focus: (handle: number) => focus(held(handle)),
+  insertText: (text: string) => document.execCommand('insertText', false, text),
   focusIsSecret: () => [focusedElement() ?? []].flat().some(isSecret),
   fieldFor: (handle: number) => hold(fieldFor(held(handle))),
   startTyping: (handle: number, text: string, replace: boolean) => startTyping(held(handle), text, replace),
@@ -120,7 +125,7 @@ export async function call(name: keyof typeof methods, args: unknown[]): Promise
 }
 
 if (!Object.hasOwn(globalThis, '__clickcast')) {
-  Object.defineProperty(globalThis, '__clickcast', { value: { call, hold, held, focusedElement, carryDrags } });
+  Object.defineProperty(globalThis, '__clickcast', { value: { call, hold, held, focusedElement, carryDrags, keepSelectsShut } });
   if (callbacksRun) {
     connectHooks(addShadowRoot);
     listenForInput();

@@ -11,7 +11,7 @@ import { clickcast } from './cli.mjs';
 export const needsProc = { skip: process.platform !== 'linux' && 'reads /proc' };
 
 export async function browserPath() {
-  const { checks } = JSON.parse((await clickcast(['doctor', '--json'])).stdout);
+  const { checks } = JSON.parse((await clickcast(['doctor', '--json', '--engine', 'chromium'])).stdout);
   return checks.find(check => check.name === 'engine.chromium').detail.split(' at ')[1];
 }
 

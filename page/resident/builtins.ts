@@ -17,6 +17,7 @@ export const fetch = own.fetch.bind(own);
 export const getComputedStyle = own.getComputedStyle.bind(own);
 export const getSelection = own.getSelection.bind(own);
 export const requestAnimationFrame = own.requestAnimationFrame.bind(own);
+export const scrollBy = own.scrollBy.bind(own);
 export const scrollTo = own.scrollTo.bind(own);
 export const setTimeout = own.setTimeout.bind(own);
 

@@ -37,7 +37,14 @@ function format([first, ...rest]: unknown[]): string {
 
 let omitted = 0;
 
-export function tellOmitted(): void {
+/** A handler of the page's may yet say that it has dealt with these. */
+const raised: { event: Event; at: number; error: unknown; source: string | null }[] = [];
+
+/** Called between events. */
+export function flushConsole(): void {
+  for (const { event, at, error, source } of raised.splice(0)) {
+    if (!event.defaultPrevented && hasRoom('error')) tell({ kind: 'exception', message: describe([error]), source }, at);
+  }
   if (omitted > 0) tell({ kind: 'omitted', count: omitted });
   omitted = 0;
 }
@@ -48,17 +55,22 @@ function hasRoom(level: string): boolean {
   return room;
 }
 
-function log(level: string, parts: unknown[]): void {
+/** A value that cannot be read must not make the page's own call fail. */
+function describe(parts: unknown[]): string {
   try {
-    if (hasRoom(level)) tell({ kind: 'console', level, text: cut(format(parts), CHARACTERS) });
+    return cut(format(parts), CHARACTERS);
   } catch {
-    // A value that cannot be read must not make the page's own call fail.
-    tell({ kind: 'console', level, text: '(unreadable)' });
+    return '(unreadable)';
   }
 }
 
-function thrown(error: unknown, source: string | null): void {
-  if (hasRoom('error')) tell({ kind: 'exception', message: cut(show(error), CHARACTERS), source });
+function log(level: string, parts: unknown[]): void {
+  if (hasRoom(level)) tell({ kind: 'console', level, text: describe(parts) });
+}
+
+function raise(event: Event, error: unknown, source: string | null): void {
+  if (raised.length >= BACKLOG) omitted++;
+  else if (event.isTrusted) raised.push({ event, at: Date.now(), error, source });
 }
 
 export function watchConsole(): void {
@@ -72,13 +84,8 @@ export function watchConsole(): void {
     if (!holds) log('error', parts.length > 0 ? parts : ['console.assert']);
     write(holds, ...parts);
   });
-  // A handler of the page's may yet say that it has dealt with the error.
-  const unlessHandled = (event: Event, report: () => void): unknown => setTimeout(() => event.defaultPrevented || report());
-  addEventListener('error', event => {
-    const source = event.filename ? `${event.filename}:${event.lineno}` : null;
-    if (event.isTrusted) unlessHandled(event, () => thrown(event.error ?? event.message, source));
-  });
-  addEventListener('unhandledrejection', event => unlessHandled(event, () => thrown(event.reason, null)));
+  addEventListener('error', event => raise(event, event.error ?? event.message, event.filename ? `${event.filename}:${event.lineno}` : null));
+  addEventListener('unhandledrejection', event => raise(event, event.reason, null));
   addEventListener('securitypolicyviolation', ({ blockedURI, effectiveDirective, disposition }) => {
     if (disposition === 'enforce') log('error', [`The Content Security Policy's ${effectiveDirective} refused ${blockedURI}`]);
   });

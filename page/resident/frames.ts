@@ -25,6 +25,8 @@ const inners = new WeakMap<object, Inner>();
 /** Frames that have loaded a document. One that has not greeted us by then has no script of ours. */
 const loaded = new WeakSet<object>();
 let asked = 0;
+/** The driver has gone into a frame, and the page is not to hear of the focus leaving and coming back. */
+let isVisiting = false;
 
 const windowOf = (owner: Element): object => (owner as HTMLIFrameElement).contentWindow ?? {};
 const owners = (): Element[] => liveRoots().flatMap(root => [...root.querySelectorAll('iframe, frame')]);
@@ -54,10 +56,15 @@ export function innerFrames(): { handle: number; lock: string | null }[] {
   return known.map(owner => ({ handle: hold(owner), lock: inners.get(windowOf(owner))?.lock ?? null }));
 }
 
-/** The element of a frame that the driver is about to enter, which it does once for each document. */
+/** The element of a frame that the driver is about to enter. A stranger is entered once. */
 export function visit(handle: number): Element {
   loaded.delete(windowOf(held(handle)));
+  isVisiting = true;
   return held(handle);
+}
+
+export function endVisit(): void {
+  isVisiting = false;
 }
 
 /** `path` has the handle of each frame on the way. */
@@ -105,6 +112,9 @@ export function watchFrames(): void {
   const noteLoad = ({ target }: Event): unknown => target instanceof Element && isFrame(target) && loaded.add(windowOf(target));
   const watchRoot = (root: Node): void => root.addEventListener('load', noteLoad, true);
   addEventListener('message', welcome, true);
+  for (const type of ['blur', 'focus']) {
+    addEventListener(type, event => isVisiting && event.target === window && event.stopImmediatePropagation(), true);
+  }
   watchRoot(document);
   onShadowRoot(watchRoot);
   for (const owner of owners()) loaded.add(windowOf(owner));

@@ -5,10 +5,10 @@
 import '../hooks/index.js';
 import { held } from '../handles.js';
 import { call } from '../index.js';
-import { sleep } from '../time.js';
+import { callbacksRun, sleep } from '../time.js';
 import { documentId, outbox } from './builtins.js';
-import { tellOmitted, watchConsole } from './console.js';
-import { greetParent, innerFrames, passOn, visit, watchFrames } from './frames.js';
+import { flushConsole, watchConsole } from './console.js';
+import { endVisit, greetParent, innerFrames, passOn, visit, watchFrames } from './frames.js';
 import { isLeaving, watchLeaving } from './leaving.js';
 import { mendMouse } from './mouse.js';
 import { inherit } from './outbox.js';
@@ -55,9 +55,10 @@ async function outcomeOf({ id, method, args }: NonNullable<Question['job']>, scr
 
 async function exchange({ refocus, heard, frames, job }: Question, script?: () => unknown): Promise<string> {
   if (refocus) focus();
+  endVisit();
   const outcome = job ? await outcomeOf(job, script) : undefined;
   outbox.splice(0, outbox.findIndex(({ id }) => id === heard) + 1);
-  tellOmitted();
+  flushConsole();
   return JSON.stringify({
     document: documentId,
     url: location.href,
@@ -73,11 +74,18 @@ async function exchange({ refocus, heard, frames, job }: Question, script?: () =
   });
 }
 
-const greet = (): void => greetParent(question => exchange(JSON.parse(question) as Question));
+/** False if no question could ever be heard here. */
+function greet(): boolean {
+  if (callbacksRun) greetParent(question => exchange(JSON.parse(question) as Question));
+  return callbacksRun;
+}
 
 const NAME = Symbol.for('clickcast');
-if (!(NAME in window)) {
+const isFirst = !(NAME in window);
+if (isFirst) {
   Object.defineProperty(window, NAME, { value: { exchange, passOn, visit, greet, held, lendPicker } });
+}
+if (isFirst && callbacksRun) {
   inherit();
   watchConsole();
   watchLeaving();

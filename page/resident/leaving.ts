@@ -1,3 +1,4 @@
+import { flushConsole } from './console.js';
 import { bequeath, tell } from './outbox.js';
 
 let asked: BeforeUnloadEvent | undefined;
@@ -15,6 +16,7 @@ export function watchLeaving(): void {
   addEventListener('pagehide', () => {
     // WebDriver accepts this dialog by itself, and says nothing.
     if (asked?.defaultPrevented || asked?.returnValue) tell({ kind: 'before_unload' });
+    flushConsole();
     bequeath();
   });
 }

@@ -1,6 +1,7 @@
 // Mends what WebKit's driven mouse gets wrong.
 
 import { carryDrags } from '../carry.js';
+import { keepSelectsShut } from '../selects.js';
 import { tell } from './outbox.js';
 
 let pressed = 0;
@@ -9,7 +10,8 @@ let pressed = 0;
 function correct(event: MouseEvent): void {
   if (!event.isTrusted) return;
   if (event.type === 'mousedown' || event.type === 'pointerdown') pressed = event.button;
-  if (event.type.endsWith('down') || event.button === pressed || event.detail === 0 && event.type === 'click') return;
+  const isByKeyboard = event.type === 'click' && event.detail === 0;
+  if (event.button === pressed || isByKeyboard) return;
   event.preventDefault();
   event.stopImmediatePropagation();
   const { clientX, clientY, screenX, screenY, detail } = event;
@@ -21,5 +23,6 @@ function correct(event: MouseEvent): void {
 export function mendMouse(): void {
   for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'] as const) addEventListener(type, correct, true);
   addEventListener('keydown', () => (pressed = 0), true);
+  keepSelectsShut();
   carryDrags(() => tell({ kind: 'dragged' }));
 }

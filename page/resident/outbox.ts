@@ -17,8 +17,8 @@ const KEY = 'clickcast:unheard';
 
 declare const __clickcastReport: (json: string) => void;
 
-export function tell(news: News): void {
-  __clickcastReport(JSON.stringify({ at: Date.now() / 1000, ...news }));
+export function tell(news: News, at = Date.now()): void {
+  __clickcastReport(JSON.stringify({ at: at / 1000, ...news }));
 }
 
 /** A document without storage, or with none to spare, hands nothing on. */

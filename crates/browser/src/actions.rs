@@ -1,6 +1,6 @@
 //! Input as the actions of WebDriver, which BiDi shares.
 
-use clickcast_model::{action::Button, geometry::Point};
+use clickcast_model::{Error, Result, action::Button, geometry::Point};
 use serde_json::{Value, json};
 
 use crate::{driver::Input, keys::Key};
@@ -30,11 +30,10 @@ fn character(key: &Key) -> Option<char> {
 }
 
 /// The value of `actions` in a command that performs them.
-pub fn sequences(input: &Input) -> clickcast_model::Result<Value> {
+pub fn sequences(input: &Input) -> Result<Value> {
     let pixel = |coordinate: f64| coordinate.floor().max(0.0) as u32;
     let pointer = |action: Value| json!([{ "type": "pointer", "id": "mouse", "actions": [action] }]);
-    let keyboard = |actions: Vec<Value>| json!([{ "type": "key", "id": "keyboard", "actions": actions }]);
-    let stroke = |down: bool, value: char| json!({ "type": if down { "keyDown" } else { "keyUp" }, "value": value });
+    let keyboard = |action: Value| json!([{ "type": "key", "id": "keyboard", "actions": [action] }]);
     Ok(match input {
         Input::Move { to: Point { x, y }, .. } => {
             pointer(json!({ "type": "pointerMove", "x": pixel(*x), "y": pixel(*y), "duration": 0 }))
@@ -53,11 +52,11 @@ pub fn sequences(input: &Input) -> clickcast_model::Result<Value> {
             json!([{ "type": "wheel", "id": "wheel", "actions": [scroll] }])
         }
         Input::Key { key, down, .. } => {
-            let missing = || clickcast_model::Error::unsupported(format!("this engine cannot press {}", key.key));
-            keyboard(vec![stroke(*down, character(key).ok_or_else(missing)?)])
+            let missing = || Error::unsupported(format!("this engine cannot press {}", key.key));
+            keyboard(
+                json!({ "type": if *down { "keyDown" } else { "keyUp" }, "value": character(key).ok_or_else(missing)? }),
+            )
         }
-        Input::Text(text) => {
-            keyboard(text.chars().flat_map(|each| [stroke(true, each), stroke(false, each)]).collect())
-        }
+        Input::Text(_) => return Err(Error::internal("WebDriver has no action for text")),
     })
 }

@@ -82,6 +82,23 @@ impl Browser {
         Progress::new(START_PATIENCE * 2, &CancellationToken::new()).limit("the browser's first tab", opening).await
     }
 
+    /// Opens a blank page and closes it, since an engine may start nothing until it is asked for one.
+    pub async fn try_page(&self) -> Result<()> {
+        let options = PageOptions {
+            settings: ContextSettings::default(),
+            state: None,
+            clock: Clock::start(),
+            sink: Arc::new(drop),
+            film: false,
+            downloads: PathBuf::new(),
+            foreign_tab: None,
+            files: None,
+            guarded: false,
+        };
+        self.open_page(options).await?.close().await;
+        Ok(())
+    }
+
     pub async fn find_tab(&self, words: &str) -> Result<ForeignTab> {
         self.0.find_tab(words).await
     }

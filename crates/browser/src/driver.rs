@@ -23,6 +23,9 @@ use crate::{
 /// A tab goes by the id of its main frame.
 pub type FrameId = String;
 
+/// For a driver that uses `page/carry.ts`.
+pub const DRAG_CAVEAT: &str = "this engine cannot carry out a native drag, so a script sent its events: they are not trusted, and stay in one frame";
+
 /// Frames past this many in one tab are not looked into.
 pub const FRAME_LIMIT: usize = 200;
 /// A full-page picture ends here, in device pixels.

@@ -90,8 +90,10 @@ fn check(name: &str, required: bool, result: Result<String>) -> Check {
 /// Starts the browser, because a file that exists may still lack its libraries.
 async fn try_browser(launch: &LaunchSettings) -> Result<String> {
     let browser = Browser::start(launch, &Default::default()).await?;
-    let version = browser.version().to_owned();
+    let tried = if launch.cdp.is_some() { Ok(()) } else { browser.try_page().await };
+    let version = browser.version();
     browser.close().await;
+    tried?;
     Ok(match launch.cdp {
         Some(_) => format!("{version}, attached"),
         None => format!("{version} at {}", find_browser(launch)?.display()),

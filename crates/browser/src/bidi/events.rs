@@ -13,14 +13,13 @@ use super::{console, context::Context, scripts};
 use crate::{
     connection::{mend_surrogates, text},
     downloads,
+    driver::DRAG_CAVEAT,
     watch::Stage,
 };
 
 /// A new tab that has asked for no address by then is a blank one.
 const POPUP_PATIENCE: Duration = Duration::from_millis(700);
 
-const DRAG_CAVEAT: &str =
-    "Firefox cannot carry out a native drag, so a script sent its events: they are not trusted, and stay in one frame";
 const WORKER_HELD_CAVEAT: &str = "the page's service or shared worker was not started, because Firefox can neither guard its requests nor add headers to them";
 const WORKER_CAVEAT: &str = "Firefox does not report the requests or messages of the page's service or shared worker";
 

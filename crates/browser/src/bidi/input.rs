@@ -42,8 +42,7 @@ impl Context {
         let mut frame = tab.to_owned();
         match input {
             Input::Text(text) => {
-                let insert = format!("document.execCommand('insertText', false, {})", Value::from(text));
-                return self.run_in_sandbox(&self.focused_frame(tab).await?, &insert).await.map(drop);
+                return self.call_method(&self.focused_frame(tab).await?, "insertText", &json!([text])).await.map(drop);
             }
             Input::Key { down, .. } => {
                 let held;

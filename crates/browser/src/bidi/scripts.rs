@@ -27,16 +27,6 @@ document.addEventListener('readystatechange', () => {
   if (document.readyState === 'complete' && window === top) setTimeout(() => loaded || stopped());
 });";
 
-/// A select's open list is in no picture, and would swallow the next click.
-const KEEP_SELECTS_SHUT: &str = "addEventListener('mousedown', press => {
-  const [select] = press.composedPath();
-  if (!press.isTrusted || !(select instanceof HTMLSelectElement) || select.multiple || select.size > 1) return;
-  select.addEventListener('mousedown', () => {
-    if (!press.defaultPrevented) select.focus();
-    press.preventDefault();
-  }, { once: true });
-}, true);";
-
 /// What these workers send cannot be stopped or given headers.
 const HOLD_WORKERS: &str = "held => {
   if (self.ServiceWorkerContainer) ServiceWorkerContainer.prototype.register = () => new Promise(() => held());
@@ -59,7 +49,7 @@ fn channels(names: &[&str]) -> Value {
 
 fn in_page_script() -> Value {
     let source = format!(
-        "(__clickcastReport, stopped, dragged) => {{ {PAGE_SCRIPT}\n__clickcast.carryDrags(dragged);\n{TELL_OF_STOP}{KEEP_SELECTS_SHUT} }}"
+        "(__clickcastReport, stopped, dragged) => {{ {PAGE_SCRIPT}\n__clickcast.carryDrags(dragged);\n__clickcast.keepSelectsShut();\n{TELL_OF_STOP} }}"
     );
     json!({ "functionDeclaration": source, "arguments": channels(&[REPORT, STOPPED, DRAGGED]), "sandbox": SANDBOX })
 }

@@ -75,7 +75,8 @@ impl Acting<'_> {
         if watch.read(|state| state.open_dialog().is_some()) {
             self.answer_open(&Dialog { answer: Answer::Dismiss, text: None }).await?;
         }
-        let untouched = watch.read(|state| state.tab().is_ok_and(|tab| tab.navigations == 0));
+        let untouched =
+            watch.read(|state| state.tab().is_ok_and(|tab| tab.navigations == 0 && tab.stage == Stage::Loaded));
         if untouched || watch.read(State::is_leaving) || self.page.is_responsive(self.progress).await {
             return Ok(());
         }

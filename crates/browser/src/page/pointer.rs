@@ -233,8 +233,15 @@ impl Acting<'_> {
         let glide = self.manner.filmed;
         if let Some(target) = &scroll.to {
             let reveal = |_| async move {
-                let Element { frame, handle } = self.find(target).await?;
-                self.attempt(&frame, "reveal", json!([handle, glide])).await
+                let Element { frame: mut inner, handle } = self.find(target).await?;
+                let mut at: Point = self.attempt(&inner, "reveal", json!([handle, glide])).await?;
+                let frames = self.frames().await?;
+                while let Some(frame) = frames.iter().find(|frame| frame.id == inner && frame.parent.is_some()) {
+                    let owner = self.bounded(self.page.driver.frame_owner(frame)).await?;
+                    at = self.attempt(&owner.frame, "revealThrough", json!([owner.handle, at])).await?;
+                    inner = owner.frame;
+                }
+                Ok(())
             };
             return self.retry(target, reveal).await;
         }

@@ -11,7 +11,7 @@ use url::Url;
 use super::{
     context::{Context, RESIDENT, Turn, tab_of},
     exchange::{Question, Work},
-    gtk,
+    follow, gtk,
     relay::Navigation,
     session::Refused,
 };
@@ -162,7 +162,13 @@ impl Driver for Context {
         drop(turn);
         loop {
             let mut turn = self.take_turn().await;
-            match turn.ask(tab, Question::default()).await {
+            let Ok(news) = tokio::time::timeout(follow::PATIENCE, turn.ask(tab, Question::default())).await else {
+                if self.assume_arrival() {
+                    return Ok(());
+                }
+                continue;
+            };
+            match news {
                 // The browser's own error page is the only one that leaves no address.
                 Ok(news) if news.document != before && news.url == "about:blank" && url != news.url => {
                     let said = turn.execute(tab, "return document.body?.innerText", json!([])).await?;
@@ -219,6 +225,10 @@ impl Driver for Context {
 
     async fn input(&self, tab: &str, input: Input) -> Result<()> {
         self.relay.iter().for_each(|relay| relay.traffic().is_going_back = false);
+        if let Input::Text(text) = input {
+            self.frame_tree(tab).await?;
+            return self.call(&self.focused_frame(tab), "insertText", &json!([text])).await.map(drop);
+        }
         let mut turn = self.take_turn().await;
         let (pause, left_down) = {
             let hands = &self.state.lock().hands;

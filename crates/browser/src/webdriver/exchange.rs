@@ -18,14 +18,12 @@ use super::{
 use crate::{
     connection::mend_surrogates,
     downloads::keep,
+    driver::DRAG_CAVEAT,
     watch::{Stage, cut},
 };
 
 const JOINED_LATE: &str =
     "WebKit ran this page's scripts before ours, so their errors, click handlers and closed shadow roots may be missed";
-
-const DRAG_ACTED_OUT: &str =
-    "WebKit cannot carry out a native drag, so a script sent its events: they are not trusted, and stay in one frame";
 
 /// What a frame last said.
 #[derive(Debug, Clone, Default)]
@@ -152,7 +150,7 @@ impl Context {
             }
             Told::Omitted { count } => watch.emit(EventKind::Omitted { what: "console messages".into(), count }),
             Told::Popup { url } => watch.popup_asked(&cut(url)),
-            Told::Dragged => watch.caveat(DRAG_ACTED_OUT, None),
+            Told::Dragged => watch.caveat(DRAG_CAVEAT, None),
             Told::Picker => self.state.lock().picker_asked = Some(frame.into()),
             Told::BeforeUnload => {
                 let answer = watch.dialog_opened(tab_of(frame), DialogKind::BeforeUnload, "", "");
@@ -234,9 +232,10 @@ impl Turn<'_> {
         let work = script.map(|script| format!("() => {script}")).unwrap_or_default();
         let asking = format!("return {RESIDENT}?.exchange(arguments[0], {work}) ?? false");
         loop {
-            match self.execute(tab, &asking, json!([asked])).await? {
-                Value::Bool(false) => drop(self.install(tab).await?),
-                answer => return Ok(answer.as_str().map(str::to_owned)),
+            match self.execute(tab, &asking, json!([asked])).await {
+                Ok(Value::Bool(false)) => drop(self.install(tab).await?),
+                Err(Refused::Script(_)) if script.is_none() => return Err(Refused::Broken),
+                answer => return Ok(answer?.as_str().map(str::to_owned)),
             }
         }
     }
@@ -244,7 +243,7 @@ impl Turn<'_> {
     /// For a document that did not get our script from the relay.
     pub async fn install(&mut self, frame: &str) -> Answer {
         let script = self.context.seals.script().map_err(|cause| Refused::Other(cause.message))?;
-        self.execute(frame, &format!("{script}; {RESIDENT}.greet()"), json!([])).await
+        self.execute(frame, &format!("{script}; return {RESIDENT}.greet()"), json!([])).await
     }
 
     pub async fn ask(
@@ -262,8 +261,7 @@ impl Turn<'_> {
             // The job has begun, and must not begin again in another document.
             (script, asked["job"]) = (None, job.map(|job| json!({ "id": job["id"] })).into());
         };
-        let news: News = serde_json::from_str(&mend_surrogates(&text))
-            .map_err(|_| Refused::Other("the page has broken the built-ins that our script needs in WebKit".into()))?;
+        let news: News = serde_json::from_str(&mend_surrogates(&text)).map_err(|_| Refused::Broken)?;
         let known = Known {
             document: news.document.clone(),
             url: news.url.clone(),

@@ -5,7 +5,7 @@ use std::{sync::Weak, time::Duration};
 use super::{
     context::{Context, RESIDENT, Turn, tab_of},
     exchange::Question,
-    relay::Navigation,
+    relay::{Navigation, Relay},
     session::{Answer, Refused},
 };
 use crate::watch::{RESTING_FRAME_GAP, Stage, State};
@@ -15,7 +15,7 @@ const OTHERWISE: Duration = Duration::from_millis(50);
 /// Inner frames are asked in one round of this many.
 const FRAMES_EVERY: u32 = 8;
 /// A page in an endless loop never answers, and must not keep the turn.
-const PATIENCE: Duration = Duration::from_secs(2);
+pub const PATIENCE: Duration = Duration::from_secs(2);
 
 pub async fn follow(context: Weak<Context>) {
     for round in 0_u32.. {
@@ -30,7 +30,9 @@ pub async fn follow(context: Weak<Context>) {
                 _ => Ok(()),
             }
         };
-        tokio::time::timeout(PATIENCE, looking).await.ok();
+        if tokio::time::timeout(PATIENCE, looking).await.is_err() {
+            context.assume_arrival();
+        }
         let watch = context.watch.clone();
         drop(context);
         let is_loading = |state: &State| state.is_leaving() || state.tab().is_ok_and(|tab| tab.stage < Stage::Loaded);
@@ -44,6 +46,13 @@ pub async fn follow(context: Weak<Context>) {
 }
 
 impl Context {
+    /// A document that is stuck in its first script never says that it has come. True if one has been served.
+    pub fn assume_arrival(&self) -> bool {
+        let is_served = |relay: &Relay| matches!(relay.traffic().navigation(), Some(Navigation::Answered(_)));
+        let tab = self.watch.read(State::tab_in_use).filter(|_| self.relay.as_ref().is_some_and(is_served));
+        tab.inspect(|tab| self.watch.reached(tab, Stage::Parsing)).is_some()
+    }
+
     /// True if the page has just asked for a file.
     pub async fn catch_up_now(&self) -> Answer<bool> {
         let mut turn = self.take_turn().await;

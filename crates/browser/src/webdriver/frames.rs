@@ -14,6 +14,13 @@ use crate::driver::{FRAME_LIMIT, Frame, FrameId};
 const OUT_OF_REACH: &str = "WebKit cannot look into a frame that is sandboxed without scripts";
 
 impl Context {
+    /// As of when the frames were last asked.
+    pub fn focused_frame(&self, tab: &str) -> FrameId {
+        let state = self.state.lock();
+        let focused = state.frames.iter().filter(|(id, known)| known.focused && tab_of(id) == tab);
+        focused.map(|(id, _)| id.as_str()).max_by_key(|id| id.len()).unwrap_or(tab).into()
+    }
+
     /// Asks every frame of a tab, each after its parent.
     pub async fn frame_tree(&self, tab: &str) -> Answer<Vec<Frame>> {
         let (mut tree, mut next) = (Vec::<Frame>::new(), vec![(tab.to_owned(), None::<FrameId>)]);
@@ -22,7 +29,7 @@ impl Context {
                 Ok(news) => news,
                 // A tab that is between documents is still there.
                 Err(Refused::Gone) if parent.is_none() => return Ok(vec![Frame { id, parent, url: String::new() }]),
-                Err(Refused::Gone | Refused::Other(_)) if parent.is_some() => continue,
+                Err(Refused::Gone | Refused::Broken | Refused::Other(_)) if parent.is_some() => continue,
                 Err(refused) => return Err(refused),
             };
             for Inner { handle, lock } in news.frames.into_iter().flatten().rev() {
@@ -44,9 +51,11 @@ impl Turn<'_> {
         let strangers: Vec<_> =
             news.frames.iter().flatten().filter(|inner| inner.lock.is_none()).map(|inner| inner.handle).collect();
         if !strangers.is_empty() {
-            let focused = self.focused_frame(tab_of(frame));
+            let focused = self.context.focused_frame(tab_of(frame));
             for handle in strangers.iter().take(FRAME_LIMIT) {
-                if let Err(Refused::Script(_) | Refused::Other(_)) = self.install(&format!("{frame}/{handle}")).await {
+                if let Ok(Value::Bool(false)) | Err(Refused::Script(_) | Refused::Other(_)) =
+                    self.install(&format!("{frame}/{handle}")).await
+                {
                     self.context.watch.caveat(OUT_OF_REACH, None);
                 }
             }
@@ -61,12 +70,6 @@ impl Turn<'_> {
         };
         self.context.state.lock().frames.retain(|id, _| !has_gone(id));
         Ok(news)
-    }
-
-    fn focused_frame(&self, tab: &str) -> FrameId {
-        let state = self.context.state.lock();
-        let focused = state.frames.iter().filter(|(id, known)| known.focused && tab_of(id) == tab);
-        focused.map(|(id, _)| id.as_str()).max_by_key(|id| id.len()).unwrap_or(tab).into()
     }
 
     /// `input` is an expression for a file input.

@@ -20,8 +20,9 @@ pub enum Refused {
     DialogOpen,
     /// The window, frame, element or document.
     Gone,
-    Crashed,
-    /// The browser or its driver.
+    /// The page has replaced something that WebDriver or our script relies on.
+    Broken,
+    /// The browser, its driver or any of its tabs has died.
     Ended,
     Script(String),
     Other(String),
@@ -34,7 +35,9 @@ impl From<Refused> for Error {
         match refused {
             Refused::DialogOpen => Self::new(ErrorCode::DialogOpen, "a dialog is waiting for its answer"),
             Refused::Gone => Self::new(ErrorCode::DocumentGone, "the document went away while it was being used"),
-            Refused::Crashed => Self::new(ErrorCode::BrowserClosed, "the tab crashed"),
+            Refused::Broken => {
+                Self::unsupported("WebKit cannot drive a page that has broken built-ins such as JSON.stringify")
+            }
             Refused::Ended => Self::new(ErrorCode::BrowserClosed, "the browser crashed or was closed"),
             Refused::Script(thrown) => Self::new(ErrorCode::ScriptError, thrown),
             Refused::Other(said) => Self::internal(format!("the browser refused a command: {said}")),

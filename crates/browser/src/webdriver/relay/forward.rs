@@ -64,6 +64,7 @@ pub struct Followed {
     pub url: Url,
     pub is_document: bool,
     navigates_tab: bool,
+    is_code: bool,
     is_reported: bool,
     error: Option<String>,
 }
@@ -77,6 +78,9 @@ impl Followed {
         let browsers_own = request.headers().contains_key(header::ACCESS_CONTROL_REQUEST_METHOD)
             || (url.path() == "/favicon.ico" && !is_document);
         let is_reported = !browsers_own && destination != "websocket";
+        if destination.ends_with("worker") {
+            shared.watch.caveat("WebKit does not report what the page's workers write to the console", None);
+        }
         if navigates_tab {
             shared.traffic.lock().navigation = Some((id.clone(), Navigation::Asked));
         }
@@ -90,7 +94,8 @@ impl Followed {
         }
         // A page that gives a request up just hangs up.
         let error = (destination == "fetch").then(|| ABORTED.to_owned());
-        Self { shared, id, url, is_document, navigates_tab, is_reported, error }
+        let is_code = matches!(destination, "script" | "stylesheet");
+        Self { shared, id, url, is_document, navigates_tab, is_code, is_reported, error }
     }
 
     pub fn navigation_is(&self, now: Navigation) {
@@ -115,7 +120,9 @@ impl Followed {
     ) -> Reply {
         let frames = body.map(move |chunk| {
             let followed = &mut self;
-            followed.error = chunk.is_err().then(|| "net::ERR_CONNECTION_CLOSED".into());
+            if chunk.is_err() {
+                followed.error = Some("net::ERR_CONNECTION_CLOSED".into());
+            }
             chunk.map(Frame::data).map_err(Fault::from)
         });
         head.map(|()| StreamBody::new(frames).boxed_unsync())
@@ -126,7 +133,7 @@ impl Drop for Followed {
     fn drop(&mut self) {
         let mut traffic = self.shared.traffic.lock();
         // A document that is being left gives up all its requests, which is no failure.
-        let is_left = self.error.as_deref() == Some(ABORTED) && traffic.is_document_coming();
+        let is_left = self.error.as_deref() == Some(ABORTED) && !self.is_code && traffic.is_document_coming();
         if traffic.navigation == Some((self.id.clone(), Navigation::Asked)) {
             traffic.navigation = Some((self.id.clone(), Navigation::Fruitless));
         }
@@ -172,6 +179,8 @@ impl Shared {
         followed.error = None;
         self.watch.request_answered(&followed.id, status.as_u16());
         if status.as_u16() >= 400 {
+            // The page will not use it, which the other engines report as a failure too.
+            followed.error = followed.is_code.then(|| ABORTED.into());
             let reason = status.canonical_reason().unwrap_or_default();
             followed.log_failure(&format!("the server responded with a status of {} ({reason})", status.as_u16()));
         }

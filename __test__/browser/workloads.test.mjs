@@ -6,10 +6,13 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import Ajv from 'ajv';
 import { clickcast, scratch } from '../support/cli.mjs';
+import { ENGINES } from '../support/engines.mjs';
 import { readJson } from '../support/play.mjs';
 import { serve } from '../support/site.mjs';
 
 const inProject = path => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+const onEach = (name, check) => ENGINES.forEach(engine => test(`${engine}: ${name}`, t => check(t, engine)));
 
 async function runFile(t, scenario, folder, variable, args) {
   const [site, cwd] = [await serve(t, inProject(folder)), scratch(t)];
@@ -17,24 +20,26 @@ async function runFile(t, scenario, folder, variable, args) {
   return { ...result, cwd, site };
 }
 
-test('the shop: the timeline has what happened while paying, and not the password', async t => {
-  const { code, stderr, cwd } = await runFile(t, 'examples/shop.yml', 'examples/shop', 'base_url', ['--out', 'out/shop.mp4']);
+onEach('the shop passes, and its timeline has what happened while paying but not the password', async (t, engine) => {
+  const { code, stderr, cwd } = await runFile(t, 'examples/shop.yml', 'examples/shop', 'base_url', ['--out', 'out/shop.mp4', '--engine', engine]);
   assert.deepEqual([code, stderr], [0, '']);
   const text = readFileSync(join(cwd, 'out/shop.mp4.json'), 'utf8');
   assert.doesNotMatch(text, /tulip|[^\n -~]|\n$/);
   const sidecar = JSON.parse(text);
   const ajv = new Ajv({ strict: false, validateFormats: false });
   assert.ok(ajv.validate(readJson(inProject('schema/sidecar.json')), sidecar), ajv.errorsText());
+  assert.deepEqual([sidecar.timeline.capture.engine, new Set(sidecar.steps.map(step => step.status))], [engine, new Set(['ok'])]);
   for (const step of sidecar.steps) assert.ok(existsSync(join(cwd, 'out', step.frames.at(-1))));
 
   const paying = sidecar.timeline.events.filter(event => sidecar.steps[event.step]?.label === 'Pay');
   assert.ok(paying.find(event => event.text === 'Card declined, retrying').duration_ms > 0);
   assert.ok(paying.some(event => event.kind === 'console' && event.text === 'payment attempt 1 failed'));
-  assert.ok(paying.some(event => event.kind === 'layout_shift' && event.dy === 48));
+  const isBlind = sidecar.timeline.events.some(event => event.blind_to === 'layout_shifts');
+  assert.deepEqual([isBlind, paying.some(event => event.kind === 'layout_shift' && event.dy === 48)], [engine !== 'chromium', engine === 'chromium']);
 });
 
-test('every action gives the sidecar that the Python tool gave, but for its untrue codes', async t => {
-  const run = await runFile(t, '__test__/fixtures/samples/all-actions.yml', '__test__/fixtures/samples/site', 'base', []);
+onEach('every action gives the sidecar that the Python tool gave with Chromium, but for its untrue codes', async (t, engine) => {
+  const run = await runFile(t, '__test__/fixtures/samples/all-actions.yml', '__test__/fixtures/samples/site', 'base', ['--engine', engine]);
   assert.deepEqual([run.code, run.stderr], [0, '']);
   const read = (path, origin) => JSON.parse(readFileSync(path, 'utf8').replaceAll(origin, '').replace('File not found', 'Not Found'));
   const theirs = read(inProject('__test__/fixtures/samples/all-actions.gif.json'), 'http://127.0.0.1:18140');

@@ -6,6 +6,7 @@
 //   shown    what that reply must say
 //   refused  the reply must be an error
 //   hidden   what no reply may say
+//   except   why an engine does it in another way, which its reply then has to say
 //   alone    needs a server of its own
 import { dialogs } from './dialogs.mjs';
 import { fields } from './fields.mjs';

@@ -39,6 +39,8 @@ async function scrollTo(agent, wanted) {
 const BOARD = `<style>div { width: 160px; padding: 20px; margin: 20px; border: 1px solid; user-select: none }</style>
   <div id=card>Fix login</div><div id=doing>Doing</div><div id=shipped>Shipped</div>${STATUS}`;
 
+const NO_NATIVE_DRAG = 'a driven mouse can start a native drag but not go on with it, so a script sends its events';
+
 export const reach = {
   'shadow-open': shadow('open'),
   'shadow-closed': shadow('closed'),
@@ -129,6 +131,7 @@ export const reach = {
       }</script>`,
     drive: agent => agent.act('DRAG', /'Fix login'/, /'Shipped'/),
     told: ['Fix login moved to shipped'],
+    except: { firefox: NO_NATIVE_DRAG, webkit: NO_NATIVE_DRAG },
     shown: [/moved to shipped/],
   },
   'drag-pointer': {

@@ -27,7 +27,7 @@ export const timing = {
         let timer;
         field.oninput = () => {
           clearTimeout(timer);
-          timer = setTimeout(async () => { const city = await (await fetch('/api/cities')).text(); if (field.value === 'lis') done(city); }, 300);
+          timer = setTimeout(async () => { if (field.value === 'lis') done(await (await fetch('/api/cities')).text()); }, 300);
         };</script>`,
       '/api/cities': slow(200, 'Lisbon, Portugal'),
     },

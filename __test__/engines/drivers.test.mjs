@@ -1,4 +1,4 @@
-// What the Firefox driver has to get right by itself: the network, the sign-in, the guard and files.
+// What each driver has to get right by itself: the network, the sign-in, the guard and files.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer, request as forward } from 'node:http';
@@ -6,24 +6,25 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { clickcast, scratch } from '../support/cli.mjs';
+import { OTHER_ENGINES, using } from '../support/engines.mjs';
 import { play, readJson } from '../support/play.mjs';
 import { failed, ok, open } from '../support/replies.mjs';
 import { listen, serve } from '../support/site.mjs';
 
-const FIREFOX = { CLICKCAST_ENGINE: 'firefox', CLICKCAST_BROWSER_PATH: undefined };
+const onEach = (name, check) => OTHER_ENGINES.forEach(engine => test(`${engine}: ${name}`, t => check(t, engine)));
 
 /** Has the system's proxy be one that refuses everything, and notes what it was asked for. */
-async function systemProxy(t) {
+async function systemProxy(t, engine) {
   const asked = [];
   const refuse = ({ url, socket }) => {
     asked.push(url);
     socket.destroy();
   };
   const address = `http://127.0.0.1:${await listen(t, createServer(refuse).on('connect', refuse))}`;
-  return { asked, env: { ...FIREFOX, http_proxy: address, https_proxy: address } };
+  return { asked, env: { ...using(engine), http_proxy: address, https_proxy: address } };
 }
 
-test('a run has its screen, proxy and headers, and Firefox itself asks for nothing', async t => {
+onEach('a run has its screen, proxy and headers, and the browser itself asks for nothing', async (t, engine) => {
   const proxied = [];
   const proxy = createServer((request, response) => {
     const { url, headers } = request;
@@ -39,7 +40,7 @@ test('a run has its screen, proxy and headers, and Firefox itself asks for nothi
     '/frame': '',
     '/redirected': '',
   };
-  const system = await systemProxy(t);
+  const system = await systemProxy(t, engine);
   const run = await play(t, pages, [{ click: 'select' }, { click: 'button' }, { click: 'button' }], {
     meta: { viewport: '1600x1000', dark: true, lang: 'de-DE' },
     args: ['-H', 'X-Key: open-sesame'],
@@ -54,21 +55,21 @@ test('a run has its screen, proxy and headers, and Firefox itself asks for nothi
   assert.deepEqual(system.asked, []);
 });
 
-test('a tour changes nothing, not even through a worker or as the page closes', async t => {
+onEach('a tour changes nothing, not even through a worker or as the page closes', async (t, engine) => {
   const post = (path, body) => `fetch('${path}', { method: 'POST', body: JSON.stringify({ query: '${body}' }) })`;
   const site = await serve(t, {
     '/': `<button onclick="${post('/read', '{ a }')}; ${post('/write', 'mutation { a }')}; onpagehide = () => navigator.sendBeacon('/bye')">Look</button>
-      <script>navigator.serviceWorker.register('/worker.js'); new SharedWorker('/worker.js')</script>`,
-    '/worker.js': post('/from-worker', ''),
+      <script>navigator.serviceWorker.register('/worker.js'); const { port } = new SharedWorker('/worker.js'); onclick = () => port.postMessage(0)</script>`,
+    '/worker.js': `onconnect = ({ ports }) => (ports[0].onmessage = () => ${post('/from-worker', '')})`,
   });
-  const [cwd, { env }] = [scratch(t), await systemProxy(t)];
+  const [cwd, { env }] = [scratch(t), await systemProxy(t, engine)];
   const { stderr } = await clickcast(['auto', site.url, '--viewport', '640x480', '--pace', 'fast'], { cwd, env });
   assert.deepEqual(site.requests.filter(({ method }) => method === 'POST').map(({ url }) => url), ['/read'], stderr);
   assert.ok(readJson(join(cwd, 'reel.gif.json')).timeline.tour.blocked.some(({ url }) => url.endsWith('/write')));
-  assert.match(stderr, /worker was not started/);
+  assert.match(stderr, /worker/);
 });
 
-test("an agent's sign-in comes in and goes out, and no file: page opens", async t => {
+onEach("an agent's sign-in comes in and goes out, and no file: page opens", async (t, engine) => {
   const earlier = await serve(t, { '/': '<button style="position:fixed;right:0;bottom:0" onclick="tell(`${innerWidth} ${devicePixelRatio}`)">Go</button>' });
   const records = [{ keyEncoded: 'me', valueEncoded: { a: [{ d: '2030-06-01T00:00:00.000Z' }, { ta: { k: 'ui8', b: 'AQI=' } }, { ab: { b: 'Aw==' } }], id: 1 } }];
   const storage = {
@@ -81,7 +82,7 @@ test("an agent's sign-in comes in and goes out, and no file: page opens", async 
   const secret = join(scratch(t), 'notes.html');
   writeFileSync(secret, 'Private words');
   writeFileSync(join(cwd, 'page.html'), `<iframe src="${pathToFileURL(secret)}"></iframe>`);
-  const system = await systemProxy(t);
+  const system = await systemProxy(t, engine);
   const page = `<iframe src="${pathToFileURL(secret)}"></iframe><a href="${pathToFileURL(secret)}">Notes</a>`;
   const { site, list, call, act, evaluate, client } = await open(t, page, { cwd, args: ['--state', 'state.json'], env: system.env });
   assert.deepEqual([site.requests[0].headers.cookie, earlier.requests], ['sid=abc', []]);

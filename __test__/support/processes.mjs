@@ -1,0 +1,31 @@
+// The processes that descend from one that a test started. It reads /proc.
+import { readdirSync, readFileSync } from 'node:fs';
+
+/** Nothing, once it has ended. Its start time tells it from a later process with the same number. */
+function describe(pid) {
+  try {
+    const [state, parent, ...rest] = readFileSync(`/proc/${pid}/stat`, 'latin1').split(') ').at(-1).split(' ');
+    const command = readFileSync(`/proc/${pid}/cmdline`, 'latin1').replaceAll('\0', ' ');
+    return state === 'Z' ? undefined : { pid: Number(pid), parent: Number(parent), started: rest[17], command };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Parents come before their children. */
+export function descendants(pid) {
+  const all = readdirSync('/proc').filter(name => /^\d+$/.test(name)).map(describe).filter(Boolean);
+  const below = parent => all.filter(each => each.parent === parent).flatMap(child => [child, ...below(child.pid)]);
+  return below(pid);
+}
+
+export const isRunning = ({ pid, started }) => describe(pid)?.started === started;
+
+/** Whether it was still there to be killed. */
+export function kill(found) {
+  try {
+    return isRunning(found) && process.kill(found.pid, 'SIGKILL');
+  } catch {
+    return false;
+  }
+}

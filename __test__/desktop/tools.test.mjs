@@ -148,41 +148,24 @@ test('a window that shrinks away from its crop is reported', needsX, async t => 
   await sees(BLUE, 100 * 80);
 });
 
-test('a freeze in a window is a hitch, unless the capture itself stood still', needsX, async t => {
+// What the analysis makes of a freeze, with and without such a break, is tested on exact times in crates/media.
+test('a capture that stood still notes a break in filming, so that it is no hitch', needsX, async t => {
   const screen = await startScreen(t);
   const window = await screen.open('Slider', [0, 0, 640, 200]);
-  let [left, frozen] = [0, false];
-  const slide = () => frozen || window.paint([0xffffff], [0x0000ff, (left += 2) % 580, 70, 60, 60]);
-  const { call, progress } = await serve(t, screen);
-  const timer = setInterval(slide, 10);
-  t.after(() => clearInterval(timer));
-  const pause = seconds => new Promise(resolve => setTimeout(resolve, seconds * 1000));
-
-  // On a machine that is short of time the capture can have a gap just there, and then no hitch may be claimed.
-  await ok(call('record_window', { title: 'Slider', fps: 20 }));
-  await until(async () => {
-    left = 0;
-    await pause(0.1);
-    const { seconds: from } = await progress();
-    await pause(0.7);
-    frozen = true;
-    await pause(0.5);
-    frozen = false;
-    await pause(0.7);
-    const text = await ok(call('motion', { from }));
-    assert.match(text, /in footage of 20 fps/);
-    assert.doesNotMatch(text, /No frames came/);
-    return /hitch at/.test(text);
-  });
-
-  const { seconds: from } = await progress();
+  await window.paint([0xffffff]);
+  const { call, hears, sees, env } = await serve(t, screen);
+  const id = idOf(await ok(call('record_window', { title: 'Slider', fps: 20 })));
   screen.server.kill('SIGSTOP');
-  frozen = true;
-  await pause(0.5);
+  await hears(/! the capture has stalled/);
+  const stalledAt = Number(/[\d.]+/.exec(await ok(call('mark', { label: 'stalled' })))[0]);
   screen.server.kill('SIGCONT');
-  frozen = false;
-  await pause(0.7);
-  assert.doesNotMatch(await ok(call('motion', { from })), /hitch at [\d.]+ s for [45]\d\d ms/);
+  await window.paint([0x0000ff]);
+  await sees(BLUE, 640 * 200);
+  await ok(call('stop_recording', { analyze: false }));
+
+  const segment = readFileSync(join(env.CLICKCAST_HOME, 'recordings', id, 'recording/000000.segment'), 'latin1');
+  const breaks = segment.match(/\{"time"[^{}]*"film_break"[^{}]*\}/g).map(json => JSON.parse(json));
+  assert.ok(breaks.some(({ time, end }) => time < stalledAt && stalledAt < end + 0.01), JSON.stringify({ breaks, stalledAt }));
 });
 
 test('a buffer rolls on while the window is still, and survives kill -9', needsX, async t => {

@@ -70,11 +70,13 @@ test("the reporter's own failures leave a passing run passing", async t => {
   const files = {
     'sum.spec.js': `require('@playwright/test').test('adds', ({}, info) => info.attach('trace', { path: __filename }));`,
     'site/index.html': 'mine',
+    'notes/digest.md': 'mine',
   };
   const cases = [
     [{ tests: 'every' }, /the option tests is "every"\. Give one of failures, all/],
     [{ outputDir: 'out' }, /no option "outputDir"\. Its options are outputFolder/],
     [{ outputFolder: 'site' }, /index\.html is not clickcast's/],
+    [{ outputFolder: 'notes' }, /digest\.md is not clickcast's/],
     [{ outputFolder: 'package.json/report' }, /no report was written: ENOTDIR/],
     [{ tests: 'all', redactPatterns: ['('] }, /no report was written: .*\(/],
     [{ tests: 'all', outputFolder: 'damaged' }, /The trace .* cannot be read/],

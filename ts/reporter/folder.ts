@@ -10,7 +10,9 @@ export const SIGNATURE = '<meta name="generator" content="clickcast reporter">';
 /** Lists the tests' folders, so that the next run removes those and no others. */
 const MANIFEST = '.clickcast-report.json';
 const TEST_FOLDER = /^[\p{L}\p{N}][\p{L}\p{N}-]*$/u;
-const OUR_FILE = /^(digest\.md|sheet(-\d+)?\.\w+|reel(-\d+)?\.(gif|webp|mp4)(\.json|\.frames)?)$/;
+const OUR_FILE = /^(digest\.md|sheet(-\d+)?\.\w+|reel(-\d+)?\.(gif|webp|mp4)(\.json)?)$/;
+const FRAMES_FOLDER = /^reel(-\d+)?\.(gif|webp|mp4)\.frames$/;
+const OUR_FRAME = /^(step-\d+\.png|sheet\.jpg|\.clickcast-files\.json|\.clickcast-partial-.*)$/;
 
 export async function writeWhole(path: string, content: string | Buffer): Promise<void> {
   const staged = `${path}.${process.pid}.part`;
@@ -22,14 +24,17 @@ export async function writeWhole(path: string, content: string | Buffer): Promis
   }
 }
 
+const notOurs = (path: string) =>
+  new Error(`${path} is not clickcast's. Set the reporter's outputFolder to another folder.`);
+
 /** Removes the last report from `folder`, and notes that `names` are about to be written. */
 export async function makeRoom(folder: string, names: string[]): Promise<void> {
   await mkdir(folder, { recursive: true });
   const index = await readFile(join(folder, INDEX), 'utf8').catch(() => undefined);
-  if (index !== undefined && !index.includes(SIGNATURE)) {
-    throw new Error(`${join(folder, INDEX)} is not clickcast's. Set the reporter's outputFolder to another folder.`);
-  }
-  for (const name of await listed(folder)) await removeOurs(join(folder, name));
+  if (index !== undefined && !index.includes(SIGNATURE)) throw notOurs(join(folder, INDEX));
+  const present = await readdir(folder);
+  if (present.includes(DIGEST) && !present.includes(MANIFEST)) throw notOurs(join(folder, DIGEST));
+  for (const name of await listed(folder)) await removeOurs(join(folder, name), OUR_FILE);
   await writeWhole(join(folder, MANIFEST), JSON.stringify(names));
 }
 
@@ -42,10 +47,11 @@ async function listed(folder: string): Promise<string[]> {
   }
 }
 
-async function removeOurs(folder: string): Promise<void> {
+async function removeOurs(folder: string, ours: RegExp): Promise<void> {
   if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) return;
-  const names = await readdir(folder);
-  const ours = names.filter(name => OUR_FILE.test(name));
-  for (const name of ours) await rm(join(folder, name), { recursive: true });
-  if (ours.length === names.length) await rmdir(folder);
+  for (const name of await readdir(folder)) {
+    if (FRAMES_FOLDER.test(name)) await removeOurs(join(folder, name), OUR_FRAME);
+    else if (ours.test(name)) await rm(join(folder, name), { recursive: true });
+  }
+  if ((await readdir(folder)).length === 0) await rmdir(folder);
 }

@@ -2,12 +2,11 @@
 
 use std::{
     fs::{self, File},
-    path::Path,
+    path::{Path, PathBuf},
     sync::Once,
 };
 
 use clickcast_model::{Error, Result};
-use tempfile::TempDir;
 
 /// Short, because Chromium puts a socket in here and a socket's path has a small limit.
 const PREFIX: &str = "clickcast-";
@@ -17,9 +16,8 @@ const LOCK: &str = ".in-use-by-clickcast";
 /// A private folder that is removed on drop, or else by the next process to make one.
 #[derive(Debug)]
 pub struct Scratch {
-    // Dropped first: Windows cannot remove a file that is open.
-    _lock: File,
-    folder: TempDir,
+    lock: Option<File>,
+    folder: PathBuf,
 }
 
 impl Scratch {
@@ -33,6 +31,12 @@ impl Scratch {
         })
     }
 
+    /// One from which a file can be renamed into `parent`.
+    pub(crate) fn within(parent: &Path) -> std::io::Result<Self> {
+        sweep(parent);
+        Self::inside(parent)
+    }
+
     fn inside(parent: &Path) -> std::io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -41,11 +45,31 @@ impl Scratch {
         // Locked before it has its name, so that no sweep finds it free.
         let lock = tempfile::NamedTempFile::new_in(&folder)?;
         lock.as_file().lock()?;
-        Ok(Self { _lock: lock.persist(folder.path().join(LOCK))?, folder })
+        Ok(Self { lock: Some(lock.persist(folder.path().join(LOCK))?), folder: folder.keep() })
     }
 
     pub fn path(&self) -> &Path {
-        self.folder.path()
+        &self.folder
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // Windows cannot remove the folder of a file that is open.
+        self.lock.take();
+        remove(&self.folder);
+    }
+}
+
+/// The lock goes last, so that whatever is left, by a kill or by a program that still writes, is known as ours.
+fn remove(folder: &Path) {
+    let contents = || fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| entry.file_name() != LOCK);
+    for entry in contents() {
+        // Another process may be sweeping the same folder.
+        fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path())).ok();
+    }
+    if contents().next().is_none() {
+        fs::remove_dir_all(folder).ok();
     }
 }
 
@@ -53,9 +77,9 @@ fn sweep(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let ours =
             entry.file_name().to_string_lossy().starts_with(PREFIX) && entry.file_type().is_ok_and(|t| t.is_dir());
-        if ours && File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
-            // Another process may be sweeping the same folder.
-            fs::remove_dir_all(entry.path()).ok();
+        let lock = entry.path().join(LOCK);
+        if ours && lock.is_file() && File::open(lock).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            remove(&entry.path());
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    time::SystemTime,
 };
 
 use clickcast_media::{
@@ -22,6 +22,8 @@ const ABOUT: &str = "about.json";
 const RECORDING: &str = "recording";
 /// Held for as long as the recording goes on. The system drops it when its process dies.
 const LOCK: &str = "lock";
+/// An entry is renamed to this and its id before it is removed, so that nobody finds half of one.
+const DELETED_PREFIX: &str = ".deleted-";
 pub const LABEL_LIMIT: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
@@ -51,7 +53,7 @@ pub struct KeptRecording {
     /// The folder to give to `analyze`, `render` and the like. The id works too.
     pub path: PathBuf,
     #[serde(skip)]
-    age: Duration,
+    began: SystemTime,
 }
 
 /// Remove kept recordings. Without `confirm` it only says which.
@@ -92,7 +94,7 @@ fn shelf() -> PathBuf {
 pub struct Keeping {
     pub id: String,
     label: String,
-    _lock: File,
+    lock: File,
 }
 
 impl Keeping {
@@ -101,22 +103,23 @@ impl Keeping {
             .to_string()
             .replace(['-', ':', 'Z'], "")
             .replace('T', "-");
+        sweep_deleted();
         let make = || {
             let mut folders = fs::DirBuilder::new();
             #[cfg(unix)]
             std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
             folders.recursive(true).create(shelf())?;
-            let folder =
-                tempfile::Builder::new().prefix(&format!("{stamp}-")).rand_bytes(4).tempdir_in(shelf())?.keep();
-            let lock = File::create_new(folder.join(LOCK))?;
+            let folder = tempfile::Builder::new().prefix(&format!("{stamp}-")).rand_bytes(4).tempdir_in(shelf())?;
+            let lock = File::create_new(folder.path().join(LOCK))?;
             lock.lock()?;
             std::io::Result::Ok((folder, lock))
         };
         let (folder, lock) = make().map_err(|cause| Error::io("keep a recording in", &shelf(), cause))?;
-        let id = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let keeping = Self { id, label: label.chars().take(LABEL_LIMIT).collect(), _lock: lock };
+        let id = folder.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let keeping = Self { id, label: label.chars().take(LABEL_LIMIT).collect(), lock };
         // An entry counts only once it has this file, and by then it is locked.
-        write_about(&folder, &keeping.label, RecordingStatus::Recording)?;
+        write_about(folder.path(), &keeping.label, RecordingStatus::Recording)?;
+        drop(folder.keep());
         Ok(keeping)
     }
 
@@ -126,14 +129,18 @@ impl Keeping {
 
     pub fn complete(self) -> Result<KeptRecording> {
         write_about(&shelf().join(&self.id), &self.label, RecordingStatus::Complete)?;
-        let id = self.id.clone();
-        drop(self);
-        get(&id)
+        // Read while it is locked, since a prune may take it at once.
+        let kept = get(&self.id).map(|kept| KeptRecording { status: RecordingStatus::Complete, ..kept });
+        // Closing would not do it while a child that is being started shares the file.
+        self.lock.unlock().ok();
+        kept
     }
 
     /// For a recording that never began.
     pub fn abandon(self) {
-        fs::remove_dir_all(shelf().join(&self.id)).ok();
+        let Self { id, lock, .. } = self;
+        drop(lock);
+        remove(&id).ok();
     }
 }
 
@@ -156,16 +163,16 @@ fn is_locked(entry: &Path) -> bool {
 }
 
 pub fn get(id: &str) -> Result<KeptRecording> {
-    let entry = entry_of(id).ok_or_else(|| {
-        Error::invalid(format!("there is no recording {id:?}")).hint("`clickcast recordings` lists the kept ones.")
-    })?;
+    let missing =
+        || Error::invalid(format!("there is no recording {id:?}")).hint("`clickcast recordings` lists the kept ones.");
+    let entry = entry_of(id).ok_or_else(missing)?;
     let running = is_locked(&entry);
     let about = fs::read(entry.join(ABOUT)).ok().and_then(|json| serde_json::from_slice(&json).ok());
     let About { label, status } = about.unwrap_or(About { label: String::new(), status: RecordingStatus::Interrupted });
     let path = entry.join(RECORDING);
     let recording = Recording::open(&path).ok();
     let sizes = fs::read_dir(&path).into_iter().flatten().flatten().filter_map(|file| file.metadata().ok());
-    Ok(KeptRecording {
+    let kept = KeptRecording {
         id: id.into(),
         label,
         status: match status {
@@ -175,22 +182,18 @@ pub fn get(id: &str) -> Result<KeptRecording> {
         },
         seconds: recording.map_or(0.0, |recording| (recording.seconds() * 100.0).round() / 100.0),
         bytes: sizes.map(|file| file.len()).sum(),
-        age: entry
-            .join(LOCK)
-            .metadata()
-            .and_then(|lock| lock.modified())
-            .ok()
-            .and_then(|made| made.elapsed().ok())
-            .unwrap_or_default(),
+        began: entry.join(LOCK).metadata().and_then(|lock| lock.modified()).unwrap_or_else(|_| SystemTime::now()),
         path,
-    })
+    };
+    // One that was deleted meanwhile would pass for the newest, and take the place of one that a prune should spare.
+    entry_of(id).map(|_| kept).ok_or_else(missing)
 }
 
 /// The newest first.
 pub fn list() -> Vec<KeptRecording> {
     let entries = fs::read_dir(shelf()).into_iter().flatten().flatten();
     let mut kept: Vec<_> = entries.filter_map(|entry| get(entry.file_name().to_str()?).ok()).collect();
-    kept.sort_by_key(|recording| recording.age);
+    kept.sort_by(|a, b| (b.began, &b.id).cmp(&(a.began, &a.id)));
     kept
 }
 
@@ -213,9 +216,35 @@ fn stopped(id: &str) -> Result<KeptRecording> {
 }
 
 pub fn delete(id: &str) -> Result<KeptRecording> {
-    let (kept, entry) = (stopped(id)?, shelf().join(id));
-    fs::remove_dir_all(&entry).map_err(|cause| Error::io("remove", &entry, cause))?;
+    let kept = stopped(id)?;
+    remove(id)?;
     Ok(kept)
+}
+
+/// Where a clip of a running recording goes.
+pub fn preview_path(id: &str) -> PathBuf {
+    store_folder().join("previews").join(format!("{id}.mp4"))
+}
+
+fn remove(id: &str) -> Result<()> {
+    let (entry, deleted) = (shelf().join(id), shelf().join(format!("{DELETED_PREFIX}{id}")));
+    fs::remove_file(preview_path(id)).ok();
+    // A disk can be too full even for a new name.
+    let doomed = if fs::rename(&entry, &deleted).is_ok() { &deleted } else { &entry };
+    match fs::remove_dir_all(doomed) {
+        // Not found: another process removed it first.
+        Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => Err(Error::io("remove", &entry, cause)),
+        _ => Ok(()),
+    }
+}
+
+/// Ends the removals that a killed process began.
+fn sweep_deleted() {
+    for entry in fs::read_dir(shelf()).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(DELETED_PREFIX) {
+            fs::remove_dir_all(entry.path()).ok();
+        }
+    }
 }
 
 /// Checks that an interrupted recording reads to its end, and marks it as whole.
@@ -235,15 +264,18 @@ pub fn prune(request: &PruneRequest) -> Result<Vec<KeptRecording>> {
         return Err(Error::invalid("say which recordings to prune")
             .hint("Give an age in days, or how many of the newest to keep."));
     }
-    let is_old =
-        |kept: &KeptRecording| request.older_than_days.is_none_or(|days| kept.age.as_secs_f64() >= days * 86_400.0);
+    let is_old = |kept: &KeptRecording| {
+        request
+            .older_than_days
+            .is_none_or(|days| kept.began.elapsed().unwrap_or_default().as_secs_f64() >= days * 86_400.0)
+    };
     let ended = list().into_iter().filter(|kept| kept.status != RecordingStatus::Recording);
     let chosen = ended.skip(request.keep.unwrap_or_default()).filter(is_old);
-    // Another process may have removed one first.
-    let remove = |kept: KeptRecording| {
-        delete(&kept.id).or_else(|error| if entry_of(&kept.id).is_none() { Ok(kept) } else { Err(error) })
-    };
-    if request.confirm { chosen.map(remove).collect() } else { Ok(chosen.collect()) }
+    if !request.confirm {
+        return Ok(chosen.collect());
+    }
+    sweep_deleted();
+    chosen.map(|kept| remove(&kept.id).map(|()| kept)).collect()
 }
 
 pub fn check_label(label: &str) -> Result<()> {

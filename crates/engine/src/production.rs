@@ -8,7 +8,7 @@ use std::{
 use clickcast_media::{
     analysis,
     footage::Footage,
-    output::{StagedFolder, write_file},
+    output::{StagedFile, StagedFolder, sweep},
     present::sheet,
     render::{Reel, ReelPlan, ReelSummary},
     store::Recording,
@@ -113,10 +113,22 @@ pub fn beside(out: &Path, suffix: &str) -> PathBuf {
     path.into()
 }
 
+/// A killed run may have had another name, and then nothing would be written in its folder again.
+fn sweep_frames_beside(out: &Path) {
+    let Ok(out) = std::path::absolute(out) else { return };
+    for entry in out.parent().into_iter().flat_map(Path::read_dir).flatten().flatten() {
+        if entry.file_name().to_string_lossy().ends_with(".frames") && entry.file_type().is_ok_and(|kind| kind.is_dir())
+        {
+            sweep(&entry.path());
+        }
+    }
+}
+
 impl Production {
     /// The reel is rendered from now on, as fast as the recording grows.
     pub fn start(recording: Recording, plan: ReelPlan, options: SidecarOptions) -> Result<Self> {
         let out = plan.out.clone();
+        sweep_frames_beside(&out);
         let frames = options.write.then(|| StagedFolder::new(&beside(&out, ".frames"))).transpose()?;
         let reel = Reel::start(recording.clone(), plan.clone())?;
         let analysis = options.write.then(|| analysis::follow(recording.clone()));
@@ -205,7 +217,7 @@ impl Production {
         let unchecked = unchecked.map(|error| format!("flicker: it could not be checked: {}", error.message));
         let analysis =
             analysis.unwrap_or_else(|error| Analysis { warnings: vec![error.message], ..Analysis::default() });
-        let reel = self.reel.finish()?;
+        let (whole_reel, reel) = self.reel.finish()?;
         let media = Media {
             path: self.out.display().to_string(),
             format: self.settings.format.to_string(),
@@ -227,9 +239,11 @@ impl Production {
         sidecar.errors.clone_from(&failed_gates);
         amend(&mut sidecar, &credits.redactor)?;
         let sidecar_path = self.options.write.then(|| beside(&self.out, ".json"));
-        if let (Some(frames), Some(path)) = (self.frames, &sidecar_path) {
-            frames.commit()?;
-            write_file(path, sidecar::to_ascii_json(&sidecar)?.as_bytes())?;
+        let frames = self.frames.map(StagedFolder::finish).transpose()?;
+        let stage = |path| StagedFile::new(path)?.holding(sidecar::to_ascii_json(&sidecar)?.as_bytes());
+        let json = sidecar_path.as_deref().map(stage).transpose()?;
+        for whole in [frames, Some(whole_reel), json].into_iter().flatten() {
+            whole.commit()?;
         }
         Ok(Produced { format: self.settings.format, failed_gates, reel, sidecar, sidecar_path })
     }

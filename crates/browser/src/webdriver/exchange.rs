@@ -163,7 +163,7 @@ impl Context {
                 let path = watch.download_name(&id).zip(base64).and_then(|(name, base64)| {
                     let staged = self.downloads.staging.join("download");
                     std::fs::write(&staged, BASE64_STANDARD.decode(base64).ok()?).ok()?;
-                    keep(&staged, &self.downloads.kept, &name).ok()
+                    keep(watch, &staged, &self.downloads.kept, &name)
                 });
                 watch.download_ended(&id, path.is_some(), path.map(|path| path.display().to_string()));
             }

@@ -82,7 +82,8 @@ impl Live {
         self.session.iter().for_each(Session::note_filming);
         let (journal, clock) = self.journal()?;
         journal.write(clock.now(), EventKind::Tick);
-        Footage::of(journal.recorder.snapshot()?)
+        let hint = "Nothing has been recorded since. Once that is put right, close and navigate to begin again.";
+        Footage::of(journal.recorder.snapshot().map_err(|error| error.hint(hint))?)
     }
 
     /// Gives the mark's time.
@@ -239,8 +240,8 @@ impl Live {
                 }
             }
         }
-        kept.recorder.finish()?;
-        kept.entry.complete()
+        let hint = format!("What reached the disk is kept as {}.", kept.id());
+        kept.recorder.finish().and_then(|()| kept.entry.complete()).map_err(|error| error.hint(hint))
     }
 
     pub(super) async fn stop_keeping_own_page(&mut self) {

@@ -1,11 +1,9 @@
 //! The `--state` file, which a live session reads when it starts and keeps up to date.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use clickcast_browser::{Progress, StorageState};
+use clickcast_media::output::StagedFile;
 use clickcast_model::{Error, ErrorCode, Result};
 use tokio_util::sync::CancellationToken;
 
@@ -41,16 +39,6 @@ impl StateFile {
     }
 }
 
-/// Temporary files are made for their owner alone, and renaming keeps that.
-fn write_privately(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::with_prefix_in(".clickcast-partial-", folder)?;
-    file.write_all(bytes)?;
-    file.persist(&path).map(drop).map_err(|refused| refused.error)
-}
-
 impl Live {
     pub async fn keep_sign_in(&mut self) {
         let (Some(path), Some(session)) =
@@ -69,13 +57,13 @@ impl Live {
         };
         let saved: Result<()> = serde_json::to_vec_pretty(&state).map_err(Error::internal).and_then(|json| {
             if json != self.state_file.written {
-                write_privately(&path, &json).map_err(|cause| Error::io("save the sign-in to", &path, cause))?;
+                StagedFile::private(&path)?.holding(&json)?.commit()?;
                 self.state_file.written = json;
             }
             Ok(())
         });
         if let Err(error) = saved {
-            self.note(error.message);
+            self.note(format!("the sign-in was not saved: {}", error.message));
         }
     }
 }

@@ -10,7 +10,6 @@ use serde::Deserialize;
 
 use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, reply::LONGEST_SIDE, schema::Text};
 use crate::{
-    access::store_folder,
     capture::Capture,
     evidence::{Question, Roi, moment, present},
     library::{self, KeptRecording, MarkRequest, PruneRequest},
@@ -223,7 +222,7 @@ impl Tool for Report {
                 from: Some((footage.end() - within("preview", self.preview, 5.0, 30.0)?).max(footage.start())),
                 to: None,
             };
-            let path = store_folder().join("previews").join(format!("{}.mp4", kept.id()));
+            let path = library::preview_path(kept.id());
             clip(&footage, span, &path, 15, 1280, cancel)?;
             text += &format!("\npreview: {}", path.display());
         }

@@ -6,7 +6,7 @@ use clickcast_model::{Error, Result, settings::ReelSettings};
 use serde::Serialize;
 
 use super::{Encoder, Frame};
-use crate::output::StagedFolder;
+use crate::output::{StagedFolder, Whole};
 
 pub struct Frames {
     folder: StagedFolder,
@@ -57,8 +57,8 @@ impl Encoder for Frames {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> Result<u64> {
+    fn finish(mut self: Box<Self>) -> Result<Whole> {
         self.folder.write("frames.json", &serde_json::to_vec_pretty(&self.manifest).map_err(Error::internal)?)?;
-        self.folder.commit()
+        self.folder.finish()
     }
 }

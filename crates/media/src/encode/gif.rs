@@ -13,7 +13,11 @@ use super::{
     palette::{Palette, Rgb, distance},
     roughness,
 };
-use crate::{Picture, output::StagedFile, tiles::Area};
+use crate::{
+    Picture,
+    output::{StagedFile, Whole},
+    tiles::Area,
+};
 
 /// A frame that changes one part in this many is a new page, and not an overlay passing over one.
 const NEW_PAGE_SHARE: usize = 16;
@@ -233,8 +237,8 @@ impl Encoder for Gif {
         self.write(smoothed, delay - SHORTEST_DELAY)
     }
 
-    fn finish(self: Box<Self>) -> Result<u64> {
+    fn finish(self: Box<Self>) -> Result<Whole> {
         let writer = self.file.into_inner().map_err(|cause| Error::io("write", &self.out, cause))?;
-        writer.into_inner().map_err(|cause| Error::io("write", &self.out, cause.error()))?.commit()
+        writer.into_inner().map_err(|cause| Error::io("write", &self.out, cause.error()))?.finish()
     }
 }

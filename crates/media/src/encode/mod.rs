@@ -14,7 +14,7 @@ use clickcast_model::{
     settings::{Format, ReelSettings},
 };
 
-use crate::{Picture, tiles::Tiles};
+use crate::{Picture, output::Whole, tiles::Tiles};
 
 /// A picture of the reel, and how long it stays.
 pub struct Frame<'a> {
@@ -38,8 +38,7 @@ pub struct Note {
 pub trait Encoder: Send {
     fn add(&mut self, frame: &Frame) -> Result<()>;
 
-    /// Puts the output in place, and returns its size in bytes.
-    fn finish(self: Box<Self>) -> Result<u64>;
+    fn finish(self: Box<Self>) -> Result<Whole>;
 }
 
 pub fn open(out: &Path, size: Size, settings: &ReelSettings) -> Result<Box<dyn Encoder>> {

@@ -14,7 +14,11 @@ use openh264::{
 };
 
 use super::{Encoder, Frame, check_size, roughness};
-use crate::{Picture, output::StagedFile, tiles::Area};
+use crate::{
+    Picture,
+    output::{StagedFile, Whole},
+    tiles::Area,
+};
 
 const UNITS_PER_TICK: u32 = 1000;
 /// Longer holds are split, which keeps a sample's length within its 32 bits.
@@ -98,9 +102,9 @@ impl Encoder for Mp4 {
         if closing > 0 { self.write_sample(closing) } else { Ok(()) }
     }
 
-    fn finish(mut self: Box<Self>) -> Result<u64> {
+    fn finish(mut self: Box<Self>) -> Result<Whole> {
         self.file.write_end().map_err(|cause| Error::io("write", &self.out, cause))?;
-        self.file.into_writer().into_inner().map_err(|cause| Error::io("write", &self.out, cause.error()))?.commit()
+        self.file.into_writer().into_inner().map_err(|cause| Error::io("write", &self.out, cause.error()))?.finish()
     }
 }
 

@@ -11,7 +11,10 @@ use clickcast_model::{Error, ErrorCode, Result, geometry::Size, settings::ReelSe
 use libwebp_sys as sys;
 
 use super::{Clock, Encoder, Frame, check_size, roughness};
-use crate::{output::StagedFile, tiles::Area};
+use crate::{
+    output::{StagedFile, Whole},
+    tiles::Area,
+};
 
 const MAX_SIDE: u32 = 16383;
 const MAX_DURATION_MS: u64 = (1 << 24) - 1;
@@ -74,12 +77,12 @@ impl Encoder for Webp {
         (0..parts).try_for_each(|part| self.write_frame(bounds, (duration + part) / parts, &image))
     }
 
-    fn finish(mut self: Box<Self>) -> Result<u64> {
+    fn finish(mut self: Box<Self>) -> Result<Whole> {
         let failed = |cause: io::Error| Error::io("write", &self.out, cause);
         let len = u32::try_from(self.file.stream_position().map_err(failed)? - 8)
             .map_err(|_| Error::new(ErrorCode::Io, "the reel is over WebP's limit of 4 GB").hint("Write it as MP4."))?;
         self.file.seek(SeekFrom::Start(4)).and_then(|_| self.file.write_all(&len.to_le_bytes())).map_err(failed)?;
-        self.file.commit()
+        self.file.finish()
     }
 }
 

@@ -16,6 +16,8 @@ use crate::worker::Worker;
 const VARIABLE: &str = "CLICKCAST_FFMPEG";
 /// Playlists are left out, since they name other files and addresses.
 const CONTAINERS: &str = "mov,matroska,avi,mpegts,flv,ivf,ogg";
+/// What ffmpeg exits with after a signal that it catches.
+const INTERRUPTED: i32 = 255;
 
 /// The command that installs ffmpeg on this system.
 pub const INSTALL: &str = if cfg!(target_os = "macos") {
@@ -98,6 +100,16 @@ impl Ffmpeg {
             Ok(complaint)
         })?);
         Ok(ffmpeg)
+    }
+
+    /// For when its output has ended. That of a process which was killed would pass for a short or damaged video.
+    pub fn check_not_killed(&mut self) -> Result<()> {
+        let status = self.child.wait().map_err(Error::internal)?;
+        if status.code().is_some_and(|code| code != INTERRUPTED) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorCode::Io, format!("ffmpeg crashed or was killed while it read the video ({status})"))
+            .hint("Try again. If it goes on, check that the machine has memory to spare."))
     }
 
     /// Ends the process, and gives the first error that it reported.

@@ -3,6 +3,7 @@
 use std::{
     io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
+    sync::mpsc::RecvTimeoutError,
     time::Duration,
 };
 
@@ -50,11 +51,17 @@ impl Video {
         let path = std::path::absolute(given).map_err(|cause| Error::io("read", given, cause))?;
         let filter = format!("{CLOCK},{SHOW}");
         // Only a decoded frame tells the size after rotation.
-        let first = Ffmpeg::start(&["-threads", "1"], &path, &["-vf", &filter, "-frames:v", "1", "-f", "null"])?;
+        let mut first = Ffmpeg::start(&["-threads", "1"], &path, &["-vf", &filter, "-frames:v", "1", "-f", "null"])?;
         let (mut stamps, last_duration) = packets(&path)?;
-        let Ok(shown) = first.shown.recv() else { return Err(broken(given, first.complaint())) };
+        let Ok(shown) = first.shown.recv() else {
+            first.check_not_killed()?;
+            return Err(broken(given, first.complaint()));
+        };
         checked_len(shown.size)?;
         let colors = first.colors.recv().ok();
+        if colors.is_none() {
+            first.check_not_killed()?;
+        }
         let full_range = colors.as_ref().is_some_and(|colors| colors.full_range);
         let matrix = colors.filter(|_| shown.is_yuv420).and_then(|colors| Matrix::named(&colors.matrix));
         let seekable = stamps.iter().all(|&stamp| stamp > i64::MIN / 2)
@@ -64,6 +71,7 @@ impl Video {
             let filter = format!("{filter},scale=2:2:flags=neighbor");
             let mut all = Ffmpeg::start(&[], &path, &["-vf", &filter, "-vsync", "passthrough", "-f", "framecrc"])?;
             std::io::copy(&mut all.output, &mut std::io::sink()).map_err(Error::internal)?;
+            all.check_not_killed()?;
             stamps = all.shown.iter().map(|frame| frame.micros).collect();
         }
         stamps.retain(|&stamp| stamp >= shown.micros - SLACK);
@@ -177,7 +185,11 @@ impl Reading<'_> {
         let mut done = 0;
         while done < wanted.len() {
             // The log names a frame before its pixels come. Were it silent, the full pipe would block us both.
-            let next = ffmpeg.shown.recv_timeout(Duration::from_secs(600)).ok();
+            let next = ffmpeg.shown.recv_timeout(Duration::from_secs(600));
+            if matches!(next, Err(RecvTimeoutError::Disconnected)) {
+                ffmpeg.check_not_killed()?;
+            }
+            let next = next.ok();
             let index = next.map_or(usize::MAX, |next| {
                 video.stamps.partition_point(|&stamp| stamp <= next.micros + SLACK).saturating_sub(1)
             });
@@ -195,6 +207,7 @@ impl Reading<'_> {
             }
             let Some(next) = next else { break };
             if ffmpeg.output.read_exact(&mut frame).is_err() {
+                ffmpeg.check_not_killed()?;
                 return Err(broken(&video.path, ffmpeg.complaint()));
             }
             held = Some(index);
@@ -228,6 +241,7 @@ fn packets(path: &Path) -> Result<(Vec<i64>, f64)> {
             }
         }
     }
+    ffmpeg.check_not_killed()?;
     Ok((stamps, last.1))
 }
 

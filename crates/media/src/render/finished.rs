@@ -42,5 +42,9 @@ pub fn reel_of(
         director.play(&Take { hold: hold.unwrap_or(take.hold), ..take }, first_paint)?;
     }
     let (encoder, frame_count) = director.finish(tally)?;
-    Ok(ReelSummary { size_bytes: encoder.finish()?, frame_count, duration_s: frame_count as f64 / f64::from(fps) })
+    Ok(ReelSummary {
+        size_bytes: encoder.finish()?.commit()?,
+        frame_count,
+        duration_s: frame_count as f64 / f64::from(fps),
+    })
 }

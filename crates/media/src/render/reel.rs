@@ -7,6 +7,7 @@ use clickcast_model::{Error, Result, settings::ReelSettings};
 use super::{director::Director, take::Take, tally::Tally};
 use crate::{
     encode::{self, Encoder},
+    output::Whole,
     store::Recording,
     worker::Worker,
 };
@@ -30,7 +31,7 @@ pub struct ReelSummary {
     pub duration_s: f64,
 }
 
-/// A reel in the making. Nothing appears at its path until `finish`.
+/// A reel in the making. Nothing appears at its path until it is finished and committed.
 pub struct Reel {
     fps: u32,
     worker: Worker<(Box<dyn Encoder>, u64)>,
@@ -47,11 +48,13 @@ impl Reel {
         Ok(Self { fps, worker: Worker::spawn("reel", move || render(&recording, plan, encoder))? })
     }
 
-    /// Waits for the recording to end and for its last step to be rendered, then puts the reel in place.
-    pub fn finish(self) -> Result<ReelSummary> {
+    /// Waits for the recording to end and for its last step to be rendered.
+    pub fn finish(self) -> Result<(Whole, ReelSummary)> {
         let (encoder, frame_count) = self.worker.join()?;
         let duration_s = frame_count as f64 / f64::from(self.fps);
-        Ok(ReelSummary { size_bytes: encoder.finish()?, frame_count, duration_s })
+        let whole = encoder.finish()?;
+        let summary = ReelSummary { size_bytes: whole.size, frame_count, duration_s };
+        Ok((whole, summary))
     }
 }
 

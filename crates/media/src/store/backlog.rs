@@ -29,7 +29,7 @@ pub enum Item {
         png: Vec<u8>,
     },
     Event(Box<Event>),
-    /// Dropped once everything before it has been written.
+    /// Answered once everything before it has been written.
     Marker(mpsc::Sender<()>),
 }
 
@@ -80,7 +80,11 @@ impl Backlog {
             },
             Item::Marker(_) => Arrival { due, releases: f64::NEG_INFINITY, item: Some(item) },
         };
-        self.state.lock().arrivals.push_back(arrival);
+        let mut state = self.state.lock();
+        if state.closed {
+            return Err(Error::internal("the recording is no longer being written"));
+        }
+        state.arrivals.push_back(arrival);
         self.changed.notify_one();
         Ok(())
     }
@@ -106,6 +110,11 @@ impl Backlog {
     pub fn close(&self) {
         self.state.lock().closed = true;
         self.changed.notify_one();
+    }
+
+    /// Nothing more will be written. Whoever waits for a marker is let go.
+    pub fn discard(&self) {
+        *self.state.lock() = State { closed: true, ..State::default() };
     }
 
     /// Waits for the next thing to write. There is none once the backlog is closed and empty.

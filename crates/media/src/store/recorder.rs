@@ -58,16 +58,13 @@ impl Recorder {
         // Two threads, so that frames move to disk as fast as they come, however slow decoding is.
         let waiting = Arc::clone(&backlog);
         let intake = Worker::spawn("intake", move || {
-            // The writer holds the other reference, until it fails.
-            let outcome = arrivals
-                .into_iter()
-                .take_while(|_| Arc::strong_count(&waiting) > 1)
-                .try_for_each(|item| waiting.push(item));
+            let outcome = arrivals.into_iter().try_for_each(|item| waiting.push(item));
             waiting.close();
             outcome
         })?;
-        let store = Worker::spawn("store", move || write_all(&backlog, &owned))?;
-        let workers = Mutex::new(Workers { running: vec![intake, store], outcome: Ok(()) });
+        let store = Worker::spawn("store", move || write_all(&Draining(backlog), &owned))?;
+        // The store's failure comes first, since it causes one in the intake.
+        let workers = Mutex::new(Workers { running: vec![store, intake], outcome: Ok(()) });
         Ok(Self(Arc::new(Shared {
             recording,
             until: bounds.until.unwrap_or(f64::INFINITY),
@@ -120,11 +117,14 @@ impl Recorder {
         self.0.recording.clone()
     }
 
-    /// Waits until everything pushed so far is on disk, and opens that much.
+    /// Waits until everything pushed so far is on disk, and opens that much. It fails if writing has, since
+    /// what is there would pass for the present.
     pub fn snapshot(&self) -> Result<Recording> {
         let (marker, reached) = mpsc::channel();
         self.send(Item::Marker(marker));
-        reached.recv().ok();
+        if reached.recv().is_err() {
+            self.finish()?;
+        }
         Recording::open_pinned(self.0.recording.dir(), Some(self.0.readers.clone()))
     }
 
@@ -139,12 +139,21 @@ impl Recorder {
     }
 }
 
-fn write_all(backlog: &Backlog, writer: &Mutex<Writer>) -> Result<()> {
+/// However writing ends, nobody is left waiting on the backlog.
+struct Draining(Arc<Backlog>);
+
+impl Drop for Draining {
+    fn drop(&mut self) {
+        self.0.discard();
+    }
+}
+
+fn write_all(Draining(backlog): &Draining, writer: &Mutex<Writer>) -> Result<()> {
     while let Some(item) = backlog.pop()? {
         match item {
             Item::Frame { time, png } => writer.lock().frame(time, png)?,
             Item::Event(event) => writer.lock().event(&event)?,
-            Item::Marker(reached) => drop(reached),
+            Item::Marker(reached) => reached.send(()).unwrap_or_default(),
         }
     }
     Ok(())

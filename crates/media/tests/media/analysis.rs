@@ -145,6 +145,25 @@ fn finds_where_motion_freezes_or_jumps() {
 }
 
 #[test]
+fn a_freeze_in_a_window_is_a_hitch_unless_the_capture_stood_still() {
+    let page = text_page(1, 0);
+    let window = |was_filmed: bool| {
+        let studio = Studio::at_rate(page.size(), 1.0, Some(FPS as u32));
+        for frame in (0..FRAMES).filter(|frame| !(30..36).contains(frame)) {
+            studio.frame(frame as f64 / FPS, &with_box(&page, area(frame * 3, 90, 30, 30), RED));
+        }
+        if !was_filmed {
+            studio.event(29.0 / FPS, EventKind::FilmBreak { end: 36.0 / FPS });
+        }
+        analysis(&studio, Options::default())
+    };
+    let frozen = window(true);
+    only(&frozen, Hitch, 30..36);
+    assert!(!frozen.warnings.iter().any(|warning| warning.contains("No frames came")), "{frozen:#?}");
+    assert!(!kinds(&window(false)).contains(&Hitch));
+}
+
+#[test]
 fn shows_a_fade_at_its_fullest() {
     let page = text_page(0, 0);
     let depth = |frame: usize| 20_usize.saturating_sub(frame.abs_diff(30)).min(15) as u8;

@@ -85,8 +85,13 @@ pub struct Studio {
 
 impl Studio {
     pub fn new(viewport: Size, scale: f64) -> Self {
+        Self::at_rate(viewport, scale, None)
+    }
+
+    /// A window has a rate.
+    pub fn at_rate(viewport: Size, scale: f64, rate: Option<u32>) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let meta = Meta { viewport, scale, started_at: SystemTime::now(), lossy: false, rate: None };
+        let meta = Meta { viewport, scale, started_at: SystemTime::now(), lossy: false, rate };
         Self { recorder: Recorder::create(&folder.path().join("recording"), meta).unwrap(), folder, steps: 0 }
     }
 
@@ -128,7 +133,8 @@ impl Studio {
         };
         let reel = Reel::start(self.recorder.follow(), plan).unwrap();
         self.recorder.finish().unwrap();
-        let summary = reel.finish().unwrap();
+        let (whole, summary) = reel.finish().unwrap();
+        whole.commit().unwrap();
         let ticks = crate::decoders::ticks(&out, format, fps);
         assert_eq!(ticks.len() as u64, summary.frame_count, "{format}");
         assert_eq!(summary.duration_s, ticks.len() as f64 / f64::from(fps));

@@ -44,13 +44,29 @@ fn a_folder_loses_only_our_own_unedited_files() {
 }
 
 #[test]
+fn a_commit_that_is_cut_short_leaves_every_file_ours() {
+    let root = tempfile::tempdir().unwrap();
+    let folder = root.path();
+    run(folder, &["a.png", "c.png"]).unwrap();
+    let mut staged = StagedFolder::new(folder).unwrap();
+    ["a.png", "b.png", "c.png"].iter().try_for_each(|name| staged.write(name, b"newer")).unwrap();
+    let whole = staged.finish().unwrap();
+    fs::create_dir(folder.join("b.png")).unwrap();
+    assert!(whole.commit().is_err());
+    assert_eq!(["a.png", "c.png"].map(|name| fs::read_to_string(folder.join(name)).unwrap()), ["newer", "ours"]);
+
+    run(folder, &["d.png"]).unwrap();
+    assert_eq!(names(folder), [".clickcast-files.json", "b.png", "d.png"]);
+}
+
+#[test]
 fn no_name_reaches_outside_the_folder() {
     let root = tempfile::tempdir().unwrap();
     let folder = root.path().join("out");
     assert!(run(&folder, &["../escaped"]).is_err());
     assert!(!folder.exists());
     fs::write(root.path().join("empty"), "").unwrap();
-    write_file(&folder.join(".clickcast-files.json"), br#"{"../empty": 0}"#).unwrap();
+    write_file(&folder.join(".clickcast-files.json"), br#"{"../empty": [0]}"#).unwrap();
     run(&folder, &["a.png"]).unwrap();
     assert_eq!(names(root.path()), ["empty", "out"]);
 }

@@ -106,9 +106,9 @@ async fn download(followed: Followed, mut response: reqwest::Response, name: Str
         while let Some(chunk) = response.chunk().await? {
             file.write_all(&chunk)?;
         }
-        let kept = shared.downloads.kept.clone();
-        Ok::<_, Fault>(tokio::task::spawn_blocking(move || keep(&staged, &kept, &name)).await??)
+        let (watch, kept) = (shared.watch.clone(), shared.downloads.kept.clone());
+        Ok::<_, Fault>(tokio::task::spawn_blocking(move || keep(&watch, &staged, &kept, &name)).await?)
     };
-    let path = saving.await.ok().map(|path| path.display().to_string());
+    let path = saving.await.ok().flatten().map(|path| path.display().to_string());
     shared.watch.download_ended(id, path.is_some(), path);
 }

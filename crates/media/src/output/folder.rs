@@ -1,0 +1,144 @@
+//! An output folder, which may hold the user's files too.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use clickcast_model::{Error, ErrorCode, Result};
+
+use super::{StagedFile, Whole, check_writable, partial::PartialFolder, unwritable};
+
+/// Lists the files that we wrote into a folder.
+const LEDGER: &str = ".clickcast-files.json";
+
+/// Each file's checksum. While a file is being replaced it has two.
+type Ledger = BTreeMap<String, Vec<u32>>;
+
+/// Files that enter a folder on `commit`, in place of those from an earlier run. A folder has one writer at a time.
+///
+/// A file is ours to replace or remove only if the folder's ledger lists it and it has not been edited since.
+pub struct StagedFolder {
+    target: PathBuf,
+    staging: PartialFolder,
+    written: Ledger,
+    earlier: Ledger,
+    // Declared after `staging`, so that the folder is empty by the time that this is dropped.
+    _made: MadeFolder,
+}
+
+/// Removes a folder that we made, if nothing was put in it.
+struct MadeFolder(Option<PathBuf>);
+
+impl Drop for MadeFolder {
+    fn drop(&mut self) {
+        if let Some(folder) = &self.0 {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+}
+
+impl StagedFolder {
+    pub fn new(path: &Path) -> Result<Self> {
+        check_writable(path, true)?;
+        let made = MadeFolder((!path.exists()).then(|| path.into()));
+        let staging = PartialFolder::only_one_in(path).map_err(|cause| unwritable(path, cause))?.ok_or_else(|| {
+            Error::io("write", path, "another clickcast run is writing there")
+                .hint("Wait for it to end, or give each run an output path of its own.")
+        })?;
+        Ok(Self { target: path.into(), staging, written: Ledger::new(), earlier: read_ledger(path), _made: made })
+    }
+
+    /// `name` is a file name, with no folder in it.
+    pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        let staged = self.claim(name)?;
+        fs::write(staged, bytes).map_err(|cause| Error::io("write", &self.target.join(name), cause))?;
+        self.written.insert(name.into(), vec![crc32fast::hash(bytes)]);
+        Ok(())
+    }
+
+    /// Gives a file that was written a second name. Where the file system has hard links, this takes no space.
+    pub(crate) fn repeat(&mut self, original: &str, name: &str) -> Result<()> {
+        let (from, to) = (self.staging.path().join(original), self.claim(name)?);
+        fs::hard_link(&from, &to)
+            .or_else(|_| fs::copy(&from, &to).map(drop))
+            .map_err(|cause| Error::io("write", &self.target.join(name), cause))?;
+        self.written.insert(name.into(), self.written[original].clone());
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Whole> {
+        let mut size = 0;
+        let mut both = self.earlier.clone();
+        for (name, checksums) in &self.written {
+            self.check_free(name)?;
+            let staged = fs::metadata(self.staging.path().join(name));
+            size += staged.map_err(|cause| Error::io("write", &self.target.join(name), cause))?.len();
+            both.entry(name.clone()).or_default().extend(checksums);
+        }
+        let (during, after) = (self.stage_ledger(&both)?, self.stage_ledger(&self.written)?);
+        // If we are killed among the renames, the next run must know both the old files and the new as ours.
+        Ok(Whole::new(size, move || {
+            during.commit().and_then(|_| self.move_in()).and_then(|()| after.commit().map(drop))
+        }))
+    }
+
+    /// Returns the size in bytes of the files written.
+    pub fn commit(self) -> Result<u64> {
+        self.finish()?.commit()
+    }
+
+    fn stage_ledger(&self, ledger: &Ledger) -> Result<Whole> {
+        StagedFile::new(&self.target.join(LEDGER))?.holding(&serde_json::to_vec(ledger).map_err(Error::internal)?)
+    }
+
+    fn move_in(&self) -> Result<()> {
+        for name in self.written.keys() {
+            let path = self.target.join(name);
+            fs::rename(self.staging.path().join(name), &path).map_err(|cause| Error::io("write", &path, cause))?;
+        }
+        for name in self.earlier.keys().filter(|name| !self.written.contains_key(*name) && self.is_ours(name)) {
+            let stale = self.target.join(name);
+            fs::remove_file(&stale).map_err(|cause| Error::io("remove", &stale, cause))?;
+        }
+        Ok(())
+    }
+
+    fn claim(&self, name: &str) -> Result<PathBuf> {
+        if !is_file_name(name) {
+            return Err(Error::invalid(format!("{name:?} cannot be the name of an output file")));
+        }
+        self.check_free(name)?;
+        Ok(self.staging.path().join(name))
+    }
+
+    fn check_free(&self, name: &str) -> Result<()> {
+        let path = self.target.join(name);
+        if path.symlink_metadata().is_err() || self.is_ours(name) {
+            return Ok(());
+        }
+        let message = format!("{} is in the way: clickcast did not write it, or it has been edited", path.display());
+        Err(Error::new(ErrorCode::Io, message).hint("Move it away, or choose another output path."))
+    }
+
+    fn is_ours(&self, name: &str) -> bool {
+        let path = self.target.join(name);
+        self.earlier.get(name).is_some_and(|checksums| {
+            path.symlink_metadata().is_ok_and(|found| found.is_file())
+                && fs::read(&path).is_ok_and(|bytes| checksums.contains(&crc32fast::hash(&bytes)))
+        })
+    }
+}
+
+/// Without a readable ledger, nothing in the folder is ours.
+fn read_ledger(folder: &Path) -> Ledger {
+    let bytes = fs::read(folder.join(LEDGER)).unwrap_or_default();
+    let mut ledger: Ledger = serde_json::from_slice(&bytes).unwrap_or_default();
+    ledger.retain(|name, _| is_file_name(name));
+    ledger
+}
+
+fn is_file_name(name: &str) -> bool {
+    name != LEDGER && Path::new(name).file_name().is_some_and(|last| last == name)
+}

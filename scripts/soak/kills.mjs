@@ -18,7 +18,7 @@ const MCP_SECONDS = 3;
 const OUTPUTS = [['--out', 'reel.gif'], ['--out', 'reel.mp4'], ['--out', 'reel.webp'], ['--out', 'reel', '--format', 'frames']];
 const RENDERER = /--type=renderer|-contentproc.* tab|WebKitWebProcess/;
 const VICTIMS = {
-  browser: ({ command }) => /^\S*(chrom|firefox|MiniBrowser)/.test(command) && !/--type=|-contentproc|crash/.test(command),
+  browser: ({ command }) => /^\S*(chrom|firefox|MiniBrowser)/.test(command) && !/--type=|-contentproc|^\S*crash/.test(command),
   renderer: ({ command }) => RENDERER.test(command),
   ffmpeg: ({ command }) => command.startsWith('ffmpeg '),
 };

@@ -14,8 +14,8 @@ export function connectHooks(onShadowRoot: (root: ShadowRoot) => void): void {
   dispatchEvent(new FocusEvent(HELLO, { relatedTarget: wire }));
 }
 
-/** Undefined where the hooks could not run, as in a frame sandboxed without scripts. */
-export function ask<Name extends keyof Questions>(question: Name): Questions[Name] | undefined {
+/** Undefined where the hooks could not run, as in a frame sandboxed without scripts. Null if the page has broken them. */
+export function ask<Name extends keyof Questions>(question: Name): Questions[Name] | null | undefined {
   answer = undefined;
   wire.dispatchEvent(new CustomEvent(QUESTION, { detail: question }));
   return answer === undefined ? undefined : (JSON.parse(answer) as Questions[Name]);

@@ -5,6 +5,7 @@ import { describe } from './aria.js';
 import { carryDrags } from './carry.js';
 import { details, selectorByRole } from './discover.js';
 import { choose, contentOf, fieldFor, fileInputFor, focus, isSecret, optionsFor, selectFor, startTyping } from './fields.js';
+import { hiddenMethod } from './forms.js';
 import { leaveFullPage, prepareFullPage } from './full-page.js';
 import { type Box, boxOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
 import { guard, listenForInput, release } from './guard.js';
@@ -120,7 +121,8 @@ export async function call(name: keyof typeof methods, args: unknown[]): Promise
     return { value: (await Reflect.apply(methods[name], undefined, args)) ?? null };
   } catch (error) {
     if (error instanceof Refusal) return { refusal: { reason: error.reason, detail: error.message } };
-    throw error;
+    const name = hiddenMethod();
+    throw name ? new Error(`the page has a form field named "${name}", which hides that method of its form`) : error;
   }
 }
 

@@ -133,11 +133,12 @@ function endsSoon(animation: Animation): boolean {
 }
 
 function look(listOnly: boolean): { awaited: string[]; givenUp: string[]; restless: (frameBegan: number) => boolean } {
-  const work = ask('work') ?? { timers: [], loops: [], requests: [], exchanges: [], idleMs: Infinity };
+  const answer = ask('work');
+  const work = answer ?? { timers: [], loops: [], requests: [], exchanges: [], idleMs: Infinity };
   const busy = work.timers.length + work.loops.length + work.requests.length > 0 && saysBusy();
   const longestTimer = busy ? TIMER_WHILE_BUSY : afterInput ? TIMER_AFTER_INPUT : TIMER_AFTER_LOAD;
   const awaited: string[] = [];
-  const givenUp: string[] = [];
+  const givenUp = answer === null ? ['any timers and requests, which cannot be followed since the page has replaced built-ins'] : [];
   for (const request of work.requests) {
     const limit = patience(request, busy);
     if (request.ageMs < limit) awaited.push(`${request.method} ${request.url}`);

@@ -1,5 +1,7 @@
 // The document as it is drawn: through open and closed shadow roots, and through slots.
 
+import { builtIn } from './forms.js';
+
 const roots = new WeakMap<Element, ShadowRoot>();
 const allRoots = new Set<WeakRef<ShadowRoot>>();
 const rootListeners: ((root: ShadowRoot) => void)[] = [];
@@ -17,7 +19,8 @@ export function addShadowRoot(root: ShadowRoot): void {
 
 export function shadowOf(element: Element): ShadowRoot | undefined {
   // Roots declared in HTML never pass through the hooks.
-  if (element.shadowRoot) addShadowRoot(element.shadowRoot);
+  const open = builtIn(element, 'shadowRoot');
+  if (open) addShadowRoot(open);
   return roots.get(element);
 }
 
@@ -33,13 +36,14 @@ export function liveRoots(): (Document | ShadowRoot)[] {
 }
 
 export function parentOrHost(node: Node): Element | null {
-  const parent = node.parentNode;
-  return parent instanceof ShadowRoot ? parent.host : node.parentElement;
+  const parent = builtIn(node, 'parentNode');
+  return parent instanceof ShadowRoot ? parent.host : builtIn(node, 'parentElement');
 }
 
 /** The element that `node` is drawn inside. */
 export function drawnParent(node: Node): Element | null {
-  const shadow = node.parentElement && shadowOf(node.parentElement);
+  const parent = builtIn(node, 'parentElement');
+  const shadow = parent && shadowOf(parent);
   const slots = shadow ? [...shadow.querySelectorAll('slot')] : [];
   return slots.find(slot => slot.assignedNodes().includes(node)) ?? parentOrHost(node);
 }
@@ -48,7 +52,7 @@ export function drawnChildren(element: Element): Iterable<Node> {
   // What is inside is a fallback, which some engines lay out although they never draw it.
   if (element instanceof HTMLCanvasElement) return [];
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  return assigned.length > 0 ? assigned : (shadowOf(element) ?? element).childNodes;
+  return assigned.length > 0 ? assigned : builtIn(shadowOf(element) ?? element, 'childNodes');
 }
 
 /** `element` and what it is drawn inside, innermost first. */

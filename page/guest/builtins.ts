@@ -1,12 +1,14 @@
 // The guest shares the page's world, where a test may fake the clock and a page may reuse a global's name.
 // The bundler puts these exports in the place of the globals that they are named after.
 
+import { stringify } from '../json.js';
+
 const own = globalThis;
 
 export const { Array, Element, HTMLElement, HTMLInputElement, Map, Math, Node, Promise, Set, ShadowRoot, Text, WeakRef } = own;
 export const getComputedStyle = own.getComputedStyle.bind(own);
 export const Date = { now: own.Date.now };
-export const JSON = { stringify: own.JSON.stringify };
+export const JSON = { stringify };
 export const performance = { now: own.performance.now.bind(own.performance) };
 
 const binding = Reflect.get(own, '__clickcastReport') as (json: string) => Promise<void>;

@@ -1,16 +1,16 @@
 // Runs in the page's own world before its scripts, to see what the isolated script cannot:
 // timers, requests, listeners and closed shadow roots. It adds no globals and changes no behaviour.
 
+import { stringify } from '../json.js';
 import { ANSWER, HELLO, QUESTION, type Questions, SHADOW_ROOT, SMOOTH_SCROLL, SOCKET_BLOCKED } from '../wire.js';
 import { beginAction, currentCause, idleMs, isLatest } from './cause.js';
 import { answerListens, hookListeners } from './listeners.js';
 import { exchanges, hookRequests, requests } from './requests.js';
 import { blockSockets, hookSockets } from './sockets.js';
 import { hookTimers, timers } from './timers.js';
-import { dispatch, listen, now, wrap } from './wrap.js';
+import { dispatch, listen, now, quietly, wrap } from './wrap.js';
 
 const { apply } = Reflect;
-const { stringify } = JSON;
 const { appendChild } = Node.prototype;
 const NativeEvent = CustomEvent;
 const SOON_MS = 5000;
@@ -62,17 +62,23 @@ function connect(hello: Event): void {
   hookSockets(url => dispatch(wire, new NativeEvent(SOCKET_BLOCKED, { detail: url })));
   hookListeners();
   hookScrolling();
-  const answer = (value: unknown): void => dispatch(wire, new NativeEvent(ANSWER, { detail: stringify(value ?? null) }));
-  listen(wire, QUESTION, event => answer(answers[(event as CustomEvent<keyof Questions>).detail]()));
+  const answer = (value: unknown): void => dispatch(wire, new NativeEvent(ANSWER, { detail: quietly(() => stringify(value ?? null)) ?? 'null' }));
+  listen(wire, QUESTION, event => answer(quietly<unknown>(answers[(event as CustomEvent<keyof Questions>).detail])));
   answerListens(window, answer);
   // An event cannot carry a closed root to the other world, but a node that both hold can sit in it for a moment.
-  wrap<Element, unknown[], ShadowRoot>(Element.prototype, 'attachShadow', (attach, args) => {
-    const root = attach(...args);
+  const announce = (root: ShadowRoot): ShadowRoot => {
     apply(appendChild, root, [probe]);
     dispatch(wire, new NativeEvent(SHADOW_ROOT));
     apply(appendChild, wire, [probe]);
     answerListens(root, answer);
     return root;
+  };
+  wrap<Element, unknown[], ShadowRoot>(Element.prototype, 'attachShadow', (attach, args) => announce(attach(...args)));
+  // This is how a component gets at a closed root that was declared in HTML.
+  wrap<HTMLElement, [], ElementInternals>(HTMLElement.prototype, 'attachInternals', attach => {
+    const internals = attach();
+    if (internals.shadowRoot) announce(internals.shadowRoot);
+    return internals;
   });
 }
 

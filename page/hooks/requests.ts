@@ -1,5 +1,5 @@
 import { type Cause, creditEvents, currentCause, enter, isLatest, workEnded } from './cause.js';
-import { listen, now, wrap } from './wrap.js';
+import { listen, now, quietly, wrap } from './wrap.js';
 
 interface Started {
   method: string;
@@ -35,12 +35,12 @@ function end(request: Started): void {
 function track<T>(request: Started, promise: Promise<T>, onValue?: (value: T) => void): Promise<T> {
   if (isLatest(request.cause)) requests.add(request);
   const resume = (): void => {
-    end(request);
+    quietly(() => end(request));
     enter(answered(request));
   };
   const resolved = (value: T): T => {
     resume();
-    onValue?.(value);
+    quietly(() => onValue?.(value));
     return value;
   };
   const rejected = (reason: unknown): never => {

@@ -1,5 +1,5 @@
 import { type Cause, currentCause, enter, workEnded } from './cause.js';
-import { wrap } from './wrap.js';
+import { quietly, wrap } from './wrap.js';
 
 type Callback = (...args: unknown[]) => unknown;
 type TimerArgs = [handler: unknown, delay?: unknown, ...rest: unknown[]];
@@ -34,7 +34,7 @@ function hookTimer(name: string, repeats: boolean): void {
     const delay = Number(wanted) || 0;
     const cause = follow(currentCause(), handler as Callback, delay, repeats);
     const fire = function (this: unknown, ...passed: unknown[]): unknown {
-      if (!repeats) timers.delete(id);
+      if (!repeats) quietly(() => timers.delete(id));
       workEnded(cause);
       enter(cause);
       return apply(handler, this, passed);

@@ -15,12 +15,40 @@ export function wrap<Self, Args extends unknown[], Result>(
   const original = methods?.[name];
   if (!methods || typeof original !== 'function') return;
   methods[name] = new NativeProxy(original, {
-    apply: (target, self: Self, args: Args) => around((...passed) => apply(target, self, passed) as Result, args, self),
+    apply(target, self: Self, args: Args) {
+      let outcome: (() => Result) | undefined;
+      const call = (...passed: Args): Result => {
+        try {
+          const result = apply(target, self, passed) as Result;
+          outcome = () => result;
+        } catch (error) {
+          outcome = () => {
+            throw error;
+          };
+        }
+        return outcome();
+      };
+      try {
+        return around(call, args, self);
+      } catch {
+        // If it was we who failed, on a built-in that the page has broken, the page must not notice.
+        return outcome ? outcome() : (apply(target, self, args) as Result);
+      }
+    },
   });
 }
 
+/** For our own bookkeeping, whose failure must not pass for the page's. Undefined if it failed. */
+export function quietly<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
 export function listen(target: EventTarget, type: string, listener: (event: Event) => void, options?: AddEventListenerOptions): void {
-  apply(addEventListener, target, [type, listener, options]);
+  apply(addEventListener, target, [type, (event: Event) => quietly(() => listener(event)), options]);
 }
 
 export function dispatch(target: EventTarget, event: Event): void {

@@ -1,6 +1,7 @@
 // One bounded pass over the page, which finds its controls, lines of text and frames.
 
 import { labelsOf } from '../aim.js';
+import { builtIn } from '../forms.js';
 import { type Box, hasArea, isVisible, overlap, textBoxes, viewport } from '../geometry.js';
 import { page } from '../scroll.js';
 import { SHELLED, shellOf } from '../shell.js';
@@ -80,6 +81,8 @@ function sampleScreen(): Set<Element> {
 /** `window` is the part of the viewport to look at, or null for the whole page, with what its panes hold. */
 export function walk(scopes: Element[], window: Box | null, limits: Limits): Sighting {
   const seen: Sighting = { controls: [], lines: [], frames: [], cut: false };
+  // A document that has only just begun has no root.
+  if (!document.documentElement) return seen;
   const listed = new Set<Element>();
   const shells = new Set<Element>();
   const rightToLeft = getComputedStyle(document.documentElement).direction === 'rtl';
@@ -130,8 +133,9 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
     if (element.matches('canvas') || isRow || (shown && (inner !== 1 || found.role !== 'clickable' || height > 60))) return add(found, position);
     if (inner > 0 || shown || [...element.querySelectorAll(NATIVE)].some(isVisible)) return;
     const items = [...element.querySelectorAll(':scope > :is(li, tr), :scope > tbody > tr')];
-    const alike = element.childElementCount > 2 && [...element.children].every(child => child.className === element.children[0]?.className && child.localName === element.children[0]?.localName);
-    const delegates = items.length > 0 ? items : alike ? [...element.children] : [];
+    const children = [...builtIn(element, 'children')];
+    const alike = children.length > 2 && children.every(child => child.className === children[0]?.className && child.localName === children[0]?.localName);
+    const delegates = items.length > 0 ? items : alike ? children : [];
     for (const item of delegates) if (showsIn(item.getBoundingClientRect(), found.clip)) add({ ...found, element: item });
     if (delegates.length === 0 && width * height < (innerWidth * innerHeight) / 3) add(found, position);
   };

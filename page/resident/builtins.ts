@@ -1,12 +1,14 @@
 // The resident shares the page's world, where the hooks wrap timers and a page may reuse a global's name.
 // The bundler puts these exports in the place of the globals that they are named after.
 
+import { stringify } from '../json.js';
+
 const own = globalThis;
 
 export const { Array, Element, Event, HTMLElement, HTMLInputElement, Map, Math, MutationObserver, Node, NodeFilter } = own;
 export const { Object, Promise, Range, Reflect, Set, ShadowRoot, String, Text, URL, WeakMap, WeakRef, WeakSet } = own;
 export const { Date, MessageChannel, TextDecoder, TextEncoder, Uint8Array, crypto, parent } = own;
-export const JSON = { stringify: own.JSON.stringify, parse: own.JSON.parse };
+export const JSON = { stringify, parse: own.JSON.parse };
 export const performance = { now: own.performance.now.bind(own.performance) };
 
 export const addEventListener = own.addEventListener.bind(own);

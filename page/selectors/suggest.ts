@@ -1,6 +1,7 @@
 // Writes selectors: one that names an element alone, and those nearest to one that matched nothing.
 
 import { describe, nameOf, roleOf } from '../aria.js';
+import { builtIn } from '../forms.js';
 import { isVisible } from '../geometry.js';
 import { squeeze } from '../text.js';
 import { closest, descendants, parentOrHost } from '../tree.js';
@@ -23,7 +24,8 @@ const CANDIDATE_LIMIT = 1500;
 function* ownSelectors(element: Element): Generator<string> {
   const testId = element.getAttribute('data-testid');
   if (testId) yield `[data-testid=${quote(testId)}]`;
-  if (element.id && !GENERATED_ID.test(element.id)) yield `#${CSS.escape(element.id)}`;
+  const id = builtIn(element, 'id');
+  if (id && !GENERATED_ID.test(id)) yield `#${CSS.escape(id)}`;
   const role = roleOf(element);
   const name = role && role !== 'generic' ? nameOf(element) : '';
   if (name && name.length <= NAME_LIMIT) yield `role=${role}[name=${quote(name)}]`;
@@ -52,9 +54,11 @@ function* rowSelectors(element: Element): Generator<string> {
 }
 
 function path(element: Element): string {
-  if (element.id && !GENERATED_ID.test(element.id)) return `#${CSS.escape(element.id)}`;
+  const id = builtIn(element, 'id');
+  if (id && !GENERATED_ID.test(id)) return `#${CSS.escape(id)}`;
   const parent = parentOrHost(element);
-  const alike = [...(element.parentNode?.children ?? [])].filter(sibling => sibling.localName === element.localName);
+  const holder = builtIn(element, 'parentNode');
+  const alike = [...(holder ? builtIn(holder, 'children') : [])].filter(sibling => sibling.localName === element.localName);
   const own = CSS.escape(element.localName) + (alike.length > 1 ? `:nth-of-type(${alike.indexOf(element) + 1})` : '');
   return parent && element !== document.body ? `${path(parent)} > ${own}` : own;
 }
@@ -92,12 +96,12 @@ export function nearest(selector: string, limit: number): Suggestion[] {
   const last = selector.split('>>').findLast(part => !/^\s*(nth|visible)=/.test(part)) ?? selector;
   const wanted = letterPairs(last.replace(/role=[\w-]+|[\w-]+\s*[*^$]?=|:[\w-]+|^\s*[a-z]+(?=[#.[:])/g, ' '));
   const isCandidate = (element: Element): boolean =>
-    element.matches(CONTROLS) || element.id !== '' || (element.childElementCount === 0 && element.textContent !== '');
+    element.matches(CONTROLS) || builtIn(element, 'id') !== '' || (element.childElementCount === 0 && element.textContent !== '');
   const candidates = descendants(document).filter(isCandidate).slice(0, CANDIDATE_LIMIT).filter(isVisible);
   const scored = candidates.map(element => {
     const control = element.matches(CONTROLS);
     const label = control ? nameOf(element) : element.childElementCount === 0 ? (element.textContent ?? '') : '';
-    const marks = [element.id, element.getAttribute('name'), element.getAttribute('data-testid'), ...element.classList];
+    const marks = [builtIn(element, 'id'), element.getAttribute('name'), element.getAttribute('data-testid'), ...element.classList];
     const alike = Math.max(...[label.slice(0, 200), ...marks].map(text => likeness(wanted, text ?? '')));
     return { element, score: 0.85 * alike + (control ? 0.05 : 0) + (role && roleOf(element) === role ? 0.1 : 0) };
   });

@@ -1,5 +1,6 @@
 // Matching by text, for `text=` and the text pseudo-classes.
 
+import { builtIn } from '../forms.js';
 import { squeeze } from '../text.js';
 import { shadowOf } from '../tree.js';
 import { regexLiteral, unquote } from './scanner.js';
@@ -20,7 +21,7 @@ function textOf(node: Node): string {
   let text = cache.get(node);
   if (text === undefined) {
     const isButton = node instanceof HTMLInputElement && ['submit', 'button', 'reset'].includes(node.type);
-    text = isButton ? node.value : [...node.childNodes, ...(shadowOf(node)?.childNodes ?? [])].map(textOf).join('');
+    text = isButton ? node.value : [...builtIn(node, 'childNodes'), ...(shadowOf(node)?.childNodes ?? [])].map(textOf).join('');
     cache.set(node, text);
   }
   return text;
@@ -40,12 +41,12 @@ export function equalsText(wanted: string): Test {
   const exact = squeeze(wanted);
   const equal = (node: Node): boolean => squeeze(textOf(node)) === exact;
   return element =>
-    equal(element) || (textOf(element) !== '' && [...element.childNodes].some(node => node instanceof Text && equal(node)));
+    equal(element) || (textOf(element) !== '' && [...builtIn(element, 'childNodes')].some(node => node instanceof Text && equal(node)));
 }
 
 /** Of nested elements that pass, only the innermost. */
 export function innermost(test: Test): Test {
-  return element => test(element) && ![...element.children, ...(shadowOf(element)?.children ?? [])].some(test);
+  return element => test(element) && ![...builtIn(element, 'children'), ...(shadowOf(element)?.children ?? [])].some(test);
 }
 
 export function parseText(body: string): Test {

@@ -2,15 +2,20 @@
 import { basename, relative } from 'node:path';
 import type { Notice } from '../generated/types';
 
-// Controls other than tab and newline, and the marks that reorder text.
-const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+// Controls other than tab and newline, the marks that reorder text, and invisible tags.
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
+// What a CI runner obeys when it finds it in a log, such as `::add-mask::` and `##vso[`.
+const RUNNER_COMMAND = /(?<=^[ \t]*):(?=:[a-z][^\n]*::)|#(?=#(?:vso|teamcity)?\[)/gim;
 const CLEAR_LINE = '\r\u001b[2K';
 const NO_WRAP = '\u001b[?7l';
 const WRAP = '\u001b[?7h';
 
+const spelt = (character: string) =>
+  character.replace(/[^]/g, unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 /** Spells out control characters, in a form that is also valid inside JSON. */
 export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(UNPRINTABLE, spelt).replace(RUNNER_COMMAND, spelt);
 }
 
 export function oneLine(text: string): string {

@@ -113,9 +113,12 @@ impl StorageState {
         ))
     }
 
-    /// The values that let their holder in.
-    pub fn secrets(&self) -> impl Iterator<Item = &str> {
-        let stored = self.origins.iter().flat_map(|origin| &origin.local_storage).map(|item| item.value.as_str());
-        self.cookies.iter().map(|cookie| cookie.value.as_str()).chain(stored)
+    /// Each cookie, stored item and database, with its name.
+    pub fn stored(&self) -> impl Iterator<Item = (&str, Value)> {
+        let items = self.origins.iter().flat_map(|origin| origin.local_storage.iter().chain(&origin.session_storage));
+        let databases = self.origins.iter().flat_map(|origin| &origin.indexed_db);
+        (self.cookies.iter().map(|cookie| (cookie.name.as_str(), cookie.value.as_str().into())))
+            .chain(items.map(|item| (item.name.as_str(), item.value.as_str().into())))
+            .chain(databases.map(|database| ("", database.clone())))
     }
 }

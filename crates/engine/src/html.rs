@@ -5,6 +5,8 @@ use clickcast_media::Picture;
 use clickcast_model::Result;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use crate::live::printable;
+
 const BASE_STYLE: &str = include_str!("html.css");
 /// A page loads nothing, and sends nothing.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
@@ -25,7 +27,8 @@ pub fn document(title: &str, style: &'static str, script: &'static str, body: &M
             body { (body) @if !script.is_empty() { script { (PreEscaped(script)) } } }
         }
     };
-    page.into_string()
+    // One mark of direction in a label would turn the rest of its line round.
+    printable(&page.into_string().replace("\r\n", "\n"))
 }
 
 /// The `src` of an image that holds the picture exactly.

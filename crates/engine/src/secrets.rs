@@ -7,6 +7,7 @@ use clickcast_model::{
     settings::ContextSettings,
     step::Step,
 };
+use serde_json::Value;
 
 /// A cookie or stored value this short is a preference, and a word that pages use.
 const SHORTEST_STORED: usize = 12;
@@ -14,17 +15,48 @@ const SHORTEST_STORED: usize = 12;
 pub fn learn_from_settings(redactor: &mut Redactor, settings: &ContextSettings, state: Option<&StorageState>) {
     settings.headers.iter().for_each(|(_, value)| redactor.learn_from_header(value));
     settings.proxy.iter().for_each(|proxy| redactor.learn_from_url(proxy.as_str()));
-    let stored = state.into_iter().flat_map(StorageState::secrets);
-    let opens_doors =
-        |value: &&str| value.len() >= SHORTEST_STORED && (looks_like_token(value) || !value.contains([' ', '@']));
-    stored.filter(opens_doors).for_each(|value| redactor.learn(value));
+    for (name, value) in state.into_iter().flat_map(StorageState::stored) {
+        let whole = value.as_str().filter(|text| opens_doors(text));
+        whole.into_iter().for_each(|text| redactor.learn_encoded(text));
+        learn_from_stored(redactor, name, &value);
+    }
+}
+
+fn opens_doors(value: &str) -> bool {
+    value.len() >= SHORTEST_STORED && (looks_like_token(value) || !value.contains([' ', '@']))
+}
+
+/// Sites keep their tokens inside JSON, among ids and addresses that are no secret.
+fn learn_from_stored(redactor: &mut Redactor, name: &str, value: &Value) {
+    match value {
+        Value::String(text) => match serde_json::from_str(text) {
+            Ok(inner @ (Value::Object(_) | Value::Array(_))) => learn_from_stored(redactor, name, &inner),
+            _ if opens_doors(text) && (is_secret_name(name) || text.starts_with("eyJ")) => redactor.learn(text),
+            _ => {}
+        },
+        Value::Array(items) => items.iter().for_each(|item| learn_from_stored(redactor, name, item)),
+        Value::Object(fields) => {
+            // A saved database spells a record, and a property, as a pair.
+            let paired = ["k", "key"].iter().find_map(|key| fields.get(*key)?.as_str());
+            for (key, field) in fields.iter().filter(|(key, _)| *key != "k") {
+                let name = paired.filter(|_| matches!(key.as_str(), "v" | "value")).unwrap_or(key);
+                learn_from_stored(redactor, name, field);
+            }
+        }
+        _ => {}
+    }
 }
 
 pub fn learn_from_variables(redactor: &mut Redactor, variables: &[(String, String)]) {
     for (name, value) in variables {
-        if value.contains("://") {
+        let is_address = value.contains("://");
+        if is_address {
             redactor.learn_from_url(value);
-        } else if is_secret_name(name) || looks_like_token(value) {
+        }
+        // `token_url` names a page, and `webhook_secret` a secret that happens to be an address.
+        let names_page =
+            is_address && ["url", "uri", "page", "link"].iter().any(|end| name.to_lowercase().ends_with(end));
+        if (is_secret_name(name) && !names_page) || (!is_address && looks_like_token(value)) {
             redactor.learn(value);
         }
     }

@@ -239,7 +239,8 @@ impl Session {
             }
             png
         });
-        self.journal.redactor.lock().stop_typing();
+        let unanswered = self.page.unanswered();
+        self.journal.redactor.lock().stop_typing(unanswered.into_iter().map(|(_, url)| url));
         if let (Action::Type(typing), Some(_)) = (&step.action, &error)
             && step.label.as_deref().is_some_and(clickcast_model::redact::is_secret_name)
         {

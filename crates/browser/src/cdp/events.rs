@@ -117,6 +117,15 @@ impl Context {
             "bindingCalled" if params["name"] == REPORT_BINDING => {
                 self.watch.page_reported(&crate::connection::mend_surrogates(text(&params["payload"])));
             }
+            "exceptionThrown"
+                if self
+                    .state
+                    .lock()
+                    .frames
+                    .is_our_world(session, &params["exceptionDetails"]["executionContextId"]) =>
+            {
+                self.watch.caveat("our script has failed on a page, so text that came and went may be missing", None);
+            }
             _ => console::event(name, params).into_iter().for_each(|kind| self.watch.emit(kind)),
         }
     }

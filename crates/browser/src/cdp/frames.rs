@@ -42,6 +42,10 @@ impl Frames {
         entry
     }
 
+    pub fn is_our_world(&self, session: &str, id: &serde_json::Value) -> bool {
+        self.0.iter().flat_map(|entry| &entry.world).any(|world| world.session == session && *id == world.id)
+    }
+
     pub fn forget_worlds(&mut self, is_gone: impl Fn(&World) -> bool) {
         for entry in &mut self.0 {
             entry.world.take_if(|world| is_gone(world));

@@ -110,6 +110,8 @@ const EVALUATE: &str = "async (value, args) => {
   value = await (typeof value === 'function' ? value(...args) : value);
   const path = [];
   return JSON.stringify(value, function (key, part) {
+    // Old libraries give every array a toJSON.
+    if (Array.isArray(this[key])) part = this[key];
     if (typeof part === 'bigint' || part instanceof Error) return String(part);
     if (part instanceof Node) return part.outerHTML ?? part.textContent;
     if (typeof part !== 'object' || part === null) return part;
@@ -142,10 +144,13 @@ impl Page {
     /// Carries out a step once, and returns when the page has settled.
     pub async fn perform(&self, step: &Step, manner: Manner, progress: &Progress) -> Result<Done> {
         let acting = Acting { page: self, manner, progress };
-        if !matches!(step.action, Action::Dialog(_) | Action::Goto(_) | Action::Tab(_)) {
-            acting.begin().await?;
+        match step.action {
+            Action::Dialog(_) | Action::Goto(_) | Action::Tab(_) => {}
+            // A script is given minutes, which a page that is stuck already must not use up.
+            Action::Evaluate(_) => acting.unless_stuck("the page to answer", acting.begin()).await?,
+            _ => acting.begin().await?,
         }
-        let mut done = acting.act(step).await?;
+        let mut done = acting.act(step).await.map_err(|error| acting.blame_redirects(error))?;
         if let Some(wait) = &step.wait {
             acting.wait(wait).await?;
         }
@@ -200,7 +205,9 @@ impl Page {
         let acting = self.acting(progress);
         let asked: Result<Location> = async { acting.call(&acting.tab()?, "location", json!([])).await }.await;
         // The browser's own error page has an address of its own.
-        asked.ok().filter(|location| !location.url.starts_with("chrome-error:")).or_else(|| self.known_location())
+        let known = asked.ok().filter(|location| !location.url.starts_with("chrome-error:"));
+        let Location { url, title } = known.or_else(|| self.known_location())?;
+        Some(Location { url: crate::watch::cut(url), title: crate::watch::cut(title) })
     }
 
     pub async fn screenshot(&self, full_page: bool, progress: &Progress) -> Result<Vec<u8>> {

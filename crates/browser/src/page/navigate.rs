@@ -20,6 +20,9 @@ const FIRST_RETRY_PAUSE: Duration = Duration::from_millis(500);
 /// A page that gives no answer for this long is not worth keeping when it is about to be left.
 const STUCK_AFTER: Duration = Duration::from_secs(2);
 
+/// Documents, during one action.
+const RESTLESS_AFTER: u32 = 5;
+
 const FIXES: &[(&str, &str)] = &[
     ("ERR_CONNECTION_REFUSED", "Nothing is listening there. Start the server, or check the port."),
     ("ERR_NAME_NOT_RESOLVED", "Check the spelling of the host, and the network."),
@@ -27,6 +30,10 @@ const FIXES: &[(&str, &str)] = &[
     ("ERR_PROXY", "Check the proxy's address."),
     ("ERR_UNSAFE_PORT", "Browsers refuse this port. Serve the page on another."),
 ];
+
+pub(super) fn redirect_loop() -> Error {
+    Error::new(ErrorCode::NavigationError, "the page keeps redirecting or reloading itself")
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct OpenTab {
@@ -84,6 +91,13 @@ impl Acting<'_> {
             return self.pause().await.and(self.tab().map(drop));
         }
         self.progress.limit("a new tab", self.page.driver.replace_tab(watch.read(State::tab_in_use).as_deref())).await
+    }
+
+    /// An element cannot be used in a document that does not stay.
+    pub fn blame_redirects(self, error: Error) -> Error {
+        let restless = self.page.watch.read(|state| state.documents > RESTLESS_AFTER);
+        let is_symptom = matches!(error.code, ErrorCode::DocumentGone | ErrorCode::Timeout | ErrorCode::LocatorMissing);
+        if restless && is_symptom { error.hint("The page keeps redirecting or reloading itself.") } else { error }
     }
 
     /// Fails if the tab has ended up on the browser's own error page.
@@ -146,6 +160,9 @@ impl Acting<'_> {
         // A failure brings the browser's own error page, which would otherwise overtake the next navigation.
         let reached = |state: &State| {
             let tab = state.tab().ok()?;
+            if state.keeps_redirecting(0) {
+                return Some(Err(redirect_loop()));
+            }
             (tab.stage == Stage::Loaded || (tab.stage >= stage && Some(tab.navigations) != before)).then_some(Ok(()))
         };
         let loaded = self.unless_stuck(&what, watch.until(reached)).await;
@@ -186,7 +203,10 @@ impl Acting<'_> {
         // Forgotten first, because the answer may raise the next dialog at once.
         watch.dialog_closed(&open.tab);
         self.progress
-            .limit("the dialog to close", self.page.driver.answer_dialog(&open.tab, &open.complete(answer)))
+            .limit(
+                "the dialog to close",
+                self.page.driver.answer_dialog(&open.tab, &watch.complete_answer(&open, answer)),
+            )
             .await
     }
 

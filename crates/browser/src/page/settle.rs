@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::Acting;
-use crate::watch::{Stage, State};
+use super::{Acting, navigate::redirect_loop};
+use crate::watch::{Stage, State, cut};
 
 /// Counted from the action, or from when its document began.
 const LIMIT: Duration = Duration::from_secs(5);
@@ -47,7 +47,12 @@ impl Acting<'_> {
     async fn wait_for_calm(self) -> Result<bool> {
         let watch = &self.page.watch;
         let (mut until, mut documents) = (Instant::now() + LIMIT, 0);
+        // A long wait may have seen a page refresh itself many times.
+        let earlier = watch.read(|state| state.documents);
         loop {
+            if watch.read(|state| state.keeps_redirecting(earlier)) {
+                return Err(redirect_loop());
+            }
             if watch.read(State::is_leaving) && documents < DOCUMENT_LIMIT {
                 self.wait_for_document().await?;
                 // A round that begins before the document has loaded costs a frame, and has to be done again.
@@ -75,7 +80,7 @@ impl Acting<'_> {
                 pending.dedup();
                 pending.truncate(PENDING_NAMED);
                 if !pending.is_empty() {
-                    watch.emit(EventKind::Pending { what: pending });
+                    watch.emit(EventKind::Pending { what: pending.into_iter().map(cut).collect() });
                 }
                 watch.report_omitted();
                 return Ok(reacted);

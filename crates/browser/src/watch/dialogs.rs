@@ -2,10 +2,11 @@
 
 use clickcast_model::{
     action::{Answer, Dialog},
+    redact::is_secret_name,
     timeline::{DialogKind, EventKind},
 };
 
-use super::{State, Watch};
+use super::{State, Watch, cut};
 
 #[derive(Default)]
 pub struct Dialogs {
@@ -25,11 +26,6 @@ pub struct Open {
 }
 
 impl Open {
-    /// Accepting a prompt without text accepts what it offers, as the OK button does.
-    pub fn complete(&self, answer: &Dialog) -> Dialog {
-        Dialog { answer: answer.answer, text: answer.text.clone().or_else(|| Some(self.default_text.clone())) }
-    }
-
     pub fn event(&self, answer: Option<Answer>) -> EventKind {
         EventKind::Dialog { dialog: self.kind, message: self.message.clone(), answer }
     }
@@ -68,9 +64,15 @@ impl State {
 }
 
 impl Watch {
+    /// Accepting a prompt without text accepts what it offers, as the OK button does.
+    pub fn complete_answer(&self, open: &Open, answer: &Dialog) -> Dialog {
+        answer.text.iter().filter(|_| is_secret_name(&open.message)).for_each(|text| self.secret(text));
+        Dialog { answer: answer.answer, text: answer.text.clone().or_else(|| Some(open.default_text.clone())) }
+    }
+
     /// The answer to give at once, if any.
     pub fn dialog_opened(&self, tab: &str, kind: DialogKind, message: &str, default_text: &str) -> Option<Dialog> {
-        let open = Open { tab: tab.into(), kind, message: message.into(), default_text: default_text.into() };
+        let open = Open { tab: tab.into(), kind, message: cut(message.into()), default_text: default_text.into() };
         let answer = self.update(|State { dialogs, reactions, .. }| {
             *reactions += 1;
             let answer = match kind {
@@ -85,7 +87,7 @@ impl Watch {
         if answer.is_none() {
             self.update(|state| state.dialogs.open = Some(open.clone()));
         }
-        answer.map(|answer| open.complete(&answer))
+        answer.map(|answer| self.complete_answer(&open, &answer))
     }
 
     pub fn dialog_closed(&self, tab: &str) {

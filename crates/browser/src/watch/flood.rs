@@ -28,12 +28,20 @@ impl Flood {
             EventKind::Navigation { .. } => "navigations",
             EventKind::Blocked { .. } => "blocked requests",
             EventKind::Dialog { .. } => "dialogs",
+            EventKind::Popup { .. } | EventKind::TabClosed { .. } => "tab changes",
+            EventKind::Download { .. } => "downloads",
             _ => return true,
         };
         self.since.get_or_insert(time);
         let count = self.counts.entry(what).or_default();
         *count += 1;
         *count <= LIMIT
+    }
+
+    /// Counts something that was turned away before it became an event.
+    pub fn refuse(&mut self, time: f64, what: &'static str) {
+        self.since.get_or_insert(time);
+        *self.counts.entry(what).or_insert(LIMIT) += 1;
     }
 
     pub fn is_stale(&self, time: f64) -> bool {

@@ -74,6 +74,8 @@ pub struct State {
     action_began: Instant,
     /// Counts requests, navigations, dialogs and the like since the action began.
     pub reactions: u64,
+    /// How many documents the tab in use has begun since then.
+    pub documents: u32,
     pub picker_filled: bool,
     /// We stopped a request of this action, so what goes wrong next is our doing and not the page's.
     interfered: bool,
@@ -109,6 +111,7 @@ impl Watch {
             dialogs: dialogs::Dialogs::default(),
             action_began: Instant::now(),
             reactions: 0,
+            documents: 0,
             picker_filled: false,
             interfered: false,
             may_rest: false,
@@ -148,7 +151,10 @@ impl Watch {
 
     pub fn begin_action(&self) {
         self.report_omitted();
-        self.update(|state| (state.action_began, state.reactions, state.interfered) = (Instant::now(), 0, false));
+        self.update(|state| {
+            (state.action_began, state.interfered) = (Instant::now(), false);
+            (state.reactions, state.documents) = (0, 0);
+        });
     }
 
     pub fn emit(&self, kind: EventKind) {

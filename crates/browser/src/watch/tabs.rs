@@ -4,12 +4,15 @@ use std::time::{Duration, Instant};
 
 use clickcast_model::{Error, ErrorCode, Result, timeline::EventKind};
 
-use super::{State, Watch};
+use super::{State, Watch, cut};
 use crate::driver::FrameId;
 
 /// A page can ask for a navigation or a tab that never comes, such as a mailto: link or a blocked popup.
 const PROMISE_KEPT_WITHIN: Duration = Duration::from_millis(1000);
 const TAB_LIMIT: usize = 20;
+const PAST_TAB_LIMIT: &str = "popups past the limit of 20 tabs";
+/// As many as browsers allow a server.
+const REDIRECT_LIMIT: u32 = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -88,6 +91,11 @@ impl State {
         self.tabs.iter_mut().find(|tab| tab.id == id)
     }
 
+    /// Whether the page has sent us from one document to the next more often than any sign-in does.
+    pub fn keeps_redirecting(&self, documents_before: u32) -> bool {
+        self.documents > documents_before + REDIRECT_LIMIT
+    }
+
     /// Whether another document is on its way.
     pub fn is_leaving(&self) -> bool {
         let recent = |asked: Instant| asked.elapsed() < PROMISE_KEPT_WITHIN;
@@ -123,9 +131,9 @@ impl Watch {
             (url, kept)
         });
         if !kept {
-            self.emit(EventKind::Omitted { what: format!("popups past the limit of {TAB_LIMIT} tabs"), count: 1 });
+            self.flood.lock().refuse(self.clock.now(), PAST_TAB_LIMIT);
         } else if popup {
-            self.emit(EventKind::Popup { url });
+            self.emit(EventKind::Popup { url: cut(url) });
         }
         kept
     }
@@ -138,7 +146,7 @@ impl Watch {
             Some(state.tabs.remove(position)).filter(|_| state.ended.is_none())
         });
         if let Some(tab) = closed {
-            self.emit(EventKind::TabClosed { url: tab.url });
+            self.emit(EventKind::TabClosed { url: cut(tab.url) });
         }
     }
 
@@ -163,7 +171,9 @@ impl Watch {
             if stage <= Stage::Parsing {
                 tab.navigation_asked = None;
             }
+            let began = stage == Stage::Parsing && tab.stage != stage;
             tab.stage = stage;
+            state.documents += u32::from(began && state.tab_in_use()? == frame);
             Some(())
         });
     }
@@ -178,7 +188,7 @@ impl Watch {
             Some(state.tab_in_use()? == frame)
         });
         if in_use == Some(true) {
-            self.emit(EventKind::Navigation { url: url.to_owned() });
+            self.emit(EventKind::Navigation { url: cut(url.to_owned()) });
         }
     }
 }

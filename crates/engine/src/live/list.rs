@@ -46,12 +46,9 @@ pub struct View {
 
 fn control_lines(control: &Control, find: Option<&str>, redact: &dyn Fn(&str) -> String) -> ControlLines {
     let say = |text: &str| quoted(&redact(text));
-    let number = control.number;
-    let brief = format!(
-        "[{number}] {} {}",
-        plain(&control.role),
-        say(if control.name.is_empty() { &control.role } else { &control.name })
-    );
+    let (number, role) = (control.number, cut(&redact(&control.role), 40));
+    let brief =
+        format!("[{number}] {} {}", plain(&role), say(if control.name.is_empty() { &role } else { &control.name }));
     let usage = match control.usage {
         _ if control.states.iter().any(|state| state == "disabled") => None,
         Usage::Click => None,
@@ -62,7 +59,7 @@ fn control_lines(control: &Control, find: Option<&str>, redact: &dyn Fn(&str) ->
     };
     let parts: Vec<_> = (control.value.iter().map(|value| format!("value={}", say(value))))
         .chain(control.context.iter().map(|context| format!("in {}", say(context))))
-        .chain(control.states.iter().map(|state| plain(&cut(state, 40))))
+        .chain(control.states.iter().map(|state| plain(&cut(&redact(state), 40))))
         .collect();
     let ending_in = |cover: Option<&str>| {
         let parts = parts.iter().map(String::as_str).chain(cover).chain(usage);
@@ -158,8 +155,11 @@ impl View {
 
         let mut covers: Vec<_> = listing.controls.iter().filter_map(|control| control.cover.as_deref()).collect();
         covers.dedup();
-        let mut remarks: Vec<_> =
-            covers.iter().take(2).map(|cover| format!("(covered by {})", plain(&redact(cover)))).collect();
+        let mut remarks: Vec<_> = covers
+            .iter()
+            .take(2)
+            .map(|cover| format!("(covered by {})", plain(&cut(&redact(cover), ADDRESS_LIMIT))))
+            .collect();
         if listing.cut || controls_cut || text_cut {
             remarks.push("(some controls or text are left out; scroll, or observe with find)".into());
         }

@@ -34,7 +34,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::{
     controls::ListedControl,
     news::console_line,
-    quote::{cut, plain, quoted},
+    quote::{cut, plain, printable, quoted},
     script::Saved,
 };
 use self::{list::View, sign_in::StateFile};

@@ -75,6 +75,13 @@ fn shift_score(event: &Event) -> Option<f64> {
     }
 }
 
+fn omitted(event: &Event, wanted: &str) -> Option<usize> {
+    match &event.kind {
+        EventKind::Omitted { what, count } if what == wanted => Some(*count),
+        _ => None,
+    }
+}
+
 /// The kind under which a line is counted, and the line.
 fn line(event: &Event, events: &[Event], page: Option<&Listing>) -> Option<(&'static str, String)> {
     Some(match &event.kind {
@@ -140,8 +147,11 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>) -> Option<(&'st
             is_last.then(|| ("pending", format!("pending: {}", plain(&cut(&what.join(", "), 200)))))?
         }
         EventKind::Crash { message } => ("crashes", plain(message)),
-        EventKind::Omitted { what, count } if !what.contains("text") && what != "requests" => {
-            ("omissions", format!("{count} more {what} were not recorded"))
+        EventKind::Omitted { what, .. } if !what.contains("text") && what != "requests" => {
+            let alike = || events.iter().filter_map(|other| Some((other, omitted(other, what)?)));
+            let total: usize = alike().map(|(_, count)| count).sum();
+            let is_first = alike().next().is_some_and(|(first, _)| std::ptr::eq(first, event));
+            is_first.then(|| ("omissions", format!("{total} more {what} were not recorded")))?
         }
         _ => return None,
     })

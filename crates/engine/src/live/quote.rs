@@ -21,24 +21,24 @@ const OUR_OPENINGS: &[&str] = &[
     "no change",
 ];
 
-/// With control characters, line breaks and changes of writing direction spelt out.
-pub fn plain(text: &str) -> String {
+/// With control characters, changes of writing direction and invisible tags spelt out as JSON would. Lines and tabs stay.
+pub fn printable(text: &str) -> String {
     let mut spelt = String::with_capacity(text.len());
     for character in text.chars() {
-        match character {
-            '\n' => spelt += "\\n",
-            '\t' => spelt += "\\t",
-            '\u{2028}'..='\u{202e}'
-            | '\u{2066}'..='\u{2069}'
-            | '\u{e0000}'..='\u{e007f}'
-            | '\0'..='\x1f'
-            | '\x7f'..='\u{9f}' => {
-                spelt += &format!("\\u{:04x}", u32::from(character));
-            }
-            _ => spelt.push(character),
+        let is_hidden = character.is_control()
+            || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}');
+        if is_hidden && !matches!(character, '\n' | '\t') {
+            spelt.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            spelt.push(character);
         }
     }
     spelt
+}
+
+/// The same, on one line.
+pub fn plain(text: &str) -> String {
+    printable(text).replace('\n', "\\n").replace('\t', "\\t")
 }
 
 /// Quoted as Python would.

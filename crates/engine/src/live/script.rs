@@ -5,16 +5,15 @@ use std::path::{Path, PathBuf};
 use clickcast_media::{output::write_file, render::ReelPlan};
 use clickcast_model::{
     Error, Result,
-    action::{Action, Dialog, Evaluate, Goto, Type},
+    action::Action,
     request::SidecarRequest,
     scenario,
     settings::{Format, ReelSettings, Screen},
-    step::Step,
     timeline::EventKind,
 };
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::Live;
+use super::{Live, printable};
 use crate::{
     plan::plan_sidecar,
     production::{Credits, Production},
@@ -50,25 +49,26 @@ impl Live {
         let mut variables: Vec<(String, String)> = Vec::new();
         let mut lines = Vec::new();
         for step in &self.script {
-            let mut step = step.clone();
-            let (text, name) = match &mut step.action {
-                Action::Type(Type { into, text, .. }) => (Some(text), variable_name(&into.to_string())),
-                Action::Press(press) => (Some(&mut press.key), "key".into()),
-                Action::Goto(Goto { url, .. }) => (Some(url), "url".into()),
-                Action::Dialog(Dialog { text, .. }) => (text.as_mut(), "answer".into()),
-                Action::Evaluate(Evaluate { expression, .. }) => (Some(expression), "script".into()),
-                _ => (None, String::new()),
-            };
-            // Braces of its own would be taken for a variable, so such text has to be one.
-            if let Some(text) = text.filter(|text| self.is_secret(text) || text.contains("{{")) {
-                let known = variables.iter().position(|(_, value)| value == text).unwrap_or_else(|| {
-                    let taken = variables.iter().filter(|(known, _)| known.starts_with(&name)).count();
-                    variables.push((if taken == 0 { name } else { format!("{name}_{}", taken + 1) }, text.clone()));
-                    variables.len() - 1
-                });
-                *text = format!("{{{{ {} }}}}", variables[known].0);
+            let mut fields = fields_of(&step.action)?;
+            for (key, field) in &mut fields {
+                let name = match (&step.action, key.as_str()) {
+                    (Action::Type(typing), "text") => variable_name(&self.redact(&typing.into.to_string())),
+                    (Action::Dialog(_), "text") => "answer".into(),
+                    (_, "expression") => "script".into(),
+                    _ => key.clone(),
+                };
+                // Braces of its own would be taken for a variable, so such text has to be one.
+                for text in texts_in(field).into_iter().filter(|text| self.is_secret(text) || text.contains("{{")) {
+                    let known = variables.iter().position(|(_, value)| value == text).unwrap_or_else(|| {
+                        let taken = variables.iter().filter(|(known, _)| known.starts_with(&name)).count();
+                        let name = if taken == 0 { name.clone() } else { format!("{name}_{}", taken + 1) };
+                        variables.push((name, text.clone()));
+                        variables.len() - 1
+                    });
+                    *text = format!("{{{{ {} }}}}", variables[known].0);
+                }
             }
-            lines.push(step_line(&step)?);
+            lines.push(step_line(step.action.name(), fields, step.label.as_deref().map(|label| self.redact(label))));
         }
         let variables: Vec<_> = variables.into_iter().map(|(name, _)| name).collect();
         let flags: String = variables.iter().map(|name| format!(" --var {name}=…")).collect();
@@ -130,12 +130,23 @@ impl Live {
     }
 }
 
+fn fields_of(action: &Action) -> Result<Map<String, Value>> {
+    match serde_json::to_value(action).map_err(Error::internal)?[action.name()].take() {
+        Value::Object(fields) => Ok(fields),
+        _ => Err(Error::internal("an action has no fields")),
+    }
+}
+
+fn texts_in(value: &mut Value) -> Vec<&mut String> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter_mut().flat_map(texts_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// JSON is YAML, and leaves no doubt about what is text.
-fn step_line(step: &Step) -> Result<String> {
-    let name = step.action.name();
-    let Value::Object(mut fields) = serde_json::to_value(&step.action).map_err(Error::internal)?[name].take() else {
-        return Err(Error::internal("an action has no fields"));
-    };
+fn step_line(name: &str, mut fields: Map<String, Value>, label: Option<String>) -> String {
     let is_default = |key: &str, value: &Value| {
         value.is_null()
             || *value == false
@@ -150,6 +161,6 @@ fn step_line(step: &Step) -> Result<String> {
             fields.iter().map(|(key, value)| format!("{key}: {value}")).collect::<Vec<_>>().join(", ")
         ),
     };
-    let label = step.label.iter().map(|label| format!("\n    label: {}", Value::from(label.as_str())));
-    Ok(label.fold(format!("  - {name}: {body}"), |line, label| line + &label))
+    let label = label.map(|label| format!("\n    label: {}", Value::from(label))).unwrap_or_default();
+    printable(&format!("  - {name}: {body}{label}"))
 }

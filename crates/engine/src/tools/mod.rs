@@ -218,7 +218,7 @@ impl Tools {
             let mut reply = reply.unwrap_or_else(|error| Reply::failure(&error, &live.take_news(None)));
             reply.content.extend(live.take_caveats().map(|text| Content::Text { text }));
             reply.content.extend(live.take_window_news().map(|text| Content::Text { text }));
-            Ok(reply.redacted(|text| live.redact(text)))
+            Ok(reply.finished(|text| live.redact(text)))
         };
         let relay = async {
             cancel.cancelled().await;

@@ -5,7 +5,7 @@ use clickcast_model::{Error, ErrorCode};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::live::plain;
+use crate::live::{cut, plain, printable};
 
 /// Models shrink larger pictures anyway, and some clients refuse them.
 pub const LONGEST_SIDE: u32 = 1568;
@@ -55,7 +55,7 @@ impl Reply {
     /// The cause on the first line, then the fix, then whatever else there is to show.
     pub fn failure(error: &Error, rest: &str) -> Self {
         let opening = if error.code == ErrorCode::Stale { "Stale" } else { "Failed" };
-        let brief = |text: &str| plain(&text.chars().take(FAILURE_LIMIT).collect::<String>());
+        let brief = |text: &str| plain(&cut(text, FAILURE_LIMIT));
         let hint: String =
             error.hint.iter().flat_map(|hint| hint.lines()).take(7).map(|line| format!("\n{}", brief(line))).collect();
         let text = format!("{opening}: {} (error_code: {}){hint}\n\n{rest}", brief(&error.message), error.code);
@@ -67,11 +67,12 @@ impl Reply {
         Self { clean: true, ..self }
     }
 
+    /// What every reply goes through last.
     #[must_use]
-    pub fn redacted(mut self, redact: impl Fn(&str) -> String) -> Self {
-        for content in self.content.iter_mut().filter(|_| !self.clean) {
+    pub fn finished(mut self, redact: impl Fn(&str) -> String) -> Self {
+        for content in &mut self.content {
             if let Content::Text { text } = content {
-                *text = redact(text);
+                *text = if self.clean { printable(text) } else { printable(&redact(text)) };
             }
         }
         self

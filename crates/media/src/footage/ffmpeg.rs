@@ -85,10 +85,15 @@ impl Ffmpeg {
         let (tell, shown) = mpsc::channel();
         let (tell_colors, colors) = mpsc::sync_channel(1);
         let mut ffmpeg = Self { child, output, shown, colors, complaint: None };
+        // The log quotes the file's name, whose further lines could pass for ffmpeg's own.
+        let name = format!("{}':", path.display());
         ffmpeg.complaint = Some(Worker::spawn("ffmpeg log", move || {
             let mut complaint = None;
             for line in BufReader::new(log).split(b'\n').map_while(Result::ok) {
                 let line = String::from_utf8_lossy(&line);
+                if name.lines().any(|part| part == line.trim_end_matches('\r')) {
+                    continue;
+                }
                 if let Some(frame) = parse_shown(&line) {
                     tell.send(frame).ok();
                 } else if let Some(colors) = parse_colors(&line) {

@@ -1,20 +1,24 @@
 //! Replaces secrets in text. Everything that is written or drawn passes through here.
 
+mod spelling;
+
 use std::sync::LazyLock;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
+use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
+use self::spelling::{SHORTEST_INSIDE_WORDS, escaped};
 use crate::{Error, Result, pattern::Pattern};
 
 pub const REDACTED: &str = "«redacted»";
 
 /// Shorter secrets would match ordinary text, so they are only replaced where they were typed.
 const SHORTEST: usize = 3;
-/// Shorter secrets are replaced only as whole words.
-const SHORTEST_INSIDE_WORDS: usize = 8;
 const LONGEST_TYPED_PREFIX: usize = 128;
+const UNFINISHED_KEPT: usize = 256;
 /// Our own words and file names, which hold no secret but might equal one.
 #[rustfmt::skip]
 const OUR_KEYS: &[&str] = &[
@@ -29,6 +33,7 @@ fn fixed(pattern: &str) -> Regex {
 
 static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| fixed(r#"(://)([^\s/?#"'<>]+)@"#));
 static PARAMETER: LazyLock<Regex> = LazyLock::new(|| fixed(r#"([?&#;])([A-Za-z0-9_.%\[\]-]+)=([^&#\s"'<>`]+)"#));
+static WHOLE_PARAMETER: LazyLock<Regex> = LazyLock::new(|| fixed(r"([?&#;])([A-Za-z0-9_.%\[\]-]+)=([^&#]+)"));
 static QUERY: LazyLock<Regex> = LazyLock::new(|| fixed(r#"([A-Za-z][A-Za-z0-9+.-]*://[^\s?#"'<>`]*)[?#][^\s"'<>`]*"#));
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     fixed(concat!(
@@ -63,26 +68,21 @@ fn is_secret_parameter(name: &str, value: &str) -> bool {
     is_secret_name(name) || doubtful || carries_one || looks_like_token(value)
 }
 
-/// Matches a secret as typed, escaped in an address or in JSON, or spaced out as a card number is.
-fn spellings(secret: &str) -> String {
-    let digits: Vec<_> = secret.chars().filter(|letter| !" -".contains(*letter)).map(String::from).collect();
-    if digits.len() >= 12 && digits.iter().all(|digit| digit.parse::<u8>().is_ok()) {
-        return digits.join("(?:[ +-]|%20)?");
-    }
-    let spelt = secret.chars().map(|letter| {
-        let encoded: String = letter.to_string().bytes().map(|byte| format!("%(?:25)?{byte:02x}")).collect();
-        match letter {
-            _ if letter.is_ascii_alphanumeric() => letter.to_string(),
-            ' ' => r"(?:\s|\+|%20)".to_owned(),
-            _ => format!(r"(?:\\?{}|(?i-u:{encoded}))", regex::escape(&letter.to_string())),
-        }
+fn decoded(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// What stands before the host, even in an address that lacks its scheme or is spoilt by a `#` or `/` in the password.
+fn credentials(address: &str) -> Option<&str> {
+    let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
+    let is_sound = address.contains("://") && url::Url::parse(address).is_ok();
+    let authority = if is_sound { rest.split(['/', '?', '#']).next()? } else { rest };
+    let (given, _) = authority.rsplit_once('@')?;
+    let has_password = given.split_once(':').is_some_and(|(user, password)| {
+        let is_port = password.split_once('/').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
+        !is_port && !user.contains('/') && !matches!(user, "mailto" | "data" | "javascript")
     });
-    let edge = |letter: Option<char>| {
-        let is_word = secret.chars().count() < SHORTEST_INSIDE_WORDS
-            && letter.is_some_and(|letter| letter.is_ascii_alphanumeric());
-        if is_word { r"(?-u:\b)" } else { "" }
-    };
-    format!("{}{}{}", edge(secret.chars().next()), spelt.collect::<String>(), edge(secret.chars().last()))
+    (is_sound || has_password).then_some(given)
 }
 
 #[derive(Debug, Clone, Default)]
@@ -93,6 +93,8 @@ pub struct Redactor {
     beginnings: Option<Regex>,
     /// Its first characters, which are too few to replace anywhere but where an echo would stand: at the end of a value.
     first_keys: Option<Regex>,
+    /// Addresses that hold such a beginning and were still being fetched when the typing ended, each with its redaction.
+    unfinished: Vec<(String, String)>,
     patterns: Vec<Pattern>,
     strip_query_strings: bool,
 }
@@ -108,7 +110,7 @@ impl Redactor {
             return;
         }
         // One too long to spell in every way is still replaced as it stands.
-        let pattern = (secret.chars().count() >= SHORTEST).then(|| Regex::new(&spellings(secret)).ok()).flatten();
+        let pattern = (secret.chars().count() >= SHORTEST).then(|| spelling::pattern(secret)).flatten();
         let position = self.secrets.partition_point(|(known, _)| known.len() >= secret.len());
         self.secrets.insert(position, (secret.to_owned(), pattern));
     }
@@ -119,39 +121,70 @@ impl Redactor {
 
     /// Learns the password and tokens in an address, in case the page shows them elsewhere.
     pub fn learn_from_url(&mut self, url: &str) {
-        let decode = |part: &str| {
-            url::form_urlencoded::parse(format!("={part}").as_bytes()).map(|(_, text)| text).collect::<String>()
-        };
-        if let Some(found) = CREDENTIALS.captures(url) {
-            self.learn(&decode(found[2].split_once(':').map_or(&found[2], |(_, password)| password)));
+        if let Some(given) = credentials(url.trim()) {
+            self.learn_credentials(&decoded(given));
         }
-        for found in PARAMETER.captures_iter(url).filter(|found| is_secret_parameter(&found[2], &found[3])) {
-            self.learn(&decode(&found[3]));
+        // Here the whole text is the address, so a quote or a space does not end a value.
+        for found in WHOLE_PARAMETER.captures_iter(url).filter(|found| is_secret_parameter(&found[2], &found[3])) {
+            // A space is also found as a plus sign, so this covers both readings.
+            self.learn(&decoded(&found[3].replace('+', " ")));
         }
     }
 
-    /// Learns a header's value, and the token or cookies inside it.
+    /// `given` is `user:password`, or a token that stands in the user's place.
+    fn learn_credentials(&mut self, given: &str) {
+        let (user, password) = given.split_once(':').unwrap_or((given, ""));
+        self.learn(password);
+        if password.is_empty() || looks_like_token(user) {
+            self.learn(user);
+        }
+        if password.len() < SHORTEST_INSIDE_WORDS {
+            self.learn(&BASE64_STANDARD.encode(format!("{user}:{password}")));
+        }
+    }
+
+    /// Learns a header's value, and the token, password or cookies inside it.
     pub fn learn_from_header(&mut self, value: &str) {
         if !matches!(value.trim(), "true" | "false" | "yes") {
             self.learn(value);
         }
         let parts = value.split(';').filter_map(|part| part.trim().split_once([' ', '=']));
-        parts.filter(|(_, part)| part.len() >= SHORTEST_INSIDE_WORDS).for_each(|(_, part)| self.learn(part));
+        for (name, part) in parts.filter(|(_, part)| part.len() >= SHORTEST_INSIDE_WORDS) {
+            self.learn_encoded(part);
+            if let Some(given) = BASE64_STANDARD.decode(part.trim()).ok().filter(|_| name.eq_ignore_ascii_case("basic"))
+            {
+                self.learn_credentials(&String::from_utf8_lossy(&given));
+            }
+        }
+    }
+
+    /// Learns a value that may be percent-encoded, as a cookie often is.
+    pub fn learn_encoded(&mut self, value: &str) {
+        self.learn(value);
+        self.learn(&decoded(value));
     }
 
     pub fn start_typing(&mut self, secret: &str) {
         self.learn(secret);
         let ends = secret.char_indices().map(|(end, _)| end).take(LONGEST_TYPED_PREFIX).skip(SHORTEST);
-        let beginnings: Vec<_> = ends.map(|end| spellings(&secret[..end])).collect();
+        let beginnings: Vec<_> = ends.map(|end| escaped(&secret[..end])).collect();
         let longest_first: Vec<_> = beginnings.into_iter().rev().collect();
         self.beginnings = Regex::new(&longest_first.join("|")).ok().filter(|_| !longest_first.is_empty());
         let first_keys: Vec<_> =
-            (1..SHORTEST).rev().map(|keys| spellings(&secret.chars().take(keys).collect::<String>())).collect();
+            (1..SHORTEST).rev().map(|keys| escaped(&secret.chars().take(keys).collect::<String>())).collect();
         let echo = format!(r#"(^|[\s="'])(?:{})($|["'&])"#, first_keys.join("|"));
         self.first_keys = Regex::new(&echo).ok().filter(|_| !secret.is_empty());
     }
 
-    pub fn stop_typing(&mut self) {
+    /// `unanswered` are the addresses that the page is still fetching, which will be reported later.
+    pub fn stop_typing(&mut self, unanswered: impl IntoIterator<Item = String>) {
+        if self.first_keys.is_some() {
+            let both = unanswered.into_iter().map(|url| (self.text(&url), url));
+            let echoes: Vec<_> =
+                both.filter(|(hidden, url)| hidden != url).map(|(hidden, url)| (url, hidden)).collect();
+            self.unfinished.extend(echoes);
+            self.unfinished.drain(..self.unfinished.len().saturating_sub(UNFINISHED_KEPT));
+        }
         (self.beginnings, self.first_keys) = (None, None);
     }
 
@@ -167,6 +200,13 @@ impl Redactor {
                 None if secret.chars().count() >= SHORTEST => text.replace(secret, REDACTED),
                 None => text,
             };
+        }
+        if text.contains('…') {
+            text = self.secrets.iter().fold(text, |text, (secret, _)| spelling::without_halves(&text, secret));
+        }
+        // The latest first, since each is the one before it and a key more.
+        for (url, hidden) in self.unfinished.iter().rev() {
+            text = text.replace(url, hidden);
         }
         if let Some(beginnings) = &self.beginnings {
             text = replace(&text, &|part| beginnings.replace_all(part, REDACTED).into_owned());
@@ -234,6 +274,23 @@ mod tests {
     }
 
     #[test]
+    fn a_password_is_found_in_any_address() {
+        for (address, password) in [
+            ("http://ann:it's+a&b@shop.test/", "it's+a&b"),
+            ("http://ann:se#cr/et@shop.test/", "se#cr/et"),
+            ("ann:tulip@shop.test/", "tulip"),
+            ("http://ann:tulip@shop.test/", "YW5uOnR1bGlw"),
+        ] {
+            let mut redactor = Redactor::default();
+            redactor.learn_from_url(address);
+            assert_eq!(redactor.text(password), REDACTED);
+        }
+        for address in ["mailto:ann@shop.test", "localhost:3000/@ann", "/a:b@c", "http://shop.test/a:b@c"] {
+            assert_eq!(credentials(address), None);
+        }
+    }
+
+    #[test]
     fn short_secrets_go_only_as_whole_words() {
         assert_eq!(knowing("1234").text("pin 1234, port 51234"), "pin «redacted», port 51234");
         assert_eq!(knowing("red").text("«redacted» red"), "«redacted» «redacted»");
@@ -248,7 +305,8 @@ mod tests {
         assert_eq!(redactor.text("You typed t"), "You typed «redacted»");
         assert_eq!(redactor.text("/strength?p=tu&n=2"), "/strength?p=«redacted»&n=2");
         assert_eq!(redactor.text("a t-shirt, or not"), "a t-shirt, or not");
-        redactor.stop_typing();
+        redactor.stop_typing(["http://a.test/?p=tu".into(), "http://a.test/?p=tulip-h".into()]);
+        assert_eq!(redactor.text("GET http://a.test/?p=tulip-h"), "GET http://a.test/?p=«redacted»");
         assert_eq!(redactor.text("tulip bulbs"), "tulip bulbs");
     }
 
@@ -264,6 +322,17 @@ mod tests {
             assert_eq!(redactor.text(&format!("<{encoded}>")), "<«redacted»>", "{secret}");
             assert_eq!(redactor.text(&format!("<{secret}>")), "<«redacted»>", "{secret}");
             assert_eq!(redactor.text(&Value::from(secret.as_str()).to_string()), "\"«redacted»\"", "{secret}");
+            let references: String = secret
+                .chars()
+                .map(
+                    |letter| {
+                        if letter.is_ascii_alphanumeric() { letter.into() } else { format!("&#{};", letter as u32) }
+                    },
+                )
+                .collect();
+            assert_eq!(redactor.text(&references), REDACTED, "{secret}");
+            let basic = BASE64_STANDARD.encode(format!("{}:{secret}", "u".repeat(random.usize(1..4))));
+            assert!(redactor.text(&basic).contains(REDACTED), "{secret}");
         }
     }
 }

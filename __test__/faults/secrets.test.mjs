@@ -1,5 +1,6 @@
 // A marked secret goes in by every route, and a page repeats each in every spelling.
 import { readJson } from '../support/play.mjs';
+import { playwrightProject } from '../support/playwright.mjs';
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -52,12 +53,12 @@ async function setUp(t, routes) {
     ['--state', join(inputs, 'state.json')],
   ].flat();
   const url = `${site.url.replace('//', `//ann:${inAddress('login')}@`)}/?token=${inAddress('query')}`;
-  return { site, url, flags, cwd, env: { CLICKCAST_HOME: join(cwd, 'store'), XDG_STATE_HOME: join(cwd, 'state') } };
+  return { site, url, state, flags, cwd, env: { CLICKCAST_HOME: join(cwd, 'store'), XDG_STATE_HOME: join(cwd, 'state') } };
 }
 
 function assertNoSecret(cwd, said) {
   const files = readdirSync(cwd, { recursive: true, withFileTypes: true }).filter(entry => entry.isFile());
-  const written = files.map(({ parentPath, name }) => [name, readFileSync(join(parentPath, name), 'latin1')]);
+  const written = files.map(({ parentPath, name }) => [join(parentPath, name), readFileSync(join(parentPath, name), 'latin1')]);
   const leaks = [...Object.entries(said), ...written].flatMap(([place, text]) => {
     const decoded = (text.match(/(?<![\w+/])[A-Za-z\d+/]{12,200}(?![\w+/])/g) ?? []).map(run => Buffer.from(run, 'base64').toString('latin1'));
     const found = [text, ...decoded].join('\n').match(/.{0,30}Mrkq\d.{0,30}/g) ?? [];
@@ -133,4 +134,29 @@ test('no secret comes out of an agent’s session, or of what it saves', async t
   }
   assert.match(said['10 console'], /«redacted»/);
   assertNoSecret(cwd, said);
+});
+
+test('no secret comes out of the Playwright reporter or fixture', async t => {
+  const { site, url, state } = await setUp(t, without('field', 'prompt', 'variable'));
+  const spec = from => `import { test } from '${from}';
+    test.use({ extraHTTPHeaders: { 'X-Key': ${JSON.stringify(SECRET.header)} } });
+    test('signs in', async ({ page }) => {
+      await page.goto(process.env.ADDRESS);
+      await page.fill('#one', process.env.FIELD);
+      await page.click('#show');
+      throw new Error(await page.title());
+    });`;
+  const use = {
+    trace: 'on',
+    viewport: { width: 640, height: 480 },
+    storageState: state,
+    httpCredentials: { username: 'bob', password: SECRET.basic },
+    proxy: { server: site.url, username: 'ann', password: SECRET.proxy },
+  };
+  const specs = { 'plain.spec.mjs': spec('@playwright/test'), 'fixture.spec.mjs': spec('clickcast/playwright') };
+  const { folder, run } = await playwrightProject(t, specs, { reporter: [['null'], ['clickcast/reporter']], use });
+  const { stderr } = await run(['test'], { env: { ADDRESS: url, FIELD: SECRET.field } });
+  const report = join(folder, 'clickcast-report');
+  assert.equal(readFileSync(join(report, 'index.html'), 'utf8').match(/<details class="test"/g).length, 2);
+  assertNoSecret(report, { stderr });
 });

@@ -75,7 +75,7 @@ test('in replies, and in what an agent saves', async t => {
   const started = await call('start_review', { checklist: 'ui', request: TEXT, requirements: [TEXT] });
   const review = /^Review (\S+) /.exec(started)[1];
   await call('record_finding', { review, findings: [{ item: 'req.1', status: 'fail', note: TEXT, at: 0 }] });
-  await call('review_report', { review, out: 'review.html' });
+  await call('review_report', { review, out: 'review' });
   await call('reviews');
   await call('save', { path: 'flow.yml' });
   assert.deepEqual([...faults, ...faultsUnder(server.cwd, 2)], []);

@@ -87,6 +87,7 @@ export function watchConsole(): void {
   addEventListener('error', event => raise(event, event.error ?? event.message, event.filename ? `${event.filename}:${event.lineno}` : null));
   addEventListener('unhandledrejection', event => raise(event, event.reason, null));
   addEventListener('securitypolicyviolation', ({ blockedURI, effectiveDirective, disposition }) => {
-    if (disposition === 'enforce') log('error', [`The Content Security Policy's ${effectiveDirective} refused ${blockedURI}`]);
+    // The browser asks for an icon that no page named.
+    if (disposition === 'enforce' && !blockedURI.endsWith('/favicon.ico')) log('error', [`The Content Security Policy's ${effectiveDirective} refused ${blockedURI}`]);
   });
 }

@@ -337,6 +337,18 @@ export type FeedItem =
   | {
       kind: 'secret';
       text: string;
+    }
+  | {
+      kind: 'access';
+      /**
+       * Their values.
+       */
+      headers: string[];
+      addresses: string[];
+      /**
+       * A saved sign-in, as JSON.
+       */
+      state?: string | null;
     };
 export type EventKind =
   | {

@@ -1,4 +1,5 @@
 // Everything that one test records. Nothing here may throw into the test.
+import { accessOf, type AccessOptions } from '../reporter/access';
 import type { BrowserContext, Page, TestInfo } from '@playwright/test';
 import type { Feed } from '../api/feed';
 import { settingsOf } from '../api/options';
@@ -32,6 +33,8 @@ export class Studio {
   private readonly typing = new Typing();
   private readonly steps;
   private isOver = false;
+  /** Those of the test's `context`. */
+  access: AccessOptions = {};
 
   constructor(
     private readonly testInfo: TestInfo,
@@ -103,6 +106,7 @@ export class Studio {
   private async feedOf(tape: Tape, secrets: string[]): Promise<Feed> {
     const feed = await tape.feed();
     for (const text of secrets) feed.push({ kind: 'secret', text });
+    feed.push(accessOf(this.access, this.result()));
     return feed;
   }
 

@@ -1,4 +1,5 @@
 // One attempt at a test, from what Playwright gave to its files and its entry in the report.
+import { accessOf } from './access';
 import { createHash } from 'node:crypto';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
@@ -54,6 +55,7 @@ function scriptOf({ test, result, trace, secrets }: Subject): Script {
     })),
     errors: result.errors.map(messageOfError).map(hide),
     secrets,
+    access: accessOf(use ?? {}, result, trace?.headers),
     trace,
     browser: trace?.browser || (use?.browserName ?? use?.defaultBrowserType ?? 'unknown'),
   };

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Feed, openFeed } from '../api/feed';
 import { settingsOf } from '../api/options';
-import type { FedStep, FeedRequest } from '../generated/types';
+import type { FedStep, FeedItem, FeedRequest } from '../generated/types';
 import type { Filmed } from './adopt';
 import { hideEchoesIn } from './echoes';
 import type { Film } from './films';
@@ -19,6 +19,7 @@ export interface Script {
   steps: Step[];
   errors: string[];
   secrets: string[];
+  access: FeedItem;
   trace?: Trace;
   browser: string;
 }
@@ -28,7 +29,7 @@ const SLACK = 0.003;
 
 /** Lends out a feed that knows the attempt's secrets. */
 export async function withFeed<T>(
-  { zero, browser, secrets }: Pick<Script, 'zero' | 'browser' | 'secrets'>,
+  { zero, browser, secrets, access }: Pick<Script, 'zero' | 'browser' | 'secrets' | 'access'>,
   screen: Pick<FeedRequest, 'viewport' | 'scale'>,
   options: Settled,
   use: (feed: Feed) => Promise<T>,
@@ -38,6 +39,7 @@ export async function withFeed<T>(
   const feed = await openFeed({ viewport, scale, started_at: zero, engine: browser, browser, lossy: true, sidecar });
   try {
     for (const text of secrets) feed.push({ kind: 'secret', text });
+    feed.push(access);
     return await use(feed);
   } finally {
     feed.discard();

@@ -20,7 +20,7 @@ export interface Exchange {
   startedDateTime: string;
   /** -1 if it never ended. */
   time: number;
-  request: { method: string; url: string };
+  request: { method: string; url: string; headers?: { name: string; value: string }[] };
   response: { status: number; _failureText?: string };
   _resourceType?: string;
 }

@@ -5,6 +5,10 @@ import type { Typed } from './secrets';
 import { consoleEvent, inputEvents, pageEvent, requestEvent } from './trace-events';
 import type { Line, Point, Size } from './trace-format';
 
+const SECRET_HEADER = /authorization|token|secret|key$/i;
+/** A page may sign each request anew. */
+const MOST_HEADERS = 100;
+
 export interface Happening {
   time: number;
   /** None for a request that the test made itself. */
@@ -41,6 +45,8 @@ export interface Call {
 export interface Trace {
   path: string;
   browser: string;
+  /** The values of those that were sent and are named like a secret. */
+  headers: string[];
   /** In the order in which they opened. */
   pages: TracedPage[];
   calls: Call[];
@@ -64,6 +70,7 @@ class Reader {
   readonly #pages = new Map<string, TracedPage>();
   readonly #calls = new Map<string, Call>();
   readonly #happenings: Happening[] = [];
+  readonly #headers = new Set<string>();
   #browser = '';
   #viewport?: Size;
   /** The wall clock less the monotonic one, in milliseconds. */
@@ -121,6 +128,9 @@ class Reader {
       }
       case 'resource-snapshot':
         this.#happenings.push(requestEvent(line.snapshot));
+        for (const { name, value } of line.snapshot.request.headers ?? []) {
+          if (SECRET_HEADER.test(name) && this.#headers.size < MOST_HEADERS) this.#headers.add(value);
+        }
         break;
     }
   }
@@ -130,7 +140,7 @@ class Reader {
     const pages = [...this.#pages.values()].sort((a, b) => a.opened - b.opened);
     for (const page of pages) page.frames.sort((a, b) => a.time - b.time);
     const happenings = [...this.#happenings, ...calls.flatMap(inputEvents)].sort((a, b) => a.time - b.time);
-    return { browser: this.#browser, pages, calls, happenings };
+    return { browser: this.#browser, headers: [...this.#headers], pages, calls, happenings };
   }
 
   #epoch(monotonic: number): number {

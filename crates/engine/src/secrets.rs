@@ -15,7 +15,11 @@ const SHORTEST_STORED: usize = 12;
 pub fn learn_from_settings(redactor: &mut Redactor, settings: &ContextSettings, state: Option<&StorageState>) {
     settings.headers.iter().for_each(|(_, value)| redactor.learn_from_header(value));
     settings.proxy.iter().for_each(|proxy| redactor.learn_from_url(proxy.as_str()));
-    for (name, value) in state.into_iter().flat_map(StorageState::stored) {
+    state.into_iter().for_each(|state| learn_from_state(redactor, state));
+}
+
+pub fn learn_from_state(redactor: &mut Redactor, state: &StorageState) {
+    for (name, value) in state.stored() {
         let whole = value.as_str().filter(|text| opens_doors(text));
         whole.into_iter().for_each(|text| redactor.learn_encoded(text));
         learn_from_stored(redactor, name, &value);

@@ -33,7 +33,7 @@ enum Reply<T> {
 }
 
 fn unresponsive() -> Error {
-    Error::new(ErrorCode::PageUnresponsive, "the page does not respond: its script seems to be in an endless loop")
+    Error::new(ErrorCode::PageUnresponsive, "the page does not respond: it is very busy, or in an endless loop")
 }
 
 fn interruption(state: &State) -> Option<Error> {

@@ -75,7 +75,9 @@ impl Acting<'_> {
             let quiet = !(answers.is_empty() || unready || loading_before || stirred) && pending.is_empty();
             if (quiet && answers.iter().all(|calm| calm.settled)) || Instant::now() >= until {
                 let reacted = reactions_now > 0 || answers.iter().any(|calm| calm.reacted);
-                pending.extend(unready.then(|| "the document".to_owned()));
+                let document =
+                    if documents < DOCUMENT_LIMIT { "the document" } else { "yet another redirect or reload" };
+                pending.extend(unready.then(|| document.to_owned()));
                 pending.extend(answers.into_iter().flat_map(|calm| calm.pending));
                 pending.dedup();
                 pending.truncate(PENDING_NAMED);

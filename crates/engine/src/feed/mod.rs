@@ -9,7 +9,7 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_browser::{Clock, Happening, Scratch, Witness};
+use clickcast_browser::{Clock, Happening, Scratch, StorageState, Witness};
 use clickcast_media::{
     footage::{Footage, decode_still},
     render::ReelPlan,
@@ -34,7 +34,7 @@ use crate::{
     config,
     plan::{plan_output, plan_sidecar},
     production::{Credits, Production},
-    story,
+    secrets, story,
     titles::recorded_titles,
 };
 
@@ -82,6 +82,14 @@ pub enum FeedItem {
     /// Text to keep out of every file, wherever and whenever it appeared.
     Secret {
         text: String,
+    },
+    /// What lets the test in, whose secrets are kept out likewise.
+    Access {
+        /// Their values.
+        headers: Vec<String>,
+        addresses: Vec<String>,
+        /// A saved sign-in, as JSON.
+        state: Option<String>,
     },
 }
 
@@ -150,6 +158,14 @@ impl Feed {
             FeedItem::Event { at, event } => self.witness.event(self.time(at), event),
             FeedItem::Report { json } => self.witness.report(&json),
             FeedItem::Secret { text } => self.redactor.lock().learn(&text),
+            FeedItem::Access { headers, addresses, state } => {
+                let redactor = &mut self.redactor.lock();
+                headers.iter().for_each(|value| redactor.learn_from_header(value));
+                addresses.iter().for_each(|address| redactor.learn_from_url(address));
+                // One that cannot be read has failed the test before any page saw it.
+                let state = state.and_then(|json| StorageState::parse(&json, Path::new("")).ok());
+                state.iter().for_each(|state| secrets::learn_from_state(redactor, state));
+            }
         }
         Ok(())
     }

@@ -67,7 +67,7 @@ impl Call<'_> {
         };
         error.hint = match error.code {
             ErrorCode::DialogOpen => Some("Answer it with act DIALOG accept or dismiss.".into()),
-            ErrorCode::PageUnresponsive => Some("navigate gets out of it.".into()),
+            ErrorCode::PageUnresponsive => Some("Try again, or navigate away. If that fails too, close.".into()),
             ErrorCode::BrowserClosed => Some("navigate starts it again.".into()),
             _ => error.hint.map(|hint| live.redact(&hint)),
         };

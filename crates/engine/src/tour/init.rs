@@ -8,6 +8,7 @@ use clickcast_model::{
     Error, Result,
     action::{Action, Button, Click},
     check,
+    redact::Redactor,
     step::Step,
     timeline::{Event, EventKind},
     tour::InitRequest,
@@ -19,7 +20,7 @@ use super::{
     elements::{open, settings, unrecorded},
     sight::{Seen, page_address},
 };
-use crate::{Control, session::Session};
+use crate::{Control, live::printable, session::Session};
 
 const CLICKS: usize = 6;
 const TRIAL_TIMEOUT_MS: u32 = 2000;
@@ -40,18 +41,23 @@ pub async fn init(request: InitRequest, control: Control) -> Result<String> {
             .hint("Choose another path, or pass --force to replace it."));
     }
     let engine = request.settings.engine.map(|engine| format!("  engine: {engine}\n"));
+    // Scenarios get committed, so an address with a secret stays out.
+    let (opening, address) = match Redactor::default().text(url) == url {
+        true => ("meta:", url),
+        false => ("# clickcast run FILE --var url=…\nmeta:", "{{ url }}"),
+    };
     let mut lines = vec![
-        "meta:".to_owned(),
+        opening.to_owned(),
         format!("  name: {}", quoted(request.name.as_deref().unwrap_or("My tour"))),
         format!("{}  viewport: 1280x800\n  fps: 12\n  dwell: 1.0", engine.unwrap_or_default()),
         format!("  out: {}", quoted(request.out.as_deref().unwrap_or("reel.gif"))),
-        format!("steps:\n  - goto: {}\n    wait: networkidle\n    label: Open site", Value::from(url)),
+        format!("steps:\n  - goto: {}\n    wait: networkidle\n    label: Open site", Value::from(address)),
     ];
     if request.from_auto {
         let work = async |session: &Session| clicks(session, url, &control).await;
         lines.extend(unrecorded(settings(&request.settings, &control)?, &control, work).await?);
     }
-    write_file(Path::new(path), format!("{}\n", lines.join("\n")).as_bytes())?;
+    write_file(Path::new(path), printable(&format!("{}\n", lines.join("\n"))).as_bytes())?;
     Ok(path.into())
 }
 
@@ -75,8 +81,12 @@ async fn clicks(session: &Session, url: &str, control: &Control) -> Result<Vec<S
     for seen in chosen {
         clicks.push((seen, seen.selector(session, &progress).await?));
     }
+    let is_secret = |text: &str| session.journal.redact(text) != text;
     let mut harmless = Vec::new();
-    for (seen, selector) in clicks.into_iter().filter(|(_, selector)| !selector.contains("{{")) {
+    for (seen, selector) in clicks
+        .into_iter()
+        .filter(|(seen, selector)| !selector.contains("{{") && !is_secret(selector) && !is_secret(&seen.label()))
+    {
         if harmless.len() < CLICKS && is_harmless(session, &selector, &sight.url, control).await? {
             harmless.push((seen, selector));
         }

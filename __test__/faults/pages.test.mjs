@@ -38,7 +38,7 @@ const PAGES = {
       html({}, `<body style="margin: 0">${depth === 0 ? button() : '<button style="height: 9px">In</button>'}${inner}`)(request, response);
     },
     opened: /left out|does not answer|pending: /,
-    clicked: DONE,
+    clicked: /\[1\] button 'Done'/,
   },
   nodes: {
     heavy: true,

@@ -26,12 +26,12 @@ export const ANIMATED_PAGE = `<title>Counter</title>
   @keyframes slide { to { transform: translateX(400px) rotate(180deg) } }
 </style>
 <i></i><h1>Count 0</h1>
-<button id="add" onclick="add()">Add</button> <input id="note" aria-label="Note" onchange="add()">
-<select id="size" aria-label="Size" onchange="add()"><option>Small<option>Large</select>
+<button id="add" onclick="addRow()">Add</button> <input id="note" aria-label="Note" onchange="addRow()">
+<select id="size" aria-label="Size" onchange="addRow()"><option>Small<option>Large</select>
 <ul></ul>
 <script>
   let count = 0;
-  function add() {
+  function addRow() {
     const [heading, list] = document.querySelectorAll('h1, ul');
     heading.textContent = 'Count ' + ++count;
     list.insertAdjacentHTML('afterbegin', '<li><button>Row ' + count + '</button>');

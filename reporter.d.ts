@@ -196,6 +196,8 @@ declare class ClickcastReporter {
 	printsToStdio(): boolean;
 	onBegin(config: unknown): void;
 	onTestEnd(test: unknown, result: unknown): void;
+	/** An error outside any test, such as a file that does not load. */
+	onError(): void;
 	/** The work waits until now, so that it takes no processor from a test and knows every secret of the run. */
 	onEnd({ status }: {
 		status: string;

@@ -2,7 +2,7 @@
 
 import { describe, isDisabled, nameOf } from './aria.js';
 import { Refusal } from './refusal.js';
-import { cut, squeeze } from './text.js';
+import { comparable, cut, squeeze } from './text.js';
 import { descendants, focusedElement, isInside } from './tree.js';
 
 /** Inputs with a picker take a value, not keys. Each has an example of its format. */
@@ -142,7 +142,7 @@ export function selectFor(element: Element): HTMLSelectElement {
 function optionFor(select: HTMLSelectElement, wanted: string): HTMLOptionElement {
   const options = [...select.options];
   const labelled = (fold: (text: string) => string): HTMLOptionElement | undefined =>
-    options.find(option => fold(squeeze(option.label)) === fold(squeeze(wanted)));
+    options.find(option => fold(comparable(option.label)) === fold(comparable(wanted)));
   const option = options.find(({ value }) => value === wanted) ?? labelled(String) ?? labelled(text => text.toLowerCase());
   if (option && isDisabled(option)) throw new Refusal('no_option', `the option ${JSON.stringify(wanted)} is disabled`);
   if (option) return option;

@@ -2,6 +2,11 @@ export function squeeze(text: string): string {
   return text.replace(/[\u200b\u00ad]/g, '').replace(/\s+/g, ' ').trim();
 }
 
+/** An accent and its letter can be one character or two, as they often are in text from macOS. */
+export function comparable(text: string): string {
+  return squeeze(text).normalize();
+}
+
 /** Cuts between words where it can, so that half of a secret is not left for redaction to miss. */
 export function cut(text: string, limit: number): string {
   if (text.length <= limit) return text;

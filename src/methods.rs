@@ -85,7 +85,7 @@ methods! { |request, control|
     };
     "tools_open": ToolsRequest => OpenedTools = {
         let tools = with_warnings(&control, |warnings| Tools::new(request, warnings))?;
-        OpenedTools { tools: tools.definitions(), instructions: tools.instructions(), id: handles::add(tools) }
+        OpenedTools { tools: tools.definitions(), names: tools.names(), instructions: tools.instructions(), id: handles::add(tools) }
     };
     "tools_call": ToolCall => Reply = {
         handles::get::<Tools>(request.id)?.call(&request.name, request.arguments.into(), request.roots, &control.cancel).await
@@ -184,6 +184,7 @@ struct OpenedRecord {
 struct OpenedTools {
     id: u32,
     tools: Vec<Definition>,
+    names: Vec<String>,
     instructions: &'static str,
 }
 

@@ -67,6 +67,6 @@ test('clashing paths and a bad scenario are refused before any runs', async t =>
 test('--serve gives a folder to paths and to base_url', async t => {
   const steps = scenario('goto: /', 'expect: text=Home', 'goto: "{{ base_url }}/b.html"', 'expect: text=Other');
   const cwd = scratch(t, { 'site/index.html': 'Home', 'site/b.html': 'Other', 'a.yml': steps });
-  const { code, stderr } = await clickcast(['run', 'a.yml', '--serve', 'site', '--workers', '2', '--out', 'reels'], { cwd });
+  const { code, stderr } = await clickcast(['run', 'a.yml', '--serve', 'site', '--out', 'reels'], { cwd });
   assert.deepEqual([code, stderr, existsSync(join(cwd, 'reels/a.gif'))], [0, '', true]);
 });

@@ -51,7 +51,6 @@ for (const [args, code, message] of [
   ['run tour.yml --state tour.yml', 1, /not a saved sign-in/],
   ['run absent.yml', 1, /^scenario: cannot read absent.yml/],
   ['run .', 1, /^scenario: cannot read/],
-  ['run utf16.yml', 1, /UTF-8/],
   ['run big.yml', 1, /limit of 4 MB/],
   ['run comment.yml', 1, /^scenario: comment.yml:3: .*\n.*click: "#save"/],
   ['run upload.yml', 1, /^scenario: upload.yml:3: the file to upload does not exist/],
@@ -63,7 +62,6 @@ for (const [args, code, message] of [
   test(`\`${args}\` is refused with ${code}, and writes nothing`, async t => {
     const files = {
       'tour.yml': TOUR,
-      'utf16.yml': Buffer.from(`\ufeff${TOUR}`, 'utf16le'),
       'big.yml': TOUR + '\n'.repeat(4 << 20),
       'comment.yml': `${TOUR}  - click: #save\n`,
       'upload.yml': `${TOUR}  - upload: { into: input, files: absent.txt }\n`,

@@ -38,7 +38,7 @@ test('without --tools desktop the desktop cannot be reached', async t => {
   assert.doesNotMatch(await ok(call('more')), /record_window|capture_status/);
   for (const tool of ['capture_status', 'sources', 'record_window']) {
     await failed(call('more', { tool }), /there is no tool called/);
-    await failed(call(tool), /there is no tool called/);
+    await assert.rejects(call(tool), /there is no tool called/);
   }
 });
 

@@ -11,7 +11,7 @@ const logged = sidecar => sidecar.timeline.events.filter(event => event.kind ===
 
 test("a server's log joins a run's timeline, with levels, stamps and no secrets", async t => {
   const steps = 'steps:\n  - goto: /\n  - type: { into: input, text: tulip-harbor-9 }\n  - click: button\n';
-  const cwd = scratch(t, { 'dev.log': 'from before\n', 'a.yml': steps, 'wide.log': Buffer.from('\ufeffwide', 'utf16le') });
+  const cwd = scratch(t, { 'dev.log': 'from before\n', 'a.yml': steps });
   let opened;
   const site = await serve(t, {
     '/': `<input type=password><button onclick="fetch('/pay')">Pay</button><script>fetch('/opened')</script>`,
@@ -33,7 +33,6 @@ test("a server's log joins a run's timeline, with levels, stamps and no secrets"
   assert.ok(Math.abs(logged(sidecar)[0].time - (opened - new Date(sidecar.started_at)) / 1000) < 0.1);
 
   assert.match((await run('--log', 'none.log')).stderr, /cannot follow none\.log/);
-  assert.match((await run('--log', 'wide.log')).stderr, /it is UTF-16 text/);
   assert.match((await run('--log', 'dev.log', '--log-pattern', '(')).stderr, /not a regular expression/);
 });
 

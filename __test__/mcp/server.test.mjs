@@ -47,6 +47,14 @@ for (const [era, options] of Object.entries(ERAS)) {
     assert.match(list, /^\[1\] button 'Go'/m);
   });
 
+  test(`a ${era} client hears of a long call's progress, and gets a protocol error for an unknown tool`, async t => {
+    const { call } = await connect(t, { options });
+    const heard = new AbortController();
+    const waiting = { signal: heard.signal, onprogress: ({ progress }) => heard.abort(`after ${progress} s`) };
+    await assert.rejects(call('evaluate', { js: 'new Promise(() => {})' }, waiting), /after 2 s/);
+    await assert.rejects(call('navigat'), { code: -32602, message: /Did you mean navigate/ });
+  });
+
   test(`a ${era} client can cancel a call, and the next one works`, async t => {
     const { call, site } = await open(t, { '/': 'Home', '/stuck': never }, { options });
     const stop = new AbortController();

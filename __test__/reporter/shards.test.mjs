@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { playwrightProject } from '../support/playwright.mjs';
@@ -87,5 +87,10 @@ test("the reporter's own failures leave a passing run passing", async t => {
   assert.match(stdout, /1 passed/);
   for (const [, message] of cases) assert.match(stderr, message);
   assert.equal(readFileSync(join(project.folder, 'site/index.html'), 'utf8'), 'mine');
-  assert.ok(existsSync(join(project.folder, 'damaged/index.html')));
+  const index = () => readFileSync(join(project.folder, 'damaged/index.html'), 'utf8');
+  assert.match(index(), /1 test: 1 passed</);
+
+  writeFileSync(join(project.folder, 'sum.spec.js'), 'throw new Error("unloadable")');
+  assert.equal((await project.run()).code, 1);
+  assert.match(index(), /No test ran\. .* outside the tests/);
 });

@@ -22,6 +22,13 @@ async function tour(t, command, pages, args = []) {
   return { ...result, site, cwd, file, edges, clicked };
 }
 
+test('--fail-on fails a tour that has written everything', async t => {
+  const page = '<button onclick="console.error(`boom`); textContent = `Shown`">Show</button>';
+  const { code, stderr, file } = await tour(t, 'auto', { '/': page }, ['--fail-on', 'console-error,http-error']);
+  assert.deepEqual([code, file.errors.length], [1, 1]);
+  assert.match(stderr, /--fail-on console-error: "boom"/);
+});
+
 const graphql = query => `fetch('/graphql', { method: 'POST', body: JSON.stringify({ query: '${query}' }) })`;
 const SIGNED_IN = {
   '/': `<script>fetch('/on-load', { method: 'POST' })</script>

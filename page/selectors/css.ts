@@ -37,7 +37,8 @@ const PSEUDO_CLASSES: Record<string, (argument: string) => Test> = {
   },
   has: argument => {
     const find = parseCss(argument);
-    return element => find(element).length > 0;
+    const holds = remembering(element => find(element).length > 0);
+    return element => holds(element, document);
   },
   'nth-match': argument => {
     const parts = split(argument, ',');
@@ -59,6 +60,7 @@ function parseCompound(source: string): Test {
     const [spelling, name = ''] = /^:([a-z-]+)/i.exec(source.slice(at)) ?? [];
     const build = Object.hasOwn(PSEUDO_CLASSES, name.toLowerCase()) ? PSEUDO_CLASSES[name.toLowerCase()] : undefined;
     const start = at;
+    if (source.startsWith('/*', at)) throw invalid('it holds a comment');
     if (spelling && build) {
       const open = at + spelling.length;
       at = source[open] === '(' ? skip(source, open) : open;
@@ -79,7 +81,8 @@ function parseCompound(source: string): Test {
   return (element, scope) => tests.every(test => test(element, scope));
 }
 
-function parseComplex(source: string): Compound[] {
+/** If it `staysInside`, a compound matches the scope itself only by naming it: `li:has(li a)` needs two `li`. */
+function parseComplex(source: string, staysInside: boolean): [Compound, ...Compound[]] {
   const compounds: Compound[] = [];
   let combinator: Combinator = ' ';
   for (let at = 0; at < source.length; ) {
@@ -93,35 +96,55 @@ function parseComplex(source: string): Compound[] {
     } else {
       const start = at;
       while (at < source.length && !/[\s>+~]/.test(source.charAt(at))) at = skip(source, at);
-      compounds.push({ combinator, test: parseCompound(source.slice(start, at)) });
+      const own = source.slice(start, at);
+      const test = parseCompound(own);
+      const sparesScope = staysInside && !/:scope/i.test(own);
+      compounds.push({ combinator, test: sparesScope ? (element, scope) => element !== scope && test(element, scope) : test });
       combinator = ' ';
     }
   }
-  if (compounds.length === 0 || combinator !== ' ') throw invalid('a part of it is empty');
-  return compounds;
+  const [first, ...rest] = compounds;
+  if (!first || combinator !== ' ') throw invalid('a part of it is empty');
+  return [first, ...rest];
 }
 
-function matches(compounds: Compound[], last: number, element: Element, scope: Scope): boolean {
-  const compound = compounds[last];
-  if (!compound?.test(element, scope)) return false;
-  if (last === 0) return true;
-  const sideways = compound.combinator === '+' || compound.combinator === '~';
-  const adjacent = compound.combinator === '+' || compound.combinator === '>';
-  const step = (from: Element): Element | null =>
-    sideways ? from.previousElementSibling : from === scope ? null : parentOrHost(from);
-  for (let other = step(element); other; other = adjacent ? null : step(other)) {
-    if (matches(compounds, last - 1, other, scope)) return true;
-  }
-  return false;
+/** Without this, a long or nested selector takes exponential time in a deep page. Each query parses afresh. */
+function remembering(test: Test): Test {
+  const answers = new Map<Element, boolean>();
+  let answeredFor: Scope | undefined;
+  return (element, scope) => {
+    if (scope !== answeredFor) answers.clear();
+    answeredFor = scope;
+    const answer = answers.get(element) ?? test(element, scope);
+    answers.set(element, answer);
+    return answer;
+  };
 }
 
-function parseList(source: string): Test {
-  const list = split(source, ',').map(parseComplex);
-  return (element, scope) => list.some(compounds => matches(compounds, compounds.length - 1, element, scope));
+/** Passes what matches the compound, and stands as its combinator says to something that passes `before`. */
+function joined(before: Test, { combinator, test }: Compound): Test {
+  const sideways = combinator === '+' || combinator === '~';
+  const adjacent = combinator === '+' || combinator === '>';
+  const passes = remembering(before);
+  return (element, scope) => {
+    if (!test(element, scope)) return false;
+    const step = (from: Element): Element | null =>
+      sideways ? from.previousElementSibling : from === scope ? null : parentOrHost(from);
+    for (let other = step(element); other; other = adjacent ? null : step(other)) {
+      if (passes(other, scope)) return true;
+    }
+    return false;
+  };
+}
+
+function parseList(source: string, staysInside = false): Test {
+  const complexes = split(source, ',').map(complex => parseComplex(complex, staysInside));
+  const list = complexes.map(([first, ...rest]) => rest.reduce(joined, first.test));
+  return (element, scope) => list.some(test => test(element, scope));
 }
 
 export function parseCss(source: string): (scope: Scope) => Element[] {
-  const test = parseList(source);
+  const test = parseList(source, true);
   // A selector that starts from the scope can match the scope itself, or its siblings.
   const looksOutside = split(source, ',').some(complex => /^(:scope|[+~])/.test(complex));
   return scope => descendants((looksOutside && scope.parentNode) || scope).filter(element => test(element, scope));

@@ -1,7 +1,7 @@
 // `role=button[name="Save"][pressed]`
 
 import { isDisabled, isHiddenFromAria, nameOf, roleOf, stateOf } from '../aria.js';
-import { squeeze } from '../text.js';
+import { comparable } from '../text.js';
 import { invalid, regexLiteral, skip, unquote } from './scanner.js';
 import type { Test } from './text.js';
 
@@ -19,12 +19,12 @@ function nameTest(operator: string, value: string): Test {
   if (!compare) throw invalid('name needs a value, as in [name="Save"]');
   const [, quoted = value, flag] = /^(.*["'])\s*([is])$/is.exec(value) ?? [];
   const fold = (text: string): string => (flag?.toLowerCase() === 'i' ? text.toLowerCase() : text);
-  const wanted = fold(squeeze(unquote(quoted) ?? quoted));
+  const wanted = fold(comparable(unquote(quoted) ?? quoted));
   // A plain link's name holds its text, which rules most links out at a fraction of the cost.
   const cannotBe = (element: Element): boolean =>
     operator === '=' && element.matches('a:not([aria-label], [aria-labelledby]), button:not([aria-label], [aria-labelledby], [id])') &&
-    element.childElementCount === 0 && !wanted.includes(fold(squeeze(element.textContent)));
-  return element => !cannotBe(element) && compare(fold(nameOf(element)), wanted);
+    element.childElementCount === 0 && !wanted.includes(fold(comparable(element.textContent)));
+  return element => !cannotBe(element) && compare(fold(comparable(nameOf(element))), wanted);
 }
 
 function attributeTest(key: string, operator: string, value: string): Test {

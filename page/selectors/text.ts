@@ -1,7 +1,7 @@
 // Matching by text, for `text=` and the text pseudo-classes.
 
 import { builtIn } from '../forms.js';
-import { squeeze } from '../text.js';
+import { comparable } from '../text.js';
 import { shadowOf } from '../tree.js';
 import { regexLiteral, unquote } from './scanner.js';
 
@@ -28,18 +28,18 @@ function textOf(node: Node): string {
 }
 
 export function containsText(wanted: string): Test {
-  const needle = squeeze(wanted).toLowerCase();
-  return element => squeeze(textOf(element)).toLowerCase().includes(needle);
+  const needle = comparable(wanted).toLowerCase();
+  return element => comparable(textOf(element)).toLowerCase().includes(needle);
 }
 
 export function matchesText(pattern: RegExp): Test {
-  return element => pattern.test(squeeze(textOf(element)));
+  return element => pattern.test(comparable(textOf(element)));
 }
 
 /** The whole text, or one of the element's own text nodes, as in a button with a badge. */
 export function equalsText(wanted: string): Test {
-  const exact = squeeze(wanted);
-  const equal = (node: Node): boolean => squeeze(textOf(node)) === exact;
+  const exact = comparable(wanted);
+  const equal = (node: Node): boolean => comparable(textOf(node)) === exact;
   return element =>
     equal(element) || (textOf(element) !== '' && [...builtIn(element, 'childNodes')].some(node => node instanceof Text && equal(node)));
 }

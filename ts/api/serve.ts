@@ -84,5 +84,7 @@ async function admit(root: string, request: IncomingMessage, response: ServerRes
   const file = join(root, decodeURIComponent(pathname), pathname.endsWith('/') ? 'index.html' : '');
   const real = await realpath(file);
   const isInside = real.startsWith(join(root, sep)) && !relative(root, real).split(sep).some(name => name.startsWith('.'));
-  return isInside ? pathname : refuse(response, 404);
+  // Reading a pipe would never end, and would keep the process alive.
+  const found = isInside && (await stat(real));
+  return found && (found.isFile() || found.isDirectory()) ? pathname : refuse(response, 404);
 }

@@ -1616,6 +1616,7 @@ export interface ToolsRequest {
 export interface OpenedTools {
   id: number;
   tools: Definition[];
+  names: string[];
   instructions: string;
 }
 export interface Definition {
@@ -2401,6 +2402,10 @@ export interface AutoRequest {
    * Where to write the reel. Without it: reel.gif.
    */
   out?: string | null;
+  /**
+   * Fail the tour if any of these happened: console-error, http-error, layout-shift, flicker.
+   */
+  fail_on?: FailOn[];
   tour?: TourOptions;
   settings?: Options;
   sidecar?: SidecarRequest;

@@ -1,8 +1,9 @@
 // Speaks MCP for a toolbox. It is bundled apart, with the SDK, so that no other command loads either.
-import { Server, type CallToolResult, type Tool } from '@modelcontextprotocol/server';
+import { ProtocolError, ProtocolErrorCode, Server, type CallToolResult, type Tool } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { name, version } from '../../package.json';
 import type { Toolbox } from '../api/tools';
+import { withProgress } from './progress';
 import { pushedRoots, requestedRoots } from './roots';
 
 export interface ServeOptions {
@@ -20,7 +21,12 @@ function newServer(toolbox: Toolbox, era: 'legacy' | 'modern'): Server {
     const input = params.arguments ?? {};
     const roots = await rootsFor(input, context);
     if (!Array.isArray(roots)) return roots;
-    const { content, isError } = await toolbox.call({ name: params.name, arguments: input, roots }, context.mcpReq.signal);
+    const calling = toolbox.call({ name: params.name, arguments: input, roots }, context.mcpReq.signal);
+    const { content, isError } = await withProgress(context, calling);
+    // The protocol counts an unknown tool among its own errors, and bad arguments among a tool's.
+    if (!toolbox.names.includes(params.name)) {
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, content.map(part => (part.type === 'text' ? part.text : '')).join(''));
+    }
     return { content, isError } as CallToolResult;
   });
   return server;

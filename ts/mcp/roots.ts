@@ -51,7 +51,8 @@ export function pushedRoots(server: Server): RootsFor {
   };
 }
 
-const NAMES_A_FILE = /"(paths?|save_transcript|source|before|after|out)":|"\s*file:/i;
+/** Some clients send the arguments of `more` as text, whose quotes are then escaped. A review has a source. */
+const NAMES_A_FILE = /"(paths?|save_transcript|source|before|after|out|checklist|log|review)\\?"\s*:|"\s*file:/i;
 
 /** From 2026, asking means that the client makes the call again, so only a call that names a file asks. */
 export function requestedRoots(): RootsFor {

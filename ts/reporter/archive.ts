@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
@@ -12,6 +11,9 @@ export interface Archive {
   /** The objects in a file of JSON lines. A line that was cut short, as by a crash, is passed over. */
   objects(name: string): AsyncIterable<object>;
 }
+
+/** Of a file that is read whole, and of a line. A small zip can hold gigabytes. */
+const MOST_MB = 128;
 
 export async function withArchive<T>(path: string, use: (archive: Archive) => Promise<T>): Promise<T> {
   const zip = await promisify<string, Options, ZipFile>(open)(path, { autoClose: false });
@@ -29,16 +31,28 @@ export async function withArchive<T>(path: string, use: (archive: Archive) => Pr
     return await use({
       names: [...entries.keys()],
       has: name => entries.has(name),
-      bytes: async name => buffer(await stream(name)),
+      async bytes(name) {
+        if ((entries.get(name)?.uncompressedSize ?? 0) > MOST_MB << 20) throw tooLarge(name);
+        return buffer(await stream(name));
+      },
       async *objects(name) {
-        for await (const line of createInterface({ input: await stream(name), crlfDelay: Infinity }))
-          yield* parsed(line);
+        let unended = '';
+        for await (const chunk of (await stream(name)).setEncoding('utf8') as AsyncIterable<string>) {
+          const [first = '', ...more] = chunk.split('\n');
+          const lines = [unended + first, ...more];
+          unended = lines.pop() ?? '';
+          if (unended.length > MOST_MB << 20) throw tooLarge(`a line of ${name}`);
+          yield* lines.flatMap(parsed);
+        }
+        yield* parsed(unended);
       },
     });
   } finally {
     zip.close();
   }
 }
+
+const tooLarge = (what: string) => new Error(`${what} is over the limit of ${MOST_MB} MB`);
 
 function parsed(line: string): object[] {
   try {

@@ -43,7 +43,7 @@ export async function eachPng(
   const folder = await mkdtemp(join(tmpdir(), 'clickcast-'));
   try {
     const input = ['-nostdin', '-loglevel', 'error', '-f', 'matroska', '-i', `file:${resolve(video)}`];
-    const output = ['-vsync', 'passthrough', '-compression_level', '1', '%07d.png'];
+    const output = ['-fps_mode', 'passthrough', '-compression_level', '1', '%07d.png'];
     await promisify(execFile)(ffmpeg, [...input, ...output], { cwd: folder }).catch(() => {
       throw new Error(
         "Playwright's ffmpeg cannot decode the video. Install ffmpeg, or set CLICKCAST_FFMPEG to its path.",

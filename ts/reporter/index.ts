@@ -24,6 +24,7 @@ export default class ClickcastReporter {
   readonly #options: ReporterOptions;
   readonly #attempts: Run['attempts'] = [];
   #config: Config = { shard: null };
+  #errors = 0;
   #lines: string[] = [];
 
   constructor(options: ReporterOptions = {}) {
@@ -43,10 +44,16 @@ export default class ClickcastReporter {
     this.#attempts.push({ test: test as TestCase, result: result as TestResult });
   }
 
+  /** An error outside any test, such as a file that does not load. */
+  onError(): void {
+    this.#errors += 1;
+  }
+
   /** The work waits until now, so that it takes no processor from a test and knows every secret of the run. */
   async onEnd({ status }: { status: string }): Promise<void> {
-    if (this.#attempts.length === 0) return;
-    const run = { config: this.#config, attempts: this.#attempts, interrupted: status === 'interrupted' };
+    // `--list` runs nothing. A run that fails before its first test must not leave the last report standing.
+    if (this.#attempts.length === 0 && status === 'passed') return;
+    const run = { config: this.#config, attempts: this.#attempts, status, errors: this.#errors };
     // Playwright fails the run if a reporter throws.
     this.#lines = await writeReport(run, this.#options).catch(error => [`no report was written: ${explain(error)}`]);
   }

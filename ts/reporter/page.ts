@@ -50,7 +50,7 @@ ${new Markup(SIGNATURE)}
 <header><h1>clickcast report</h1><p class="muted">${summary}</p></header>
 <main>
 ${entries.map((entry, position) => card(entry, position < OPEN_AT_FIRST))}
-${entries.length === 0 && html`<p>There is no failure to show.</p>`}
+${entries.length === 0 && html`<p>There is no failed test to show.</p>`}
 </main>
 `.text;
 }

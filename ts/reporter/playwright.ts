@@ -15,7 +15,10 @@ export interface Attempt {
 export interface Run {
   config: Config;
   attempts: Attempt[];
-  interrupted: boolean;
+  /** `passed`, `failed`, `timedout` or `interrupted`. */
+  status: string;
+  /** How many there were outside any test. */
+  errors: number;
 }
 
 export function hasFailed({ test, result }: Attempt): boolean {

@@ -40,7 +40,7 @@ export async function writeReport(run: Run, given: ReporterOptions): Promise<str
   await Promise.all(Array.from({ length: AT_ONCE }, work));
 
   const index = join(options.folder, INDEX);
-  const summary = summaryOf(run.attempts);
+  const summary = summaryOf(run);
   await writeWhole(index, indexPage(entries, summary));
   return entries.length ? linesFor(drafts, index, options) : [];
 }
@@ -104,7 +104,7 @@ async function writeAttempt(drafted: Draft, run: Run, options: Settled): Promise
   entry.meanwhile = notesOf(drafted.events, []);
   if (!hasFootage(subject)) {
     if (usedPage(subject.result)) entry.warnings.push(whyNoReel(subject, run, options));
-  } else if (run.interrupted) {
+  } else if (run.status === 'interrupted') {
     entry.warnings.push('The run was interrupted, so no reel was made.');
   } else {
     await complete(drafted, options).catch(error => entry.warnings.push(`No reel was made: ${explain(error)}`));
@@ -114,14 +114,17 @@ async function writeAttempt(drafted: Draft, run: Run, options: Settled): Promise
   await writeWhole(join(folder, DIGEST), digest(entry, shown(folder)));
 }
 
-function summaryOf(attempts: Attempt[]): string {
+function summaryOf({ attempts, status, errors }: Run): string {
   const outcomes = [...new Set(attempts.map(({ test }) => test))].map(test => test.outcome());
   const names = { unexpected: 'failed', flaky: 'flaky', expected: 'passed', skipped: 'skipped' };
   const counts = Object.entries(names).flatMap(([outcome, name]) => {
     const count = outcomes.filter(each => each === outcome).length;
     return count ? `${count} ${name}` : [];
   });
-  return `${counted(outcomes.length, 'test')}: ${counts.join(', ')}`;
+  const endings: Record<string, string> = { timedout: 'The run timed out', interrupted: 'The run was interrupted' };
+  const tests = outcomes.length ? `${counted(outcomes.length, 'test')}: ${counts.join(', ')}` : 'No test ran';
+  const outside = errors > 0 && `Playwright's output has ${counted(errors, 'error')} outside the tests`;
+  return [tests, endings[status] ?? outside].filter(Boolean).join('. ');
 }
 
 /** From the working folder, if it is inside that. */

@@ -60,10 +60,21 @@ export function readTrace(path: string): Promise<Trace> {
     // `test.trace` has the steps, which a reporter is given anyway.
     const names = archive.names.filter(name => /^[^/]+\.(trace|network)$/.test(name) && name !== 'test.trace');
     for (const name of names) {
-      for await (const line of archive.objects(name)) reader.take(line as Line);
+      for await (const line of archive.objects(name)) {
+        try {
+          reader.take(line as Line);
+        } catch (cause) {
+          throw new Error(`a line of ${name} is not as Playwright writes it`, { cause });
+        }
+      }
     }
     return { path, ...reader.finish() };
   });
+}
+
+/** One without a time would have the engine refuse them all. */
+function inOrderOfTime<T extends { time: number }>(things: T[]): T[] {
+  return things.filter(({ time }) => Number.isFinite(time)).sort((a, b) => a.time - b.time);
 }
 
 class Reader {
@@ -84,8 +95,8 @@ class Reader {
         this.#viewport = line.options?.viewport ?? undefined;
         break;
       case 'before': {
-        const { method, params = {}, pageId: page } = line;
-        this.#calls.set(line.callId, { method, params, page, start: this.#epoch(line.startTime) });
+        const { method, params, pageId: page } = line;
+        this.#calls.set(line.callId, { method, params: params ?? {}, page, start: this.#epoch(line.startTime) });
         break;
       }
       case 'input':
@@ -138,8 +149,8 @@ class Reader {
   finish(): Omit<Trace, 'path'> {
     const calls = [...this.#calls.values()].sort((a, b) => a.start - b.start);
     const pages = [...this.#pages.values()].sort((a, b) => a.opened - b.opened);
-    for (const page of pages) page.frames.sort((a, b) => a.time - b.time);
-    const happenings = [...this.#happenings, ...calls.flatMap(inputEvents)].sort((a, b) => a.time - b.time);
+    for (const page of pages) page.frames = inOrderOfTime(page.frames);
+    const happenings = inOrderOfTime([...this.#happenings, ...calls.flatMap(inputEvents)]);
     return { browser: this.#browser, headers: [...this.#headers], pages, calls, happenings };
   }
 

@@ -26,6 +26,10 @@ const BLOCKS = [0xa3, 0xa1];
 /** Matroska counts dates from 2001. */
 const MILLENNIUM = Date.UTC(2001, 0, 1) / 1000;
 
+/** That of VP8. */
+const LONGEST_SIDE = 16383;
+const MOST_HOURS = 24;
+
 const unsigned = (bytes: Buffer) => bytes.reduce((value, byte) => value * 256 + byte, 0);
 
 /** A number's first byte tells its length by its leading zeros. */
@@ -58,9 +62,14 @@ export function indexWebm(file: Buffer): WebmIndex {
     else if (id === WIDTH) size.width = unsigned(value);
     else if (id === HEIGHT) size.height = unsigned(value);
     else if (id === CLUSTER_TIMESTAMP) cluster = unsigned(value);
-    else if (BLOCKS.includes(id) && value.length > 3) stamps.push(cluster + value.readInt16BE(lengthOf(value[0])));
+    else if (BLOCKS.includes(id) && value.length > lengthOf(value[0]) + 2) stamps.push(cluster + value.readInt16BE(lengthOf(value[0])));
   }
   const [first] = stamps;
   if (first === undefined || !size.width || !size.height) throw new Error('it is not a WebM video with frames in it');
-  return { created, size, times: stamps.map(stamp => ((stamp - first) * nanoseconds) / 1e9) };
+  const times = stamps.map(stamp => ((stamp - first) * nanoseconds) / 1e9);
+  if (Math.max(size.width, size.height) > LONGEST_SIDE) throw new Error(`it is over ${LONGEST_SIDE} pixels a side`);
+  if (!times.every(time => Math.abs(time) <= MOST_HOURS * 3600) || !Number.isFinite(created ?? 0)) {
+    throw new Error(`its clock is damaged, or it is over ${MOST_HOURS} hours long`);
+  }
+  return { created, size, times };
 }

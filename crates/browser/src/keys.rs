@@ -6,6 +6,7 @@ pub const ALT: u8 = 1;
 pub const CONTROL: u8 = 2;
 pub const META: u8 = 4;
 pub const SHIFT: u8 = 8;
+const MOST_KEYS: usize = 10;
 
 /// Keys whose code is their name, with their Windows key codes.
 #[rustfmt::skip]
@@ -126,6 +127,11 @@ pub fn chord(text: &str) -> Result<Vec<Key>> {
             key => key,
         });
         match end {
+            Some(_) if keys.len() == MOST_KEYS => {
+                let error = Error::invalid(format!("a chord has at most {MOST_KEYS} keys"));
+                return Err(error.hint("To enter text, use type."));
+            }
+            Some(at) if rest[at + 1..].trim() == "+" => rest = "+",
             Some(at) => rest = &rest[at + 1..],
             None => return Ok(keys),
         }
@@ -145,6 +151,7 @@ mod tests {
         assert_eq!(names("Control+A"), ["Control", "a"]);
         assert_eq!(names("ctrl + shift + k"), ["Control", "Shift", "K"]);
         assert_eq!(names("Control++"), ["Control", "+"]);
+        assert_eq!(names("Control + +"), ["Control", "+"]);
         assert_eq!(names("Shift+Digit1"), ["Shift", "!"]);
         assert_eq!(names("space"), [" "]);
         assert_eq!(names("é"), ["é"]);
@@ -161,12 +168,12 @@ mod tests {
     }
 
     #[test]
-    fn any_text_is_a_chord_or_an_error() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let pieces = ["+", "+", "Shift", "a", " ", "é", "😀", "F1", "ctrl"];
-        for _ in 0..2000 {
-            let text: String = (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            assert!(chord(&text).map_or(true, |keys| keys.iter().all(|key| !key.key.is_empty())), "{text:?}");
-        }
+    fn fuzz_any_text_is_a_short_chord_or_an_error() {
+        let words = ["+", "+a", "Shift", " ", "é", "😀", "F1", "ctrl", "\n"];
+        crate::fuzz::rounds(2000, |random| {
+            let text = crate::fuzz::text(random, &["Control+Shift+K", "cmd + +", "a+b+c+d+e+f+g+h"], &words);
+            let is_sound = |keys: Vec<Key>| keys.len() <= MOST_KEYS && keys.iter().all(|key| !key.key.is_empty());
+            assert!(chord(&text).map_or(true, is_sound), "{text:?}");
+        });
     }
 }

@@ -41,3 +41,7 @@ pub use scratch::Scratch;
 pub use storage::StorageState;
 pub use watch::{Happening, Sink};
 pub use witness::Witness;
+
+#[cfg(test)]
+#[path = "../../../__test__/support/fuzz.rs"]
+mod fuzz;

@@ -1,6 +1,7 @@
 //! Which files an agent may read and write.
 
 use std::{
+    collections::HashSet,
     env,
     path::{Component, Path, PathBuf},
 };
@@ -50,21 +51,30 @@ impl Access {
     pub fn check(&self, path: impl AsRef<Path>) -> Result<PathBuf> {
         let (path, roots) = (path.as_ref(), self.roots.lock());
         let mut folders = self.folders.iter().chain(roots.iter()).filter_map(|folder| real(folder));
-        real(path).filter(|path| folders.any(|folder| path.starts_with(folder))).ok_or_else(|| {
-            Error::invalid(format!("{} is outside the folders that this server may use", path.display())).hint(
+        // One answer for both, so that it does not tell what exists out there.
+        let real = real(path).filter(|path| folders.any(|folder| path.starts_with(folder))).ok_or_else(|| {
+            let cause = "is outside the folders that this server may use, or goes through a broken link";
+            Error::invalid(format!("{} {cause}", path.display())).hint(
                 "Use a path in the working folder or one of the client's roots, or start the server with --allow-path.",
             )
-        })
+        })?;
+        // Opening a pipe would block this call, and all that come after it.
+        if real.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
+            return Err(Error::invalid(format!("{} is neither a file nor a folder", path.display())));
+        }
+        Ok(real)
     }
 
-    /// A browser uploads all that is in a folder, and follows links there.
+    /// Checks all that is in a folder, and behind the links there, as a browser would upload it.
     pub fn check_upload(&self, path: &Path) -> Result<PathBuf> {
-        let real = self.check(path)?;
-        for entry in std::fs::read_dir(&real).into_iter().flatten().flatten() {
-            match entry.file_type() {
-                Ok(kind) if kind.is_dir() => self.check_upload(&entry.path())?,
-                _ => self.check(entry.path())?,
-            };
+        let (mut waiting, mut seen) = (vec![path.to_owned()], HashSet::new());
+        while let Some(next) = waiting.pop() {
+            let real = self.check(&next)?;
+            if real.is_dir() && seen.insert(real) {
+                let entries = std::fs::read_dir(&next).into_iter().flatten().flatten();
+                let may_lead_on = entries.filter(|entry| !entry.file_type().is_ok_and(|kind| kind.is_file()));
+                waiting.extend(may_lead_on.map(|entry| entry.path()));
+            }
         }
         std::path::absolute(path).map_err(|cause| Error::io("read", path, cause))
     }

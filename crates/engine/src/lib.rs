@@ -30,3 +30,7 @@ pub mod tour;
 
 pub use control::Control;
 pub use shot::shot;
+
+#[cfg(test)]
+#[path = "../../../__test__/support/fuzz.rs"]
+mod fuzz;

@@ -155,7 +155,8 @@ fn write_about(entry: &Path, label: &str, status: RecordingStatus) -> Result<()>
 fn entry_of(id: &str) -> Option<PathBuf> {
     let is_name = !id.is_empty() && id.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
     let entry = shelf().join(id);
-    (is_name && !entry.is_symlink() && entry.join(ABOUT).is_file()).then_some(entry)
+    let is_linked = || entry.is_symlink() || entry.join(RECORDING).is_symlink();
+    (is_name && !is_linked() && entry.join(ABOUT).is_file()).then_some(entry)
 }
 
 fn is_locked(entry: &Path) -> bool {

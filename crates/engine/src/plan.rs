@@ -88,11 +88,13 @@ fn plan_scenario(request: RunRequest, among_others: bool) -> Result<RunPlan> {
 
     let layers = layers.with(Source::Scenario, std::mem::take(&mut scenario.settings));
     let mut settings = plan_settings(&layers)?;
+    check::length(&scenario.steps, settings.reel.dwell).map_err(|error| source.at(scenario.lines[0], error))?;
     let asked = [(&request.out, Source::Flag), (&scenario.out, Source::Scenario)];
     let mut asked = asked.into_iter().find_map(|(out, source)| Some((out.as_deref()?, source)));
     let stem = file.file_stem().unwrap_or_default();
     let own_path;
-    if among_others && (request.out.is_some() || scenario.out.is_none()) {
+    let is_into_folder = settings.reel.format != Format::Frames && request.out.as_deref().is_some_and(names_folder);
+    if is_into_folder || among_others && (request.out.is_some() || scenario.out.is_none()) {
         let named = scenario.out.as_deref().map(|out| (out, Source::Scenario));
         let format = settings::choose_output(named, (settings.reel.format, layers.source("format")))?.format;
         let ending = if format == Format::Frames { "/".into() } else { format!(".{format}") };
@@ -124,6 +126,12 @@ fn plan_scenario(request: RunRequest, among_others: bool) -> Result<RunPlan> {
     })
 }
 
+fn names_folder(out: &str) -> bool {
+    let path = Path::new(out);
+    let looks_it = path.extension().is_none() || out.ends_with(std::path::is_separator) || path.is_dir();
+    !out.is_empty() && looks_it && shared_folder(Some(out)).is_ok()
+}
+
 pub fn shared_folder(out: Option<&str>) -> Result<&Path> {
     let folder = Path::new(out.unwrap_or_default());
     if folder.extension().is_some_and(|own| ["gif", "mp4", "webp"].iter().any(|reel| own.eq_ignore_ascii_case(reel))) {
@@ -142,6 +150,7 @@ pub fn plan_record(request: RecordRequest) -> Result<RunPlan> {
     let mut warnings = Vec::new();
     let layers = config::layers(&request.settings, &mut warnings)?;
     let (sidecar, mut settings) = (plan_sidecar(request.sidecar)?, plan_settings(&layers)?);
+    check::length(&steps, settings.reel.dwell)?;
     let asked = request.out.as_deref().map(|out| (out, Source::Flag));
     let out = plan_output(asked, &layers, &mut settings, &sidecar, None, &mut warnings)?;
     let recording = request.save_recording.map(PathBuf::from);

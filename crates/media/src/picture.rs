@@ -14,7 +14,7 @@ use fast_image_resize::{
 
 use crate::tiles::Area;
 
-const MAX_MEGAPIXELS: u64 = 100;
+pub(crate) const MAX_MEGAPIXELS: u64 = 100;
 
 /// Opaque 8-bit RGB pixels, row by row. It is never empty.
 #[derive(Clone, PartialEq, Eq)]

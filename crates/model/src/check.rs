@@ -11,6 +11,8 @@ use crate::{
 /// The longest that any one wait, dwell or timeout may be.
 pub const MAX_SECONDS: u32 = 3600;
 pub const MAX_REPEAT: u32 = 1000;
+/// The most that the dwells and waits of a run may add up to.
+const MAX_HOURS: f64 = 6.0;
 
 const SCHEMES: [&str; 5] = ["http", "https", "file", "data", "about"];
 
@@ -23,6 +25,22 @@ pub fn step(step: &Step) -> Result<()> {
     step.wait.iter().try_for_each(wait)?;
     step.action.target().iter().try_for_each(target)?;
     action(&step.action)
+}
+
+/// `hold` is the setting `dwell`, which counts for each step that has none of its own.
+pub fn length(steps: &[Step], hold: f64) -> Result<()> {
+    let seconds = |step: &Step| {
+        let own = if let Action::Wait(pause) = &step.action { Some(&pause.wait) } else { None };
+        let waits =
+            step.wait.iter().chain(own).map(|wait| if let Wait::Seconds(seconds) = wait { *seconds } else { 0.0 });
+        (waits.sum::<f64>() + if step.dwell > 0.0 { step.dwell } else { hold }) * f64::from(step.repeat)
+    };
+    let hours = steps.iter().map(seconds).sum::<f64>() / 3600.0;
+    if hours <= MAX_HOURS {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("the dwells and waits add up to {hours:.1} hours, over the limit of {MAX_HOURS}"))
+        .hint("`dwell` and `wait` are in seconds, and count once for each `repeat`."))
 }
 
 fn action(action: &Action) -> Result<()> {

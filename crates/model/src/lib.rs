@@ -23,3 +23,7 @@ pub use error::{Error, ErrorCode, Result};
 
 /// The version of clickcast.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[cfg(test)]
+#[path = "../../../__test__/support/fuzz.rs"]
+mod fuzz;

@@ -21,10 +21,37 @@ pub fn similar<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec
     scored.into_iter().take_while(|(score, _)| *score >= 0.8).map(|(_, name)| name).collect()
 }
 
-/// The fix for a syntax error that the eye cannot see, in text pasted from a page or a chat.
-pub fn no_break_space(text: &str) -> Option<String> {
-    let index = text.lines().position(|line| line.contains('\u{a0}'))?;
-    Some(format!("Line {} holds a no-break space. Retype its spaces.", index + 1))
+/// With each accent and its letter as one character. Text from macOS can have them apart.
+pub fn composed(text: &str) -> std::borrow::Cow<'_, str> {
+    icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(text)
+}
+
+pub const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
+
+/// The fix for a character that the eye cannot see, in text pasted from a page or a chat. `line` counts from 1.
+pub fn invisible(text: &str, line: usize) -> Option<String> {
+    let what = text.lines().nth(line.checked_sub(1)?)?.chars().find_map(|letter| match letter {
+        '\u{a0}' | '\u{202f}' => Some("a no-break space"),
+        '\u{200b}' | '\u{2060}' | '\u{feff}' => Some("a zero-width space"),
+        '\u{2000}'..='\u{200a}' | '\u{3000}' => Some("a typographic space"),
+        _ => None,
+    })?;
+    Some(format!("Line {line} holds {what}. Retype its spaces."))
+}
+
+/// The fix for what an editor or a paste most likely did to a line that has a syntax error.
+pub fn typing_slip(text: &str, line: usize) -> Option<String> {
+    if text.trim_start().starts_with("```") {
+        return Some("Remove the lines of ``` that were pasted with it.".into());
+    }
+    let own = text.lines().nth(line.checked_sub(1)?)?;
+    invisible(text, line).or_else(|| {
+        if own.contains(r":\") && own.contains('"') && !own.contains(r":\\") {
+            Some(format!("Line {line} holds a backslash, which starts an escape inside \"…\". Write the path with /."))
+        } else {
+            own.contains(CURLY_QUOTES).then(|| format!("Line {line} holds curly quotes. Retype them as straight ones."))
+        }
+    })
 }
 
 /// A fix for an unknown name: the nearest known one, or else all of them.

@@ -78,6 +78,9 @@ pub struct AutoRequest {
     pub url: String,
     /// Where to write the reel. Without it: reel.gif.
     pub out: Option<String>,
+    /// Fail the tour if any of these happened: console-error, http-error, layout-shift, flicker.
+    #[serde(default)]
+    pub fail_on: Vec<crate::gates::FailOn>,
     #[serde(default)]
     pub tour: TourOptions,
     #[serde(default)]

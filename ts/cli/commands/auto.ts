@@ -2,7 +2,7 @@ import { call } from '../../api/call';
 import type { AutoRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command } from '../command';
-import { browserFlags, flagFor, gridFlags, networkFlags, reelFlags, sidecarFlags, verboseFlag } from '../flags';
+import { browserFlags, failOnFlag, flagFor, gridFlags, networkFlags, reelFlags, sidecarFlags, verboseFlag } from '../flags';
 import { completionEvent, kilobytes, reportProblems } from '../outcome';
 import { reportRestraint, tourFlags } from '../tour';
 
@@ -14,6 +14,7 @@ export const auto: Command<AutoRequest & { emitEvents?: boolean }> = {
   args: [{ usage: '<url>', field: 'url', help: 'Where to begin.' }],
   flags: [
     flagFor('AutoRequest', 'out', { short: 'o', value: 'path' }),
+    failOnFlag,
     verboseFlag,
     ...tourFlags,
     ...browserFlags,

@@ -71,7 +71,7 @@ export const run: Command<Input> = {
     flagFor('RunRequest', 'out', {
       short: 'o',
       value: 'path',
-      help: "Where to write the reel, or a folder for several. Without it: the scenario's `meta.out`, or reel.gif.",
+      help: "The reel's file, or a folder in which each scenario names its own. Without it: the scenario's `meta.out`, or reel.gif.",
     }),
     flagFor('RunRequest', 'url', { value: 'url' }),
     flagFor('RunRequest', 'variables', { name: 'var', value: 'name=value', parse: parseVariables }),

@@ -6,6 +6,7 @@ use clickcast_model::{
     Error, ErrorCode, Result,
     action::{ElementState, Expect, LoadState, OneOrMany, Target, Wait, WaitFor},
     geometry::Rect,
+    spelling::composed,
 };
 use parking_lot::Mutex;
 use serde_json::json;
@@ -128,7 +129,7 @@ impl Acting<'_> {
         if content.secret {
             self.page.watch.secret(wanted);
         }
-        let (found, wanted) = (squeeze(&content.text), squeeze(wanted));
+        let (found, wanted) = (squeeze(&composed(&content.text)), squeeze(&composed(wanted)));
         require(if wanted.is_empty() { found.is_empty() } else { found.contains(&wanted) }, || {
             let mut length = 0;
             let start: Vec<_> =

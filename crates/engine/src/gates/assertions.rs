@@ -6,6 +6,7 @@ use clickcast_model::{
     Error, Result,
     settings::Engine,
     sidecar::{PageState, Sidecar, StepRecord, to_ascii_json},
+    spelling::composed,
     timeline::BlindSpot,
 };
 use schemars::JsonSchema;
@@ -122,7 +123,11 @@ fn read_baseline(path: &Path) -> Result<Value> {
 fn drift(baseline: &Value, current: &Value) -> Vec<String> {
     let change = |key: &str, old: &Value, new: &Value| {
         let (old, new) = (&old[key], &new[key]);
-        let same = old == new || (old.is_number() && old.as_f64() == new.as_f64());
+        let same = match (old, new) {
+            (Value::Number(old), Value::Number(new)) => old.as_f64() == new.as_f64(),
+            (Value::String(old), Value::String(new)) => composed(old) == composed(new),
+            _ => old == new,
+        };
         (!same).then(|| format!("{key} changed {} -> {}", literal(old), literal(new)))
     };
     let mut lines: Vec<_> =

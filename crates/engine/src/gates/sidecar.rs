@@ -21,10 +21,14 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path, what: &str, hint: &str
         Err(error) if crate::production::beside(path, ".json").is_file() => return Err(error.hint(hint)),
         other => other?.ok_or_else(|| input::missing(path))?,
     };
-    let refuse = |cause: String| Error::invalid(format!("{} is not {what}: {cause}", path.display())).hint(hint);
+    let refuse = |said: String, cause: &serde_json::Error| {
+        let hint = input::json_slip(&text, cause).unwrap_or_else(|| hint.into());
+        Error::invalid(format!("{} is not {what}: {said}", path.display())).hint(hint)
+    };
     let mut json = serde_json::Deserializer::from_str(&text);
-    let value = serde_path_to_error::deserialize(&mut json).map_err(|cause| refuse(cause.to_string()))?;
-    json.end().map_err(|cause| refuse(cause.to_string()))?;
+    let value =
+        serde_path_to_error::deserialize(&mut json).map_err(|cause| refuse(cause.to_string(), cause.inner()))?;
+    json.end().map_err(|cause| refuse(cause.to_string(), &cause))?;
     Ok(value)
 }
 

@@ -3,10 +3,8 @@
 use clickcast_model::{
     Error, Result,
     geometry::Size,
-    settings::{self, ContextSettings, MAX_SIDE, Screen},
+    settings::{self, ContextSettings, MAX_SIDE, MIN_SIDE, Screen},
 };
-
-const SMALLEST_SIDE: u32 = 16;
 
 fn sized(word: &str) -> Option<Screen> {
     let (size, scale) = word.split_once('@').unwrap_or((word, "1"));
@@ -30,10 +28,13 @@ pub fn apply(device: &str, settings: &mut ContextSettings) -> Result<()> {
         })?,
     };
     let Size { width, height } = screen.viewport;
-    let fits = |side: u32| side >= SMALLEST_SIDE && f64::from(side) * screen.scale <= f64::from(MAX_SIDE);
+    let fits = |side: u32| {
+        let allowed = f64::from(MIN_SIDE)..=f64::from(MAX_SIDE);
+        allowed.contains(&side.into()) && allowed.contains(&(f64::from(side) * screen.scale))
+    };
     if !(fits(width) && fits(height) && (0.25..=8.0).contains(&screen.scale)) {
         return Err(Error::invalid(format!(
-            "a device's sides are from {SMALLEST_SIDE} to {MAX_SIDE} device pixels, at a scale from 0.25 to 8"
+            "a device's sides are from {MIN_SIDE} to {MAX_SIDE} in both CSS and device pixels, at a scale from 0.25 to 8"
         )));
     }
     for switch in switches {
@@ -65,19 +66,17 @@ mod tests {
     }
 
     #[test]
-    fn any_text_gives_a_usable_screen_or_changes_nothing() {
-        let mut random = fastrand::Rng::with_seed(3);
-        let pieces =
-            ["390", "0", "99999999999", "x", "x", "@", ".", "2", "nan", "inf", "-", " ", "mobile", "dark", "×"];
-        for _ in 0..5000 {
-            let device: String = (0..random.usize(..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            let mut settings = ContextSettings::default();
-            match apply(&device, &mut settings) {
-                Ok(()) => {
-                    assert!(settings.screen.scale.is_finite() && settings.screen.viewport.height >= 16, "{device}")
-                }
-                Err(_) => assert_eq!(settings, ContextSettings::default(), "{device}"),
+    fn fuzz_any_text_gives_a_usable_screen_or_changes_nothing() {
+        let samples = ["390x844@3 mobile dark", "7680x16@0.25", "800×600@1.5x", "iPhone 15 landscape light"];
+        let words = ["390", "0", "99999999999", "x", "@", ".", "2", "nan", "inf", "e9", "-", " ", "mobile", "×", "İ"];
+        crate::fuzz::rounds(3000, |random| {
+            let (device, mut settings) = (crate::fuzz::text(random, &samples, &words), ContextSettings::default());
+            if apply(&device, &mut settings).is_err() {
+                return assert_eq!(settings, ContextSettings::default(), "{device}");
             }
-        }
+            let Screen { viewport: Size { width, height }, scale, .. } = settings.screen;
+            let mut sides = [width, height].into_iter().flat_map(|side| [1.0, scale].map(|by| f64::from(side) * by));
+            assert!(sides.all(|side| (16.0..=7680.0).contains(&side)), "{device}");
+        });
     }
 }

@@ -30,8 +30,8 @@ patterns! {
     TROUBLE = r"(?:^|[^\w/.-]|[a-z])(?:Error|Exception)s?(?:$|[^\w/.-]|\.(?: |$))"
         r"|(?i:(?:^|[^\w/.-])(?:errors?|exception|failed|fatal|panic(?:ked)?|traceback)(?:$|[^\w/.-]|\.+(?: |$)))";
     CAUTION = r"(?i)warn(?:ings?)?\b";
-    NAMED_VALUE = r#"(?<name>[A-Za-z][\w-]*)(?<sign>\\?["']?\s*(?:=>|[=:])\s*)"#
-        r#"(?<value>\\"[^"]*"|"(?:\\.|[^"\\])*"|'[^']*'|(?:(?i:bearer|basic|token) )?[^\s,;&}"'{\[]+)"#;
+    NAME = r#"(?<name>[A-Za-z][\w-]*)\\?["']?\s*(?:=>|[=:])\s*"#;
+    VALUE = r#"^(?:\\"[^"]*"|"(?:\\.|[^"\\])*"|'[^']*'|(?:(?i:bearer|basic|token) )?[^\s,;&}"'{\[]+)"#;
     COOKIES = r"(?i)(\b(?:set-)?cookie\W{1,4})[^\s\x22'=]+=[^\x22']*";
 }
 
@@ -78,13 +78,13 @@ pub fn age(text: &str, arrived: SystemTime) -> f64 {
 /// Servers log the bodies and headers of requests, with secrets that were never typed.
 pub fn without_secrets(text: &str) -> String {
     let (mut kept, mut at) = (String::new(), 0);
-    while let Some(found) = NAMED_VALUE.captures_at(text, at) {
-        let Some(value) = found.name("value") else { break };
-        kept += &text[at..value.start()];
-        // A harmless value may hold the next name, as in `body: password=…`.
-        at = value.start();
-        if is_secret_name(&found["name"]) {
-            (kept, at) = (kept + REDACTED, value.end());
+    while let Some(found) = NAME.captures_at(text, at) {
+        let start = found.get_match().end();
+        kept += &text[at..start];
+        // A harmless value may hold the next name, as in `body: password=…`. Reading it whole each time would be slow.
+        at = start;
+        if let Some(value) = is_secret_name(&found["name"]).then(|| VALUE.find(&text[start..])).flatten() {
+            (kept, at) = (kept + REDACTED, start + value.end());
         }
     }
     kept += &text[at..];
@@ -131,6 +131,25 @@ mod tests {
         ] {
             assert_eq!(age(text, arrived), wanted, "{text}");
         }
+    }
+
+    #[test]
+    fn fuzz_any_line_has_a_bounded_age_and_keeps_no_password() {
+        let samples = [
+            "\x1b[31m[2026-05-01 17:30:08,250] ERROR\x1b[0m a=b",
+            r#"{"level":50,"time":"2026-05-01T12:00:08.250Z","token":"a\"b"}"#,
+            "10%\r\x1b]0;title\x07Cookie: a=b; c=d",
+        ];
+        let words = ["\x1b[", "\r", "=", ":", "=>", "\\", "9999", "0000", "60", "٣", "é", " ", "-", "T", "Bearer "];
+        let arrived = humantime::parse_rfc3339("2026-05-01T12:00:10.5Z").unwrap();
+        crate::fuzz::rounds(3000, |random| {
+            let text = without_styling(&crate::fuzz::text(random, &samples, &words));
+            level(&text);
+            assert!((0.0..LONGEST_DELAY).contains(&age(&text, arrived)), "{text:?}");
+            assert!(!without_secrets(&format!("{text} ; password=tulip")).contains("tulip"), "{text:?}");
+        });
+        let longest = "a=".repeat(32 << 10);
+        assert_eq!(without_secrets(&longest), longest);
     }
 
     #[test]

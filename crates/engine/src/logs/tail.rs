@@ -8,6 +8,7 @@ use std::{
 };
 
 use clickcast_model::{Error, Result};
+use encoding_rs::{Decoder, Encoding, UTF_8};
 use same_file::Handle;
 
 /// A writer may go on with a file after it has been rotated away, so a few are kept open.
@@ -19,6 +20,8 @@ const WITNESS_BYTES: u64 = 256;
 pub struct Followed {
     path: PathBuf,
     is_folder: bool,
+    /// It was given without links, and one that takes its place could lead to a file that the caller may not read.
+    shuns_links: bool,
     tails: Vec<Tail>,
     /// How far each file that is not open counts as read.
     closed: HashMap<PathBuf, Position>,
@@ -35,6 +38,7 @@ struct Tail {
     path: PathBuf,
     handle: Handle,
     position: Position,
+    decoder: Decoder,
     open_line: Vec<u8>,
 }
 
@@ -51,6 +55,10 @@ impl Position {
     }
 }
 
+fn is_resolved(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real == path)
+}
+
 /// Links are passed over, since they could lead to a file that the caller may not read.
 fn logs_in(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {
     let is_log = |entry: &fs::DirEntry| {
@@ -60,14 +68,14 @@ fn logs_in(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {
     fs::read_dir(folder).into_iter().flatten().flatten().filter(is_log)
 }
 
-fn check_encoding(path: &Path) -> Result<()> {
-    let mut head = [0; 2];
-    File::open(path).and_then(|mut file| file.read_exact(&mut head)).ok();
-    if matches!(head, [0xff, 0xfe] | [0xfe, 0xff]) {
-        let error = Error::io("follow", path, "it is UTF-16 text");
-        return Err(error.hint("Have it written as UTF-8. In PowerShell, pipe to `Out-File -Encoding utf8`."));
+/// Windows PowerShell writes UTF-16, which only the mark at the start of the file tells.
+fn decoder_for(mut file: &File, offset: u64) -> Decoder {
+    if offset == 0 {
+        return UTF_8.new_decoder();
     }
-    Ok(())
+    let mut head = [0; 2];
+    file.rewind().and_then(|()| file.read_exact(&mut head)).ok();
+    Encoding::for_bom(&head).map_or(UTF_8, |(encoding, _)| encoding).new_decoder_without_bom_handling()
 }
 
 impl Followed {
@@ -91,14 +99,22 @@ impl Followed {
                 Error::io("follow", path, "it is neither a file nor a folder").hint("Send the output to a file.")
             );
         };
-        let mut followed =
-            Self { path: path.into(), is_folder: kind.is_dir(), tails: Vec::new(), closed, ends_open_lines: false };
+        let mut followed = Self {
+            path: path.into(),
+            is_folder: kind.is_dir(),
+            shuns_links: is_resolved(path),
+            tails: Vec::new(),
+            closed,
+            ends_open_lines: false,
+        };
         followed.open_current();
-        followed.tails.iter().try_for_each(|tail| check_encoding(&tail.path))?;
         Ok(followed)
     }
 
     fn current(&self) -> Option<PathBuf> {
+        if self.shuns_links && !is_resolved(&self.path) {
+            return None;
+        }
         if !self.is_folder {
             return self.path.is_file().then(|| self.path.clone());
         }
@@ -112,7 +128,8 @@ impl Followed {
         };
         if self.tails.iter().all(|tail| tail.handle != handle) {
             let position = self.closed.remove(&path).unwrap_or_default();
-            self.tails.push(Tail { path, handle, position, open_line: Vec::new() });
+            let decoder = decoder_for(handle.as_file(), position.offset);
+            self.tails.push(Tail { path, handle, position, decoder, open_line: Vec::new() });
         }
     }
 
@@ -141,7 +158,7 @@ impl Tail {
         // A file that was emptied may have grown past the position again since the last look.
         if Position::at(file, self.position.offset).witness != self.position.witness {
             each(&std::mem::take(&mut self.open_line));
-            self.position = Position::default();
+            (self.position, self.decoder) = (Position::default(), decoder_for(file, 0));
         }
         let Position { offset, witness } = &mut self.position;
         let unread = file.metadata().map_or(0, |about| about.len().saturating_sub(*offset));
@@ -151,7 +168,9 @@ impl Tail {
                 *offset += length as u64;
                 witness.extend(&chunk[length.saturating_sub(WITNESS_BYTES as usize)..length]);
                 witness.drain(..witness.len().saturating_sub(WITNESS_BYTES as usize));
-                for part in chunk[..length].split_inclusive(|&byte| byte == b'\n') {
+                let mut text = String::with_capacity(self.decoder.max_utf8_buffer_length(length).unwrap_or_default());
+                let _ = self.decoder.decode_to_string(&chunk[..length], &mut text, false);
+                for part in text.as_bytes().split_inclusive(|&byte| byte == b'\n') {
                     // A writer that keeps its own position leaves zeros in a file that was emptied.
                     let room = LONGEST_LINE - self.open_line.len();
                     self.open_line.extend(part.iter().filter(|&&byte| byte != 0).take(room));
@@ -175,11 +194,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_line_is_read_once_however_it_is_written_rotated_or_truncated() {
+    fn every_line_is_read_once_however_it_is_encoded_written_rotated_or_truncated() {
         for seed in 0..40 {
             let (mut random, folder) = (fastrand::Rng::with_seed(seed), tempfile::tempdir().unwrap());
             let path = folder.path().join("app.log");
-            fs::write(&path, "from before\n").unwrap();
+            let encoded = |text: &str| -> Vec<u8> {
+                match seed % 3 {
+                    0 => text.into(),
+                    1 => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                    _ => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+                }
+            };
+            fs::write(&path, encoded("\u{feff}from before\n")).unwrap();
             let mut followed = Followed::open(&path).unwrap();
             let (mut written, mut read) = (Vec::new(), Vec::new());
             let mut look = |followed: &mut Followed| {
@@ -187,8 +213,9 @@ mod tests {
             };
             for number in 0..60 {
                 written.push(format!("line {number} {}!", "é".repeat(random.usize(..200))));
-                let bytes = format!("{}\n", written[number]).into_bytes();
                 let mut file = File::options().create(true).append(true).open(&path).unwrap();
+                let mark = if file.metadata().unwrap().len() == 0 && seed % 3 > 0 { "\u{feff}" } else { "" };
+                let bytes = encoded(&format!("{mark}{}\r\n", written[number]));
                 for part in bytes.chunks(random.usize(1..=bytes.len())) {
                     file.write_all(part).unwrap();
                     if random.bool() {

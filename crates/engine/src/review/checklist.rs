@@ -6,7 +6,7 @@ use clickcast_model::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::check_length;
-use crate::input::{missing, read_text};
+use crate::input::{json_slip, missing, read_text};
 
 const BUILT_IN: [(&str, &str); 2] =
     [("ui", include_str!("checklists/ui.json")), ("character", include_str!("checklists/character.json"))];
@@ -74,7 +74,9 @@ impl Checklist {
 
     pub fn read(path: &Path) -> Result<Self> {
         let json = read_text(path, 1)?.ok_or_else(|| missing(path))?;
-        let list: Self = serde_json::from_str(&json).map_err(|cause| Error::io("read", path, cause).hint(SHAPE))?;
+        let list: Self = serde_json::from_str(&json).map_err(|cause| {
+            Error::io("read", path, &cause).hint(json_slip(&json, &cause).unwrap_or_else(|| SHAPE.into()))
+        })?;
         list.check().map_err(|error| error.within(&path.display().to_string()))?;
         Ok(list)
     }

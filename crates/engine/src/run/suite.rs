@@ -24,7 +24,7 @@ use tokio::{
 
 use super::{junit, run_in};
 use crate::{
-    Control, access,
+    Control, access, input,
     plan::{RunPlan, plan_run, plan_run_among_others, shared_folder},
     production::beside,
 };
@@ -149,9 +149,9 @@ fn written_by(plan: &RunPlan) -> Vec<PathBuf> {
     [plan.out.clone()].into_iter().chain(sidecar).chain(plan.recording.clone()).chain(pictures).collect()
 }
 
-/// Refuses two writers of one path. Letter case does not tell paths apart, as on most Macs and on Windows.
+/// Refuses two writers of one path. Letter case and the encoding of accents do not tell paths apart, as on a Mac.
 fn check_apart(plans: &[(String, RunPlan)], junit: Option<&Path>) -> Result<()> {
-    let key = |path: &Path| PathBuf::from(access::real(path).unwrap_or(path.into()).to_string_lossy().to_lowercase());
+    let key = |path: &Path| PathBuf::from(input::folded_path(&access::real(path).unwrap_or(path.into())));
     let writers = plans.iter().map(|(scenario, plan)| (scenario.as_str(), written_by(plan)));
     let writers = writers.chain(junit.map(|path| ("the JUnit report", vec![path.into()])));
     let mut taken: Vec<(PathBuf, &str)> = Vec::new();

@@ -166,6 +166,11 @@ impl Tools {
         self.listed().map(|entry| entry.definition.clone()).chain([schema::definition::<More>("more")]).collect()
     }
 
+    /// Of all that can be called, listed or not.
+    pub fn names(&self) -> Vec<String> {
+        self.entries.iter().map(|entry| entry.definition.name.clone()).chain(["more".into()]).collect()
+    }
+
     fn catalogue(&self) -> String {
         let (mut lines, mut group) = (vec!["Call these with more(tool, args).".to_owned()], "");
         for entry in self.unlisted() {

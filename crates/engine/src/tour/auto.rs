@@ -15,6 +15,7 @@ use clickcast_model::{
 use super::{findings::Findings, limits::Limits, walk::Walk};
 use crate::{
     Control, config,
+    gates::weak_gate,
     plan::{plan_output, plan_settings, plan_sidecar},
     production::{Production, beside},
     session::{Session, SessionOptions},
@@ -45,6 +46,7 @@ pub async fn auto(request: AutoRequest, control: Control) -> Result<AutoOutcome>
     let (title, subtitle) = titles(opened.as_ref().ok().map(redact), Some(redact(&request.url)));
     let plan = ReelPlan { out, settings: session.settings.reel.clone(), steps: 0, title, subtitle };
     let mut production = Production::start(session.journal.recorder.follow(), plan, options)?;
+    production.fail_on(&request.fail_on);
     walk.record_into(&mut production)?;
     let error = if opened.is_ok() { walk.run().await.err() } else { opened.err() };
     let mut found = walk.found;
@@ -64,13 +66,18 @@ pub async fn auto(request: AutoRequest, control: Control) -> Result<AutoOutcome>
             Ok(())
         })
         .await?;
+    let outcome = produced.outcome(began);
+    found.warnings.extend(weak_gate(&request.fail_on, &produced.sidecar));
+    // What ended the tour is the error, and the gates that failed with it are still worth knowing.
+    found.warnings.extend(error.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));
+    let error = error.map(|error| session.journal.redactor.lock().all(&error)).transpose()?;
     let run = RunOutcome {
-        ok: error.is_none(),
-        cancelled: error.as_ref().is_some_and(|error| error.code == ErrorCode::Cancelled),
+        ok: error.is_none() && outcome.ok,
+        cancelled: error.as_ref().is_some_and(|error: &Error| error.code == ErrorCode::Cancelled),
         pages: found.visits.len(),
-        error: error.map(|error| session.journal.redactor.lock().all(&error)).transpose()?,
+        error: error.or(outcome.error.clone()),
         warnings: found.warnings,
-        ..produced.outcome(began)
+        ..outcome
     };
     Ok(AutoOutcome { run, notes })
 }

@@ -128,6 +128,9 @@ fn dropped(scene: &Scene, episodes: &[Episode], notes: &Notes) -> Option<String>
             notes.lost
         ));
     }
+    if notes.is_damaged {
+        return Some("The file is damaged or was cut short, so a part of what was filmed may be missing.".into());
+    }
     // A freeze with frames in it was seen. One without may be a hole in the capture.
     let holes = episodes.iter().filter(|episode| {
         episode.kind == FindingKind::Hitch

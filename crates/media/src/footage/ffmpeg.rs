@@ -11,7 +11,7 @@ use std::{
 
 use clickcast_model::{Error, ErrorCode, Result, geometry::Size};
 
-use crate::worker::Worker;
+use crate::{picture::MAX_MEGAPIXELS, worker::Worker};
 
 const VARIABLE: &str = "CLICKCAST_FFMPEG";
 /// Playlists are left out, since they name other files and addresses.
@@ -68,6 +68,7 @@ impl Ffmpeg {
         let mut child = Command::new(program())
             .args(["-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+info", "-copyts"])
             .args(["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS])
+            .args(["-max_pixels", &(MAX_MEGAPIXELS * 1_000_000).to_string()])
             .args(before)
             .arg("-i")
             .arg(input)

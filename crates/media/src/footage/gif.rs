@@ -12,6 +12,9 @@ use image::{AnimationDecoder, codecs::gif::GifDecoder};
 use super::{Index, stills::on_white};
 use crate::{Picture, picture::checked_len};
 
+/// Each frame is laid on the whole picture, however little it changes, so a small file can take hours.
+const MOST_GIGAPIXELS: usize = 20;
+
 pub struct Gif(PathBuf);
 
 impl Gif {
@@ -21,9 +24,20 @@ impl Gif {
         options.skip_frame_decoding(true);
         let mut decoder = options.read_info(this.file()?).map_err(|cause| this.broken(cause))?;
         let size = Size { width: decoder.width().into(), height: decoder.height().into() };
-        checked_len(size)?;
+        let pixels_of =
+            |size| checked_len(size).map(|len| len / 3).map_err(|error| error.within(&path.display().to_string()));
+        let (screen, mut pixels) = (pixels_of(size)?, 0);
         let (mut times, mut hundredths) = (Vec::new(), 0_u64);
         while let Some(frame) = decoder.read_next_frame().map_err(|cause| this.broken(cause))? {
+            // A frame can be larger than the picture that it is part of.
+            pixels +=
+                screen.max(pixels_of(Size { width: frame.width.max(1).into(), height: frame.height.max(1).into() })?);
+            if pixels > MOST_GIGAPIXELS * 1_000_000_000 {
+                let cause = format!("its frames are over the limit of {MOST_GIGAPIXELS} gigapixels in all");
+                return Err(
+                    Error::invalid(format!("{}: {cause}", path.display())).hint("Shorten it, or scale it down.")
+                );
+            }
             times.push(hundredths as f64 / 100.0);
             // Browsers show a frame with a delay under 2 for a tenth of a second.
             hundredths += if frame.delay < 2 { 10 } else { u64::from(frame.delay) };

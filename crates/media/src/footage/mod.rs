@@ -223,7 +223,7 @@ impl Footage {
             visit(index, &frame)
         })?;
         let resized = if let Source::Stills(stills) = &self.source { stills.resized(&wanted) } else { None };
-        Ok(Notes { resized, lost: 0 })
+        Ok(Notes { resized, ..Notes::default() })
     }
 
     /// `wanted` is in rising order.
@@ -252,6 +252,8 @@ pub(crate) struct Notes {
     pub resized: Option<(usize, Size)>,
     /// How many frames could not be decoded.
     pub lost: usize,
+    /// Its container has errors, as one does that was cut short.
+    pub is_damaged: bool,
 }
 
 pub(crate) fn check(cancel: &CancellationToken) -> Result<()> {

@@ -11,7 +11,7 @@ use clickcast_model::{Error, Result, geometry::Size};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use super::{INPUTS, Index};
-use crate::Picture;
+use crate::{Picture, picture::checked_len};
 
 const PER_SECOND: f64 = 4.0;
 const EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
@@ -81,17 +81,18 @@ impl Stills {
 pub fn decode_still(bytes: &[u8]) -> Result<Picture> {
     match image::guess_format(bytes) {
         Ok(ImageFormat::Png) => Picture::from_png(bytes),
-        _ => upright(bytes)
-            .map_err(|cause| Error::invalid(format!("cannot read the picture: {cause}")))
-            .and_then(|image| on_white(&image)),
+        _ => on_white(&upright(bytes)?),
     }
 }
 
-fn upright(bytes: &[u8]) -> image::ImageResult<RgbaImage> {
-    let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
-    image::Limits::default().reserve(decoder.total_bytes())?;
-    let orientation = decoder.orientation()?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
+fn upright(bytes: &[u8]) -> Result<RgbaImage> {
+    let unreadable = |cause| Error::invalid(format!("cannot read the picture: {cause}"));
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(Error::internal)?;
+    let mut decoder = reader.into_decoder().map_err(unreadable)?;
+    let (width, height) = decoder.dimensions();
+    checked_len(Size { width, height })?;
+    let orientation = decoder.orientation().map_err(unreadable)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
     image.apply_orientation(orientation);
     Ok(image.into_rgba8())
 }

@@ -17,7 +17,10 @@ use super::{
     spool::Spool,
     yuv::{Matrix, Yuv},
 };
-use crate::{Picture, picture::checked_len};
+use crate::{
+    Picture,
+    picture::{MAX_MEGAPIXELS, checked_len},
+};
 
 /// Timestamps this close, in microseconds, are those of one frame.
 const SLACK: i64 = 50;
@@ -39,6 +42,8 @@ pub struct Video {
     /// Whether the container holds the timestamps, so that they are the same after a seek.
     seekable: bool,
     full_range: bool,
+    pacing: &'static str,
+    is_damaged: bool,
     /// What turns the frames that are scanned into pictures. None if that would lose colour: ffmpeg then does it.
     matrix: Option<Matrix>,
     spool: Mutex<Option<Spool>>,
@@ -52,7 +57,7 @@ impl Video {
         let filter = format!("{CLOCK},{SHOW}");
         // Only a decoded frame tells the size after rotation.
         let mut first = Ffmpeg::start(&["-threads", "1"], &path, &["-vf", &filter, "-frames:v", "1", "-f", "null"])?;
-        let (mut stamps, last_duration) = packets(&path)?;
+        let Packets { mut stamps, last_duration, pacing, is_damaged } = packets(&path)?;
         let Ok(shown) = first.shown.recv() else {
             first.check_not_killed()?;
             return Err(broken(given, first.complaint()));
@@ -69,7 +74,7 @@ impl Video {
         if !seekable {
             // The output is unused, but writing it lets the process notice if we are gone.
             let filter = format!("{filter},scale=2:2:flags=neighbor");
-            let mut all = Ffmpeg::start(&[], &path, &["-vf", &filter, "-vsync", "passthrough", "-f", "framecrc"])?;
+            let mut all = Ffmpeg::start(&[], &path, &["-vf", &filter, pacing, "passthrough", "-f", "framecrc"])?;
             std::io::copy(&mut all.output, &mut std::io::sink()).map_err(Error::internal)?;
             all.check_not_killed()?;
             stamps = all.shown.iter().map(|frame| frame.micros).collect();
@@ -83,7 +88,17 @@ impl Video {
             [.., before, last] if last_duration <= 0.0 => last + (last - before),
             [.., last] => last + last_duration,
         };
-        let video = Self { path, size: shown.size, stamps, seekable, full_range, matrix, spool: Mutex::default() };
+        let video = Self {
+            path,
+            size: shown.size,
+            stamps,
+            seekable,
+            full_range,
+            pacing,
+            is_damaged,
+            matrix,
+            spool: Mutex::default(),
+        };
         Ok((video, Index { size: shown.size, times, end }))
     }
 
@@ -99,7 +114,7 @@ impl Video {
             outcome
         })?;
         *self.spool.lock() = spool;
-        Ok(notes)
+        Ok(Notes { is_damaged: self.is_damaged, ..notes })
     }
 
     /// `wanted` is in rising order.
@@ -162,7 +177,7 @@ impl Video {
         let range = if self.full_range && format == YUV { ":out_range=tv" } else { "" };
         let filter = format!("{CLOCK},{select}{SHOW},scale={width}:{height}{range},format={format},setpts=N*1000000");
         let output =
-            ["-vf", &filter, "-vsync", "passthrough", "-threads", "1", "-avioflags", "direct", "-f", "rawvideo"];
+            ["-vf", &filter, self.pacing, "passthrough", "-threads", "1", "-avioflags", "direct", "-f", "rawvideo"];
         Ffmpeg::start(&before, &self.path, &output)
     }
 }
@@ -223,12 +238,30 @@ impl Reading<'_> {
     }
 }
 
-/// The timestamps in the container, read without decoding, and how many seconds the last frame lasts.
-fn packets(path: &Path) -> Result<(Vec<i64>, f64)> {
+/// What is known without decoding.
+struct Packets {
+    stamps: Vec<i64>,
+    /// In seconds.
+    last_duration: f64,
+    /// This ffmpeg's name for the option that stops it from dropping and repeating frames.
+    pacing: &'static str,
+    is_damaged: bool,
+}
+
+/// `-fps_mode` came with ffmpeg 5.1, whose libavformat is 59.27, and `-vsync` went with ffmpeg 9.
+fn pacing_option(libavformat: &str) -> &'static str {
+    let version: Vec<u32> = libavformat.split('.').map_while(|part| part.parse().ok()).collect();
+    if !version.is_empty() && version[..] < [59, 27][..] { "-vsync" } else { "-fps_mode" }
+}
+
+fn packets(path: &Path) -> Result<Packets> {
+    let mut libavformat = String::new();
     let mut ffmpeg = Ffmpeg::start(&[], path, &["-c", "copy", "-f", "framecrc"])?;
     let (mut stamps, mut tick, mut last) = (Vec::new(), 0.0, (i64::MIN, 0.0));
     for line in BufReader::new(&mut ffmpeg.output).lines().map_while(Result::ok) {
-        if let Some((above, below)) = line.strip_prefix("#tb 0: ").and_then(|base| base.split_once('/')) {
+        if let Some(version) = line.strip_prefix("#software: Lavf") {
+            libavformat = version.into();
+        } else if let Some((above, below)) = line.strip_prefix("#tb 0: ").and_then(|base| base.split_once('/')) {
             tick = above.parse().unwrap_or(0.0) / below.trim().parse().unwrap_or(1.0);
         } else if let ["0", _, stamp, duration, rest @ ..] = &line.split(',').map(str::trim).collect::<Vec<_>>()[..] {
             let flags = rest.iter().find_map(|field| u32::from_str_radix(field.strip_prefix("F=0x")?, 16).ok());
@@ -242,12 +275,16 @@ fn packets(path: &Path) -> Result<(Vec<i64>, f64)> {
         }
     }
     ffmpeg.check_not_killed()?;
-    Ok((stamps, last.1))
+    let is_damaged = ffmpeg.complaint().is_some();
+    Ok(Packets { stamps, is_damaged, last_duration: last.1, pacing: pacing_option(&libavformat) })
 }
 
 fn broken(path: &Path, complaint: Option<String>) -> Error {
     let cause = match complaint {
         Some(text) if text.contains("whitelist") => "it is not in a video container".into(),
+        Some(text) if text.contains("max pixel count") => {
+            format!("its frames are over the limit of {MAX_MEGAPIXELS} megapixels")
+        }
         Some(text) if text.contains("matches no streams") => "it holds no video".into(),
         Some(text) => format!("ffmpeg says \"{}\"", text.rsplit(": ").next().unwrap_or_default().trim()),
         None => "ffmpeg decoded no frame of it".into(),

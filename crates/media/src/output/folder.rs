@@ -42,6 +42,10 @@ impl Drop for MadeFolder {
 impl StagedFolder {
     pub fn new(path: &Path) -> Result<Self> {
         check_writable(path, true)?;
+        // Written through, a link would replace a file outside the folder.
+        if path.join(LEDGER).symlink_metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(unwritable(path, format!("its {LEDGER} is not a regular file")));
+        }
         let made = MadeFolder((!path.exists()).then(|| path.into()));
         let staging = PartialFolder::only_one_in(path).map_err(|cause| unwritable(path, cause))?.ok_or_else(|| {
             Error::io("write", path, "another clickcast run is writing there")

@@ -15,11 +15,16 @@ use clickcast_model::{
 use super::record;
 
 const FILE: &str = "marks.jsonl";
+/// In seconds. A mark lengthens its recording, and a reel is made tick by tick.
+const TIMES: std::ops::RangeInclusive<f64> = 0.0..=86_400.0;
 
 /// Without a time, the mark is for this moment. Gives the time.
 pub fn add_mark(dir: &Path, label: &str, time: Option<f64>) -> Result<f64> {
     let started_at = record::read_manifest(dir)?.started_at;
     let time = time.unwrap_or_else(|| SystemTime::now().duration_since(started_at).unwrap_or_default().as_secs_f64());
+    if !TIMES.contains(&time) {
+        return Err(Error::invalid(format!("a mark must be within {} seconds of the recording's start", TIMES.end())));
+    }
     let event = Event { time, step: None, kind: EventKind::Mark { label: label.into() } };
     // One write, opened by a line break, so that neither another writer nor a torn line before it spoils it.
     let line = format!("\n{}", serde_json::to_string(&event).map_err(Error::internal)?);
@@ -31,5 +36,6 @@ pub fn add_mark(dir: &Path, label: &str, time: Option<f64>) -> Result<f64> {
 
 pub fn read(dir: &Path) -> Vec<Event> {
     let bytes = fs::read(dir.join(FILE)).unwrap_or_default();
-    bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+    let events = bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Event>(line).ok());
+    events.filter(|event| matches!(event.kind, EventKind::Mark { .. }) && TIMES.contains(&event.time)).collect()
 }

@@ -44,6 +44,9 @@ impl Playback {
             painted.add(&recording.changes(at)?);
             if painted != later || at == index {
                 needed.push(entry);
+            } else {
+                // Only its checksum tells that the tiles which let it be passed over are true.
+                recording.body(entry)?;
             }
             if painted.iter().count() == painted.total() {
                 break Picture::filled(size, [0; 3])?;

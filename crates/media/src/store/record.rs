@@ -23,6 +23,7 @@ const MANIFEST: &str = "recording.json";
 const FORMAT_VERSION: u32 = 1;
 const SEGMENT_SUFFIX: &str = ".segment";
 pub const HEADER_LEN: usize = 30;
+const SCALES: std::ops::RangeInclusive<f64> = 0.01..=16.0;
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -61,7 +62,13 @@ pub fn read_manifest(dir: &Path) -> Result<Meta> {
     let Manifest { viewport, scale, started_at_ms, lossy, rate, .. } =
         serde_json::from_slice(&bytes).map_err(damaged)?;
     let started_at = UNIX_EPOCH.checked_add(Duration::from_millis(started_at_ms)).unwrap_or(UNIX_EPOCH);
-    Ok(Meta { viewport, scale, started_at, lossy, rate: rate.filter(|&rate| rate > 0) })
+    let meta = Meta { viewport, scale, started_at, lossy, rate: rate.filter(|&rate| rate > 0) };
+    if !SCALES.contains(&scale) {
+        let (least, most) = SCALES.into_inner();
+        return Err(Error::invalid(format!("{} is damaged: its scale must be from {least} to {most}", path.display())));
+    }
+    let sizes = checked_len(viewport).and(checked_len(meta.canvas()));
+    sizes.map(|_| meta).map_err(|error| Error::invalid(format!("{} is damaged: {}", path.display(), error.message)))
 }
 
 pub fn segment_path(dir: &Path, number: u32) -> PathBuf {

@@ -48,6 +48,18 @@ pub struct FrameInfo {
     pub blank: bool,
 }
 
+/// Where the records of a segment stop.
+enum Ending {
+    Whole,
+    Cut(u64),
+    Damaged(u64),
+}
+
+fn damaged_at(segment: &Path, offset: u64) -> Error {
+    Error::invalid(format!("{} is damaged at byte {offset}", segment.display()))
+        .hint("Remove that file to read the rest of the recording.")
+}
+
 impl Recording {
     /// Opens what is in `dir` now. Of a recording that was cut short, every whole record is there.
     pub fn open(dir: &Path) -> Result<Self> {
@@ -61,34 +73,42 @@ impl Recording {
         let mut segments: Vec<_> =
             files.filter_map(|file| record::segment_number(file.ok()?.file_name().to_str()?)).collect();
         segments.sort_unstable();
-        for segment in segments {
+        for &segment in &segments {
             let path = record::segment_path(dir, segment);
             match recording.scan(&path, segment) {
                 // It has just rolled away.
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
-                other => other.map_err(|cause| Error::io("read", &path, cause))?,
+                Err(cause) => return Err(Error::io("read", &path, cause)),
+                Ok(Ending::Whole) => {}
+                Ok(Ending::Cut(_)) if Some(&segment) == segments.last() => {}
+                // Read without what is lost, it would show a page that stood still.
+                Ok(Ending::Cut(offset) | Ending::Damaged(offset)) => return Err(damaged_at(&path, offset)),
             }
         }
         recording.close();
         Ok(recording)
     }
 
-    fn scan(&self, path: &Path, segment: u32) -> io::Result<()> {
+    fn scan(&self, path: &Path, segment: u32) -> io::Result<Ending> {
         let file = File::open(path)?;
         let len = file.metadata()?.len();
         let mut file = BufReader::new(file);
-        let mut offset = HEADER_LEN as u64;
-        while offset <= len {
+        let mut start = 0;
+        while start + HEADER_LEN as u64 <= len {
             let mut bytes = [0; HEADER_LEN];
             file.read_exact(&mut bytes)?;
-            let Some(header) = Header::parse(&bytes).filter(|header| offset + u64::from(header.body_len) <= len) else {
-                break;
+            let offset = start + HEADER_LEN as u64;
+            let header = match Header::parse(&bytes) {
+                Some(header) if offset + u64::from(header.body_len) <= len => header,
+                // A loss of power can leave zeros in place of the end.
+                None if !bytes.ends_with(&[0; 4]) => return Ok(Ending::Damaged(start)),
+                _ => break,
             };
             self.add(Entry { header, segment, offset });
             file.seek_relative(header.body_len.into())?;
-            offset += u64::from(header.body_len) + HEADER_LEN as u64;
+            start = offset + u64::from(header.body_len);
         }
-        Ok(())
+        Ok(if start == len { Ending::Whole } else { Ending::Cut(start) })
     }
 
     pub fn meta(&self) -> Meta {
@@ -202,9 +222,7 @@ impl Recording {
     }
 
     pub(super) fn damaged(&self, entry: Entry) -> Error {
-        let path = record::segment_path(self.dir(), entry.segment);
-        Error::invalid(format!("{} is damaged at byte {}", path.display(), entry.offset))
-            .hint("Remove that file to read the rest of the recording.")
+        damaged_at(&record::segment_path(self.dir(), entry.segment), entry.offset)
     }
 
     fn read(&self, entry: Entry, len: usize) -> Result<Vec<u8>> {

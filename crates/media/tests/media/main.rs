@@ -3,6 +3,8 @@ mod decoders;
 mod fixtures;
 mod footage;
 mod formats;
+#[path = "../../../../__test__/support/fuzz.rs"]
+mod fuzz;
 mod humans;
 mod output;
 mod overlays;

@@ -72,24 +72,36 @@ fn a_recording_cut_at_any_byte_gives_what_came_before() {
 }
 
 #[test]
-fn a_flipped_byte_never_gives_a_wrong_picture() {
+fn fuzz_a_damaged_recording_is_refused_or_gives_true_pictures() {
     let (studio, pages) = record(12, 15);
-    let segment = studio.path("recording/000000.segment");
-    let whole = fs::read(&segment).unwrap();
-    let mut random = fastrand::Rng::with_seed(12);
-    for position in (0..40).chain(std::iter::repeat_with(|| random.usize(..whole.len())).take(60)) {
-        let mut bytes = whole.clone();
-        bytes[position] ^= 0x40;
-        fs::write(&segment, bytes).unwrap();
-        let recording = Recording::open(&studio.path("recording")).unwrap();
+    let read = || -> clickcast_model::Result<()> {
+        let recording = Recording::open(&studio.path("recording"))?;
         let mut playback = recording.playback();
-        for (index, page) in pages.iter().enumerate().take(recording.frame_count()) {
-            match playback.seek(index) {
-                Ok(picture) => assert_eq!(picture, page),
-                Err(error) => assert!(error.message.contains("damaged"), "{error}"),
-            }
+        for index in (0..recording.frame_count()).rev() {
+            assert_eq!(playback.seek(index)?, &pages[recording.frame(index)?.time as usize]);
         }
-    }
+        let size = recording.meta().canvas();
+        assert!((1..=100_000_000).contains(&(u64::from(size.width) * u64::from(size.height))));
+        recording.events().try_for_each(|event| event.map(drop))
+    };
+    let files = ["000000.segment", "recording.json"].map(|name| studio.path(&format!("recording/{name}")));
+    let files = files.map(|path| (fs::read(&path).unwrap(), path));
+    crate::fuzz::rounds(200, |random| {
+        let (whole, path) = &files[random.usize(..2)];
+        let mut bytes = whole.clone();
+        if random.bool() {
+            bytes = crate::fuzz::bytes(random, whole, &["0", "-", "99999", "e99", ".0001", "\0\0\0\0"]);
+        } else {
+            // Headers are a small part of a segment, and it starts with one.
+            let reach = if random.bool() { 40 } else { whole.len() };
+            bytes[random.usize(..reach)] ^= 1 << random.u8(..8);
+        }
+        fs::write(path, bytes).unwrap();
+        if let Err(error) = read() {
+            assert!(error.message.contains("damaged") || error.message.contains("has format"), "{error}");
+        }
+        fs::write(path, whole).unwrap();
+    });
 }
 
 #[test]

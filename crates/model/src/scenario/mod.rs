@@ -50,7 +50,9 @@ impl Source<'_> {
 
     /// The error, with the file and line that caused it.
     pub fn at(&self, line: usize, error: Error) -> Error {
-        error.within(&self.place(line))
+        let unseen = spelling::invisible(self.text, line).filter(|fix| error.hint.as_ref() != Some(fix));
+        let hint = [error.hint.clone(), unseen].into_iter().flatten().reduce(|own, fix| format!("{own} {fix}"));
+        Error { hint, ..error }.within(&self.place(line))
     }
 }
 

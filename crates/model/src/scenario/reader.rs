@@ -21,6 +21,15 @@ const MAX_FILLED: usize = 32 << 20;
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{[ \t]*([A-Za-z_][A-Za-z0-9_]*)[ \t]*\}\}").expect("the pattern is valid"));
 
+/// As in `text=“Save”` and `:has-text(‘Save’)`.
+static CURLY_ARGUMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[=(]\s*[“”„‘]").expect("the pattern is valid"));
+
+/// A comma or a comment may have cut off the closing one. Text that goes on after it is a quotation.
+fn is_in_curly_quotes(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix(['“', '”', '„', '‘']) else { return false };
+    rest.ends_with(spelling::CURLY_QUOTES) || !rest.contains(spelling::CURLY_QUOTES)
+}
+
 /// Checks that a placeholder could have this name.
 pub fn check_variable_name(name: &str) -> Result<()> {
     if PLACEHOLDER.captures(&format!("{{{{{name}}}}}")).is_some_and(|found| &found[1] == name) {
@@ -80,7 +89,19 @@ impl<'a> Reader<'a> {
 
     fn text(&mut self, field: &Field, node: &Node) -> Result<String> {
         let error = match (&node.kind, &field.shape) {
-            (Kind::Scalar(scalar), _) => return self.fill(&scalar.text, node.line),
+            (Kind::Scalar(scalar), _) if scalar.plain && is_in_curly_quotes(&scalar.text) => {
+                Error::invalid(format!("`{}` is in curly quotes, which YAML does not take for quotes", field.name))
+                    .hint("Retype them as straight ones. If they are part of the text, put straight ones around them.")
+            }
+            (Kind::Scalar(scalar), shape) => {
+                if *shape == Shape::Selector && CURLY_ARGUMENT.is_match(&scalar.text) {
+                    self.warn(
+                        node.line,
+                        "this selector has curly quotes, which count as text. Retype them as straight ones.",
+                    );
+                }
+                return self.fill(&scalar.text, node.line);
+            }
             (_, Shape::Text) if field.name == "viewport" => field.mismatch().hint("Write it as 1280x800."),
             (_, Shape::Text | Shape::Selector | Shape::Texts) => {
                 field.mismatch().hint("Put it in quotes: YAML reads [ as a list, and { or `: ` as a map.")

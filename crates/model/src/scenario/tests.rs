@@ -233,18 +233,32 @@ fn a_file_saved_on_windows_reads_the_same() {
 }
 
 #[test]
-fn any_damaged_file_loads_or_names_a_line() {
-    let mut random = fastrand::Rng::with_seed(2);
-    let marks: Vec<char> = "{}[]:-#&*!|>'\"\n\t\r ,?é0".chars().collect();
-    for _ in 0..3000 {
-        let mut letters: Vec<char> = SAMPLE.chars().collect();
-        for _ in 0..random.usize(1..4) {
-            let start = random.usize(..letters.len() - 2);
-            letters.splice(start..start + random.usize(..3), random.choice(marks.iter().copied()));
-        }
-        let text = String::from_iter(letters);
-        if let Err(error) = load_with(&text, &[], None) {
-            assert!(error.message.starts_with("scenario: tour.yml:"), "{text}\n{error}");
-        }
+fn what_an_editor_or_a_paste_did_is_named() {
+    assert_fails(&file("click: “#save”"), 2, &["curly quotes"]);
+    assert_fails(&file("type: { into: a, text: ‘it’s me’ }"), 2, &["`text` is in curly quotes"]);
+    assert_fails(&file(r#"upload: { into: a, files: "C:\Users\me" }"#), 2, &["backslash"]);
+    assert_fails("steps:\n- goto: about:blank\n\u{a0}\u{a0}wait: load", 3, &["Line 3 holds a no-break space"]);
+    assert_fails(&file("click:\u{a0}a"), 2, &["Line 2 holds a no-break space"]);
+    assert_fails(&file("\u{200b}click: a"), 2, &["zero-width space"]);
+    assert!(scenario(&file("click: text=“Save”")).warnings[0].contains("curly quotes"));
+    for text in ["'“Hi”'", "“Hi” she said", "a\u{a0}b"] {
+        assert_eq!(step(&format!("press: {text}"))["action"]["press"]["key"], text.trim_matches('\''));
     }
+}
+
+#[test]
+fn fuzz_any_damaged_file_loads_or_names_a_line() {
+    const OTHER: &str = "x: &m { dwell: 1, repeat: 2 }\nmeta: { viewport: 800x600, device: Pixel 8, header: ['A: b'], ignore: '1,2,3,4' }\nsteps:\n- scroll: { by: 5 }\n  <<: *m\n- evaluate: { expression: a, args: [1, { b: ~ }] }\n- expect: { never: [a, '{{ v }}'] }\n- wait_for: { selector: a, timeout: 2 }\n- back\n";
+    let marks =
+        "{ } [ ] : - # & * ! | > ' \" , ? é 0 -1 1e99 .nan ~ *t &t <<: --- % \\ {{v}} “ !!str wait: url: optional:";
+    let words: Vec<_> = marks.split(' ').chain([" ", "\n", "\r", "\t", "\u{a0}", "\n  - ", ": "]).collect();
+    assert!(load_with(OTHER, &[("v", "1")], None).is_ok());
+    crate::fuzz::rounds(3000, |random| {
+        let text = crate::fuzz::text(random, &[SAMPLE, OTHER], &words);
+        if let Err(error) = load_with(&text, &[("v", "1")], None) {
+            let is_explained =
+                error.message.starts_with("scenario: tour.yml:") && error.code != crate::ErrorCode::Internal;
+            assert!(is_explained, "{text}\n{error}");
+        }
+    });
 }

@@ -168,6 +168,10 @@ impl<'a> Builder<'a> {
             let Kind::Scalar(key) = self.node(event, key_span, nesting + 1)?.kind else {
                 return Err(self.source.at(line, Error::invalid("a key here is not text").hint(QUOTE_PLACEHOLDER)));
             };
+            // Indented with such spaces, a key lands in another map, where it may mean nothing.
+            if let Some(fix) = is_oddly_indented(&key).then(|| spelling::invisible(self.source.text, line)).flatten() {
+                return Err(self.source.at(line, Error::invalid("this line is not indented with spaces").hint(fix)));
+            }
             let (event, span) = self.next()?;
             let value = self.node(event, span, nesting + 1)?;
             if key.plain && &*key.text == "<<" {
@@ -201,8 +205,12 @@ impl<'a> Builder<'a> {
     fn comment_after(&self, span: Span) -> Option<Rc<str>> {
         let rest = self.source.text.get(span.end.byte_offset()?..)?.trim_start_matches([':', ' ', '\t']);
         let word_follows = rest.strip_prefix('#')?.starts_with(|next: char| !next.is_whitespace() && next != '#');
-        word_follows.then(|| rest.lines().next().unwrap_or_default().trim_end().into())
+        word_follows.then(|| rest.split(['\r', '\n']).next().unwrap_or_default().trim_end().into())
     }
+}
+
+fn is_oddly_indented(key: &Scalar) -> bool {
+    key.plain && key.text.starts_with(|first: char| first.is_whitespace() || matches!(first, '\u{200b}' | '\u{feff}'))
 }
 
 const QUOTE_PLACEHOLDER: &str = "Put a value that starts with {{ in quotes: \"{{ name }}\".";
@@ -213,7 +221,7 @@ pub fn given_twice(key: &str) -> Error {
 
 /// The parser's message, with the fix for the slip that most often causes it.
 fn syntax_error(source: &Source, cause: &ScanError) -> Error {
-    let line = cause.marker().line();
+    let line = cause.marker().line().max(1);
     // A comment inside braces swallows the closing one, so the parser notices only later.
     let swallows_brace = |text: &str| {
         let Some((before, after)) = text.split_once(" #") else { return false };
@@ -225,12 +233,13 @@ fn syntax_error(source: &Source, cause: &ScanError) -> Error {
         return source.at(index + 1, error.hint("Put the selector in quotes: \"#save\"."));
     }
     let text = lines.last().copied().unwrap_or_default();
-    let invisible = spelling::no_break_space(&lines.join("\n"));
+    // The parser may notice a line late.
+    let slip = spelling::typing_slip(source.text, line).or_else(|| spelling::invisible(source.text, line - 1));
     let hint = if text.contains(": {{") {
         QUOTE_PLACEHOLDER
     } else if text.trim_start_matches(' ').starts_with('\t') {
         "Indent with spaces, not tabs."
-    } else if let Some(fix) = &invisible {
+    } else if let Some(fix) = &slip {
         fix
     } else {
         "Check the indentation and quotes. Text needs quotes if it holds `: ` or starts with one of [ { * & @ % > |."

@@ -1,5 +1,7 @@
 //! The text of a config file: reading it, and changing one key while keeping the rest.
 
+use std::ops::Range;
+
 use serde_json::Value;
 use toml_edit::{Document, DocumentMut, Item, TableLike};
 
@@ -101,11 +103,14 @@ fn parse<'a>(name: &str, text: &'a str) -> Result<Document<&'a str>> {
         let example = "Write one setting a line, with text in quotes, such as: viewport = \"1280x800\"";
         Error::invalid(format!("this is not valid TOML: {}", cause.message()))
             .within(&place(name, text, cause.span()))
-            .hint(spelling::no_break_space(text).unwrap_or(example.into()))
+            .hint(spelling::typing_slip(text, line_of(text, cause.span())).unwrap_or(example.into()))
     })
 }
 
-fn place(name: &str, text: &str, span: Option<std::ops::Range<usize>>) -> String {
-    let line = text.bytes().take(span.map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count() + 1;
-    format!("config: {name}:{line}")
+fn line_of(text: &str, span: Option<Range<usize>>) -> usize {
+    text.bytes().take(span.map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count() + 1
+}
+
+fn place(name: &str, text: &str, span: Option<Range<usize>>) -> String {
+    format!("config: {name}:{}", line_of(text, span))
 }

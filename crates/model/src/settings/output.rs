@@ -52,7 +52,7 @@ pub fn choose_output(out: Option<(&str, Source)>, (format, format_source): (Form
         }
         None => {
             return Err(Error::invalid("the output's extension is not that of a reel")
-                .hint("End it with .gif, .mp4 or .webp, or with / for a folder of frames, or pass --format."));
+                .hint("End it with .gif, .mp4 or .webp, or pass --format."));
         }
     };
     Ok(Output { path, format, warning })

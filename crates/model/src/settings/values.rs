@@ -45,6 +45,10 @@ pub fn read_text(key: &Field, text: &str) -> Result<Value> {
         "cdp" => cdp(text).map(drop),
         "header_host" => hosts(text).map(drop),
         "grid_color" => color(text).map(drop),
+        name @ ("state" | "browser_path") if text.contains(char::is_control) => {
+            Err(Error::invalid(format!("`{name}` holds a tab, a line break or another control character"))
+                .hint("A backslash starts an escape inside \"…\". Write the path with /."))
+        }
         name if text.is_empty() => Err(Error::invalid(format!("`{name}` is empty"))),
         _ => Ok(()),
     }?;

@@ -17,15 +17,24 @@ const SCRIPT_DIRECTIVES: [&str; 3] = ["script-src-elem", "script-src", "default-
 /// None if more of the document is needed to tell.
 pub fn place_in(opening: &[u8], is_whole: bool) -> Option<usize> {
     static PROLOGUE: LazyLock<Regex> = LazyLock::new(|| {
-        let tag = r#"<(?:html|head)(?:[\s/](?:"[^"]*"|'[^']*'|[^>"'])*)?>"#;
-        Regex::new(&format!(r"(?is-u)^(?:\xEF\xBB\xBF)?(?:\s*(?:<!--.*?-->|<!doctype[^>]*>|<\?[^>]*>|{tag}))*"))
-            .expect("a fixed pattern")
+        // As HTML's tokenizer has it: `<!-->` is a whole comment, and a quote counts only at the start of a value.
+        let comment = r"<!--(?:-?>|.*?--!?>)|<!-?(?:[^->][^>]*)?>|<\?[^>]*>";
+        let (value, bare) = (r#""[^"]*"|'[^']*'"#, r#"[^\s>"'][^\s>]*"#);
+        let tag = format!(r"<(?:html|head)(?:[\s/](?:[^>=]|=\s*(?:{value}|{bare}\s))*(?:=\s*(?:{bare})?)?)?>");
+        let prologue = format!(r"(?is-u)^(?:\xEF\xBB\xBF)?(?:\s*(?:{comment}|{tag}))*");
+        Regex::new(&prologue.replace(r"\s", r"[\t\n\f\r ]")).expect("a fixed pattern")
     });
     let end = PROLOGUE.find(opening).map_or(0, |found| found.end());
     let next = opening[end..].trim_ascii_start().to_ascii_lowercase();
-    let may_go_on = [&b"\xEF\xBB\xBF"[..], b"<!", b"<?", b"<html", b"<head"].iter().any(|start| {
-        start.starts_with(&next) || next.strip_prefix(*start).is_some_and(|rest| !rest.starts_with(b"er"))
-    });
+    let opens_tag = |name: &[u8]| {
+        let after = next.strip_prefix(name).and_then(|rest| rest.first());
+        name.starts_with(&next) || after.is_some_and(|after| after.is_ascii_whitespace() || *after == b'/')
+    };
+    let may_go_on = b"\xEF\xBB\xBF".starts_with(opening)
+        || next.starts_with(b"<!")
+        || next.starts_with(b"<?")
+        || opens_tag(b"<html")
+        || opens_tag(b"<head");
     (is_whole || !may_go_on || opening.len() > OPENING_LIMIT).then_some(end)
 }
 
@@ -49,7 +58,7 @@ pub fn allow_in_policies(headers: &mut HeaderMap, nonce: &str) {
 fn allowing(policy: &str, nonce: &str) -> String {
     let mut directives: Vec<String> = policy.split(';').map(str::to_owned).collect();
     let is_named = |directive: &str, name: &str| {
-        directive.split_whitespace().next().is_some_and(|first| first.eq_ignore_ascii_case(name))
+        directive.split_ascii_whitespace().next().is_some_and(|first| first.eq_ignore_ascii_case(name))
     };
     let governing =
         SCRIPT_DIRECTIVES.iter().find_map(|name| directives.iter().position(|directive| is_named(directive, name)));
@@ -60,7 +69,7 @@ fn allowing(policy: &str, nonce: &str) -> String {
             && !["'nonce-", "'sha", "'strict-dynamic'"].iter().any(|source| sources.contains(source));
         if !allows_inline {
             let kept: Vec<_> =
-                directive.split_whitespace().filter(|source| !source.eq_ignore_ascii_case("'none'")).collect();
+                directive.split_ascii_whitespace().filter(|source| !source.eq_ignore_ascii_case("'none'")).collect();
             *directive = format!("{} 'nonce-{nonce}'", kept.join(" "));
         }
     }
@@ -76,6 +85,9 @@ mod tests {
         ("<?xml version=\"1.0\"?><!doctype html><html>", "<header>"),
         ("<!doctype html>", "<script>a()</script><head>"),
         ("", "Plain words"),
+        ("<!--><!doctype html>", "<script>'-->'</script>"),
+        ("<!-- a --!><![if IE]><!doctype html><html title=it's>", "<body onload='a>b'>"),
+        ("<!doctype html>", "<head-line>"),
     ];
 
     #[test]
@@ -86,6 +98,35 @@ mod tests {
             assert!(!places.is_empty() && places.iter().all(|place| *place == before.len()), "{before}: {places:?}");
         }
         assert_eq!(place_in(b"<!doctype html>", true), Some(15));
+    }
+
+    #[test]
+    fn fuzz_a_place_once_given_is_the_place_in_the_whole() {
+        let documents: Vec<_> = DOCUMENTS.iter().map(|(before, after)| format!("{before}{after}")).collect();
+        let words =
+            ["<", ">", "<!", "<!--", "-->", "-", "<?", "<html", "<head", "=", "\"", "'", " ", "/", "\x0b", "\u{feff}"];
+        crate::fuzz::rounds(1000, |random| {
+            let sample = random.choice(&documents).unwrap();
+            let document = crate::fuzz::bytes(random, sample.as_bytes(), &words);
+            let whole = place_in(&document, true).unwrap();
+            let mut places = (0..=document.len()).filter_map(|cut| place_in(&document[..cut], false));
+            assert!(places.all(|place| place == whole), "{:?}", String::from_utf8_lossy(&document));
+        });
+    }
+
+    #[test]
+    fn fuzz_a_policy_gains_nothing_but_the_nonce() {
+        let samples = ["default-src 'self'; script-src 'none' https://a; img-src *", "script-src-elem 'unsafe-inline'"];
+        let words = [";", " ", "\t", "\u{a0}", "'none'", "'nonce-a'", "script-src ", "default-src", "'strict-dynamic'"];
+        let parts = |policy: &str| -> Vec<String> {
+            let spaced = policy.replace(';', " ; ");
+            let parts = spaced.split_ascii_whitespace().filter(|part| !["'none'", "'nonce-N'"].contains(part));
+            parts.map(str::to_owned).collect()
+        };
+        crate::fuzz::rounds(1000, |random| {
+            let policy = crate::fuzz::text(random, &samples, &words);
+            assert_eq!(parts(&allowing(&policy, "N")), parts(&policy), "{policy:?}");
+        });
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clickcast_browser::{Manner, Progress, Scratch};
+use clickcast_browser::{Manner, Progress};
 use clickcast_media::{
     Picture,
     output::{check_writable, write_file},
@@ -12,7 +12,6 @@ use clickcast_model::{
     action::{Action, Scroll},
     check,
     geometry::Rect,
-    redact::Redactor,
     settings::Options,
     step::Step,
 };
@@ -21,9 +20,9 @@ use serde::Deserialize;
 
 use super::player::{Player, executions};
 use crate::{
-    Control, config,
-    plan::plan_settings,
-    session::{DEFAULT_TIMEOUT, Session, SessionOptions},
+    Control,
+    session::{DEFAULT_TIMEOUT, Session},
+    unrecorded::{self, Purpose},
 };
 
 const JPEG_QUALITY: u8 = 90;
@@ -66,27 +65,19 @@ pub async fn region(request: RunRegionRequest, control: Control) -> Result<()> {
     request.steps.iter().try_for_each(check::step)?;
     request.region.is_jpeg()?;
     check_writable(Path::new(&request.region.out), false)?;
-    let mut warnings = Vec::new();
-    let settings = plan_settings(&config::layers(&request.settings, &mut warnings)?)?;
-    let unwanted = Scratch::new()?;
-    let options = SessionOptions {
-        film: false,
-        stills: false,
-        downloads: unwanted.path().into(),
-        ..SessionOptions::new(settings, Redactor::default())
-    };
-    let session = control.unless_cancelled(Session::start(options)).await?;
-    let mut player =
-        Player { session: &session, control: &control, variables: &[], dump_elements: false, warnings: &mut warnings };
-    let saved = match player.play(&executions(&request.steps, 0), |_| Ok(())).await {
-        Ok(None) => save_region(&session, &request.region, &control).await,
-        Ok(Some(failure)) => Err(failure.error),
-        Err(error) => Err(error),
-    };
-    warnings.extend(session.page_warnings());
-    control.warn(&warnings);
-    session.close().await;
-    saved
+    let settings = unrecorded::settings(&request.settings, &control)?;
+    unrecorded::with_session(settings, Purpose::Act, &control, async |session| {
+        let mut warnings = Vec::new();
+        let mut player =
+            Player { session, control: &control, variables: &[], dump_elements: false, warnings: &mut warnings };
+        let played = player.play(&executions(&request.steps, 0), |_| Ok(())).await;
+        control.warn(&warnings);
+        match played? {
+            None => save_region(session, &request.region, &control).await,
+            Some(failure) => Err(failure.error),
+        }
+    })
+    .await
 }
 
 /// The element is scrolled into view. What then lies outside the viewport is left out.

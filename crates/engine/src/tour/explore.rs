@@ -10,12 +10,12 @@ use clickcast_model::{
 };
 
 use super::{
-    elements::{settings, unrecorded},
     findings::{Findings, State, Visit},
     limits::Limits,
     walk::Walk,
 };
 use crate::Control;
+use crate::unrecorded::{self, Purpose};
 
 fn id(state: usize) -> String {
     format!("n{}", state + 1)
@@ -32,15 +32,20 @@ pub async fn explore(request: ExploreRequest, control: Control) -> Result<Explor
     if request.mermaid.as_ref() == Some(&out) {
         return Err(Error::invalid("the map and its Mermaid cannot go to the same file"));
     }
-    let (mut found, redactor) = unrecorded(settings(&request.settings, &control)?, &control, async |session| {
-        let mut walk = Walk::new(session, &limits, &control, false, request.per_page.unwrap_or(10));
-        walk.begin().await?;
-        match walk.run().await {
-            // What was found before Ctrl-C is still a map.
-            Err(error) if error.code != ErrorCode::Cancelled => Err(error),
-            _ => Ok((walk.found, session.journal.redactor.lock().clone())),
-        }
-    })
+    let (mut found, redactor) = unrecorded::with_session(
+        unrecorded::settings(&request.settings, &control)?,
+        Purpose::Tour,
+        &control,
+        async |session| {
+            let mut walk = Walk::new(session, &limits, &control, false, request.per_page.unwrap_or(10));
+            walk.begin().await?;
+            match walk.run().await {
+                // What was found before Ctrl-C is still a map.
+                Err(error) if error.code != ErrorCode::Cancelled => Err(error),
+                _ => Ok((walk.found, session.journal.redactor.lock().clone())),
+            }
+        },
+    )
     .await?;
 
     let page = |&Visit { page, clicks, failures }: &Visit| ExploredPage {

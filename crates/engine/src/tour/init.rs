@@ -17,10 +17,15 @@ use serde_json::Value;
 
 use super::{
     caution::{destination, objection},
-    elements::{open, settings, unrecorded},
+    elements::open,
     sight::{Seen, page_address},
 };
-use crate::{Control, live::printable, session::Session};
+use crate::{
+    Control,
+    live::printable,
+    session::Session,
+    unrecorded::{self, Purpose},
+};
 
 const CLICKS: usize = 6;
 const TRIAL_TIMEOUT_MS: u32 = 2000;
@@ -55,7 +60,10 @@ pub async fn init(request: InitRequest, control: Control) -> Result<String> {
     ];
     if request.from_auto {
         let work = async |session: &Session| clicks(session, url, &control).await;
-        lines.extend(unrecorded(settings(&request.settings, &control)?, &control, work).await?);
+        lines.extend(
+            unrecorded::with_session(unrecorded::settings(&request.settings, &control)?, Purpose::Tour, &control, work)
+                .await?,
+        );
     }
     write_file(Path::new(path), printable(&format!("{}\n", lines.join("\n"))).as_bytes())?;
     Ok(path.into())

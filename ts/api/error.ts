@@ -31,6 +31,17 @@ export class ClickcastError extends Error {
   }
 }
 
+const stepFailures = new WeakSet<object>();
+
+/** The error of a step, which the recording has already. */
+export function stepError(failure: Failure): ClickcastError {
+  const error = ClickcastError.of(failure);
+  stepFailures.add(error);
+  return error;
+}
+
+export const isStepError = (error: unknown): boolean => error instanceof ClickcastError && stepFailures.has(error);
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

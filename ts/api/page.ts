@@ -2,7 +2,7 @@ import type { RegionOptions, ScreenshotOptions, StepOptions } from '../generated
 import type { Played, RegionRequest, Step } from '../generated/types';
 import { Actions, evaluateStep, type Script, screenshotStep } from './actions';
 import { call, type CallOptions } from './call';
-import { ClickcastError } from './error';
+import { stepError } from './error';
 import { fromOptions } from './options';
 import type { Turns } from './turns';
 
@@ -62,7 +62,7 @@ export class Page extends Actions<Promise<StepResult>> {
     const caller = new Error();
     return this.#turns.add(async () => {
       const played = await call('record_step', { id: this.#id, step: build() }, this.#options);
-      if (played.error) throw ClickcastError.of(played.error).raisedAt(caller);
+      if (played.error) throw stepError(played.error).raisedAt(caller);
       return result(played);
     });
   }

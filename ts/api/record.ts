@@ -3,7 +3,7 @@ import type { Step } from '../generated/types';
 import { stepOf } from './actions';
 import { addon } from './addon';
 import { call } from './call';
-import { ClickcastError, messageOf } from './error';
+import { ClickcastError, isStepError, messageOf, stepError } from './error';
 import { fromOptions, type RecordingOptions } from './options';
 import { Page } from './page';
 import { type Run, runOf, withPaths } from './result';
@@ -36,7 +36,7 @@ export async function recordSteps(url: string, steps: Step[], options: RecordOpt
 
   let failure: { thrown: unknown } | undefined;
   try {
-    if (played.error) throw ClickcastError.of(played.error);
+    if (played.error) throw stepError(played.error);
     const turns = new Turns();
     const page = new Page(url, id, turns, { ...calling, signal });
     const acting = async () => {
@@ -50,8 +50,7 @@ export async function recordSteps(url: string, steps: Step[], options: RecordOpt
   // Stops a step that the callback left running when it threw.
   ending.abort(new ClickcastError('cancelled', 'the recording has ended', 'Use the page inside the callback, and await what uses it.'));
 
-  const isStep = failure?.thrown instanceof ClickcastError && failure.thrown.message.startsWith('step ');
-  const trouble = failure && !isStep ? messageOf(failure.thrown) : undefined;
+  const trouble = failure && !isStepError(failure.thrown) ? messageOf(failure.thrown) : undefined;
   const finishing = call('record_finish', { id, trouble }, { onNotice: calling.onNotice }).finally(() => lease.release());
   const { outcome, sidecar } = await finishing.catch((error: unknown) => {
     throw failure ? Object.assign(error as Error, { cause: failure.thrown }) : error;

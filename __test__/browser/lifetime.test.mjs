@@ -4,15 +4,16 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { browserProcesses, debuggableBrowser, eventually, needsProc } from '../support/browser.mjs';
 import { clickcast, scratch, startClickcast } from '../support/cli.mjs';
+import { ENGINES } from '../support/engines.mjs';
 import { play, readJson } from '../support/play.mjs';
 import { serve } from '../support/site.mjs';
 
 /** Starts a run, and returns once its second step is waiting for something that never comes. */
-async function startWaiting(t) {
+async function startWaiting(t, args = []) {
   const site = await serve(t, { '/': '<h1>Hello</h1>' });
   const steps = [{ goto: site.url }, { evaluate: 'tell("waiting"); new Promise(() => {})', timeout_ms: 600_000 }];
   const [cwd, temporary] = [scratch(t, { 'wait.yml': JSON.stringify({ steps }) }), scratch(t)];
-  const run = startClickcast(['run', 'wait.yml'], { cwd, env: { TMPDIR: temporary } });
+  const run = startClickcast(['run', 'wait.yml', ...args], { cwd, env: { TMPDIR: temporary } });
   assert.ok(await eventually(() => site.told.length > 0));
   return { ...run, cwd, temporary };
 }
@@ -26,25 +27,36 @@ test('Ctrl-C gives the reel and sidecar so far, and exit 130', needsProc, async 
   assert.deepEqual([browserProcesses(temporary), readdirSync(temporary)], [[], []]);
 });
 
-test('a browser that dies fails the step at once, and the reel is still written', needsProc, async t => {
-  const { finished, cwd, temporary } = await startWaiting(t);
-  for (const { pid } of browserProcesses(temporary).filter(({ command }) => !command.includes('--type='))) process.kill(pid, 'SIGKILL');
-  const { code, stderr } = await finished;
-  assert.equal(code, 1);
-  assert.match(stderr, /the browser crashed or was closed/);
-  assert.ok(readJson(join(cwd, 'reel.gif.json')).timeline.events.some(event => event.kind === 'crash'));
-});
+/** It may have ended with the one before. */
+function kill(pid) {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch (error) {
+    assert.equal(error.code, 'ESRCH');
+  }
+}
 
-test('after kill -9 the browser ends, and the next run sweeps up', needsProc, async t => {
-  const { child, finished, cwd, temporary } = await startWaiting(t);
-  assert.ok(browserProcesses(temporary).length > 0);
-  child.kill('SIGKILL');
-  await finished;
-  assert.ok(await eventually(() => browserProcesses(temporary).length === 0));
-  assert.ok(!existsSync(join(cwd, 'reel.gif')));
-  await clickcast(['shot', 'data:text/html,hi', '--wait', 'load'], { cwd, env: { TMPDIR: temporary } });
-  assert.deepEqual(readdirSync(temporary), []);
-});
+for (const engine of ENGINES) {
+  test(`${engine}: a browser that dies fails the step at once, and the reel is still written`, needsProc, async t => {
+    const { finished, cwd, temporary } = await startWaiting(t, ['--engine', engine]);
+    for (const { pid } of browserProcesses(temporary).filter(({ command }) => !command.includes('--type='))) kill(pid);
+    const { code, stderr } = await finished;
+    assert.equal(code, 1);
+    assert.match(stderr, /the browser crashed or was closed/);
+    assert.ok(readJson(join(cwd, 'reel.gif.json')).timeline.events.some(event => event.kind === 'crash'));
+  });
+
+  test(`${engine}: after kill -9 the browser ends, and the next run sweeps up`, needsProc, async t => {
+    const { child, finished, cwd, temporary } = await startWaiting(t, ['--engine', engine]);
+    assert.ok(browserProcesses(temporary).length > 0);
+    child.kill('SIGKILL');
+    await finished;
+    assert.ok(await eventually(() => browserProcesses(temporary).length === 0));
+    assert.ok(!existsSync(join(cwd, 'reel.gif')));
+    await clickcast(['shot', 'data:text/html,hi', '--wait', 'load'], { cwd, env: { TMPDIR: temporary } });
+    assert.deepEqual(readdirSync(temporary), []);
+  });
+}
 
 test('a failed launch shows what the browser said, and the fix', needsProc, async t => {
   const path = join(scratch(t), 'browser');

@@ -18,7 +18,7 @@ test('a secure page keeps its policy, its mode and its sockets, and its first er
   execFileSync('openssl', 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert'.split(' '), { cwd: folder, stdio: 'ignore' });
   const [key, cert] = ['key', 'cert'].map(name => readFileSync(join(folder, name)));
   const page = `<!-- first --><!doctype html><html lang="fi"><head id="own"><script nonce="a">
-    new WebSocket('wss://' + location.host).onmessage = ({ data }) => (document.title = data);
+    onload = () => new WebSocket('wss://' + location.host).onmessage = ({ data }) => document.body.append(data);
     throw new Error('at once')</script><script>window.forbidden = true</script>`;
   const server = createServer({ key, cert }, (_, response) =>
     response.writeHead(200, { 'content-type': 'text/html', 'content-security-policy': "script-src 'nonce-a'" }).end(page),
@@ -31,7 +31,7 @@ test('a secure page keeps its policy, its mode and its sockets, and its first er
   });
   const goto = { goto: `https://127.0.0.1:${await listen(t, server)}/` };
   const facts = '[document.compatMode, document.documentElement.lang, document.head.id, document.scripts.length, window.forbidden, isSecureContext]';
-  const steps = [goto, { expect: { title: 'hi' } }, { evaluate: `const facts = ${facts}; document.title = facts.join()` }];
+  const steps = [goto, { expect: { selector: 'body', text: 'hi' } }, { evaluate: `const facts = ${facts}; document.title = facts.join()` }];
 
   const run = await play(t, '', steps, { open: false, env, args: ['--insecure'] });
   assert.equal(run.stderr, '');

@@ -13,6 +13,7 @@ import { isLeaving, watchLeaving } from './leaving.js';
 import { mendMouse } from './mouse.js';
 import { inherit } from './outbox.js';
 import { isFetching, watchResources } from './resources.js';
+import { hideScrollbars } from './scrollbars.js';
 import { guardWindows, lendPicker } from './windows.js';
 
 interface Question {
@@ -56,6 +57,7 @@ async function outcomeOf({ id, method, args }: NonNullable<Question['job']>, scr
 async function exchange({ refocus, heard, frames, job }: Question, script?: () => unknown): Promise<string> {
   if (refocus) focus();
   endVisit();
+  hideScrollbars();
   const outcome = job ? await outcomeOf(job, script) : undefined;
   outbox.splice(0, outbox.findIndex(({ id }) => id === heard) + 1);
   flushConsole();
@@ -92,6 +94,7 @@ if (isFirst && callbacksRun) {
   watchFrames();
   watchResources();
   mendMouse();
+  hideScrollbars();
   guardWindows();
   if (document.currentScript) greet();
 }

@@ -89,10 +89,12 @@ pub async fn give_screen(
 }
 
 pub fn configure(scratch: &Path, browser: &mut Command, settings: &ContextSettings) -> Result<()> {
-    let (config, data) = (scratch.join("config"), scratch.join("data"));
+    let config = scratch.join("config");
     write(&config.join("gtk-3.0/gtk.css"), SMALL_TOOLBAR)?;
     write(&config.join("gtk-4.0/gtk.css"), SMALL_TOOLBAR)?;
-    browser.env("XDG_CONFIG_HOME", config).env("XDG_DATA_HOME", data);
+    browser.env("XDG_CONFIG_HOME", config);
+    // The server would otherwise try to reach its browser through the system's proxy.
+    browser.env("GIO_USE_PROXY_RESOLVER", "dummy");
     browser.env("GTK_THEME", if settings.dark { "Adwaita:dark" } else { "Adwaita" });
     if let Some(lang) = &settings.lang {
         // WebKit needs only the name of an installed locale, so the built-in one stands in under that name.

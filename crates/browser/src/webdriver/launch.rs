@@ -83,7 +83,9 @@ pub async fn launch(
         processes = gtk::give_screen(processes, &mut command, &settings.screen, headful, watch).await?;
         gtk::configure(processes.scratch.path(), &mut command, settings)?;
         capabilities["acceptInsecureCerts"] = true.into();
-        capabilities["webkitgtk:browserOptions"] = json!({ "args": gtk::browser_arguments(settings, port) });
+        // A scrollbar that lies over the page takes clicks meant for what is under it, and fades in and out of pictures.
+        let options = json!({ "args": gtk::browser_arguments(settings, port), "useOverlayScrollbars": false });
+        capabilities["webkitgtk:browserOptions"] = options;
     }
 
     // The server cannot be told to pick a port and say which.

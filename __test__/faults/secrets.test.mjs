@@ -14,7 +14,7 @@ const ROUTES = ['field', 'prompt', 'header', 'basic', 'login', 'query', 'variabl
 const SECRET = Object.fromEntries(ROUTES.map((route, number) => [route, `Mrkq${number}&'<+"${route}-Mrkq${number}`]));
 const inAddress = route => encodeURIComponent(SECRET[route]).replace("%27", "'");
 
-const PAGE = `<input id=one type=password oninput="fetch('/slow/poll?p=' + encodeURIComponent(value))">
+const PAGE = `<input id=one type=password oninput="fetch((value.length === 10 ? '/slow/poll?p=' : '/absent?p=') + encodeURIComponent(value))">
 <button id=ask onclick="known.push(prompt('Your password?'))">Ask</button><button id=show onclick="show()">Show</button>
 <script>
 const known = KNOWN;

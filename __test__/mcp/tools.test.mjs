@@ -24,7 +24,7 @@ test('more lists the further tools and calls them', async t => {
 test('bad arguments are named, and change nothing', async t => {
   const { call, site } = await open(t, FORM);
   const cases = [
-    ['fly', {}, /fly/],
+    ['more', { tool: 'fly' }, /fly/],
     ['navigate', {}, /url/],
     ['navigate', { url: '' }, /URL|url/],
     ['navigate', { url: site.url, device: 'huge' }, /huge/],

@@ -42,17 +42,20 @@ impl Context {
             (("network", name), _) => self.network_event(name, params),
             ((_, "contextCreated"), _) => self.frame_created(frame, params),
             ((_, "downloadEnd"), _) => self.download_ended(params),
-            ((_, "realmCreated"), _) if matches!(text(&params["type"]), "service-worker" | "shared-worker") => {
-                if !self.rules.guarded && !self.rules.has_headers() {
-                    self.watch.caveat(WORKER_CAVEAT, None);
-                }
-            }
+            ((_, "realmCreated"), _) => self.realm_created(text(&params["type"])),
             (_, None) => {}
             ((_, "entryAdded"), _) => self.watch.emit(console::event(params)),
             ((_, "message"), _) => self.page_said(frame, params),
             ((_, "fileDialogOpened"), _) => self.picker_opened(frame, params),
             (("browsingContext", name), Some(tab)) => self.frame_event(&tab, frame, name, params),
             _ => {}
+        }
+    }
+
+    fn realm_created(&self, kind: &str) {
+        let is_held = self.rules.guarded || self.rules.has_headers();
+        if matches!(kind, "service-worker" | "shared-worker") && !is_held {
+            self.watch.caveat(WORKER_CAVEAT, None);
         }
     }
 

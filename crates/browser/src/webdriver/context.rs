@@ -26,6 +26,7 @@ use super::{
     relay::{Downloads, Relay},
     seal::Seals,
     session::{Answer, Refused, Session},
+    storage::ReadCookies,
 };
 use crate::{PageOptions, driver::FrameId, film::Film, process::Processes, rules::Rules, watch::Watch};
 
@@ -70,6 +71,7 @@ pub struct State {
     pub files_for_picker: Option<Vec<PathBuf>>,
     pub picker_asked: Option<FrameId>,
     pub hands: Hands,
+    pub cookies: Option<ReadCookies>,
 }
 
 /// The right to send commands.

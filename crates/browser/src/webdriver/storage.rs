@@ -8,6 +8,8 @@ use url::Url;
 
 use super::{
     context::{Context, Turn},
+    exchange::Question,
+    follow::PATIENCE,
     relay::Relay,
     session::Refused,
 };
@@ -15,7 +17,15 @@ use crate::{
     StorageState,
     driver::{PAGE_SCRIPT, call_expression},
     storage::{Cookie, OriginStorage},
+    watch::State,
 };
+
+/// The latest reading of all cookies, and what it was made from.
+pub struct ReadCookies {
+    changes: u64,
+    in_view: Vec<Cookie>,
+    all: Vec<Cookie>,
+}
 
 /// A window of our own that is no tab.
 struct Visitor<'a> {
@@ -67,34 +77,69 @@ fn as_header(cookie: &Cookie) -> Option<(String, String)> {
     Some((format!("{}://{}/", if *secure { "https" } else { "http" }, host.trim_start_matches('.')), header))
 }
 
-fn from_webdriver(mut cookie: Value) -> Option<Cookie> {
-    cookie["expires"] = cookie["expiry"].as_f64().unwrap_or(-1.0).into();
-    serde_json::from_value(cookie).ok()
+fn from_webdriver(cookies: Value) -> Vec<Cookie> {
+    let read = |mut cookie: Value| {
+        cookie["expires"] = cookie["expiry"].as_f64().unwrap_or(-1.0).into();
+        serde_json::from_value(cookie).ok()
+    };
+    serde_json::from_value::<Vec<Value>>(cookies).unwrap_or_default().into_iter().filter_map(read).collect()
+}
+
+fn sees_cookies_of(page: &Url, place: &str) -> bool {
+    let is_above = |path: &str| path == page.path() || (path.ends_with('/') && page.path().starts_with(path));
+    Url::parse(place)
+        .is_ok_and(|place| place.scheme() == page.scheme() && place.host() == page.host() && is_above(place.path()))
 }
 
 impl Context {
+    fn relay(&self) -> Result<&Relay> {
+        self.relay.as_ref().ok_or_else(|| Error::unsupported("Safari cannot save or load a sign-in"))
+    }
+
     async fn visitor(&self) -> Result<Visitor<'_>> {
-        let relay = self.relay.as_ref().ok_or_else(|| Error::unsupported("Safari cannot save or load a sign-in"))?;
+        let relay = self.relay()?;
         let mut turn = self.take_turn().await;
         let window = turn.new_window().await?;
         self.state.lock().windows.push(window.clone());
         Ok(Visitor { turn, relay, window })
     }
 
-    pub async fn read_cookies(&self) -> Result<Vec<Cookie>> {
-        let mut visitor = self.visitor().await?;
-        let places = visitor.relay.traffic().cookie_places.clone();
+    /// The tab in use, and its cookies, which take no visit to read.
+    async fn cookies_in_view(&self) -> Option<(Url, Vec<Cookie>)> {
+        let (tab, mut turn) = (self.watch.read(State::tab_in_use)?, self.take_turn().await);
         let reading = async {
-            let mut cookies = Vec::new();
+            let url = Url::parse(&turn.ask(&tab, Question::default()).await.ok()?.url).ok()?;
+            Some((url, from_webdriver(self.session.get("/cookie").await.ok()?)))
+        };
+        tokio::time::timeout(PATIENCE, reading).await.ok().flatten()
+    }
+
+    /// A visit takes a second and the focus, and an agent's sign-in is read after every action, so few are made.
+    pub async fn read_cookies(&self) -> Result<Vec<Cookie>> {
+        let relay = self.relay()?;
+        let (here, in_view) = self.cookies_in_view().await.unzip();
+        let mut places = relay.traffic().cookie_places.clone();
+        places.retain(|place| !here.as_ref().is_some_and(|here| sees_cookies_of(here, place)));
+        let (in_view, changes) = (in_view.unwrap_or_default(), relay.traffic().cookie_changes);
+        if places.is_empty() {
+            return Ok(in_view);
+        }
+        if let Some(read) =
+            self.state.lock().cookies.as_ref().filter(|read| read.changes == changes && read.in_view == in_view)
+        {
+            return Ok(read.all.clone());
+        }
+        let mut visitor = self.visitor().await?;
+        let reading = async {
+            let mut all = in_view.clone();
             for place in places {
                 visitor.open(&place).await?;
-                let found =
-                    serde_json::from_value::<Vec<Value>>(self.session.get("/cookie").await?).unwrap_or_default();
-                for cookie in found.into_iter().filter_map(from_webdriver) {
-                    cookies.extend((!cookies.contains(&cookie)).then_some(cookie));
+                for cookie in from_webdriver(self.session.get("/cookie").await?) {
+                    all.extend((!all.contains(&cookie)).then_some(cookie));
                 }
             }
-            Ok(cookies)
+            self.state.lock().cookies = Some(ReadCookies { changes, in_view, all: all.clone() });
+            Ok(all)
         };
         let cookies = reading.await;
         visitor.leave(cookies).await

@@ -29,7 +29,7 @@ const GUARDED_BODY_LIMIT: usize = 16 << 20;
 const COOKIE_PLACES_KEPT: usize = 100;
 const ABORTED: &str = "net::ERR_ABORTED";
 
-pub fn header_text<'h>(headers: &'h HeaderMap, name: impl header::AsHeaderName) -> &'h str {
+pub fn header_text(headers: &HeaderMap, name: impl header::AsHeaderName) -> &str {
     headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
 
@@ -246,10 +246,13 @@ impl Shared {
             let mut paths = attributes.filter(|(name, _)| name.trim().eq_ignore_ascii_case("path"));
             paths.next().map(|(_, path)| path.trim()).filter(|path| path.starts_with('/')).unwrap_or(url.path())
         });
-        let (origin, places) = (url.origin().ascii_serialization(), &mut self.traffic.lock().cookie_places);
+        // Cookies ignore the port. A visit to another does not wait for the page's own connections.
+        let (site, mut traffic) =
+            (format!("{}://{}", url.scheme(), url.host_str().unwrap_or_default()), self.traffic.lock());
         for path in paths.chain(is_document.then_some("/")) {
-            if places.len() < COOKIE_PLACES_KEPT {
-                places.insert(format!("{origin}{path}"));
+            traffic.cookie_changes += 1;
+            if traffic.cookie_places.len() < COOKIE_PLACES_KEPT {
+                traffic.cookie_places.insert(format!("{site}{path}"));
             }
         }
     }

@@ -59,6 +59,8 @@ pub struct Traffic {
     pub is_going_back: bool,
     /// Addresses at which cookies may have been set.
     pub cookie_places: BTreeSet<String>,
+    /// Counts the times that they may have been.
+    pub cookie_changes: u64,
     /// The `Set-Cookie` headers of the next blank page.
     pub cookies_to_set: Vec<String>,
     /// An origin, and a script for the next document if it is of that origin.

@@ -37,10 +37,17 @@ function endlessDrawings(): SVGSVGElement[] {
 }
 
 /** Takes endless animations off their elements. Their clocks run on, so the page cannot tell. */
-function lift(effects: KeyframeEffect[]): () => void {
+function detach(effects: KeyframeEffect[]): () => void {
   const targets = effects.map(effect => effect.target);
   for (const effect of effects) effect.target = null;
   return () => effects.forEach((effect, position) => (effect.target = targets[position] ?? null));
+}
+
+let lift = detach;
+
+/** For an engine that needs another way, and whose pictures then lag behind the page. */
+export function liftWith(other: typeof detach): void {
+  lift = other;
 }
 
 /** Where endless animations are, now or at rest. */
@@ -87,6 +94,7 @@ export async function holdAnimations(): Promise<void> {
     });
   }
   await drawn();
+  if (lift !== detach) await paintedFrame().then(paintedFrame);
 }
 
 export function endStill(): void {

@@ -6,6 +6,7 @@ import { browserProcesses, debuggableBrowser, eventually, needsProc } from '../s
 import { clickcast, scratch, startClickcast } from '../support/cli.mjs';
 import { ENGINES } from '../support/engines.mjs';
 import { play, readJson } from '../support/play.mjs';
+import { descendants, kill } from '../support/processes.mjs';
 import { serve } from '../support/site.mjs';
 
 /** Starts a run, and returns once its second step is waiting for something that never comes. */
@@ -27,23 +28,22 @@ test('Ctrl-C gives the reel and sidecar so far, and exit 130', needsProc, async 
   assert.deepEqual([browserProcesses(temporary), readdirSync(temporary)], [[], []]);
 });
 
-/** It may have ended with the one before. */
-function kill(pid) {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch (error) {
-    assert.equal(error.code, 'ESRCH');
-  }
-}
-
 for (const engine of ENGINES) {
   test(`${engine}: a browser that dies fails the step at once, and the reel is still written`, needsProc, async t => {
-    const { finished, cwd, temporary } = await startWaiting(t, ['--engine', engine]);
-    for (const { pid } of browserProcesses(temporary).filter(({ command }) => !command.includes('--type='))) kill(pid);
+    const { child, finished, cwd } = await startWaiting(t, ['--engine', engine]);
+    descendants(child.pid).filter(({ command }) => !command.includes('--type=')).forEach(kill);
     const { code, stderr } = await finished;
     assert.equal(code, 1);
     assert.match(stderr, /the browser crashed or was closed/);
     assert.ok(readJson(join(cwd, 'reel.gif.json')).timeline.events.some(event => event.kind === 'crash'));
+  });
+
+  test(`${engine}: a tab that crashes fails the step as a crash`, needsProc, async t => {
+    const { child, finished } = await startWaiting(t, ['--engine', engine]);
+    const renderers = descendants(child.pid).filter(({ command }) => /--type=renderer|-contentproc.* tab|WebKitWebProcess/.test(command));
+    assert.notDeepEqual(renderers, []);
+    renderers.forEach(kill);
+    assert.match((await finished).stderr, /step 1 .*crashed/);
   });
 
   test(`${engine}: after kill -9 the browser ends, and the next run sweeps up`, needsProc, async t => {

@@ -81,3 +81,17 @@ test('statuses are judged, last words are kept, and going back sends no form aga
   assert.deepEqual(run.steps.map(step => step.error_code), [null, null, 'navigation_error', 'navigation_error']);
   assert.match(run.steps[3].error, /answered 404/);
 });
+
+test('an endless animation rests in each settled picture and goes on in the film, and a popup has the viewport', async t => {
+  const pages = {
+    '/': `<style>@keyframes slide { to { transform: translateX(400px) } }</style><button onclick="window.open('/help', '', 'width=300,height=200')">Help</button>
+      <div style="width:80px;height:80px;background:red;animation:slide 3s linear infinite"></div>`,
+    '/help': '<p>Help</p>',
+  };
+  const run = await play(t, pages, [{ wait: 0.3 }, { wait: 1.5 }, { click: 'button' }], { env });
+  const picture = path => readFileSync(join(run.cwd, path));
+  const [first, second, popup] = run.steps.map(step => picture(step.frames.at(-1)));
+  assert.ok(first.equals(second), 'the settled pictures differ');
+  assert.ok(run.sidecar.timeline.findings.length > 0, 'nothing moved in the film');
+  assert.deepEqual([popup.readUInt32BE(16), popup.readUInt32BE(20)], [640, 480]);
+});

@@ -12,7 +12,7 @@ const CAVEAT = /^! (this engine|Firefox|WebKit) (?!does not report layout shifts
 
 async function start(t, engine) {
   const temporary = scratch(t);
-  return { ...(await connect(t, { env: { ...using(engine), TMPDIR: temporary } })), temporary };
+  return { ...(await connect(t, { env: { ...using(engine), TMPDIR: temporary, CLICKCAST_HOME: scratch(t) } })), temporary };
 }
 
 async function runCases(suite, engine) {

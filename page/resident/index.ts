@@ -5,11 +5,13 @@
 import '../hooks/index.js';
 import { held } from '../handles.js';
 import { call } from '../index.js';
+import { liftWith } from '../still.js';
 import { callbacksRun, sleep } from '../time.js';
 import { documentId, outbox } from './builtins.js';
 import { flushConsole, watchConsole } from './console.js';
 import { endVisit, greetParent, innerFrames, passOn, visit, watchFrames } from './frames.js';
 import { isLeaving, watchLeaving } from './leaving.js';
+import { mask } from './mask.js';
 import { mendMouse } from './mouse.js';
 import { inherit } from './outbox.js';
 import { isFetching, watchResources } from './resources.js';
@@ -68,6 +70,7 @@ async function exchange({ refocus, heard, frames, job }: Question, script?: () =
     leaving: isLeaving(),
     fetching: isFetching(),
     late,
+    size: { width: innerWidth, height: innerHeight },
     focused: document.hasFocus(),
     reports: outbox,
     frames: frames ? innerFrames() : null,
@@ -94,6 +97,7 @@ if (isFirst && callbacksRun) {
   watchFrames();
   watchResources();
   mendMouse();
+  liftWith(mask);
   hideScrollbars();
   guardWindows();
   if (document.currentScript) greet();

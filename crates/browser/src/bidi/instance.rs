@@ -88,6 +88,10 @@ fn refusal(method: &str, reply: &Value) -> Error {
         _ if ["AbortError", "InactiveActor", "Discarded"].iter().any(|sign| message.contains(sign)) => {
             connection::gone()
         }
+        // That is where the page about a crash is shown.
+        _ if message.contains("parent process browsing context") => {
+            Error::new(ErrorCode::BrowserClosed, "the tab crashed")
+        }
         "no such history entry" => Error::new(ErrorCode::NavigationError, message),
         "unknown command" => Error::unsupported(format!("this Firefox is too old: it does not know {method}"))
             .hint("Update Firefox, or use the engine chromium."),

@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     path::PathBuf,
     sync::{Arc, OnceLock, Weak, atomic::AtomicU64},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -35,6 +35,7 @@ pub const RESIDENT: &str = "window[Symbol.for('clickcast')]";
 /// What `page/resident/windows.ts` puts after a dialog's text.
 const DIALOG_MARKS: [(char, DialogKind); 3] =
     [('\u{2061}', DialogKind::Alert), ('\u{2062}', DialogKind::Confirm), ('\u{2063}', DialogKind::Prompt)];
+const REDRAWN_WITHIN: Duration = Duration::from_secs(2);
 const RESIZE_TRIES: u32 = 100;
 
 pub struct Context {
@@ -70,6 +71,7 @@ pub struct State {
     pub failure: Option<String>,
     pub files_for_picker: Option<Vec<PathBuf>>,
     pub picker_asked: Option<FrameId>,
+    popup_seen: Option<Instant>,
     pub hands: Hands,
     pub cookies: Option<ReadCookies>,
 }
@@ -137,8 +139,30 @@ impl Context {
 fn film(context: Weak<Context>, watch: &Arc<Watch>) -> Film {
     Film::start(watch.clone(), move |tab| {
         let context = context.upgrade();
-        async move { Ok(context.ok_or(Refused::Ended)?.picture(&tab).await?) }
+        async move {
+            let context = context.ok_or(Refused::Ended)?;
+            let png = context.picture(&tab).await?;
+            let mut state = context.state.lock();
+            if state.windows.len() > 1 {
+                state.popup_seen = Some(Instant::now());
+            }
+            // A window is black for a moment as it opens, closes or comes back to the front.
+            let may_be_undrawn = state.popup_seen.is_some_and(|seen| seen.elapsed() < REDRAWN_WITHIN);
+            drop(state);
+            if may_be_undrawn && is_black(&png) { Err(Refused::Gone.into()) } else { Ok(png) }
+        }
     })
+}
+
+fn is_black(png: &[u8]) -> bool {
+    let Ok(mut reader) = png::Decoder::new(std::io::Cursor::new(png)).read_info() else { return false };
+    let channels = reader.info().color_type.samples();
+    while let Ok(Some(row)) = reader.next_row() {
+        if row.data().chunks(channels).any(|pixel| pixel.iter().take(3).any(|&value| value > 0)) {
+            return false;
+        }
+    }
+    true
 }
 
 impl Turn<'_> {
@@ -150,6 +174,11 @@ impl Turn<'_> {
                 // No value is also what the server answers when it is the command that raised the dialog.
                 Ok(()) => session.unless_dialog(session.post(path, body.clone())).await.unwrap_or(Ok(Value::Null)),
                 Err(refused) => Err(refused),
+            };
+            // The command under way when a tab crashes gets only a vague error.
+            let answer = match answer {
+                Err(Refused::Other(_)) if session.has_ended().await => Err(Refused::Ended),
+                other => other,
             };
             match answer {
                 Err(Refused::DialogOpen) if self.meet_dialog(tab_of(frame)).await? => continue,

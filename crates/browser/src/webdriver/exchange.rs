@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{
     action::Answer as Reply,
+    geometry::Size,
     timeline::{BlindSpot, ConsoleLevel, DialogKind, EventKind},
 };
 use serde::Deserialize;
@@ -46,6 +47,7 @@ pub struct News {
     ready: String,
     leaving: bool,
     pub fetching: bool,
+    pub size: Size,
     late: bool,
     reports: Vec<Report>,
     focused: bool,

@@ -57,7 +57,7 @@ impl Context {
     pub async fn catch_up_now(&self) -> Answer<bool> {
         let mut turn = self.take_turn().await;
         let asked = match self.watch.read(State::tab_in_use) {
-            Some(tab) => turn.ask(&tab, Question::default()).await.map(|news| news.fetching),
+            Some(tab) => turn.ask_tab(&tab).await,
             None => Ok(false),
         };
         turn.follow_windows().await?;
@@ -67,6 +67,15 @@ impl Context {
 }
 
 impl Turn<'_> {
+    async fn ask_tab(&mut self, tab: &str) -> Answer<bool> {
+        let (news, viewport) = (self.ask(tab, Question::default()).await?, self.context.settings.screen.viewport);
+        // A popup may take the size that its opener asked for after we have given it ours.
+        if news.size != viewport && self.context.state.lock().windows.len() > 1 {
+            self.fit(tab, viewport).await.ok();
+        }
+        Ok(news.fetching)
+    }
+
     async fn follow_windows(&mut self) -> Answer<()> {
         let Context { session, state, watch, relay, .. } = self.context;
         let open = match session.get("/window/handles").await {

@@ -94,6 +94,10 @@ impl Session {
         self.post("/execute/sync", json!({ "script": script, "args": arguments })).await
     }
 
+    pub async fn has_ended(&self) -> bool {
+        matches!(self.get("/window/handles").await, Err(Refused::Ended))
+    }
+
     /// None if a dialog holds the command up, which the server does not always notice.
     pub async fn unless_dialog<T>(&self, command: impl Future<Output = T>) -> Option<T> {
         let dialog = async {

@@ -175,11 +175,6 @@ impl Turn<'_> {
                 Ok(()) => session.unless_dialog(session.post(path, body.clone())).await.unwrap_or(Ok(Value::Null)),
                 Err(refused) => Err(refused),
             };
-            // The command under way when a tab crashes gets only a vague error.
-            let answer = match answer {
-                Err(Refused::Other(_)) if session.has_ended().await => Err(Refused::Ended),
-                other => other,
-            };
             match answer {
                 Err(Refused::DialogOpen) if self.meet_dialog(tab_of(frame)).await? => continue,
                 Err(Refused::Gone) => *self.place = None,

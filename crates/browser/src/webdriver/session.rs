@@ -56,6 +56,8 @@ impl Refused {
             }
             "javascript error" if message.contains("before the unload event") => Self::Gone,
             "javascript error" => Self::Script(message.into()),
+            // So ends a command whose tab closes or crashes under it. The next one finds out which.
+            "unknown error" if matches!(message, "" | "Could not parse script result") => Self::Gone,
             "invalid session id" => Self::Ended,
             _ if message.contains("ession deleted") || message.contains("ession terminated") => Self::Ended,
             _ => Self::Other(format!("{code}: {message}")),
@@ -92,10 +94,6 @@ impl Session {
     /// Runs the body of a function in the frame that the session is in, and awaits its result.
     pub async fn execute(&self, script: &str, arguments: Value) -> Answer {
         self.post("/execute/sync", json!({ "script": script, "args": arguments })).await
-    }
-
-    pub async fn has_ended(&self) -> bool {
-        matches!(self.get("/window/handles").await, Err(Refused::Ended))
     }
 
     /// None if a dialog holds the command up, which the server does not always notice.

@@ -27,7 +27,8 @@ export async function pageBundles() {
       supported: { 'template-literal': false },
       write: false,
     });
-    const [{ text }] = outputFiles;
+    // The resident goes into documents of any encoding, and the bundler leaves regular expressions as they are.
+    const text = outputFiles[0].text.replace(/[\u0080-\uffff]/g, each => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);
     return [path, path.endsWith('.json') ? `${JSON.stringify(text)}\n` : text];
   });
   return Object.fromEntries(await Promise.all(bundles));

@@ -27,6 +27,7 @@ const LOOK_AGAIN: Duration = Duration::from_millis(5);
 /// Going back shows within this long, if there is somewhere to go.
 const BACK_BEGINS_WITHIN: Duration = Duration::from_millis(1500);
 const REQUEST_ARRIVES_WITHIN: Duration = Duration::from_millis(500);
+const PICTURES_COMPARED: usize = 3;
 /// The largest window that can be drawn, in device pixels.
 const TALLEST_WINDOW: f64 = 16_000.0;
 
@@ -260,12 +261,14 @@ impl Driver for Context {
         if full_page {
             return self.whole_page(tab).await;
         }
-        let mut turn = self.take_turn().await;
+        let (mut turn, mut earlier) = (self.take_turn().await, Vec::new());
         loop {
             // Asking answers any dialog that is in the way.
             turn.ask(tab, Question::default()).await?;
             match self.picture(tab).await {
                 Err(Refused::DialogOpen) => {}
+                // The window can lag behind the page, so two pictures have to agree, unless it never rests.
+                Ok(png) if earlier.last() != Some(&png) && earlier.len() < PICTURES_COMPARED => earlier.push(png),
                 other => return Ok(other?),
             }
         }

@@ -54,7 +54,11 @@ macro_rules! methods {
                 ("request", json!(inputs.subschema_for::<$input>())),
                 ("outcome", json!(outputs.subschema_for::<$output>())),
             ]))),*];
-            let mut schema = object([("methods", object(methods)), ("notice", json!(outputs.subschema_for::<Notice>()))]);
+            let mut schema = object([
+                ("methods", object(methods)),
+                ("notice", json!(outputs.subschema_for::<Notice>())),
+                ("operation", json!(inputs.subschema_for::<clickcast_engine::Operation>())),
+            ]);
             let definitions: Map<_, _> = [outputs, inputs].iter_mut().flat_map(|side| side.take_definitions(true)).collect();
             schema["definitions"] = definitions.into();
             schema

@@ -6,13 +6,13 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import Ajv from 'ajv';
 import { clickcast, scratch } from '../support/cli.mjs';
-import { ENGINES } from '../support/engines.mjs';
+import { ENGINES, testOn } from '../support/engines.mjs';
 import { readJson } from '../support/play.mjs';
 import { serve } from '../support/site.mjs';
 
 const inProject = path => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-const onEach = (name, check) => ENGINES.forEach(engine => test(`${engine}: ${name}`, t => check(t, engine)));
+const onEach = testOn(ENGINES);
 
 async function runFile(t, scenario, folder, variable, args) {
   const [site, cwd] = [await serve(t, inProject(folder)), scratch(t)];

@@ -3,15 +3,14 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer, request as forward } from 'node:http';
 import { join } from 'node:path';
-import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { clickcast, scratch } from '../support/cli.mjs';
-import { OTHER_ENGINES, using } from '../support/engines.mjs';
+import { OTHER_ENGINES, testOn, using } from '../support/engines.mjs';
 import { play, readJson } from '../support/play.mjs';
 import { failed, ok, open } from '../support/replies.mjs';
 import { listen, serve } from '../support/site.mjs';
 
-const onEach = (name, check) => OTHER_ENGINES.forEach(engine => test(`${engine}: ${name}`, t => check(t, engine)));
+const onEach = testOn(OTHER_ENGINES);
 
 /** Has the system's proxy be one that refuses everything, and notes what it was asked for. */
 async function systemProxy(t, engine) {

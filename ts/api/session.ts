@@ -1,5 +1,5 @@
 // The tools that an agent gets over MCP, for a program.
-import type { ListedControl } from '../generated/types';
+import type { ListedControl, Operation } from '../generated/types';
 import { ClickcastError } from './error';
 import { type BrowserOptions, fromOptions } from './options';
 import { openTools } from './tools';
@@ -20,21 +20,7 @@ export interface View extends Reply {
   controls: ListedControl[];
 }
 
-export type Operation =
-  | 'CLICK'
-  | 'DBLCLICK'
-  | 'RIGHT_CLICK'
-  | 'HOVER'
-  | 'TYPE'
-  | 'SELECT'
-  | 'PRESS'
-  | 'DRAG'
-  | 'SCROLL_DOWN'
-  | 'SCROLL_UP'
-  | 'WAIT'
-  | 'DIALOG'
-  | 'BACK'
-  | 'TAB';
+export type { Operation };
 
 /** A browser that is driven by its numbered list. Calls run in order, and a failure rejects with a `ClickcastError`. */
 export interface Session extends AsyncDisposable {

@@ -16,7 +16,7 @@ use crate::{
     PageOptions,
     keys::Key,
     rules::Rules,
-    storage::{Cookie, OriginStorage, StorageState},
+    storage::{Cookie, Seed},
     watch::Watch,
 };
 
@@ -100,6 +100,15 @@ pub fn call_expression(method: &str, arguments: &Value) -> String {
     format!("__clickcast.call({}, {arguments})", Value::from(method))
 }
 
+/// For an engine that does not let us look at what a `file:` page loads.
+pub fn refuse_unwatched_file(engine: &str, rules: &Rules, url: &str) -> Result<()> {
+    if rules.files.is_none() || !url.starts_with("file:") {
+        return Ok(());
+    }
+    Err(Error::unsupported(format!("{engine} cannot keep a file: page to the allowed folders, so it opens none"))
+        .hint("Serve the folder over HTTP, or use the engine chromium."))
+}
+
 /// Refuses a page, measured in CSS pixels, that is too large for one picture.
 pub fn check_full_page(width: f64, height: f64, scale: f64) -> Result<()> {
     let tallest = TALLEST_PICTURE.min(MOST_PIXELS / (width * scale)) / scale;
@@ -145,7 +154,7 @@ pub trait Driver: Send + Sync {
     async fn frames(&self, tab: &str) -> Result<Vec<Frame>>;
     /// The `<iframe>` that shows a frame.
     async fn frame_owner(&self, frame: &Frame) -> Result<Element>;
-    /// Calls a method of the in-page script.
+    /// Calls a method of the in-page script. What that throws is a `ScriptError`.
     async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value>;
     /// Runs the user's script among the page's own, and awaits its result.
     async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value>;
@@ -175,11 +184,12 @@ pub trait Driver: Send + Sync {
     async fn screenshot(&self, tab: &str, full_page: bool) -> Result<Vec<u8>>;
     /// Films nothing until the result is dropped.
     fn break_film(&self) -> Box<dyn Send + '_>;
-    /// Session storage goes to `tab`, for the next document that it opens.
-    async fn restore(&self, tab: &str, state: &StorageState) -> Result<()>;
     async fn cookies(&self) -> Result<Vec<Cookie>>;
-    /// Reads origins' storage without opening their pages.
-    async fn read_origins(&self, origins: Vec<String>) -> Result<Vec<OriginStorage>>;
+    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()>;
+    /// Calls a method of the in-page script at each origin, with its argument. No request leaves the browser.
+    async fn call_at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>>;
+    /// Runs a script in the next web page that `tab` opens, before the page's own.
+    async fn seed(&self, tab: &str, seed: Seed) -> Result<()>;
     /// Brings the tab that the `Watch` has in use to the front, and films it.
     async fn follow_tab(&self);
     async fn close_tab(&self, tab: &str);

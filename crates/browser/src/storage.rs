@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use clickcast_model::{Error, Result};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use url::Url;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct StorageState {
@@ -13,31 +15,68 @@ pub struct StorageState {
     pub(crate) origins: Vec<OriginStorage>,
 }
 
+/// The `expires` of a cookie that ends with the browser.
+pub(crate) const SESSION: f64 = -1.0;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", try_from = "WrittenCookie")]
 pub(crate) struct Cookie {
     pub name: String,
     pub value: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub domain: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub url: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
-    /// Seconds since 1970, or -1 for the session.
-    #[serde(default = "Cookie::session")]
+    pub domain: String,
+    pub path: String,
+    /// Seconds since 1970.
     pub expires: f64,
-    #[serde(default)]
     pub http_only: bool,
-    #[serde(default)]
     pub secure: bool,
-    #[serde(default)]
     pub same_site: SameSite,
+    /// The only top-level site under which it is sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partition_key: Option<String>,
+    #[serde(rename = "_crHasCrossSiteAncestor", skip_serializing_if = "Option::is_none")]
+    pub has_cross_site_ancestor: Option<bool>,
 }
 
-impl Cookie {
-    fn session() -> f64 {
-        -1.0
+/// A person may leave much out, and give a `url` for the domain and path.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WrittenCookie {
+    name: String,
+    value: String,
+    domain: Option<String>,
+    url: Option<String>,
+    path: Option<String>,
+    expires: Option<f64>,
+    #[serde(default)]
+    http_only: bool,
+    #[serde(default)]
+    secure: bool,
+    #[serde(default)]
+    same_site: SameSite,
+    partition_key: Option<String>,
+    #[serde(rename = "_crHasCrossSiteAncestor")]
+    has_cross_site_ancestor: Option<bool>,
+}
+
+impl TryFrom<WrittenCookie> for Cookie {
+    type Error = &'static str;
+
+    fn try_from(written: WrittenCookie) -> std::result::Result<Self, Self::Error> {
+        let url = written.url.and_then(|url| Url::parse(&url).ok());
+        let folder = url.as_ref().and_then(|url| url.path().rfind('/').map(|end| &url.path()[..=end]));
+        let domain = written.domain.or_else(|| url.as_ref()?.host_str().map(Into::into));
+        Ok(Self {
+            name: written.name,
+            value: written.value,
+            domain: domain.ok_or("missing field `domain`, or a whole `url`, in the cookie that ends")?,
+            path: written.path.unwrap_or_else(|| folder.unwrap_or("/").into()),
+            expires: written.expires.unwrap_or(SESSION),
+            http_only: written.http_only,
+            secure: written.secure || url.is_some_and(|url| url.scheme() == "https"),
+            same_site: written.same_site,
+            partition_key: written.partition_key,
+            has_cross_site_ancestor: written.has_cross_site_ancestor,
+        })
     }
 }
 
@@ -78,6 +117,12 @@ pub(crate) struct Item {
     pub value: String,
 }
 
+/// A script that does nothing at any other origin, and can stand in an HTML document as it is.
+pub(crate) struct Seed {
+    pub origin: String,
+    pub script: String,
+}
+
 pub(crate) fn unusable_cookies(cause: Error) -> Error {
     Error::invalid(format!("the saved sign-in's cookies cannot be used: {}", cause.message))
         .hint("Each cookie needs a name, a value, and a domain with a path.")
@@ -107,12 +152,15 @@ impl StorageState {
     }
 
     /// Session storage belongs to a tab, and has to be there before the page's scripts run.
-    pub(crate) fn session_storage_script(&self) -> Option<String> {
+    pub(crate) fn session_storage_seed(&self) -> Option<Seed> {
         let saved = self.origins.iter().find(|saved| !saved.session_storage.is_empty())?;
-        let (origin, items) = (json!(saved.origin), json!(saved.session_storage));
-        Some(format!(
-            "if (origin === {origin}) for (const item of {items}) sessionStorage.setItem(item.name, item.value)"
-        ))
+        let data = json!([saved.origin, saved.session_storage]).to_string();
+        let script = format!(
+            "{{ const [at, items] = JSON.parse(decodeURIComponent('{}'));
+            if (origin === at) for (const item of items) sessionStorage.setItem(item.name, item.value) }}",
+            utf8_percent_encode(&data, NON_ALPHANUMERIC)
+        );
+        Some(Seed { origin: saved.origin.clone(), script })
     }
 
     /// Each cookie, stored item and database, with its name.

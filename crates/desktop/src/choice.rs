@@ -69,11 +69,7 @@ fn list(sources: &[&Source]) -> String {
 
 /// On one line, with control characters escaped.
 fn quoted(text: &str) -> String {
-    let mut short: String = text.chars().take(TITLE_CHARACTERS).collect();
-    if short.len() < text.len() {
-        short.push('…');
-    }
-    format!("{short:?}")
+    format!("{:?}", clickcast_model::spelling::cut(text, TITLE_CHARACTERS))
 }
 
 impl Display for Choice {

@@ -1,4 +1,4 @@
-//! The one way into a recording. Secrets are taken out here.
+//! The way into a recording that is made live. Secrets are taken out here.
 
 use clickcast_browser::Happening;
 use clickcast_media::store::Recorder;

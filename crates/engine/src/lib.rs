@@ -30,6 +30,7 @@ pub mod tour;
 mod unrecorded;
 
 pub use control::Control;
+pub use live::operation::Operation;
 pub use shot::shot;
 
 #[cfg(test)]

@@ -172,7 +172,8 @@ impl Production {
         let recording = self.recording.clone();
         let mut playback = recording.playback();
         for (record, end) in steps {
-            let picture = recording.frame_at(end).map(|frame| playback.seek(frame)?.to_png()).transpose()?;
+            let frame = recording.frame_at(end).filter(|_| self.frames.is_some());
+            let picture = frame.map(|frame| playback.seek(frame)?.to_png()).transpose()?;
             self.add(record, picture.as_deref())?;
         }
         Ok(())
@@ -182,7 +183,7 @@ impl Production {
     fn study(&mut self) -> Result<Analysis> {
         let Some(following) = self.analysis.take() else { return Ok(Analysis::default()) };
         let footage = Footage::of(self.recording.clone())?;
-        let analysis = following.finish()?;
+        let analysis = following.finish(&footage)?;
         if let Some(folder) = &mut self.frames {
             folder.write("sheet.jpg", &sheet(&footage, &analysis, None)?.to_jpeg(SHEET_QUALITY)?)?;
         }

@@ -19,6 +19,7 @@ use clickcast_model::{
     redact::{REDACTED, Redactor},
     settings::{ContextSettings, Settings},
     sidecar::{PageState, SkipReason, StepRecord, step_args},
+    spelling::cut,
     step::{Status, Step},
     timeline::{BlindSpot, Event, EventKind, Filming},
 };
@@ -96,6 +97,12 @@ pub struct Executed {
     pub picture: Option<Vec<u8>>,
     /// What happened since the step before.
     pub events: Vec<Event>,
+}
+
+impl Executed {
+    pub fn or_failure(mut self) -> Result<Self> {
+        self.error.take().map_or(Ok(self), Err)
+    }
 }
 
 pub fn read_state(path: &Path) -> Result<StorageState> {
@@ -201,10 +208,7 @@ impl Session {
         // Redacted before it is cut, or half of a secret would stay.
         match (step.label.as_ref().or(step.caption.as_ref()), detail.map(|detail| self.journal.redact(&detail))) {
             (Some(label), _) => self.journal.redact(label),
-            (None, Some(detail)) if detail.chars().count() > CAPTION_DETAIL => {
-                format!("{}: {}…", step.action.name(), detail.chars().take(CAPTION_DETAIL).collect::<String>())
-            }
-            (None, Some(detail)) => format!("{}: {detail}", step.action.name()),
+            (None, Some(detail)) => format!("{}: {}", step.action.name(), cut(&detail, CAPTION_DETAIL)),
             (None, None) => step.action.name().into(),
         }
     }

@@ -8,8 +8,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     footage::{Footage, check, yuv::Yuv},
-    present::region::{area_of, whole},
+    present::region::whole,
     tiles::Area,
+    tiles::area_of,
 };
 
 /// Cells across and down. Averaging over a cell removes most of a codec's noise.

@@ -164,8 +164,21 @@ impl Picture {
         self.resize(scaled(self.size, factor))
     }
 
-    pub fn same_pixels(&self, other: &Self) -> bool {
-        self == other
+    /// The same view at another resolution fills `size`. Any other shape lies at the top left, shrunk if need be.
+    pub(crate) fn fitted(&self, size: Size, backdrop: [u8; 3]) -> Result<Self> {
+        let across = f64::from(size.width) / f64::from(self.width());
+        let down = f64::from(size.height) / f64::from(self.height());
+        // The browser may round a fractional size the other way, and resampling for that would only blur.
+        if size.width.abs_diff(self.width()) <= 1 && size.height.abs_diff(self.height()) <= 1 {
+            return self.cut_or_extend(size);
+        }
+        if (across / down - 1.0).abs() < 0.01 {
+            return self.resize(size);
+        }
+        let shrunk = self.resize(scaled(self.size, across.min(down).min(1.0)))?;
+        let mut fitted = Self::filled(size, backdrop)?;
+        fitted.copy_from(&shrunk, Area::whole(shrunk.size).intersection(Area::whole(size)));
+        Ok(fitted)
     }
 
     /// Whether it is all one colour.

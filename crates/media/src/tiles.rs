@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clickcast_model::geometry::Size;
+use clickcast_model::{evidence::PixelBox, geometry::Size};
 
 use crate::Picture;
 
@@ -16,6 +16,15 @@ pub struct Area {
     pub top: usize,
     pub right: usize,
     pub bottom: usize,
+}
+
+pub fn area_of(region: PixelBox) -> Area {
+    let [x, y, width, height] = region.map(|value| value as usize);
+    Area { left: x, top: y, right: x + width, bottom: y + height }
+}
+
+pub fn box_of(area: Area) -> PixelBox {
+    [area.left, area.top, area.width(), area.height()].map(|length| length as u32)
 }
 
 impl Area {
@@ -37,6 +46,10 @@ impl Area {
 
     pub fn rows(self) -> Range<usize> {
         self.top..self.bottom
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        !self.intersection(other).is_empty()
     }
 
     #[must_use]

@@ -79,9 +79,18 @@ impl Action {
         }
     }
 
+    pub fn targets(&self) -> Vec<Target> {
+        self.clone().targets_mut().into_iter().map(|target| target.clone()).collect()
+    }
+
     /// The element that the action is aimed at.
     pub fn target(&self) -> Option<Target> {
-        self.clone().targets_mut().into_iter().next().cloned()
+        self.targets().into_iter().next()
+    }
+
+    pub fn fields(&self) -> crate::Result<serde_json::Map<String, serde_json::Value>> {
+        let mut tagged = serde_json::to_value(self).map_err(crate::Error::internal)?;
+        serde_json::from_value(tagged[self.name()].take()).map_err(crate::Error::internal)
     }
 }
 

@@ -23,7 +23,7 @@ pub fn step(step: &Step) -> Result<()> {
         within("timeout_ms", timeout.into(), 1, MAX_SECONDS * 1000)?;
     }
     step.wait.iter().try_for_each(wait)?;
-    step.action.target().iter().try_for_each(target)?;
+    step.action.targets().iter().try_for_each(target)?;
     action(&step.action)
 }
 
@@ -63,7 +63,6 @@ fn action(action: &Action) -> Result<()> {
             within("timeout", waiting.timeout, 0, MAX_SECONDS).map_err(|error| error.hint("It is in seconds."))?;
             within("quiet_ms", waiting.quiet_ms.into(), 0, MAX_SECONDS * 1000)
         }
-        Action::Drag(drag) => target(&drag.to),
         Action::Expect(expected) => expect(expected),
         _ => Ok(()),
     }

@@ -257,11 +257,7 @@ fn without_type(exception: &str) -> &str {
 /// A step's fields, with the keys and in the order that version 4 has them.
 pub fn step_args(step: &Step) -> Result<Map<String, Value>> {
     let mut args = Map::from_iter([("timeout_ms".to_owned(), step.timeout_ms.into())]);
-    if let Value::Object(fields) =
-        serde_json::to_value(&step.action).map_err(Error::internal)?[step.action.name()].take()
-    {
-        args.extend(fields);
-    }
+    args.extend(step.action.fields()?);
     let wait = serde_json::to_value(&step.wait).map_err(Error::internal)?;
     if matches!(step.action, Action::Goto(_) | Action::Click(_) | Action::Dblclick(_)) {
         args.shift_insert(2, "wait".into(), wait);

@@ -1,4 +1,4 @@
-//! Matching the names that people type against the names that exist.
+//! Text as people type and read it: names that nearly match, characters that cannot be seen, and lines too long to show.
 
 /// Letter case and separators carry no meaning, so `Full-Page` and `fullPage` are `full_page`.
 pub fn folded(name: &str) -> String {
@@ -24,6 +24,11 @@ pub fn similar<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec
 /// With each accent and its letter as one character. Text from macOS can have them apart.
 pub fn composed(text: &str) -> std::borrow::Cow<'_, str> {
     icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(text)
+}
+
+/// The first `limit` characters, and an ellipsis if there were more.
+pub fn cut(text: &str, limit: usize) -> String {
+    text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 pub const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];

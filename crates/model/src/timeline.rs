@@ -113,6 +113,14 @@ pub enum EventKind {
 }
 
 impl EventKind {
+    /// Whether it is a press, a drag or a key, which a page is expected to answer.
+    pub fn is_input(&self) -> bool {
+        match self {
+            Self::Pointer { gesture, .. } => *gesture != Gesture::Move,
+            other => matches!(other, Self::Key { .. } | Self::Typing { .. }),
+        }
+    }
+
     /// Whether it holds for the whole recording, and so belongs in any part of it.
     pub fn is_standing(&self) -> bool {
         matches!(self, Self::Caveat { .. } | Self::Filming(_))

@@ -7,12 +7,11 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{Error, ErrorCode, Result, action::Dialog};
 use serde_json::{Value, json};
 
-use super::{context::Context, events::dialog_answer};
+use super::{context::Context, events::dialog_answer, scripts::SANDBOX};
 use crate::{
-    StorageState,
     connection::{gone, text},
-    driver::{Driver, Element, FRAME_LIMIT, Frame, Input, Script, check_full_page},
-    storage::{Cookie, OriginStorage},
+    driver::{Driver, Element, FRAME_LIMIT, Frame, Input, Script, check_full_page, refuse_unwatched_file},
+    storage::{Cookie, Seed},
 };
 
 fn flatten(info: &Value, parent: Option<&str>, frames: &mut Vec<Frame>) {
@@ -55,12 +54,7 @@ impl Driver for Context {
     }
 
     async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value> {
-        self.call_method(frame, method, arguments).await.map_err(|error| match error.code {
-            ErrorCode::ScriptError => {
-                Error::internal(format!("the in-page script failed in {method}: {}", error.message))
-            }
-            _ => error,
-        })
+        self.call_method(frame, method, arguments).await
     }
 
     async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value> {
@@ -68,13 +62,7 @@ impl Driver for Context {
     }
 
     async fn navigate(&self, tab: &str, url: &str) -> Result<()> {
-        // Only a file: page can bring in other files, and Firefox does not let us look at those requests.
-        if self.rules.files.is_some() && url.starts_with("file:") {
-            return Err(Error::unsupported(
-                "Firefox cannot keep a file: page to the allowed folders, so it opens none",
-            )
-            .hint("Serve the folder over HTTP, or use the engine chromium."));
-        }
+        refuse_unwatched_file("Firefox", &self.rules, url)?;
         self.navigate_tab(tab, url, "none").await
     }
 
@@ -124,18 +112,24 @@ impl Driver for Context {
         Box::new(self.film.pause())
     }
 
-    async fn restore(&self, tab: &str, state: &StorageState) -> Result<()> {
-        self.restore_storage(tab, state).await
-    }
-
     async fn cookies(&self) -> Result<Vec<Cookie>> {
         self.read_cookies().await
     }
 
-    async fn read_origins(&self, origins: Vec<String>) -> Result<Vec<OriginStorage>> {
-        let visits = origins.into_iter().map(|origin| (origin, Value::Null)).collect();
-        let read = self.at_origins("saveStorage", visits).await?;
-        Ok(read.into_iter().filter_map(|origin| serde_json::from_value(origin).ok()).collect())
+    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        self.write_cookies(cookies).await
+    }
+
+    async fn call_at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
+        self.visit_origins(method, visits).await
+    }
+
+    async fn seed(&self, tab: &str, seed: Seed) -> Result<()> {
+        let script =
+            json!({ "functionDeclaration": format!("() => {}", seed.script), "contexts": [tab], "sandbox": SANDBOX });
+        let added = self.ask("script.addPreloadScript", script).await?;
+        self.state.lock().seed_script = Some(added);
+        Ok(())
     }
 
     async fn follow_tab(&self) {

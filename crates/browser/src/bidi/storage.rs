@@ -1,31 +1,27 @@
-//! Cookies and each origin's storage. Storage can only be reached from a page of its origin, so a blank one stands in.
+//! Cookies, and the blank pages through which each origin's storage is reached.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{Error, Result};
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
-use url::Url;
 
-use super::{context::Context, network::header, scripts::SANDBOX};
+use super::{context::Context, network::header};
 use crate::{
-    StorageState,
     connection::text,
-    storage::{Cookie, SameSite, unreachable_storage, unusable_cookies},
+    storage::{Cookie, SESSION, SameSite, unreachable_storage, unusable_cookies},
 };
 
 /// A service worker gets the request before we do, and should not answer it with the site's own scripts.
 const BLANK_PATH: &str = "/robots.txt";
 
 fn for_browser(cookie: &Cookie) -> Value {
-    let url = cookie.url.as_deref().and_then(|url| Url::parse(url).ok());
-    let folder = url.as_ref().and_then(|url| url.path().rfind('/').map(|end| &url.path()[..=end]));
     let mut given = json!({
         "name": cookie.name,
         "value": { "type": "string", "value": cookie.value },
-        "domain": cookie.domain.as_deref().or(url.as_ref().and_then(Url::host_str)),
-        "path": cookie.path.as_deref().or(folder).unwrap_or("/"),
+        "domain": cookie.domain,
+        "path": cookie.path,
         "httpOnly": cookie.http_only,
-        "secure": cookie.secure || url.as_ref().is_some_and(|url| url.scheme() == "https"),
+        "secure": cookie.secure,
         "sameSite": match cookie.same_site {
             SameSite::Strict => "strict",
             SameSite::Lax => "lax",
@@ -44,10 +40,9 @@ fn from_browser(cookie: &Value) -> Cookie {
     Cookie {
         name: text(&cookie["name"]).into(),
         value: decoded.map_or_else(|| value.into(), |bytes| String::from_utf8_lossy(&bytes).into_owned()),
-        domain: Some(text(&cookie["domain"]).into()),
-        url: None,
-        path: Some(text(&cookie["path"]).into()),
-        expires: cookie["expiry"].as_f64().unwrap_or(-1.0),
+        domain: text(&cookie["domain"]).into(),
+        path: text(&cookie["path"]).into(),
+        expires: cookie["expiry"].as_f64().unwrap_or(SESSION),
         http_only: cookie["httpOnly"] == true,
         secure,
         same_site: match text(&cookie["sameSite"]) {
@@ -55,6 +50,8 @@ fn from_browser(cookie: &Value) -> Cookie {
             "none" if secure => SameSite::None,
             _ => SameSite::Lax,
         },
+        partition_key: None,
+        has_cross_site_ancestor: None,
     }
 }
 
@@ -72,11 +69,7 @@ impl Context {
         json!({ "type": "storageKey", "userContext": self.id })
     }
 
-    /// Calls `method` at each origin with its argument.
-    pub async fn at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
-        if visits.is_empty() {
-            return Ok(Vec::new());
-        }
+    pub async fn visit_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
         let tab = self.create_tab().await?;
         self.state.lock().blank = Some(tab.clone());
         let everything = json!({ "phases": ["beforeRequestSent"], "contexts": [tab] });
@@ -104,21 +97,13 @@ impl Context {
         Ok(reply["cookies"].as_array().into_iter().flatten().map(from_browser).collect())
     }
 
-    pub async fn restore_storage(&self, tab: &str, state: &StorageState) -> Result<()> {
+    pub async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
         let set = |cookie| {
             let setting =
                 self.ask("storage.setCookie", json!({ "cookie": for_browser(cookie), "partition": self.partition() }));
             // The browser's own words may quote the value.
             async move { setting.await.map_err(|_| Error::invalid(format!("Firefox refused {:?}", cookie.name))) }
         };
-        try_join_all(state.cookies.iter().map(set)).await.map_err(unusable_cookies)?;
-        let visits = state.origins.iter().map(|saved| (saved.origin.clone(), json!(saved))).collect();
-        self.at_origins("restoreStorage", visits).await?;
-        if let Some(source) = state.session_storage_script() {
-            let script = json!({ "functionDeclaration": format!("() => {{ {source} }}"), "contexts": [tab], "sandbox": SANDBOX });
-            let added = self.ask("script.addPreloadScript", script).await?;
-            self.state.lock().seed_script = Some(added);
-        }
-        Ok(())
+        try_join_all(cookies.iter().map(set)).await.map(drop).map_err(unusable_cookies)
     }
 }

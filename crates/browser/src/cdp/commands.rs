@@ -16,10 +16,9 @@ use super::{
     input, text,
 };
 use crate::{
-    StorageState,
     connection::{BROWSER, gone},
     driver::{Driver, Element, Frame, Input, PAGE_SCRIPT, Script, call_expression, check_full_page},
-    storage::{Cookie, OriginStorage},
+    storage::{Cookie, Seed},
 };
 
 pub fn script_value(mut reply: Value) -> Result<Value> {
@@ -84,7 +83,6 @@ impl Driver for Context {
     async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value> {
         let (_, reply) = self.run_in_world(frame, call_expression(method, arguments), true).await?;
         script_value(reply)
-            .map_err(|thrown| Error::internal(format!("the in-page script failed in {method}: {}", thrown.message)))
     }
 
     async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value> {
@@ -172,19 +170,23 @@ impl Driver for Context {
         Box::new(self.pause_film())
     }
 
-    async fn restore(&self, tab: &str, state: &StorageState) -> Result<()> {
-        self.restore_storage(state).await?;
-        self.seed_session_storage(&self.session_of(tab)?, state).await
-    }
-
     async fn cookies(&self) -> Result<Vec<Cookie>> {
         self.read_cookies().await
     }
 
-    async fn read_origins(&self, origins: Vec<String>) -> Result<Vec<OriginStorage>> {
-        let visits = origins.into_iter().map(|origin| (origin, Value::Null)).collect();
-        let read = self.at_origins("saveStorage", visits).await?;
-        Ok(read.into_iter().filter_map(|origin| serde_json::from_value(origin).ok()).collect())
+    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        self.write_cookies(cookies).await
+    }
+
+    async fn call_at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
+        self.visit_origins(method, visits).await
+    }
+
+    async fn seed(&self, tab: &str, seed: Seed) -> Result<()> {
+        let params = json!({ "source": seed.script, "worldName": WORLD });
+        let added = self.ask_tab(tab, "Page.addScriptToEvaluateOnNewDocument", params).await?;
+        self.state.lock().seed_script = Some(added);
+        Ok(())
     }
 
     async fn follow_tab(&self) {

@@ -1,4 +1,4 @@
-//! Cookies and each origin's storage. Storage can only be reached from a page of its origin, so a blank one stands in.
+//! Cookies, and the blank pages through which each origin's storage is reached.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{Error, Result};
@@ -9,11 +9,28 @@ use super::{
     context::{Context, Role},
 };
 use crate::{
-    StorageState,
     connection::BROWSER,
     driver::{PAGE_SCRIPT, call_expression},
     storage::{Cookie, unreachable_storage, unusable_cookies},
 };
+
+fn for_browser(cookie: &Cookie) -> Value {
+    let mut given = json!(Cookie { has_cross_site_ancestor: None, ..cookie.clone() });
+    if let Some(site) = &cookie.partition_key {
+        let is_embedded = cookie.has_cross_site_ancestor.unwrap_or(true);
+        given["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": is_embedded });
+    }
+    given
+}
+
+fn from_browser(cookie: &mut Value) -> Result<Cookie> {
+    let partition = cookie["partitionKey"].take();
+    Ok(Cookie {
+        partition_key: partition["topLevelSite"].as_str().map(Into::into),
+        has_cross_site_ancestor: partition["hasCrossSiteAncestor"].as_bool(),
+        ..serde_json::from_value(cookie.take()).map_err(Error::internal)?
+    })
+}
 
 impl Context {
     pub fn serve_blank(&self, session: &str, params: &Value) {
@@ -31,11 +48,7 @@ impl Context {
         params
     }
 
-    /// Calls `method` at each origin with its argument. No request leaves the browser.
-    pub async fn at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
-        if visits.is_empty() {
-            return Ok(Vec::new());
-        }
+    pub async fn visit_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
         let tab = self.router.create_tab(self.id.as_deref()).await?;
         self.state.lock().sessions.insert(tab.session.clone(), Role::Blank);
         for domain in ["Fetch.enable", "Network.enable", "Runtime.runIfWaitingForDebugger"] {
@@ -60,21 +73,12 @@ impl Context {
 
     pub async fn read_cookies(&self) -> Result<Vec<Cookie>> {
         let mut reply = self.ask(BROWSER, "Storage.getCookies", self.in_context(json!({}))).await?;
-        serde_json::from_value(reply["cookies"].take()).map_err(Error::internal)
+        reply["cookies"].as_array_mut().into_iter().flatten().map(from_browser).collect()
     }
 
-    pub async fn seed_session_storage(&self, session: &str, state: &StorageState) -> Result<()> {
-        let Some(source) = state.session_storage_script() else { return Ok(()) };
-        let params = json!({ "source": source, "worldName": super::context::WORLD });
-        let added = self.ask(session, "Page.addScriptToEvaluateOnNewDocument", params).await?;
-        self.state.lock().seed_script = Some(added);
-        Ok(())
-    }
-
-    pub async fn restore_storage(&self, state: &StorageState) -> Result<()> {
-        let setting = self.ask(BROWSER, "Storage.setCookies", self.in_context(json!({ "cookies": state.cookies })));
-        setting.await.map_err(unusable_cookies)?;
-        let visits = state.origins.iter().map(|saved| (saved.origin.clone(), json!(saved))).collect();
-        self.at_origins("restoreStorage", visits).await.map(drop)
+    pub async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        let cookies: Value = cookies.iter().map(for_browser).collect();
+        let setting = self.ask(BROWSER, "Storage.setCookies", self.in_context(json!({ "cookies": cookies })));
+        setting.await.map(drop).map_err(unusable_cookies)
     }
 }

@@ -109,7 +109,13 @@ impl Acting<'_> {
 
     /// Calls a method of the in-page script that may refuse.
     pub async fn attempt<T: DeserializeOwned>(self, frame: &str, method: &str, arguments: Value) -> Attempt<T> {
-        let reply = self.bounded(self.page.driver.call(frame, method, &arguments)).await?;
+        let reply =
+            self.bounded(self.page.driver.call(frame, method, &arguments)).await.map_err(|error| match error.code {
+                ErrorCode::ScriptError => {
+                    Error::internal(format!("the in-page script failed in {method}: {}", error.message))
+                }
+                _ => error,
+            })?;
         match serde_json::from_value(reply)
             .map_err(|cause| Error::internal(format!("{method} answered wrongly: {cause}")))?
         {

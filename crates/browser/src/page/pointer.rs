@@ -40,6 +40,18 @@ fn between(from: Point, to: Point, part: f64) -> Point {
 }
 
 impl Acting<'_> {
+    /// The `<iframe>` of a frame, then the one around that, and so on.
+    async fn owners_around(self, frame: &str) -> Result<Vec<Element>> {
+        let (frames, mut owners) = (self.frames().await?, Vec::<Element>::new());
+        loop {
+            let id = owners.last().map_or(frame, |owner| &owner.frame);
+            let Some(inner) = frames.iter().find(|frame| frame.id == id && frame.parent.is_some()) else {
+                return Ok(owners);
+            };
+            owners.push(self.bounded(self.page.driver.frame_owner(inner)).await?);
+        }
+    }
+
     /// A point at which input reaches the element, through every frame around it.
     pub async fn aim(self, element: &Element, needs_enabled: bool, tries: Tries) -> Attempt<Aimed> {
         let options = json!({
@@ -47,11 +59,10 @@ impl Acting<'_> {
             "attempt": tries.blocked, "acceptMoving": tries.accept_moving,
         });
         let mut aim: Aim = self.attempt(&element.frame, "aim", json!([element.handle, options])).await?;
-        let (local, frames, mut inner) = (aim.at, self.frames().await?, element.frame.clone());
-        while let Some(frame) = frames.iter().find(|frame| frame.id == inner && frame.parent.is_some()) {
-            let owner = self.bounded(self.page.driver.frame_owner(frame)).await?;
+        let (local, mut top) = (aim.at, element.frame.clone());
+        for owner in self.owners_around(&element.frame).await? {
             aim = self.attempt(&owner.frame, "aimThrough", json!([owner.handle, aim, tries.accept_moving])).await?;
-            inner = owner.frame;
+            top = owner.frame;
         }
         #[derive(Deserialize)]
         struct OnScreen {
@@ -59,7 +70,7 @@ impl Acting<'_> {
             aim: Aim,
             zoom: f64,
         }
-        let OnScreen { aim, zoom } = self.attempt(&inner, "aimOnScreen", json!([aim])).await?;
+        let OnScreen { aim, zoom } = self.attempt(&top, "aimOnScreen", json!([aim])).await?;
         *self.page.zoom.lock() = zoom;
         Ok(Aimed { aim, local })
     }
@@ -233,13 +244,10 @@ impl Acting<'_> {
         let glide = self.manner.filmed;
         if let Some(target) = &scroll.to {
             let reveal = |_| async move {
-                let Element { frame: mut inner, handle } = self.find(target).await?;
-                let mut at: Point = self.attempt(&inner, "reveal", json!([handle, glide])).await?;
-                let frames = self.frames().await?;
-                while let Some(frame) = frames.iter().find(|frame| frame.id == inner && frame.parent.is_some()) {
-                    let owner = self.bounded(self.page.driver.frame_owner(frame)).await?;
+                let Element { frame, handle } = self.find(target).await?;
+                let mut at: Point = self.attempt(&frame, "reveal", json!([handle, glide])).await?;
+                for owner in self.owners_around(&frame).await? {
                     at = self.attempt(&owner.frame, "revealThrough", json!([owner.handle, at])).await?;
-                    inner = owner.frame;
                 }
                 Ok(())
             };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clickcast_model::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Page;
 use crate::{Progress, StorageState, storage::OriginStorage};
@@ -14,7 +14,19 @@ pub type Origins = BTreeMap<String, OriginStorage>;
 impl Page {
     pub(crate) async fn restore(&self, state: &StorageState) -> Result<()> {
         self.origins.lock().extend(state.origins.iter().map(|saved| (saved.origin.clone(), saved.clone())));
-        self.driver.restore(&self.watch.read(|state| state.tab().map(|tab| tab.id.clone()))?, state).await
+        self.driver.set_cookies(&state.cookies).await?;
+        self.call_at(
+            "restoreStorage",
+            state.origins.iter().map(|saved| (saved.origin.clone(), json!(saved))).collect(),
+        )
+        .await?;
+        let Some(seed) = state.session_storage_seed() else { return Ok(()) };
+        self.driver.seed(&self.watch.read(|state| state.tab().map(|tab| tab.id.clone()))?, seed).await
+    }
+
+    /// Storage can only be reached from a page of its origin, so a blank one stands in, which takes a tab.
+    async fn call_at(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
+        if visits.is_empty() { Ok(Vec::new()) } else { self.driver.call_at_origins(method, visits).await }
     }
 
     /// Cookies, every visited origin's storage, and the current page's session storage.
@@ -27,12 +39,14 @@ impl Page {
         };
         let mut unread = self.watch.update(|state| state.take_visited_origins());
         unread.retain(|origin| current.as_ref().is_none_or(|current| current.origin != *origin));
-        let others = progress.limit("the storage of other origins", self.driver.read_origins(unread)).await?;
+        let reading = self.call_at("saveStorage", unread.into_iter().map(|origin| (origin, Value::Null)).collect());
+        let others = progress.limit("the storage of other origins", reading).await?;
+        let others = others.into_iter().filter_map(|read| serde_json::from_value(read).ok());
         let cookies = progress.limit("the cookies", self.driver.cookies()).await?;
 
         let mut origins = self.origins.lock();
         origins.values_mut().for_each(|earlier| earlier.session_storage.clear());
-        origins.extend(others.into_iter().chain(current).map(|read| (read.origin.clone(), read)));
+        origins.extend(others.chain(current).map(|read| (read.origin.clone(), read)));
         Ok(StorageState { cookies, origins: origins.values().filter(|origin| !origin.is_empty()).cloned().collect() })
     }
 }

@@ -16,10 +16,10 @@ use super::{
     session::Refused,
 };
 use crate::{
-    StorageState, actions,
-    driver::{Driver, Element, Frame, Input, Script, check_full_page},
+    actions,
+    driver::{Driver, Element, Frame, Input, Script, check_full_page, refuse_unwatched_file},
     keys,
-    storage::{Cookie, OriginStorage},
+    storage::{Cookie, Seed},
     watch::State,
 };
 
@@ -32,20 +32,6 @@ const PICTURES_COMPARED: usize = 3;
 const TALLEST_WINDOW: f64 = 16_000.0;
 
 impl Context {
-    fn check_file(&self, url: &str) -> Result<()> {
-        if !url.starts_with("file:") {
-            return Ok(());
-        }
-        if self.rules.files.is_some() {
-            return Err(Error::unsupported(
-                "WebKit cannot be kept to the allowed folders, so it opens no file: address",
-            )
-            .hint("Serve the folder over HTTP, or use the engine chromium."));
-        }
-        self.watch.caveat("WebKit does not report the files that a file: page loads", Some(BlindSpot::Requests));
-        Ok(())
-    }
-
     /// The page is given a window as tall as itself for a moment.
     async fn whole_page(&self, tab: &str) -> Result<Vec<u8>> {
         let (_pause, mut turn, screen) = (self.film.pause(), self.take_turn().await, &self.settings.screen);
@@ -106,7 +92,7 @@ impl Driver for Context {
 
     async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value> {
         let outcome = self.run(frame, Work::Method(method, arguments)).await?;
-        outcome.map_err(|thrown| Error::internal(format!("the in-page script failed in {method}: {thrown}")))
+        outcome.map_err(|thrown| Error::new(ErrorCode::ScriptError, thrown))
     }
 
     /// A page's Content Security Policy can forbid `eval` to WebDriver too, so it is the last resort.
@@ -154,7 +140,10 @@ impl Driver for Context {
     }
 
     async fn navigate(&self, tab: &str, url: &str) -> Result<()> {
-        self.check_file(url)?;
+        refuse_unwatched_file("WebKit", &self.rules, url)?;
+        if url.starts_with("file:") {
+            self.watch.caveat("WebKit does not report the files that a file: page loads", Some(BlindSpot::Requests));
+        }
         let mut turn = self.take_turn().await;
         let before = turn.ask(tab, Question::default()).await.map(|news| news.document).unwrap_or_default();
         self.relay.iter().for_each(|relay| relay.traffic().forget_navigation());
@@ -278,16 +267,21 @@ impl Driver for Context {
         Box::new(self.film.pause())
     }
 
-    async fn restore(&self, _: &str, state: &StorageState) -> Result<()> {
-        self.restore_storage(state).await
-    }
-
     async fn cookies(&self) -> Result<Vec<Cookie>> {
         self.read_cookies().await
     }
 
-    async fn read_origins(&self, origins: Vec<String>) -> Result<Vec<OriginStorage>> {
-        self.read_storage(origins).await
+    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        self.write_cookies(cookies).await
+    }
+
+    async fn call_at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
+        self.visit_origins(method, visits).await
+    }
+
+    async fn seed(&self, _: &str, seed: Seed) -> Result<()> {
+        self.relay()?.traffic().seed = Some(seed);
+        Ok(())
     }
 
     /// The next question goes to it.

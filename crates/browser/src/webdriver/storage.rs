@@ -14,9 +14,8 @@ use super::{
     session::Refused,
 };
 use crate::{
-    StorageState,
     driver::{PAGE_SCRIPT, call_expression},
-    storage::{Cookie, OriginStorage},
+    storage::{Cookie, SESSION, unreachable_storage},
     watch::State,
 };
 
@@ -53,8 +52,7 @@ impl Visitor<'_> {
     async fn call_at(&mut self, origin: &str, method: &str, argument: Value) -> Result<Value> {
         self.open(&format!("{}/", origin.trim_end_matches('/'))).await?;
         let script = format!("{PAGE_SCRIPT};return {}", call_expression(method, &json!([argument])));
-        let failed =
-            |cause| Error::invalid(format!("cannot reach the storage of {origin}: {}", Error::from(cause).message));
+        let failed = |cause: Refused| unreachable_storage(origin, &cause.into());
         Ok(self.turn.execute(&self.window, &script, json!([])).await.map_err(failed)?["value"].take())
     }
 
@@ -65,21 +63,19 @@ impl Visitor<'_> {
 }
 
 /// The page that has to set a cookie, and the header with which it does.
-fn as_header(cookie: &Cookie) -> Option<(String, String)> {
-    let Cookie { name, value, domain, url, path, expires, http_only, secure, same_site } = cookie;
-    let url = url.as_ref().and_then(|url| Url::parse(url).ok());
-    let host = domain.as_deref().or_else(|| url.as_ref()?.host_str())?;
-    let mut header = format!("{name}={value}; Path={}; SameSite={same_site:?}", path.as_deref().unwrap_or("/"));
+fn as_header(cookie: &Cookie) -> (String, String) {
+    let Cookie { name, value, domain, path, expires, http_only, secure, same_site, .. } = cookie;
+    let mut header = format!("{name}={value}; Path={path}; SameSite={same_site:?}");
     let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
-    header.extend(host.starts_with('.').then(|| format!("; Domain={host}")));
+    header.extend(domain.starts_with('.').then(|| format!("; Domain={domain}")));
     header.extend((*expires >= 0.0).then(|| format!("; Max-Age={:.0}", (expires - now).max(0.0))));
     header.extend(http_only.then_some("; HttpOnly").into_iter().chain(secure.then_some("; Secure")));
-    Some((format!("{}://{}/", if *secure { "https" } else { "http" }, host.trim_start_matches('.')), header))
+    (format!("{}://{}/", if *secure { "https" } else { "http" }, domain.trim_start_matches('.')), header)
 }
 
 fn from_webdriver(cookies: Value) -> Vec<Cookie> {
     let read = |mut cookie: Value| {
-        cookie["expires"] = cookie["expiry"].as_f64().unwrap_or(-1.0).into();
+        cookie["expires"] = cookie["expiry"].as_f64().unwrap_or(SESSION).into();
         serde_json::from_value(cookie).ok()
     };
     serde_json::from_value::<Vec<Value>>(cookies).unwrap_or_default().into_iter().filter_map(read).collect()
@@ -92,7 +88,7 @@ fn sees_cookies_of(page: &Url, place: &str) -> bool {
 }
 
 impl Context {
-    fn relay(&self) -> Result<&Relay> {
+    pub fn relay(&self) -> Result<&Relay> {
         self.relay.as_ref().ok_or_else(|| Error::unsupported("Safari cannot save or load a sign-in"))
     }
 
@@ -145,51 +141,38 @@ impl Context {
         visitor.leave(cookies).await
     }
 
-    pub async fn read_storage(&self, origins: Vec<String>) -> Result<Vec<OriginStorage>> {
-        if origins.is_empty() {
-            return Ok(Vec::new());
-        }
+    pub async fn visit_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
         let mut visitor = self.visitor().await?;
-        let reading = async {
-            let mut read = Vec::new();
-            for origin in origins {
-                read.extend(serde_json::from_value(visitor.call_at(&origin, "saveStorage", Value::Null).await?).ok());
+        let visiting = async {
+            let mut results = Vec::new();
+            for (origin, argument) in visits {
+                results.push(visitor.call_at(&origin, method, argument).await?);
             }
-            Ok(read)
+            Ok(results)
         };
-        let read = reading.await;
-        visitor.leave(read).await
+        let results = visiting.await;
+        visitor.leave(results).await
     }
 
-    pub async fn restore_storage(&self, state: &StorageState) -> Result<()> {
-        let mut headers = BTreeMap::<_, Vec<_>>::new();
-        let mut visitor = self.visitor().await?;
-        for cookie in &state.cookies {
-            let (place, header) = as_header(cookie).ok_or_else(|| {
-                Error::invalid("the saved sign-in's cookies cannot be used")
-                    .hint("Each cookie needs a name, a value, and a domain with a path.")
-            })?;
-            let path = cookie.path.as_deref().unwrap_or_default().trim_start_matches('/');
-            visitor.relay.traffic().cookie_places.insert(format!("{place}{path}"));
+    pub async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        let (relay, mut headers) = (self.relay()?, BTreeMap::<_, Vec<_>>::new());
+        for cookie in cookies {
+            let (place, header) = as_header(cookie);
+            relay.traffic().cookie_places.insert(format!("{place}{}", cookie.path.trim_start_matches('/')));
             headers.entry(place).or_default().push(header);
         }
-        let restoring = async {
+        if headers.is_empty() {
+            return Ok(());
+        }
+        let mut visitor = self.visitor().await?;
+        let setting = async {
             for (place, headers) in headers {
-                visitor.relay.traffic().cookies_to_set = headers;
+                relay.traffic().cookies_to_set = headers;
                 visitor.open(&place).await?;
-            }
-            for saved in &state.origins {
-                visitor.call_at(&saved.origin, "restoreStorage", json!(saved)).await?;
             }
             Ok(())
         };
-        let restored = restoring.await;
-        // Session storage belongs to a tab, and has to be there before the page's scripts run.
-        visitor.relay.traffic().seed = state.origins.iter().find(|saved| !saved.session_storage.is_empty()).map(|saved| {
-            let items = percent_encoding::utf8_percent_encode(&json!(saved.session_storage).to_string(), percent_encoding::NON_ALPHANUMERIC).to_string();
-            let script = format!("for (const item of JSON.parse(decodeURIComponent('{items}'))) sessionStorage.setItem(item.name, item.value)");
-            (saved.origin.clone(), script)
-        });
-        visitor.leave(restored).await
+        let set = setting.await;
+        visitor.leave(set).await
     }
 }

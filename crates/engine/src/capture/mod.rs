@@ -25,7 +25,7 @@ use crate::{evidence::Roi, journal::Journal};
 
 const DEFAULT_FPS: u32 = 30;
 const DEFAULT_SECONDS: f64 = 300.0;
-const LONGEST_SECONDS: f64 = 3600.0;
+pub const LONGEST_SECONDS: f64 = 3600.0;
 /// A rolling buffer takes no more room with time, so it may run for a day.
 const LONGEST_ROLLING_SECONDS: f64 = 86_400.0;
 const FIRST_FRAME: Duration = Duration::from_secs(15);

@@ -24,11 +24,11 @@ use crate::{
 
 pub const MOST_IMAGES: usize = 6;
 const KEYFRAMES: usize = 12;
-/// In tokens, for all the pictures of an overview.
-const PICTURE_BUDGET: usize = 3400;
+/// In tokens, for all the pictures of a reply.
+pub(crate) const PICTURE_BUDGET: usize = 3400;
 /// In characters.
 const TIMELINE_BUDGET: usize = 3600;
-const MOST_WARNINGS: usize = 8;
+pub(crate) const MOST_WARNINGS: usize = 8;
 /// In tokens. A still that had to be any smaller would add little to the sheet.
 const SMALLEST_STILL: usize = 600;
 /// Pixels of the sheet per CSS pixel, from which its text can be read.

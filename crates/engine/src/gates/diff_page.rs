@@ -8,7 +8,7 @@ use super::{
     diff::{ChangedRegion, DiffSummary, StepDiff},
     side::Side,
 };
-use crate::html::document;
+use crate::{evidence::count, html::document};
 
 const STYLE: &str = include_str!("diff_page.css");
 
@@ -28,10 +28,6 @@ pub struct Exhibit {
 fn image(png: &[u8], name: &str) -> Markup {
     // Base64 holds nothing to escape, and is most of the page.
     html! { img alt=(name) src={ "data:image/png;base64," (PreEscaped(BASE64_STANDARD.encode(png))) }; }
-}
-
-fn count(number: usize, thing: &str) -> String {
-    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
 }
 
 fn title(side: &Side, position: usize) -> String {

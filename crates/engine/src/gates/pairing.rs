@@ -4,13 +4,14 @@ use clickcast_model::sidecar::StepRecord;
 use serde_json::Value;
 
 /// What a step is aimed at, under the names that both tools' sidecars use.
-const AIMS: [&str; 7] = ["selector", "into", "to", "key", "expression", "by", "wait"];
+const AIMS: [&str; 8] = ["selector", "into", "to", "key", "expression", "by", "dy", "wait"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Identity<'a> {
     label: Option<&'a str>,
     action: &'a str,
     aim: String,
+    /// What is typed or dragged there.
     text: Option<&'a str>,
 }
 
@@ -27,7 +28,7 @@ impl<'a> Identity<'a> {
             label: step.label.as_deref(),
             action: &step.action,
             aim: path.or_else(aim).unwrap_or_default(),
-            text: text("text"),
+            text: text("text").or_else(|| text("from")),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use clickcast_media::compare::pictures::area_of;
+use clickcast_media::tiles::area_of;
 use clickcast_model::{
     Result,
     evidence::{FindingKind, PixelBox},
@@ -23,7 +23,7 @@ pub struct Side {
 }
 
 fn overlap(a: PixelBox, b: PixelBox) -> bool {
-    !area_of(a).intersection(area_of(b)).is_empty()
+    area_of(a).overlaps(area_of(b))
 }
 
 impl Side {

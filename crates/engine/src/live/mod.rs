@@ -266,7 +266,7 @@ impl Live {
     }
 
     /// Runs a step that an agent asked for, within what the agent may touch. A step that fails is not an `Err`.
-    pub async fn execute(&mut self, mut step: Step, cancel: &CancellationToken) -> Result<Executed> {
+    pub async fn execute(&mut self, mut step: Step, manner: Manner, cancel: &CancellationToken) -> Result<Executed> {
         check::step(&step)?;
         match &mut step.action {
             Action::Goto(goto) => {
@@ -300,14 +300,9 @@ impl Live {
                 Err(_) => {}
             }
         }
-        let from_list = step.timeout_ms.is_some_and(|ms| u128::from(ms) == ACTION_TIMEOUT.as_millis());
-        let manner = Manner { list_only: from_list, absent_when_idle: from_list, ..Manner::default() };
         let mut executed = session.execute(index, &step, manner, cancel).await?;
-        for (key, selector) in clickcast_model::sidecar::step_args(&lasting)? {
-            if matches!(key.as_str(), "selector" | "into" | "from" | "to") {
-                executed.record.args.insert(key, selector);
-            }
-        }
+        let asked = step.action.fields()?;
+        executed.record.args.extend(lasting.action.fields()?.into_iter().filter(|(key, field)| asked[key] != *field));
         self.absorb(&executed.events);
         if self.records.len() < STEP_LIMIT {
             self.records.push(executed.record.clone());
@@ -320,8 +315,14 @@ impl Live {
 
     /// Like `execute`, for callers to whom a failed step is a failure.
     pub async fn perform(&mut self, step: Step, cancel: &CancellationToken) -> Result<Executed> {
-        let mut executed = self.execute(step, cancel).await?;
-        executed.error.take().map_or(Ok(executed), Err)
+        self.execute(step, Manner::default(), cancel).await?.or_failure()
+    }
+
+    /// The same, for an action on something that the agent has just seen, and that is answered with a list.
+    pub async fn act(&mut self, action: Action, cancel: &CancellationToken) -> Result<Executed> {
+        let step = Step { timeout_ms: Some(ACTION_TIMEOUT.as_millis() as u32), ..action.into() };
+        let manner = Manner { list_only: true, absent_when_idle: true, ..Manner::default() };
+        self.execute(step, manner, cancel).await?.or_failure()
     }
 
     pub async fn navigate(&mut self, url: &str, cancel: &CancellationToken) -> Result<()> {

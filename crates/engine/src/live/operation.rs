@@ -24,9 +24,10 @@ const NAMED_PATIENCE_MS: u32 = 10_000;
 const LONGEST_WAIT: f64 = 30.0;
 const CHANGE_POLL: Duration = Duration::from_millis(100);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, schemars::JsonSchema, strum::EnumString, strum::VariantNames)]
+#[schemars(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
-enum Operation {
+pub enum Operation {
     Click,
     Dblclick,
     RightClick,
@@ -64,10 +65,6 @@ fn parse(name: &str) -> Result<Operation> {
 /// So that a chain with a misspelling in it is not begun.
 pub fn check_operation(name: &str) -> Result<()> {
     parse(name).map(drop)
-}
-
-fn step(action: Action) -> Step {
-    Step { timeout_ms: Some(ACTION_TIMEOUT.as_millis() as u32), ..action.into() }
 }
 
 fn click(selector: Target, button: Button) -> Action {
@@ -143,7 +140,7 @@ impl Live {
                 })
             }
         };
-        let mismatch = self.perform(step(action), cancel).await?.done.mismatch;
+        let mismatch = self.act(action, cancel).await?.done.mismatch;
         if let Some(Mismatch { holds, .. }) = &mismatch {
             let holds =
                 holds.as_deref().map_or("something else".into(), |holds| quoted(&cut(&self.redact(holds), 120)));
@@ -188,7 +185,7 @@ impl Live {
             .find(is_custom);
         let Some(combobox) = custom else {
             return self
-                .perform(step(Action::Select(action::Select { into, value: OneOrMany::One(label) })), cancel)
+                .act(Action::Select(action::Select { into, value: OneOrMany::One(label) }), cancel)
                 .await
                 .map(drop);
         };
@@ -196,7 +193,7 @@ impl Live {
         if !combobox.states.iter().any(|state| state == "expanded") {
             known.extend(self.shown.iter().flat_map(|shown| &shown.controls).map(|control| control.number));
             let earlier = self.news.len();
-            self.perform(step(click(into, Button::Left)), cancel).await?;
+            self.act(click(into, Button::Left), cancel).await?;
             // The options come and go by our own doing.
             let opening = self.news.split_off(earlier.min(self.news.len()));
             self.news.extend(opening.into_iter().filter(|event| !matches!(event.kind, EventKind::TextShown { .. })));
@@ -207,7 +204,7 @@ impl Live {
         let listed = options.iter().rfind(|option| option.name.to_lowercase() == label.to_lowercase());
         let by_role = || Target::Selector(format!("role=option[name={}i]", Value::from(label.as_str())));
         let option = listed.map_or_else(by_role, |option| Target::Listed(option.number));
-        match self.perform(step(click(option, Button::Left)), cancel).await {
+        match self.act(click(option, Button::Left), cancel).await {
             Err(error) if error.code == ErrorCode::LocatorMissing => {
                 let names: Vec<_> =
                     options.iter().rev().take(12).rev().map(|one| quoted(&cut(&one.name, 30))).collect();

@@ -1,5 +1,7 @@
 //! A page's text is data: it cannot pass for one of our lines, or move a terminal's cursor.
 
+pub use clickcast_model::spelling::cut;
+
 /// How our own lines begin.
 const OUR_OPENINGS: &[&str] = &[
     "[",
@@ -45,10 +47,6 @@ pub fn plain(text: &str) -> String {
 pub fn quoted(text: &str) -> String {
     let mark = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     format!("{mark}{}{mark}", plain(&text.replace('\\', "\\\\").replace(mark, &format!("\\{mark}"))))
-}
-
-pub fn cut(text: &str, limit: usize) -> String {
-    text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// A line of a page's text, quoted only if it could be taken for ours.

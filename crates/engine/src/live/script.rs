@@ -49,7 +49,7 @@ impl Live {
         let mut variables: Vec<(String, String)> = Vec::new();
         let mut lines = Vec::new();
         for step in &self.script {
-            let mut fields = fields_of(&step.action)?;
+            let mut fields = step.action.fields()?;
             for (key, field) in &mut fields {
                 let name = match (&step.action, key.as_str()) {
                     (Action::Type(typing), "text") => variable_name(&self.redact(&typing.into.to_string())),
@@ -127,13 +127,6 @@ impl Live {
         production.add_filmed(ends)?;
         let produced = production.finish(&Credits::of(session), |_, _| Ok(()))?;
         Ok(Saved::Reel { seconds: produced.reel.duration_s, sidecar: produced.sidecar_path })
-    }
-}
-
-fn fields_of(action: &Action) -> Result<Map<String, Value>> {
-    match serde_json::to_value(action).map_err(Error::internal)?[action.name()].take() {
-        Value::Object(fields) => Ok(fields),
-        _ => Err(Error::internal("an action has no fields")),
     }
 }
 

@@ -11,14 +11,11 @@ use super::{
     score::{Counts, PASS_MARK, Tally, Verdict},
 };
 use crate::{
-    evidence::{Exhibit, MOST_IMAGES, box_text, count},
+    evidence::{Exhibit, MOST_IMAGES, MOST_WARNINGS, PICTURE_BUDGET, box_text, count},
     live::{cut, plain, quoted},
     tools::Content,
 };
 
-/// In tokens, for all the pictures of a reply.
-const PICTURE_BUDGET: usize = 3400;
-const MOST_WARNINGS: usize = 8;
 /// How much of a note is told again. The report has it whole.
 const NOTE_SHOWN: usize = 120;
 /// In characters, for the items of a report's reply.

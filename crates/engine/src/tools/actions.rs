@@ -6,6 +6,7 @@ use clickcast_browser::Progress;
 use clickcast_media::{
     Picture,
     output::write_file,
+    present::LONGEST_SIDE,
     render::{Annotation, annotate},
 };
 use clickcast_model::{
@@ -20,7 +21,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Call, Content, Definition, Entry, Reply, Runner, Tool, arguments, entry, reply::LONGEST_SIDE, schema};
+use super::{Call, Content, Definition, Entry, Reply, Runner, Tool, arguments, entry, schema};
 use crate::{
     live::Live,
     production::{Credits, grid_record, sidecar_of},
@@ -94,7 +95,7 @@ async fn perform(name: &str, given: Value, Call { live, cancel }: Call<'_>) -> R
     let Some(session) = live.running() else { return refusal(live, "there is no session; call start_session first") };
     // These tools have no way to answer a dialog, so the next one is dismissed.
     session.page.hold_dialogs(false);
-    let executed = live.execute(step.clone(), cancel).await;
+    let executed = live.execute(step.clone(), clickcast_browser::Manner::default(), cancel).await;
     let session = live.session().await?;
     session.page.hold_dialogs(true);
     let executed = executed?;

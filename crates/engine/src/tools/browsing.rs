@@ -1,7 +1,7 @@
 //! The tools that are always listed.
 
 use clickcast_browser::Progress;
-use clickcast_media::{Picture, output::write_file};
+use clickcast_media::{Picture, output::write_file, present::LONGEST_SIDE};
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{self, Action, OneOrMany},
@@ -12,7 +12,7 @@ use clickcast_model::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, reply::LONGEST_SIDE, schema::Text};
+use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, schema::Text};
 use crate::live::{
     ACTION_TIMEOUT, Extent, console_line, device,
     operation::{Order, check_operation},
@@ -189,8 +189,7 @@ struct Upload {
 impl Tool for Upload {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
         let action = Action::Upload(action::Upload { into: self.target.0.into(), files: self.paths });
-        let step = Step { timeout_ms: Some(ACTION_TIMEOUT.as_millis() as u32), ..action.into() };
-        let outcome = call.live.perform(step, call.cancel).await.map(drop);
+        let outcome = call.live.act(action, call.cancel).await.map(drop);
         call.answer(outcome, Extent::Changes).await
     }
 }

@@ -3,14 +3,18 @@
 use std::time::{Duration, Instant};
 
 use clickcast_browser::Progress;
-use clickcast_media::{footage::Footage, motion::is_still, present::clip};
+use clickcast_media::{
+    footage::Footage,
+    motion::is_still,
+    present::{LONGEST_SIDE, clip},
+};
 use clickcast_model::{Error, Result, evidence::Span};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, reply::LONGEST_SIDE, schema::Text};
+use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, schema::Text};
 use crate::{
-    capture::Capture,
+    capture::{Capture, LONGEST_SECONDS},
     evidence::{Question, Roi, moment, present},
     library::{self, KeptRecording, MarkRequest, PruneRequest},
     live::{Live, plain},
@@ -18,7 +22,6 @@ use crate::{
 
 const GROUP: &str = "evidence";
 const DEFAULT_SECONDS: f64 = 600.0;
-const LONGEST_SECONDS: f64 = 3600.0;
 const LISTED: usize = 40;
 const STABLE_POLL: Duration = Duration::from_millis(100);
 

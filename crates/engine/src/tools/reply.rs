@@ -7,8 +7,6 @@ use serde::Serialize;
 
 use crate::live::{cut, plain, printable};
 
-/// Models shrink larger pictures anyway, and some clients refuse them.
-pub const LONGEST_SIDE: u32 = 1568;
 const FAILURE_LIMIT: usize = 700;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]

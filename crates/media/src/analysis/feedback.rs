@@ -12,7 +12,7 @@ use super::{
     episodes::Episode,
     notes::{LAG, area_of, between},
 };
-use crate::{footage::Footage, present::region, tiles::Area};
+use crate::{footage::Footage, tiles::Area};
 
 /// Feedback begins within this many seconds of its input.
 const PROMPT: f64 = 0.4;
@@ -26,7 +26,7 @@ const REMEMBERED: usize = 3;
 /// Whether a finding is only a hover effect or a focus ring, coming or going, on a control that a step acted on.
 pub fn is_feedback(footage: &Footage, finding: &Finding) -> bool {
     let Finding { kind, start, end, area, .. } = *finding;
-    Sight { events: footage.events(), scale: footage.scale(), kind, start, end, area: region::area_of(area) }
+    Sight { events: footage.events(), scale: footage.scale(), kind, start, end, area: crate::tiles::area_of(area) }
         .is_feedback()
 }
 

@@ -65,7 +65,6 @@ impl Reader {
 
 /// An analysis that keeps up with a recording. Dropping it abandons the work.
 pub struct Following {
-    recording: Recording,
     ended: mpsc::Sender<()>,
     worker: Result<Worker<(Scanner, Notes)>>,
 }
@@ -73,36 +72,30 @@ pub struct Following {
 /// Starts analysing the whole of a recording, with the default options.
 pub fn follow(recording: Recording) -> Following {
     let (ended, end) = mpsc::channel();
-    let growing = recording.clone();
     let worker = Worker::spawn("analysis", move || {
-        let meta = growing.meta();
+        let meta = recording.meta();
         let mut scanner = Scanner::new(meta.canvas(), Area::whole(meta.canvas()), meta.scale, !meta.lossy);
-        let mut reader = Reader::new(&growing);
+        let mut reader = Reader::new(&recording);
         loop {
             let signal = end.recv_timeout(LOOK_EVERY);
             if signal == Err(RecvTimeoutError::Disconnected) {
                 return Err(Error::internal("the analysis was abandoned"));
             }
-            (scanner.trace.times.len()..growing.frame_count())
+            (scanner.trace.times.len()..recording.frame_count())
                 .try_for_each(|index| reader.scan(index, &mut scanner))?;
             if signal.is_ok() {
                 return Ok((scanner, reader.notes));
             }
         }
     });
-    Following { recording, ended, worker }
+    Following { ended, worker }
 }
 
 impl Following {
-    /// Blocks until the recording has ended. One with no frames has an empty analysis.
-    pub fn finish(self) -> Result<Analysis> {
-        let footage = Footage::of(self.recording.clone());
-        if self.recording.frame_count() == 0 {
-            return Ok(Analysis::default());
-        }
-        let footage = footage?;
+    /// `footage` is that of the recording, which has ended.
+    pub fn finish(self, footage: &Footage) -> Result<Analysis> {
         self.ended.send(()).ok();
         let (scanner, notes) = self.worker?.join()?;
-        Ok(conclude(&footage, &Options::default(), Area::whole(footage.size()), &scanner.trace, &notes))
+        Ok(conclude(footage, &Options::default(), Area::whole(footage.size()), &scanner.trace, &notes))
     }
 }

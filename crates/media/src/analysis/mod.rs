@@ -24,8 +24,9 @@ use clickcast_model::{
 };
 pub use feedback::is_feedback;
 pub use follow::{Following, follow};
-pub(crate) use notes::LAG;
+pub(crate) use notes::{LAG, is_action};
 use tokio_util::sync::CancellationToken;
+pub use warnings::is_about_capture;
 
 use self::scan::{Scanner, Trace};
 use crate::{

@@ -112,12 +112,9 @@ impl Scene<'_> {
     }
 }
 
+/// A drag counts where it begins and ends.
 fn is_input(event: &Event) -> bool {
-    match event.kind {
-        EventKind::Pointer { gesture, .. } => !matches!(gesture, Gesture::Move | Gesture::Drag),
-        EventKind::Key { .. } | EventKind::Typing { .. } => true,
-        _ => false,
-    }
+    event.kind.is_input() && !matches!(event.kind, EventKind::Pointer { gesture: Gesture::Drag, .. })
 }
 
 pub fn finding(scene: &Scene, episode: &Episode) -> Finding {
@@ -181,6 +178,5 @@ pub fn quote(text: &str) -> String {
 fn plain(text: &str) -> String {
     let words: Vec<_> =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
-    let line = words.join(" ");
-    line.char_indices().nth(MAX_QUOTE).map_or_else(|| line.clone(), |(cut, _)| format!("{}…", &line[..cut]))
+    clickcast_model::spelling::cut(&words.join(" "), MAX_QUOTE)
 }

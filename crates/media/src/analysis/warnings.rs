@@ -20,6 +20,12 @@ const REACTION: f64 = 1.0;
 /// Text that stays this long is on screen for at least two frames.
 const SURELY_PAINTED_MS: f64 = 40.0;
 const MAX_NAMED: usize = 3;
+const IDLE_ACTIONS: &str = "Nothing changed on screen after";
+
+/// The one other kind of warning is about the page.
+pub fn is_about_capture(warning: &str) -> bool {
+    !warning.starts_with(IDLE_ACTIONS)
+}
 
 pub fn of(scene: &Scene, episodes: &[Episode], notes: &Notes) -> Vec<String> {
     let found = [
@@ -77,7 +83,7 @@ fn idle_actions(scene: &Scene) -> Option<String> {
         (pressed && unseen && *end <= scene.end && !scene.cropped)
             .then(|| format!("{} at {:.2} s", quote(caption), event.time))
     });
-    Some(format!("Nothing changed on screen after {}.", list(idle.collect())?))
+    Some(format!("{IDLE_ACTIONS} {}.", list(idle.collect())?))
 }
 
 fn geometry(scene: &Scene, notes: &Notes) -> Option<String> {

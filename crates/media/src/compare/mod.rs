@@ -17,11 +17,15 @@ use tokio_util::sync::CancellationToken;
 
 use self::{
     align::Warp,
-    pictures::{Difference, area_of},
+    pictures::Difference,
     samples::Sample,
     survey::{Eye, Survey},
 };
-use crate::{Picture, footage::Footage, tiles::Area};
+use crate::{
+    Picture,
+    footage::Footage,
+    tiles::{Area, area_of},
+};
 
 /// How many pixels of samples are held at a time, for each side.
 const BATCH_PIXELS: usize = 12_000_000;

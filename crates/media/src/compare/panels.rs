@@ -7,7 +7,8 @@ use clickcast_model::{
     geometry::{Rect, Size},
 };
 
-use super::pictures::{Difference, area_of, box_of, outline};
+use super::pictures::{Difference, outline};
+use crate::tiles::{area_of, box_of};
 use crate::{
     Picture,
     picture::scaled,

@@ -2,12 +2,13 @@
 
 use clickcast_model::{evidence::PixelBox, geometry::Size};
 
-use crate::{Picture, tiles::Area};
+use crate::{
+    Picture,
+    tiles::{Area, area_of, box_of},
+};
 
 /// The side of the tiles by which changes are gathered into regions.
 pub const TILE: usize = 20;
-const OUTLINE: [u8; 3] = [0xff, 0x28, 0x28];
-const OUTLINE_WIDTH: usize = 3;
 /// How far a codec's ringing spreads from an edge.
 const RINGING: usize = 4;
 
@@ -70,15 +71,6 @@ pub struct Difference {
     min_area: usize,
     /// In order of tile.
     patches: Vec<Patch>,
-}
-
-pub fn area_of([x, y, width, height]: PixelBox) -> Area {
-    let (left, top) = (x as usize, y as usize);
-    Area { left, top, right: left + width as usize, bottom: top + height as usize }
-}
-
-pub fn box_of(area: Area) -> PixelBox {
-    [area.left, area.top, area.width(), area.height()].map(|length| length as u32)
 }
 
 fn columns(size: Size) -> usize {
@@ -267,15 +259,6 @@ impl Difference {
         regions
     }
 
-    /// `after` with each region outlined in red.
-    pub fn marked(&self, after: &Picture) -> Picture {
-        let mut marked = after.clone();
-        for region in self.regions() {
-            outline(&mut marked, area_of(region), OUTLINE_WIDTH, OUTLINE);
-        }
-        marked
-    }
-
     /// The changed pixels in red on a pale grey `after`, so that they stand out whatever the page's colours.
     pub fn highlighted(&self, after: &Picture) -> Picture {
         let mut picture = after.clone();
@@ -354,7 +337,6 @@ mod tests {
         let difference = compare(&painted(SIZE, &[]), &after, &rules);
         assert_eq!(difference.regions(), [[10, 10, 24, 24], [150, 90, 55, 13]]);
         assert_eq!(difference.changed_pixels(), 55 * 13 + 32 + 35);
-        assert_eq!(difference.marked(&after).pixels()[7 * 205 + 7..][..1], [OUTLINE]);
     }
 
     #[test]

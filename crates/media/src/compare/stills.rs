@@ -4,9 +4,12 @@ use clickcast_model::{Result, evidence::PixelBox, geometry::Rect};
 
 use super::{
     panels::view,
-    pictures::{Difference, Group, Rules, Tolerance, area_of, compare, outline, same_tile},
+    pictures::{Difference, Group, Rules, Tolerance, compare, outline, same_tile},
 };
-use crate::{Picture, tiles::Area};
+use crate::{
+    Picture,
+    tiles::{Area, area_of},
+};
 
 /// Fewer pixels than this that lean one way are a rounded corner, not a new colour.
 const LEAST_RECOLOURED: u64 = 8;

@@ -7,8 +7,12 @@ use clickcast_model::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::pictures::{self, Difference, Group, Rules, Tolerance, area_of, box_of, tile_area, tile_count};
-use crate::{Picture, footage::Footage, tiles::Area};
+use super::pictures::{self, Difference, Group, Rules, Tolerance, tile_area, tile_count};
+use crate::{
+    Picture,
+    footage::Footage,
+    tiles::{Area, area_of, box_of},
+};
 
 /// How pictures of some footage are compared.
 #[derive(Debug, Clone)]
@@ -59,6 +63,16 @@ impl Eye {
         let widest = if self.rules.tolerance == Tolerance::Codec { 4.0 } else { (2.0 * self.scale).ceil() };
         let solid = group.pixels as f64 >= (height * 0.9).max(width * height * 0.45);
         width <= widest && solid && (12.0..=80.0).contains(&(height / self.scale)) && stands_free(group.bounds, picture)
+    }
+
+    /// A tile is compared with how it looked when it last changed, so that a slow fade adds up.
+    fn follow(&self, shown: &mut Picture, picture: &Picture, time: f64) -> Option<Change> {
+        let difference = pictures::compare(shown, picture, &self.rules);
+        difference.tiles().for_each(|tile| shown.copy_from(picture, tile_area(self.size, tile)));
+        let groups: Vec<_> = difference.groups().into_iter().filter(|group| !self.is_caret(group, picture)).collect();
+        let parts: Vec<_> = groups.iter().map(|group| (group.bounds, group.pixels)).collect();
+        let tiles = groups.into_iter().flat_map(|group| group.tiles);
+        (!parts.is_empty()).then(|| Change { time, tiles: TileSet::new(tile_count(self.size), tiles), parts })
     }
 
     pub fn without_carets(&self, mut difference: Difference, picture: &Picture) -> Difference {
@@ -128,28 +142,30 @@ pub struct Survey {
 
 impl Survey {
     pub fn new(footage: &Footage, span: Span, eye: &Eye, cancel: &CancellationToken) -> Result<Self> {
-        let (mut shown, mut changes) = (None::<Picture>, Vec::new());
+        Self::through([eye], footage, span, cancel).map(|[survey]| survey)
+    }
+
+    /// One for each eye, from a single reading of the footage.
+    pub fn through<const N: usize>(
+        eyes: [&Eye; N],
+        footage: &Footage,
+        span: Span,
+        cancel: &CancellationToken,
+    ) -> Result<[Self; N]> {
+        let start = span.from.map_or(footage.start(), |from| from.max(footage.start()));
+        let end = span.to.map_or(footage.end(), |to| to.min(footage.end())).max(start);
+        let mut looks = eyes.map(|eye| (eye, None::<Picture>, Vec::new()));
         footage.each_frame(span, cancel, |_, time, picture| {
-            let picture = eye.fit(picture)?;
-            let Some(shown) = &mut shown else {
-                shown = Some(picture.into_owned());
-                return Ok(());
-            };
-            // A tile is compared with how it looked when it last changed, so that a slow fade adds up.
-            let difference = pictures::compare(shown, &picture, &eye.rules);
-            difference.tiles().for_each(|tile| shown.copy_from(&picture, tile_area(eye.size, tile)));
-            let groups: Vec<_> =
-                difference.groups().into_iter().filter(|group| !eye.is_caret(group, &picture)).collect();
-            if !groups.is_empty() {
-                let parts = groups.iter().map(|group| (group.bounds, group.pixels)).collect();
-                let tiles = TileSet::new(tile_count(eye.size), groups.into_iter().flat_map(|group| group.tiles));
-                changes.push(Change { time, tiles, parts });
+            for (eye, shown, changes) in &mut looks {
+                let picture = eye.fit(picture)?;
+                match shown {
+                    Some(shown) => changes.extend(eye.follow(shown, &picture, time)),
+                    None => *shown = Some(picture.into_owned()),
+                }
             }
             Ok(())
         })?;
-        let start = span.from.map_or(footage.start(), |from| from.max(footage.start()));
-        let end = span.to.map_or(footage.end(), |to| to.min(footage.end())).max(start);
-        Ok(Self { start, end, size: eye.size, changes })
+        Ok(looks.map(|(eye, _, changes)| Self { start, end, size: eye.size, changes }))
     }
 
     /// The changes after `from`, up to and including `to`.

@@ -12,12 +12,12 @@ use openh264::{
     encoder::{self, BitRate, Complexity, EncoderConfig, FrameRate, FrameType, IntraFramePeriod, QpRange, VuiConfig},
     formats::YUVSlices,
 };
+use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
 use super::{Encoder, Frame, check_size, roughness};
 use crate::{
     Picture,
     output::{StagedFile, Whole},
-    tiles::Area,
 };
 
 const UNITS_PER_TICK: u32 = 1000;
@@ -90,7 +90,7 @@ impl Mp4 {
 
 impl Encoder for Mp4 {
     fn add(&mut self, frame: &Frame) -> Result<()> {
-        frame.damage.areas().into_iter().for_each(|area| self.planes.update(frame.picture, area));
+        self.planes.take(frame.picture)?;
         // Some players stop as soon as they reach the last sample, so the last hold closes with a short one.
         let closing = u32::from(frame.last && frame.ticks > 1);
         let mut remaining = frame.ticks - closing;
@@ -152,24 +152,28 @@ impl Planes {
         YUVSlices::new((&self.luma, &self.blue, &self.red), (self.width, self.height), strides)
     }
 
-    /// `area` starts on an even row and column, as tiles do.
-    fn update(&mut self, picture: &Picture, area: Area) {
-        let weigh = |[r, g, b]: [i32; 3], [wr, wg, wb]: [i32; 3]| r * wr + g * wg + b * wb;
-        for y in area.rows().step_by(2) {
-            let (upper, lower) = (picture.row(area, y), picture.row(area, (y + 1).min(area.bottom - 1)));
-            for (x, (upper, lower)) in (area.left..).step_by(2).zip(upper.chunks(2).zip(lower.chunks(2))) {
-                let block = [upper[0], upper[upper.len() - 1], lower[0], lower[lower.len() - 1]];
-                let mut sum = [0; 3];
-                for (corner, pixel) in block.into_iter().enumerate() {
-                    let pixel = pixel.map(i32::from);
-                    let luma = (weigh(pixel, [11966, 40254, 4064]) + (33 << 15)) >> 16;
-                    self.luma[(y + corner / 2) * self.width + x + corner % 2] = luma as u8;
-                    sum = [sum[0] + pixel[0], sum[1] + pixel[1], sum[2] + pixel[2]];
-                }
-                let position = y / 2 * (self.width / 2) + x / 2;
-                self.blue[position] = ((weigh(sum, [-6596, -22188, 28784]) + (257 << 17)) >> 18) as u8;
-                self.red[position] = ((weigh(sum, [28784, -26145, -2639]) + (257 << 17)) >> 18) as u8;
-            }
+    fn take(&mut self, picture: &Picture) -> Result<()> {
+        let (width, height) = (picture.width() as usize, picture.height() as usize);
+        let (stride, colours) = (self.width as u32, self.width / 2 * height.div_ceil(2));
+        let mut planes = YuvPlanarImageMut {
+            y_plane: BufferStoreMut::Borrowed(&mut self.luma[..self.width * height]),
+            y_stride: stride,
+            u_plane: BufferStoreMut::Borrowed(&mut self.blue[..colours]),
+            u_stride: stride / 2,
+            v_plane: BufferStoreMut::Borrowed(&mut self.red[..colours]),
+            v_stride: stride / 2,
+            width: picture.width(),
+            height: picture.height(),
+        };
+        let (rgb, mode) = (picture.pixels().as_flattened(), YuvConversionMode::Balanced);
+        yuv::rgb_to_yuv420(&mut planes, rgb, picture.width() * 3, YuvRange::Limited, YuvStandardMatrix::Bt709, mode)
+            .map_err(Error::internal)?;
+        if width % 2 == 1 {
+            self.luma.chunks_mut(self.width).for_each(|row| row[width] = row[width - 1]);
         }
+        if height % 2 == 1 {
+            self.luma.copy_within((height - 1) * self.width..height * self.width, height * self.width);
+        }
+        Ok(())
     }
 }

@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::stills::decode_still;
 use self::{gif::Gif, stills::Stills, video::Video};
-use crate::{Picture, picture::scaled, store::Recording, tiles::Area};
+use crate::{Picture, store::Recording, tiles::Area};
 
 /// What fills the picture around a frame of another shape.
 const MARGIN: [u8; 3] = [128; 3];
@@ -267,18 +267,6 @@ fn end_of(event: &Event) -> f64 {
     }
 }
 
-/// Puts a picture in the top left of `size`. It is enlarged only if that fills `size`.
 pub(crate) fn fit(picture: &Picture, size: Size) -> Result<Picture> {
-    if picture.is_blank() {
-        return Picture::filled(size, picture.pixels()[0]);
-    }
-    let across = f64::from(size.width) / f64::from(picture.width());
-    let down = f64::from(size.height) / f64::from(picture.height());
-    if (across / down - 1.0).abs() < 0.005 {
-        return picture.resize(size);
-    }
-    let shrunk = picture.resize(scaled(picture.size(), across.min(down).min(1.0)))?;
-    let mut fitted = Picture::filled(size, MARGIN)?;
-    fitted.copy_from(&shrunk, Area::whole(shrunk.size()).intersection(Area::whole(size)));
-    Ok(fitted)
+    if picture.is_blank() { Picture::filled(size, picture.pixels()[0]) } else { picture.fitted(size, MARGIN) }
 }

@@ -5,9 +5,10 @@ mod reactions;
 
 use clickcast_model::{
     Result,
-    evidence::{Finding, FindingKind, PixelBox, Span},
+    evidence::{Analysis, Finding, FindingKind, PixelBox, Span},
     timeline::Filming,
 };
+pub use reactions::PATIENCE;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
@@ -111,16 +112,29 @@ pub fn is_still(footage: &Footage, span: Span, region: Option<PixelBox>) -> Resu
 
 pub fn measure(footage: &Footage, span: Span, region: Option<PixelBox>, cancel: &CancellationToken) -> Result<Motion> {
     let options = analysis::Options { span, region, ..Default::default() };
-    let analysis = analysis::analyze(footage, &options, cancel)?;
-    let mut survey = Survey::new(footage, span, &Eye::watching(footage, region), cancel)?;
+    measure_analysed(footage, &analysis::analyze(footage, &options, cancel)?, span, region, cancel)
+}
+
+/// `analysis` is of the same span and region.
+pub fn measure_analysed(
+    footage: &Footage,
+    analysis: &Analysis,
+    span: Span,
+    region: Option<PixelBox>,
+    cancel: &CancellationToken,
+) -> Result<Motion> {
     let of = |kinds: &[FindingKind]| -> Vec<_> {
         analysis.findings.iter().filter(|finding| kinds.contains(&finding.kind)).cloned().collect()
     };
     let hitches = of(&[FindingKind::Hitch]);
     // Without codec noise even a faint change is movement, or a gliding gradient would seem to stand still between frames.
-    let mut keen = Eye::watching(footage, region);
+    let eye = Eye::watching(footage, region);
+    let mut keen = eye.clone();
     keen.rules.threshold = 0;
-    let exact = footage.is_lossless().then(|| Survey::new(footage, span, &keen, cancel)).transpose()?;
+    let (mut survey, exact) = match footage.is_lossless() {
+        true => Survey::through([&eye, &keen], footage, span, cancel).map(|[survey, exact]| (survey, Some(exact)))?,
+        false => (Survey::new(footage, span, &eye, cancel)?, None),
+    };
     let mut motion = Motion {
         start: survey.start,
         end: survey.end,
@@ -138,13 +152,13 @@ pub fn measure(footage: &Footage, span: Span, region: Option<PixelBox>, cancel: 
         flicker: of(&[FindingKind::Flicker, FindingKind::Flash]),
         reactions: Vec::new(),
         fluidity: None,
-        warnings: analysis.warnings,
+        warnings: analysis.warnings.clone(),
     };
     // What was moving just before the span is no answer to an action at its start.
     if survey.start > footage.start() {
         let lead =
             Span { from: Some((survey.start - reactions::ALREADY).max(footage.start())), to: Some(survey.start) };
-        survey.changes.splice(..0, Survey::new(footage, lead, &Eye::watching(footage, region), cancel)?.changes);
+        survey.changes.splice(..0, Survey::new(footage, lead, &eye, cancel)?.changes);
     }
     motion.reactions = reactions::find(&survey, footage.events(), span.from.unwrap_or(0.0));
 

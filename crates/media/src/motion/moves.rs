@@ -7,11 +7,8 @@ use clickcast_model::{
 
 use super::Move;
 use crate::{
-    compare::{
-        pictures::{area_of, box_of},
-        survey::Survey,
-    },
-    tiles::Area,
+    compare::survey::Survey,
+    tiles::{Area, area_of, box_of},
 };
 
 /// A longer pause in seconds ends a move, unless it is a hitch.
@@ -32,10 +29,6 @@ impl Track {
     }
 }
 
-pub fn overlap(a: Area, b: Area) -> bool {
-    !a.intersection(b).is_empty()
-}
-
 fn tracks(survey: &Survey, hitches: &[Finding], scale: f64) -> Vec<Track> {
     let near = (NEAR * scale) as usize;
     let (mut open, mut closed) = (Vec::<Track>::new(), Vec::new());
@@ -45,7 +38,7 @@ fn tracks(survey: &Survey, hitches: &[Finding], scale: f64) -> Vec<Track> {
             let frozen = |hitch: &Finding| {
                 hitch.start - PAUSE <= last
                     && change.time <= hitch.end + PAUSE
-                    && overlap(area_of(hitch.area), place.grown(near))
+                    && area_of(hitch.area).overlaps(place.grown(near))
             };
             change.time - last > PAUSE && !hitches.iter().any(frozen)
         };
@@ -86,7 +79,7 @@ fn joined(mut tracks: Vec<Track>, scale: f64) -> Vec<Track> {
             let shared = |time: f64| other.frames.binary_search_by(|frame| frame.0.total_cmp(&time)).is_ok();
             let (first, last) = (track.frames[0].0, track.frames[track.frames.len() - 1].0);
             let meanwhile = other.times().filter(|time| (first..=last).contains(time)).count();
-            overlap(other.bounds.grown((NEAR * scale) as usize), track.bounds)
+            other.bounds.grown((NEAR * scale) as usize).overlaps(track.bounds)
                 && meanwhile == track.frames.len()
                 && track.times().all(shared)
         };

@@ -1,15 +1,12 @@
 //! How soon the picture answered each action and mark.
 
-use clickcast_model::timeline::{Event, EventKind, Gesture};
+use clickcast_model::timeline::{Event, EventKind};
 
-use super::{Reaction, moves::overlap};
+use super::Reaction;
 use crate::{
     analysis,
-    compare::{
-        pictures::box_of,
-        survey::{Change, Survey},
-    },
-    tiles::Area,
+    compare::survey::{Change, Survey},
+    tiles::{Area, box_of},
 };
 
 /// How many pixels something may travel between frames and still be the same motion.
@@ -17,28 +14,19 @@ const NEAR: usize = 48;
 /// What changed three times within so many seconds before an action was moving already.
 pub const ALREADY: f64 = 0.3;
 /// A later change is no longer taken for an answer.
-const PATIENCE: f64 = 5.0;
+pub const PATIENCE: f64 = 5.0;
 const CALM: f64 = 0.5;
 
 /// A step counts from when its input was sent, which is after any waiting for its target.
 fn cause(event: &Event, events: &[Event]) -> Option<(f64, String)> {
     match &event.kind {
         EventKind::Mark { label } => Some((event.time, label.clone())),
-        EventKind::Step { action, .. }
-            if action.starts_with("wait") || matches!(&**action, "expect" | "screenshot") =>
-        {
-            None
-        }
-        EventKind::Step { action, caption, end, .. } => {
+        EventKind::Step { action, caption, end, .. } if analysis::is_action(action) => {
             let during = &events[events.partition_point(|other| other.time < event.time)..];
             // A step that waits for its paint ends after the next has begun, whose input is not its own.
             let during =
                 || during.iter().take_while(|other| other.time <= *end).filter(|other| other.step == event.step);
-            let pressed = during().find(|other| match other.kind {
-                EventKind::Pointer { gesture, .. } => gesture != Gesture::Move,
-                EventKind::Key { .. } | EventKind::Typing { .. } => true,
-                _ => false,
-            });
+            let pressed = during().find(|other| other.kind.is_input());
             let input = pressed.or_else(|| during().find(|other| matches!(other.kind, EventKind::Pointer { .. })));
             let label = if caption.starts_with(action) { caption.clone() } else { format!("{action} {caption}") };
             Some((input.unwrap_or(event).time, label))
@@ -50,7 +38,7 @@ fn cause(event: &Event, events: &[Event]) -> Option<(f64, String)> {
 /// The changes after `time` that do not just carry on a motion from before it.
 fn answers(survey: &Survey, time: f64, until: f64) -> Vec<(f64, Area)> {
     let earlier = survey.between(time - ALREADY, time);
-    let touches = |change: &Change, area: Area| change.parts.iter().any(|part| overlap(part.0.grown(NEAR), area));
+    let touches = |change: &Change, area: Area| change.parts.iter().any(|part| part.0.grown(NEAR).overlaps(area));
     let places = earlier.iter().flat_map(|change| change.parts.iter().map(|part| (change.time, part.0)));
     let mut moving: Vec<_> =
         places.filter(|place| earlier.iter().filter(|change| touches(change, place.1)).count() >= 3).collect();

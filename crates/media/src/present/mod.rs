@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// Models shrink larger pictures anyway, and some clients refuse them.
-const LONGEST_SIDE: u32 = 1568;
+pub const LONGEST_SIDE: u32 = 1568;
 /// A model pays one token for each square of this side.
 const PATCH: u32 = 28;
 /// Times are rounded to the millisecond, which must not turn a frame's time into the frame before.

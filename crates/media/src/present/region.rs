@@ -6,7 +6,10 @@ use clickcast_model::{
     geometry::{Rect, Size},
 };
 
-use crate::{Picture, tiles::Area};
+use crate::{
+    Picture,
+    tiles::{Area, area_of, box_of},
+};
 
 pub(crate) fn whole(size: Size) -> PixelBox {
     [0, 0, size.width, size.height]
@@ -16,19 +19,13 @@ pub(super) fn size_of([_, _, width, height]: PixelBox) -> Size {
     Size { width, height }
 }
 
-pub(crate) fn area_of(region: PixelBox) -> Area {
-    let [x, y, width, height] = region.map(|value| value as usize);
-    Area { left: x, top: y, right: x + width, bottom: y + height }
-}
-
 /// How much of a frame a box covers, from 0 to 1.
 pub fn share([_, _, width, height]: PixelBox, frame: Size) -> f64 {
     f64::from(width) * f64::from(height) / (f64::from(frame.width) * f64::from(frame.height))
 }
 
 pub fn union(boxes: impl IntoIterator<Item = PixelBox>) -> Option<PixelBox> {
-    let all = boxes.into_iter().map(area_of).reduce(Area::union)?;
-    Some([all.left, all.top, all.width(), all.height()].map(|value| value as u32))
+    boxes.into_iter().map(area_of).reduce(Area::union).map(box_of)
 }
 
 /// The box with a margin, at least of size `least`, and slid into the frame.

@@ -1,13 +1,12 @@
 //! Laying overlays on the page, redrawing only what changed, and handing each distinct picture to the encoder.
 
-use clickcast_model::{Result, geometry::Size};
+use clickcast_model::Result;
 
 use super::view::View;
 use crate::{
     Picture,
     encode::{Encoder, Frame, Note},
     overlay::Sprite,
-    picture::scaled,
     store::{Playback, Recording},
     tiles::{Area, Tiles},
 };
@@ -130,27 +129,10 @@ impl Stage {
         let Some(index) = frame.filter(|_| frame != self.frame) else { return Ok(Tiles::none(size)) };
         self.frame = frame;
         let recorded = self.playback.seek(index)?;
-        let fitted = (recorded.size() != size).then(|| fit(recorded, size)).transpose()?;
+        let fitted = (recorded.size() != size).then(|| recorded.fitted(size, BACKDROP)).transpose()?;
         let next = fitted.as_ref().unwrap_or(recorded);
         let changed = Tiles::changed(&self.page, next);
         changed.areas().into_iter().for_each(|area| self.page.copy_from(next, area));
         Ok(changed)
     }
-}
-
-/// The same view at another resolution fills the reel. Any other shape lies at the top left, shrunk if need be.
-fn fit(picture: &Picture, size: Size) -> Result<Picture> {
-    let across = f64::from(size.width) / f64::from(picture.width());
-    let down = f64::from(size.height) / f64::from(picture.height());
-    // The browser may round a fractional size the other way, and resampling for that would only blur.
-    if size.width.abs_diff(picture.width()) <= 1 && size.height.abs_diff(picture.height()) <= 1 {
-        return picture.cut_or_extend(size);
-    }
-    if (across / down - 1.0).abs() < 0.01 {
-        return picture.resize(size);
-    }
-    let shrunk = picture.resize(scaled(picture.size(), across.min(down).min(1.0)))?;
-    let mut page = Picture::filled(size, BACKDROP)?;
-    page.copy_from(&shrunk, Area::whole(shrunk.size()));
-    Ok(page)
 }

@@ -224,7 +224,7 @@ fn joins_findings_to_the_page_and_warns_of_what_no_frame_holds() {
     assert_eq!(analysis.warnings.len(), 2, "{:?}", analysis.warnings);
     assert!(analysis.warnings[0].contains("Nothing changed on screen after \"Pay now\" at 1.10 s"));
     assert!(analysis.warnings[1].contains("No frame holds \"Unseen\""));
-    assert_eq!(following.finish().unwrap(), analysis);
+    assert_eq!(following.finish(&Footage::of(studio.recorder.follow()).unwrap()).unwrap(), analysis);
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn cropping_and_fitting_keep_to_the_picture() {
     let corner = page.crop(rect(189.5, -4.0, 50.0, 10.0)).unwrap();
     assert_eq!((corner.size(), pixel(&corner, 0, 5)), (size(11, 6), pixel(&page, 189, 5)));
     assert!(page.crop(rect(200.0, 0.0, 5.0, 5.0)).is_err());
-    assert!(page.fit_within(500).unwrap().same_pixels(&page));
+    assert!(page.fit_within(500).unwrap() == page);
     assert_eq!(page.fit_within(50).unwrap().size(), size(50, 25));
     assert_eq!(gradient(size(1, 900)).fit_within(9).unwrap().size(), size(1, 9));
     assert!(page.to_jpeg(20).unwrap().len() < page.to_jpeg(95).unwrap().len());

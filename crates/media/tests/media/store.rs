@@ -194,7 +194,7 @@ fn a_rolling_recording_keeps_its_last_seconds_and_what_a_snapshot_is_reading() {
     assert_eq!(early.events().next().unwrap().unwrap(), caveat);
     drop(record_until(120));
     let held = pictures(&early);
-    assert!(held.iter().rev().zip(early_pages.iter().rev()).all(|(read, pushed)| read.same_pixels(pushed)));
+    assert!(held.iter().rev().zip(early_pages.iter().rev()).all(|(read, pushed)| read == pushed));
     drop(early);
     assert!(record_until(180).0.seconds() <= 17.0);
 }

@@ -86,9 +86,10 @@ impl Shared {
             let is_markup = !kind.is_empty() || opening.trim_ascii_start().starts_with(b"<");
             if let Some(place) = place.filter(|_| is_markup && !inject::is_wide(&opening, &kind)) {
                 let seed = self.traffic.lock().seed.take();
-                let seed = seed.filter(|(origin, _)| *origin == followed.url.origin().ascii_serialization());
+                let seed = seed.filter(|seed| seed.origin == followed.url.origin().ascii_serialization());
+                let seed = seed.map(|seed| seed.script).unwrap_or_default();
                 let nonce = random_word()?;
-                opening.splice(place..place, self.script_element(&seed.unwrap_or_default().1, &nonce)?.into_bytes());
+                opening.splice(place..place, self.script_element(&seed, &nonce)?.into_bytes());
                 head.headers_mut().remove(header::CONTENT_LENGTH);
                 inject::allow_in_policies(head.headers_mut(), &nonce);
             }

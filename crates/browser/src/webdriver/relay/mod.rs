@@ -64,7 +64,7 @@ pub struct Traffic {
     /// The `Set-Cookie` headers of the next blank page.
     pub cookies_to_set: Vec<String>,
     /// An origin, and a script for the next document if it is of that origin.
-    pub seed: Option<(String, String)>,
+    pub seed: Option<crate::storage::Seed>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

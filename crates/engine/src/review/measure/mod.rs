@@ -28,8 +28,6 @@ const FLICKER_RATE: f64 = 20.0;
 const PRESSED: f64 = 0.4;
 /// How far a ring or a shadow reaches past its control, in CSS pixels.
 const RING: f64 = 8.0;
-/// This warning is about the page. The others are about the capture.
-const IDLE_ACTION: &str = "Nothing changed on screen after";
 
 pub(super) struct Readings<'a> {
     footage: &'a Footage,
@@ -73,7 +71,8 @@ impl<'a> Readings<'a> {
         cancel: &CancellationToken,
     ) -> Result<Self> {
         let analysis = analysis::analyze(footage, &Options { span, region, max_keyframes: KEYFRAMES }, cancel)?;
-        Ok(Self { footage, region, analysis, motion: motion::measure(footage, span, region, cancel)? })
+        let motion = motion::measure_analysed(footage, &analysis, span, region, cancel)?;
+        Ok(Self { footage, region, analysis, motion })
     }
 
     pub fn judge(&self, measure: Measure) -> Result<(Measurement, Option<Exhibit>)> {
@@ -162,7 +161,7 @@ impl<'a> Readings<'a> {
         if self.analysis.findings.iter().all(|finding| finding.kind == FindingKind::Blank) {
             return Reading::impossible("the picture never changes, as it would not if the capture were frozen");
         }
-        match self.analysis.warnings.iter().any(|warning| is_about_capture(warning)) {
+        match self.analysis.warnings.iter().any(|warning| analysis::is_about_capture(warning)) {
             true => Reading::new(Judgement::UNCLEAR, format!("none in {frames}, but see the warnings")),
             false => Reading::new(Judgement::PASS, format!("none in {frames}")),
         }
@@ -174,7 +173,7 @@ impl<'a> Readings<'a> {
         }
         let Some(score) = self.motion.fluidity else { return Reading::impossible("nothing moves") };
         let faults = self.found(&[FindingKind::Hitch, FindingKind::Pop]);
-        let is_doubted = self.motion.warnings.iter().any(|warning| is_about_capture(warning));
+        let is_doubted = self.motion.warnings.iter().any(|warning| analysis::is_about_capture(warning));
         let result = match self.motion.word() {
             "choppy" => Judgement::fail(Severity::Major),
             "smooth" if faults.is_empty() && !is_doubted => Judgement::PASS,
@@ -192,10 +191,6 @@ impl<'a> Readings<'a> {
     }
 }
 
-fn is_about_capture(warning: &str) -> bool {
-    !warning.starts_with(IDLE_ACTION)
-}
-
 /// A reading that lists these findings, and shows the first.
 fn listing(result: Judgement, summary: impl Into<String>, found: &[Found]) -> Reading {
     Reading {
@@ -205,13 +200,5 @@ fn listing(result: Judgement, summary: impl Into<String>, found: &[Found]) -> Re
             .collect(),
         show: found.first().map(|&(position, _)| Show::Finding(position)),
         ..Reading::new(result, summary)
-    }
-}
-
-fn is_input(event: &Event) -> bool {
-    match event.kind {
-        EventKind::Pointer { gesture, .. } => gesture != Gesture::Move,
-        EventKind::Key { .. } | EventKind::Typing { .. } => true,
-        _ => false,
     }
 }

@@ -1,12 +1,16 @@
 //! Time to react: how soon each click, key and typed text got an answer.
 
-use clickcast_media::{analysis::is_feedback, motion::Reaction, present::seconds};
+use clickcast_media::{
+    analysis::is_feedback,
+    motion::{PATIENCE, Reaction},
+    present::seconds,
+};
 use clickcast_model::{
     evidence::FindingKind,
     timeline::{Event, EventKind},
 };
 
-use super::{Found, Reading, Readings, Show, is_input};
+use super::{Found, Reading, Readings, Show};
 use crate::{
     evidence::{count, motion::milliseconds},
     live::{cut, quoted},
@@ -16,8 +20,6 @@ use crate::{
 /// In seconds: what Web Vitals call good and poor for an interaction.
 const PROMPT: f64 = 0.2;
 const SLOW: f64 = 0.5;
-/// A later change is no longer taken for an answer.
-const PATIENCE: f64 = 5.0;
 
 struct Answer {
     status: Status,
@@ -30,7 +32,7 @@ impl Readings<'_> {
     pub(super) fn reaction(&self) -> Reading {
         // Marks and navigations have reactions too, but their time is not that of an input.
         let answer = |reaction: &Reaction| {
-            Some(self.answer(reaction, self.events(reaction.time, reaction.time).find(|event| is_input(event))?))
+            Some(self.answer(reaction, self.events(reaction.time, reaction.time).find(|event| event.kind.is_input())?))
         };
         let mut answers: Vec<_> = self.motion.reactions.iter().filter_map(answer).collect();
         let Some(slowest) = answers.iter().map(|answer| answer.delay).reduce(f64::max) else {

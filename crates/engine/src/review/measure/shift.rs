@@ -7,7 +7,7 @@ use clickcast_model::{
     timeline::{BlindSpot, Event, EventKind},
 };
 
-use super::{Found, Reading, Readings, Show, is_input, listing};
+use super::{Found, Reading, Readings, Show, listing};
 use crate::{
     evidence::count,
     live::{cut, quoted},
@@ -41,7 +41,9 @@ impl Readings<'_> {
         if let Some(reading) = self.reported_shifts(&moves) {
             return reading;
         }
-        moves.retain(|(_, finding)| !self.events(finding.start - AFTER_INPUT, finding.start).any(is_input));
+        moves.retain(|(_, finding)| {
+            !self.events(finding.start - AFTER_INPUT, finding.start).any(|event| event.kind.is_input())
+        });
         if moves.is_empty() {
             return Reading::new(Judgement::PASS, "the page reported none");
         }

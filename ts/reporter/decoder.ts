@@ -1,9 +1,10 @@
 // Decoding with the ffmpeg that Playwright films with. It is built with little more than WebM in and PNG files out.
 import { execFile } from 'node:child_process';
-import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { temporaryIn } from './leftovers';
 
 function browsersFolder(): string {
   const { PLAYWRIGHT_BROWSERS_PATH: given, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
@@ -40,7 +41,8 @@ export async function eachPng(
   video: string,
   visit: (index: number, png: Buffer) => Promise<void>,
 ): Promise<void> {
-  const folder = await mkdtemp(join(tmpdir(), 'clickcast-'));
+  const folder = temporaryIn(tmpdir());
+  await mkdir(folder, { mode: 0o700 });
   try {
     const input = ['-nostdin', '-loglevel', 'error', '-f', 'matroska', '-i', `file:${resolve(video)}`];
     const output = ['-fps_mode', 'passthrough', '-compression_level', '1', '%07d.png'];

@@ -1,6 +1,7 @@
 // The report's folder, which may hold the user's files too.
 import { lstat, mkdir, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { sweep, temporaryIn } from './leftovers';
 
 export const INDEX = 'index.html';
 export const DIGEST = 'digest.md';
@@ -15,7 +16,7 @@ const FRAMES_FOLDER = /^reel(-\d+)?\.(gif|webp|mp4)\.frames$/;
 const OUR_FRAME = /^(step-\d+\.png|sheet\.jpg|\.clickcast-files\.json|\.clickcast-partial-.*)$/;
 
 export async function writeWhole(path: string, content: string | Buffer): Promise<void> {
-  const staged = `${path}.${process.pid}.part`;
+  const staged = temporaryIn(dirname(path));
   try {
     await writeFile(staged, content);
     await rename(staged, path);
@@ -34,6 +35,7 @@ export async function makeRoom(folder: string, names: string[]): Promise<void> {
   if (index !== undefined && !index.includes(SIGNATURE)) throw notOurs(join(folder, INDEX));
   const present = await readdir(folder);
   if (present.includes(DIGEST) && !present.includes(MANIFEST)) throw notOurs(join(folder, DIGEST));
+  await sweep(folder);
   for (const name of await listed(folder)) await removeOurs(join(folder, name), OUR_FILE);
   await writeWhole(join(folder, MANIFEST), JSON.stringify(names));
 }
@@ -49,6 +51,7 @@ async function listed(folder: string): Promise<string[]> {
 
 async function removeOurs(folder: string, ours: RegExp): Promise<void> {
   if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) return;
+  await sweep(folder);
   for (const name of await readdir(folder)) {
     if (FRAMES_FOLDER.test(name)) await removeOurs(join(folder, name), OUR_FRAME);
     else if (ours.test(name)) await rm(join(folder, name), { recursive: true });

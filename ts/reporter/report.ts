@@ -1,6 +1,6 @@
 // The whole report: which attempts are in it, their files, the index, and the lines for the terminal.
 import { mkdir } from 'node:fs/promises';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { hasOwnReel, ownCaptions } from './adopt';
 import { complete, type Draft, draft, type Subject } from './attempt';
@@ -8,6 +8,7 @@ import { digest } from './digest';
 import type { Entry } from './entry';
 import { DIGEST, INDEX, makeRoom, writeWhole } from './folder';
 import type { ReporterOptions } from './index';
+import { sweep } from './leftovers';
 import { notesOf } from './meanwhile';
 import { type Settled, settle } from './options';
 import { indexPage } from './page';
@@ -25,6 +26,7 @@ const AT_ONCE = Math.min(4, Math.ceil(availableParallelism() / 2));
 /** Gives the lines to print. */
 export async function writeReport(run: Run, given: ReporterOptions): Promise<string[]> {
   const options = settle(given, run.config);
+  await sweep(tmpdir());
   const drafts: Draft[] = [];
   for (const subject of await chooseSubjects(run.attempts, options)) drafts.push(await draft(subject, options));
   const entries = drafts.map(({ entry }) => entry);

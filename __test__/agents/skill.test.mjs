@@ -1,37 +1,15 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { build } from 'esbuild';
 import { parse } from 'yaml';
-import { CLI, clickcast, isolatedEnv, scratch } from '../support/cli.mjs';
+import { CLI, clickcast, isolatedEnv } from '../support/cli.mjs';
+import { loadParser } from '../support/parser.mjs';
 
 const ROOT = join(CLI, '../..');
 const read = path => readFileSync(join(ROOT, path), 'utf8');
-
-/** The real definitions and parser, with nothing run. */
-async function loadParser(t) {
-  const outfile = join(scratch(t), 'parser.cjs');
-  const contents = `export { commands } from './ts/cli/commands'; export { addCommand } from './ts/cli/parser';
-    export { Command as Parser } from 'commander';`;
-  await build({ stdin: { contents, resolveDir: ROOT }, outfile, bundle: true, platform: 'node', logLevel: 'error' });
-  const { commands, addCommand, Parser } = createRequire(import.meta.url)(outfile);
-  async function parses(line) {
-    const parser = new Parser().enablePositionalOptions().exitOverride();
-    let chosen = false;
-    for (const command of commands) addCommand(parser, command, async () => void (chosen = true));
-    const words = line.replace(/ [>|#] .*/, '').match(/(?:"[^"]*"|'[^']*'|\S)+/g);
-    await parser.parseAsync(
-      words.map(word => word.replace(/(["'])(.*?)\1/g, '$2')),
-      { from: 'user' },
-    );
-    assert.ok(chosen);
-  }
-  return { commands, parses };
-}
 
 test('skill covers every command, and every example parses', async t => {
   const { commands, parses } = await loadParser(t);

@@ -220,6 +220,7 @@ export type Notice = {
 	kind: "debug";
 	message: string;
 };
+export type Operation = "CLICK" | "DBLCLICK" | "RIGHT_CLICK" | "HOVER" | "TYPE" | "SELECT" | "PRESS" | "DRAG" | "SCROLL_DOWN" | "SCROLL_UP" | "WAIT" | "DIALOG" | "BACK" | "TAB";
 interface RunOutcome {
 	/**
 	 * Every step passed or was skipped, and nothing in `fail_on` happened.
@@ -1636,7 +1637,6 @@ export interface Reply {
 export interface View extends Reply {
 	controls: ListedControl[];
 }
-export type Operation = "CLICK" | "DBLCLICK" | "RIGHT_CLICK" | "HOVER" | "TYPE" | "SELECT" | "PRESS" | "DRAG" | "SCROLL_DOWN" | "SCROLL_UP" | "WAIT" | "DIALOG" | "BACK" | "TAB";
 /** A browser that is driven by its numbered list. Calls run in order, and a failure rejects with a `ClickcastError`. */
 export interface Session extends AsyncDisposable {
 	/** Opens a URL, and lists the viewport. */

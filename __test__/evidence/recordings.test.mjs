@@ -81,11 +81,12 @@ test("another tool's tab is recorded, and left open and as it was", needsProc, a
   const address = await debuggableBrowser(t, 'about:blank');
   const driver = await open(t, { args: ['--cdp', address] });
   await driver.call('navigate', { url: driver.site.url });
+  await driver.call('evaluate', { js: 'console.error("long ago")' });
   const watcher = await open(t, { args: ['--cdp', address, '--viewport', '900x700'] });
   assert.match((await watcher.call('start_recording', { tab: 'no such' })).text, /no tab matches[^]*Till/);
   await watcher.call('start_recording', { tab: 'till' });
   await driver.pay();
-  assert.match((await watcher.call('stop_recording')).text, /Card declined/);
+  assert.match((await watcher.call('stop_recording')).text, /^(?![^]*long ago)[^]*Card declined/);
   assert.equal((await driver.call('evaluate', { js: 'innerWidth' })).text, '640');
   assert.equal((await watcher.kept()).length, 1);
 });

@@ -76,6 +76,13 @@ test('the tools and instructions fit 3,500 characters', async t => {
   for (const tool of tools) assert.deepEqual(Object.keys(tool).toSorted(), ['description', 'inputSchema', 'name']);
 });
 
+test('act describes every operation', async t => {
+  const { tools } = await (await bare(t)).ask('tools/list');
+  const described = new Set(tools.find(({ name }) => name === 'act').description.match(/\w+/g));
+  const { definitions } = JSON.parse(readFileSync(new URL('../../schema/api.json', import.meta.url)));
+  assert.deepEqual(definitions.Operation.enum.filter(name => !described.has(name)), []);
+});
+
 test("the tools keep pointclick's arguments", async t => {
   const { tools } = await (await connect(t)).client.listTools();
   const listed = Object.fromEntries(tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties ?? {}).toSorted().join(' ')]));

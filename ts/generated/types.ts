@@ -538,6 +538,21 @@ export type Notice =
       kind: 'debug';
       message: string;
     };
+export type Operation =
+  | 'CLICK'
+  | 'DBLCLICK'
+  | 'RIGHT_CLICK'
+  | 'HOVER'
+  | 'TYPE'
+  | 'SELECT'
+  | 'PRESS'
+  | 'DRAG'
+  | 'SCROLL_DOWN'
+  | 'SCROLL_UP'
+  | 'WAIT'
+  | 'DIALOG'
+  | 'BACK'
+  | 'TAB';
 
 export interface Api {
   methods: {
@@ -723,6 +738,7 @@ export interface Api {
     };
   };
   notice: Notice;
+  operation: Operation;
 }
 /**
  * Run a scenario file and record it.

@@ -27,6 +27,11 @@ impl Clock {
         self.origin.elapsed().as_secs_f64()
     }
 
+    /// `timestamp` is in seconds since 1970.
+    pub(crate) fn is_before_start(&self, timestamp: f64) -> bool {
+        timestamp < self.started_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+    }
+
     /// Places a browser's timestamp, in seconds since 1970, by its age, so that setting the system clock does no harm.
     pub(crate) fn at(&self, timestamp: f64) -> f64 {
         let age = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64() - timestamp;

@@ -156,7 +156,16 @@ pub fn parse(json: &RawValue) -> Value {
 }
 
 fn read(json: &str) -> Value {
-    serde_json::from_str(&mend_surrogates(json)).unwrap_or_default()
+    let json = mend_surrogates(json);
+    // Firefox sends a logged object whole, however deep it is. A field that is too deep to read is left empty.
+    let by_field = || {
+        let fields: HashMap<String, &RawValue> = serde_json::from_str(&json).unwrap_or_default();
+        fields
+            .into_iter()
+            .map(|(name, field)| (name, serde_json::from_str::<Value>(field.get()).unwrap_or_default()))
+            .collect()
+    };
+    serde_json::from_str(&json).unwrap_or_else(|_| by_field())
 }
 
 /// A JavaScript string can hold half of a surrogate pair, which a Rust string cannot.

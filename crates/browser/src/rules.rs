@@ -45,6 +45,10 @@ impl Rules {
         url.scheme() == "file" && !url.to_file_path().is_ok_and(|path| allows(&path))
     }
 
+    pub fn examines_requests(&self) -> bool {
+        self.guarded || self.has_headers()
+    }
+
     pub fn has_headers(&self) -> bool {
         !self.headers.is_empty()
     }

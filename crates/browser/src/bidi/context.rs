@@ -12,7 +12,7 @@ use futures_util::future::try_join_all;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::{Idle, input::Hands, instance::Instance, network, scripts};
+use super::{Idle, downloads::Downloads, input::Hands, instance::Instance, network, scripts};
 use crate::{
     PageOptions,
     connection::{BROWSER, gone, text},
@@ -63,6 +63,7 @@ pub struct State {
     /// The script that brings session storage to the next document, and to no later one.
     pub seed_script: Option<Value>,
     pub files_for_picker: Option<Vec<PathBuf>>,
+    pub downloads: Downloads,
     /// The commands that remove what outlasts a user context.
     pub leftovers: Vec<(&'static str, Value)>,
 }

@@ -53,8 +53,7 @@ impl Context {
     }
 
     fn realm_created(&self, kind: &str) {
-        let is_held = self.rules.guarded || self.rules.has_headers();
-        if matches!(kind, "service-worker" | "shared-worker") && !is_held {
+        if matches!(kind, "service-worker" | "shared-worker") && !self.rules.examines_requests() {
             self.watch.caveat(WORKER_CAVEAT, None);
         }
     }
@@ -88,7 +87,8 @@ impl Context {
             "load" => self.document_reached(frame, Stage::Loaded),
             "navigationFailed" => self.navigation_ended(frame, params),
             "downloadWillBegin" => {
-                watch.download_started(download_id(params), url, text(&params["suggestedFilename"]));
+                let id = self.state.lock().downloads.begin(params);
+                watch.download_started(&id, url, text(&params["suggestedFilename"]));
                 self.navigation_ended(frame, params);
             }
             "userPromptOpened" => {
@@ -192,11 +192,10 @@ impl Context {
     }
 
     fn download_ended(&self, params: &Value) {
+        let Some(id) = self.state.lock().downloads.end(params) else { return };
         match params["filepath"].as_str() {
-            Some(staged) => {
-                downloads::keep_and_report(&self.watch, download_id(params), staged.into(), &self.downloads)
-            }
-            None => self.watch.download_ended(download_id(params), false, None),
+            Some(staged) => downloads::keep_and_report(&self.watch, &id, staged.into(), &self.downloads),
+            None => self.watch.download_ended(&id, false, None),
         }
     }
 
@@ -210,8 +209,4 @@ impl Context {
             watch.update(|state| state.picker_filled = filled);
         });
     }
-}
-
-fn download_id(params: &Value) -> &str {
-    params["navigation"].as_str().unwrap_or_else(|| text(&params["url"]))
 }

@@ -6,6 +6,7 @@
 mod commands;
 mod console;
 mod context;
+mod downloads;
 mod events;
 mod input;
 mod instance;

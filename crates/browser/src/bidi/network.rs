@@ -95,7 +95,7 @@ impl Context {
         // An unanswered challenge would open a prompt that nobody sees.
         let mut phases = vec!["authRequired"];
         // Headers set for a whole tab would go to every origin, so each request is stopped and looked at.
-        if self.rules.has_headers() || self.rules.guarded {
+        if self.rules.examines_requests() {
             phases.push("beforeRequestSent");
         }
         let intercept = self.ask("network.addIntercept", json!({ "phases": phases })).await?;

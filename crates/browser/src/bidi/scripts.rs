@@ -57,7 +57,7 @@ fn in_page_script() -> Value {
 pub fn for_every_document(rules: &Rules) -> Vec<Value> {
     // The hooks come first: they listen for the other script's greeting.
     let mut scripts = vec![json!({ "functionDeclaration": format!("() => {{ {HOOKS_SCRIPT}\n}}") }), in_page_script()];
-    if rules.guarded || rules.has_headers() {
+    if rules.examines_requests() {
         scripts.push(json!({ "functionDeclaration": HOLD_WORKERS, "arguments": channels(&[WORKER_HELD]) }));
     }
     scripts.extend(rules.guarded.then(|| json!({ "functionDeclaration": DROP_LAST_REQUESTS })));

@@ -64,6 +64,12 @@ impl Context {
 #[async_trait]
 impl Driver for Context {
     async fn frames(&self, tab: &str) -> Result<Vec<Frame>> {
+        let unannounced = std::mem::take(&mut self.state.lock().unannounced);
+        for session in unannounced {
+            if let Ok(found) = self.ask(&session, "Page.getFrameTree", json!({})).await {
+                self.state.lock().frames.enter_tree(&found["frameTree"], &session);
+            }
+        }
         self.state.lock().frames.tree(tab)
     }
 

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 use super::{
     auto_attach,
     downloads::Folders,
+    emulation,
     frames::Frames,
     router::{Attached, Router},
-    text,
+    speculation, text,
 };
 use crate::{
     connection::{BROWSER, gone},
@@ -24,6 +25,7 @@ use crate::{
 /// The isolated world that the in-page script runs in.
 pub const WORLD: &str = "clickcast";
 pub const REPORT_BINDING: &str = "__clickcastReport";
+const RELEASE_EVERY: u64 = 50;
 
 pub struct Context {
     pub router: Arc<Router>,
@@ -31,7 +33,6 @@ pub struct Context {
     pub id: Option<String>,
     pub settings: ContextSettings,
     pub credentials: Credentials,
-    pub user_agent: String,
     pub film: bool,
     /// The tabs are someone else's: nothing is emulated, answered, raised or closed.
     pub passive: bool,
@@ -48,6 +49,10 @@ pub struct State {
     /// The session that sends frames.
     filming: Option<String>,
     pub latest_frame: Option<f64>,
+    /// Sessions that have frames of which no event has told.
+    pub unannounced: Vec<String>,
+    /// How many messages each session has logged.
+    logged: HashMap<String, u64>,
     /// The script that brings session storage to the next document, and to no later one.
     pub seed_script: Option<Value>,
     pub files_for_picker: Option<Vec<PathBuf>>,
@@ -107,7 +112,9 @@ impl Context {
             state.frames.enter(target, None, session);
             drop(state);
             if !self.passive {
-                self.emulate_screen(session);
+                emulation::for_tab(&self.settings.screen)
+                    .into_iter()
+                    .for_each(|(method, params)| self.send(session, method, params));
             }
             self.prepare_documents(session);
             self.film_tab_in_use();
@@ -129,19 +136,9 @@ impl Context {
     pub fn adopt_worker(&self, Attached { session, .. }: &Attached) {
         self.state.lock().sessions.insert(session.clone(), Role::Worker);
         self.send(session, "Runtime.enable", json!({}));
+        self.attach_children(session);
         self.prepare_network(session);
         self.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
-    }
-
-    fn emulate_screen(&self, session: &str) {
-        let screen = &self.settings.screen;
-        let (width, height) = (screen.viewport.width, screen.viewport.height);
-        let metrics = json!({
-            "width": width, "height": height, "screenWidth": width, "screenHeight": height,
-            "deviceScaleFactor": screen.scale, "mobile": screen.mobile,
-        });
-        self.send(session, "Emulation.setDeviceMetricsOverride", metrics);
-        self.send(session, "Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
     }
 
     fn prepare_documents(&self, session: &str) {
@@ -158,25 +155,33 @@ impl Context {
             "Page.addScriptToEvaluateOnNewDocument",
             json!({ "source": PAGE_SCRIPT, "worldName": WORLD, "runImmediately": true }),
         );
-        send("Target.setAutoAttach", auto_attach());
+        if self.rules.examines_requests() {
+            let script = json!({ "source": speculation::DISARM_SCRIPT, "worldName": WORLD, "runImmediately": true });
+            send("Page.addScriptToEvaluateOnNewDocument", script);
+        }
+        self.attach_children(session);
         self.prepare_network(session);
+        if !self.passive {
+            emulation::for_documents(&self.settings).into_iter().for_each(|(method, params)| send(method, params));
+        }
+    }
 
-        if self.passive {
-            return;
+    fn attach_children(&self, session: &str) {
+        let mut params = auto_attach();
+        // A context of our own gets its service workers from the browser, and would hear each of them twice.
+        if self.id.is_some() {
+            params["filter"] = json!([{ "type": "service_worker", "exclude": true }, {}]);
         }
-        let ContextSettings { screen, dark, lang, .. } = &self.settings;
-        let scheme = json!({ "name": "prefers-color-scheme", "value": if *dark { "dark" } else { "light" } });
-        send("Emulation.setEmulatedMedia", json!({ "features": [scheme] }));
-        if screen.touch {
-            send("Emulation.setTouchEmulationEnabled", json!({ "enabled": true, "maxTouchPoints": 5 }));
-        }
-        let mut identity = json!({ "userAgent": self.user_agent });
-        if let Some(lang) = lang {
-            identity["acceptLanguage"] = lang.as_str().into();
-            send("Emulation.setLocaleOverride", json!({ "locale": lang }));
-        }
-        if lang.is_some() || screen.user_agent.is_some() {
-            send("Emulation.setUserAgentOverride", identity);
+        self.send(session, "Target.setAutoAttach", params);
+    }
+
+    /// The browser keeps whatever a page has logged, for us to look into, until we let go of it.
+    pub fn release_logged(&self, session: &str) {
+        let mut state = self.state.lock();
+        let count = state.logged.entry(session.into()).or_default();
+        *count += 1;
+        if count.is_multiple_of(RELEASE_EVERY) {
+            self.send(session, "Runtime.releaseObjectGroup", json!({ "objectGroup": "console" }));
         }
     }
 
@@ -228,7 +233,9 @@ impl Context {
 
     pub fn forget_session(&self, session: &str) {
         self.router.connection.fail_session(session, &gone());
+        self.watch.forget_requests(session, None);
         let mut state = self.state.lock();
+        state.logged.remove(session);
         state.frames.forget_worlds(|world| world.session == session);
         let Some(Role::Tab(tab)) = state.sessions.remove(session) else { return };
         let removed = state.frames.remove(&tab);

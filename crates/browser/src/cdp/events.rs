@@ -126,7 +126,15 @@ impl Context {
             {
                 self.watch.caveat("our script has failed on a page, so text that came and went may be missing", None);
             }
-            _ => console::event(name, params).into_iter().for_each(|kind| self.watch.emit(kind)),
+            _ => {
+                let Some(kind) = console::event(name, params) else { return };
+                self.release_logged(session);
+                // Someone else's tab begins by telling all that it has logged so far.
+                let at = params["timestamp"].as_f64().or(params["entry"]["timestamp"].as_f64());
+                if !(self.passive && at.is_some_and(|ms| self.watch.clock.is_before_start(ms / 1000.0))) {
+                    self.watch.emit(kind);
+                }
+            }
         }
     }
 
@@ -158,7 +166,8 @@ impl Context {
                 }
             }
             "javascriptDialogClosed" => watch.dialog_closed(root),
-            "fileChooserOpened" => {
+            // One that `showOpenFilePicker` opened has no input, and cannot be given files.
+            "fileChooserOpened" if params.get("backendNodeId").is_some() => {
                 let Some(files) = self.state.lock().files_for_picker.take() else { return };
                 self.send(
                     session,
@@ -181,14 +190,18 @@ impl Context {
             self.send(session, "Page.removeScriptToEvaluateOnNewDocument", script);
         }
         self.rules.guard.lock().document_began(id);
-        let removed = state.frames.empty(id);
+        // A page from the back/forward cache comes with its frames, and those in other processes are here already.
+        let is_restored = params["type"] == "BackForwardCacheRestore";
+        let inner = state.sessions.iter().filter(|(_, role)| is_restored && matches!(role, Role::Frame(_)));
+        let inner: Vec<_> = inner.map(|(session, _)| session.clone()).collect();
+        let removed = state.frames.empty_except(id, |own| inner.iter().any(|session| session == own));
+        state.unannounced.extend(inner.into_iter().chain(is_restored.then(|| session.into())));
         url.clone_into(&mut state.frames.enter(id, frame["parentId"].as_str(), session).frame.url);
         drop(state);
         removed.iter().for_each(|frame| self.watch.forget_requests(frame, None));
         // A document's own request goes by the id of its loader.
         self.watch.forget_requests(id, frame["loaderId"].as_str());
-        self.watch
-            .reached(id, if params["type"] == "BackForwardCacheRestore" { Stage::Loaded } else { Stage::Parsing });
+        self.watch.reached(id, if is_restored { Stage::Loaded } else { Stage::Parsing });
         self.watch.update(|state| state.tab_mut(id).map(|tab| tab.unreachable = frame["unreachableUrl"].is_string()));
         self.watch.navigated(id, url);
     }

@@ -1,9 +1,12 @@
 //! The frames of a context's tabs, whichever process each lives in.
 
 use clickcast_model::Result;
+use serde_json::Value;
 
-use crate::connection::gone;
-use crate::driver::{FRAME_LIMIT, Frame, FrameId};
+use crate::{
+    connection::{gone, text},
+    driver::{FRAME_LIMIT, Frame, FrameId},
+};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct World {
@@ -42,7 +45,7 @@ impl Frames {
         entry
     }
 
-    pub fn is_our_world(&self, session: &str, id: &serde_json::Value) -> bool {
+    pub fn is_our_world(&self, session: &str, id: &Value) -> bool {
         self.0.iter().flat_map(|entry| &entry.world).any(|world| world.session == session && *id == world.id)
     }
 
@@ -58,8 +61,23 @@ impl Frames {
 
     /// Removes everything inside a frame, and returns what was removed.
     pub fn empty(&mut self, id: &str) -> Vec<FrameId> {
-        let children: Vec<_> = self.children(id).map(|frame| frame.id.clone()).collect();
+        self.empty_except(id, |_| false)
+    }
+
+    /// The same, but for the frames whose session `stays`.
+    pub fn empty_except(&mut self, id: &str, stays: impl Fn(&str) -> bool) -> Vec<FrameId> {
+        let leaves = |entry: &&Entry| entry.frame.parent.as_deref() == Some(id) && !stays(&entry.session);
+        let children: Vec<_> = self.0.iter().filter(leaves).map(|entry| entry.frame.id.clone()).collect();
         children.iter().flat_map(|child| self.remove(child)).collect()
+    }
+
+    /// Enters what `Page.getFrameTree` has found inside a frame.
+    pub fn enter_tree(&mut self, tree: &Value, session: &str) {
+        for child in tree["childFrames"].as_array().into_iter().flatten() {
+            let frame = &child["frame"];
+            self.enter(text(&frame["id"]), frame["parentId"].as_str(), session).frame.url = text(&frame["url"]).into();
+            self.enter_tree(child, session);
+        }
     }
 
     pub fn remove(&mut self, id: &str) -> Vec<FrameId> {

@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod context;
 mod downloads;
+mod emulation;
 mod events;
 mod foreign;
 mod frames;
@@ -12,6 +13,7 @@ mod input;
 mod launch;
 mod network;
 mod router;
+mod speculation;
 mod storage;
 
 use std::sync::Arc;
@@ -19,7 +21,6 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use clickcast_model::{Error, Result, settings::LaunchSettings, timeline::CaptureMethod};
 use parking_lot::Mutex;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use self::{context::Context, router::Router};
@@ -34,18 +35,11 @@ use crate::{
     watch::Watch,
 };
 
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Version {
-    product: String,
-    user_agent: String,
-}
-
 pub struct Chromium {
     router: Arc<Router>,
     /// None if we attached.
     process: Mutex<Option<Processes>>,
-    version: Version,
+    version: String,
 }
 
 /// How the browser says that a document, frame or tab went away during a call.
@@ -71,7 +65,7 @@ impl Chromium {
         let (connection, outgoing) = Connection::new(refusal);
         let connection = Arc::new(connection);
         let router = Arc::new(Router::new(connection.clone()));
-        let mut browser = Self { router: router.clone(), process: Mutex::new(None), version: Version::default() };
+        let mut browser = Self { router: router.clone(), process: Mutex::new(None), version: String::new() };
         if let Some(address) = &settings.cdp {
             attach::attach(address, connection.clone(), outgoing, router).await?;
         } else {
@@ -84,7 +78,7 @@ impl Chromium {
             let process = browser.process.get_mut().take().ok_or_else(connection::closed)?;
             return Err(process.explain().await);
         };
-        browser.version = serde_json::from_value(version).unwrap_or_default();
+        browser.version = text(&version["product"]).into();
         connection.call(BROWSER, "Target.setAutoAttach", auto_attach()).await?;
         Ok(browser)
     }
@@ -93,7 +87,7 @@ impl Chromium {
 #[async_trait]
 impl Backend for Chromium {
     fn version(&self) -> String {
-        self.version.product.clone()
+        self.version.clone()
     }
 
     fn capture_method(&self) -> CaptureMethod {
@@ -129,7 +123,6 @@ impl Backend for Chromium {
             id,
             credentials: Credentials::new(proxy),
             settings: options.settings.clone(),
-            user_agent: options.settings.screen.user_agent.clone().unwrap_or_else(|| self.version.user_agent.clone()),
             film: options.film,
             passive: options.foreign_tab.is_some(),
             downloads: downloads::Folders { staging, kept: options.downloads.clone() },

@@ -3,7 +3,10 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-use super::{context::Context, text};
+use super::{
+    context::{Context, Role},
+    speculation, text,
+};
 use crate::{
     guard::Outgoing,
     watch::{Started, cut},
@@ -14,8 +17,9 @@ const GUARDED_TYPES: [&str; 5] = ["Document", "XHR", "Fetch", "Ping", "Other"];
 
 impl Context {
     pub fn prepare_network(&self, session: &str) {
-        // We never ask for bodies, so the browser need not keep them.
-        self.send(session, "Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }));
+        // We never look at bodies here, so the browser need not keep or send them.
+        let sizes = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1 });
+        self.send(session, "Network.enable", sizes);
         if self.settings.insecure {
             self.send(session, "Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
         }
@@ -45,8 +49,10 @@ impl Context {
                 let (url, resource) = (text(&params["request"]["url"]), text(&params["type"]).to_lowercase());
                 let browsers_own = resource == "preflight" || (resource == "other" && url.ends_with("/favicon.ico"));
                 if !browsers_own && !url.starts_with("data:") && !url.starts_with("blob:") {
-                    let (method, frame) =
-                        (text(&params["request"]["method"]).into(), params["frameId"].as_str().map(Into::into));
+                    let method = text(&params["request"]["method"]).into();
+                    // A worker's requests go by its session, and end with it.
+                    let is_workers = self.state.lock().sessions.get(session) == Some(&Role::Worker);
+                    let frame = if is_workers { Some(session) } else { params["frameId"].as_str() }.map(Into::into);
                     watch.request_started(id, Started { method, url: cut(url.into()), resource, frame });
                 }
             }
@@ -57,6 +63,15 @@ impl Context {
                 let reason = reasons.iter().find_map(|reason| reason.as_str()).map(|reason| format!(" ({reason})"));
                 let error = format!("{}{}", text(&params["errorText"]), reason.unwrap_or_default());
                 watch.request_ended(id, Some(error.trim()), params["canceled"] == true);
+            }
+            "webSocketCreated"
+                if !self.rules.headers_for(&text(&params["url"]).replacen("ws", "http", 1)).is_empty() =>
+            {
+                watch.caveat("Chromium cannot add headers to a WebSocket, so it was opened without them", None);
+            }
+            "requestPaused" if params.get("responseStatusCode").or(params.get("responseErrorReason")).is_some() => {
+                let (method, resumed) = speculation::resume_response(params);
+                self.send(session, method, resumed);
             }
             "requestPaused" => self.resume_request(session, params),
             "authRequired" => self.authenticate(session, id, params),
@@ -102,6 +117,9 @@ impl Context {
                 .map(|(name, value)| (name, text(value)))
                 .chain(extra.iter().map(|(name, value)| (name, value.as_str())));
             resumed["headers"] = all.map(|(name, value)| json!({ "name": name, "value": value })).collect();
+        }
+        if self.rules.examines_requests() && params["resourceType"] == "Document" {
+            resumed["interceptResponse"] = true.into();
         }
         self.send(session, "Fetch.continueRequest", resumed);
     }

@@ -193,7 +193,7 @@ impl Acting<'_> {
             tokio::time::timeout(PICKER_PATIENCE, filled).await.map_err(|_| {
                 Error::new(
                     ErrorCode::WrongElement,
-                    format!("`{into}` is not a file input, and clicking it opened no file picker"),
+                    format!("`{into}` is not a file input, and clicking it opened no file picker that can be filled"),
                 )
             })
         };

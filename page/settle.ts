@@ -29,6 +29,7 @@ const OVERTAKEN_POLL = 200;
 const SURE_POLL = 100;
 const EXCHANGE = 400;
 const ANIMATION = 1500;
+const REFRESH = 1000;
 /** A smooth scroll takes a few frames to start, and a busy machine leaves gaps in it. */
 const SCROLL_START = 120;
 const SCROLL_GAP = 200;
@@ -52,6 +53,7 @@ let rested = false;
 let stirredAt = 0;
 let changes = 0;
 let changedAt = 0;
+let refreshSeenAt: number | undefined;
 let earlierAnimations = new WeakSet<Animation>();
 let earlierBusySigns = new WeakSet<Element>();
 let busyTexts = new Set<Element>();
@@ -132,6 +134,13 @@ function endsSoon(animation: Animation): boolean {
   return typeof end === 'number' && end <= ANIMATION;
 }
 
+/** Only Chromium tells of an instant refresh before it begins. One that leads to a download leaves the page here. */
+function isAboutToRefresh(): boolean {
+  if (afterInput || window !== top) return false;
+  const content = document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content');
+  return /^\s*0+(?!\d)/.test(content ?? '') && now() - (refreshSeenAt ??= now()) < REFRESH;
+}
+
 function look(listOnly: boolean): { awaited: string[]; givenUp: string[]; restless: (frameBegan: number) => boolean } {
   const answer = ask('work');
   const work = answer ?? { timers: [], loops: [], requests: [], exchanges: [], idleMs: Infinity };
@@ -148,6 +157,7 @@ function look(listOnly: boolean): { awaited: string[]; givenUp: string[]; restle
   const polling = busy && afterInput && work.idleMs < TIMER_WHILE_BUSY;
   if ([...work.timers, ...(polling ? work.loops : [])].some(delay => delay <= longestTimer)) awaited.push('a timer');
   if (work.exchanges.some(age => age < EXCHANGE)) awaited.push('a reply from a worker or socket');
+  if (isAboutToRefresh()) awaited.push('another redirect');
   if (now() < scrollingUntil) awaited.push('scrolling');
   if (animations().some(animation => endsSoon(animation) && !(listOnly && onlyTints(animation)))) awaited.push('an animation');
   const beat = Math.max(0, ...work.loops.filter(period => period <= ANIMATION_BEAT));

@@ -79,7 +79,8 @@ test("a page from an attached browser's back/forward cache has its frames", need
     '/deep': '<button>Deep</button>',
     '/next': '<iframe src=/near></iframe>',
   };
-  const { act, call } = await open(t, pages, { args: ['--cdp', await debuggableBrowser(t, 'about:blank')] });
+  // The headless shell has no such cache.
+  const { act, call } = await open(t, pages, { args: ['--cdp', await debuggableBrowser(t, 'about:blank', 'chromium')] });
   await ok(act('CLICK', 'text=Next'));
   await ok(act('BACK'));
   assert.deepEqual((await ok(call('observe'))).match(/(?<=button ')\w+/g), ['Near', 'Far', 'Deep']);

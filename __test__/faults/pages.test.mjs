@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { connect } from '../support/mcp.mjs';
+import { ENGINES, testOn, using } from '../support/engines.mjs';
 import { play } from '../support/play.mjs';
 import { serve } from '../support/site.mjs';
 
@@ -16,7 +17,7 @@ const html = (headers, body) => (_, response) => response.writeHead(200, { 'cont
 
 /**
  * `opened` is what `navigate` must answer, and `clicked` what a click on `#go` then must. On a slow machine it is
- * also true to say that a `heavy` page is very busy.
+ * also true to say that a `heavy` page is very busy. Under an engine's name is what differs there.
  */
 const PAGES = {
   flood: {
@@ -39,6 +40,8 @@ const PAGES = {
     },
     opened: /left out|does not answer|pending: /,
     clicked: /\[1\] button 'Done'/,
+    // It loads no more than ten.
+    firefox: { opened: /\[10\] button 'In'|pending: |does not answer/ },
   },
   nodes: {
     heavy: true,
@@ -61,6 +64,7 @@ const PAGES = {
       Array.prototype.filter = Array.prototype[Symbol.iterator] = Element.prototype.getBoundingClientRect = no;</script>`,
     opened: /^! pending: .*replaced built-ins\nurl:/,
     clicked: /^(?![^]*exception)[^]*console error: 'timer'[^]*button 'Done'/,
+    webkit: { opened: /^Failed: WebKit cannot drive a page that has broken built-ins/, clicked: undefined },
   },
   fields: {
     page: `<form onclick="0">${['id', 'children', 'childNodes', 'parentNode', 'parentElement', 'shadowRoot'].map(name => `<input type=hidden name=${name}>`).join('')}
@@ -68,7 +72,10 @@ const PAGES = {
     target: 'text=Go',
     clicked: DONE,
   },
-  methods: { page: '<form><input name=getAttribute><input name=matches></form>', opened: /^Failed: .*form field named "getAttribute"/ },
+  methods: {
+    page: '<form><input name=getAttribute><input name=matches></form>',
+    opened: /^Failed: .*form field named "getAttribute"|textbox 'get attribute'/,
+  },
   declared: {
     page: `<x-card><template shadowrootmode=closed>${button()}</template></x-card>
       <script>customElements.define('x-card', class extends HTMLElement { internals = this.attachInternals(); })</script>`,
@@ -90,10 +97,15 @@ const PAGES = {
   },
 };
 
-test('an agent is told the truth about a difficult page, briefly', async t => {
+testOn(ENGINES)('an agent is told the truth about a difficult page, briefly', async (t, engine) => {
   const site = await serve(t, Object.fromEntries(Object.entries(PAGES).map(([name, { page }]) => [`/${name}`, page])));
-  const server = await connect(t);
-  for (const [name, { opened = /^url: /, target = '#go', clicked, value, heavy }] of Object.entries(PAGES)) {
+  const server = await connect(t, { env: using(engine) });
+  // The first reply has the engine's caveats.
+  await server.call('navigate', { url: 'about:blank' });
+  for (const [name, page] of Object.entries(PAGES)) {
+    const { opened = /^url: /, target = '#go', clicked, value, heavy } = { ...page, ...page[engine] };
+    // The other engines take too long over these to be asked in every run.
+    if (heavy && engine !== 'chromium' && !process.env.HEAVY_PAGES) continue;
     await t.test(name, async () => {
       let busy = false;
       const check = async (expected, tool, args) => {
@@ -106,7 +118,8 @@ test('an agent is told the truth about a difficult page, briefly', async t => {
       if (clicked && !busy) await check(clicked, 'act', { operation: 'CLICK', target });
       if (value) assert.equal((await server.call('evaluate', { js: '[1 + 1]' })).text, value);
       // What a page did last would be told with the next one.
-      await (busy ? server.call('close') : server.call('navigate', { url: 'about:blank' }));
+      if (busy) await server.call('close');
+      await server.call('navigate', { url: 'about:blank' });
     });
   }
 });

@@ -16,10 +16,10 @@ export async function browserPath() {
 }
 
 /** Starts a browser with a debugging port and one tab at `url`, and gives the port's address. */
-export async function debuggableBrowser(t, url) {
+export async function debuggableBrowser(t, url, program) {
   const profile = mkdtempSync(join(tmpdir(), 'clickcast-test-'));
   const flags = ['--headless', '--remote-debugging-port=0', '--disable-background-networking', '--no-first-run', `--user-data-dir=${profile}`];
-  const child = spawn(await browserPath(), [...flags, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), url], {
+  const child = spawn(program ?? (await browserPath()), [...flags, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), url], {
     detached: true,
     stdio: ['ignore', 'ignore', 'pipe'],
     env: { ...process.env, TMPDIR: profile },

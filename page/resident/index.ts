@@ -36,8 +36,8 @@ const WAIT_MS = 20;
 const JOBS_KEPT = 200;
 
 const jobs = new Map<number, Promise<Outcome>>();
-// Our own script element is the only one so far if we came first.
-const late = document.scripts.length > (document.currentScript ? 1 : 0);
+// The driver may bring this script just before the relay's own element has run.
+const late = document.querySelector('script:not([data-clickcast])') !== null;
 
 async function run(work: () => unknown): Promise<Outcome> {
   try {

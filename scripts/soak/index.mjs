@@ -5,7 +5,7 @@ import { build } from '../build.mjs';
 import { fail } from '../lib/project.mjs';
 import { seeded, withCleanUp } from './support.mjs';
 
-const SOAKS = ['kills', 'actions', 'suite', 'fuzz'];
+const SOAKS = ['kills', 'actions', 'pages', 'suite', 'fuzz'];
 const NUMBERS = ['seed', 'count', 'minutes'];
 
 const options = { ...Object.fromEntries(NUMBERS.map(name => [name, { type: 'string' }])), built: { type: 'boolean' } };

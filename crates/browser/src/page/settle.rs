@@ -60,7 +60,8 @@ impl Acting<'_> {
                 tokio::time::timeout(Duration::from_millis(SLICE_MS.into()), watch.until(loaded)).await.ok();
                 (until, documents) = (Instant::now() + LIMIT, documents + 1);
             }
-            let (loading_before, reactions) = watch.read(|state| (!state.loading().is_empty(), state.reactions));
+            let (loading_before, reactions, asked) =
+                watch.read(|state| (!state.loading().is_empty(), state.reactions, state.documents));
             let answers = match self.ask_frames(SLICE_MS).await {
                 Err(error) if error.code == ErrorCode::DocumentGone => Vec::new(),
                 other => other?,
@@ -68,7 +69,8 @@ impl Acting<'_> {
             self.bounded(self.page.driver.catch_up()).await?;
             let (mut pending, unready, reactions_now) = watch.read(|state| {
                 let parsing = state.tab().is_ok_and(|tab| tab.stage == Stage::Parsing);
-                (state.loading(), parsing || state.is_leaving(), state.reactions)
+                // The answers may be those of a document that has been replaced since.
+                (state.loading(), parsing || state.is_leaving() || state.documents != asked, state.reactions)
             });
             // What ended during this round may have set off more, in a frame that had answered by then.
             let stirred = answers.len() > 1 && (answers.iter().any(|calm| calm.waited) || reactions != reactions_now);

@@ -15,6 +15,7 @@ use tokio::time::Instant;
 use super::{
     Acting,
     fields::Content,
+    navigate::redirect_loop,
     retry::{Attempt, Miss, Reason, Refusal},
 };
 use crate::{driver::Element, watch::Stage};
@@ -45,9 +46,13 @@ impl Acting<'_> {
     async fn load_state(self, wanted: LoadState) -> Result<()> {
         let stage = if wanted == LoadState::DomContentLoaded { Stage::Parsed } else { Stage::Loaded };
         let quiet = if wanted == LoadState::NetworkIdle { NETWORK_IDLE } else { Duration::ZERO };
+        let earlier = self.page.watch.read(|state| state.documents);
         let reached = || {
             self.page.watch.read(|state| {
-                Ok::<_, Error>(state.tab()?.stage >= stage && !state.is_leaving() && state.network_quiet_for() >= quiet)
+                if state.keeps_redirecting(earlier) {
+                    return Err(redirect_loop());
+                }
+                Ok(state.tab()?.stage >= stage && !state.is_leaving() && state.network_quiet_for() >= quiet)
             })
         };
         let polling = async {

@@ -145,7 +145,19 @@ impl Driver for Context {
             self.watch.caveat("WebKit does not report the files that a file: page loads", Some(BlindSpot::Requests));
         }
         let mut turn = self.take_turn().await;
-        let before = turn.ask(tab, Question::default()).await.map(|news| news.document).unwrap_or_default();
+        let mut before = turn.ask(tab, Question::default()).await;
+        // A document that cannot answer could not be told from the next, so a blank one comes between.
+        if let Err(Refused::Broken) = before {
+            turn.post(tab, "/url", json!({ "url": "about:blank" })).await?;
+            while let Err(Refused::Broken | Refused::Gone) = before {
+                tokio::time::sleep(LOOK_AGAIN).await;
+                before = turn.ask(tab, Question::default()).await;
+            }
+            if url == "about:blank" {
+                return Ok(());
+            }
+        }
+        let before = before.map(|news| news.document).unwrap_or_default();
         self.relay.iter().for_each(|relay| relay.traffic().forget_navigation());
         self.state.lock().failure = None;
         turn.post(tab, "/url", json!({ "url": url })).await?;

@@ -192,9 +192,6 @@ impl Context {
         if (is_new || news.url != before.url) && !is_blank {
             watch.navigated(tab, &news.url);
         }
-        if news.leaving {
-            watch.navigation_asked(tab);
-        }
         let is_coming = self.relay.as_ref().is_some_and(|relay| relay.traffic().is_document_coming());
         let stage = match news.ready.as_str() {
             _ if is_coming => Stage::Fetching,
@@ -206,6 +203,10 @@ impl Context {
         if watch.read(|state| state.tabs().any(|known| known.id == tab && known.stage != stage)) {
             watch.reached(tab, stage.min(Stage::Parsing));
             watch.reached(tab, stage);
+        }
+        // Last, since a document that has only just begun may be leaving already.
+        if news.leaving && !is_coming {
+            watch.navigation_asked(tab);
         }
     }
 }

@@ -15,10 +15,13 @@ use crate::{
     footage::Footage,
     picture::scaled,
     render::ReelSummary,
+    store::Recording,
     tiles::Tiles,
 };
 
 pub const MOST_CLIP_SECONDS: f64 = 600.0;
+/// For pictures too busy to have been kept exactly. Anything finer goes on their grain and their JPEG noise.
+const BUSY_QUALITY: u8 = 21;
 
 fn format_of(out: &Path) -> Result<Format> {
     match out.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
@@ -54,7 +57,11 @@ pub fn clip(
             .hint("Choose a shorter stretch with from and to."));
     }
     let size = scaled(footage.size(), (f64::from(max_width) / f64::from(footage.size().width)).min(1.0));
-    let mut encoder = encode::open(out, size, &ReelSettings { format: format_of(out)?, fps, ..Default::default() })?;
+    let mut settings = ReelSettings { format: format_of(out)?, fps, ..Default::default() };
+    if settings.format == Format::Mp4 && footage.recording().is_some_and(Recording::is_mostly_jpeg) {
+        settings.quality = BUSY_QUALITY;
+    }
+    let mut encoder = encode::open(out, size, &settings)?;
 
     // A frame is shown at each tick until the next frame's time, and the last for one tick at least.
     let tick = |time: f64| ((time - from) * f64::from(fps) - 1e-3).ceil().max(0.0) as u32;

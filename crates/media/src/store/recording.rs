@@ -33,7 +33,7 @@ struct Index {
     events: Vec<Entry>,
     /// Those that were added from outside.
     marks: Vec<Event>,
-    has_jpeg: bool,
+    jpeg_frames: usize,
     complete: bool,
     /// Keeps a rolling recording from removing what is indexed here.
     _pin: Option<Arc<()>>,
@@ -117,7 +117,12 @@ impl Recording {
 
     /// Whether every frame is exactly what was on screen.
     pub fn is_lossless(&self) -> bool {
-        !self.0.meta.lossy && !self.0.index.lock().has_jpeg
+        !self.0.meta.lossy && self.0.index.lock().jpeg_frames == 0
+    }
+
+    pub fn is_mostly_jpeg(&self) -> bool {
+        let index = self.0.index.lock();
+        index.jpeg_frames * 2 > index.frames.len()
     }
 
     pub fn frame_count(&self) -> usize {
@@ -200,7 +205,7 @@ impl Recording {
             index.events.push(entry);
             self.0.grew.notify_all();
         } else {
-            index.has_jpeg |= entry.header.kind == Kind::Jpeg;
+            index.jpeg_frames += usize::from(entry.header.kind == Kind::Jpeg);
             index.frames.push(entry);
         }
     }

@@ -220,7 +220,7 @@ fn raw_pictures_read_back_exactly_in_any_order() {
         recorder.write_picture(beat as f64 / 30.0, Some(page.clone())).unwrap();
     }
     let recording = recorder.snapshot().unwrap();
-    assert!(recording.is_lossless());
+    assert!(recording.is_lossless() && !recording.is_mostly_jpeg());
     let mut playback = recording.playback();
     for index in (0..300).map(|_| random.usize(..pages.len())) {
         assert_eq!(playback.seek(index).unwrap(), &pages[index], "frame {index}");
@@ -243,7 +243,8 @@ fn noise_keeps_to_its_share_of_the_disk_and_spares_the_still_parts() {
     }
     let recording = recorder.snapshot().unwrap();
     let bytes: u64 = fs::read_dir(folder.path()).unwrap().map(|file| file.unwrap().metadata().unwrap().len()).sum();
-    assert!(!recording.is_lossless() && bytes < 32_000_000 + 2 * 8_000_000 + 2_000_000, "{bytes}");
+    assert!(!recording.is_lossless() && recording.is_mostly_jpeg());
+    assert!(bytes < 32_000_000 + 2 * 8_000_000 + 2_000_000, "{bytes}");
     assert_eq!(recording.frame_count(), 120);
     let mut playback = recording.playback();
     for beat in [119, 40, 41, 77] {

@@ -33,7 +33,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The manylinux images have glibc 2.28, as Node's own builds do. nasm gives OpenH264 its fast x64 code.
+        # The manylinux images have glibc 2.28, as Node's own builds do. nasm gives the encoders their fast x64 code.
         include:
           - platform: linux-x64-gnu
             runner: ubuntu-latest

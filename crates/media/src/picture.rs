@@ -15,6 +15,9 @@ use fast_image_resize::{
 use crate::tiles::Area;
 
 pub(crate) const MAX_MEGAPIXELS: u64 = 100;
+const JPEG_SIDE: u32 = 65_500;
+/// From this JPEG quality on, colour is kept for each pixel rather than for each four.
+const FULL_COLOUR_QUALITY: u8 = 90;
 
 /// Opaque 8-bit RGB pixels, row by row. It is never empty.
 #[derive(Clone, PartialEq, Eq)]
@@ -99,16 +102,22 @@ impl Picture {
 
     /// `quality` runs from 1 to 100, the best.
     pub fn to_jpeg(&self, quality: u8) -> Result<Vec<u8>> {
-        let (Ok(width), Ok(height)) = (u16::try_from(self.width()), u16::try_from(self.height())) else {
-            let Size { width, height } = self.size;
-            return Err(Error::invalid(format!("{width}x{height} is over JPEG's limit of 65535 pixels a side"))
+        let Size { width, height } = self.size;
+        if width.max(height) > JPEG_SIDE {
+            return Err(Error::invalid(format!("{width}x{height} is over JPEG's limit of {JPEG_SIDE} pixels a side"))
                 .hint("Save it as PNG."));
-        };
-        let mut jpeg = Vec::new();
-        jpeg_encoder::Encoder::new(&mut jpeg, quality.clamp(1, 100))
-            .encode(&self.rgb, width, height, jpeg_encoder::ColorType::Rgb)
-            .map_err(Error::internal)?;
-        Ok(jpeg)
+        }
+        let mut encoder = mozjpeg::Compress::new(mozjpeg::ColorSpace::JCS_RGB);
+        encoder.set_fastest_defaults();
+        encoder.set_size(width as usize, height as usize);
+        encoder.set_quality(quality.clamp(1, 100).into());
+        if quality >= FULL_COLOUR_QUALITY {
+            encoder.set_chroma_sampling_pixel_sizes((1, 1), (1, 1));
+        }
+        let written = encoder
+            .start_compress(Vec::new())
+            .and_then(|mut jpeg| jpeg.write_scanlines(&self.rgb).and_then(|()| jpeg.finish()));
+        written.map_err(Error::internal)
     }
 
     /// The pixels that `rect` touches. It is in this picture's pixels, and may reach past the edges.

@@ -66,7 +66,7 @@ pub fn clip(
     // A frame is shown at each tick until the next frame's time, and the last for one tick at least.
     let tick = |time: f64| ((time - from) * f64::from(fps) - 1e-3).ceil().max(0.0) as u32;
     let last_frame = footage.frame_at(if to > from { to - 1e-4 } else { to });
-    let (mut shown, mut ticks_shown) = (None::<Picture>, 0);
+    let (mut shown, mut ticks_shown) = (Picture::filled(size, [0; 3])?, 0);
     footage.each_frame(Span { from: Some(from), to: Some(to) }, cancel, |frame, _, picture| {
         let last = frame == last_frame;
         let until = match frame.cmp(&last_frame) {
@@ -75,11 +75,13 @@ pub fn clip(
             std::cmp::Ordering::Greater => 0,
         };
         if until > ticks_shown {
-            let picture = picture.resize(size)?;
-            let damage = shown.as_ref().map_or_else(|| Tiles::all(size), |shown| Tiles::changed(shown, &picture));
+            let resized = (picture.size() != size).then(|| picture.resize(size)).transpose()?;
+            let picture = resized.as_ref().unwrap_or(picture);
+            let damage = if ticks_shown == 0 { Tiles::all(size) } else { Tiles::changed(&shown, picture) };
             let note = Note { step: 0, cursor: None, passing: false };
-            encoder.add(&Frame { picture: &picture, damage: &damage, ticks: until - ticks_shown, note, last })?;
-            (shown, ticks_shown) = (Some(picture), until);
+            encoder.add(&Frame { picture, damage: &damage, ticks: until - ticks_shown, note, last })?;
+            damage.areas().into_iter().for_each(|area| shown.copy_from(picture, area));
+            ticks_shown = until;
         }
         Ok(())
     })?;

@@ -36,7 +36,17 @@ fn huge_and_broken_pictures_are_refused() {
     assert_eq!(png_size(&huge).unwrap(), size(60_000, 60_000));
     assert!(Picture::from_png(&huge).unwrap_err().message.contains("limit of 100 megapixels"));
     assert!(Picture::from_png(&gradient(size(50, 50)).to_png().unwrap()[..90]).is_err());
-    assert!(gradient(size(1, 70_000)).to_jpeg(80).unwrap_err().message.contains("65535"));
+    assert!(gradient(size(1, 70_000)).to_jpeg(80).unwrap_err().message.contains("65500"));
+    // The lowest qualities have tables of another kind, and the highest another layout of colour.
+    for quality in [1, 10, 50, 95] {
+        let decoded =
+            clickcast_media::footage::decode_still(&gradient(size(33, 17)).to_jpeg(quality).unwrap()).unwrap();
+        let (own, read) = (gradient(size(33, 17)).pixels()[300], decoded.pixels()[300]);
+        assert!(
+            own.iter().zip(read).all(|(own, read)| own.abs_diff(read) < 110 - quality),
+            "{quality}: {own:?} {read:?}"
+        );
+    }
 }
 
 #[test]

@@ -29,7 +29,9 @@ const OVERTAKEN_POLL = 200;
 const SURE_POLL = 100;
 const EXCHANGE = 400;
 const ANIMATION = 1500;
-const REFRESH = 1000;
+/** The longest delay of a `<meta>` redirect, and how long it may take to begin after that. */
+const REFRESH = 2000;
+const REFRESH_START = 1000;
 /** A smooth scroll takes a few frames to start, and a busy machine leaves gaps in it. */
 const SCROLL_START = 120;
 const SCROLL_GAP = 200;
@@ -134,11 +136,15 @@ function endsSoon(animation: Animation): boolean {
   return typeof end === 'number' && end <= ANIMATION;
 }
 
-/** Only Chromium tells of an instant refresh before it begins. One that leads to a download leaves the page here. */
-function isAboutToRefresh(): boolean {
-  if (afterInput || window !== top) return false;
-  const content = document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content');
-  return /^\s*0+(?!\d)/.test(content ?? '') && now() - (refreshSeenAt ??= now()) < REFRESH;
+/** The delay of a `<meta>` redirect that is still to come. One that leads to a download leaves the page here. */
+function refreshDelay(): number | undefined {
+  if (afterInput || window !== top) return undefined;
+  const content = document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content') ?? '';
+  const [, seconds, address] = /^\s*(\d+)[\d.]*[\s;,]*(.*)/.exec(content) ?? [];
+  const delay = Number(seconds) * 1000;
+  // With no address, it is a page that keeps itself fresh.
+  if (!(address || delay === 0)) return undefined;
+  return now() - (refreshSeenAt ??= now()) < delay + REFRESH_START ? delay : undefined;
 }
 
 function look(listOnly: boolean): { awaited: string[]; givenUp: string[]; restless: (frameBegan: number) => boolean } {
@@ -157,7 +163,8 @@ function look(listOnly: boolean): { awaited: string[]; givenUp: string[]; restle
   const polling = busy && afterInput && work.idleMs < TIMER_WHILE_BUSY;
   if ([...work.timers, ...(polling ? work.loops : [])].some(delay => delay <= longestTimer)) awaited.push('a timer');
   if (work.exchanges.some(age => age < EXCHANGE)) awaited.push('a reply from a worker or socket');
-  if (isAboutToRefresh()) awaited.push('another redirect');
+  const refresh = refreshDelay();
+  if (refresh !== undefined) (refresh <= REFRESH ? awaited : givenUp).push(`another redirect, after ${refresh / 1000} s`);
   if (now() < scrollingUntil) awaited.push('scrolling');
   if (animations().some(animation => endsSoon(animation) && !(listOnly && onlyTints(animation)))) awaited.push('an animation');
   const beat = Math.max(0, ...work.loops.filter(period => period <= ANIMATION_BEAT));

@@ -99,6 +99,19 @@ test('a partitioned cookie stays in its partition', async t => {
   assert.deepEqual([saved.cookies, saved.origins.length], [cookies, 1]);
 });
 
+testOn(ENGINES)('a step ends where its redirects lead', async (t, engine) => {
+  const pages = {
+    '/': '<a href=/checking>Sign in</a>',
+    '/checking': '<script>location = "/hop"</script>',
+    '/hop': '<meta http-equiv=refresh content="1; url=/at-once">Redirecting',
+    '/at-once': '<meta http-equiv=refresh content="0;/home">',
+    '/home': '<meta http-equiv=refresh content="60; url=/">Home',
+  };
+  const run = await play(t, pages, [{ click: 'a' }], { env: using(engine) });
+  assert.equal(run.steps[0].page_state.url_after, `${run.site.url}/home`);
+  assert.deepEqual(run.events('pending').map(({ what }) => what), [['another redirect, after 60 s']]);
+});
+
 testOn(ENGINES)("a cookie's address gives its path, a deep object is logged, and twin downloads are both kept", async (t, engine) => {
   const page = `<button onclick="for (const download of ['a.txt', 'b.txt']) Object.assign(document.createElement('a'), { href: '/file', download }).click()">Get</button>
     <script>console.error('deep', JSON.parse('{"a":'.repeat(200) + 1 + '}'.repeat(200)))</script>`;

@@ -73,5 +73,5 @@ test('HTML in a page’s text, a label or the source’s name stays text', async
   })`);
   assert.deepEqual([seen.title, seen.forged, seen.outside], [`${name} · clickcast`, 0, 0]);
   assert.ok(seen.rows.includes(`console error: '${markup}'`), seen.rows.join('\n'));
-  assert.ok(seen.rows.includes(`step 2 click: '${markup}'`), seen.rows.join('\n'));
+  assert.ok(seen.rows.includes(`step 1 click: '${markup}'`), seen.rows.join('\n'));
 });

@@ -115,7 +115,7 @@ test('a page that floods the timeline keeps to the budget, and its text stays da
   assert.ok(tokens < 5000, `${tokens} tokens`);
   assert.match(text, /console error: 'fault 0 .*\\nWarning: forged\\u001b/);
   assert.doesNotMatch(text, /^Warning: forged/m);
-  assert.match(text, /mark 1 'Before the flood'[^]*step 2 click[^]*^Left out: \d+ rows/m);
+  assert.match(text, /mark 1 'Before the flood'[^]*step 1 click[^]*^Left out: \d+ rows/m);
 
   const drilled = await bounded(call('replay', { at: ['FLOOD', 'end'] }));
   assert.equal(drilled.pictures.length, 2);

@@ -53,7 +53,7 @@ test('the reporter, on a project whose tests know nothing of it', async t => {
   await t.test('writes a digest with the error, the step, its line, what went on and the files', () => {
     const digest = report.attempt('signs-in-b-boldly-b').text('digest.md');
     assert.match(digest, /Received: "«redacted»"/);
-    assert.match(digest, /Step 5: `Expect "toHaveValue" locator\('#f2'\)` at `traced\.spec\.js:12`/);
+    assert.match(digest, /Step 4: `Expect "toHaveValue" locator\('#f2'\)` at `traced\.spec\.js:12`/);
     assert.match(digest, /await expect\(page\.locator\('#f2'\)\)\.toHaveValue\('«redacted»!'/);
     assert.match(digest, /console error: .*refused «redacted»/);
     assert.match(digest, /request failed: `GET .*\/api\/login\?p=«redacted» → 404`/);
@@ -107,7 +107,7 @@ test('the reporter, on a project whose tests know nothing of it', async t => {
 
   await t.test('names the step that timed out, and the attempt that was retried', () => {
     const timedOut = report.attempt('times-out');
-    assert.match(timedOut.text('digest.md'), /^# Timed out[^]*Step 3: `Click locator\('#absent'\)`/);
+    assert.match(timedOut.text('digest.md'), /^# Timed out[^]*Step 2: `Click locator\('#absent'\)`/);
     assert.match(report.attempt('is-flaky').text('digest.md'), /^# Flaky[^]*throw new Error\('not this time'\)/);
   });
 

@@ -61,7 +61,7 @@ test('two shards merge into one index', async t => {
   await t.test('with no ffmpeg at all, a trace still gives a reel, and a video a digest', async () => {
     const report = await merge({ tests: 'all' }, { PATH: at('nothing'), PLAYWRIGHT_BROWSERS_PATH: at('nothing') });
     assert.match(report.stderr, /No reel was made: reading video needs ffmpeg.*CLICKCAST_FFMPEG/);
-    assert.match(report.attempt('fails-filmed').text('digest.md'), /Step 3: `Expect "toHaveText"[^]*needs ffmpeg/);
+    assert.match(report.attempt('fails-filmed').text('digest.md'), /Step 2: `Expect "toHaveText"[^]*needs ffmpeg/);
     assert.ok(report.attempt('passes-traced').files.includes('reel.webp'));
   });
 });

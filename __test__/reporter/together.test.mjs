@@ -51,7 +51,7 @@ test('the fixture, a scenario and a plain test, in two shards, merge into one in
   const [fixture, scenario, traced] = ['uses-the-fixture', 'flows-signs-in-yml', 'is-only-traced'].map(words => report.attempt(words));
 
   await t.test("a scenario's digest has the scenario's steps", () => {
-    assert.match(scenario.text('digest.md'), /Step 3: `expect: h1`[^]*2\. .* `type: #pw`/);
+    assert.match(scenario.text('digest.md'), /Step 2: `expect: h1`[^]*1\. .* `type: #pw`/);
   });
 
   await t.test('text that the fixture saw reach an ordinary field stays in the digest', () => {

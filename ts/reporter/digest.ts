@@ -47,7 +47,7 @@ export function digest(entry: Entry, folder: string): string {
     seconds(entry.duration),
   ];
   const failingStep = steps[failing]
-    ? [`Step ${failing + 1}: ${code(steps[failing].caption)}${source ? ` at ${code(source.place)}` : ''}`]
+    ? [`Step ${failing}: ${code(steps[failing].caption)}${source ? ` at ${code(source.place)}` : ''}`]
     : [];
   const stepLines = steps.map(({ caption, start, end, status }, position) => {
     const outcome = {
@@ -55,7 +55,7 @@ export function digest(entry: Entry, folder: string): string {
       failed: `, **failed** after ${seconds(end - start)}`,
       skipped: ', threw, and the test went on',
     };
-    return `${position + 1}. ${seconds(start)} ${code(caption)}${outcome[status]}`;
+    return `${position}. ${seconds(start)} ${code(caption)}${outcome[status]}`;
   });
   const notes = mostTelling(meanwhile, NOTES).map(
     ({ time, what, text, times }) => `- ${seconds(time)} ${what}${times > 1 ? ` (${times} times)` : ''}: ${code(text)}`,

@@ -95,7 +95,7 @@ const table = (title: string, rows: Markup[]) =>
 function steps(entry: Entry): Part {
   const rows = entry.steps.map(({ caption, start, status }, position) => {
     const [tone, outcome] = { ok: ['', ''], failed: ['bad', ' (failed)'], skipped: ['muted', ' (threw)'] }[status];
-    return html`<tr><td class="number">${position + 1}<td class="number">${seconds(start)}<td class="${tone}">${oneLine(caption)}${outcome}`;
+    return html`<tr><td class="number">${position}<td class="number">${seconds(start)}<td class="${tone}">${oneLine(caption)}${outcome}`;
   });
   return table('Steps', rows);
 }

@@ -227,7 +227,12 @@ pub fn plan_settings(layers: &Layers) -> Result<Settings> {
 }
 
 fn read_scenario(file: &Path) -> Result<String> {
-    input::read_text(file, MAX_SCENARIO_MB)?.ok_or_else(|| input::missing(file))
+    let missing = || match file.to_str().is_some_and(|name| name.starts_with("http://") || name.starts_with("https://"))
+    {
+        true => input::missing(file).hint("`run` takes a scenario's file. To record a bare URL, use `clickcast auto`."),
+        false => input::missing(file),
+    };
+    input::read_text(file, MAX_SCENARIO_MB)?.ok_or_else(missing)
 }
 
 /// An earlier recording is never replaced.

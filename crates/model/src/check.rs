@@ -87,6 +87,11 @@ pub fn url(text: &str) -> Result<()> {
     match Url::parse(text) {
         Ok(url) if SCHEMES.contains(&url.scheme()) => Ok(()),
         Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
+            let hint = if text.starts_with('/') {
+                &format!("{hint} A scenario's path needs --var base_url=….")
+            } else {
+                hint
+            };
             Err(Error::invalid("the URL must start with http://, https://, file://, data: or about:").hint(hint))
         }
         Err(cause) => Err(Error::invalid(format!("the URL is malformed: {cause}")).hint(hint)),

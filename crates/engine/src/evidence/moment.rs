@@ -22,9 +22,9 @@ fn number(text: &str) -> Option<f64> {
     digits.trim().parse::<f64>().ok().filter(|value| value.is_finite() && *value >= 0.0).map(|value| value * unit)
 }
 
-/// From 0, for a text such as `mark 2`.
-fn position(text: &str, prefixes: &[&str]) -> Option<usize> {
-    prefixes.iter().find_map(|prefix| text.strip_prefix(prefix)?.trim().parse::<usize>().ok()?.checked_sub(1))
+/// The number in a text such as `mark 2`.
+fn numbered(text: &str, prefixes: &[&str]) -> Option<usize> {
+    prefixes.iter().find_map(|prefix| text.strip_prefix(prefix)?.trim().parse().ok())
 }
 
 fn named(footage: &Footage, name: &str) -> Option<f64> {
@@ -34,10 +34,10 @@ fn named(footage: &Footage, name: &str) -> Option<f64> {
     if let Some(mark) = labelled(&|label| label == name) {
         return Some(mark.0);
     }
-    if let Some(position) = position(name, &["mark", "m", "#"]) {
-        return marks.get(position).map(|mark| mark.0);
+    if let Some(number) = numbered(name, &["mark", "m", "#"]) {
+        return marks.get(number.checked_sub(1)?).map(|mark| mark.0);
     }
-    if let Some(position) = position(name, &["step"]) {
+    if let Some(position) = numbered(name, &["step"]) {
         let mut steps = footage.events().iter().filter(|event| matches!(event.kind, EventKind::Step { .. }));
         return steps.find(|event| event.step == Some(position)).map(|event| event.time);
     }

@@ -186,7 +186,8 @@ fn event_rows(footage: &Footage, findings: &[Finding], wanted: impl Fn(f64, f64)
                     Status::Skipped => (Weight::Step, " (skipped)"),
                     Status::Failed => (Weight::Fault, " (failed)"),
                 };
-                let number = event.step.map(|step| format!(" {}", step + 1)).unwrap_or_default();
+                let number = event.step.map(|step| format!(" {step}")).unwrap_or_default();
+                let caption = caption.strip_prefix(&format!("{action}: ")).unwrap_or(caption);
                 (Subject::Step, (weight, format!("step{number} {}{outcome}: {}", plain(action), say(caption))))
             }
             _ => match page_row(footage, &event) {

@@ -70,8 +70,8 @@ pub fn find(scene: &Scene) -> Vec<Episode> {
     episodes.extend(outcomes(scene, &steps).into_iter().filter(|episode| !is_part_of_motion(scene, episode, &motions)));
     episodes.extend(motions);
     let mut episodes = merge(scene, episodes);
-    for episode in episodes.iter_mut().filter(|episode| scene.is_false_shift(episode)) {
-        episode.kind = LastingChange;
+    for episode in &mut episodes {
+        episode.kind = scene.true_kind(episode);
     }
     super::witness::add_brief_texts(scene, &mut episodes);
     add_blanks(scene, &mut episodes);

@@ -3,7 +3,7 @@
 use clickcast_model::{
     evidence::{Finding, FindingKind},
     geometry::{Point, Rect},
-    timeline::{Event, EventKind},
+    timeline::{Event, EventKind, Gesture},
 };
 
 use super::{
@@ -16,6 +16,8 @@ use crate::{footage::Footage, tiles::Area};
 
 /// Feedback begins within this many seconds of its input.
 const PROMPT: f64 = 0.4;
+/// A press has been drawn and undone within this many.
+const PRESS: f64 = 0.25;
 /// How far a ring or a shadow reaches past its control, in CSS pixels.
 const RING: f64 = 8.0;
 /// The largest card or row that answers to the pointer, in square CSS pixels.
@@ -23,7 +25,7 @@ const LARGEST_CARD: f64 = 120_000.0;
 /// The focus may have stayed behind while the pointer visited this many controls.
 const REMEMBERED: usize = 3;
 
-/// Whether a finding is only a hover effect or a focus ring, coming or going, on a control that a step acted on.
+/// Whether a finding is only a hover effect, a press or a focus ring, coming or going, on a control that a step acted on.
 pub fn is_feedback(footage: &Footage, finding: &Finding) -> bool {
     let Finding { kind, start, end, area, .. } = *finding;
     Sight { events: footage.events(), scale: footage.scale(), kind, start, end, area: crate::tiles::area_of(area) }
@@ -40,10 +42,28 @@ impl Scene<'_> {
         self.sight(episode).is_feedback()
     }
 
-    /// A ring that passes to a control of the same shape looks like content that moved.
-    pub fn is_false_shift(&self, episode: &Episode) -> bool {
+    /// What an episode is, given what was done to the page.
+    pub fn true_kind(&self, episode: &Episode) -> FindingKind {
         let sight = self.sight(episode);
-        episode.kind == FindingKind::Shift && (sight.is_feedback() || sight.follows_tab())
+        match episode.kind {
+            // A ring that passes to a control of the same shape looks like content that moved, and so can another page.
+            FindingKind::Shift if sight.is_feedback() || sight.follows_tab() || self.is_new_page(episode) => {
+                FindingKind::LastingChange
+            }
+            FindingKind::Flicker if sight.is_press() => FindingKind::Transient,
+            kind => kind,
+        }
+    }
+
+    /// Whether it is the first thing to be drawn after a navigation.
+    fn is_new_page(&self, episode: &Episode) -> bool {
+        let recent = between(self.events, episode.start - PROMPT, episode.start + LAG);
+        let arrival = recent.iter().rfind(|event| matches!(event.kind, EventKind::Navigation { .. }));
+        let has_shifted = recent.iter().any(|event| matches!(event.kind, EventKind::LayoutShift { .. }));
+        let changes = &self.trace.changes;
+        let earlier = changes[..changes.partition_point(|change| self.time(change.frame) < episode.start)].last();
+        !has_shifted
+            && arrival.is_some_and(|arrival| earlier.is_none_or(|change| self.time(change.frame) < arrival.time - LAG))
     }
 }
 
@@ -57,7 +77,23 @@ struct Sight<'a> {
 }
 
 impl Sight<'_> {
+    /// A control's look while the button is down, which our click holds for a frame or two.
+    fn is_press(&self) -> bool {
+        let is_pressed = |event: &Event| match event.kind {
+            EventKind::Pointer { gesture: Gesture::Click | Gesture::DoubleClick, target: Some(target), .. } => {
+                self.end < event.time + PRESS
+                    && self.is_on(&[area_of(target, self.scale)])
+                    && !self.page_spoke(event.time)
+            }
+            _ => false,
+        };
+        between(self.events, self.start - PRESS, self.start + LAG).iter().any(is_pressed)
+    }
+
     fn is_feedback(&self) -> bool {
+        if self.kind == FindingKind::Transient && self.is_press() {
+            return true;
+        }
         let is_input = |event: &Event| matches!(event.kind, EventKind::Pointer { .. } | EventKind::Key { .. });
         let stays = match self.kind {
             FindingKind::LastingChange | FindingKind::Shift => true,

@@ -72,6 +72,10 @@ impl Footage {
                 Ok(image::ImageFormat::Png | image::ImageFormat::Jpeg | image::ImageFormat::WebP) => {
                     return Err(Error::invalid(format!("{} is a PNG, JPEG or WebP image", path.display())).hint(INPUTS));
                 }
+                _ if head.trim_ascii_start().starts_with(b"{") => {
+                    return Err(Error::invalid(format!("{} is JSON, which holds no pictures", path.display()))
+                        .hint(format!("{INPUTS} A run keeps its recording with --save-recording DIR.")));
+                }
                 _ => Video::open(path).map(|(video, index)| (Source::Video(video), index))?,
             }
         } else {

@@ -22,7 +22,7 @@ pub struct Stills {
     sizes: Vec<OnceLock<Size>>,
 }
 
-/// Hidden files are left out: macOS writes one beside each picture on some disks.
+/// Hidden files are left out: macOS writes one beside each picture on some disks. So is the sheet beside a run's steps.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
     let mut files: Vec<_> = (entries.map_err(|cause| Error::io("read", folder, cause))?.iter())
@@ -30,6 +30,9 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
         .map(fs::DirEntry::path)
         .filter(|path| EXTENSIONS.iter().any(|extension| has_extension(path, extension)) && path.is_file())
         .collect();
+    if files.iter().any(|path| name(path) == "step-0") {
+        files.retain(|path| !path.ends_with("sheet.jpg"));
+    }
     files.sort_by(|a, b| natord::compare_ignore_case(&name(a), &name(b)).then(a.cmp(b)));
     Ok(files)
 }

@@ -4,7 +4,6 @@ use tiny_skia::{PathBuilder, Pixmap};
 
 use super::{
     ACCENT, INK, MUTED, RED, Rgba, Sprite, Surface, WHITE,
-    cards::Label,
     sprite::{Pad, rounded_rect},
     text::{self, Style},
     with_alpha,
@@ -17,7 +16,8 @@ pub struct Summary {
     pub pages: usize,
     pub clicks: usize,
     pub seconds: f64,
-    pub failure: Option<Label>,
+    /// The caption of the first step that failed.
+    pub failure: Option<String>,
 }
 
 /// The size of body type in device pixels. All else is measured in it, so a card fits any picture.
@@ -39,12 +39,12 @@ pub fn title(surface: Surface, title: &str, subtitle: &str) -> Sprite {
 
 pub fn summary(surface: Surface, summary: &Summary) -> Sprite {
     let unit = unit(surface);
-    let heading = summary.failure.as_ref().map_or("Complete".into(), |step| format!("Failed at step {}", step.number));
+    let heading = if summary.failure.is_some() { "Failed" } else { "Complete" };
     let mut rows = vec![
         (badge(unit * 2.6, summary.failure.is_none()), unit * 0.5),
-        (words(surface, &heading, unit * 1.7, WHITE, 1), unit * 0.2),
+        (words(surface, heading, unit * 1.7, WHITE, 1), unit * 0.2),
     ];
-    rows.extend(summary.failure.iter().map(|step| (words(surface, &step.caption, unit * 0.9, RED, 2), unit * 0.2)));
+    rows.extend(summary.failure.iter().map(|caption| (words(surface, caption, unit * 0.9, RED, 2), unit * 0.2)));
     rows.push((figures(unit, summary), 0.0));
     slide(surface, &rows)
 }

@@ -7,16 +7,15 @@ use clickcast_model::{
     timeline::{Event, EventKind, Gesture},
 };
 
-use crate::overlay::{cards::Label, slides::Summary};
+use crate::overlay::slides::Summary;
 
 #[derive(Default)]
 pub struct Tally {
     pages: HashSet<String>,
     clicks: usize,
-    steps: usize,
     began: Option<f64>,
     seconds: f64,
-    failure: Option<Label>,
+    failure: Option<String>,
 }
 
 impl Tally {
@@ -25,11 +24,9 @@ impl Tally {
             EventKind::Navigation { url } | EventKind::Popup { url } => self.pages.extend(page(url).map(str::to_owned)),
             EventKind::Pointer { gesture: Gesture::Click | Gesture::DoubleClick, .. } => self.clicks += 1,
             EventKind::Step { caption, status, end, .. } => {
-                let number = event.step.unwrap_or(self.steps).saturating_add(1);
-                self.steps += 1;
                 self.seconds = end - *self.began.get_or_insert(event.time);
                 if *status == Status::Failed {
-                    self.failure.get_or_insert_with(|| Label { number, caption: caption.clone(), status: *status });
+                    self.failure.get_or_insert_with(|| caption.clone());
                 }
             }
             _ => {}
@@ -61,14 +58,19 @@ mod tests {
     fn counts_distinct_pages_clicks_and_the_first_failure() {
         let urls = ["about:blank", "http://a/", "http://a/#top", "http://a/#/", "http://a/#/cart", "http://a/b"];
         let pointer = |gesture| EventKind::Pointer { gesture, at: Point::default(), target: None };
-        let step =
-            |status, end| EventKind::Step { action: "click".into(), caption: "Pay".into(), status, end, hold: 1.0 };
+        let step = |status, end| EventKind::Step {
+            action: "click".into(),
+            caption: format!("Until {end}"),
+            status,
+            end,
+            hold: 1.0,
+        };
         let mut tally = Tally::default();
         (urls.map(|url| EventKind::Navigation { url: url.into() }).into_iter())
             .chain([Gesture::Move, Gesture::Click, Gesture::DoubleClick, Gesture::Drop].map(pointer))
             .chain([step(Status::Skipped, 2.0), step(Status::Failed, 3.0), step(Status::Failed, 4.5)])
             .for_each(|kind| tally.add(&Event { time: 1.0, step: None, kind }));
         let Summary { pages, clicks, seconds, failure } = tally.summary();
-        assert_eq!((pages, clicks, seconds, failure.map(|label| label.number)), (3, 2, 3.5, Some(2)));
+        assert_eq!((pages, clicks, seconds, failure.as_deref()), (3, 2, 3.5, Some("Until 3")));
     }
 }

@@ -284,3 +284,28 @@ fn a_focus_ring_is_no_shift_and_gives_way_to_what_the_page_did() {
     assert_eq!(feedback, [true, true, false], "{analysis:#?}");
     assert_eq!(analysis.keyframes[0].time, analysis.findings[2].start, "{analysis:#?}");
 }
+
+#[test]
+fn a_pressed_control_is_no_flicker_but_a_blink_elsewhere_or_later_is() {
+    let page = text_page(0, 0);
+    let kinds_with_click = |time, target| {
+        let studio = film(during(&page, 15..16, area(100, 100, 120, 30), RED));
+        studio.click(time, target);
+        kinds(&analysis(&studio, Options::default()))
+    };
+    let control = rect(100.0, 100.0, 120.0, 30.0);
+    assert_eq!(kinds_with_click(0.49, control), [Transient]);
+    assert_eq!(kinds_with_click(0.1, control), [Flicker]);
+    assert_eq!(kinds_with_click(0.49, rect(0.0, 0.0, 60.0, 30.0)), [Flicker]);
+}
+
+#[test]
+fn another_page_is_no_shift() {
+    let draw = |frame: usize| {
+        with_box(&picture(size(322, 241), |_, _| WHITE), area(16, if frame < 30 { 32 } else { 80 }, 200, 20), RED)
+    };
+    assert!(kinds(&found(draw)).contains(&Shift));
+    let studio = film(draw);
+    studio.event(0.95, EventKind::Navigation { url: "http://shop.test/next".into() });
+    assert!(!kinds(&analysis(&studio, Options::default())).contains(&Shift));
+}

@@ -139,6 +139,17 @@ fn stills_play_in_natural_order() {
 }
 
 #[test]
+fn a_runs_frames_are_read_without_their_sheet() {
+    let folder = tempfile::tempdir().unwrap();
+    ffmpeg(folder.path(), &format!("{COUNTER} -frames:v 2 -start_number 0 step-%04d.png"));
+    fs::write(folder.path().join("sheet.jpg"), Picture::filled(size(9, 9), [0; 3]).unwrap().to_jpeg(90).unwrap())
+        .unwrap();
+    assert_eq!(numbers(&Footage::open(folder.path()).unwrap(), &[0, 1]), [0, 1]);
+    fs::write(folder.path().join("reel.gif.json"), "{}").unwrap();
+    assert!(refusal(&folder.path().join("reel.gif.json")).contains("--save-recording"));
+}
+
+#[test]
 fn a_scanned_frame_has_its_own_colours_whatever_the_matrix_and_range() {
     let folder = tempfile::tempdir().unwrap();
     let source =

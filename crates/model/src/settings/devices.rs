@@ -40,6 +40,6 @@ pub fn device(name: &str) -> Result<Screen> {
     if nearest.is_empty() {
         nearest = vec!["iPhone 15", "Pixel 8", "iPad Mini"];
     }
-    Err(Error::invalid("`device` is not a known preset")
+    Err(Error::invalid("no `device` preset has that name")
         .hint(format!("Try \"{}\". `clickcast config devices` lists them all.", nearest.join("\", \""))))
 }

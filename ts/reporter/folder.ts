@@ -11,7 +11,7 @@ export const SIGNATURE = '<meta name="generator" content="clickcast reporter">';
 /** Lists the tests' folders, so that the next run removes those and no others. */
 const MANIFEST = '.clickcast-report.json';
 const TEST_FOLDER = /^[\p{L}\p{N}][\p{L}\p{N}-]*$/u;
-const OUR_FILE = /^(digest\.md|sheet(-\d+)?\.\w+|reel(-\d+)?\.(gif|webp|mp4)(\.json)?)$/;
+const OUR_FILE = /^(\.clickcast-partial-.*|digest\.md|sheet(-\d+)?\.\w+|reel(-\d+)?\.(gif|webp|mp4)(\.json)?)$/;
 const FRAMES_FOLDER = /^reel(-\d+)?\.(gif|webp|mp4)\.frames$/;
 const OUR_FRAME = /^(step-\d+\.png|sheet\.jpg|\.clickcast-files\.json|\.clickcast-partial-.*)$/;
 

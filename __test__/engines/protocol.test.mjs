@@ -41,6 +41,7 @@ test('a language keeps the client hints, and a phone has its own and stands upri
   assert.match(german.told[0], /^false \w+ true /);
   const phone = await play(t, facts, [], { meta: { viewport: undefined, device: 'Pixel 7' } });
   assert.deepEqual([phone.told, phone.site.requests[0].headers['sec-ch-ua-mobile']], [['true Android true portrait-primary'], '?1']);
+  assert.match(phone.site.requests[0].headers['sec-ch-ua'], /^"Chromium";v="\d+"$/);
 });
 
 test("each worker's messages come once, and its requests end with it", async t => {

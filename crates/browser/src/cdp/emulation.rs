@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 
 pub type Command = (&'static str, Value);
 
-/// Words in a user agent, with the `navigator.platform` and the client hint that go with them.
-const PLATFORMS: &[(&str, &str, &str)] = &[
-    ("Android", "Linux armv81", "Android"),
-    ("iPhone", "iPhone", "iOS"),
-    ("iPad", "iPad", "iOS"),
-    ("Macintosh", "MacIntel", "macOS"),
-    ("Windows", "Win32", "Windows"),
+/// Words in a user agent, with the client hint and the `navigator.platform` that go with them. A desktop keeps the
+/// real one, by which pages choose between Control and Meta, as `ControlOrMeta` does.
+const PLATFORMS: &[(&str, &str, Option<&str>)] = &[
+    ("Android", "Android", Some("Linux armv81")),
+    ("iPhone", "iOS", Some("iPhone")),
+    ("iPad", "iOS", Some("iPad")),
+    ("Macintosh", "macOS", None),
+    ("Windows", "Windows", None),
 ];
 
 pub fn for_tab(screen: &Screen) -> Vec<Command> {
@@ -56,16 +57,18 @@ fn identity(user_agent: &str) -> Value {
     static ANDROID: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"Android ([\d.]+); ([^;]+?)(?: Build/|\) )").expect("a fixed pattern"));
     let mut identity = json!({ "userAgent": user_agent });
-    let Some((_, platform, hint)) = PLATFORMS.iter().find(|(sign, ..)| user_agent.contains(sign)) else {
+    let Some((_, hint, platform)) = PLATFORMS.iter().find(|(sign, ..)| user_agent.contains(sign)) else {
         return identity;
     };
-    identity["platform"] = (*platform).into();
+    if let Some(platform) = *platform {
+        identity["platform"] = platform.into();
+    }
     // Safari and Firefox send no hints.
-    if user_agent.contains("Chrome/") {
+    if let Some((major, _)) = user_agent.split_once("Chrome/").and_then(|(_, version)| version.split_once('.')) {
         let [version, model] = ANDROID.captures(user_agent).map(|found| found.extract().1).unwrap_or_default();
         identity["userAgentMetadata"] = json!({
             "platform": hint, "platformVersion": version, "architecture": "", "model": model,
-            "mobile": user_agent.contains("Mobile"),
+            "mobile": user_agent.contains("Mobile"), "brands": [{ "brand": "Chromium", "version": major }],
         });
     }
     identity

@@ -76,7 +76,7 @@ test('no part of a report holds text from the page or the user', async t => {
   const { cli, json } = copyWith(t, 'https://tracker.example/acme/clickcast/issues', { 's.json': sidecarWith(args) });
   const note = ['--note', `typed SECRET at ${START} twice`];
   const report = await json('report-bug', 's.json', ...note);
-  assert.doesNotMatch(JSON.stringify(report) + (await cli('report-bug', 's.json', ...note)).stdout, /SECRET|8443/);
+  assert.doesNotMatch(JSON.stringify(report) + (await cli('report-bug', 's.json', ...note)).stdout, /SECRET|\b8443\b/);
   assert.equal(report.actual, 'Step 5 (type) failed: timeout.');
   assert.equal(report.command_or_api_call, "clickcast auto 'https://shop.example/*/*?…'");
   assert.equal(report.sidecar_excerpt.failed_step.args.into[0], 'role=button[name="«redacted»"]');

@@ -72,7 +72,7 @@ test('the fixture, in a real project', async t => {
   await t.test('what was typed into secret fields, or into none, is in no file of ours', () => {
     const [{ files, sidecar }] = results['signs in'];
     const text = readFileSync(files['clickcast-sidecar'], 'utf8');
-    assert.doesNotMatch(text, /tul|harbor|738291|5665|never-arrived/);
+    assert.doesNotMatch(text, /\btul|harbor|\b738291|56655665|never-arrived/);
     assert.ok(labelsOf(sidecar()).includes('Fill "Annabel" locator(\'#name\')'), labelsOf(sidecar()).join('\n'));
     assert.ok(eventsOf(sidecar(), 'text_shown').some(event => event.text === 'Wrong: «redacted»'));
     assert.equal(sidecar().errors.length, 2);

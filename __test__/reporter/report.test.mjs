@@ -64,7 +64,8 @@ test('the reporter, on a project whose tests know nothing of it', async t => {
 
   await t.test('keeps typed secrets out of every file', () => {
     const texts = readdirSync(folder, { recursive: true }).filter(name => /\.(md|json|html)$/.test(name));
-    for (const name of texts) assert.doesNotMatch(readFileSync(join(folder, name), 'utf8'), /tulip|Harbor|orchid|maple|creek|x9/, name);
+    const leaksIn = name => readFileSync(join(folder, name), 'utf8').match(/.{0,60}(tulip|Harbor|orchid|maple|creek|~9).{0,60}/g);
+    for (const name of texts) assert.deepEqual([name, leaksIn(name)], [name, null]);
     assert.deepEqual(labels(report.attempt('types-unseen').sidecar()).slice(1, 5), [
       `Type "«redacted»" locator('#f2')`,
       'Press "«redacted»"',

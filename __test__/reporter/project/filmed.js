@@ -7,7 +7,7 @@ test('types unseen', async ({ page }) => {
   await page.locator('#f2').pressSequentially('orchid7delta');
   for (const key of 'qz') await page.keyboard.press(key);
   await page.keyboard.press('Tab');
-  await page.fill('#who', 'x9');
+  await page.fill('#who', '~9');
   await page.fill('#absent', 'maple\u002dcreek41', { timeout: 700 });
 });
 

@@ -1050,6 +1050,8 @@ export interface Settings {
 	insecure?: boolean;
 	/** Hosts that get the headers, separated by commas. Without it, only the start URL's origin does. */
 	headerHost?: string;
+	/** Selectors of elements to cover in every picture, beside the secrets that always are. */
+	mask?: string[];
 	/** The reel's format. Without it, the extension of the output path decides. */
 	format?: Format;
 	/** The reel's frames per second. */
@@ -1274,6 +1276,7 @@ export declare const FIELDS: {
 		readonly proxy: "proxy";
 		readonly insecure: "insecure";
 		readonly headerHost: "header_host";
+		readonly mask: "mask";
 		readonly format: "format";
 		readonly fps: "fps";
 		readonly dwell: "dwell";

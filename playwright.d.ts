@@ -117,6 +117,8 @@ interface Settings {
 	insecure?: boolean;
 	/** Hosts that get the headers, separated by commas. Without it, only the start URL's origin does. */
 	headerHost?: string;
+	/** Selectors of elements to cover in every picture, beside the secrets that always are. */
+	mask?: string[];
 	/** The reel's format. Without it, the extension of the output path decides. */
 	format?: Format;
 	/** The reel's frames per second. */

@@ -1,6 +1,6 @@
 // Text fields, selects and file inputs.
 
-import { describe, isDisabled, nameOf } from './aria.js';
+import { describe, isDisabled } from './aria.js';
 import { Refusal } from './refusal.js';
 import { comparable, cut, squeeze } from './text.js';
 import { descendants, focusedElement, isInside } from './tree.js';
@@ -16,30 +16,11 @@ const PICKERS: Record<string, string> = {
   color: '#336699',
 };
 const NOT_TEXT = ['button', 'submit', 'reset', 'image', 'checkbox', 'radio', 'file', 'hidden'];
-const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc|exp)/i;
-const SECRET_WORDS =
-  /pass(word|wd|code|phrase)|\b(pwd?|pin|t?otp|[2m]fa|cv[vc]2?|csc|ssn|token|secret)\b|one time|(verification|security|auth\w*|recovery) code|(card|cc) ?(number|num|no)\b|credit card|(api|private|access) ?key/i;
 const OPTIONS_NAMED = 20;
-
-const wereSecret = new WeakSet<Element>();
 
 export function isEditable(element: Element): boolean {
   if (element instanceof HTMLInputElement) return !NOT_TEXT.includes(element.type);
   return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
-}
-
-/** A password, one-time code or card field. It stays one after a "show password" button changes its type. */
-export function isSecret(element: Element): boolean {
-  if (wereSecret.has(element)) return true;
-  if (!isEditable(element)) return false;
-  const words = [element.id, element.getAttribute('name'), element.getAttribute('placeholder'), nameOf(element)].join(' | ');
-  const secret =
-    element.matches('input[type=password]') ||
-    SECRET_AUTOCOMPLETE.test(element.getAttribute('autocomplete') ?? '') ||
-    /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security')) ||
-    SECRET_WORDS.test(words.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_-]/g, ' '));
-  if (secret) wereSecret.add(element);
-  return secret;
 }
 
 /** The element itself, the control that it labels, or the only such control inside it. */

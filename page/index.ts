@@ -4,7 +4,7 @@ import { type Aim, aim, type AimOptions, aimOnScreen, aimThrough, frameOrigin, h
 import { describe } from './aria.js';
 import { carryDrags } from './carry.js';
 import { details, selectorByRole } from './discover.js';
-import { choose, contentOf, fieldFor, fileInputFor, focus, isSecret, optionsFor, selectFor, startTyping } from './fields.js';
+import { choose, contentOf, fieldFor, fileInputFor, focus, isEditable, optionsFor, selectFor, startTyping } from './fields.js';
 import { hiddenMethod } from './forms.js';
 import { leaveFullPage, prepareFullPage } from './full-page.js';
 import { type Box, boxOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
@@ -14,6 +14,10 @@ import { ask, connectHooks } from './hooks-client.js';
 import { list, resolve } from './list/index.js';
 import { Refusal } from './refusal.js';
 import { isInView, screenful, scrollBy, scrollIntoView } from './scroll.js';
+import { cover, coverSecrets, uncover } from './secrets/cover.js';
+import { isSecret } from './secrets/fields.js';
+import { beginTyping, endTyping } from './secrets/finder.js';
+import { flushSecretValues, forgetScriptedValues, ordinaryScriptedValues, watchSecretValues } from './secrets/values.js';
 import { query } from './selectors/query.js';
 import { nearest, selectorFor } from './selectors/suggest.js';
 import { keepSelectsShut } from './selects.js';
@@ -32,10 +36,13 @@ const methods = {
   begin() {
     if (!callbacksRun) return;
     listenForInput();
+    endTyping();
+    forgetScriptedValues();
     begin();
   },
   async settle(sliceMs: number, listOnly: boolean, unseen: boolean) {
     const calm = await settle(sliceMs, listOnly, unseen);
+    flushSecretValues();
     if (callbacksRun && (calm.settled || sliceMs === 0)) {
       flushText();
       flushShifts();
@@ -46,6 +53,8 @@ const methods = {
     await nextFrame();
   },
   timerSet: () => ask('timerSet') ?? false,
+  cover,
+  scriptedValues: ordinaryScriptedValues,
   restoreStorage,
   saveStorage,
   list,
@@ -106,7 +115,15 @@ const methods = {
   insertText: (text: string) => document.execCommand('insertText', false, text),
   focusIsSecret: () => [focusedElement() ?? []].flat().some(isSecret),
   fieldFor: (handle: number) => hold(fieldFor(held(handle))),
-  startTyping: (handle: number, text: string, replace: boolean) => startTyping(held(handle), text, replace),
+  /** `secret` says that the text is one, whatever kind of field this is. */
+  startTyping(handle: number, text: string, replace: boolean, secret: boolean) {
+    const takesKeys = startTyping(held(handle), text, replace);
+    // The field may have handed the focus on.
+    const receiver = (takesKeys && focusedElement()) || held(handle);
+    const kind = [held(handle), receiver].some(isSecret) ? 'secret' : isEditable(receiver) ? 'ordinary' : 'unknown';
+    beginTyping(receiver, secret || kind === 'secret');
+    return { takesKeys, kind };
+  },
   selectFor: (handle: number) => hold(selectFor(held(handle))),
   checkOptions: (handle: number, wanted: string[]) => void optionsFor(selectFor(held(handle)), wanted),
   choose: (handle: number, wanted: string[]) => choose(selectFor(held(handle)), wanted),
@@ -127,11 +144,13 @@ export async function call(name: keyof typeof methods, args: unknown[]): Promise
 }
 
 if (!Object.hasOwn(globalThis, '__clickcast')) {
-  Object.defineProperty(globalThis, '__clickcast', { value: { call, hold, held, focusedElement, carryDrags, keepSelectsShut } });
+  Object.defineProperty(globalThis, '__clickcast', { value: { call, cover, uncover, hold, held, focusedElement, carryDrags, keepSelectsShut } });
+  coverSecrets();
   if (callbacksRun) {
     connectHooks(addShadowRoot);
     listenForInput();
     watchText();
     watchShifts();
+    watchSecretValues();
   }
 }

@@ -1,7 +1,8 @@
 // Reports the pointer, the keys and what is typed, since here someone else sends them.
 
-import { contentOf, isEditable, isSecret } from '../fields.js';
+import { contentOf, isEditable } from '../fields.js';
 import { type Box, pictured, type Point } from '../geometry.js';
+import { isSecret } from '../secrets/fields.js';
 import { now } from '../time.js';
 import { report } from '../timeline/report.js';
 import { witnessFields } from '../timeline/seen.js';

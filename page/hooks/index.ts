@@ -9,6 +9,7 @@ import { exchanges, hookRequests, requests } from './requests.js';
 import { blockSockets, hookSockets } from './sockets.js';
 import { hookTimers, timers } from './timers.js';
 import { dispatch, listen, now, quietly, wrap } from './wrap.js';
+import { hookWrites } from './writes.js';
 
 const { apply } = Reflect;
 const { appendChild } = Node.prototype;
@@ -62,6 +63,7 @@ function connect(hello: Event): void {
   hookSockets(url => dispatch(wire, new NativeEvent(SOCKET_BLOCKED, { detail: url })));
   hookListeners();
   hookScrolling();
+  hookWrites();
   const answer = (value: unknown): void => dispatch(wire, new NativeEvent(ANSWER, { detail: quietly(() => stringify(value ?? null)) ?? 'null' }));
   listen(wire, QUESTION, event => answer(quietly<unknown>(answers[(event as CustomEvent<keyof Questions>).detail])));
   answerListens(window, answer);

@@ -2,7 +2,8 @@
 
 import { coverOf, reaches, spotsOn, surfaceOf } from '../aim.js';
 import { isDisabled, stateOf } from '../aria.js';
-import { contentOf, isEditable, isSecret } from '../fields.js';
+import { contentOf, isEditable } from '../fields.js';
+import { isSecret } from '../secrets/fields.js';
 import { hasArea, overlap, viewport } from '../geometry.js';
 import { scrolls } from '../scroll.js';
 import { shellOf } from '../shell.js';

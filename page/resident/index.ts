@@ -5,6 +5,7 @@
 import '../hooks/index.js';
 import { held } from '../handles.js';
 import { call } from '../index.js';
+import { cover } from '../secrets/cover.js';
 import { liftWith } from '../still.js';
 import { callbacksRun, sleep } from '../time.js';
 import { documentId, outbox } from './builtins.js';
@@ -88,7 +89,7 @@ function greet(): boolean {
 const NAME = Symbol.for('clickcast');
 const isFirst = !(NAME in window);
 if (isFirst) {
-  Object.defineProperty(window, NAME, { value: { exchange, passOn, visit, greet, held, lendPicker } });
+  Object.defineProperty(window, NAME, { value: { exchange, passOn, visit, greet, held, lendPicker, cover } });
 }
 if (isFirst && callbacksRun) {
   inherit();

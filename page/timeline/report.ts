@@ -6,6 +6,9 @@ export type Report =
   | { kind: 'text'; shown: { text: string; area: Box }[]; gone: { text: string; duration_ms: number | null }[] }
   | { kind: 'socket_blocked'; url: string }
   | { kind: 'seen'; text: string }
+  | { kind: 'secret'; text: string }
+  | { kind: 'masked'; selector: string }
+  | { kind: 'needs_covers' }
   | { kind: 'layout_shift'; score: number; element: string; dx: number; dy: number; area: Box | null };
 
 /** The driver puts this function into the isolated world. */

@@ -7,7 +7,7 @@ import { root, run } from './project.mjs';
 /** What each part may import, besides itself. A folder of ts/ that is not named is a front end. */
 const FRONT_END = ['ts/api', 'ts/generated', 'ts/install', 'schema', 'package.json'];
 const TYPESCRIPT = {
-  page: [],
+  page: ['crates/model/src/secret/rules.json'],
   'ts/generated': [],
   'ts/api': ['ts/generated', 'schema', 'package.json'],
   'ts/install': ['ts/api'],
@@ -28,7 +28,7 @@ const crates = () => JSON.parse(cargo(['metadata', '--no-deps', '--format-versio
 
 function partOf(path) {
   const names = relative(root, path).split(sep);
-  return names.slice(0, names[0] === 'ts' ? 2 : 1).join('/');
+  return names.slice(0, { ts: 2, crates: Infinity }[names[0]] ?? 1).join('/');
 }
 
 export function importDirection() {

@@ -100,6 +100,7 @@ export const browserFlags = grouped('Browser', [
   setting('dark'),
   setting('state', { value: 'file' }),
   setting('slowmo', { value: 'ms' }),
+  setting('mask', { value: 'selector' }),
 ]);
 
 export const networkFlags = grouped('Network', [

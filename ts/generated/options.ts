@@ -27,6 +27,8 @@ export interface Settings {
   insecure?: boolean;
   /** Hosts that get the headers, separated by commas. Without it, only the start URL's origin does. */
   headerHost?: string;
+  /** Selectors of elements to cover in every picture, beside the secrets that always are. */
+  mask?: string[];
   /** The reel's format. Without it, the extension of the output path decides. */
   format?: Format;
   /** The reel's frames per second. */
@@ -259,7 +261,7 @@ export interface ExpectOptions {
 
 /** The engine's name for each option. */
 export const FIELDS = {
-  Settings: { engine: 'engine', browserPath: 'browser_path', cdp: 'cdp', headful: 'headful', device: 'device', lang: 'lang', dark: 'dark', state: 'state', slowmo: 'slowmo', proxy: 'proxy', insecure: 'insecure', headerHost: 'header_host', format: 'format', fps: 'fps', dwell: 'dwell', pace: 'pace', quality: 'quality', loop: 'loop', overlays: 'overlays', panel: 'panel', forHumans: 'for_humans', zoomOnClick: 'zoom_on_click', highlightTarget: 'highlight_target', titleCard: 'title_card', summaryCard: 'summary_card', showKeys: 'show_keys', grid: 'grid', gridPitch: 'grid_pitch', gridColor: 'grid_color', gridStyle: 'grid_style' },
+  Settings: { engine: 'engine', browserPath: 'browser_path', cdp: 'cdp', headful: 'headful', device: 'device', lang: 'lang', dark: 'dark', state: 'state', slowmo: 'slowmo', proxy: 'proxy', insecure: 'insecure', headerHost: 'header_host', mask: 'mask', format: 'format', fps: 'fps', dwell: 'dwell', pace: 'pace', quality: 'quality', loop: 'loop', overlays: 'overlays', panel: 'panel', forHumans: 'for_humans', zoomOnClick: 'zoom_on_click', highlightTarget: 'highlight_target', titleCard: 'title_card', summaryCard: 'summary_card', showKeys: 'show_keys', grid: 'grid', gridPitch: 'grid_pitch', gridColor: 'grid_color', gridStyle: 'grid_style' },
   SidecarOptions: { withFeedback: 'with_feedback', redactPatterns: 'redact_patterns', stripQueryStrings: 'strip_query_strings', dumpElements: 'dump_elements' },
   ReelOutput: { out: 'out', name: 'name', saveRecording: 'save_recording', failOn: 'fail_on' },
   ScenarioOptions: { out: 'out', saveRecording: 'save_recording', url: 'url', variables: 'variables', failOn: 'fail_on' },

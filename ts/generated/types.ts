@@ -839,6 +839,10 @@ export interface Options {
    */
   header_host?: string | null;
   /**
+   * Selectors of elements to cover in every picture, beside the secrets that always are.
+   */
+  mask?: string[] | null;
+  /**
    * The reel's format. Without it, the extension of the output path decides.
    */
   format?: Format | null;

@@ -100,6 +100,16 @@ pub fn call_expression(method: &str, arguments: &Value) -> String {
     format!("__clickcast.call({}, {arguments})", Value::from(method))
 }
 
+/// The script that gives a document its covers. They hold the user's selectors, and WebKit's scripts go into HTML of
+/// any encoding, so the JSON is escaped.
+pub fn cover_script(owner: &str, covers: &Value) -> String {
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() && byte != b'<' => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    format!("{owner}.cover({})", covers.to_string().encode_utf16().map(escape).collect::<String>())
+}
+
 /// For an engine that does not let us look at what a `file:` page loads.
 pub fn refuse_unwatched_file(engine: &str, rules: &Rules, url: &str) -> Result<()> {
     if rules.files.is_none() || !url.starts_with("file:") {
@@ -190,6 +200,8 @@ pub trait Driver: Send + Sync {
     async fn call_at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>>;
     /// Runs a script in the next web page that `tab` opens, before the page's own.
     async fn seed(&self, tab: &str, seed: Seed) -> Result<()>;
+    /// Has every document that begins from now on pass this to the in-page `cover`, before it is painted.
+    async fn cover_new_documents(&self, covers: &Value) -> Result<()>;
     /// Brings the tab that the `Watch` has in use to the front, and films it.
     async fn follow_tab(&self);
     async fn close_tab(&self, tab: &str);

@@ -138,6 +138,14 @@ pub fn chord(text: &str) -> Result<Vec<Key>> {
     }
 }
 
+/// Whether pressing this chord types a character, as a password can be entered one press at a time.
+pub fn enters_character(text: &str) -> bool {
+    chord(text).is_ok_and(|keys| {
+        keys.last().is_some_and(|last| last.key.chars().count() == 1)
+            && keys.iter().all(|key| key.modifier & !SHIFT == 0)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,6 +8,7 @@ mod browser;
 mod cdp;
 mod clock;
 mod connection;
+mod covers;
 mod downloads;
 mod driver;
 mod film;
@@ -30,6 +31,7 @@ pub use browser::{Browser, PageOptions};
 pub use clock::Clock;
 pub use driver::ForeignTab;
 pub use guard::address_changes_data;
+pub use keys::enters_character;
 pub use locate::{browsers_folder, find_browser, find_channel};
 pub use page::{
     Choice, Control, Details, Discovery, Done, ListRequest, Listing, Location, Manner, Mismatch, OpenTab, Page, Still,

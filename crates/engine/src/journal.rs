@@ -38,6 +38,7 @@ impl Journal {
             Happening::Frame { time, png } => self.frame(time, png),
             Happening::Event { time, kind } => self.write(time, kind),
             Happening::Secret(text) => self.redactor.lock().start_typing(&text),
+            Happening::SecretValue(text) => self.redactor.lock().learn(&text),
         }
     }
 

@@ -27,6 +27,7 @@ pub mod support;
 mod titles;
 pub mod tools;
 pub mod tour;
+mod typed;
 mod unrecorded;
 
 pub use control::Control;

@@ -2,8 +2,9 @@
 
 use clickcast_browser::StorageState;
 use clickcast_model::{
-    action::{Action, Dialog},
-    redact::{Redactor, is_secret_name, looks_like_token},
+    action::{Action, Dialog, Evaluate},
+    redact::Redactor,
+    secret::{is_secret_name, looks_like_secret, looks_like_token, script},
     settings::ContextSettings,
     step::Step,
 };
@@ -20,13 +21,13 @@ pub fn learn_from_settings(redactor: &mut Redactor, settings: &ContextSettings, 
 
 pub fn learn_from_state(redactor: &mut Redactor, state: &StorageState) {
     for (name, value) in state.stored() {
-        let whole = value.as_str().filter(|text| opens_doors(text));
+        let whole = value.as_str().filter(|text| may_be_credential(text));
         whole.into_iter().for_each(|text| redactor.learn_encoded(text));
         learn_from_stored(redactor, name, &value);
     }
 }
 
-fn opens_doors(value: &str) -> bool {
+fn may_be_credential(value: &str) -> bool {
     value.len() >= SHORTEST_STORED && (looks_like_token(value) || !value.contains([' ', '@']))
 }
 
@@ -35,7 +36,7 @@ fn learn_from_stored(redactor: &mut Redactor, name: &str, value: &Value) {
     match value {
         Value::String(text) => match serde_json::from_str(text) {
             Ok(inner @ (Value::Object(_) | Value::Array(_))) => learn_from_stored(redactor, name, &inner),
-            _ if opens_doors(text) && (is_secret_name(name) || text.starts_with("eyJ")) => redactor.learn(text),
+            _ if may_be_credential(text) && (is_secret_name(name) || text.starts_with("eyJ")) => redactor.learn(text),
             _ => {}
         },
         Value::Array(items) => items.iter().for_each(|item| learn_from_stored(redactor, name, item)),
@@ -60,18 +61,22 @@ pub fn learn_from_variables(redactor: &mut Redactor, variables: &[(String, Strin
         // `token_url` names a page, and `webhook_secret` a secret that happens to be an address.
         let names_page =
             is_address && ["url", "uri", "page", "link"].iter().any(|end| name.to_lowercase().ends_with(end));
-        if (is_secret_name(name) && !names_page) || (!is_address && looks_like_token(value)) {
+        if (is_secret_name(name) && !names_page) || (!is_address && looks_like_token(value)) || looks_like_secret(value) {
             redactor.learn(value);
         }
     }
 }
 
-/// The page tells which fields are secret, but only once a step has found its field.
+/// What a step gives away by itself. Whether typed text is secret is for its field to say.
 pub fn learn_from_step(redactor: &mut Redactor, step: &Step) {
     let labelled_secret = step.label.as_deref().is_some_and(is_secret_name);
     match &step.action {
         Action::Goto(goto) => redactor.learn_from_url(&goto.url),
-        Action::Type(typing) if is_secret_name(&typing.into.to_string()) => redactor.learn(&typing.text),
+        Action::Type(typing) if looks_like_secret(&typing.text) => redactor.learn(&typing.text),
+        Action::Evaluate(Evaluate { expression, args }) => {
+            let sources = [expression.clone(), Value::from(args.as_slice()).to_string()];
+            sources.iter().flat_map(|source| script::named_secrets(source)).for_each(|text| redactor.learn(&text));
+        }
         Action::Dialog(Dialog { text: Some(text), .. }) if labelled_secret => redactor.learn(text),
         _ => {}
     }

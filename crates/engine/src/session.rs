@@ -8,6 +8,7 @@ use std::{
 
 use clickcast_browser::{
     Browser, Clock, Done, FileRule, Location, Manner, Page, PageOptions, Progress, Scratch, Still, StorageState,
+    enters_character,
 };
 use clickcast_media::{
     output::write_file,
@@ -16,7 +17,7 @@ use clickcast_media::{
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Action, Screenshot},
-    redact::{REDACTED, Redactor},
+    redact::Redactor,
     settings::{ContextSettings, Settings},
     sidecar::{PageState, SkipReason, StepRecord, step_args},
     spelling::cut,
@@ -25,7 +26,7 @@ use clickcast_model::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{access::store_folder, gates::Stills, input, journal::Journal, secrets};
+use crate::{access::store_folder, gates::Stills, input, journal::Journal, secrets, typed};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_STATE_MB: u64 = 64;
@@ -161,6 +162,12 @@ impl Session {
                 guarded,
             })
             .await?;
+        page.cover_secrets(journal.redactor.lock().secrets());
+        let progress = Progress::new(DEFAULT_TIMEOUT, &CancellationToken::new());
+        if let Err(error) = page.start_covering(&settings.context.mask, &progress).await {
+            page.close().await;
+            return Err(error);
+        }
         Ok(Self {
             browser,
             owns_browser: shared.is_none(),
@@ -182,12 +189,17 @@ impl Session {
 
     /// The caveats that bear on a sidecar's steps. Whatever depends on layout shifts says so itself.
     pub fn run_warnings(&self) -> Vec<String> {
-        self.journal.caveats(|spot| spot != Some(BlindSpot::LayoutShifts))
+        [self.journal.caveats(|spot| spot != Some(BlindSpot::LayoutShifts)), self.mask_warnings()].concat()
     }
 
     /// The caveats that bear on the page itself, for uses that keep no timeline.
     pub fn page_warnings(&self) -> Vec<String> {
-        self.journal.caveats(|spot| spot.is_none())
+        [self.journal.caveats(|spot| spot.is_none()), self.mask_warnings()].concat()
+    }
+
+    fn mask_warnings(&self) -> Vec<String> {
+        let warning = |selector| format!("`{selector}` in `mask` matched nothing, so it covered nothing");
+        self.page.unmatched_masks().iter().map(warning).collect()
     }
 
     pub async fn close(&self) {
@@ -197,20 +209,9 @@ impl Session {
         }
     }
 
-    /// What the reel calls a step.
+    /// What to call a step whose typing has not been seen to reach an ordinary field.
     pub fn caption(&self, step: &Step) -> String {
-        let detail = match &step.action {
-            Action::Goto(goto) => Some(goto.url.clone()),
-            Action::Press(press) if self.journal.redactor.lock().knows(&press.key) => None,
-            Action::Press(press) => Some(press.key.clone()),
-            action => action.target().as_ref().map(ToString::to_string),
-        };
-        // Redacted before it is cut, or half of a secret would stay.
-        match (step.label.as_ref().or(step.caption.as_ref()), detail.map(|detail| self.journal.redact(&detail))) {
-            (Some(label), _) => self.journal.redact(label),
-            (None, Some(detail)) => format!("{}: {}", step.action.name(), cut(&detail, CAPTION_DETAIL)),
-            (None, None) => step.action.name().into(),
-        }
+        caption(step, &typed::redactor_for(&self.journal.redactor.lock(), step), false)
     }
 
     /// Runs a step once and records it, whether or not it works. `index` is its place in the scenario.
@@ -221,7 +222,12 @@ impl Session {
         manner: Manner,
         cancel: &CancellationToken,
     ) -> Result<Executed> {
-        secrets::learn_from_step(&mut self.journal.redactor.lock(), step);
+        {
+            let mut redactor = self.journal.redactor.lock();
+            secrets::learn_from_step(&mut redactor, step);
+            typed::withhold(&mut redactor, step);
+            self.page.cover_secrets(redactor.secrets());
+        }
         let position = self.journal.begin_step();
         let began = self.clock.now();
         let outcome = self.perform(step, manner, cancel).await;
@@ -244,33 +250,27 @@ impl Session {
             png
         });
         let unanswered = self.page.unanswered();
-        self.journal.redactor.lock().stop_typing(unanswered.into_iter().map(|(_, url)| url));
-        if let (Action::Type(typing), Some(_)) = (&step.action, &error)
-            && step.label.as_deref().is_some_and(clickcast_model::redact::is_secret_name)
-        {
-            self.journal.redactor.lock().learn(&typing.text);
-        }
+        let redactor = {
+            let mut redactor = self.journal.redactor.lock();
+            redactor.stop_typing(unanswered.into_iter().map(|(_, url)| url));
+            typed::confirm(&mut redactor, step, &done.plain);
+            typed::redactor_for(&redactor, step)
+        };
 
         let (status, skip_reason) = verdict(step, &done, error.as_ref());
         let events = self.journal.take_recent();
-        let (action, caption) = (step.action.name().to_owned(), self.caption(step));
+        let (action, caption) = (step.action.name().to_owned(), caption(step, &redactor, true));
         let hold = if step.dwell > 0.0 { 0.0 } else { self.settings.reel.dwell };
-        let error = error.map(|error| self.journal.redactor.lock().all(&error)).transpose()?;
+        let error = error.map(|error| redactor.all(&error)).transpose()?;
         let code = error.as_ref().map(|error| error.code);
         self.journal.write(began, EventKind::Step { action: action.clone(), caption, status, end, hold });
 
-        let mut args = step_args(step)?;
-        if let Some(text) = args
-            .get_mut(if matches!(step.action, Action::Press(_)) { "key" } else { "text" })
-            .filter(|text| text.as_str().is_some_and(|text| self.journal.redactor.lock().knows(text)))
-        {
-            *text = REDACTED.into();
-        }
+        let step = &typed::conceal(&redactor, step);
         let said =
             error.as_ref().map(ToString::to_string).or_else(|| skip_reason.map(|_| "the click changed nothing".into()));
         let record = StepRecord {
             index,
-            args,
+            args: step_args(step)?,
             status,
             duration_ms,
             frames: Vec::new(),
@@ -324,6 +324,22 @@ impl Session {
             seen = looking => seen,
             () = parting => (Err(Error::new(ErrorCode::Cancelled, "cancelled")), self.page.known_location()),
         }
+    }
+}
+
+/// What the reel calls a step. Until the step has run, a key that it presses may be part of a password.
+fn caption(step: &Step, redactor: &Redactor, has_run: bool) -> String {
+    let detail = match &step.action {
+        Action::Goto(goto) => Some(goto.url.clone()),
+        Action::Press(press) if enters_character(&press.key) && (!has_run || redactor.knows(&press.key)) => None,
+        Action::Press(press) => Some(press.key.clone()),
+        action => action.target().as_ref().map(ToString::to_string),
+    };
+    // Redacted before it is cut, or half of a secret would stay.
+    match (step.label.as_ref().or(step.caption.as_ref()), detail.map(|detail| redactor.text(&detail))) {
+        (Some(label), _) => redactor.text(label),
+        (None, Some(detail)) => format!("{}: {}", step.action.name(), cut(&detail, CAPTION_DETAIL)),
+        (None, None) => step.action.name().into(),
     }
 }
 

@@ -12,6 +12,7 @@ pub mod pattern;
 pub mod redact;
 pub mod request;
 pub mod scenario;
+pub mod secret;
 pub mod settings;
 pub mod sidecar;
 pub mod spelling;

@@ -132,6 +132,10 @@ impl Driver for Context {
         Ok(())
     }
 
+    async fn cover_new_documents(&self, covers: &Value) -> Result<()> {
+        self.add_script(super::scripts::covering(covers)).await
+    }
+
     async fn follow_tab(&self) {
         self.raise_tab().await;
     }

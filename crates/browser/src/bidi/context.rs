@@ -159,9 +159,14 @@ impl Context {
 
     async fn add_scripts(&self) -> Result<()> {
         for script in scripts::for_every_document(&self.rules) {
-            let added = self.ask_for_all("script.addPreloadScript", script).await?;
-            self.state.lock().leftovers.push(("script.removePreloadScript", added));
+            self.add_script(script).await?;
         }
+        Ok(())
+    }
+
+    pub async fn add_script(&self, script: Value) -> Result<()> {
+        let added = self.ask_for_all("script.addPreloadScript", script).await?;
+        self.state.lock().leftovers.push(("script.removePreloadScript", added));
         Ok(())
     }
 

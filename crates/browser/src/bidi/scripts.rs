@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::context::Context;
 use crate::{
     connection::{gone, mend_surrogates, text},
-    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, call_expression},
+    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, call_expression, cover_script},
     rules::Rules,
     watch::cut,
 };
@@ -62,6 +62,10 @@ pub fn for_every_document(rules: &Rules) -> Vec<Value> {
     }
     scripts.extend(rules.guarded.then(|| json!({ "functionDeclaration": DROP_LAST_REQUESTS })));
     scripts
+}
+
+pub fn covering(covers: &Value) -> Value {
+    json!({ "functionDeclaration": format!("() => {}", cover_script("__clickcast", covers)), "sandbox": SANDBOX })
 }
 
 /// The value as the protocol spells it, with a `type`.

@@ -195,6 +195,11 @@ impl Driver for Context {
         Ok(())
     }
 
+    async fn cover_new_documents(&self, covers: &Value) -> Result<()> {
+        self.document_sessions().iter().for_each(|session| self.cover_documents(session, covers));
+        Ok(())
+    }
+
     async fn follow_tab(&self) {
         self.film_tab_in_use();
     }
@@ -218,7 +223,12 @@ impl Driver for Context {
 
     async fn close(&self) {
         let closing: Vec<_> = match &self.id {
-            _ if self.passive => Vec::new(),
+            _ if self.passive => {
+                // The tab's user gets it back as it was.
+                let script = json!({ "source": "__clickcast.uncover()", "worldName": WORLD, "runImmediately": true });
+                let uncover = |session: String| self.ask(&session, "Page.addScriptToEvaluateOnNewDocument", script.clone());
+                self.document_sessions().into_iter().map(uncover).collect()
+            }
             Some(id) => vec![self.ask(BROWSER, "Target.disposeBrowserContext", json!({ "browserContextId": id }))],
             None => {
                 let roles: Vec<_> = self.state.lock().sessions.values().cloned().collect();

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     connection::{BROWSER, gone},
-    driver::{FrameId, HOOKS_SCRIPT, PAGE_SCRIPT},
+    driver::{FrameId, HOOKS_SCRIPT, PAGE_SCRIPT, cover_script},
     proxy::Credentials,
     rules::Rules,
     watch::Watch,
@@ -155,6 +155,9 @@ impl Context {
             "Page.addScriptToEvaluateOnNewDocument",
             json!({ "source": PAGE_SCRIPT, "worldName": WORLD, "runImmediately": true }),
         );
+        if let Some(covers) = self.watch.all_covers() {
+            self.cover_documents(session, &covers);
+        }
         if self.rules.examines_requests() {
             let script = json!({ "source": speculation::DISARM_SCRIPT, "worldName": WORLD, "runImmediately": true });
             send("Page.addScriptToEvaluateOnNewDocument", script);
@@ -164,6 +167,19 @@ impl Context {
         if !self.passive {
             emulation::for_documents(&self.settings).into_iter().for_each(|(method, params)| send(method, params));
         }
+    }
+
+    pub fn cover_documents(&self, session: &str, covers: &Value) {
+        let source = cover_script("globalThis.__clickcast?", covers);
+        let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
+        self.send(session, "Page.addScriptToEvaluateOnNewDocument", script);
+    }
+
+    /// The sessions of tabs, and of frames in other processes.
+    pub fn document_sessions(&self) -> Vec<String> {
+        let sessions = &self.state.lock().sessions;
+        let with_documents = sessions.iter().filter(|(_, role)| matches!(role, Role::Tab(_) | Role::Frame(_)));
+        with_documents.map(|(session, _)| session.clone()).collect()
     }
 
     fn attach_children(&self, session: &str) {

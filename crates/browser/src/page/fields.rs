@@ -6,6 +6,7 @@ use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Button, Press, Select, Target, Type, Upload},
     geometry::Point,
+    secret::looks_like_secret,
     timeline::{EventKind, Gesture},
 };
 use futures_util::future::try_join_all;
@@ -29,6 +30,23 @@ const PICKER_PATIENCE: Duration = Duration::from_secs(3);
 pub struct Content {
     pub text: String,
     pub secret: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Focused {
+    /// False for a picker, which has been given its value.
+    takes_keys: bool,
+    kind: FieldKind,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum FieldKind {
+    Secret,
+    Ordinary,
+    /// A canvas or a widget, which may be asking for anything.
+    Unknown,
 }
 
 #[derive(Debug, Clone)]
@@ -66,20 +84,25 @@ impl Acting<'_> {
     }
 
     pub async fn type_into(self, typing: &Type) -> Result<Done> {
+        let Type { into, text, clear, .. } = typing;
+        let (watch, is_secret) = (&self.page.watch, looks_like_secret(text));
+        let holds_secret = is_secret || watch.covers.lock().has_secret_in(text);
         let focus = |tries| async move {
-            let (Element { frame, handle }, at) = self.turn_to(&typing.into, "fieldFor", tries).await?;
-            if self.attempt::<Content>(&frame, "content", json!([handle])).await?.secret {
-                self.page.watch.secret(&typing.text);
-            }
-            let takes_keys: bool =
-                self.attempt(&frame, "startTyping", json!([handle, typing.text, typing.clear])).await?;
-            Ok((Element { frame, handle }, at, takes_keys))
+            let (field, at) = self.turn_to(into, "fieldFor", tries).await?;
+            let arguments = json!([field.handle, text, clear, holds_secret]);
+            let focused: Focused = self.attempt(&field.frame, "startTyping", arguments).await?;
+            Ok((field, at, focused))
         };
-        let (field, at, takes_keys) = self.retry(&typing.into, focus).await?;
+        let (field, at, Focused { takes_keys, kind }) = self.retry(into, focus).await?;
+        if is_secret || kind == FieldKind::Secret || watch.covers.lock().is_secret(text) {
+            watch.secret(text);
+            self.apply_covers().await?;
+        }
         if takes_keys {
             self.type_keys(typing).await?;
         }
-        Ok(Done { cursor: Some(at), typed_into: typing.clear.then_some(field), ..Done::default() })
+        let plain = (kind == FieldKind::Ordinary).then(|| text.clone()).into_iter().collect();
+        Ok(Done { cursor: Some(at), plain, typed_into: clear.then_some(field), ..Done::default() })
     }
 
     /// A field that has gone, or that Enter has emptied, has nothing to say.
@@ -126,7 +149,7 @@ impl Acting<'_> {
         Ok(())
     }
 
-    pub async fn press(self, Press { key, selector }: &Press) -> Result<()> {
+    pub async fn press(self, Press { key, selector }: &Press) -> Result<Done> {
         let chord = keys::chord(key)?;
         if let Some(target) = selector {
             let focus = |tries| async move {
@@ -137,10 +160,7 @@ impl Acting<'_> {
             };
             self.retry(target, focus).await?;
         }
-        // A password can be entered one press at a time.
-        let enters_character = chord.last().is_some_and(|last| last.key.chars().count() == 1)
-            && chord.iter().all(|key| key.modifier & !keys::SHIFT == 0);
-        let secret = enters_character
+        let secret = keys::enters_character(key)
             && self
                 .call_each::<bool>(&self.frames().await?, "focusIsSecret", json!([]))
                 .await?
@@ -150,7 +170,8 @@ impl Acting<'_> {
             self.page.watch.secret(key);
         }
         self.page.watch.emit(EventKind::Key { key: if secret { "•".into() } else { key.clone() } });
-        self.strike(&self.tab()?, &chord, 0).await.map(drop)
+        self.strike(&self.tab()?, &chord, 0).await?;
+        Ok(Done { plain: (!secret).then(|| key.clone()).into_iter().collect(), ..Done::default() })
     }
 
     pub async fn select(self, Select { into, value }: &Select) -> Result<Point> {

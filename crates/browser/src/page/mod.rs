@@ -8,6 +8,7 @@ mod list;
 mod navigate;
 mod pointer;
 mod retry;
+mod secrets;
 mod settle;
 mod sign_in;
 mod still;
@@ -86,6 +87,8 @@ pub struct Done {
     pub no_reaction: bool,
     /// A field whose content was replaced does not hold what was typed.
     pub mismatch: Option<Mismatch>,
+    /// Text that was seen to reach an ordinary field.
+    pub plain: Vec<String>,
     typed_into: Option<Element>,
     /// The page as it was just before the click.
     before_click: Option<Vec<u8>>,
@@ -144,11 +147,15 @@ impl Page {
     /// Carries out a step once, and returns when the page has settled.
     pub async fn perform(&self, step: &Step, manner: Manner, progress: &Progress) -> Result<Done> {
         let acting = Acting { page: self, manner, progress };
+        let begin = async {
+            acting.begin().await?;
+            acting.apply_covers().await
+        };
         match step.action {
-            Action::Dialog(_) | Action::Goto(_) | Action::Tab(_) => {}
+            Action::Dialog(_) | Action::Goto(_) | Action::Tab(_) => acting.register_covers().await?,
             // A script is given minutes, which a page that is stuck already must not use up.
-            Action::Evaluate(_) => acting.unless_stuck("the page to answer", acting.begin()).await?,
-            _ => acting.begin().await?,
+            Action::Evaluate(_) => acting.unless_stuck("the page to answer", begin).await?,
+            _ => begin.await?,
         }
         let mut done = acting.act(step).await.map_err(|error| acting.blame_redirects(error))?;
         if let Some(wait) = &step.wait {
@@ -160,7 +167,10 @@ impl Page {
         if step.dwell > 0.0 {
             reacted |= acting.catch_up().await?;
         }
+        acting.apply_covers().await?;
         match (&step.action, done.typed_into.take()) {
+            // An answer that is still prepared has met no prompt.
+            (Action::Dialog(dialog), _) if self.prepared_answers() == 0 => done.plain.extend(dialog.text.clone()),
             (Action::Type(typing), Some(field)) => done.mismatch = acting.read_back(&field, typing).await,
             (Action::Back(_), _) => acting.check_arrival()?,
             _ => {}
@@ -261,7 +271,7 @@ impl Acting<'_> {
             Action::Wheel(wheel) => self.wheel(wheel).await.map(nothing),
             Action::Type(typing) => self.type_into(typing).await,
             Action::Tab(tab) => self.switch_tab(tab.to).await.map(nothing),
-            Action::Press(press) => self.press(press).await.map(nothing),
+            Action::Press(press) => self.press(press).await,
             Action::Select(select) => self.select(select).await.map(at),
             Action::Upload(upload) => self.upload(upload).await.map(nothing),
             Action::Wait(pause) => self.wait(&pause.wait).await.map(nothing),
@@ -269,7 +279,10 @@ impl Acting<'_> {
             Action::Expect(expect) => self.expect(expect).await.map(nothing),
             Action::Dialog(_) if self.manner.answer_prepared => Ok(Done::default()),
             Action::Dialog(dialog) => self.answer(dialog).await.map(nothing),
-            Action::Evaluate(script) => Ok(Done { json: Some(self.evaluate(script).await?), ..Done::default() }),
+            Action::Evaluate(script) => {
+                let json = Some(self.evaluate(script).await?);
+                Ok(Done { json, plain: self.scripted_values(script).await, ..Done::default() })
+            }
             Action::Screenshot(shot) => Ok(Done {
                 screenshot: Some(self.page.screenshot(shot.full_page, self.progress).await?),
                 ..Done::default()

@@ -2,7 +2,7 @@
 
 use clickcast_model::{
     action::{Answer, Dialog},
-    redact::is_secret_name,
+    secret::is_secret_name,
     timeline::{DialogKind, EventKind},
 };
 

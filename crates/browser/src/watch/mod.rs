@@ -21,7 +21,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 pub use self::{network::Started, tabs::Stage};
-use crate::Clock;
+use crate::{Clock, covers::Covers};
 
 const RESTING_AFTER: Duration = Duration::from_secs(120);
 pub const RESTING_FRAME_GAP: Duration = Duration::from_millis(700);
@@ -46,6 +46,8 @@ pub enum Happening {
     },
     /// Text that is about to be typed into a password, code or card field.
     Secret(String),
+    /// What such a field holds, however it got there.
+    SecretValue(String),
 }
 
 /// Called on the thread that reads from the browser, so it must not block.
@@ -57,6 +59,7 @@ pub struct Watch {
     state: Mutex<State>,
     flood: Mutex<flood::Flood>,
     pub seen: Mutex<seen::Seen>,
+    pub covers: Mutex<Covers>,
     changed: Notify,
 }
 
@@ -125,6 +128,7 @@ impl Watch {
             state: Mutex::new(state),
             flood: Mutex::default(),
             seen: Mutex::default(),
+            covers: Mutex::default(),
             changed: Notify::new(),
         }
     }
@@ -215,7 +219,19 @@ impl Watch {
     }
 
     pub fn secret(&self, text: &str) {
+        self.covers.lock().add(text);
         (self.sink)(Happening::Secret(text.to_owned()));
+    }
+
+    fn secret_value(&self, text: String) {
+        self.covers.lock().add(&text);
+        (self.sink)(Happening::SecretValue(text));
+    }
+
+    /// What a new document has to cover, if anything.
+    pub fn all_covers(&self) -> Option<serde_json::Value> {
+        let covers = self.covers.lock();
+        (!covers.is_empty()).then(|| covers.all())
     }
 
     /// The browser has gone, and not because we closed it.

@@ -24,6 +24,9 @@ enum News {
     Text { shown: Vec<Shown>, gone: Vec<Gone> },
     SocketBlocked { url: String },
     Seen { text: String },
+    Secret { text: String },
+    Masked { selector: String },
+    NeedsCovers,
     LayoutShift { score: f64, element: String, dx: f64, dy: f64, area: Option<Rect> },
 }
 
@@ -58,6 +61,9 @@ impl Watch {
         let emit = |kind| self.emit_at(self.clock.at(at), kind);
         match news {
             News::Seen { text } => self.seen.lock().add(self.clock.at(at), &text),
+            News::Secret { text } => self.secret_value(text),
+            News::Masked { selector } => self.covers.lock().selector_matched(&selector),
+            News::NeedsCovers => self.covers.lock().applied_to = None,
             News::SocketBlocked { url } => self.blocked("WS", &url, "it may change data"),
             News::LayoutShift { score, element, dx, dy, area } => {
                 emit(EventKind::LayoutShift { score, element, dx, dy, area: area.filter(|_| top) });

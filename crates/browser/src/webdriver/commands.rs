@@ -297,6 +297,11 @@ impl Driver for Context {
     }
 
     /// The next question goes to it.
+    async fn cover_new_documents(&self, _covers: &Value) -> Result<()> {
+        // Each document's script is made when it is needed, with the covers of that moment.
+        Ok(())
+    }
+
     async fn follow_tab(&self) {}
 
     async fn close_tab(&self, tab: &str) {

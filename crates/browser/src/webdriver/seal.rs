@@ -8,7 +8,10 @@ use ring::{
     hmac,
     rand::{self, SystemRandom},
 };
-use serde_json::json;
+use serde_json::{Value, json};
+
+use super::context::RESIDENT;
+use crate::driver::cover_script;
 
 /// The bundle of `page/resident`.
 const RESIDENT_SCRIPT: &str = include_str!("../generated/resident.js");
@@ -31,10 +34,11 @@ impl Seals {
     }
 
     /// Our script, for one document.
-    pub fn script(&self) -> Result<String> {
+    pub fn script(&self, covers: Option<Value>) -> Result<String> {
         let lock = random_word()?;
         let seal = json!({ "key": hmac::sign(&self.0, lock.as_bytes()).as_ref(), "lock": lock });
-        Ok(format!("(__clickcastSeal=>{{{}}})({seal})", RESIDENT_SCRIPT.trim_end()))
+        let covers = covers.map(|covers| cover_script(RESIDENT, &covers)).unwrap_or_default();
+        Ok(format!("(__clickcastSeal=>{{{};{covers}}})({seal})", RESIDENT_SCRIPT.trim_end()))
     }
 
     fn key(&self, lock: &str) -> Option<LessSafeKey> {
@@ -71,7 +75,8 @@ mod tests {
 
     #[test]
     fn our_script_stays_inside_its_element_and_on_one_line() {
-        let script = Seals::new().unwrap().script().unwrap().to_lowercase();
+        let covers = json!({ "selectors": ["text=</script><!-- é\n"] });
+        let script = Seals::new().unwrap().script(Some(covers)).unwrap().to_lowercase();
         assert!(script.is_ascii());
         for forbidden in ["</script", "<!--", "\n"] {
             assert!(!script.contains(forbidden), "{forbidden}");

@@ -2,11 +2,8 @@
 
 use std::{sync::LazyLock, time::SystemTime};
 
-use clickcast_model::{
-    redact::{REDACTED, is_secret_name},
-    timeline::ConsoleLevel,
-};
-use regex::{Captures, Regex};
+use clickcast_model::timeline::ConsoleLevel;
+use regex::Regex;
 
 /// A writer's buffer holds a line back for less than this many seconds. An older stamp is about something else.
 const LONGEST_DELAY: f64 = 120.0;
@@ -30,9 +27,6 @@ patterns! {
     TROUBLE = r"(?:^|[^\w/.-]|[a-z])(?:Error|Exception)s?(?:$|[^\w/.-]|\.(?: |$))"
         r"|(?i:(?:^|[^\w/.-])(?:errors?|exception|failed|fatal|panic(?:ked)?|traceback)(?:$|[^\w/.-]|\.+(?: |$)))";
     CAUTION = r"(?i)warn(?:ings?)?\b";
-    NAME = r#"(?<name>[A-Za-z][\w-]*)\\?["']?\s*(?:=>|[=:])\s*"#;
-    VALUE = r#"^(?:\\"[^"]*"|"(?:\\.|[^"\\])*"|'[^']*'|(?:(?i:bearer|basic|token) )?[^\s,;&}"'{\[]+)"#;
-    COOKIES = r"(?i)(\b(?:set-)?cookie\W{1,4})[^\s\x22'=]+=[^\x22']*";
 }
 
 /// As a terminal would show it: without colours, and only the last of what was written over and over.
@@ -75,24 +69,10 @@ pub fn age(text: &str, arrived: SystemTime) -> f64 {
     stamped().filter(|age| (0.0..LONGEST_DELAY).contains(age)).unwrap_or_default()
 }
 
-/// Servers log the bodies and headers of requests, with secrets that were never typed.
-pub fn without_secrets(text: &str) -> String {
-    let (mut kept, mut at) = (String::new(), 0);
-    while let Some(found) = NAME.captures_at(text, at) {
-        let start = found.get_match().end();
-        kept += &text[at..start];
-        // A harmless value may hold the next name, as in `body: password=…`. Reading it whole each time would be slow.
-        at = start;
-        if let Some(value) = is_secret_name(&found["name"]).then(|| VALUE.find(&text[start..])).flatten() {
-            (kept, at) = (kept + REDACTED, start + value.end());
-        }
-    }
-    kept += &text[at..];
-    COOKIES.replace_all(&kept, |found: &Captures| format!("{}{REDACTED}", &found[1])).into_owned()
-}
-
 #[cfg(test)]
 mod tests {
+    use clickcast_model::secret::named::redact_log_line;
+
     use super::*;
 
     #[test]
@@ -146,10 +126,10 @@ mod tests {
             let text = without_styling(&crate::fuzz::text(random, &samples, &words));
             level(&text);
             assert!((0.0..LONGEST_DELAY).contains(&age(&text, arrived)), "{text:?}");
-            assert!(!without_secrets(&format!("{text} ; password=tulip")).contains("tulip"), "{text:?}");
+            assert!(!redact_log_line(&format!("{text} ; password=tulip")).contains("tulip"), "{text:?}");
         });
         let longest = "a=".repeat(32 << 10);
-        assert_eq!(without_secrets(&longest), longest);
+        assert_eq!(redact_log_line(&longest), longest);
     }
 
     #[test]
@@ -161,7 +141,7 @@ mod tests {
             ("Cookie: sid=abc; theme=dark", "Cookie: «redacted»"),
             ("GET /a status=200 at 12:00:01", "GET /a status=200 at 12:00:01"),
         ] {
-            assert_eq!(without_secrets(text), wanted);
+            assert_eq!(redact_log_line(text), wanted);
         }
         assert_eq!(without_styling("\u{feff}10%\r\x1b[32m100%\x1b[0m\r\n"), "100%");
     }

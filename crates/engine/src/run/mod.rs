@@ -96,8 +96,8 @@ impl Run {
     ) -> Result<Option<&Failure>> {
         let Self { session, production, plan, .. } = self;
         let mut warnings = Vec::new();
-        let (variables, dump_elements) = (&plan.variables, plan.sidecar.dump_elements);
-        let mut player = Player { session, control, variables, dump_elements, warnings: &mut warnings };
+        let dump_elements = plan.sidecar.dump_elements;
+        let mut player = Player { session, control, dump_elements, warnings: &mut warnings };
         let record = |executed: &Executed| {
             each(executed);
             production.add(executed.record.clone(), executed.picture.as_deref())

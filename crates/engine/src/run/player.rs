@@ -25,8 +25,6 @@ pub struct Failure {
 pub struct Player<'a> {
     pub session: &'a Session,
     pub control: &'a Control,
-    /// The values of the scenario's variables.
-    pub variables: &'a [(String, String)],
     pub dump_elements: bool,
     pub warnings: &'a mut Vec<String>,
 }
@@ -112,12 +110,6 @@ impl Player<'_> {
         let status = format!("{:?}", record.status).to_lowercase();
         notify(Notice::Info { message: format!("step {}: {status} in {:.0} ms", record.index, record.duration_ms) });
         let Some(error) = error else { return };
-        if let Action::Type(typing) = &step.action
-            && self.variables.iter().any(|(_, value)| *value == typing.text)
-        {
-            // The field never said whether it is a secret one, and secrets are what variables are for.
-            record.args.insert("text".into(), clickcast_model::redact::REDACTED.into());
-        }
         if let (true, Some(target)) = (self.dump_elements, step.action.target()) {
             let progress = Progress::new(Duration::from_secs(10), &self.control.cancel);
             let Ok(list) = self.session.page.list_like(&target.to_string(), ELEMENTS_DUMPED, &progress).await else {

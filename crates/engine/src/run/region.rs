@@ -69,7 +69,7 @@ pub async fn region(request: RunRegionRequest, control: Control) -> Result<()> {
     unrecorded::with_session(settings, Purpose::Act, &control, async |session| {
         let mut warnings = Vec::new();
         let mut player =
-            Player { session, control: &control, variables: &[], dump_elements: false, warnings: &mut warnings };
+            Player { session, control: &control, dump_elements: false, warnings: &mut warnings };
         let played = player.play(&executions(&request.steps, 0), |_| Ok(())).await;
         control.warn(&warnings);
         match played? {

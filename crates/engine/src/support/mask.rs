@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use clickcast_model::{
     action::Action,
-    redact::{REDACTED, looks_like_token},
+    redact::REDACTED,
+    secret::looks_like_token,
 };
 use regex::{Captures, Regex};
 use serde_json::Value;

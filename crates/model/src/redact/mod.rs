@@ -2,7 +2,7 @@
 
 mod spelling;
 
-use std::sync::LazyLock;
+use std::{collections::HashSet, sync::LazyLock};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::percent_decode_str;
@@ -11,7 +11,11 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use self::spelling::{SHORTEST_INSIDE_WORDS, escaped};
-use crate::{Error, Result, pattern::Pattern};
+use crate::{
+    Error, Result,
+    pattern::Pattern,
+    secret::{fixed, is_secret_parameter, looks_like_token, named::redact_console_text, token_pattern},
+};
 
 pub const REDACTED: &str = "«redacted»";
 
@@ -27,46 +31,10 @@ const OUR_KEYS: &[&str] = &[
     "traversal", "role", "why", "blind_to",
 ];
 
-fn fixed(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a fixed pattern")
-}
-
 static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| fixed(r#"(://)([^\s/?#"'<>]+)@"#));
 static PARAMETER: LazyLock<Regex> = LazyLock::new(|| fixed(r#"([?&#;])([A-Za-z0-9_.%\[\]-]+)=([^&#\s"'<>`]+)"#));
 static WHOLE_PARAMETER: LazyLock<Regex> = LazyLock::new(|| fixed(r"([?&#;])([A-Za-z0-9_.%\[\]-]+)=([^&#]+)"));
 static QUERY: LazyLock<Regex> = LazyLock::new(|| fixed(r#"([A-Za-z][A-Za-z0-9+.-]*://[^\s?#"'<>`]*)[?#][^\s"'<>`]*"#));
-static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    fixed(concat!(
-        r"(?i)token|secret|passw|passcode|passphrase|credential|signature|authorization|bearer|(api|access|private)[ _-]?key",
-        r"|card[ _-]?n|(^|[^a-z])(pwd?|pass|pin|t?otp|jwt|cv[vc])([^a-z]|$)",
-    ))
-});
-/// Names that as often hold a country or a column to sort by.
-static DOUBTFUL_NAME: LazyLock<Regex> =
-    LazyLock::new(|| fixed(r"(?i)(key|session(_?id)?|sessid)$|(^|[^a-z])(code|auth|sig|sid|ticket)$"));
-
-/// Whether a variable, field or parameter with this name would hold a secret.
-pub fn is_secret_name(name: &str) -> bool {
-    SECRET_NAME.is_match(name)
-}
-
-/// Long and random, as keys and session ids are. A UUID is more often a record's address.
-pub fn looks_like_token(value: &str) -> bool {
-    let random = |run: &str| {
-        run.len() >= 20
-            && run.bytes().any(|byte| byte.is_ascii_digit())
-            && run.bytes().any(|byte| byte.is_ascii_alphabetic())
-    };
-    value.starts_with("eyJ") || value.split(|letter: char| !letter.is_ascii_alphanumeric()).any(random)
-}
-
-fn is_secret_parameter(name: &str, value: &str) -> bool {
-    let doubtful =
-        DOUBTFUL_NAME.is_match(name) && (value.len() >= 8 || value.bytes().any(|byte| byte.is_ascii_digit()));
-    // An address that is passed as a value can carry a token of its own.
-    let carries_one = value.to_ascii_lowercase().contains("%3d") && is_secret_name(value);
-    is_secret_name(name) || doubtful || carries_one || looks_like_token(value)
-}
 
 fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
@@ -89,6 +57,9 @@ fn credentials(address: &str) -> Option<&str> {
 pub struct Redactor {
     /// The longest first, so that one inside another leaves no remainder.
     secrets: Vec<(String, Option<Regex>)>,
+    /// Typed text that has not been seen to reach an ordinary field. It is kept out of steps, but is not sought in what
+    /// the page says: a search word whose field was missing would hide the page's own text.
+    unconfirmed: HashSet<String>,
     /// The beginnings of the secret that is being typed, which a page may echo key by key.
     beginnings: Option<Regex>,
     /// Its first characters, which are too few to replace anywhere but where an echo would stand: at the end of a value.
@@ -106,7 +77,7 @@ impl Redactor {
 
     pub fn learn(&mut self, secret: &str) {
         let secret = secret.trim();
-        if secret.is_empty() || self.knows(secret) {
+        if secret.is_empty() || self.secrets().any(|known| known == secret) {
             return;
         }
         // One too long to spell in every way is still replaced as it stands.
@@ -115,8 +86,25 @@ impl Redactor {
         self.secrets.insert(position, (secret.to_owned(), pattern));
     }
 
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        self.secrets.iter().map(|(secret, _)| secret.as_str())
+    }
+
+    /// Whether this whole text is a secret, or is typed text that may be one.
     pub fn knows(&self, text: &str) -> bool {
-        self.secrets.iter().any(|(secret, _)| secret == text.trim())
+        self.unconfirmed.contains(text.trim()) || self.secrets().any(|secret| secret == text.trim())
+    }
+
+    /// Takes text that is about to be typed for a secret, until `confirm_plain`.
+    pub fn withhold(&mut self, typed: &str) {
+        if !typed.trim().is_empty() {
+            self.unconfirmed.insert(typed.trim().into());
+        }
+    }
+
+    /// The text has reached an ordinary field. If it is a known secret, it stays one.
+    pub fn confirm_plain(&mut self, typed: &str) {
+        self.unconfirmed.remove(typed.trim());
     }
 
     /// Learns the password and tokens in an address, in case the page shows them elsewhere.
@@ -194,6 +182,8 @@ impl Redactor {
         let replace = |text: &str, with: &dyn Fn(&str) -> String| {
             text.split(REDACTED).map(with).collect::<Vec<_>>().join(REDACTED)
         };
+        // First, since replacing a known secret inside a token would break its shape.
+        text = token_pattern().replace_all(&text, REDACTED).into_owned();
         for (secret, pattern) in &self.secrets {
             text = match pattern {
                 Some(pattern) => replace(&text, &|part| pattern.replace_all(part, REDACTED).into_owned()),
@@ -239,10 +229,14 @@ impl Redactor {
             Value::String(text) => *text = self.text(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.json(item, ours)),
             Value::Object(fields) => {
+                let is_logged = fields.get("kind").is_some_and(|kind| kind == "console" || kind == "exception");
                 for (key, field) in fields.iter_mut().filter(|(key, _)| !(ours && OUR_KEYS.contains(&key.as_str()))) {
                     // A script's arguments are the user's, whatever their keys are called.
                     let scripts = key == "args" && field.is_array();
                     self.json(field, ours && !scripts);
+                    if let (true, Value::String(text)) = (is_logged, field) {
+                        *text = redact_console_text(text);
+                    }
                 }
             }
             _ => {}

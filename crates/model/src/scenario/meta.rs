@@ -48,6 +48,7 @@ fn read_entry(reader: &mut Reader, entry: &Entry, scenario: &mut Scenario) -> Re
         ("name", _) => scenario.name = Some(text(&value)),
         ("out", _) => scenario.out = Some(text(&value)),
         ("header", _) => add_headers(scenario, texts()).map_err(|error| source.at(entry.line, error))?,
+        ("mask", _) => drop(scenario.settings.insert(key.name.clone(), settings::read_list(key, texts())?)),
         ("ignore", _) => {
             let regions = texts().iter().map(|text| Ignored::parse(text)).collect::<Result<_>>();
             scenario.ignore = regions.map_err(|error| source.at(entry.line, error))?;

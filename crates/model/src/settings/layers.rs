@@ -42,6 +42,7 @@ impl Default for Layers {
             slowmo: Some(0),
             insecure: Some(false),
             header: Some(Vec::new()),
+            mask: Some(Vec::new()),
             format: Some(reel.format),
             fps: Some(reel.fps),
             dwell: Some(reel.dwell),
@@ -79,7 +80,7 @@ pub fn flag_layer(options: &Options) -> Result<Layer> {
     let check = |(name, value): (String, Value)| {
         let key = values::key(&name)?;
         let checked = match value {
-            Value::Array(_) => values::read_list(key, options.header.clone().unwrap_or_default()),
+            Value::Array(_) => values::read_list(key, serde_json::from_value(value).map_err(Error::internal)?),
             Value::String(text) => values::read_text(key, &text),
             other => values::read_text(key, &other.to_string()),
         };
@@ -127,6 +128,7 @@ impl Layers {
         let (value, source) = self.first(deciding)?;
         let value = match (key, deciding) {
             ("header", _) => self.headers().iter().map(|(name, value)| format!("{name}: {value}")).collect(),
+            ("mask", _) => self.lists("mask").collect(),
             ("viewport", "device") => {
                 let size = devices::device(value.as_str()?).ok()?.viewport;
                 format!("{}x{}", size.width, size.height).into()
@@ -165,11 +167,15 @@ impl Layers {
         self.0.iter().find_map(|(source, layer)| Some((layer.get(key)?, *source)))
     }
 
+    /// The items that every source gives a list, the weakest source first. No source can take a mask away.
+    fn lists(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.0.values().rev().filter_map(move |layer| layer.get(key)?.as_array()).flatten().filter_map(Value::as_str)
+    }
+
     /// Headers merge by name, so a flag adds to a scenario's.
     fn headers(&self) -> Vec<(String, String)> {
-        let lines = self.0.values().rev().filter_map(|layer| layer.get("header")?.as_array()).flatten();
         let mut headers: Vec<(String, String)> = Vec::new();
-        for header in lines.filter_map(|line| values::header(line.as_str()?).ok()) {
+        for header in self.lists("header").filter_map(|line| values::header(line).ok()) {
             headers.retain(|(name, _)| !name.eq_ignore_ascii_case(&header.0));
             headers.push(header);
         }
@@ -216,6 +222,7 @@ impl Layers {
             header_hosts: options.header_host.as_deref().map(values::hosts).transpose()?.unwrap_or_default(),
             state: options.state.as_ref().map(Into::into),
             slowmo: options.slowmo.unwrap_or_default(),
+            mask: options.mask.clone().unwrap_or_default(),
         };
         Ok(Settings { launch, context, reel: reel(&options)? })
     }

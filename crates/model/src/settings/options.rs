@@ -38,6 +38,8 @@ pub struct Options {
     pub header: Option<Vec<String>>,
     /// Hosts that get the headers, separated by commas. Without it, only the start URL's origin does.
     pub header_host: Option<String>,
+    /// Selectors of elements to cover in every picture, beside the secrets that always are.
+    pub mask: Option<Vec<String>>,
     /// The reel's format. Without it, the extension of the output path decides.
     pub format: Option<Format>,
     /// The reel's frames per second.

@@ -63,6 +63,8 @@ pub struct ContextSettings {
     pub state: Option<PathBuf>,
     /// Milliseconds to pause before each action.
     pub slowmo: u32,
+    /// Selectors of elements to cover in every picture.
+    pub mask: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -10,6 +10,7 @@ use crate::{
     Error, Result,
     field::{self, Field},
     geometry::Size,
+    redact::REDACTED,
     spelling,
 };
 
@@ -37,6 +38,10 @@ pub fn read_text(key: &Field, text: &str) -> Result<Value> {
         return read_list(key, split_headers(text)?);
     }
     let text = text.trim();
+    if key.name == "mask" {
+        // A selector may begin with a bracket too, but is then no JSON array of texts.
+        return read_list(key, serde_json::from_str(text).unwrap_or_else(|_| text.lines().map(Into::into).collect()));
+    }
     match key.name.as_str() {
         "viewport" => viewport(text).map(drop),
         "device" => devices::device(text).map(drop),
@@ -57,6 +62,9 @@ pub fn read_text(key: &Field, text: &str) -> Result<Value> {
 
 /// Reads a setting that was given as a list.
 pub fn read_list(key: &Field, items: Vec<String>) -> Result<Value> {
+    if key.name == "mask" {
+        return Ok(items.iter().map(|selector| selector.trim()).filter(|selector| !selector.is_empty()).collect());
+    }
     if key.name != "header" {
         let error = key.mismatch();
         return Err(if key.name == "viewport" { error.hint("Write it as 1280x800.") } else { error });
@@ -166,20 +174,19 @@ pub(super) fn color(text: &str) -> Result<[u8; 4]> {
 
 /// A checked value as it may be shown, without header values, credentials or tokens.
 pub fn without_secrets(key: &str, value: &Value) -> Value {
-    const HIDDEN: &str = "«redacted»";
     let text = value.as_str().unwrap_or_default();
     let url = match (key, value) {
         ("header", Value::Array(lines)) => {
             let headers = lines.iter().filter_map(|line| header(line.as_str()?).ok());
-            return headers.map(|(name, _)| format!("{name}: {HIDDEN}")).collect();
+            return headers.map(|(name, _)| format!("{name}: {REDACTED}")).collect();
         }
         ("proxy", _) => proxy(text).ok(),
         ("cdp", _) => cdp(text).ok(),
         _ => None,
     };
     let Some(url) = url else { return value.clone() };
-    let credentials = if url.authority().contains('@') { format!("{HIDDEN}@") } else { String::new() };
-    let rest = if url.path().len() > 1 || url.query().is_some() { format!("/{HIDDEN}") } else { String::new() };
+    let credentials = if url.authority().contains('@') { format!("{REDACTED}@") } else { String::new() };
+    let rest = if url.path().len() > 1 || url.query().is_some() { format!("/{REDACTED}") } else { String::new() };
     format!("{}://{credentials}{}{rest}", url.scheme(), &url[url::Position::BeforeHost..url::Position::AfterPort])
         .into()
 }

@@ -1,0 +1,100 @@
+//! What pages are told to paint over: known secrets, and the user's selectors. `page/secrets` does the painting.
+//!
+//! A document may be another site's, and in WebKit shares a world with our script. So it gets only salted fingerprints.
+
+use std::hash::{BuildHasher, RandomState};
+
+use serde_json::{Value, json};
+
+use crate::driver::FrameId;
+
+/// Shorter secrets would match ordinary text, as in the redaction of text.
+const MIN_LENGTH: usize = 3;
+/// A shorter secret inside other text is there by chance.
+const MIN_INSIDE_TEXT: usize = 8;
+
+pub struct Covers {
+    multipliers: [i32; 2],
+    /// Without their separators, in the order in which they were learnt.
+    secrets: Vec<String>,
+    selectors: Vec<String>,
+    /// Selectors that have yet to match an element.
+    unmatched: Vec<String>,
+    /// How many secrets new documents have been told of. None before the first time.
+    registered: Option<usize>,
+    /// The tab whose documents know everything.
+    pub applied_to: Option<FrameId>,
+}
+
+fn without_separators(text: &str) -> String {
+    text.replace(|letter: char| letter.is_whitespace() || letter == '-', "")
+}
+
+impl Default for Covers {
+    fn default() -> Self {
+        // An even multiplier would forget all but the last 32 characters.
+        let multipliers = [0, 1].map(|seed| RandomState::new().hash_one(seed) as i32 | 1);
+        let (secrets, selectors, unmatched) = Default::default();
+        Self { multipliers, secrets, selectors, unmatched, registered: None, applied_to: None }
+    }
+}
+
+impl Covers {
+    pub fn mask(&mut self, selectors: &[String]) {
+        (self.selectors, self.unmatched) = (selectors.to_vec(), selectors.to_vec());
+    }
+
+    pub fn add(&mut self, secret: &str) {
+        let secret = without_separators(secret);
+        if secret.chars().count() >= MIN_LENGTH && !self.secrets.contains(&secret) {
+            self.secrets.push(secret);
+            self.applied_to = None;
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.secrets.is_empty() && self.selectors.is_empty()
+    }
+
+    pub fn is_secret(&self, text: &str) -> bool {
+        self.secrets.contains(&without_separators(text))
+    }
+
+    pub fn has_secret_in(&self, text: &str) -> bool {
+        let joined = without_separators(text);
+        self.is_secret(text) || self.secrets.iter().any(|known| known.len() >= MIN_INSIDE_TEXT && joined.contains(known))
+    }
+
+    pub fn selector_matched(&mut self, selector: &str) {
+        self.unmatched.retain(|unmatched| unmatched != selector);
+    }
+
+    pub fn unmatched_selectors(&self) -> &[String] {
+        &self.unmatched
+    }
+
+    /// The argument of the in-page `cover`.
+    fn message(&self, secrets: &[String]) -> Value {
+        let fingerprint = |secret: &String| {
+            let hash = |multiplier: i32| {
+                secret.encode_utf16().fold(0, |sum: i32, unit| sum.wrapping_mul(multiplier).wrapping_add(unit.into()))
+            };
+            json!([secret.encode_utf16().count(), hash(self.multipliers[0]), hash(self.multipliers[1])])
+        };
+        let fingerprints: Vec<_> = secrets.iter().map(fingerprint).collect();
+        json!({ "multipliers": self.multipliers, "fingerprints": fingerprints, "selectors": self.selectors })
+    }
+
+    pub fn all(&self) -> Value {
+        self.message(&self.secrets)
+    }
+
+    /// What new documents have not been told of yet.
+    pub fn take_unregistered(&mut self) -> Option<Value> {
+        if self.is_empty() || self.registered == Some(self.secrets.len()) {
+            return None;
+        }
+        let from = self.registered.replace(self.secrets.len()).unwrap_or(0);
+        Some(self.message(&self.secrets[from..]))
+    }
+}

@@ -1,0 +1,65 @@
+//! Keeps every document told of what to cover in pictures, and finds out where typed text went.
+
+use clickcast_model::{ErrorCode, Result, action::Evaluate, secret::script};
+use serde_json::json;
+
+use super::{Acting, Page};
+use crate::Progress;
+
+impl Page {
+    /// Has these texts covered wherever a page shows them, from the next step on.
+    pub fn cover_secrets<'a>(&self, secrets: impl Iterator<Item = &'a str>) {
+        let mut covers = self.watch.covers.lock();
+        secrets.for_each(|secret| covers.add(secret));
+    }
+
+    /// Starts covering in the open tab. A selector that is invalid is an error, since what it meant would show.
+    pub async fn start_covering(&self, selectors: &[String], progress: &Progress) -> Result<()> {
+        let acting = self.acting(progress);
+        for selector in selectors {
+            let checked = acting.attempt::<serde_json::Value>(&acting.tab()?, "query", json!([selector])).await;
+            checked.map_err(|miss| miss.into_error(&format!("`{selector}` in `mask`")))?;
+        }
+        self.watch.covers.lock().mask(selectors);
+        acting.apply_covers().await
+    }
+
+    /// The selectors of `mask` that have covered nothing so far.
+    pub fn unmatched_masks(&self) -> Vec<String> {
+        self.watch.covers.lock().unmatched_selectors().to_vec()
+    }
+}
+
+impl Acting<'_> {
+    /// For documents that begin from now on. It does not wait for the page, which may be stuck.
+    pub async fn register_covers(self) -> Result<()> {
+        let Some(covers) = self.page.watch.covers.lock().take_unregistered() else { return Ok(()) };
+        self.page.driver.cover_new_documents(&covers).await
+    }
+
+    /// For those, and for the documents of the tab in use.
+    pub async fn apply_covers(self) -> Result<()> {
+        self.register_covers().await?;
+        let Ok(tab) = self.tab() else { return Ok(()) };
+        let all = {
+            let mut covers = self.page.watch.covers.lock();
+            if covers.is_empty() || covers.applied_to.replace(tab.clone()) == Some(tab) {
+                return Ok(());
+            }
+            covers.all()
+        };
+        let applied = async { self.call_each::<()>(&self.frames().await?, "cover", json!([all])).await };
+        let Err(error) = applied.await else { return Ok(()) };
+        self.page.watch.covers.lock().applied_to = None;
+        if matches!(error.code, ErrorCode::DialogOpen | ErrorCode::DocumentGone) { Ok(()) } else { Err(error) }
+    }
+
+    /// What a script that has just run left in ordinary fields.
+    pub async fn scripted_values(self, Evaluate { expression, .. }: &Evaluate) -> Vec<String> {
+        if !script::fills_field(expression) {
+            return Vec::new();
+        }
+        let asked = async { self.call_each::<Vec<String>>(&self.frames().await?, "scriptedValues", json!([])).await };
+        asked.await.unwrap_or_default().into_iter().flat_map(|(_, values)| values).collect()
+    }
+}

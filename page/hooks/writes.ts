@@ -1,0 +1,26 @@
+// Announces what a script changes without a mutation, so that a secret can be covered before it is painted.
+
+import { SCRIPT_WROTE } from '../wire.js';
+import { dispatch, quietly } from './wrap.js';
+
+const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
+const NativeEvent = Event;
+const NativeProxy = Proxy;
+
+function announceWrites(owner: object, property: string): void {
+  const descriptor = getOwnPropertyDescriptor(owner, property);
+  if (!descriptor?.set) return;
+  const set = new NativeProxy(descriptor.set, {
+    apply(target, self: EventTarget, args: unknown[]) {
+      apply(target, self, args);
+      quietly(() => dispatch(self, new NativeEvent(SCRIPT_WROTE)));
+    },
+  });
+  defineProperty(owner, property, { ...descriptor, set });
+}
+
+export function hookWrites(): void {
+  for (const { prototype } of [HTMLInputElement, HTMLTextAreaElement]) announceWrites(prototype, 'value');
+  // A new list would drop the sheet that holds the covers.
+  for (const { prototype } of [Document, ShadowRoot]) announceWrites(prototype, 'adoptedStyleSheets');
+}

@@ -1,0 +1,226 @@
+// Keeps track of the fields, elements and text that show a secret. It works in the microtask after each mutation,
+// which is the only time that is sure to come before the browser paints.
+
+import { contentOf, isEditable } from '../fields.js';
+import { builtIn } from '../forms.js';
+import { query } from '../selectors/query.js';
+import { callbacksRun } from '../time.js';
+import { liveRoots, onShadowRoot, parentOrHost, shadowOf } from '../tree.js';
+import { SCRIPT_WROTE } from '../wire.js';
+import { FIELD_ATTRIBUTES, isSecretByMarkup, wholeValueOf } from './fields.js';
+import { findEchoes, findSecrets, hasFingerprints, NODE_BREAK, type Span } from './matching.js';
+import { TOKENS } from './rules.js';
+
+export interface Piece {
+  span: Span;
+  /** The rest of the secret is in other nodes, so this piece cannot be recognised by itself. */
+  split: boolean;
+}
+
+/** What shows a secret now. */
+export const found = {
+  /** Secret fields, and ordinary ones that hold a secret. */
+  fields: new Set<Element>(),
+  /** What the user's selectors match. */
+  masked: new Set<Element>(),
+  pieces: new Map<Text, Piece[]>(),
+};
+
+const NOT_DRAWN = new Set(['script', 'style', 'title', 'noscript', 'textarea']);
+/** A secret may be split among the nodes of a component of up to this size, such as a preview of a card. */
+const MAX_COMPONENT_NODES = 150;
+const MAX_COMPONENT_DEPTH = 4;
+
+const selectors = new Set<string>();
+export const matchedSelectors = new Set<string>();
+/** Ordinary fields into which a secret is being typed. Its first keys match no fingerprint. */
+const receiving = new WeakSet<Element>();
+let typingInto: Element | undefined;
+let onChange = (): void => {};
+
+function checkField(field: Element): void {
+  const isInput = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  const holdsOne = isInput && field.type !== 'hidden' && findSecrets(field.value).length > 0;
+  if (holdsOne || receiving.has(field) || isSecretByMarkup(field)) found.fields.add(field);
+  else found.fields.delete(field);
+}
+
+function isSmall(root: Node): boolean {
+  const walker = document.createTreeWalker(root);
+  for (let count = 0; count < MAX_COMPONENT_NODES; count++) if (!walker.nextNode()) return true;
+  return false;
+}
+
+function componentOf(node: Node): Node {
+  let component = node;
+  for (let depth = 0; depth < MAX_COMPONENT_DEPTH; depth++) {
+    const parent = builtIn(component, 'parentNode');
+    if (!parent || !isSmall(parent)) break;
+    component = parent;
+  }
+  return component;
+}
+
+function textsUnder(root: Node): Text[] {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const texts = root instanceof Text ? [root] : [];
+  while (walker.nextNode()) texts.push(walker.currentNode as Text);
+  return texts.filter(text => !NOT_DRAWN.has(text.parentElement?.localName ?? ''));
+}
+
+/** Adds the secrets under `root`. Only text that `isNew` accepts can be an echo of the typing. */
+function checkText(root: Node, isNew: (text: Text) => boolean): void {
+  const texts = textsUnder(root);
+  const whole = texts.map(text => text.data).join(NODE_BREAK);
+  const known = findSecrets(whole);
+  const echoes = typingInto ? findEchoes(whole, wholeValueOf(typingInto)) : [];
+  if (known.length + echoes.length === 0) return;
+  let next = 0;
+  const placed = texts.map(text => ({ text, at: (next += text.length + 1) - text.length - 1 }));
+  for (const span of [...known, ...echoes]) {
+    const [start, end] = span;
+    const parts = placed.filter(({ text, at }) => at < end && at + text.length > start && text.data.trim());
+    if (echoes.includes(span) && !parts.some(({ text }) => isNew(text))) continue;
+    for (const { text, at } of parts) {
+      const own: Span = [Math.max(0, start - at), Math.min(text.length, end - at)];
+      const others = found.pieces.get(text)?.filter(piece => `${piece.span}` !== `${own}`) ?? [];
+      found.pieces.set(text, [...others, { span: own, split: parts.length > 1 }]);
+    }
+  }
+}
+
+function checkElements(root: Node): void {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  for (let node: Node | null = root; node; node = walker.nextNode()) {
+    if (!(node instanceof Element)) continue;
+    if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) checkField(node);
+    // A label may arrive after its field.
+    else if (node instanceof HTMLLabelElement && root === node && node.control) checkField(node.control);
+    const shadow = shadowOf(node);
+    if (shadow) checkTree(shadow);
+  }
+}
+
+function checkTree(root: Node): void {
+  checkElements(root);
+  checkText(root, () => false);
+}
+
+function checkSelectors(): void {
+  found.masked.clear();
+  const add = (element: Element): void => {
+    found.masked.add(element);
+    // Such an element has no box of its own to paint over.
+    if (getComputedStyle(element).display === 'contents') [...element.children].forEach(add);
+  };
+  for (const selector of selectors) {
+    const { elements, frames } = query(selector);
+    // A frame cannot tell which selectors lead into it, so it is covered whole.
+    [...elements, ...frames.map(frame => frame.owner)].forEach(add);
+    if (elements.length + frames.length > 0) matchedSelectors.add(selector);
+  }
+}
+
+function finish(): void {
+  for (const field of found.fields) if (!field.isConnected) found.fields.delete(field);
+  for (const text of found.pieces.keys()) if (!text.isConnected) found.pieces.delete(text);
+  checkSelectors();
+  onChange();
+}
+
+function checkMutations(records: MutationRecord[]): void {
+  const changed = new Set<Node>();
+  for (const { type, target, addedNodes } of records) {
+    if (type === 'characterData') changed.add(target);
+    if (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) checkField(target);
+    // `document.open()` drops every listener.
+    if (target === document) listen(document);
+    for (const node of addedNodes) changed.add(node);
+  }
+  const tops = [...changed].filter(node => node.isConnected && !changed.has(builtIn(node, 'parentNode') as Node));
+  for (const text of found.pieces.keys()) if (changed.has(text)) found.pieces.delete(text);
+  const isNew = (text: Text): boolean => tops.some(top => top.contains(text));
+  tops.forEach(checkElements);
+  const roots =
+    hasFingerprints() || typingInto
+      ? new Set(tops.map(componentOf))
+      : tops.filter(top => (builtIn(top, 'textContent') ?? '').search(TOKENS) >= 0);
+  for (const root of roots) checkText(root, isNew);
+  finish();
+}
+
+const observer = new MutationObserver(checkMutations);
+
+function fieldTouched({ target, type }: Event): void {
+  if (!(target instanceof Element)) return onChange();
+  if (!target.matches('input, textarea, [contenteditable]')) return;
+  checkField(target);
+  const isTyping = type === 'keydown' || type === 'input';
+  if (isTyping) typingInto = isSecretByMarkup(target) || receiving.has(target) ? target : undefined;
+  onChange();
+}
+
+function listen(root: Document | ShadowRoot): void {
+  const target = root === document ? window : root;
+  for (const type of ['focusin', 'keydown', 'input', SCRIPT_WROTE]) target.addEventListener(type, fieldTouched, true);
+}
+
+function observe(root: Document | ShadowRoot): void {
+  if (!callbacksRun) return;
+  // Any attribute can change what a selector matches.
+  const attributes = selectors.size > 0 ? {} : { attributeFilter: FIELD_ATTRIBUTES };
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, ...attributes });
+  listen(root);
+}
+
+/** Looks through the whole document, as is needed when more has become secret. */
+export function findAgain(): void {
+  checkTree(document);
+  finish();
+}
+
+/** Throws a `Refusal` for a selector that is invalid. True if any was new. */
+export function addSelectors(given: string[]): boolean {
+  const fresh = given.filter(selector => !selectors.has(selector));
+  for (const selector of fresh) {
+    query(selector);
+    selectors.add(selector);
+  }
+  if (fresh.length > 0) liveRoots().forEach(observe);
+  return fresh.length > 0;
+}
+
+/** Called before the first key. `secret` says that the text is one, whatever kind of field this is. */
+export function beginTyping(field: Element, secret: boolean): void {
+  if (secret && isEditable(field)) receiving.add(field);
+  else receiving.delete(field);
+  checkField(field);
+  onChange();
+}
+
+/** The text is whole by now, and has a fingerprint. A field keeps its cover if it has cut the text short. */
+export function endTyping(): void {
+  if (!typingInto) return;
+  const field = typingInto;
+  typingInto = undefined;
+  if (!field.matches('input, textarea') || contentOf(field) === '') beginTyping(field, false);
+}
+
+/** Whether any of an element's text is part of a secret that goes on in other elements. */
+export function holdsSplitSecret(element: Element): boolean {
+  for (const [text, pieces] of found.pieces) {
+    if (parentOrHost(text) === element && pieces.some(piece => piece.split)) return true;
+  }
+  return false;
+}
+
+/** `listener` is called, before the next paint, whenever `found` or the place of anything in it may have changed. */
+export function watchSecrets(listener: () => void): void {
+  onChange = listener;
+  observe(document);
+  onShadowRoot(root => {
+    observe(root);
+    checkTree(root);
+  });
+  findAgain();
+}

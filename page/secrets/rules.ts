@@ -1,0 +1,23 @@
+// The core's rules for what is a secret. `crates/model/src/secret` explains each.
+
+import rules from '../../crates/model/src/secret/rules.json';
+
+const anyOf = (patterns: string[], flags = ''): RegExp => new RegExp(patterns.join('|'), flags);
+
+const NAMES = anyOf(rules.names);
+const ABOUT_SECRETS = anyOf(rules.aboutSecrets, 'g');
+
+export const AUTOCOMPLETE = anyOf(rules.autocomplete, 'i');
+export const ORDINARY_AUTOCOMPLETE = anyOf(rules.ordinaryAutocomplete, 'i');
+export const ORDINARY_KINDS = rules.ordinaryKinds;
+export const TOKENS = anyOf(rules.tokens, 'g');
+
+/** A name's words in lower case, each between spaces. */
+export function words(name: string): string {
+  const spaced = name.replace(/([a-z])(?=[A-Z])|([A-Z])(?=[A-Z][a-z])|(\d+)/g, (part, _lower, _upper, digits) =>
+    digits ? ` ${part} ` : `${part} `,
+  );
+  return ` ${spaced} `.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ' ');
+}
+
+export const isSecretName = (name: string): boolean => NAMES.test(words(name).replace(ABOUT_SECRETS, ' '));

@@ -14,6 +14,8 @@ export const SHADOW_ROOT = 'shadow-root';
 export const SMOOTH_SCROLL = 'clickcast:smooth-scroll';
 /** Fired at a field whose value a script has set, and at a root whose adopted style sheets it has replaced. */
 export const SCRIPT_WROTE = 'clickcast:script-wrote';
+/** Fired at the window. Its detail is the answer, a NUL, and the question. */
+export const PROMPT_ANSWERED = 'clickcast:prompt-answered';
 /** Fired at an element, to ask what it listens for. */
 export const LISTENS = 'clickcast:listens';
 export type Listening = 'click' | 'drop';

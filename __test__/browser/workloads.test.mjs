@@ -45,6 +45,8 @@ onEach('every action gives the sidecar that the Python tool gave with Chromium, 
   const theirs = read(inProject('__test__/fixtures/samples/all-actions.gif.json'), 'http://127.0.0.1:18140');
   const ours = read(join(run.cwd, 'all-actions.gif.json'), run.site.url);
   Object.assign(theirs.steps[12], { skip_reason: 'element_vanished', error_code: 'locator_missing' });
+  // The skipped step's text reached no field, which could have shown it to be ordinary.
+  theirs.steps.find(step => step.args.into === '#coupon').args.text = '«redacted»';
   // As text, so that the order of keys counts too.
   const measured = ['duration_ms', 'frames', 'cursor_xy', 'error'];
   const comparable = value => JSON.stringify(value, (key, part) => (measured.includes(key) ? part === null : part), 1);

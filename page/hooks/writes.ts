@@ -1,10 +1,10 @@
-// Announces what a script changes without a mutation, so that a secret can be covered before it is painted.
+// Announces what reaches a page without a mutation or an event, so that a secret can be covered before it is painted.
 
-import { SCRIPT_WROTE } from '../wire.js';
-import { dispatch, quietly } from './wrap.js';
+import { PROMPT_ANSWERED, SCRIPT_WROTE } from '../wire.js';
+import { dispatch, quietly, wrap } from './wrap.js';
 
 const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
-const NativeEvent = Event;
+const NativeEvent = CustomEvent;
 const NativeProxy = Proxy;
 
 function announceWrites(owner: object, property: string): void {
@@ -23,4 +23,9 @@ export function hookWrites(): void {
   for (const { prototype } of [HTMLInputElement, HTMLTextAreaElement]) announceWrites(prototype, 'value');
   // A new list would drop the sheet that holds the covers.
   for (const { prototype } of [Document, ShadowRoot]) announceWrites(prototype, 'adoptedStyleSheets');
+  wrap<unknown, [string?], string | null>(window, 'prompt', (prompt, args) => {
+    const answer = prompt(...args);
+    if (answer) dispatch(window, new NativeEvent(PROMPT_ANSWERED, { detail: `${answer}\0${args[0]}` }));
+    return answer;
+  });
 }

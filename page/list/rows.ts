@@ -1,6 +1,7 @@
 // The row that a control belongs to, which is what tells one "Delete" from another.
 
 import { ROWS } from '../selectors/suggest.js';
+import { reportableText } from '../secrets/finder.js';
 import { squeeze } from '../text.js';
 import { closest, drawnChildren, drawnParent, lineage } from '../tree.js';
 
@@ -41,7 +42,7 @@ function contentsOf(container: Element): Contents {
   const values: Contents['texts'] = [];
   let left = NODES_READ;
   const visit = (node: Node): void => {
-    if (node instanceof Text && node.data.trim()) contents.texts.push({ text: squeeze(node.data), node });
+    if (node instanceof Text && node.data.trim()) contents.texts.push({ text: squeeze(reportableText(node)), node });
     if (!(node instanceof Element) || node.matches('script, style, option, textarea, [hidden]')) return;
     contents.marks.add(markOf(node));
     if (node instanceof HTMLInputElement && node.type === 'text' && node.value) values.push({ text: node.value, node });

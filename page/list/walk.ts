@@ -5,6 +5,7 @@ import { builtIn } from '../forms.js';
 import { type Box, hasArea, isVisible, overlap, textBoxes, viewport } from '../geometry.js';
 import { page } from '../scroll.js';
 import { SHELLED, shellOf } from '../shell.js';
+import { reportableText } from '../secrets/finder.js';
 import { drawnChildren, elementAt, isFrame, lineage } from '../tree.js';
 import { declaredRole, impliedRole, isPane, NATIVE } from './kinds.js';
 import { textsIn } from './rows.js';
@@ -116,7 +117,7 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
     if (characters > limits.characters && !(place.floats && (floating += node.length) < limits.characters)) return void (seen.cut = true);
     const box = textBoxes(node).find(part => showsIn(part, place.clip));
     if (!box || !isLegible(parent, style, box) || (window && isPaintedOver(parent, overlap(box, place.clip)))) return;
-    write(node.data, parent, place);
+    write(reportableText(node), parent, place);
   };
 
   /** A listener on something that holds other controls, or fills the screen, is there for what is inside. */

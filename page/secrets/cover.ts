@@ -26,9 +26,9 @@ const GREY = '#a6a6a6';
 /** Tells our own checks of visibility that this text is transparent only because we made it so. */
 export const COVERED = '--clickcast-covered';
 
-/** A transition would outrank even these, and fade the text out in plain sight. */
-const NO_TEXT = `${COVERED}: 1; -webkit-text-fill-color: transparent; -webkit-text-stroke-width: 0; text-shadow: none;
-  transition: none`;
+/** A transition would outrank every rule here, and fade the text out in plain sight. */
+const NO_SHADOW = 'text-shadow: none; transition: none';
+const NO_TEXT = `${COVERED}: 1; -webkit-text-fill-color: transparent; -webkit-text-stroke-width: 0; ${NO_SHADOW}`;
 const NO_SELECTION = 'color: transparent; -webkit-text-fill-color: transparent; background: transparent';
 /** Of one size whatever the field holds, so that it tells nothing, and two runs give the same pixels. */
 const bar = (height: string): string => `caret-color: transparent; text-decoration: none;
@@ -42,6 +42,8 @@ const EVEN_DIGITS = 'font-kerning: none; font-variant-numeric: tabular-nums';
 
 const sheets = new Map<Root, { sheet: CSSStyleSheet; css: string }>();
 const reportedSelectors = new Set<string>();
+/** Elements whose text had a shadow, which a highlight does not hide. Others keep their transitions. */
+const shadowed = new WeakSet<Element>();
 let stopped = false;
 
 const rule = (selector: string, declarations: string): string =>
@@ -104,13 +106,16 @@ function paint(): void {
         continue;
       }
       for (const { span } of pieces) {
-        ranges.push(new StaticRange({ startContainer: text, startOffset: span[0], endContainer: text, endOffset: span[1] }));
+        const [startOffset, endOffset] = span;
+        ranges.push(new StaticRange({ startContainer: text, startOffset, endContainer: text, endOffset }));
       }
+      if (getComputedStyle(parent).textShadow !== 'none') shadowed.add(parent);
       const isNumber = pieces.some(({ span }) => /^[\d\s-]+$/.test(text.data.slice(...span)));
       add(parent, path => [
         rule(`${path}::highlight(${NAME})`, `color: transparent; background-color: ${GREY}`),
         rule(`${path}::selection`, `color: transparent; background-color: ${GREY}`),
-        rule(path, isNumber ? `text-shadow: none; ${EVEN_DIGITS}` : 'text-shadow: none'),
+        ...(isNumber ? [rule(path, EVEN_DIGITS)] : []),
+        ...(shadowed.has(parent) ? [rule(path, NO_SHADOW)] : []),
       ]);
     }
   }

@@ -5,7 +5,7 @@ import { contentOf, isEditable } from '../fields.js';
 import { builtIn } from '../forms.js';
 import { query } from '../selectors/query.js';
 import { callbacksRun } from '../time.js';
-import { liveRoots, onShadowRoot, parentOrHost, shadowOf } from '../tree.js';
+import { liveRoots, onShadowRoot, shadowOf } from '../tree.js';
 import { SCRIPT_WROTE } from '../wire.js';
 import { FIELD_ATTRIBUTES, isSecretByMarkup, wholeValueOf } from './fields.js';
 import { findEchoes, findSecrets, hasFingerprints, NODE_BREAK, type Span } from './matching.js';
@@ -26,6 +26,7 @@ export const found = {
   pieces: new Map<Text, Piece[]>(),
 };
 
+const REDACTED = '«redacted»';
 const NOT_DRAWN = new Set(['script', 'style', 'title', 'noscript', 'textarea']);
 /** A secret may be split among the nodes of a component of up to this size, such as a preview of a card. */
 const MAX_COMPONENT_NODES = 150;
@@ -36,6 +37,8 @@ export const matchedSelectors = new Set<string>();
 /** Ordinary fields into which a secret is being typed. Its first keys match no fingerprint. */
 const receiving = new WeakSet<Element>();
 let typingInto: Element | undefined;
+/** Gives the secret that is being entered, as far as it has come. */
+let typed: (() => string) | undefined;
 let onChange = (): void => {};
 
 function checkField(field: Element): void {
@@ -73,7 +76,7 @@ function checkText(root: Node, isNew: (text: Text) => boolean): void {
   const texts = textsUnder(root);
   const whole = texts.map(text => text.data).join(NODE_BREAK);
   const known = findSecrets(whole);
-  const echoes = typingInto ? findEchoes(whole, wholeValueOf(typingInto)) : [];
+  const echoes = typed ? findEchoes(whole, typed()) : [];
   if (known.length + echoes.length === 0) return;
   let next = 0;
   const placed = texts.map(text => ({ text, at: (next += text.length + 1) - text.length - 1 }));
@@ -142,7 +145,7 @@ function checkMutations(records: MutationRecord[]): void {
   const isNew = (text: Text): boolean => tops.some(top => top.contains(text));
   tops.forEach(checkElements);
   const roots =
-    hasFingerprints() || typingInto
+    hasFingerprints() || typed
       ? new Set(tops.map(componentOf))
       : tops.filter(top => (builtIn(top, 'textContent') ?? '').search(TOKENS) >= 0);
   for (const root of roots) checkText(root, isNew);
@@ -155,8 +158,10 @@ function fieldTouched({ target, type }: Event): void {
   if (!(target instanceof Element)) return onChange();
   if (!target.matches('input, textarea, [contenteditable]')) return;
   checkField(target);
-  const isTyping = type === 'keydown' || type === 'input';
-  if (isTyping) typingInto = isSecretByMarkup(target) || receiving.has(target) ? target : undefined;
+  if (type === 'keydown' || type === 'input') {
+    typingInto = isSecretByMarkup(target) || receiving.has(target) ? target : undefined;
+    typed = typingInto && ((): string => wholeValueOf(target));
+  }
   onChange();
 }
 
@@ -200,18 +205,22 @@ export function beginTyping(field: Element, secret: boolean): void {
 
 /** The text is whole by now, and has a fingerprint. A field keeps its cover if it has cut the text short. */
 export function endTyping(): void {
-  if (!typingInto) return;
   const field = typingInto;
-  typingInto = undefined;
-  if (!field.matches('input, textarea') || contentOf(field) === '') beginTyping(field, false);
+  [typingInto, typed] = [undefined, undefined];
+  if (field && (!field.matches('input, textarea') || contentOf(field) === '')) beginTyping(field, false);
 }
 
-/** Whether any of an element's text is part of a secret that goes on in other elements. */
-export function holdsSplitSecret(element: Element): boolean {
-  for (const [text, pieces] of found.pieces) {
-    if (parentOrHost(text) === element && pieces.some(piece => piece.split)) return true;
-  }
-  return false;
+/** A secret that did not come through a field, and that the page may repeat before its fingerprint arrives. */
+export function expectEcho(secret: string): void {
+  typed = () => secret;
+}
+
+/** A node's text as it may be reported. The core redacts whole secrets, but cannot know one digit in a box of its own. */
+export function reportableText(text: Text): string {
+  const split = found.pieces.get(text)?.filter(piece => piece.split) ?? [];
+  if (split.length === 0) return text.data;
+  const [start, end] = [Math.min(...split.map(({ span }) => span[0])), Math.max(...split.map(({ span }) => span[1]))];
+  return `${text.data.slice(0, start)}${REDACTED}${text.data.slice(end)}`;
 }
 
 /** `listener` is called, before the next paint, whenever `found` or the place of anything in it may have changed. */

@@ -4,9 +4,10 @@ import { contentOf, isEditable } from '../fields.js';
 import { now } from '../time.js';
 import { report } from '../timeline/report.js';
 import { onShadowRoot } from '../tree.js';
-import { SCRIPT_WROTE } from '../wire.js';
+import { PROMPT_ANSWERED, SCRIPT_WROTE } from '../wire.js';
 import { codeBoxes, isSecret, isSecretByMarkup, wholeValueOf } from './fields.js';
-import { found } from './finder.js';
+import { expectEcho, found } from './finder.js';
+import { isSecretName } from './rules.js';
 
 /** With fewer letters and digits, a value is a placeholder such as `••••` or `__/__`. */
 const MIN_CHARACTERS = 3;
@@ -34,6 +35,12 @@ function written({ target }: Event): void {
   writtenByScript.add(target);
   // At once, since the script may go on to log the value or to leave the page.
   reportValue(target);
+  if (isSecretByMarkup(target)) expectEcho(wholeValueOf(target));
+}
+
+function answered(event: Event): void {
+  const [answer = '', ...question] = (event as CustomEvent<string>).detail.split('\0');
+  if (isSecretName(question.join())) expectEcho(answer);
 }
 
 export function watchSecretValues(): void {
@@ -45,6 +52,7 @@ export function watchSecretValues(): void {
   };
   listen(window);
   onShadowRoot(listen);
+  addEventListener(PROMPT_ANSWERED, answered);
 }
 
 export function forgetScriptedValues(): void {

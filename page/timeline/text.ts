@@ -1,8 +1,9 @@
 // Reports text as it comes and goes, including text that no captured frame holds.
 
 import { type Box, pictured } from '../geometry.js';
+import { reportableText } from '../secrets/finder.js';
 import { isActing, noteChange, noteText } from '../settle.js';
-import { cut } from '../text.js';
+import { cut, squeeze } from '../text.js';
 import { now } from '../time.js';
 import { isInside, onShadowRoot, parentOrHost } from '../tree.js';
 import { areaOnScreen, blockOf, isScrolledAway, type Line, readLines } from './lines.js';
@@ -11,6 +12,8 @@ import { watchView, witness, witnessFields } from './seen.js';
 
 interface Known {
   text: string;
+  /** The text as it was reported. */
+  reported: string;
   since: number;
   /** How many times in a row only its digits changed. */
   ticks: number;
@@ -42,6 +45,11 @@ let largeReadMs = 0;
 
 const withoutDigits = (text: string): string => text.replace(/\d+/g, '0');
 
+function reportable({ text, nodes }: Line): string {
+  const isWhole = nodes.every(node => reportableText(node) === node.data);
+  return cut(isWhole ? text : squeeze(nodes.map(reportableText).join('')), LINE_LIMIT);
+}
+
 function compare(blocks: Element[], lines: Map<Element, Line>): void {
   const at = now();
   const left: Known[] = [];
@@ -69,16 +77,16 @@ function compare(blocks: Element[], lines: Map<Element, Line>): void {
     const redrawn = take(known => known.text === text);
     const area = areaOnScreen(owner, line);
     if (!area) {
-      if (!redrawn && isActing() && offScreen.length < OFF_SCREEN_KEPT && isScrolledAway(owner)) offScreen.push(cut(text, LINE_LIMIT));
+      if (!redrawn && isActing() && offScreen.length < OFF_SCREEN_KEPT && isScrolledAway(owner)) offScreen.push(reportable(line));
       continue;
     }
     const ticked = !redrawn && take(known => known === earlier.get(owner) && withoutDigits(known.text) === withoutDigits(text));
-    const known = redrawn ?? { text, since: at, ticks: ticked ? ticked.ticks + 1 : 0 };
+    const known = redrawn ?? { text, reported: reportable(line), since: at, ticks: ticked ? ticked.ticks + 1 : 0 };
     onScreen.set(owner, known);
     noteText(owner, text);
-    if (!redrawn && known.ticks <= TICKS_REPORTED) shown.push({ text: cut(text, LINE_LIMIT), area: pictured(area) });
+    if (!redrawn && known.ticks <= TICKS_REPORTED) shown.push({ text: known.reported, area: pictured(area) });
   }
-  const gone = left.map(({ text, since }) => ({ text: cut(text, LINE_LIMIT), duration_ms: Math.round(at - since) }));
+  const gone = left.map(({ reported, since }) => ({ text: reported, duration_ms: Math.round(at - since) }));
   if (shown.length + gone.length > 0) report(at, { kind: 'text', shown, gone });
 }
 

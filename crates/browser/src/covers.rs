@@ -62,7 +62,8 @@ impl Covers {
 
     pub fn has_secret_in(&self, text: &str) -> bool {
         let joined = without_separators(text);
-        self.is_secret(text) || self.secrets.iter().any(|known| known.len() >= MIN_INSIDE_TEXT && joined.contains(known))
+        self.is_secret(text)
+            || self.secrets.iter().any(|known| known.len() >= MIN_INSIDE_TEXT && joined.contains(known))
     }
 
     pub fn selector_matched(&mut self, selector: &str) {

@@ -61,7 +61,8 @@ pub fn learn_from_variables(redactor: &mut Redactor, variables: &[(String, Strin
         // `token_url` names a page, and `webhook_secret` a secret that happens to be an address.
         let names_page =
             is_address && ["url", "uri", "page", "link"].iter().any(|end| name.to_lowercase().ends_with(end));
-        if (is_secret_name(name) && !names_page) || (!is_address && looks_like_token(value)) || looks_like_secret(value) {
+        if (is_secret_name(name) && !names_page) || (!is_address && looks_like_token(value)) || looks_like_secret(value)
+        {
             redactor.learn(value);
         }
     }

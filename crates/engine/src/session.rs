@@ -211,7 +211,9 @@ impl Session {
 
     /// What to call a step whose typing has not been seen to reach an ordinary field.
     pub fn caption(&self, step: &Step) -> String {
-        caption(step, &typed::redactor_for(&self.journal.redactor.lock(), step), false)
+        let redactor = self.journal.redactor.lock();
+        let label = step.label.clone().filter(|label| !typed::is_quoted_in(label, step));
+        caption(&Step { label, ..step.clone() }, &redactor, false)
     }
 
     /// Runs a step once and records it, whether or not it works. `index` is its place in the scenario.

@@ -38,6 +38,13 @@ fn typed_texts(step: &Step) -> Vec<String> {
     texts
 }
 
+/// Whether a label repeats what its step types, as `Enter {{ code }}` does.
+pub fn is_quoted_in(label: &str, step: &Step) -> bool {
+    let mut typed = Redactor::default();
+    typed_texts(step).iter().filter(|text| label.contains(text.trim())).for_each(|text| typed.learn(text));
+    typed.secrets().next().is_some() && typed.text(label) != label
+}
+
 /// Before the step runs.
 pub fn withhold(redactor: &mut Redactor, step: &Step) {
     typed_texts(step).iter().for_each(|text| redactor.withhold(text));

@@ -226,7 +226,8 @@ impl Driver for Context {
             _ if self.passive => {
                 // The tab's user gets it back as it was.
                 let script = json!({ "source": "__clickcast.uncover()", "worldName": WORLD, "runImmediately": true });
-                let uncover = |session: String| self.ask(&session, "Page.addScriptToEvaluateOnNewDocument", script.clone());
+                let uncover =
+                    |session: String| self.ask(&session, "Page.addScriptToEvaluateOnNewDocument", script.clone());
                 self.document_sessions().into_iter().map(uncover).collect()
             }
             Some(id) => vec![self.ask(BROWSER, "Target.disposeBrowserContext", json!({ "browserContextId": id }))],

@@ -245,7 +245,11 @@ impl Turn<'_> {
 
     /// For a document that did not get our script from the relay.
     pub async fn install(&mut self, frame: &str) -> Answer {
-        let script = self.context.seals.script(self.context.watch.all_covers()).map_err(|cause| Refused::Other(cause.message))?;
+        let script = self
+            .context
+            .seals
+            .script(self.context.watch.all_covers())
+            .map_err(|cause| Refused::Other(cause.message))?;
         self.execute(frame, &format!("{script}; return {RESIDENT}.greet()"), json!([])).await
     }
 

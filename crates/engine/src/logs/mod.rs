@@ -132,7 +132,8 @@ impl Reader {
                 if allowance.admits(level) {
                     let time = (now - line::age(&text, arrived)).max(0.0);
                     // Redacted before it is cut, or half of a secret would stay.
-                    let text = cut(&clickcast_model::secret::named::redact_log_line(&journal.redact(&text)), LINE_CHARACTERS);
+                    let text =
+                        cut(&clickcast_model::secret::named::redact_log_line(&journal.redact(&text)), LINE_CHARACTERS);
                     journal.write(time, EventKind::Log { file: file.into(), level, text });
                 }
             });

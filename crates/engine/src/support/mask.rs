@@ -2,11 +2,7 @@
 
 use std::sync::LazyLock;
 
-use clickcast_model::{
-    action::Action,
-    redact::REDACTED,
-    secret::looks_like_token,
-};
+use clickcast_model::{action::Action, redact::REDACTED, secret::looks_like_token};
 use regex::{Captures, Regex};
 use serde_json::Value;
 use strum::VariantNames;

@@ -133,7 +133,8 @@ pub fn looks_like_secret(text: &str) -> bool {
 
 /// An issuer's prefix and length, and the Luhn check digit.
 fn is_card_number(text: &str) -> bool {
-    let digits: Option<Vec<_>> = text.chars().filter(|letter| !" -".contains(*letter)).map(|d| d.to_digit(10)).collect();
+    let digits: Option<Vec<_>> =
+        text.chars().filter(|letter| !" -".contains(*letter)).map(|d| d.to_digit(10)).collect();
     let Some(digits) = digits else { return false };
     let has_issuer = matches!(
         (digits.len(), digits.as_slice()),

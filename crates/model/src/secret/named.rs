@@ -8,9 +8,8 @@ use super::{fixed, has_letter_and_digit, is_secret_name};
 use crate::redact::REDACTED;
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| fixed(r#"(?<name>[A-Za-z][\w-]*)\\?["']?\s*(?:=>|[=:])\s*"#));
-static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    fixed(r#"^(?:\\"[^"]*"|"(?:\\.|[^"\\])*"|'[^']*'|(?:(?i:bearer|basic|token) )?[^\s,;&}"'{\[]+)"#)
-});
+static VALUE: LazyLock<Regex> =
+    LazyLock::new(|| fixed(r#"^(?:\\"[^"]*"|"(?:\\.|[^"\\])*"|'[^']*'|(?:(?i:bearer|basic|token) )?[^\s,;&}"'{\[]+)"#));
 static COOKIES: LazyLock<Regex> = LazyLock::new(|| fixed(r"(?i)(\b(?:set-)?cookie\W{1,4})[^\s\x22'=]+=[^\x22']*"));
 /// A shorter value on a console is more often a word, as in "Invalid token: expired".
 const MIN_CONSOLE_VALUE: usize = 7;

@@ -39,7 +39,10 @@ fn download_name(url: &Url, head: &Response<()>) -> Option<String> {
 
 impl Shared {
     fn script_element(&self, seed: &str, nonce: &str) -> Result<String, Fault> {
-        Ok(format!(r#"<script data-clickcast nonce="{nonce}">{seed};{}</script>"#, self.seals.script(self.watch.all_covers())?))
+        Ok(format!(
+            r#"<script data-clickcast nonce="{nonce}">{seed};{}</script>"#,
+            self.seals.script(self.watch.all_covers())?
+        ))
     }
 
     pub fn blank_page(&self) -> Result<Reply, Fault> {

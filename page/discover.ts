@@ -20,6 +20,8 @@ export interface Details {
   download: boolean;
   /** It submits a form that changes data, or is a link that a script sends with another method. */
   submits: boolean;
+  /** It is a link whose markup asks for a confirmation, or holds a token against forged requests. */
+  protected: boolean;
   /** Words from its markup that may tell what it does. */
   hints: string;
   /** The same for controls that a template has repeated. */
@@ -29,10 +31,24 @@ export interface Details {
 const NAME_LIMIT = 60;
 const FAMILY_LEVELS = 4;
 
-function submits(element: Element): boolean {
-  if (element.matches('[hx-post], [hx-put], [hx-patch], [hx-delete]')) return true;
-  const method = element.getAttribute('data-method') ?? element.getAttribute('data-turbo-method');
-  if (method) return method.toLowerCase() !== 'get';
+// Libraries prefix these names in their own ways: `data-method`, `data-turbo-method`, `up-method`, `data-hx-post`.
+const METHOD = /^(data-|up-)([a-z]+-)?(method|verb)$/;
+const SENDS = /^(data-)?(hx|ic)-(post|put|patch|delete)(-to|-from)?$/;
+const PROTECTS = /[-:](confirm|confirmation|csrf|nonce)([-.]|$)/;
+
+function isProtected(link: Element): boolean {
+  const isOn = ({ name, value }: Attr) => PROTECTS.test(name) && value !== 'false';
+  return [...link.attributes].some(isOn) || /\bconfirm\w*\(/i.test(link.getAttribute('onclick') ?? '');
+}
+
+function submits(element: Element, link: Element | undefined): boolean {
+  const attributes = [...element.attributes, ...(link?.attributes ?? [])];
+  if (attributes.some(({ name }) => SENDS.test(name))) return true;
+  // `data-payment-method="card"` is no HTTP method.
+  const namesMethod = ({ name, value }: Attr) =>
+    name === 'data-method' ? value !== '' : METHOD.test(name) && /^(get|post|put|patch|delete)$/i.test(value);
+  const method = attributes.find(namesMethod);
+  if (method) return method.value.toLowerCase() !== 'get';
   const { form, type } = element as HTMLButtonElement;
   if (!form || !['submit', 'image'].includes(type)) return false;
   const declared = (element.getAttribute('formmethod') ?? form.getAttribute('method'))?.toLowerCase();
@@ -48,7 +64,8 @@ function detailsOf(element: Element): Details {
     minor: closest(element, 'footer') !== undefined || element.matches('[aria-hidden=true], [class*=skip i]'),
     href: link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement ? link.href : null,
     download: link?.hasAttribute('download') ?? false,
-    submits: submits(element),
+    submits: submits(element, link),
+    protected: link !== undefined && isProtected(link),
     hints: ['id', 'class', 'title', 'data-testid', 'data-action', 'formaction'].map(name => element.getAttribute(name) ?? '').join(' '),
     family: [...lineage(element)].slice(0, FAMILY_LEVELS).map(markOf).join('<'),
   };

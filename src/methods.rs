@@ -10,8 +10,9 @@ use clickcast_engine::{
     evidence::{self, AnalyzeOutcome, AnalyzeRequest, FramesOutcome, FramesRequest, RenderOutcome, RenderRequest},
     feed::{Feed, FeedEnding, FeedItem, FeedRequest},
     gates,
-    library::{self, KeptRecording, MarkRequest, Marked, PruneRequest},
+    library::{self, KeptRecording, MarkRequest, Marked},
     plan,
+    prune::{self, PruneRequest, Pruned},
     run::{self, Scripted},
     support,
     tools::{Definition, ListedControl, Reply, Tools, ToolsRequest},
@@ -95,7 +96,7 @@ methods! { |request, control|
         handles::get::<Tools>(request.id)?.call(&request.name, request.arguments.into(), request.roots, &control.cancel).await
     };
     "tools_controls": Handle => Vec<ListedControl> = handles::get::<Tools>(request.id)?.controls().await;
-    "tools_close": Handle => () = if let Ok(tools) = handles::take::<Tools>(request.id) { tools.close().await };
+    "tools_close": Handle => () = if let Ok(tools) = handles::take::<Tools>(request.id) { tools.close().await? };
     "feed_open": FeedRequest => u32 = handles::add(Feed::open(request)?);
     "feed_push": FeedPush => () = {
         let feed = handles::get::<Feed>(request.id)?;
@@ -122,7 +123,7 @@ methods! { |request, control|
     "recordings_list": NoRequest => Vec<KeptRecording> = library::list();
     "recordings_recover": RecordingId => KeptRecording = library::recover(&request.id)?;
     "recordings_delete": RecordingId => KeptRecording = library::delete(&request.id)?;
-    "recordings_prune": PruneRequest => Vec<KeptRecording> = library::prune(&request)?;
+    "recordings_prune": PruneRequest => Pruned = prune::prune(&request)?;
     "elements": ElementsRequest => Vec<DiscoveredElement> = tour::elements(request, control).await?;
     "init": InitRequest => String = tour::init(request, control).await?;
     "auto": AutoRequest => AutoOutcome = tour::auto(request, control).await?;

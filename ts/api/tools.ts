@@ -43,6 +43,6 @@ export async function openTools(request: ToolsRequest, { onNotice }: Pick<CallOp
       return inTurn(async () => (stop.aborted ? CANCELLED : call('tools_call', { id, ...tool }, { signal: stop, onNotice })));
     },
     controls: () => inTurn(() => call('tools_controls', { id })),
-    close: () => call('tools_close', { id }, { onNotice }).then(() => lease.release()),
+    close: () => call('tools_close', { id }, { onNotice }).finally(() => lease.release()).then(() => {}),
   };
 }

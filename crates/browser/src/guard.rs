@@ -4,9 +4,9 @@ use std::{collections::HashSet, sync::LazyLock};
 
 use regex::Regex;
 use serde_json::Value;
-use url::{Origin, Url};
+use url::Url;
 
-use crate::driver::FrameId;
+use crate::{driver::FrameId, link_intent::url_is_command};
 
 /// Armed by a tour's first click, and for good: a page may send what a click asked for much later, or from another page.
 #[derive(Debug, Default)]
@@ -14,13 +14,16 @@ pub struct Guard {
     armed: Option<Terms>,
     /// What the start page sent by itself, such as a refresh of its session. Other pages may send the same as they load.
     routine: HashSet<(String, String)>,
+    /// URLs that the user named, or that were fetched before the first click. Their words are no reason to block them.
+    trusted: HashSet<Url>,
     /// The tabs whose present document has been clicked.
     clicked: HashSet<FrameId>,
 }
 
 #[derive(Debug)]
 struct Terms {
-    origin: Origin,
+    /// The page at which the tour began.
+    start: Url,
     allow_changes: bool,
 }
 
@@ -35,17 +38,6 @@ pub struct Outgoing<'a> {
 
 fn fixed(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a fixed pattern")
-}
-
-/// Some sites delete or sign out on a plain GET.
-pub fn address_changes_data(url: &str) -> bool {
-    static ACTION: LazyLock<Regex> = LazyLock::new(|| {
-        fixed(concat!(
-            r"(?i)[/=?&_.-](log[-_]?(out|off)|sign[-_]?(out|off)|abmelden|deconnexion|cerrar[-_]sesion)([/?&=._#-]|$)",
-            r"|[/=?&](delete|destroy|remove|unsubscribe|deactivate|revoke)([-_](account|all|item|user))?([/?&=#]|\.(php|aspx?|do)|$)",
-        ))
-    });
-    Url::parse(url).is_ok_and(|url| ACTION.is_match(&url[url::Position::BeforePath..]))
 }
 
 /// Whether a body is GraphQL with nothing but queries in it. One that is sent by its hash alone cannot be told.
@@ -66,9 +58,14 @@ fn is_graphql_read(body: &str) -> bool {
 }
 
 impl Guard {
-    pub fn before_click(&mut self, tab: FrameId, origin: Origin, allow_changes: bool) {
-        self.armed = Some(Terms { origin, allow_changes });
+    pub fn before_click(&mut self, tab: FrameId, start: Url, allow_changes: bool) {
+        self.armed = Some(Terms { start, allow_changes });
         self.clicked.insert(tab);
+    }
+
+    pub fn trust(&mut self, mut url: Url) {
+        url.set_fragment(None);
+        self.trusted.insert(url);
     }
 
     pub fn document_began(&mut self, frame: &str) {
@@ -81,14 +78,17 @@ impl Guard {
         let kind = (request.method.to_owned(), url[..url::Position::AfterPath].to_owned());
         let Some(terms) = &self.armed else {
             self.routine.extend((request.method == "POST").then_some(kind));
+            if request.method == "GET" {
+                self.trust(url);
+            }
             return None;
         };
-        if request.navigates_tab && url.scheme().starts_with("http") && url.origin() != terms.origin {
+        if request.navigates_tab && url.scheme().starts_with("http") && url.origin() != terms.start.origin() {
             return Some("it leaves the origin");
         }
         let changes = match request.method {
             "GET" | "HEAD" | "OPTIONS" => {
-                address_changes_data(request.url)
+                (url_is_command(&url, &terms.start) && !self.trusted.contains(&url))
                     || url
                         .query_pairs()
                         .any(|(name, value)| name == "query" && value.trim_start().starts_with("mutation"))
@@ -111,7 +111,7 @@ mod tests {
 
     fn is_blocked(method: &str, path: &str, body: &str) -> bool {
         let mut guard = Guard::default();
-        guard.before_click(String::new(), Url::parse("https://app.test").unwrap().origin(), false);
+        guard.before_click(String::new(), Url::parse("https://app.test").unwrap(), false);
         guard
             .objection(&Outgoing { method, url: &format!("https://app.test{path}"), body, navigates_tab: false })
             .is_some()

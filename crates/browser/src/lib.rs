@@ -14,6 +14,7 @@ mod driver;
 mod film;
 mod guard;
 mod keys;
+mod link_intent;
 mod locate;
 mod page;
 mod process;
@@ -23,6 +24,7 @@ mod rules;
 mod scratch;
 mod socket;
 mod storage;
+mod storage_merge;
 mod watch;
 mod webdriver;
 mod witness;
@@ -30,8 +32,8 @@ mod witness;
 pub use browser::{Browser, PageOptions};
 pub use clock::Clock;
 pub use driver::ForeignTab;
-pub use guard::address_changes_data;
 pub use keys::enters_character;
+pub use link_intent::{LinkShape, has_nonce, is_article, label_is_command, url_is_command};
 pub use locate::{browsers_folder, find_browser, find_channel};
 pub use page::{
     Choice, Control, Details, Discovery, Done, ListRequest, Listing, Location, Manner, Mismatch, OpenTab, Page, Still,

@@ -18,7 +18,8 @@ pub struct Rules {
     pub guard: parking_lot::Mutex<crate::guard::Guard>,
     headers: Vec<(String, String)>,
     hosts: Vec<String>,
-    start: OnceLock<Origin>,
+    /// The origin that gets the headers, unless hosts are named.
+    pub start: OnceLock<Origin>,
 }
 
 impl Rules {

@@ -17,6 +17,7 @@ mod logs;
 mod orbit;
 pub mod plan;
 mod production;
+pub mod prune;
 mod review;
 pub mod run;
 mod secrets;

@@ -53,19 +53,7 @@ pub struct KeptRecording {
     /// The folder to give to `analyze`, `render` and the like. The id works too.
     pub path: PathBuf,
     #[serde(skip)]
-    began: SystemTime,
-}
-
-/// Remove kept recordings. Without `confirm` it only says which.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-pub struct PruneRequest {
-    /// Only those older than this many days.
-    pub older_than_days: Option<f64>,
-    /// Spare this many of the newest.
-    pub keep: Option<usize>,
-    /// Really remove them.
-    pub confirm: bool,
+    pub(crate) began: SystemTime,
 }
 
 /// Note a moment in a recording.
@@ -227,7 +215,7 @@ pub fn preview_path(id: &str) -> PathBuf {
     store_folder().join("previews").join(format!("{id}.mp4"))
 }
 
-fn remove(id: &str) -> Result<()> {
+pub(crate) fn remove(id: &str) -> Result<()> {
     let (entry, deleted) = (shelf().join(id), shelf().join(format!("{DELETED_PREFIX}{id}")));
     fs::remove_file(preview_path(id)).ok();
     // A disk can be too full even for a new name.
@@ -240,7 +228,7 @@ fn remove(id: &str) -> Result<()> {
 }
 
 /// Ends the removals that a killed process began.
-fn sweep_deleted() {
+pub(crate) fn sweep_deleted() {
     for entry in fs::read_dir(shelf()).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(DELETED_PREFIX) {
             fs::remove_dir_all(entry.path()).ok();
@@ -256,27 +244,6 @@ pub fn recover(id: &str) -> Result<KeptRecording> {
         write_about(&shelf().join(id), &kept.label, RecordingStatus::Recovered)?;
     }
     get(id)
-}
-
-pub fn prune(request: &PruneRequest) -> Result<Vec<KeptRecording>> {
-    if (request.older_than_days.is_none() && request.keep.is_none())
-        || request.older_than_days.is_some_and(|days| days < 0.0)
-    {
-        return Err(Error::invalid("say which recordings to prune")
-            .hint("Give an age in days, or how many of the newest to keep."));
-    }
-    let is_old = |kept: &KeptRecording| {
-        request
-            .older_than_days
-            .is_none_or(|days| kept.began.elapsed().unwrap_or_default().as_secs_f64() >= days * 86_400.0)
-    };
-    let ended = list().into_iter().filter(|kept| kept.status != RecordingStatus::Recording);
-    let chosen = ended.skip(request.keep.unwrap_or_default()).filter(is_old);
-    if !request.confirm {
-        return Ok(chosen.collect());
-    }
-    sweep_deleted();
-    chosen.map(|kept| remove(&kept.id).map(|()| kept)).collect()
 }
 
 pub fn check_label(label: &str) -> Result<()> {

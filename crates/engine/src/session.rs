@@ -295,6 +295,7 @@ impl Session {
         }
         let done = self.page.perform(step, manner, &progress.renewed(timeout)).await?;
         if let (Action::Screenshot(Screenshot { path: Some(path), .. }), Some(png)) = (&step.action, &done.screenshot) {
+            crate::access::real(Path::new(path)).as_deref().map(clickcast_model::check::screenshot_path).transpose()?;
             write_file(Path::new(path), png)?;
         }
         Ok(done)

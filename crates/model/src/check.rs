@@ -1,5 +1,7 @@
 //! What can be known to be wrong with a step without a browser. No message repeats a value.
 
+use std::path::Path;
+
 use url::Url;
 
 use crate::{
@@ -54,6 +56,7 @@ fn action(action: &Action) -> Result<()> {
         Action::Press(press) if press.key.is_empty() => Err(empty("key")),
         Action::Evaluate(evaluate) if evaluate.expression.trim().is_empty() => Err(empty("expression")),
         Action::Screenshot(screenshot) if screenshot.path.as_deref() == Some("") => Err(empty("path")),
+        Action::Screenshot(screenshot) => screenshot.path.iter().try_for_each(|path| screenshot_path(path.as_ref())),
         Action::Scroll(scroll) if scroll.to.is_none() && scroll.by.is_none() && scroll.dx == 0 => {
             Err(Error::invalid("`scroll` has nowhere to go").hint("Give `to` a selector, or `by` a number of pixels."))
         }
@@ -79,6 +82,15 @@ fn expect(Expect { selector, text, visible, never }: &Expect) -> Result<()> {
         Some(texts) if texts.is_empty() || texts.iter().any(|text| text.trim().is_empty()) => Err(empty("never")),
         _ => Ok(()),
     }
+}
+
+/// A screenshot is written only under a picture's name, so that a slip cannot replace a source file.
+pub fn screenshot_path(path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default();
+    if ["png", "jpg", "jpeg"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+        return Ok(());
+    }
+    Err(Error::invalid("a screenshot's `path` must end in .png, .jpg or .jpeg").hint("Name it like page.png."))
 }
 
 /// Checks that a browser can be sent to this address.

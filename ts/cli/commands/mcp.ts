@@ -18,10 +18,10 @@ export const mcp: Command<Partial<ToolsRequest>> = {
     },
     {
       name: 'allow-path',
-      value: 'folder',
+      value: 'path',
       field: 'allow_paths',
       repeats: true,
-      help: "A folder that tools may read and write, besides the working folder and the client's roots.",
+      help: "A folder or file that tools may read and write, dot files included, besides the client's project.",
     },
     verboseFlag,
     ...browserFlags,

@@ -2,6 +2,7 @@ import { call } from '../../api/call';
 import type { KeptRecording, PruneRequest } from '../../generated/types';
 import type { Command, Context } from '../command';
 import { flagFor, jsonFlag } from '../flags';
+import { oneLine } from '../terminal';
 
 type Printed = { json?: boolean };
 
@@ -14,7 +15,7 @@ function print(kept: KeptRecording[], { json }: Printed, { terminal }: Context, 
   if (closing) terminal.result(closing);
 }
 
-const counted = (kept: KeptRecording[]): string => `${kept.length} recording${kept.length === 1 ? '' : 's'}`;
+const counted = ({ length }: unknown[], noun = 'recording'): string => `${length} ${noun}${length === 1 ? '' : 's'}`;
 
 const byId = (name: 'recover' | 'delete', summary: string, closing: string): Command<Printed & { id: string }> => ({
   name,
@@ -26,7 +27,7 @@ const byId = (name: 'recover' | 'delete', summary: string, closing: string): Com
 
 const prune: Command<PruneRequest & Printed> = {
   name: 'prune',
-  summary: 'Remove old recordings. Without --confirm it only says which.',
+  summary: 'Remove old recordings, clips, comparisons, orbit sheets and downloads. Without --confirm it says which.',
   flags: [
     flagFor('PruneRequest', 'older_than_days'),
     flagFor('PruneRequest', 'keep'),
@@ -34,9 +35,15 @@ const prune: Command<PruneRequest & Printed> = {
     jsonFlag,
   ],
   async run({ json, ...request }, context) {
-    const kept = await call('recordings_prune', request, context);
-    const closing = request.confirm ? `✔ deleted ${counted(kept)}` : `Add --confirm to delete ${counted(kept)}.`;
-    print(kept, { json }, context, closing);
+    const { terminal } = context;
+    const { recordings, artifacts } = await call('recordings_prune', request, context);
+    if (json) return terminal.json([...recordings, ...artifacts]);
+    print(recordings, {}, context);
+    for (const { id, bytes } of artifacts) terminal.result(`  ${oneLine(id)}  ${(bytes / 1e6).toFixed(1)} MB`);
+    const kinds = [...new Set(artifacts.map(({ kind }) => kind))];
+    const others = kinds.map(kind => counted(artifacts.filter(artifact => artifact.kind === kind), kind));
+    const all = [counted(recordings), ...others].join(', ');
+    terminal.result(request.confirm ? `✔ deleted ${all}` : `Add --confirm to delete ${all}.`);
   },
 };
 

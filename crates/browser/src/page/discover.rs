@@ -19,6 +19,8 @@ pub struct Details {
     pub download: bool,
     /// It submits a form that changes data.
     pub submits: bool,
+    /// It is a link whose markup asks for a confirmation, or holds a token against forged requests.
+    pub protected: bool,
     /// Words from its markup that may tell what it does.
     pub hints: String,
     /// The same for controls that a template has repeated.
@@ -49,17 +51,23 @@ impl Page {
         }
     }
 
-    /// To be called before each click. From then on, no request leaves `origin` or, unless allowed, changes data.
-    pub async fn guard(&self, origin: &url::Url, allow_changes: bool, progress: &Progress) -> Result<()> {
+    /// To be called before each click. From then on, no request leaves the origin of `start` or, unless allowed,
+    /// changes data.
+    pub async fn guard(&self, start: &url::Url, allow_changes: bool, progress: &Progress) -> Result<()> {
         let acting = self.acting(progress);
         if !self.rules.guarded {
             return Err(Error::internal("the page was not opened with a guard"));
         }
-        self.rules.guard.lock().before_click(acting.tab()?, origin.origin(), allow_changes);
+        self.rules.guard.lock().before_click(acting.tab()?, start.clone(), allow_changes);
         if !allow_changes {
             acting.call_each::<()>(&acting.frames().await?, "blockSockets", json!([])).await?;
         }
         Ok(())
+    }
+
+    /// Lets the guard pass a GET of a URL that the user named, whatever its words.
+    pub fn trust_url(&self, url: &url::Url) {
+        self.rules.guard.lock().trust(url.clone());
     }
 
     /// Goes back to the oldest tab.

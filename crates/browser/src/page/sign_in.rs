@@ -12,6 +12,16 @@ use crate::{Progress, StorageState, storage::OriginStorage};
 pub type Origins = BTreeMap<String, OriginStorage>;
 
 impl Page {
+    /// The origin that gets the user's headers, once a URL has been opened.
+    pub fn header_origin(&self) -> Option<url::Origin> {
+        self.rules.start.get().cloned()
+    }
+
+    /// For a page that takes the place of another. It has no effect once a URL has been opened.
+    pub fn set_header_origin(&self, origin: url::Origin) {
+        self.rules.start.get_or_init(|| origin);
+    }
+
     pub(crate) async fn restore(&self, state: &StorageState) -> Result<()> {
         self.origins.lock().extend(state.origins.iter().map(|saved| (saved.origin.clone(), saved.clone())));
         self.driver.set_cookies(&state.cookies).await?;

@@ -18,10 +18,13 @@ use std::{
 };
 
 use clickcast_browser::{Browser, Choice, ListRequest, Listing, Manner, Progress, StorageState};
-use clickcast_media::store::{Bounds, Rolling};
+use clickcast_media::{
+    output::Retention,
+    store::{Bounds, Rolling},
+};
 use clickcast_model::{
     Error, ErrorCode, Result,
-    action::{Action, Goto, LoadState, Target, Wait},
+    action::{Action, Goto, LoadState, OneOrMany, Screenshot, Target, Wait},
     check,
     redact::Redactor,
     settings::{Options, Settings, Source, flag_layer},
@@ -39,8 +42,9 @@ pub use self::{
 };
 use self::{list::View, sign_in::StateFile};
 use crate::{
-    access::Access,
+    access::{Access, OutputFile, record_written},
     config,
+    library::KeptRecording,
     session::{Executed, Session, SessionOptions},
 };
 
@@ -68,6 +72,8 @@ pub struct Live {
     pub replayed_to: Option<f64>,
     /// Outlives each browser, as the secrets that it knows do.
     redactor: Redactor,
+    /// The origin that gets the user's headers. The first URL that is opened fixes it for all later browsers.
+    header_origin: Option<url::Origin>,
     state_file: StateFile,
     /// The sign-in for the next browser.
     carried: Option<StorageState>,
@@ -116,6 +122,7 @@ impl Live {
             logs: Vec::new(),
             replayed_to: None,
             redactor: Redactor::default(),
+            header_origin: None,
             state_file,
             carried: None,
             shown: None,
@@ -174,6 +181,9 @@ impl Live {
                 self.state_file.spare();
             }
         })?;
+        if let Some(origin) = self.header_origin.clone() {
+            session.page.set_header_origin(origin);
+        }
         session.page.hold_dialogs(true);
         session.page.film_slowly_when_idle(true);
         Ok(session)
@@ -186,17 +196,21 @@ impl Live {
         (self.shown, self.controls, self.replayed_to) = Default::default();
         if let Some(session) = self.session.take() {
             self.redactor = session.journal.redactor.lock().clone();
+            self.header_origin = session.page.header_origin();
             session.close().await;
         }
     }
 
-    pub async fn close(&mut self) {
-        self.keep_sign_in().await;
+    /// Gives the recording that was running, if any. The browser is closed even if that cannot be finished.
+    pub async fn close(&mut self) -> Result<Option<KeptRecording>> {
+        let signed_in = self.save_sign_in().await;
         // A recording that was asked for is kept, however it ends.
-        self.stop_keeping().await.ok();
+        let kept = if self.kept.is_some() { self.stop_keeping().await.map(Some) } else { Ok(None) };
         self.stop().await;
         (self.settings, self.earlier_settings, self.carried) = (self.defaults.clone(), None, None);
-        (self.news, self.notes, self.script) = Default::default();
+        (self.news, self.notes, self.script, self.console, self.requests) = Default::default();
+        self.notes.extend(signed_in.err().map(|error| error.message));
+        kept.map_err(|error| error.within("the browser is closed, but the recording was not finished"))
     }
 
     /// Goes on in a browser with other settings, and the same sign-in.
@@ -256,6 +270,10 @@ impl Live {
                 }
                 EventKind::Console { .. } | EventKind::Exception { .. } => &mut self.console,
                 EventKind::Request(_) => &mut self.requests,
+                EventKind::Download { path: Some(path), .. } => {
+                    record_written(path.as_ref(), Retention::Prunable);
+                    continue;
+                }
                 _ => continue,
             };
             log.push_back(event.clone());
@@ -265,24 +283,33 @@ impl Live {
         self.news.drain(..self.news.len().saturating_sub(NEWS_LIMIT));
     }
 
-    /// Runs a step that an agent asked for, within what the agent may touch. A step that fails is not an `Err`.
-    pub async fn execute(&mut self, mut step: Step, manner: Manner, cancel: &CancellationToken) -> Result<Executed> {
-        check::step(&step)?;
-        match &mut step.action {
+    /// Checks the files that an action names, and makes their paths absolute. Gives the file that it will write.
+    fn resolve_files(&self, action: &mut Action) -> Result<Option<OutputFile>> {
+        match action {
             Action::Goto(goto) => {
                 let file = url::Url::parse(&goto.url).ok().filter(|url| url.scheme() == "file");
                 file.map(|url| self.access.check(url.to_file_path().unwrap_or_else(|()| "/".into()))).transpose()?;
             }
             Action::Upload(upload) => {
-                upload
-                    .files
-                    .as_slice()
-                    .iter()
-                    .try_for_each(|path| self.access.check_upload(path.as_ref()).map(drop))?;
+                let resolve = |path: &String| Ok(self.access.check_upload(path.as_ref())?.display().to_string());
+                upload.files = OneOrMany::Many(upload.files.as_slice().iter().map(resolve).collect::<Result<_>>()?);
             }
-            Action::Screenshot(shot) => drop(shot.path.as_ref().map(|path| self.access.check(path)).transpose()?),
+            Action::Screenshot(Screenshot { path: Some(path), .. }) => {
+                let file = self.access.screenshot_output(path)?;
+                *path = file.path().display().to_string();
+                return Ok(Some(file));
+            }
             _ => {}
         }
+        Ok(None)
+    }
+
+    /// Runs a step that an agent asked for, within what the agent may touch. A step that fails is not an `Err`.
+    pub async fn execute(&mut self, mut step: Step, manner: Manner, cancel: &CancellationToken) -> Result<Executed> {
+        // A saved scenario keeps the paths as they were given.
+        let given = step.action.clone();
+        let output = self.resolve_files(&mut step.action)?;
+        check::step(&step)?;
         if let (None, Some(Target::Listed(number))) = (&step.label, step.action.target()) {
             let control = self.shown.iter().flat_map(|shown| &shown.controls).find(|control| control.number == number);
             let name = control.map(|control| quote::cut(&self.redact(&control.name), 40));
@@ -291,7 +318,7 @@ impl Live {
         }
         let index = self.records.len();
         let session = self.session().await?;
-        let mut lasting = Step { timeout_ms: None, ..step.clone() };
+        let mut lasting = Step { timeout_ms: None, action: given, ..step.clone() };
         for target in lasting.action.targets_mut().into_iter().filter(|target| matches!(target, Target::Listed(_))) {
             match session.page.selector_for(target, &Progress::new(ACTION_TIMEOUT, cancel)).await {
                 Ok(selector) => *target = Target::Selector(selector),
@@ -301,6 +328,9 @@ impl Live {
             }
         }
         let mut executed = session.execute(index, &step, manner, cancel).await?;
+        if let Some(file) = output.filter(|_| executed.done.screenshot.is_some()) {
+            file.record();
+        }
         let asked = step.action.fields()?;
         executed.record.args.extend(lasting.action.fields()?.into_iter().filter(|(key, field)| asked[key] != *field));
         self.absorb(&executed.events);

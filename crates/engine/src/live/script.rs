@@ -1,8 +1,8 @@
 //! Saving what an agent did: as a scenario that replays it, or as a reel with its sidecar.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use clickcast_media::{output::write_file, render::ReelPlan};
+use clickcast_media::render::ReelPlan;
 use clickcast_model::{
     Error, Result,
     action::Action,
@@ -15,8 +15,9 @@ use serde_json::{Map, Value};
 
 use super::{Live, printable};
 use crate::{
+    access::OutputFile,
     plan::plan_sidecar,
-    production::{Credits, Production},
+    production::{Credits, Production, beside},
 };
 
 pub enum Saved {
@@ -33,19 +34,19 @@ fn variable_name(field: &str) -> String {
 }
 
 impl Live {
-    pub fn save(&mut self, path: &Path) -> Result<Saved> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    pub fn save(&mut self, file: &OutputFile) -> Result<Saved> {
+        let extension = file.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if self.script.is_empty() {
             return Err(Error::invalid("nothing has been done yet, so there is nothing to save"));
         }
         match serde_json::from_value(extension.as_str().into()) {
-            _ if matches!(extension.as_str(), "yml" | "yaml") => self.save_scenario(path),
-            Ok(format @ (Format::Gif | Format::Mp4 | Format::Webp)) => self.save_reel(path, format),
+            _ if matches!(extension.as_str(), "yml" | "yaml") => self.save_scenario(file),
+            Ok(format @ (Format::Gif | Format::Mp4 | Format::Webp)) => self.save_reel(file, format),
             _ => Err(Error::invalid("the path must end in .yml for a scenario, or in .gif, .mp4 or .webp for a reel")),
         }
     }
 
-    fn save_scenario(&self, path: &Path) -> Result<Saved> {
+    fn save_scenario(&self, file: &OutputFile) -> Result<Saved> {
         let mut variables: Vec<(String, String)> = Vec::new();
         let mut lines = Vec::new();
         for step in &self.script {
@@ -73,7 +74,7 @@ impl Live {
         let variables: Vec<_> = variables.into_iter().map(|(name, _)| name).collect();
         let flags: String = variables.iter().map(|name| format!(" --var {name}=…")).collect();
         let text = format!("# clickcast run FILE{flags}\nmeta:\n{}steps:\n{}\n", self.meta(), lines.join("\n"));
-        write_file(path, text.as_bytes())?;
+        file.write(text.as_bytes())?;
         Ok(Saved::Scenario { steps: lines.len(), variables })
     }
 
@@ -99,11 +100,13 @@ impl Live {
         lines.map(|line| format!("  {line}\n")).collect()
     }
 
-    fn save_reel(&self, path: &Path, format: Format) -> Result<Saved> {
+    fn save_reel(&self, file: &OutputFile, format: Format) -> Result<Saved> {
         let session = self
             .session
             .as_ref()
             .ok_or_else(|| Error::invalid("the browser has been closed, and its recording with it"))?;
+        let sidecar = self.access.output(beside(file.path(), ".json"))?;
+        self.access.check(beside(file.path(), ".frames"))?;
         let recording = session.journal.recorder.snapshot()?;
         let events = recording.events().collect::<Result<Vec<_>>>()?;
         let (title, subtitle) = crate::titles::recorded_titles(&events);
@@ -117,7 +120,7 @@ impl Live {
             }
         }
         let plan = ReelPlan {
-            out: path.into(),
+            out: file.path().into(),
             settings: ReelSettings { format, ..self.settings.reel.clone() },
             steps: ends.len(),
             title,
@@ -125,7 +128,10 @@ impl Live {
         };
         let mut production = Production::start(recording, plan, plan_sidecar(SidecarRequest::default())?)?;
         production.add_filmed(ends)?;
-        let produced = production.finish(&Credits::of(session), |_, _| Ok(()))?;
+        // Rendering takes a while, so both paths are checked again just before they are written.
+        let produced = production.finish(&Credits::of(session), |_, _| file.check_free().and(sidecar.check_free()))?;
+        file.record();
+        sidecar.record();
         Ok(Saved::Reel { seconds: produced.reel.duration_s, sidecar: produced.sidecar_path })
     }
 }

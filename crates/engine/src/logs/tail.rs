@@ -56,14 +56,16 @@ impl Position {
 }
 
 fn is_resolved(path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| real == path)
+    dunce::canonicalize(path).is_ok_and(|real| real == path)
 }
 
-/// Links are passed over, since they could lead to a file that the caller may not read.
+/// Links and dot files are passed over, since they could be a file that the caller may not read.
 fn logs_in(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {
     let is_log = |entry: &fs::DirEntry| {
         let name = entry.file_name().to_string_lossy().to_lowercase();
-        (name.ends_with(".log") || name.ends_with(".txt")) && entry.file_type().is_ok_and(|kind| kind.is_file())
+        !name.starts_with('.')
+            && (name.ends_with(".log") || name.ends_with(".txt"))
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
     };
     fs::read_dir(folder).into_iter().flatten().flatten().filter(is_log)
 }

@@ -5,7 +5,6 @@ use std::time::Duration;
 use clickcast_browser::Progress;
 use clickcast_media::{
     Picture,
-    output::write_file,
     present::LONGEST_SIDE,
     render::{Annotation, annotate},
 };
@@ -163,8 +162,8 @@ impl Tool for StartSession {
             live.session().await.map(drop)
         };
         if let Err::<(), Error>(error) = started.await {
-            live.close().await;
-            return refusal(live, error);
+            let unclosed = live.close().await.err().map(|unclosed| format!("\n{unclosed}"));
+            return refusal(live, format!("{error}{}", unclosed.unwrap_or_default()));
         }
         let (launch, viewport) = (&live.settings.launch, live.settings.context.screen.viewport);
         let mut body = json!({
@@ -198,10 +197,13 @@ impl Tool for CloseSession {
             };
             let (recording, grid) = (session.journal.recorder.snapshot()?, session.settings.reel.grid);
             let transcript = sidecar_of(&Credits::of(session), &recording, &live.records, media, grid)?;
-            write_file(&live.access.check(&given)?, sidecar::to_ascii_json(&transcript)?.as_bytes())?;
+            live.access.output(&given)?.write(sidecar::to_ascii_json(&transcript)?.as_bytes())?;
             body["transcript_path"] = given.into();
         }
-        live.close().await;
+        if let Err(error) = live.close().await {
+            (body["ok"], body["error"]) = (false.into(), error.to_string().into());
+        }
+        add_news(live, &mut body);
         json_reply(live, None, body)
     }
 }

@@ -1,7 +1,7 @@
 //! The tools that are always listed.
 
 use clickcast_browser::Progress;
-use clickcast_media::{Picture, output::write_file, present::LONGEST_SIDE};
+use clickcast_media::{Picture, present::LONGEST_SIDE};
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{self, Action, OneOrMany},
@@ -72,8 +72,10 @@ impl Call<'_> {
             _ => error.hint.map(|hint| live.redact(&hint)),
         };
         error.message = live.redact(&error.message);
-        let has_page =
-            live.running().is_some() && !matches!(error.code, ErrorCode::PageUnresponsive | ErrorCode::Cancelled);
+        if error.code == ErrorCode::Cancelled {
+            return Err(error);
+        }
+        let has_page = live.running().is_some() && error.code != ErrorCode::PageUnresponsive;
         let list = if has_page { live.report(Extent::Viewport, cancel).await.ok() } else { None };
         Ok(Reply::failure(&error, &list.unwrap_or_else(|| live.take_news(None))).already_redacted())
     }
@@ -208,7 +210,7 @@ struct Screenshot {
 
 impl Tool for Screenshot {
     async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
-        let path = (!self.path.is_empty()).then(|| live.access.check(&self.path)).transpose()?;
+        let path = (!self.path.is_empty()).then(|| live.access.screenshot_output(&self.path)).transpose()?;
         let named_jpeg = [".jpg", ".jpeg"].iter().any(|extension| self.path.to_lowercase().ends_with(extension));
         let format = match self.format.trim().to_lowercase().as_str() {
             "" if path.is_some() && !named_jpeg => "png",
@@ -225,9 +227,9 @@ impl Tool for Screenshot {
         };
         let picture = Picture::from_png(&png)?;
         let size = format!("{}x{}", picture.width(), picture.height());
-        if let Some(path) = path {
-            write_file(&path, &if format == "png" { png } else { picture.to_jpeg(FILE_QUALITY)? })?;
-            return Ok(Reply::text(format!("{} {size} {format}", path.display())));
+        if let Some(file) = path {
+            file.write(&if format == "png" { png } else { picture.to_jpeg(FILE_QUALITY)? })?;
+            return Ok(Reply::text(format!("{} {size} {format}", file.path().display())));
         }
         let shown = picture.fit_within(LONGEST_SIDE)?;
         let mut content = vec![Content::image(
@@ -331,7 +333,7 @@ struct Close {}
 
 impl Tool for Close {
     async fn run(self, call: Call<'_>) -> Result<Reply> {
-        call.live.close().await;
-        Ok(Reply::text("closed"))
+        let kept = call.live.close().await?.map(|kept| format!("\nKept {}", super::recordings::describe(&kept)));
+        Ok(Reply::text(format!("closed{}\n{}", kept.unwrap_or_default(), call.live.take_news(None)).trim_end()))
     }
 }

@@ -7,7 +7,6 @@ use serde::Deserialize;
 
 use super::{Call, Content, Entry, Reply, Tool, entry, schema::Text};
 use crate::{
-    access::store_folder,
     evidence::{
         Roi,
         compare::{CompareRequest, compare_into},
@@ -15,6 +14,7 @@ use crate::{
         stretch,
     },
     live::plain,
+    prune::ArtifactKind,
 };
 
 const GROUP: &str = "evidence";
@@ -69,10 +69,7 @@ impl Tool for Compare {
         let (before, after) = (call.footage(&request.before)?, call.footage(&request.after)?);
         let out = match &request.out {
             Some(out) => call.live.access.check(out)?,
-            None => {
-                let now = humantime::format_rfc3339_millis(std::time::SystemTime::now());
-                store_folder().join("comparisons").join(now.to_string().replace(':', "-"))
-            }
+            None => ArtifactKind::Comparison.new_path(),
         };
         let cancel = call.cancel.clone();
         let work = tokio::task::spawn_blocking(move || compare_into(&out, [&before, &after], &request, &cancel));

@@ -1,6 +1,9 @@
 //! The group `evidence`: looking at any recording.
 
-use clickcast_media::present::{self, seconds};
+use clickcast_media::{
+    output::Retention,
+    present::{self, seconds},
+};
 use clickcast_model::{Error, ErrorCode, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
@@ -8,8 +11,9 @@ use serde_json::Value;
 
 use super::{Call, Entry, Reply, Tool, entry, schema::Text};
 use crate::{
-    access::store_folder,
+    access::record_written,
     evidence::{self, MOST_IMAGES, Question, Roi, Target},
+    prune::ArtifactKind,
 };
 
 const GROUP: &str = "evidence";
@@ -140,11 +144,9 @@ struct Clip {
 
 impl Tool for Clip {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
-        let path = if self.path.is_empty() {
-            let now = humantime::format_rfc3339_millis(std::time::SystemTime::now()).to_string();
-            store_folder().join("clips").join(format!("clip-{}.mp4", now.replace([':', '.'], "-")))
-        } else {
-            call.live.access.check(&self.path)?
+        let (path, retention) = match self.path.as_str() {
+            "" => (ArtifactKind::Clip.new_path(), Retention::Prunable),
+            given => (call.live.access.check(given)?, Retention::Saved),
         };
         // It may be the source itself, or any other video of the user's.
         if path.exists() {
@@ -154,6 +156,7 @@ impl Tool for Clip {
         let span = evidence::stretch(&footage, &self.from.0, &self.to.0)?;
         let clip =
             present::clip(&footage, span, &path, self.fps.unwrap_or(20), self.width.unwrap_or(1280), call.cancel)?;
+        record_written(&path, retention);
         let (from, kilobytes) = (seconds(span.from.unwrap_or(footage.start())), clip.size_bytes.div_ceil(1024));
         Ok(Reply::text(format!("Saved {} ({:.1} s from {from} s, {kilobytes} KB)", path.display(), clip.duration_s)))
     }

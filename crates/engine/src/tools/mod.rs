@@ -90,7 +90,7 @@ pub struct ToolsRequest {
     pub settings: Options,
     /// Groups of tools to list beside the default ones: session, evidence, qa, desktop, actions.
     pub groups: Vec<String>,
-    /// A folder in which the client may read and write files.
+    /// A folder or file that the client may read and write, dot files included.
     pub allow_paths: Vec<String>,
 }
 
@@ -116,7 +116,7 @@ impl Tools {
         }
         let flags = environment::completed(request.settings)?;
         let settings = config::resolve(&config::layers(&flags, warnings)?)?;
-        let access = Arc::new(Access::new(&request.allow_paths)?);
+        let access = Arc::new(Access::new(&request.allow_paths, settings.context.state.as_deref())?);
         let entries = [
             browsing::entries(),
             session::entries(),
@@ -211,15 +211,21 @@ impl Tools {
             self.interrupt();
         }
 
+        let cancelled = || Error::new(ErrorCode::Cancelled, "cancelled");
         let closing = self.closing.lock().clone();
         let stop = closing.child_token();
         let work = async {
-            let mut live = stop
-                .run_until_cancelled(self.live.lock())
-                .await
-                .ok_or_else(|| Error::new(ErrorCode::Cancelled, "cancelled"))?;
+            let mut live = stop.run_until_cancelled(self.live.lock()).await.ok_or_else(cancelled)?;
+            let replayed_to = live.replayed_to;
             let reply = (entry.run)(schema::without_nulls(given), Call { live: &mut live, cancel: &stop }).await;
             live.keep_sign_in().await;
+            // A client drops the reply to a call that it cancelled, so it must not use up the news or a replay.
+            if cancel.is_cancelled() {
+                if name == "replay" {
+                    live.replayed_to = replayed_to;
+                }
+                return reply.map(|reply| reply.finished(|text| live.redact(text))).map_err(|_| cancelled());
+            }
             let mut reply = reply.unwrap_or_else(|error| Reply::failure(&error, &live.take_news(None)));
             reply.content.extend(live.take_caveats().map(|text| Content::Text { text }));
             reply.content.extend(live.take_window_news().map(|text| Content::Text { text }));
@@ -245,8 +251,8 @@ impl Tools {
         std::mem::take(&mut *self.closing.lock()).cancel();
     }
 
-    pub async fn close(&self) {
+    pub async fn close(&self) -> Result<()> {
         self.interrupt();
-        self.live.lock().await.close().await;
+        self.live.lock().await.close().await.map(drop)
     }
 }

@@ -1,17 +1,21 @@
 //! The tools of the group `qa` that look at an object from every side.
 
+use std::{fs::File, io::Read, path::PathBuf};
+
 use clickcast_model::{Error, ErrorCode, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Content, Entry, Reply, Tool, entry, schema::Text};
 use crate::{
-    access::store_folder,
     evidence::{MOST_IMAGES, Roi, stretch},
     orbit::{self, App, Flight, Plan, Search},
+    prune::ArtifactKind,
 };
 
 const GROUP: &str = "qa";
+/// How each line of an orbit script's log begins.
+const LINE_START: &[u8] = b"CLICKCAST_ORBIT";
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![entry::<OrbitPlan>(GROUP, "orbit_plan"), entry::<OrbitSheet>(GROUP, "orbit_sheet")]
@@ -52,6 +56,19 @@ fn directions(app: App) -> &'static str {
     }
 }
 
+/// The script appends to this file, which would spoil any that is no log.
+fn log_path(call: &Call, given: &str) -> Result<PathBuf> {
+    let path = call.live.access.check(given)?;
+    let is_named_log = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("log"));
+    let mut start = Vec::new();
+    File::open(&path).and_then(|file| file.take(LINE_START.len() as u64).read_to_end(&mut start)).ok();
+    if !(is_named_log || start.is_empty() || start == LINE_START) {
+        return Err(Error::io("append to", &path, "it exists already, and is no .log file")
+            .hint("Choose a new file, or one that ends in .log."));
+    }
+    Ok(path)
+}
+
 impl Tool for OrbitPlan {
     async fn run(self, call: Call<'_>) -> Result<Reply> {
         let usual = Plan::default();
@@ -67,12 +84,12 @@ impl Tool for OrbitPlan {
             target: self.target.0,
             lead: self.lead_seconds.unwrap_or(1.0),
             distance_scale: self.distance_scale.unwrap_or(1.3),
-            log: (!self.log.is_empty()).then(|| call.live.access.check(&self.log)).transpose()?,
+            log: (!self.log.is_empty()).then(|| log_path(&call, &self.log)).transpose()?,
         };
         let script = orbit::script(&flight)?;
         // So that it can be followed before the script runs.
         if let Some(log) = flight.log.as_ref().filter(|log| !log.is_file()) {
-            std::fs::File::create_new(log).map_err(|cause| Error::io("create", log, cause))?;
+            File::create_new(log).map_err(|cause| Error::io("create", log, cause))?;
         }
         let (plan, count) = (&flight.plan, flight.plan.count());
         let opening = format!(
@@ -107,12 +124,7 @@ impl Tool for OrbitSheet {
         }
         let plan = (!self.plan.trim().is_empty()).then(|| self.plan.parse()).transpose()?;
         let always_save = !self.out.trim().is_empty();
-        let folder = if always_save {
-            call.live.access.check(&self.out)?
-        } else {
-            let now = humantime::format_rfc3339_millis(std::time::SystemTime::now());
-            store_folder().join("orbits").join(now.to_string().replace(':', "-"))
-        };
+        let folder = if always_save { call.live.access.check(&self.out)? } else { ArtifactKind::Orbit.new_path() };
         let (footage, cancel) = (call.footage(&self.source.0)?, call.cancel.clone());
         let search = Search {
             plan,

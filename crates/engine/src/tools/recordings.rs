@@ -15,14 +15,16 @@ use serde::Deserialize;
 use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, schema::Text};
 use crate::{
     capture::{Capture, LONGEST_SECONDS},
-    evidence::{Question, Roi, moment, present},
-    library::{self, KeptRecording, MarkRequest, PruneRequest},
+    evidence::{Question, Roi, count, moment, present},
+    library::{self, KeptRecording, MarkRequest},
     live::{Live, plain},
+    prune::{Artifact, PruneRequest, Pruned, prune},
 };
 
 const GROUP: &str = "evidence";
 const DEFAULT_SECONDS: f64 = 600.0;
 const LISTED: usize = 40;
+const LISTED_OF_A_KIND: usize = 5;
 const STABLE_POLL: Duration = Duration::from_millis(100);
 
 pub(super) fn entries() -> Vec<Entry> {
@@ -39,7 +41,7 @@ pub(super) fn entries() -> Vec<Entry> {
     ]
 }
 
-fn describe(KeptRecording { id, label, status, seconds, bytes, .. }: &KeptRecording) -> String {
+pub(super) fn describe(KeptRecording { id, label, status, seconds, bytes, .. }: &KeptRecording) -> String {
     format!("{id} {status} {seconds:.1} s {:.1} MB {}", *bytes as f64 / 1e6, plain(label)).trim_end().to_owned()
 }
 
@@ -100,18 +102,20 @@ impl Tool for Replay {
         };
         let lost = footage.start() > from.unwrap_or_default()
             && footage.recording().is_some_and(|recording| recording.has_rolled());
-        if at.is_empty() {
-            live.replayed_to = Some(footage.end());
-        }
+        let (start, end, shows_all) = (footage.start(), footage.end(), at.is_empty());
         let question =
             Question { span: Span { from, to: None }, at, roi: self.roi, rubric: self.rubric, ..Question::default() };
-        let mut content = present(&footage, &question, cancel)?;
+        // On a thread of its own, so that a cancellation is heard meanwhile.
+        let stop = cancel.clone();
+        let work = tokio::task::spawn_blocking(move || present(&footage, &question, &stop));
+        let mut content = work.await.map_err(Error::internal)??;
+        if shows_all {
+            live.replayed_to = Some(end);
+        }
         if lost {
             content.insert(
                 0,
-                Content::Text {
-                    text: format!("What came before {:.1} s has left the rolling recording.", footage.start()),
-                },
+                Content::Text { text: format!("What came before {start:.1} s has left the rolling recording.") },
             );
         }
         Ok(Reply::new(content))
@@ -192,7 +196,7 @@ impl Tool for Mark {
                 let source = if library::folder_of(&source).is_some() {
                     source
                 } else {
-                    live.access.check_upload(source.as_ref())?.display().to_string()
+                    live.access.check_source(source.as_ref())?.display().to_string()
                 };
                 library::mark(&MarkRequest { label: live.redact(&self.label), source: Some(source), at: self.at })?[0]
                     .time
@@ -296,6 +300,15 @@ impl Tool for Recordings {
 impl Tool for PruneRequest {
     async fn run(self, _: Call<'_>) -> Result<Reply> {
         let verb = if self.confirm { "Deleted" } else { "Dry run. With confirm it would delete" };
-        Ok(Reply::text(format!("{verb} {}", listing(&library::prune(&self)?))))
+        let Pruned { recordings, artifacts } = prune(&self)?;
+        let mut lines = vec![format!("{verb} {}", listing(&recordings))];
+        for alike in artifacts.chunk_by(|a, b| a.kind == b.kind) {
+            let megabytes = alike.iter().map(|artifact| artifact.bytes).sum::<u64>() as f64 / 1e6;
+            let mut ids: Vec<_> = alike.iter().take(LISTED_OF_A_KIND).map(|Artifact { id, .. }| plain(id)).collect();
+            ids.extend((alike.len() > LISTED_OF_A_KIND).then(|| "…".into()));
+            let number = count(alike.len(), &alike[0].kind.to_string());
+            lines.push(format!("and {number}, {megabytes:.1} MB: {}", ids.join(", ")));
+        }
+        Ok(Reply::text(lines.join("\n")))
     }
 }

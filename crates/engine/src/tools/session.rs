@@ -72,12 +72,9 @@ fn shell_word(text: &str) -> String {
 
 impl Tool for Save {
     async fn run(self, Call { live, .. }: Call<'_>) -> Result<Reply> {
-        let path = live.access.check(&self.path)?;
-        for beside in [".json", ".frames"] {
-            live.access.check(crate::production::beside(&path, beside))?;
-        }
-        let shown = path.display();
-        Ok(Reply::text(match live.save(&path)? {
+        let file = live.access.output(&self.path)?;
+        let shown = file.path().display();
+        Ok(Reply::text(match live.save(&file)? {
             Saved::Scenario { steps, variables } => {
                 let flags: String = variables.iter().map(|name| format!(" --var {name}=…")).collect();
                 let file = shell_word(&shown.to_string());

@@ -13,7 +13,7 @@ impl Call<'_> {
             ("", _) => self.live.footage(),
             (id, Some(kept)) if id == kept.id() => kept.footage(),
             (source, _) => Footage::open(
-                &library::folder_of(source).map_or_else(|| self.live.access.check_upload(source.as_ref()), Ok)?,
+                &library::folder_of(source).map_or_else(|| self.live.access.check_source(source.as_ref()), Ok)?,
             ),
         }
     }

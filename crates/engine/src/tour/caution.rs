@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
-use clickcast_browser::{Control, Details, address_changes_data};
+use clickcast_browser::{Control, Details, has_nonce, is_article, label_is_command, url_is_command};
 use regex::Regex;
 use url::Url;
+
+use super::sight::page_address;
 
 /// Longer names are headlines and descriptions, in which such words mean nothing.
 const COMMAND_WORDS: usize = 5;
@@ -65,6 +67,7 @@ pub fn objection(control: &Control, details: &Details, page: &Url, allow_destruc
         _ if is_link && name.last().is_some_and(|last| READING.contains(&last.to_lowercase().as_str())) => {
             String::new()
         }
+        3.. if destination.as_ref().is_some_and(|url| is_article(&control.name, url)) => String::new(),
         ..=COMMAND_WORDS => name.join(" "),
         _ if is_link => String::new(),
         _ => name[..2].join(" "),
@@ -75,7 +78,21 @@ pub fn objection(control: &Control, details: &Details, page: &Url, allow_destruc
     };
     (PATTERNS.iter().find(applies).map(|(why, ..)| *why))
         .or_else(|| details.submits.then_some("it submits a form"))
-        .or_else(|| {
-            destination.filter(|url| address_changes_data(url.as_str())).map(|_| "its address reads as changing data")
-        })
+        .or_else(|| link_objection(&control.name, details, &destination?, page))
+}
+
+/// A link is a GET, which the guard lets through, so every sign of a command counts.
+fn link_objection(label: &str, details: &Details, url: &Url, page: &Url) -> Option<&'static str> {
+    // A link within its own page sends nothing.
+    if page_address(url) == page_address(page) {
+        None
+    } else if url_is_command(url, page) {
+        Some("its address reads as changing data")
+    } else if label_is_command(label, url) {
+        Some("its label reads as a command")
+    } else if has_nonce(url, page) {
+        Some("its address holds a one-time token")
+    } else {
+        details.protected.then_some("its markup asks for a confirmation or holds a token")
+    }
 }

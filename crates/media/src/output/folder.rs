@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -11,7 +11,7 @@ use clickcast_model::{Error, ErrorCode, Result};
 use super::{StagedFile, Whole, check_writable, partial::PartialFolder, unwritable};
 
 /// Lists the files that we wrote into a folder.
-const LEDGER: &str = ".clickcast-files.json";
+pub const LEDGER: &str = ".clickcast-files.json";
 
 /// Each file's checksum. While a file is being replaced it has two.
 type Ledger = BTreeMap<String, Vec<u32>>;
@@ -127,11 +127,44 @@ impl StagedFolder {
     }
 
     fn is_ours(&self, name: &str) -> bool {
-        let path = self.target.join(name);
-        self.earlier.get(name).is_some_and(|checksums| {
-            path.symlink_metadata().is_ok_and(|found| found.is_file())
-                && fs::read(&path).is_ok_and(|bytes| checksums.contains(&crc32fast::hash(&bytes)))
-        })
+        self.earlier.get(name).is_some_and(|checksums| is_unchanged(&self.target.join(name), checksums))
+    }
+}
+
+fn is_unchanged(path: &Path, checksums: &[u32]) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_file())
+        && fs::read(path).is_ok_and(|bytes| checksums.contains(&crc32fast::hash(&bytes)))
+}
+
+/// The files that a `StagedFolder` left in a folder, and that nobody has edited since.
+pub struct WrittenFolder {
+    path: PathBuf,
+    files: Vec<PathBuf>,
+}
+
+impl WrittenFolder {
+    /// None if the folder has no such file.
+    pub fn open(path: &Path) -> Option<Self> {
+        let listed = read_ledger(path).into_iter().map(|(name, checksums)| (path.join(name), checksums));
+        let unchanged = listed.filter(|(file, checksums)| is_unchanged(file, checksums));
+        let files: Vec<_> = unchanged.map(|(file, _)| file).collect();
+        (!files.is_empty()).then(|| Self { path: path.into(), files })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().filter_map(|file| file.metadata().ok()).map(|found| found.len()).sum()
+    }
+
+    /// Removes those files, and then the folder unless it holds others.
+    pub fn remove(self) -> io::Result<()> {
+        for file in self.files.iter().chain([&self.path.join(LEDGER)]) {
+            match fs::remove_file(file) {
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
+                _ => {}
+            }
+        }
+        fs::remove_dir(&self.path).ok();
+        Ok(())
     }
 }
 

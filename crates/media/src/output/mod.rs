@@ -1,6 +1,7 @@
 //! Output files and folders, which appear whole or not at all.
 
 mod folder;
+mod ledger;
 mod partial;
 
 use std::{
@@ -12,7 +13,11 @@ use std::{
 use clickcast_model::{Error, Result};
 use tempfile::NamedTempFile;
 
-pub use self::{folder::StagedFolder, partial::sweep};
+pub use self::{
+    folder::{LEDGER as FOLDER_LEDGER, StagedFolder, WrittenFolder},
+    ledger::{FileLedger, Ownership, Retention},
+    partial::sweep,
+};
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     StagedFile::new(path)?.holding(bytes)?.commit().map(drop)

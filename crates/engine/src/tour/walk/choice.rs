@@ -21,6 +21,25 @@ fn family_of(seen: &Seen) -> String {
 }
 
 impl Walk<'_> {
+    fn objection(&self, seen: &Seen, page: &Url) -> Option<&'static str> {
+        objection(&seen.control, &seen.details, page, self.limits.allow_destructive)
+            .or_else(|| self.is_like_redirected_link(seen, page).then_some("a like link only redirected back"))
+    }
+
+    /// Whether the control is unsafe. If so, it is listed as left alone.
+    pub(super) fn leave_alone_if_unsafe(&mut self, seen: &Seen, page: &Url) -> bool {
+        let Some(why) = self.objection(seen, page) else { return false };
+        // The link that was the first to redirect back is not clicked again, but it was not left alone either.
+        if self.used.contains(&key_of(seen, page)) && self.is_like_redirected_link(seen, page) {
+            return true;
+        }
+        let (left, role, name) = (&mut self.found.restraint.left_alone, seen.control.role.clone(), seen.label());
+        if !left.iter().any(|earlier| earlier.name == name && earlier.role == role) {
+            left.push(LeftAlone { page: page.to_string(), role, name, why: why.into() });
+        }
+        true
+    }
+
     /// The controls of a state that are worth a click and safe, in order. The unsafe ones are noted.
     pub(super) fn candidates(
         &mut self,
@@ -34,16 +53,7 @@ impl Walk<'_> {
             if !is_new(&key) || chosen.contains(&(state, key.clone())) {
                 continue;
             }
-            if let Some(why) = objection(&seen.control, &seen.details, &sight.url, self.limits.allow_destructive) {
-                let left = &mut self.found.restraint.left_alone;
-                if !left.iter().any(|earlier| earlier.name == seen.label() && earlier.role == seen.control.role) {
-                    left.push(LeftAlone {
-                        page: sight.url.to_string(),
-                        role: seen.control.role.clone(),
-                        name: seen.label(),
-                        why: why.into(),
-                    });
-                }
+            if self.leave_alone_if_unsafe(seen, &sight.url) {
                 continue;
             }
             let is_link = matches!(key, Key::Link(_));
@@ -81,8 +91,7 @@ impl Walk<'_> {
     pub(super) fn usable(&self, page: usize, key: &Key) -> Option<(usize, Seen)> {
         let (now, sight) = self.here.as_ref().filter(|(now, _)| self.found.states[*now].page == page)?;
         let offered = |seen: &&Seen| seen.is_clickable() && key_of(seen, &sight.url) == *key;
-        let is_safe =
-            |seen: &&Seen| objection(&seen.control, &seen.details, &sight.url, self.limits.allow_destructive).is_none();
+        let is_safe = |seen: &&Seen| self.objection(seen, &sight.url).is_none();
         sight.controls.iter().filter(offered).find(is_safe).map(|seen| (*now, seen.clone()))
     }
 }

@@ -1,13 +1,14 @@
 //! The traversal that `auto` and `explore` share. Every edge that it notes is a click that it made.
 
 mod choice;
+mod redirects;
 
 use std::{
     collections::{HashMap, HashSet, VecDeque},
     time::Instant,
 };
 
-use clickcast_browser::{Manner, Progress};
+use clickcast_browser::{LinkShape, Manner, Progress};
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{self, Action, Button, Goto},
@@ -57,6 +58,8 @@ pub struct Walk<'a> {
     used: HashSet<Key>,
     family_clicks: HashMap<String, usize>,
     return_links: Vec<(usize, Key)>,
+    /// The links that were clicked and only led back.
+    redirected_back: Vec<LinkShape>,
     pub found: Findings,
 }
 
@@ -88,6 +91,7 @@ impl<'a> Walk<'a> {
             used: HashSet::new(),
             family_clicks: HashMap::new(),
             return_links: Vec::new(),
+            redirected_back: Vec::new(),
             found: Findings::default(),
         }
     }
@@ -127,6 +131,7 @@ impl<'a> Walk<'a> {
             let next = match self.limits.traversal {
                 _ if !self.limits.seeds.is_empty() => {
                     let Some(seed) = seeds.pop_front() else { break };
+                    self.session.page.trust_url(&seed);
                     let opened = self.open(&seed, true).await;
                     let Some(page) = self.tolerate(opened)? else { continue };
                     Some(page)
@@ -242,11 +247,13 @@ impl<'a> Walk<'a> {
         let click = Action::Click(action::Click { selector: selector.clone().into(), button: Button::Left });
         let timeout_ms = Some(self.limits.click_timeout.as_millis().max(1) as u32);
         let step = Step { label: Some(seen.label()), optional: true, timeout_ms, ..click.into() };
-        let failed = self.execute(step, !matches!(key, Key::Link(_))).await?.error.is_some();
+        let Executed { error, events, .. } = self.execute(step, !matches!(key, Key::Link(_))).await?;
+        let failed = error.is_some();
         let counts = &mut self.found.visits[visit];
         *if failed { &mut counts.failures } else { &mut counts.clicks } += 1;
 
         let to = self.look(Some((from, key, seen.label()))).await?;
+        self.note_redirect(seen, &before, &events);
         let is_known =
             self.found.moves.iter().any(|made| (made.from, made.to, &made.selector) == (from, to, &selector));
         if let Some((_, after)) = self.here.as_ref().filter(|_| !failed && to != from && !is_known) {

@@ -2,6 +2,7 @@
 // and swallows the whole click if it would land on something else.
 
 import { coverOf, reaches } from './aim.js';
+import { watchDelivery } from './delivery.js';
 import type { Point } from './geometry.js';
 import { Refusal } from './refusal.js';
 import { callbacksRun } from './time.js';
@@ -34,6 +35,7 @@ function follow(event: PointerEvent): void {
 /** Safe to repeat: `document.open()` drops every listener. */
 export function listenForInput(): void {
   guarded = isStillMeant = undefined;
+  watchDelivery();
   for (const type of CLICK_EVENTS) addEventListener(type, check, true);
   addEventListener('pointermove', follow, true);
 }
@@ -49,7 +51,9 @@ export function guard(element: Element, at: Point): void {
   if (!reaches(hit, element)) throw coverOf(hit, element);
   // Just after a scroll the browser may still route input to where a frame used to be.
   const arrived = pointer && Math.abs(pointer.x - at.x) < 2 && Math.abs(pointer.y - at.y) < 2;
-  if (window !== top && callbacksRun && !arrived && !element.matches(':hover')) throw new Refusal('moving');
+  // In quirks mode, `:hover` by itself matches only links.
+  const isHovered = (): boolean => element.matches(':hover:nth-child(n)');
+  if (window !== top && callbacksRun && !arrived && !isHovered()) throw new Refusal('moving');
   guarded = { element, pressed: false };
 }
 

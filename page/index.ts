@@ -2,7 +2,9 @@
 
 import { type Aim, aim, type AimOptions, aimOnScreen, aimThrough, frameOrigin, hitAt, revealThrough } from './aim.js';
 import { describe } from './aria.js';
+import { dismissBrowserDialogs, recreateOwnFrame } from './browser-dialogs.js';
 import { carryDrags } from './carry.js';
+import { expectProbe, probeArrived } from './delivery.js';
 import { details, selectorByRole } from './discover.js';
 import { choose, contentOf, fieldFor, fileInputFor, focus, isEditable, optionsFor, selectFor, startTyping } from './fields.js';
 import { hiddenMethod } from './forms.js';
@@ -22,7 +24,7 @@ import { query } from './selectors/query.js';
 import { nearest, selectorFor } from './selectors/suggest.js';
 import { keepSelectsShut } from './selects.js';
 import { begin, settle } from './settle.js';
-import { beginStill, boxesMatching, boxesThrough, endStill, holdAnimations } from './still.js';
+import { beginStill, boxesMatching, boxesThrough, endStill, flatten, holdAnimations } from './still.js';
 import { restoreStorage, saveStorage } from './storage/origin.js';
 import { callbacksRun, nextFrame } from './time.js';
 import { textInView } from './timeline/seen.js';
@@ -94,6 +96,7 @@ const methods = {
   textInView,
   beginStill,
   holdAnimations,
+  flatten,
   endStill,
   boxesMatching,
   boxesThrough: (owner: number, boxes: Box[]) => boxesThrough(held(owner) as HTMLElement, boxes),
@@ -101,6 +104,10 @@ const methods = {
   leaveFullPage,
   guard: (handle: number, at: Point) => guard(held(handle), at),
   release,
+  expectProbe,
+  probeArrived,
+  dismissBrowserDialogs,
+  recreateOwnFrame,
   async reveal(handle: number, glide: boolean) {
     if (!isVisible(held(handle)) && !held(handle).checkVisibility()) throw new Refusal('hidden');
     if (window !== top || !isInView(held(handle))) await scrollIntoView(held(handle), 'center', glide);

@@ -2,6 +2,7 @@
 
 import { type Box, boxesOf, hasArea, overlap, pictured, viewport } from './geometry.js';
 import { hold } from './handles.js';
+import { ask } from './hooks-client.js';
 import { Refusal } from './refusal.js';
 import { query } from './selectors/query.js';
 import { paintedFrame } from './time.js';
@@ -12,8 +13,16 @@ const ENDLESS_MS = 60_000;
 const MOST_BOXES = 500;
 /** The browser draws these, and offers no way to hold them. */
 const SELF_MOVING = 'video, marquee, progress:indeterminate';
+/** What `contrast(0) sepia(1)` makes of any colour. Text of almost any colour shows on it. */
+const FLAT_COLOUR = 'rgb(172, 153, 119)';
+/** In square pixels. A smaller GIF has nothing on top of it, and is left to the film. */
+const LARGE_GIF = 20_000;
+const GIF_URL = /\.gif($|[?#])|^data:image\/gif/i;
 
 let undo: (() => void)[] = [];
+/** What `beginStill` found, for `flatten`. */
+let media: Element[] = [];
+let suspects: Element[] = [];
 
 const all = (selector: string): Element[] => liveRoots().flatMap(root => [...root.querySelectorAll(selector)]);
 
@@ -75,11 +84,60 @@ async function drawn(): Promise<void> {
   if (window !== top) await paintedFrame();
 }
 
-export async function beginStill(): Promise<{ caret: boolean; animated: Box[]; moving: Box[] }> {
-  const moving = onScreen(all(SELF_MOVING).filter(element => !(element instanceof HTMLVideoElement && element.paused)));
+async function pictureCaughtUp(): Promise<void> {
+  await drawn();
+  if (lift !== detach) await paintedFrame().then(paintedFrame);
+}
+
+function isMoving(element: Element): boolean {
+  if (!(element instanceof HTMLVideoElement) || !element.paused) return true;
+  // It is about to play, and will have begun by this step in another run.
+  return element.autoplay && element.networkState === element.NETWORK_LOADING && element.played.length === 0;
+}
+
+/** Canvases, and GIFs whose motion the film cannot tell from what is over or around them. */
+function findSuspects(animated: Box[]): Element[] {
+  const matters = (box: Box): boolean =>
+    box.width * box.height >= LARGE_GIF || animated.some(other => hasArea(overlap(box, other)));
+  const isGif = (image: Element): boolean => GIF_URL.test((image as HTMLImageElement).currentSrc);
+  const gifs = all('img').filter(image => isGif(image) && onScreen([image]).some(matters));
+  const canvases = ask('mayRedraw') === false ? [] : all('canvas');
+  return [...canvases, ...gifs].filter(element => onScreen([element]).length > 0).slice(0, MOST_BOXES);
+}
+
+interface Unsteady {
+  caret: boolean;
+  animated: Box[];
+  moving: Box[];
+  /** What may be moving, which only screenshots can tell. */
+  suspects: { area: Box | undefined; gif: boolean }[];
+}
+
+export async function beginStill(): Promise<Unsteady> {
   const [animated, caret] = [animatedBoxes(), hideCaret()];
+  [media, suspects] = [all(SELF_MOVING).filter(isMoving), findSuspects(animated)];
+  const described = suspects.map(element => ({ area: onScreen([element])[0], gif: element.localName === 'img' }));
+  const moving = onScreen(media);
   if (caret) await drawn();
-  return { caret, animated, moving };
+  return { caret, animated, moving, suspects: described };
+}
+
+/** A filter would lift the element over its neighbours, so it is only for content that cannot be moved out of sight. */
+function flatStyle(element: Element): Keyframe {
+  const style = { backgroundColor: FLAT_COLOUR, objectPosition: '99999px 99999px' };
+  const isBareVideo = element instanceof HTMLVideoElement && !element.controls && element.textTracks.length === 0;
+  const needsFilter = element.matches(SELF_MOVING) && !isBareVideo;
+  return needsFilter ? { ...style, filter: 'contrast(0) sepia(1)' } : style;
+}
+
+/** Draws the suspect at this position, or else the media, in one flat colour. What is on top of it still shows. */
+export async function flatten(suspect: number | null): Promise<void> {
+  for (const element of suspect === null ? media : suspects.slice(suspect, suspect + 1)) {
+    const style = flatStyle(element);
+    const flat = element.animate([style, style], { fill: 'forwards' });
+    undo.push(() => flat.cancel());
+  }
+  await pictureCaughtUp();
 }
 
 export async function holdAnimations(): Promise<void> {
@@ -93,13 +151,12 @@ export async function holdAnimations(): Promise<void> {
       if (!paused) svg.unpauseAnimations();
     });
   }
-  await drawn();
-  if (lift !== detach) await paintedFrame().then(paintedFrame);
+  await pictureCaughtUp();
 }
 
 export function endStill(): void {
   for (const restore of undo.toReversed()) restore();
-  undo = [];
+  [undo, media, suspects] = [[], [], []];
 }
 
 /** Where a selector's matches are on screen, and the frames in which it goes on. One that is invalid has none. */

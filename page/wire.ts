@@ -16,6 +16,8 @@ export const SMOOTH_SCROLL = 'clickcast:smooth-scroll';
 export const SCRIPT_WROTE = 'clickcast:script-wrote';
 /** Fired at the window. Its detail is the answer, a NUL, and the question. */
 export const PROMPT_ANSWERED = 'clickcast:prompt-answered';
+/** Fired at the window in place of the browser's dialog that the event's detail names. */
+export const DIALOG_DISMISSED = 'clickcast:dialog-dismissed';
 /** Fired at an element, to ask what it listens for. */
 export const LISTENS = 'clickcast:listens';
 export type Listening = 'click' | 'drop';
@@ -50,6 +52,10 @@ export interface Questions {
   begin: null;
   /** From now on, actions send nothing on a WebSocket. */
   blockSockets: null;
+  /** From now on, a call that would open a modal dialog of the browser's fails. */
+  dismissDialogs: null;
+  /** Whether a script could be animating a canvas. */
+  mayRedraw: boolean;
   work: Work;
   /** Whether any timer that does not repeat is due soon, whatever set it. */
   timerSet: boolean;

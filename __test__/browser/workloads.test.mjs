@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import Ajv from 'ajv';
 import { clickcast, scratch } from '../support/cli.mjs';
-import { ENGINES, testOn } from '../support/engines.mjs';
+import { BROWSERS, engineOf, ENGINES, testOn, using } from '../support/engines.mjs';
 import { readJson } from '../support/play.mjs';
 import { serve } from '../support/site.mjs';
 
@@ -14,14 +14,15 @@ const inProject = path => fileURLToPath(new URL(`../../${path}`, import.meta.url
 
 const onEach = testOn(ENGINES);
 
-async function runFile(t, scenario, folder, variable, args) {
+async function runFile(t, scenario, folder, variable, args, env) {
   const [site, cwd] = [await serve(t, inProject(folder)), scratch(t)];
-  const result = await clickcast(['run', inProject(scenario), '--var', `${variable}=${site.url}`, ...args], { cwd });
+  const result = await clickcast(['run', inProject(scenario), '--var', `${variable}=${site.url}`, ...args], { cwd, env });
   return { ...result, cwd, site };
 }
 
-onEach('the shop passes, and its timeline has what happened while paying but not the password', async (t, engine) => {
-  const { code, stderr, cwd } = await runFile(t, 'examples/shop.yml', 'examples/shop', 'base_url', ['--out', 'out/shop.mp4', '--engine', engine]);
+testOn(BROWSERS)('the shop passes, and its timeline has what happened while paying but not the password', async (t, browser) => {
+  const engine = engineOf(browser);
+  const { code, stderr, cwd } = await runFile(t, 'examples/shop.yml', 'examples/shop', 'base_url', ['--out', 'out/shop.mp4', '--engine', engine], using(browser));
   assert.deepEqual([code, stderr], [0, '']);
   const text = readFileSync(join(cwd, 'out/shop.mp4.json'), 'utf8');
   assert.doesNotMatch(text, /tulip|[^\n -~]|\n$/);

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { visit } from '../support/agent.mjs';
 import { needsProc } from '../support/browser.mjs';
 import { scratch } from '../support/cli.mjs';
-import { ENGINES, using } from '../support/engines.mjs';
+import { BROWSERS, engineOf, using } from '../support/engines.mjs';
 import { connect } from '../support/mcp.mjs';
 import { CASES } from './cases/index.mjs';
 
@@ -26,10 +26,10 @@ async function runCases(suite, engine) {
       assert.deepEqual(agent.site.told, hard.told, `the page told ${JSON.stringify(agent.site.told)}\n${transcript}`);
       for (const shown of hard.shown) assert.match(reply.text, shown);
       assert.deepEqual(agent.replies.filter(({ isError }) => isError), hard.refused ? [reply] : []);
-      assert.equal(hard.except?.[engine] !== undefined, CAVEAT.test(transcript), transcript);
+      assert.equal(hard.except?.[engineOf(engine)] !== undefined, CAVEAT.test(transcript), transcript);
       if (hard.hidden) assert.doesNotMatch(transcript, hard.hidden);
     });
   }
 }
 
-for (const engine of ENGINES) test(`${engine}: each hard case is listed, done right, and shown in its own reply`, suite => runCases(suite, engine));
+for (const engine of BROWSERS) test(`${engine}: each hard case is listed, done right, and shown in its own reply`, suite => runCases(suite, engine));

@@ -9,7 +9,7 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 const env = isolatedEnv();
 for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
-Object.assign(process.env, env);
+for (const [name, value] of Object.entries(env)) if (value !== undefined) process.env[name] = value;
 
 export const CHECKOUT = `<title>Checkout</title><input id=email><input id=pin type=password>
   <button id=pay onclick="toast.textContent = 'Card declined'; setTimeout(() => { toast.textContent = ''; done.textContent = 'Paid by ' + email.value }, 120)">Pay</button>

@@ -4,6 +4,8 @@
 import { stringify } from '../json.js';
 import { ANSWER, HELLO, QUESTION, type Questions, SHADOW_ROOT, SMOOTH_SCROLL, SOCKET_BLOCKED } from '../wire.js';
 import { beginAction, currentCause, idleMs, isLatest } from './cause.js';
+import { dismissDialogs } from './dialogs.js';
+import { hookDrawing, mayRedraw } from './drawing.js';
 import { answerListens, hookListeners } from './listeners.js';
 import { exchanges, hookRequests, requests } from './requests.js';
 import { blockSockets, hookSockets } from './sockets.js';
@@ -26,6 +28,8 @@ const answers: { [Name in keyof Questions]: () => Questions[Name] } = {
     return null;
   },
   blockSockets,
+  dismissDialogs,
+  mayRedraw,
   work: () => ({
     timers: delays(false),
     loops: delays(true),
@@ -58,6 +62,7 @@ function hookScrolling(): void {
 function connect(hello: Event): void {
   const wire = (hello as FocusEvent).relatedTarget as Element;
   const probe = wire.firstChild;
+  hookDrawing();
   hookTimers();
   hookRequests();
   hookSockets(url => dispatch(wire, new NativeEvent(SOCKET_BLOCKED, { detail: url })));

@@ -1,6 +1,7 @@
 import type { Api, Failure, Notice } from '../generated/types';
 import { addon } from './addon';
 import { ClickcastError } from './error';
+import { toJson } from './json';
 
 export type Method = keyof Api['methods'];
 export type RequestOf<M extends Method> = Api['methods'][M]['request'];
@@ -15,9 +16,6 @@ export interface CallOptions {
 
 type Message<T> = { notice: Notice } | { result: T } | { error: Failure };
 
-/** JSON can spell half of a surrogate pair, as in an emoji that was cut in two, but UTF-8 cannot hold it. */
-const wellFormed = (_: string, value: unknown) => (typeof value === 'string' ? value.toWellFormed() : value);
-
 /** Calls a method of the engine. */
 export async function call<M extends Method>(
   method: M,
@@ -25,7 +23,9 @@ export async function call<M extends Method>(
   { signal, onNotice }: CallOptions = {},
 ): Promise<OutcomeOf<M>> {
   if (signal?.aborted) throw ClickcastError.cancelled(signal);
-  const running = new (addon().Call)(method, JSON.stringify(request, wellFormed));
+  // What is pushed to a feed was measured and not chosen, and must never fail the user's test.
+  const json = toJson(request, { finite: method !== 'feed_push' && method !== 'feed_finish' });
+  const running = new (addon().Call)(method, json);
   const cancel = () => running.cancel();
   signal?.addEventListener('abort', cancel);
   try {

@@ -4,6 +4,7 @@ import { Actions, evaluateStep, type Script, screenshotStep, stepOf } from './ac
 import { call } from './call';
 import { ClickcastError } from './error';
 import { visualDiff } from './evidence';
+import { toJson } from './json';
 import { fromOptions } from './options';
 import { regionOf } from './page';
 import { type RecordOptions, recordSteps } from './record';
@@ -49,14 +50,14 @@ export class Reel extends Actions<Reel> {
   /** The steps so far. Unless the first is a goto, one to the constructor's URL comes before it. */
   get steps(): Step[] {
     const opens = this.#steps[0] && 'goto' in this.#steps[0].action;
-    return JSON.parse(JSON.stringify([...(opens ? [] : [stepOf('goto', { url: this.#url }, {})]), ...this.#steps])) as Step[];
+    return JSON.parse(toJson([...(opens ? [] : [stepOf('goto', { url: this.#url }, {})]), ...this.#steps])) as Step[];
   }
 
   /** The steps and settings as `run` takes them. As JSON, it is a scenario file. Headers and the proxy are left out. */
   buildScenario(): Scenario {
     const meta = { name: this.#options.name, ...this.#parts().settings, header: undefined, proxy: undefined };
     const steps = this.steps.map(({ action, ...options }) => ({ ...action, ...options }));
-    return JSON.parse(JSON.stringify({ meta, steps })) as Scenario;
+    return JSON.parse(toJson({ meta, steps })) as Scenario;
   }
 
   /** Plays the steps, and writes the reel and its sidecar. Resolves to `path`, and fails as `record` does. */

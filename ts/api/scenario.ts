@@ -2,6 +2,7 @@ import type { LogOptions, ScenarioOptions } from '../generated/options';
 import { call } from './call';
 import { ClickcastError } from './error';
 import { loadSidecar } from './evidence';
+import { toJson } from './json';
 import { fromOptions, type RecordingOptions } from './options';
 import { type Run, runOf, withPaths } from './result';
 
@@ -16,7 +17,8 @@ export interface RunOptions extends Omit<RecordingOptions, 'sidecar'>, ScenarioO
 /** Runs a scenario, given as its file or its content. It fails as `record` does. */
 export async function run(scenario: string | Scenario, options: RunOptions = {}): Promise<Run> {
   if (!scenario) throw new ClickcastError('usage', 'run needs a scenario, or the path of one');
-  const source = typeof scenario === 'string' ? { scenario } : { scenario: 'object', text: JSON.stringify(scenario, null, 1) };
+  const source =
+    typeof scenario === 'string' ? { scenario } : { scenario: 'object', text: toJson(scenario, { indent: 1 }) };
   const [request, calling] = fromOptions(options, given => [
     {
       ...given.fields('ScenarioOptions'),

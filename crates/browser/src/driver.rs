@@ -185,6 +185,10 @@ pub trait Driver: Send + Sync {
         Ok(())
     }
     async fn input(&self, tab: &str, input: Input) -> Result<()>;
+    /// How many input events the pages have reported. None if the driver does not count them.
+    fn inputs_received(&self) -> Option<u64> {
+        None
+    }
     async fn answer_dialog(&self, tab: &str, answer: &Dialog) -> Result<()>;
     async fn set_files(&self, input: &Element, files: &[PathBuf]) -> Result<()>;
     /// With `Some`, the next file picker gets these files instead of opening, and the `Watch` is told.

@@ -21,14 +21,15 @@ use clickcast_model::{
     request::RunOutcome,
     settings::{Format, Grid, ReelSettings},
     sidecar::{self, Annotate, Graph, GridRecord, Media, Sidecar, SkipReason, StepRecord, Timeline},
+    spelling::cut,
     step::Status,
-    timeline::Filming,
+    timeline::{EventKind, Filming},
 };
 
 use crate::{
-    gates::{Stills, failed_gates},
+    gates::{STEADY_EXTENSION, Stills, failed_gates},
     plan::SidecarOptions,
-    session::Session,
+    session::{Executed, Session},
     story,
 };
 
@@ -152,6 +153,24 @@ impl Production {
             self.analysis.get_or_insert_with(|| analysis::follow(self.recording.clone()));
         }
         self.gates = gates.to_vec();
+    }
+
+    pub fn add_executed(&mut self, executed: &Executed) -> Result<()> {
+        if let (Some(folder), Some(png)) = (&mut self.frames, &executed.steady) {
+            folder.write(&format!("step-{:04}.{STEADY_EXTENSION}", self.steps.len()), png)?;
+        }
+        for event in &executed.events {
+            if let EventKind::Dialog { dialog, message, .. } = &event.kind
+                && dialog.is_browsers()
+            {
+                let about = if message.is_empty() { String::new() } else { format!(" for {:?}", cut(message, 120)) };
+                let start = format!("the browser's {dialog} dialog was dismissed");
+                if !self.warnings.iter().any(|warning| warning.starts_with(&start)) {
+                    self.warnings.push(format!("{start}{about}, first in step {}", executed.record.index));
+                }
+            }
+        }
+        self.add(executed.record.clone(), executed.picture.as_deref())
     }
 
     /// `picture` is the step's settled frame, as a PNG.

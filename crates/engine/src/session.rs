@@ -96,6 +96,8 @@ pub struct Executed {
     pub done: Done,
     /// The settled page, as a PNG.
     pub picture: Option<Vec<u8>>,
+    /// The same with videos and the like covered, for `diff`.
+    pub steady: Option<Vec<u8>>,
     /// What happened since the step before.
     pub events: Vec<Event>,
 }
@@ -242,7 +244,8 @@ impl Session {
         if error.is_none() {
             error = picture.as_ref().err().filter(|error| error.code != ErrorCode::DialogOpen).cloned();
         }
-        let picture = picture.ok().flatten();
+        let mut picture = picture.ok().flatten();
+        let steady = picture.as_mut().and_then(|still| still.steady.take());
         let end = self.clock.now() + if self.stills.is_some() { 0.0 } else { PAINT_LATENCY };
         let picture = picture.map(|Still { png, live, .. }| {
             // If the film has gone on meanwhile, the picture is the older of the two, and would show as a flicker.
@@ -284,7 +287,7 @@ impl Session {
             error_code: code.map(Into::into),
             action,
         };
-        Ok(Executed { record, error, done, picture, events })
+        Ok(Executed { record, error, done, picture, steady, events })
     }
 
     async fn perform(&self, step: &Step, manner: Manner, cancel: &CancellationToken) -> Result<Done> {

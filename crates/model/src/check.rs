@@ -130,6 +130,12 @@ fn target(target: &Target) -> Result<()> {
     }
 }
 
+/// Checks the range of an option, if it was given.
+pub fn option(name: &str, value: Option<f64>, min: u32, max: u32) -> Result<()> {
+    let checked = value.map_or(Ok(()), |value| within(name, value, min, max));
+    checked.map_err(|error| Error { code: crate::ErrorCode::Usage, ..error })
+}
+
 fn within(name: &str, value: f64, min: u32, max: u32) -> Result<()> {
     if (f64::from(min)..=f64::from(max)).contains(&value) {
         return Ok(());

@@ -47,6 +47,8 @@ pub struct Comparison {
     pub alignment: Alignment,
     /// How many moments were compared.
     pub sampled: usize,
+    /// The largest share of a settled frame that was ignored, or in motion on both sides.
+    pub left_out_pct: f64,
     /// The worst first.
     pub differences: Vec<Pair>,
     pub warnings: Vec<String>,

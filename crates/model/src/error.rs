@@ -32,6 +32,8 @@ pub enum ErrorCode {
     DocumentGone,
     /// A dialog is waiting for its answer.
     DialogOpen,
+    /// The browser dropped the input, as it does while a dialog of its own is open.
+    InputBlocked,
     NavigationError,
     Timeout,
     /// No element matches.

@@ -53,4 +53,10 @@ pub struct StillNotes {
     pub held: Vec<Rect>,
     /// What could not be held, such as a playing video.
     pub moving: Vec<Rect>,
+    /// What the step's second picture, `step-0000.steady.png`, shows in one flat colour.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub covered: Vec<Rect>,
+    /// A covered canvas or GIF that was seen to change.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub redrawn: Vec<Rect>,
 }

@@ -18,7 +18,7 @@ use crate::{
 pub const SCHEMA_VERSION: u32 = 4;
 pub const TIMELINE_VERSION: u32 = 1;
 /// Readers of version 4 refuse longer lists. The timeline has the rest.
-const PAGE_STATE_LIMIT: usize = 50;
+pub const PAGE_STATE_LIMIT: usize = 50;
 
 /// What happened in a run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

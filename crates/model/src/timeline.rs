@@ -249,6 +249,22 @@ pub enum DialogKind {
     Confirm,
     Prompt,
     BeforeUnload,
+    // The rest are the browser's own, which are dismissed before they open.
+    #[strum(serialize = "open-another-app")]
+    ExternalApp,
+    #[strum(serialize = "HTTP sign-in")]
+    HttpAuth,
+    Passkey,
+    Identity,
+    #[strum(serialize = "screen-sharing")]
+    ScreenShare,
+}
+
+impl DialogKind {
+    /// Whether the browser raises it, so that no `dialog` step can answer it.
+    pub fn is_browsers(self) -> bool {
+        !matches!(self, Self::Alert | Self::Confirm | Self::Prompt | Self::BeforeUnload)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,15 +1,9 @@
 import { call } from '../../api/call';
 import type { CompareRequest } from '../../generated/types';
 import type { Command } from '../command';
-import { flagFor, jsonFlag, usageError } from '../flags';
+import { flagFor, jsonFlag } from '../flags';
 
-function percentage(texts: string[]): number {
-  const limit = texts.at(-1)?.trim() ? Number(texts.at(-1)) : NaN;
-  if (limit >= 0 && limit <= 100) return limit;
-  throw usageError('--fail-above must be a number from 0 to 100');
-}
-
-export const compare: Command<CompareRequest & { json?: boolean; failAbove?: number }> = {
+export const compare: Command<CompareRequest & { json?: boolean }> = {
   name: 'compare',
   summary: 'Show how two recordings or videos differ, timing apart.',
   whenToUse: 'You have footage from before and after a change.',
@@ -29,24 +23,18 @@ export const compare: Command<CompareRequest & { json?: boolean; failAbove?: num
     ...(['before_from', 'before_to', 'after_from', 'after_to'] as const).map(key =>
       flagFor('CompareRequest', key, { value: 'time' }),
     ),
-    {
-      name: 'fail-above',
-      field: 'failAbove',
-      value: 'percent',
-      parse: percentage,
-      help: 'Exit with 1 if more of a frame than this differs. 0 fails on any difference.',
-    },
+    flagFor('CompareRequest', 'fail_above', { value: 'percent' }),
     jsonFlag,
   ],
-  async run({ json, failAbove = Infinity, ...request }, context) {
+  async run({ json, ...request }, context) {
     const { terminal } = context;
-    const { report, summary } = await call('compare', request, context);
+    const { ok, report, summary } = await call('compare', request, context);
     for (const warning of report.warnings) terminal.warn(warning);
     if (json) terminal.json(report);
     else {
       for (const line of summary.split('\n')) terminal.result(line);
       terminal.result(`Wrote ${[report.image, report.html, report.json].filter(Boolean).join(', ')}`);
     }
-    return report.differences.some(pair => pair.changed_pct > failAbove) ? 1 : 0;
+    return ok ? 0 : 1;
   },
 };

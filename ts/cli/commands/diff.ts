@@ -29,16 +29,24 @@ export const diff: Command<DiffRequest> = {
     const { terminal } = context;
     const { ok, out, summary, warnings } = await call('diff', request, context);
     for (const warning of warnings) terminal.warn(warning);
-    for (const { run_index: index, label, changed_pct: share, regions } of summary.steps) {
+    for (const { run_index: index, label, changed_pct: share, left_out_pct: unseen, regions } of summary.steps) {
+      const step = `step ${index} (${label ?? index})`;
+      if (unseen === 100 && share === 0) {
+        terminal.result(`✗ ${step}: nothing compared, 100% left out`);
+        continue;
+      }
       const mark = share > (request.fail_above ?? Infinity) ? '✗' : '·';
       const boxed = regions.length > 0 ? `, ${regions.length} region(s)` : '';
-      terminal.result(`${mark} step ${index} (${label ?? index}): ${percent(share)} changed${boxed}`);
+      const leftOut = unseen > 0 ? `, ${percent(unseen)} left out` : '';
+      terminal.result(`${mark} ${step}: ${percent(share)} changed${boxed}${leftOut}`);
     }
     for (const { side, index, label, reason } of summary.unmatched_steps) {
       terminal.result(`! ${side} step ${index} (${label ?? index}): unmatched — ${reason}`);
     }
     const worst = Math.max(0, ...summary.steps.map(step => step.changed_pct));
-    terminal.result(`worst step: ${percent(worst)} changed; wrote report to ${out}`);
+    const maxLeftOut = Math.max(0, ...summary.steps.map(step => step.left_out_pct));
+    const leftOut = maxLeftOut > 0 ? `; up to ${percent(maxLeftOut)} of a frame left out` : '';
+    terminal.result(`worst step: ${percent(worst)} changed${leftOut}; wrote report to ${out}`);
     return ok ? 0 : 1;
   },
 };

@@ -129,6 +129,10 @@ impl Driver for Context {
         self.ask_tab(tab, method, params).await.map(drop)
     }
 
+    fn inputs_received(&self) -> Option<u64> {
+        Some(self.state.lock().inputs_received)
+    }
+
     async fn answer_dialog(&self, tab: &str, answer: &Dialog) -> Result<()> {
         self.ask_tab(tab, "Page.handleJavaScriptDialog", dialog_answer(answer)).await.map(drop)
     }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     auto_attach,
+    dialogs::BrowserDialogs,
     downloads::Folders,
     emulation,
     frames::Frames,
@@ -36,6 +37,7 @@ pub struct Context {
     pub film: bool,
     /// The tabs are someone else's: nothing is emulated, answered, raised or closed.
     pub passive: bool,
+    pub dialogs: BrowserDialogs,
     pub downloads: Folders,
     pub watch: Arc<Watch>,
     pub rules: Arc<Rules>,
@@ -56,6 +58,9 @@ pub struct State {
     /// The script that brings session storage to the next document, and to no later one.
     pub seed_script: Option<Value>,
     pub files_for_picker: Option<Vec<PathBuf>>,
+    pub inputs_received: u64,
+    /// The next popup was opened for a URL that belongs to another app.
+    pub popup_opens_app: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -106,7 +111,8 @@ impl Context {
         Attached { session, target, .. }: &Attached,
         popup: bool,
     ) -> impl Future<Output = Result<Value>> + use<> {
-        if self.watch.tab_opened(target, popup) {
+        let opens_app = popup && std::mem::take(&mut self.state.lock().popup_opens_app);
+        if !opens_app && self.watch.tab_opened(target, popup) {
             let mut state = self.state.lock();
             state.sessions.insert(session.clone(), Role::Tab(target.clone()));
             state.frames.enter(target, None, session);
@@ -158,6 +164,7 @@ impl Context {
         if let Some(covers) = self.watch.all_covers() {
             self.cover_documents(session, &covers);
         }
+        self.prepare_dialogs(session);
         if self.rules.examines_requests() {
             let script = json!({ "source": speculation::DISARM_SCRIPT, "worldName": WORLD, "runImmediately": true });
             send("Page.addScriptToEvaluateOnNewDocument", script);

@@ -12,6 +12,7 @@ use serde_json::{Value, json, value::RawValue};
 use super::{
     console,
     context::{Context, REPORT_BINDING, Role, WORLD},
+    dialogs::{DISMISSED_BINDING, INPUT_BINDING, opens_app},
     frames::World,
     router::Attached,
     text,
@@ -117,6 +118,8 @@ impl Context {
             "bindingCalled" if params["name"] == REPORT_BINDING => {
                 self.watch.page_reported(&crate::connection::mend_surrogates(text(&params["payload"])));
             }
+            "bindingCalled" if params["name"] == INPUT_BINDING => self.state.lock().inputs_received += 1,
+            "bindingCalled" if params["name"] == DISMISSED_BINDING => self.page_dismissed(text(&params["payload"])),
             "exceptionThrown"
                 if self
                     .state
@@ -141,6 +144,7 @@ impl Context {
     /// `root` is the frame at the top of the session.
     fn page_event(&self, session: &str, root: &str, name: &str, params: &Value) {
         let (watch, frame) = (&self.watch, text(&params["frameId"]));
+        let is_for_app = || self.dismisses_dialogs() && opens_app(text(&params["url"]));
         match name {
             "frameAttached" => drop(self.state.lock().frames.enter(frame, params["parentFrameId"].as_str(), session)),
             "frameDetached" if params["reason"] != "swap" => {
@@ -149,10 +153,12 @@ impl Context {
             }
             "frameNavigated" => self.document_began(session, params),
             "navigatedWithinDocument" => watch.navigated(frame, text(&params["url"])),
+            "frameRequestedNavigation" if is_for_app() => self.navigating_to_app(params),
             "frameRequestedNavigation" if params["disposition"] == "currentTab" => watch.navigation_asked(frame),
             "frameStartedLoading" => watch.reached(frame, Stage::Fetching),
             "domContentEventFired" => watch.reached(root, Stage::Parsed),
             "frameStoppedLoading" if !self.close_if_empty(frame) => watch.reached(frame, Stage::Loaded),
+            "windowOpen" if is_for_app() => self.opening_app_in_popup(text(&params["url"])),
             "windowOpen" => watch.popup_asked(text(&params["url"])),
             "javascriptDialogOpening" if self.passive => {
                 let dialog = serde_json::from_value(params["type"].clone()).unwrap_or(DialogKind::Alert);

@@ -31,8 +31,11 @@ const FLAGS: &[&str] = &[
     "--disable-domain-reliability",
     "--disable-client-side-phishing-detection",
     "--disable-field-trial-config",
-    // RenderDocument gives each document a new renderer frame, which makes every navigation slower.
-    "--disable-features=RenderDocument,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding,Prerender2",
+    // RenderDocument gives each document a new renderer frame, which makes every navigation slower. The omnibox popups
+    // are pages that each window loads ahead of use, which takes half of the processor time of a start.
+    "--disable-features=RenderDocument,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,\
+        AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding,Prerender2,\
+        WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     // Pages run at full speed whether or not they are in front, and nothing prompts.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -55,6 +58,8 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--headless",
     "--hide-scrollbars",
     "--mute-audio",
+    // Nobody could answer, and the page would wait for ever.
+    "--deny-permission-prompts",
     // Pages are told that there is a mouse.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];

@@ -4,6 +4,7 @@ mod attach;
 mod commands;
 mod console;
 mod context;
+mod dialogs;
 mod downloads;
 mod emulation;
 mod events;
@@ -23,7 +24,7 @@ use clickcast_model::{Error, Result, settings::LaunchSettings, timeline::Capture
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use self::{context::Context, router::Router};
+use self::{context::Context, dialogs::BrowserDialogs, router::Router};
 use crate::{
     PageOptions,
     connection::{self, BROWSER, Connection, text},
@@ -40,6 +41,7 @@ pub struct Chromium {
     /// None if we attached.
     process: Mutex<Option<Processes>>,
     version: String,
+    dialogs: BrowserDialogs,
 }
 
 /// How the browser says that a document, frame or tab went away during a call.
@@ -65,7 +67,12 @@ impl Chromium {
         let (connection, outgoing) = Connection::new(refusal);
         let connection = Arc::new(connection);
         let router = Arc::new(Router::new(connection.clone()));
-        let mut browser = Self { router: router.clone(), process: Mutex::new(None), version: String::new() };
+        let mut browser = Self {
+            router: router.clone(),
+            process: Mutex::new(None),
+            version: String::new(),
+            dialogs: Default::default(),
+        };
         if let Some(address) = &settings.cdp {
             attach::attach(address, connection.clone(), outgoing, router).await?;
         } else {
@@ -79,6 +86,7 @@ impl Chromium {
             return Err(process.explain().await);
         };
         browser.version = text(&version["product"]).into();
+        browser.dialogs = BrowserDialogs::of(settings, &version);
         connection.call(BROWSER, "Target.setAutoAttach", auto_attach()).await?;
         Ok(browser)
     }
@@ -125,6 +133,7 @@ impl Backend for Chromium {
             settings: options.settings.clone(),
             film: options.film,
             passive: options.foreign_tab.is_some(),
+            dialogs: if options.foreign_tab.is_some() { BrowserDialogs::Visible } else { self.dialogs },
             downloads: downloads::Folders { staging, kept: options.downloads.clone() },
             watch: watch.clone(),
             rules: rules.clone(),

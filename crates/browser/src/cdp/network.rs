@@ -1,10 +1,12 @@
-//! Requests: watching them, adding headers to them, and answering a proxy.
+//! Requests: watching them, adding headers to them, and answering authentication challenges.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use clickcast_model::timeline::DialogKind;
 use serde_json::{Value, json};
 
 use super::{
     context::{Context, Role},
+    dialogs::{BrowserDialogs, opens_app, redirect_to_app},
     speculation, text,
 };
 use crate::{
@@ -23,7 +25,8 @@ impl Context {
         if self.settings.insecure {
             self.send(session, "Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
         }
-        let authenticates = self.credentials.are_given();
+        // The browser lets us answer a challenge only for a request that we have paused.
+        let authenticates = self.credentials.are_given() || self.dialogs == BrowserDialogs::Hidden;
         // Headers set for a whole tab would go to every origin, so each request is stopped and looked at.
         if self.rules.has_headers() || authenticates {
             self.send(session, "Fetch.enable", json!({ "handleAuthRequests": authenticates }));
@@ -48,7 +51,12 @@ impl Context {
                 }
                 let (url, resource) = (text(&params["request"]["url"]), text(&params["type"]).to_lowercase());
                 let browsers_own = resource == "preflight" || (resource == "other" && url.ends_with("/favicon.ico"));
-                if !browsers_own && !url.starts_with("data:") && !url.starts_with("blob:") {
+                if opens_app(url) && resource == "document" {
+                    // Only the headless shell follows such a redirect. Other navigations have been reported.
+                    if params["redirectResponse"].is_object() && self.dismisses_dialogs() {
+                        self.dismissed(DialogKind::ExternalApp, url);
+                    }
+                } else if !browsers_own && !url.starts_with("data:") && !url.starts_with("blob:") {
                     let method = text(&params["request"]["method"]).into();
                     // A worker's requests go by its session, and end with it.
                     let is_workers = self.state.lock().sessions.get(session) == Some(&Role::Worker);
@@ -70,8 +78,7 @@ impl Context {
                 watch.caveat("Chromium cannot add headers to a WebSocket, so it was opened without them", None);
             }
             "requestPaused" if params.get("responseStatusCode").or(params.get("responseErrorReason")).is_some() => {
-                let (method, resumed) = speculation::resume_response(params);
-                self.send(session, method, resumed);
+                self.resume_response(session, params);
             }
             "requestPaused" => self.resume_request(session, params),
             "authRequired" => self.authenticate(session, id, params),
@@ -81,7 +88,7 @@ impl Context {
 
     fn objection(&self, params: &Value) -> Option<&'static str> {
         let request = &params["request"];
-        if !self.rules.guarded {
+        if !self.rules.guarded || !GUARDED_TYPES.contains(&text(&params["resourceType"])) {
             return None;
         }
         let parts = request["postDataEntries"].as_array().into_iter().flatten();
@@ -118,10 +125,24 @@ impl Context {
                 .chain(extra.iter().map(|(name, value)| (name, value.as_str())));
             resumed["headers"] = all.map(|(name, value)| json!({ "name": name, "value": value })).collect();
         }
-        if self.rules.examines_requests() && params["resourceType"] == "Document" {
+        let examines_response = self.rules.examines_requests() || self.dialogs == BrowserDialogs::Hidden;
+        if examines_response && params["resourceType"] == "Document" {
             resumed["interceptResponse"] = true.into();
         }
         self.send(session, "Fetch.continueRequest", resumed);
+    }
+
+    fn resume_response(&self, session: &str, params: &Value) {
+        let id = &params["requestId"];
+        let (method, resumed) = match redirect_to_app(params).filter(|_| self.dismisses_dialogs()) {
+            Some(url) => {
+                self.dismissed(DialogKind::ExternalApp, url);
+                ("Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }))
+            }
+            None if self.rules.examines_requests() => speculation::resume_response(params),
+            None => ("Fetch.continueRequest", json!({ "requestId": id })),
+        };
+        self.send(session, method, resumed);
     }
 
     fn authenticate(&self, session: &str, id: &str, params: &Value) {
@@ -129,7 +150,10 @@ impl Context {
             Some((username, password)) => {
                 json!({ "response": "ProvideCredentials", "username": username, "password": password })
             }
-            None => json!({ "response": "CancelAuth" }),
+            None => {
+                self.dismissed(DialogKind::HttpAuth, text(&params["authChallenge"]["origin"]));
+                json!({ "response": "CancelAuth" })
+            }
         };
         self.send(session, "Fetch.continueWithAuth", json!({ "requestId": id, "authChallengeResponse": response }));
     }

@@ -171,8 +171,9 @@ impl Acting<'_> {
             let zoom = *self.page.zoom.lock();
             (at.x, at.y) = (at.x / zoom, at.y / zoom);
         }
+        let received = self.page.driver.inputs_received().filter(|_| input.must_arrive());
         match self.bounded(self.page.driver.input(tab, input)).await {
-            Ok(()) => Ok(true),
+            Ok(()) => self.check_delivery(tab, received).await.map(|()| true),
             Err(error) if matches!(error.code, ErrorCode::DialogOpen | ErrorCode::DocumentGone) => Ok(false),
             Err(error) => Err(error),
         }

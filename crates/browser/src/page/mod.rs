@@ -1,6 +1,7 @@
 //! Acting on a page, in the same way for every engine.
 
 mod call;
+mod delivery;
 mod discover;
 mod fields;
 mod find;
@@ -56,6 +57,8 @@ pub struct Page {
     origins: Mutex<sign_in::Origins>,
     /// When each frame last failed to answer.
     stuck_frames: Mutex<HashMap<FrameId, Instant>>,
+    /// A tab that was found to drop input.
+    blocked_tab: Mutex<Option<FrameId>>,
 }
 
 /// How a step is carried out, beyond what it says itself.
@@ -137,6 +140,7 @@ impl Page {
             numbers: Mutex::default(),
             origins: Mutex::default(),
             stuck_frames: Mutex::default(),
+            blocked_tab: Mutex::default(),
         }
     }
 

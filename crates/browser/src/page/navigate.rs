@@ -118,6 +118,11 @@ impl Acting<'_> {
         self.page.rules.opening(&url);
         // Only this state is reached before `load`.
         let stage = if wait == Some(&Wait::State(LoadState::DomContentLoaded)) { Stage::Parsed } else { Stage::Loaded };
+        // The browser closes its own dialog only when the tab leaves the site.
+        let blocked_tab = self.page.blocked_tab.lock().take();
+        if blocked_tab.is_some() && blocked_tab == self.tab().ok() {
+            self.open(&Url::parse("about:blank").map_err(Error::internal)?, Stage::Loaded).await?;
+        }
         let mut failures = 0;
         loop {
             let progress = self.progress.renewed(self.progress.timeout);

@@ -1,4 +1,7 @@
 //! A picture that is the same on every run: it has no caret, and endless animations are at rest.
+//! What cannot be held, such as a video, is drawn in one flat colour for a second picture.
+
+use std::time::Duration;
 
 use clickcast_model::{ErrorCode, Result, geometry::Rect, timeline::EventKind};
 use serde::Deserialize;
@@ -10,16 +13,27 @@ use crate::{
     driver::{Element, Frame},
 };
 
+/// Each suspect that is tried costs two screenshots. Any beyond these are covered together.
+const MAX_TRIES: usize = 2;
+/// Most GIFs show another frame within this time.
+const GIF_FRAME: Duration = Duration::from_millis(250);
+
 /// Boxes are in CSS pixels of the viewport.
 #[derive(Debug, Clone, Default)]
 pub struct Still {
     pub png: Vec<u8>,
-    /// If animations had to be held, the page as it really is.
+    /// If anything had to be held or covered, the page as it really is.
     pub live: Option<Vec<u8>>,
     /// Where animations were held.
     pub held: Vec<Rect>,
     /// What cannot be held, such as a playing video.
     pub moving: Vec<Rect>,
+    /// The same picture with what is `covered` in one flat colour.
+    pub steady: Option<Vec<u8>>,
+    /// What is `moving`, and GIFs and canvases that may be.
+    pub covered: Vec<Rect>,
+    /// A covered canvas or GIF that was seen to change.
+    pub redrawn: Vec<Rect>,
     /// For each selector that was asked about, its boxes on screen. Nothing if no element matches.
     pub matches: Vec<Option<Vec<Rect>>>,
 }
@@ -29,7 +43,27 @@ struct Unsteady {
     caret: bool,
     animated: Vec<Rect>,
     moving: Vec<Rect>,
+    suspects: Vec<Suspect>,
 }
+
+/// A canvas or a GIF, which may or may not be moving.
+#[derive(Deserialize)]
+struct Suspect {
+    /// In its own frame.
+    area: Rect,
+    gif: bool,
+}
+
+#[derive(Default)]
+struct Readied {
+    /// The frames that have something to put back.
+    touched: Vec<Frame>,
+    /// Each with its frame and its position there, the largest first.
+    suspects: Vec<(Frame, usize, Suspect)>,
+}
+
+/// The film must not show animations jump, or the covers. It goes on when this is dropped.
+type FilmBreak<'a> = Option<(f64, Box<dyn Send + 'a>)>;
 
 #[derive(Deserialize)]
 struct Matching {
@@ -42,19 +76,25 @@ impl Page {
     pub async fn still(&self, selectors: &[String], progress: &Progress) -> Result<Still> {
         let acting = self.acting(progress);
         let mut still = Still::default();
-        let touched = match acting.ready(selectors, &mut still).await {
+        let readied = match acting.ready(selectors, &mut still).await {
             Err(error) if error.code == ErrorCode::PageUnresponsive => return Err(error),
             // A page that is leaving cannot be readied, and is taken as it is.
-            touched => touched.unwrap_or_default(),
+            readied => readied.unwrap_or_default(),
         };
-        // The film must not show the animations jump.
-        let film_break = (!still.held.is_empty()).then(|| (self.watch.clock.now(), self.driver.break_film()));
-        if film_break.is_some() {
-            acting.call_each::<()>(&touched, "holdAnimations", json!([])).await.ok();
+        let mut film_break = None;
+        if !still.held.is_empty() {
+            self.break_film(&mut film_break);
+            acting.call_each::<()>(&readied.touched, "holdAnimations", json!([])).await.ok();
         }
-        let png = self.screenshot(false, progress).await;
-        acting.call_each::<()>(&touched, "endStill", json!([])).await.ok();
-        still.png = png?;
+        let pictured = async {
+            still.png = self.screenshot(false, progress).await?;
+            // Without the second picture, `diff` leaves out whole boxes and says so.
+            still.steady = acting.steady(&readied, &mut still, &mut film_break).await.unwrap_or_default();
+            Result::<()>::Ok(())
+        };
+        let pictured = pictured.await;
+        acting.call_each::<()>(&readied.touched, "endStill", json!([])).await.ok();
+        pictured?;
         if let Some((began, film_break)) = film_break {
             still.live = Some(self.screenshot(false, progress).await?);
             drop(film_break);
@@ -62,23 +102,76 @@ impl Page {
         }
         Ok(still)
     }
+
+    fn break_film<'a>(&'a self, film_break: &mut FilmBreak<'a>) {
+        film_break.get_or_insert_with(|| (self.watch.clock.now(), self.driver.break_film()));
+    }
 }
 
-impl Acting<'_> {
-    /// Hides the caret and fills in the boxes. Gives the frames that have something to put back.
-    async fn ready(self, selectors: &[String], still: &mut Still) -> Result<Vec<Frame>> {
+impl<'a> Acting<'a> {
+    /// Hides the caret and fills in the boxes.
+    async fn ready(self, selectors: &[String], still: &mut Still) -> Result<Readied> {
         let frames = self.frames().await?;
         for selector in selectors {
             still.matches.push(self.boxes_matching(&frames, selector).await?);
         }
-        let mut touched = Vec::new();
+        let mut readied = Readied::default();
         for (frame, found) in self.call_each::<Unsteady>(&frames, "beginStill", json!([])).await? {
             let held = self.in_viewport(&frames, &frame, found.animated).await;
-            still.moving.extend(self.in_viewport(&frames, &frame, found.moving).await);
-            touched.extend((found.caret || !held.is_empty()).then_some(frame));
+            let moving = self.in_viewport(&frames, &frame, found.moving).await;
+            let is_touched = found.caret || !(held.is_empty() && moving.is_empty() && found.suspects.is_empty());
+            let suspects = found.suspects.into_iter().enumerate();
+            readied.suspects.extend(suspects.map(|(position, suspect)| (frame.clone(), position, suspect)));
+            readied.touched.extend(is_touched.then_some(frame));
+            still.moving.extend(moving);
             still.held.extend(held);
         }
-        Ok(touched)
+        let size = |Suspect { area, .. }: &Suspect| area.width * area.height;
+        readied.suspects.sort_by(|a, b| size(&b.2).total_cmp(&size(&a.2)));
+        Ok(readied)
+    }
+
+    /// Covers what moves, and then one suspect after another until two screenshots agree. None if nothing was covered.
+    async fn steady(
+        self,
+        Readied { touched, suspects }: &Readied,
+        still: &mut Still,
+        film_break: &mut FilmBreak<'a>,
+    ) -> Result<Option<Vec<u8>>> {
+        let screenshot = || self.page.screenshot(false, self.progress);
+        let mut steady = None;
+        if !still.moving.is_empty() {
+            self.page.break_film(film_break);
+            self.call_each::<()>(touched, "flatten", json!([null])).await?;
+            still.covered.clone_from(&still.moving);
+            steady = Some(screenshot().await?);
+        }
+        if suspects.is_empty() || self.stays(steady.as_ref().unwrap_or(&still.png), suspects).await? {
+            return Ok(steady);
+        }
+        self.page.break_film(film_break);
+        let frames = self.frames().await?;
+        for (tries, (frame, position, suspect)) in suspects.iter().enumerate() {
+            self.call::<()>(&frame.id, "flatten", json!([position])).await?;
+            let boxes = self.in_viewport(&frames, frame, vec![suspect.area]).await;
+            still.covered.extend(&boxes);
+            if tries < MAX_TRIES {
+                let picture = screenshot().await?;
+                if self.stays(&picture, &suspects[tries + 1..]).await? {
+                    still.redrawn = boxes;
+                    return Ok(Some(picture));
+                }
+            }
+        }
+        screenshot().await.map(Some)
+    }
+
+    /// Whether the page still looks like `png`, once the `uncovered` have had time to move.
+    async fn stays(self, png: &[u8], uncovered: &[(Frame, usize, Suspect)]) -> Result<bool> {
+        if uncovered.iter().any(|(.., suspect)| suspect.gif) {
+            self.progress.sleep(GIF_FRAME).await?;
+        }
+        Ok(self.page.screenshot(false, self.progress).await? == png)
     }
 
     async fn boxes_matching(self, frames: &[Frame], selector: &str) -> Result<Option<Vec<Rect>>> {

@@ -79,7 +79,7 @@ impl Watch {
                 _ if !dialogs.prepared.is_empty() => return Some(dialogs.prepared.remove(0)),
                 DialogKind::Alert | DialogKind::BeforeUnload => Answer::Accept,
                 _ if dialogs.hold && dialogs.open.is_none() => return None,
-                DialogKind::Confirm | DialogKind::Prompt => Answer::Dismiss,
+                _ => Answer::Dismiss,
             };
             Some(Dialog { answer, text: None })
         });

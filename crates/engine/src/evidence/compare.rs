@@ -13,7 +13,7 @@ use clickcast_media::{
     present::seconds,
 };
 use clickcast_model::{
-    Error, ErrorCode, Result,
+    Error, ErrorCode, Result, check,
     comparison::{AlignBy, Alignment, Comparison, Pair},
     evidence::{PixelBox, Span},
     geometry::Size,
@@ -45,7 +45,7 @@ pub struct CompareRequest {
     pub ignore: Vec<Roi>,
     /// Look only at this region.
     pub roi: Option<Roi>,
-    /// A pixel differs when a colour channel is further off than this. Default: 8, or 32 for video.
+    /// A pixel differs when a colour channel is further off than this. Default: 8 (2 in a flat area), or 32 for video.
     pub threshold: Option<u8>,
     /// Seconds by which something may come early or late. Default: 1.
     #[schemars(range(min = 0, max = MAX_SLACK))]
@@ -61,10 +61,15 @@ pub struct CompareRequest {
     pub after_from: String,
     /// Where to end in after.
     pub after_to: String,
+    /// Exit with 1 if more of a frame than this differs, or a frame is wholly left out. 0 fails on any difference.
+    #[schemars(range(min = 0, max = 100))]
+    pub fail_above: Option<f64>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct CompareOutcome {
+    /// False only with `fail_above`.
+    pub ok: bool,
     pub report: CompareReport,
     /// The report in a few lines.
     pub summary: String,
@@ -84,6 +89,7 @@ pub struct CompareReport {
 }
 
 pub fn compare(request: &CompareRequest, cancel: &CancellationToken) -> Result<CompareOutcome> {
+    check::option("fail_above", request.fail_above, 0, 100)?;
     let (before, after) = (library::footage(&request.before)?, library::footage(&request.after)?);
     let out = Path::new(request.out.as_deref().unwrap_or("compare"));
     compare_into(out, [&before, &after], request, cancel).map(|(outcome, _)| outcome)
@@ -152,7 +158,10 @@ pub(crate) fn compare_into(
     folder.write("report.html", compare_page::page(&report, &options, &pictures)?.as_bytes())?;
     folder.write("report.json", &serde_json::to_vec_pretty(&report).map_err(Error::internal)?)?;
     folder.commit()?;
-    Ok((CompareOutcome { summary: summary(&report.comparison), report }, pictures.into_iter().next()))
+    let Comparison { differences, left_out_pct, .. } = &report.comparison;
+    let passes = |limit| *left_out_pct < 100.0 && differences.iter().all(|pair| pair.changed_pct <= limit);
+    let ok = request.fail_above.is_none_or(passes);
+    Ok((CompareOutcome { ok, summary: summary(&report.comparison), report }, pictures.into_iter().next()))
 }
 
 /// What may differ between two recordings of a page that has not changed.
@@ -181,6 +190,11 @@ pub(super) fn headline(comparison: &Comparison) -> String {
         count => counted(count, "difference", "differences"),
     };
     format!("{found} in {}", counted(comparison.sampled, "sampled moment", "sampled moments"))
+}
+
+pub(super) fn left_out(comparison: &Comparison) -> Option<String> {
+    let share = comparison.left_out_pct;
+    (share > 0.0).then(|| format!("Up to {:.2}% of a frame was left out, as ignored or in motion.", share.max(0.01)))
 }
 
 pub(super) fn how_aligned(Alignment { by, confidence, anchors, .. }: &Alignment) -> String {
@@ -225,5 +239,6 @@ fn summary(comparison: &Comparison) -> String {
     if comparison.differences.len() > PAIRS_LISTED {
         lines.push(format!("{} smaller ones are in the reports.", comparison.differences.len() - PAIRS_LISTED));
     }
+    lines.extend(left_out(comparison));
     lines.join("\n")
 }

@@ -4,7 +4,7 @@ use clickcast_media::{Picture, compare::Options, present::seconds};
 use clickcast_model::Result;
 use maud::html;
 
-use super::compare::{CompareReport, describe, headline, how_aligned, place};
+use super::compare::{CompareReport, describe, headline, how_aligned, left_out, place};
 use crate::html::{document, png_source};
 
 const STYLE: &str = "body { max-width: 1600px; margin: auto } p, dd { margin: 4px 0; overflow-wrap: anywhere }
@@ -27,6 +27,7 @@ pub(super) fn page(report: &CompareReport, options: &Options, pictures: &[Pictur
                 dt.muted { "Ignored" } dd { @for &region in &options.ignore { (place(region)) " " } }
             }
         }
+        @if let Some(line) = left_out(comparison) { p { (line) } }
         @for warning in &comparison.warnings { p.warning { "Warning: " (warning) } }
         @for (position, pair) in comparison.differences.iter().enumerate() {
             section.card {

@@ -5,7 +5,7 @@ use std::path::Path;
 use clickcast_model::{
     Error, Result,
     settings::Engine,
-    sidecar::{PageState, Sidecar, StepRecord, to_ascii_json},
+    sidecar::{PAGE_STATE_LIMIT, Sidecar, StepRecord, to_ascii_json},
     spelling::composed,
     timeline::BlindSpot,
 };
@@ -13,7 +13,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::sidecar::{failure, load_sidecar, read_json};
+use super::{
+    counts::error_counts,
+    sidecar::{failure, load_sidecar, read_json},
+};
 
 const SCHEMA_VERSION: u32 = 1;
 /// Each count, and what the engine has to see for it to mean anything.
@@ -63,11 +66,23 @@ pub fn assertions(request: &AssertionsRequest) -> Result<AssertionsOutcome> {
     if old != new && !drift.is_empty() {
         warnings.push(format!("this run is from {new} and the baseline from {old}, which may be why they differ"));
     }
+    if may_be_capped(&baseline, &current) {
+        warnings.push(format!(
+            "earlier versions stopped counting at {PAGE_STATE_LIMIT}. If one saved the baseline, save it again"
+        ));
+    }
     let warning =
         |how| format!("this run {how}, and the baseline lets that pass. Save a baseline from a run that works");
     warnings.extend(failure(&sidecar).filter(|_| drift.is_empty()).map(warning));
     let json = to_ascii_json(&json!({ "is_clean": drift.is_empty(), "drift": drift, "current": current }))?;
     Ok(AssertionsOutcome { drift, json, warnings })
+}
+
+fn may_be_capped(baseline: &Value, current: &Value) -> bool {
+    let [old, new] = [baseline, current].map(|side| side["steps"].as_array().into_iter().flatten());
+    old.zip(new).any(|(old, new)| {
+        COUNTS.iter().any(|(key, _)| old[key] == PAGE_STATE_LIMIT && new[key].as_u64() > old[key].as_u64())
+    })
 }
 
 /// The counts that this run cannot give, each with the reason.
@@ -83,21 +98,19 @@ fn check_answerable(baseline: &Value, sidecar: &Sidecar) -> Result<()> {
 }
 
 fn reduce(sidecar: &Sidecar) -> Value {
-    let step = |step: &StepRecord| {
-        let count =
-            |list: fn(&PageState) -> &Vec<String>| step.page_state.as_ref().map_or(0, |state| list(state).len());
+    let step = |(step, [console_errors, page_errors, network_failed]): (&StepRecord, [usize; 3])| {
         json!({
             "action": step.action,
             "label": step.label,
             "status": step.status,
-            "console_error_count": count(|state| &state.console_errors),
-            "page_error_count": count(|state| &state.page_errors),
-            "network_failed_count": count(|state| &state.network_failed),
+            "console_error_count": console_errors,
+            "page_error_count": page_errors,
+            "network_failed_count": network_failed,
             "skip_reason": step.skip_reason,
             "error_code": step.error_code,
         })
     };
-    let mut steps: Vec<_> = sidecar.steps.iter().map(step).collect();
+    let mut steps: Vec<_> = sidecar.steps.iter().zip(error_counts(sidecar)).map(step).collect();
     for (key, _) in unknown_counts(sidecar) {
         steps.iter_mut().for_each(|step| step[key] = Value::Null);
     }

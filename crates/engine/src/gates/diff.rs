@@ -6,8 +6,16 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use clickcast_media::{Picture, compare::stills, output::StagedFolder};
-use clickcast_model::{Error, ErrorCode, Result, evidence::PixelBox, sidecar::to_ascii_json};
+use clickcast_media::{
+    Picture,
+    compare::{
+        moving::{self, Frame},
+        pictures::{FILL_THRESHOLD, Rules},
+        stills,
+    },
+    output::StagedFolder,
+};
+use clickcast_model::{Error, ErrorCode, Result, check, sidecar::to_ascii_json};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,10 +24,10 @@ use tokio_util::sync::CancellationToken;
 use super::{
     diff_page::{self, Exhibit},
     pairing::{Identity, pair},
-    side::{Side, left_out},
+    side::{Side, ignored, moving_in_both},
     sidecar::failure,
 };
-use crate::evidence::Roi;
+use crate::evidence::{Roi, count};
 
 const SCHEMA_VERSION: u32 = 1;
 const DEFAULT_THRESHOLD: f64 = 24.0;
@@ -37,7 +45,7 @@ pub struct DiffRequest {
     pub baseline: String,
     /// The folder for the report. Without it: reel.diff beside reel.gif.json.
     pub out: Option<String>,
-    /// A pixel has changed when a colour channel differs by more than this; 24 unless set.
+    /// A pixel has changed when a colour channel differs by more than this. Without it: 24, or 2 in a flat area.
     #[schemars(range(min = 0, max = 255))]
     pub threshold: Option<f64>,
     /// Leave out the overlays that Python clickcast draws into its frames.
@@ -45,14 +53,14 @@ pub struct DiffRequest {
     /// Leave out a rectangle, in the frame's pixels or in fractions of it.
     #[serde(default)]
     pub ignore: Vec<String>,
-    /// Exit with 1 if more of a frame than this has changed, or a step is unmatched. 0 fails on any change.
+    /// Exit with 1 if more of a frame than this has changed, or a step was not compared. 0 fails on any change.
     #[schemars(range(min = 0, max = 100))]
     pub fail_above: Option<f64>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct DiffOutcome {
-    /// False only with `fail_above`.
+    /// False if `fail_above` is not met, or if every frame was wholly left out.
     pub ok: bool,
     /// The report's folder.
     pub out: String,
@@ -65,6 +73,8 @@ pub struct DiffOutcome {
 pub struct DiffSummary {
     pub schema_version: u32,
     pub threshold: f64,
+    /// The threshold in flat areas, such as a background.
+    pub fill_threshold: f64,
     pub exclude_overlays: bool,
     pub steps: Vec<StepDiff>,
     pub unmatched_steps: Vec<UnmatchedStep>,
@@ -86,10 +96,18 @@ pub struct StepDiff {
     pub label: Option<String>,
     /// Of all the frame's pixels.
     pub changed_pct: f64,
+    /// The share that was ignored, or that shows something moving. At 100, nothing was compared.
+    pub left_out_pct: f64,
     pub regions: Vec<ChangedRegion>,
     pub diff_image_path: Option<String>,
     pub run_frame: String,
     pub baseline_frame: String,
+}
+
+impl StepDiff {
+    pub fn was_compared(&self) -> bool {
+        self.left_out_pct < 100.0 || self.changed_pct > 0.0
+    }
 }
 
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
@@ -114,7 +132,7 @@ type Pair = [(usize, PathBuf); 2];
 
 struct Comparer<'a> {
     sides: [&'a Side; 2],
-    threshold: f64,
+    rules: Rules,
     exclude_overlays: bool,
     ignore: Vec<Roi>,
     out: &'a Path,
@@ -123,6 +141,8 @@ struct Comparer<'a> {
 }
 
 pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOutcome> {
+    check::option("threshold", request.threshold, 0, 255)?;
+    check::option("fail_above", request.fail_above, 0, 100)?;
     let ignore = request.ignore.iter().map(|text| rectangle(text)).collect::<Result<_>>()?;
     let (run, baseline) = (Side::load(&request.run)?, Side::load(&request.baseline)?);
     let (pairs, unmatched_steps) = match_steps(&run, &baseline);
@@ -131,14 +151,22 @@ pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOut
     let out = request.out.as_ref().map_or_else(|| default_folder(&run.path), PathBuf::from);
     let (threshold, exclude_overlays) =
         (request.threshold.unwrap_or(DEFAULT_THRESHOLD), request.exclude_overlays.unwrap_or(true));
+    let fill_threshold = request.threshold.unwrap_or(FILL_THRESHOLD.into());
+    let rules = Rules { threshold: threshold as u8, fill_threshold: Some(fill_threshold as u8), ..Rules::default() };
     check_spares_frames(&out, &pairs)?;
     let (folder, exhibits) = (Mutex::new(StagedFolder::new(&out)?), Mutex::default());
-    let comparer =
-        Comparer { sides: [&run, &baseline], threshold, exclude_overlays, ignore, out: &out, folder, exhibits };
+    let comparer = Comparer { sides: [&run, &baseline], rules, exclude_overlays, ignore, out: &out, folder, exhibits };
     let steps = comparer.compare_all(&pairs, cancel)?;
     let engines = unlike_engines(&run, &baseline);
-    let summary =
-        DiffSummary { schema_version: SCHEMA_VERSION, threshold, exclude_overlays, steps, unmatched_steps, engines };
+    let summary = DiffSummary {
+        schema_version: SCHEMA_VERSION,
+        threshold,
+        fill_threshold,
+        exclude_overlays,
+        steps,
+        unmatched_steps,
+        engines,
+    };
 
     let mut warnings = Vec::new();
     if let Some(DiffEngines { run, baseline }) = &summary.engines {
@@ -153,14 +181,21 @@ pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOut
                 .push(format!("the {name} has a grid drawn into its frames, which is compared as part of the page"));
         }
     }
+    let unseen = summary.steps.iter().filter(|step| !step.was_compared()).count();
+    if unseen > 0 {
+        let steps = count(unseen, "step");
+        warnings.push(format!("nothing was compared in {steps}: the whole frame is ignored or in motion"));
+    }
     let mut folder = comparer.folder.into_inner();
     let page = diff_page::page(&summary, [&run, &baseline], &comparer.exhibits.into_inner(), &warnings);
     folder.write("summary.json", to_ascii_json(&summary)?.as_bytes())?;
     folder.write("index.html", page.as_bytes())?;
     folder.commit()?;
-    let passes =
-        |limit| summary.unmatched_steps.is_empty() && summary.steps.iter().all(|step| step.changed_pct <= limit);
-    Ok(DiffOutcome { ok: request.fail_above.is_none_or(passes), out: out.display().to_string(), summary, warnings })
+    let passes = |limit| {
+        unseen == 0 && summary.unmatched_steps.is_empty() && summary.steps.iter().all(|step| step.changed_pct <= limit)
+    };
+    let ok = unseen < summary.steps.len() && request.fail_above.is_none_or(passes);
+    Ok(DiffOutcome { ok, out: out.display().to_string(), summary, warnings })
 }
 
 fn unlike_engines(run: &Side, baseline: &Side) -> Option<DiffEngines> {
@@ -269,6 +304,7 @@ impl Comparer<'_> {
             baseline_index: *baseline_index,
             label: run.sidecar.steps[*run_index].label.clone(),
             changed_pct: 0.0,
+            left_out_pct: 0.0,
             regions: Vec::new(),
             diff_image_path: None,
             run_frame: run_frame.display().to_string(),
@@ -282,22 +318,32 @@ impl Comparer<'_> {
         };
         let (new, old) = (read(run_frame)?, read(baseline_frame)?);
         // Even equal files are decoded once, so that two damaged ones cannot pass.
-        let after = decode(&new, &step.run_frame)?;
+        let shown = decode(&new, &step.run_frame)?;
         let steps = [(run, *run_index), (baseline, *baseline_index)];
-        let mut hidden: Vec<PixelBox> = left_out(steps, after.size(), self.exclude_overlays);
+        let mut ignore = ignored(steps, shown.size(), self.exclude_overlays);
         for roi in &self.ignore {
-            hidden.extend(roi.pixels(after.size())?);
+            ignore.extend(roi.pixels(shown.size())?);
         }
-        if new == old {
+        let moving = moving_in_both(steps);
+        if new == old && ignore.is_empty() && moving.is_empty() {
             return Ok(step);
         }
-        let before = decode(&old, &step.baseline_frame)?;
-        let difference = stills::changes(&before, &after, self.threshold as u8, hidden.clone());
+        let frame = |picture, (side, position): (&Side, usize), path: &Path| -> Result<Frame> {
+            let Some((path, covered)) = side.steady(position, path).filter(|_| !moving.is_empty()) else {
+                return Ok(Frame { picture, steady: None, covered: Vec::new() });
+            };
+            Ok(Frame { picture, steady: Some(decode(&read(&path)?, &path.display().to_string())?), covered })
+        };
+        let before = frame(decode(&old, &step.baseline_frame)?, steps[1], baseline_frame)?;
+        let frames = [before, frame(shown.clone(), steps[0], run_frame)?];
+        let ([before, after], left_out) = moving::without_motion(frames, &moving, &ignore);
+        step.left_out_pct = left_out.percent();
+        let difference = stills::changes(&before, &after, Rules { ignore, ..self.rules.clone() });
         if difference.is_empty() {
             return Ok(step);
         }
         let (regions, name) = (difference.regions(), format!("step-{run_index:04}.diff.png"));
-        let image = stills::boxed(&after, &regions).to_png()?;
+        let image = stills::boxed(&shown, &regions).to_png()?;
         self.folder.lock().write(&name, &image)?;
         step.changed_pct = difference.changed_percent();
         step.regions = regions.iter().map(|&[x, y, width, height]| ChangedRegion { x, y, width, height }).collect();
@@ -308,7 +354,7 @@ impl Comparer<'_> {
             let close_ups = close_ups.map(|picture| picture.to_png()).collect::<Result<_>>()?;
             let (pngs, sizes, pixels) = ([old, new], [before.size(), after.size()], difference.changed_pixels());
             let mut exhibits = self.exhibits.lock();
-            exhibits.push(Exhibit { step: *run_index, pngs, sizes, pixels, hidden, close_ups });
+            exhibits.push(Exhibit { step: *run_index, pngs, sizes, pixels, hidden: left_out.boxes(), close_ups });
             exhibits.sort_by_key(|exhibit| exhibit.step);
             exhibits.truncate(EXHIBITS);
         }

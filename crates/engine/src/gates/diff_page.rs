@@ -37,6 +37,14 @@ fn title(side: &Side, position: usize) -> String {
     format!("Step {position}: {name}")
 }
 
+fn left_out(step: &StepDiff) -> Markup {
+    let share = format!("{:.2}", step.left_out_pct.clamp(0.01, 99.99));
+    html! {
+        @if !step.was_compared() { " · nothing was compared" }
+        @else if step.left_out_pct > 0.0 { " · " (share) "% left out" }
+    }
+}
+
 fn pictures(step: &StepDiff, exhibit: &Exhibit) -> Markup {
     let hidden: String =
         exhibit.hidden.iter().map(|[x, y, width, height]| format!("M{x} {y}h{width}v{height}h-{width}z")).collect();
@@ -74,13 +82,22 @@ fn pictures(step: &StepDiff, exhibit: &Exhibit) -> Markup {
 }
 
 pub fn page(summary: &DiffSummary, [run, baseline]: [&Side; 2], exhibits: &[Exhibit], warnings: &[String]) -> String {
-    let (changed, same): (Vec<_>, Vec<_>) = summary.steps.iter().partition(|step| !step.regions.is_empty());
+    let (compared, unseen): (Vec<_>, Vec<_>) = summary.steps.iter().partition(|step| step.was_compared());
+    let (changed, same): (Vec<_>, Vec<_>) = compared.into_iter().partition(|step| !step.regions.is_empty());
+    let max_left_out = changed.iter().chain(&same).map(|step| step.left_out_pct).fold(0.0, f64::max);
     let mut headline = match changed.len() {
+        0 if same.is_empty() => "Nothing was compared".into(),
         0 => format!("No change in {}", count(same.len(), "step")),
         some => format!("{some} of {} changed", count(summary.steps.len(), "step")),
     };
     if !summary.unmatched_steps.is_empty() {
         headline += &format!(", {} unmatched", summary.unmatched_steps.len());
+    }
+    if !unseen.is_empty() && unseen.len() < summary.steps.len() {
+        headline += &format!(", {} not compared", unseen.len());
+    }
+    if max_left_out > 0.0 {
+        headline += &format!(", up to {:.2}% of a frame left out", max_left_out.clamp(0.01, 99.99));
     }
     let body = html! {
         h1 { (headline) }
@@ -89,6 +106,7 @@ pub fn page(summary: &DiffSummary, [run, baseline]: [&Side; 2], exhibits: &[Exhi
         @for step in &summary.unmatched_steps {
             p.warning { (title(if step.side == "run" { run } else { baseline }, step.index)) " (" (step.side) "): " (step.reason) }
         }
+        @for step in unseen { p.warning { (title(run, step.run_index)) (left_out(step)) } }
         @if !changed.is_empty() {
             label { input #marks type="checkbox" checked; " Box the changes, and tint what was not compared" }
         }
@@ -99,7 +117,7 @@ pub fn page(summary: &DiffSummary, [run, baseline]: [&Side; 2], exhibits: &[Exhi
                 p.muted {
                     @if let Some(exhibit) = exhibit { (count(exhibit.pixels as usize, "pixel")) ", " }
                     @if step.changed_pct < 0.01 { "under 0.01" } @else { (format!("{:.2}", step.changed_pct)) }
-                    "% of the frame, in " (count(step.regions.len(), "region"))
+                    "% of the frame, in " (count(step.regions.len(), "region")) (left_out(step))
                     @if step.baseline_index != step.run_index { " · step " (step.baseline_index) " of the baseline" }
                     " · " a href={ "step-" (format!("{:04}", step.run_index)) ".diff.png" } { "diff image" }
                 }
@@ -109,7 +127,7 @@ pub fn page(summary: &DiffSummary, [run, baseline]: [&Side; 2], exhibits: &[Exhi
         @if !same.is_empty() {
             details.card {
                 summary { (count(same.len(), "step")) " unchanged" }
-                @for step in same { p { (title(run, step.run_index)) } }
+                @for step in same { p { (title(run, step.run_index)) (left_out(step)) } }
             }
         }
     };

@@ -2,6 +2,7 @@
 
 mod assertions;
 mod burnt_in;
+mod counts;
 mod diff;
 mod diff_page;
 mod fail_on;
@@ -15,5 +16,6 @@ pub use diff::{DiffOutcome, DiffRequest, diff};
 pub use sidecar::load_sidecar;
 pub(crate) use {
     fail_on::{failed_gates, weak_gate},
+    side::STEADY_EXTENSION,
     stills::Stills,
 };

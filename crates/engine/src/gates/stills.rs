@@ -39,7 +39,9 @@ impl Stills {
         let mut state = self.0.lock();
         state.matched.iter_mut().zip(&still.matches).for_each(|(matched, boxes)| *matched |= boxes.is_some());
         let ignored = state.rectangles.iter().chain(still.matches.iter().flatten().flatten()).copied().collect();
-        let notes = StillNotes { step, ignored, held: still.held.clone(), moving: still.moving.clone() };
+        let [held, moving, covered, redrawn] =
+            [&still.held, &still.moving, &still.covered, &still.redrawn].map(Vec::clone);
+        let notes = StillNotes { step, ignored, held, moving, covered, redrawn };
         if notes != (StillNotes { step, ..StillNotes::default() }) {
             state.notes.push(notes);
         }

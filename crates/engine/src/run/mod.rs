@@ -100,7 +100,7 @@ impl Run {
         let mut player = Player { session, control, dump_elements, warnings: &mut warnings };
         let record = |executed: &Executed| {
             each(executed);
-            production.add(executed.record.clone(), executed.picture.as_deref())
+            production.add_executed(executed)
         };
         let failure = player.play(&executions(steps, self.steps), record).await?;
         production.warnings.append(&mut warnings);

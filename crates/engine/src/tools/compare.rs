@@ -59,6 +59,7 @@ impl Tool for Compare {
             before_to: self.before_to.0,
             after_from: self.after_from.0,
             after_to: self.after_to.0,
+            fail_above: None,
         };
         let ends = [&request.before_from, &request.before_to, &request.after_from, &request.after_to];
         if [&request.before, &request.after].into_iter().chain(ends).all(|given| given.trim().is_empty()) {

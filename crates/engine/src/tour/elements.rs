@@ -21,13 +21,14 @@ pub async fn open(session: &Session, url: &str, control: &Control) -> Result<(Si
 
 pub async fn elements(request: ElementsRequest, control: Control) -> Result<Vec<DiscoveredElement>> {
     check::url(&request.url)?;
+    check::option("limit", request.limit.map(|limit| limit as f64), 1, 10_000)?;
     unrecorded::with_session(
         unrecorded::settings(&request.settings, &control)?,
         Purpose::Act,
         &control,
         async |session| {
             let (sight, progress) = open(session, &request.url, &control).await?;
-            let elements = sight.elements(request.limit.unwrap_or(20).max(1), session, &progress).await?;
+            let elements = sight.elements(request.limit.unwrap_or(20), session, &progress).await?;
             session.journal.redactor.lock().all(&elements)
         },
     )

@@ -1,6 +1,7 @@
 //! Where two recordings or videos differ, timing apart. `docs/compare.md` gives the rules.
 
 mod align;
+pub mod moving;
 pub(crate) mod panels;
 pub mod pictures;
 mod samples;
@@ -17,14 +18,15 @@ use tokio_util::sync::CancellationToken;
 
 use self::{
     align::Warp,
-    pictures::Difference,
+    moving::Mask,
+    pictures::{Difference, FILL_THRESHOLD, Tolerance, tile_area},
     samples::Sample,
     survey::{Eye, Survey},
 };
 use crate::{
     Picture,
     footage::Footage,
-    tiles::{Area, area_of},
+    tiles::{Area, area_of, box_of},
 };
 
 /// How many pixels of samples are held at a time, for each side.
@@ -40,7 +42,7 @@ pub struct Options {
     /// In the pixels of the first footage, as `region` is.
     pub ignore: Vec<PixelBox>,
     pub region: Option<PixelBox>,
-    /// Without one, 8 if both are lossless and 32 if not.
+    /// Without one, 8 (or 2 in a flat area) if both are lossless, and 32 if not.
     pub threshold: Option<u8>,
     /// Seconds by which something may come early or late, beyond the anchors around it.
     pub slack: f64,
@@ -89,7 +91,7 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
         align::align(options.align, [before.events(), after.events()], sides.each_ref().map(|side| &side.survey));
     let forward = Warp::new(&alignment.anchors);
 
-    let (mut found, mut sampled) = (Vec::new(), 0);
+    let (mut found, mut sampled, mut left_out_pct) = (Vec::new(), 0, 0.0_f64);
     for (own, name, warp) in [(0, "before", forward.clone()), (1, "after", forward.reversed())] {
         let (side, other) = (&sides[own], &sides[1 - own]);
         let (mut samples, left_out) = samples::choose(&side.survey, side.footage.events(), options.samples);
@@ -105,7 +107,9 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
         sampled += samples.len();
         let batch = (BATCH_PIXELS / (eye.size.width * eye.size.height) as usize).max(1);
         for samples in samples.chunks(batch) {
-            for case in unexplained(samples, [side, other], &warp, &eye, options.slack, cancel)? {
+            let (cases, left_out) = unexplained(samples, [side, other], &warp, &eye, options.slack, cancel)?;
+            left_out_pct = left_out_pct.max(left_out);
+            for case in cases {
                 let times =
                     if own == 0 { [case.sample.time, case.other_time] } else { [case.other_time, case.sample.time] };
                 found.push((times, case.difference));
@@ -124,8 +128,15 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
         .map(|((before, after), (pair, difference))| panels::of_pair(&before, &after, pair, difference))
         .collect::<Result<_>>()?;
     let differences: Vec<_> = ranked.into_iter().map(|(pair, _)| pair).collect();
-    let comparison =
-        Comparison { same: differences.is_empty(), size: eye.size, alignment, sampled, differences, warnings };
+    let comparison = Comparison {
+        same: differences.is_empty(),
+        size: eye.size,
+        alignment,
+        sampled,
+        left_out_pct,
+        differences,
+        warnings,
+    };
     Ok(Outcome { comparison, pictures })
 }
 
@@ -141,6 +152,9 @@ fn eye_for(before: &Footage, after: &Footage, options: &Options, warnings: &mut 
         warnings.push(format!("{sizes}: after was scaled to fit, so fine detail may differ"));
     }
     let mut eye = Eye::new(size, before.scale(), size == other && before.is_lossless() && after.is_lossless());
+    if options.threshold.is_none() && eye.rules.tolerance == Tolerance::AntiAliasing {
+        eye.rules.fill_threshold = Some(FILL_THRESHOLD);
+    }
     eye.rules.threshold = options.threshold.unwrap_or(eye.rules.threshold);
     eye.rules.ignore.clone_from(&options.ignore);
     eye.look_only_at(options.region);
@@ -155,7 +169,8 @@ fn fitted(footage: &Footage, frames: &[usize], eye: &Eye) -> Result<Vec<Picture>
     footage.pictures(frames)?.into_iter().map(fit).collect()
 }
 
-/// The samples that differ from the other side in ways that timing does not explain.
+/// The samples that differ from the other side in ways that timing does not explain, and the largest share of a
+/// settled sample that was ignored or in motion.
 fn unexplained(
     samples: &[Sample],
     [own, other]: [&Side; 2],
@@ -163,14 +178,14 @@ fn unexplained(
     eye: &Eye,
     slack: f64,
     cancel: &CancellationToken,
-) -> Result<Vec<Case>> {
+) -> Result<(Vec<Case>, f64)> {
     let within = |time: f64| time.clamp(other.survey.start, other.survey.end);
     let times: Vec<_> = samples.iter().map(|sample| within(warp.map(sample.time))).collect();
     let own_frames: Vec<_> = samples.iter().map(|sample| own.footage.frame_at(sample.time)).collect();
     let other_frames: Vec<_> = times.iter().map(|&time| other.footage.frame_at(time)).collect();
     let pictures = fitted(own.footage, &own_frames, eye)?.into_iter().zip(fitted(other.footage, &other_frames, eye)?);
 
-    let mut cases = Vec::new();
+    let (mut cases, mut left_out) = (Vec::new(), 0.0_f64);
     for ((&sample, other_time), (picture, counterpart)) in samples.iter().zip(times).zip(pictures) {
         // A browser is blank until its first page comes, and a capture may or may not catch that.
         let blank_start = sample.time <= own.survey.start && !own.survey.changes.is_empty() && picture.is_blank();
@@ -181,10 +196,16 @@ fn unexplained(
         let (earlier, later) = (warp.around(sample.time - slack)[0], warp.around(sample.time + slack)[1]);
         let window = [(earlier[1] - slack).max(other_time - REACH), (later[1] + slack).min(other_time + REACH)];
         let mut difference = eye.compare(&picture, &counterpart);
+        let mut skipped = eye.rules.ignore.clone();
         difference.retain_tiles(|tile| {
-            let both_move = other.survey.touches(tile, window[0], window[1]) >= 2;
-            !(both_move && sample.in_motion(&own.survey, tile))
+            let both_move =
+                other.survey.touches(tile, window[0], window[1]) >= 2 && sample.in_motion(&own.survey, tile);
+            skipped.extend(both_move.then(|| box_of(tile_area(eye.size, tile))));
+            !both_move
         });
+        if sample.settled && !skipped.is_empty() {
+            left_out = left_out.max(Mask::of(eye.size, &skipped).percent());
+        }
         if !difference.is_empty() {
             let (window, horizon) = (window.map(within), later[0] + slack);
             cases.push(Case { sample, aligned: other_time, other_time, window, horizon, picture, difference });
@@ -214,7 +235,7 @@ fn unexplained(
     }
     let cases =
         cases.into_iter().map(|case| Case { difference: eye.without_carets(case.difference, &case.picture), ..case });
-    Ok(cases.filter(|case| !case.difference.is_empty()).collect())
+    Ok((cases.filter(|case| !case.difference.is_empty()).collect(), left_out))
 }
 
 /// The worst first. Samples that differ only inside the regions of a worse one are counted with it.

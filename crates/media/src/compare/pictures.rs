@@ -11,6 +11,10 @@ use crate::{
 pub const TILE: usize = 20;
 /// How far a codec's ringing spreads from an edge.
 const RINGING: usize = 4;
+/// The threshold for a flat area of a lossless picture. Dithering and rounding stay within it.
+pub const FILL_THRESHOLD: u8 = 2;
+/// How many pixels in a line have to change alike to be a fill or a border, and not noise.
+const FILL_RUN: usize = 12;
 
 /// Which differences over the threshold are still no change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -27,10 +31,18 @@ pub enum Tolerance {
 pub struct Rules {
     /// A pixel has changed when one of its channels differs by more than this.
     pub threshold: u8,
+    /// A lower threshold for pixels that change alike along a line, as those of a background or a border do.
+    pub fill_threshold: Option<u8>,
     pub ignore: Vec<PixelBox>,
     pub tolerance: Tolerance,
     /// Regions with a smaller box are not listed, though their pixels count.
     pub min_area: usize,
+}
+
+impl Rules {
+    fn lowest_threshold(&self) -> u8 {
+        self.fill_threshold.map_or(self.threshold, |fill| fill.min(self.threshold))
+    }
 }
 
 /// The changed pixels of one tile: a bit for each, in a word for each row.
@@ -112,7 +124,7 @@ pub fn compare(before: &Picture, after: &Picture, rules: &Rules) -> Difference {
         }
         if touched {
             for (column, peaks) in peaks.chunks(TILE * 3).enumerate() {
-                if peaks.iter().fold(0, |most, &peak| peak.max(most)) > rules.threshold {
+                if peaks.iter().fold(0, |most, &peak| peak.max(most)) > rules.lowest_threshold() {
                     difference.patches.extend(patch(before, after, band * columns(size) + column, rules));
                 }
             }
@@ -161,6 +173,16 @@ fn patch(before: &Picture, after: &Picture, tile: usize, rules: &Rules) -> Optio
         if old != new {
             let changed = old.iter().zip(new).map(|(&old, &new)| u32::from(distance(old, new) > threshold));
             *row = changed.enumerate().fold(0, |row, (x, changed)| row | changed << x);
+            if rules.lowest_threshold() < rules.threshold {
+                for (x, (&old, &new)) in old.iter().zip(new).enumerate() {
+                    let distance = distance(old, new);
+                    let is_faint = distance > rules.lowest_threshold() && distance <= threshold;
+                    let pixel = Area { left: area.left + x, top: y, right: area.left + x + 1, bottom: y + 1 };
+                    if is_faint && is_fill(before, after, pixel.left, y) && distance > allowance(pixel.grown(1)) {
+                        *row |= 1 << x;
+                    }
+                }
+            }
         }
     }
     for ignored in rules.ignore.iter().map(|&ignored| area_of(ignored).intersection(area)) {
@@ -182,6 +204,22 @@ fn patch(before: &Picture, after: &Picture, tile: usize, rules: &Rules) -> Optio
         }
     }
     Some(Patch { tile, rows }).filter(|patch| patch.count() >= least)
+}
+
+/// Whether the pixel lies in a row or a column of `FILL_RUN` pixels that have all changed as it has.
+fn is_fill(before: &Picture, after: &Picture, x: usize, y: usize) -> bool {
+    let (old, new, whole) = (before.pixels(), after.pixels(), Area::whole(after.size()));
+    let change = |x: usize, y: usize| -> [i16; 3] {
+        let at = y * whole.right + x;
+        std::array::from_fn(|channel| i16::from(new[at][channel]) - i16::from(old[at][channel]))
+    };
+    let own = change(x, y);
+    let run = |at: usize, end: usize, change_at: &dyn Fn(usize) -> [i16; 3]| {
+        let is_alike = |other: &usize| change_at(*other).iter().zip(own).all(|(other, own)| (other - own).abs() <= 1);
+        let ahead = (at..end).take(FILL_RUN).take_while(is_alike).count();
+        ahead + (0..at).rev().take(FILL_RUN - ahead).take_while(is_alike).count() >= FILL_RUN
+    };
+    run(x, whole.right, &|x| change(x, y)) || run(y, whole.bottom, &|y| change(x, y))
 }
 
 fn set_bits(mut word: u32) -> impl Iterator<Item = usize> {
@@ -337,6 +375,22 @@ mod tests {
         let difference = compare(&painted(SIZE, &[]), &after, &rules);
         assert_eq!(difference.regions(), [[10, 10, 24, 24], [150, 90, 55, 13]]);
         assert_eq!(difference.changed_pixels(), 55 * 13 + 32 + 35);
+    }
+
+    #[test]
+    fn finds_any_faint_fill_or_border_but_no_faint_noise() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let rules = Rules { threshold: 24, fill_threshold: Some(FILL_THRESHOLD), ..Rules::default() };
+        let blank = painted(SIZE, &[]);
+        for _ in 0..100 {
+            let (long, short) = (rng.u32(12..50), rng.u32(1..50));
+            let (width, height) = if rng.bool() { (long, short) } else { (short, long) };
+            let place = [rng.u32(0..150), rng.u32(0..50), width, height];
+            let filled = painted(SIZE, &[(place, [255 - rng.u8(3..=24), 255 - rng.u8(..=24), 255])]);
+            assert_eq!(compare(&blank, &filled, &rules).changed_pixels(), u64::from(width * height));
+            let noise = (0..SIZE.width * SIZE.height * 3).map(|_| 255 - rng.u8(..=24)).collect();
+            assert!(compare(&blank, &Picture::from_rgb(SIZE, noise).unwrap(), &rules).is_empty());
+        }
     }
 
     #[test]

@@ -17,8 +17,8 @@ const LEAST_RECOLOURED: u64 = 8;
 const RINGS: [(usize, usize, [u8; 3]); 3] = [(2, 7, [0; 3]), (3, 5, [255; 3]), (4, 3, [0xff, 0x28, 0x28])];
 
 /// A group of changed pixels counts as a whole, or not at all if anti-aliasing explains every one of them.
-pub fn changes(before: &Picture, after: &Picture, threshold: u8, ignore: Vec<PixelBox>) -> Difference {
-    let strict = Rules { threshold, ignore, ..Rules::default() };
+pub fn changes(before: &Picture, after: &Picture, strict: Rules) -> Difference {
+    let threshold = strict.threshold;
     let mut difference = compare(before, after, &strict);
     if before.size() != after.size() {
         return difference;

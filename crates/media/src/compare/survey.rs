@@ -176,8 +176,10 @@ impl Survey {
 
     /// How many changes touch a tile, up to three. An animation's soft fringe spills into the tiles beside it.
     pub fn touches(&self, tile: usize, from: f64, to: f64) -> usize {
-        let area = tile_area(self.size, tile).grown(3);
-        let touches = |change: &&Change| change.parts.iter().any(|part| !part.0.intersection(area).is_empty());
+        let (fringe, around) = (tile_area(self.size, tile).grown(3), tile_area(self.size, tile).grown(pictures::TILE));
+        // A still tile well inside the box of a change, such as a card over a video, is no part of it.
+        let reaches = |part: Area| part.overlaps(fringe) && part.intersection(around) != around;
+        let touches = |change: &&Change| change.tiles.contains(tile) || change.parts.iter().any(|part| reaches(part.0));
         self.between(from, to).iter().filter(touches).take(3).count()
     }
 

@@ -116,8 +116,8 @@ impl<'a> Walk<'a> {
     }
 
     pub fn record_into(&mut self, production: &'a mut Production) -> Result<()> {
-        if let Some(Executed { record, picture, .. }) = self.opening.take() {
-            production.add(record, picture.as_deref())?;
+        if let Some(opening) = self.opening.take() {
+            production.add_executed(&opening)?;
         }
         self.production = Some(production);
         Ok(())
@@ -382,7 +382,7 @@ impl<'a> Walk<'a> {
         let executed = self.session.execute(self.steps, &step, manner, &self.control.cancel).await?;
         self.steps += 1;
         if let Some(production) = &mut self.production {
-            production.add(executed.record.clone(), executed.picture.as_deref())?;
+            production.add_executed(&executed)?;
         } else if filmed {
             self.opening = Some(executed.clone());
         }

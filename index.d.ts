@@ -9,7 +9,7 @@ type GridStyle = "full" | "ruler";
 /**
  * What kind of thing went wrong.
  */
-export type ErrorCode = ("navigation_error" | "timeout" | "invalid_selector" | "not_visible" | "disabled" | "script_error" | "expectation_failed" | "cancelled") | "usage" | "invalid_input" | "io" | "browser_missing" | "launch_failed" | "unsupported" | "browser_closed" | "page_unresponsive" | "document_gone" | "dialog_open" | "locator_missing" | "selector_ambiguous" | "stale" | "covered" | "wrong_element" | "internal";
+export type ErrorCode = ("navigation_error" | "timeout" | "invalid_selector" | "not_visible" | "disabled" | "script_error" | "expectation_failed" | "cancelled") | "usage" | "invalid_input" | "io" | "browser_missing" | "launch_failed" | "unsupported" | "browser_closed" | "page_unresponsive" | "document_gone" | "dialog_open" | "input_blocked" | "locator_missing" | "selector_ambiguous" | "stale" | "covered" | "wrong_element" | "internal";
 type Action = {
 	goto: Goto;
 } | {
@@ -170,6 +170,9 @@ type Event1 = {
 	kind: "pending";
 	what: string[];
 } | {
+	kind: "unchecked";
+	reason: string;
+} | {
 	kind: "log";
 	file: string;
 	level: ConsoleLevel;
@@ -193,7 +196,7 @@ type Event1 = {
 });
 type Gesture = ("click" | "double_click") | "move" | "grab" | "drag" | "drop";
 type ConsoleLevel = "debug" | "log" | "info" | "warning" | "error";
-type DialogKind = "alert" | "confirm" | "prompt" | "beforeunload";
+type DialogKind = "alert" | "confirm" | "prompt" | "beforeunload" | "externalapp" | "httpauth" | "passkey" | "identity" | "screenshare";
 type BlindSpot = "layout_shifts" | "requests" | "console";
 type FindingKind = ("continuous_motion" | "scroll") | "transient" | "lasting_change" | "flicker" | "flash" | "shift" | "hitch" | "pop" | "blank";
 type Roi = string;
@@ -734,6 +737,14 @@ interface StillNotes {
 	 * What could not be held, such as a playing video.
 	 */
 	moving: Rect[];
+	/**
+	 * What the step's second picture, `step-0000.steady.png`, shows in one flat colour.
+	 */
+	covered?: Rect[];
+	/**
+	 * A covered canvas or GIF that was seen to change.
+	 */
+	redrawn?: Rect[];
 }
 /**
  * One line of the numbered list.
@@ -837,6 +848,10 @@ interface SavedCloseup {
 	path: string;
 }
 export interface CompareOutcome {
+	/**
+	 * False only with `fail_above`.
+	 */
+	ok: boolean;
 	report: CompareReport;
 	/**
 	 * The report in a few lines.
@@ -853,6 +868,10 @@ interface CompareReport {
 	 * How many moments were compared.
 	 */
 	sampled: number;
+	/**
+	 * The largest share of a settled frame that was ignored, or in motion on both sides.
+	 */
+	left_out_pct: number;
 	/**
 	 * The worst first.
 	 */
@@ -907,7 +926,7 @@ interface DifferingPair {
 }
 export interface DiffOutcome {
 	/**
-	 * False only with `fail_above`.
+	 * False if `fail_above` is not met, or if every frame was wholly left out.
 	 */
 	ok: boolean;
 	/**
@@ -920,6 +939,10 @@ export interface DiffOutcome {
 interface DiffSummary {
 	schema_version: number;
 	threshold: number;
+	/**
+	 * The threshold in flat areas, such as a background.
+	 */
+	fill_threshold: number;
 	exclude_overlays: boolean;
 	steps: StepDiff[];
 	unmatched_steps: UnmatchedStep[];
@@ -936,6 +959,10 @@ interface StepDiff {
 	 * Of all the frame's pixels.
 	 */
 	changed_pct: number;
+	/**
+	 * The share that was ignored, or that shows something moving. At 100, nothing was compared.
+	 */
+	left_out_pct: number;
 	regions: ChangedRegion[];
 	diff_image_path: string | null;
 	run_frame: string;
@@ -1162,7 +1189,7 @@ export interface CompareOptions {
 	ignore?: Roi[];
 	/** Look only at this region. */
 	roi?: Roi;
-	/** A pixel differs when a colour channel is further off than this. Default: 8, or 32 for video. */
+	/** A pixel differs when a colour channel is further off than this. Default: 8 (2 in a flat area), or 32 for video. */
 	threshold?: number;
 	/** Seconds by which something may come early or late. Default: 1. */
 	slack?: number;
@@ -1176,17 +1203,19 @@ export interface CompareOptions {
 	afterFrom?: string;
 	/** Where to end in after. */
 	afterTo?: string;
+	/** Exit with 1 if more of a frame than this differs, or a frame is wholly left out. 0 fails on any difference. */
+	failAbove?: number;
 }
 export interface DiffOptions {
 	/** The folder for the report. Without it: reel.diff beside reel.gif.json. */
 	out?: string;
-	/** A pixel has changed when a colour channel differs by more than this; 24 unless set. */
+	/** A pixel has changed when a colour channel differs by more than this. Without it: 24, or 2 in a flat area. */
 	threshold?: number;
 	/** Leave out the overlays that Python clickcast draws into its frames. */
 	excludeOverlays?: boolean;
 	/** Leave out a rectangle, in the frame's pixels or in fractions of it. */
 	ignore?: string[];
-	/** Exit with 1 if more of a frame than this has changed, or a step is unmatched. 0 fails on any change. */
+	/** Exit with 1 if more of a frame than this has changed, or a step was not compared. 0 fails on any change. */
 	failAbove?: number;
 }
 export interface StepOptions {
@@ -1347,6 +1376,7 @@ export declare const FIELDS: {
 		readonly beforeTo: "before_to";
 		readonly afterFrom: "after_from";
 		readonly afterTo: "after_to";
+		readonly failAbove: "fail_above";
 	};
 	readonly DiffOptions: {
 		readonly out: "out";

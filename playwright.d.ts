@@ -8,7 +8,7 @@ type Engine = "chromium" | "firefox" | "webkit";
 type Format = "gif" | "mp4" | "webp" | "frames";
 type Pace = "fast" | "natural" | "slow" | "onboarding";
 type GridStyle = "full" | "ruler";
-type ErrorCode = ("navigation_error" | "timeout" | "invalid_selector" | "not_visible" | "disabled" | "script_error" | "expectation_failed" | "cancelled") | "usage" | "invalid_input" | "io" | "browser_missing" | "launch_failed" | "unsupported" | "browser_closed" | "page_unresponsive" | "document_gone" | "dialog_open" | "locator_missing" | "selector_ambiguous" | "stale" | "covered" | "wrong_element" | "internal";
+type ErrorCode = ("navigation_error" | "timeout" | "invalid_selector" | "not_visible" | "disabled" | "script_error" | "expectation_failed" | "cancelled") | "usage" | "invalid_input" | "io" | "browser_missing" | "launch_failed" | "unsupported" | "browser_closed" | "page_unresponsive" | "document_gone" | "dialog_open" | "input_blocked" | "locator_missing" | "selector_ambiguous" | "stale" | "covered" | "wrong_element" | "internal";
 type Notice = {
 	kind: "step";
 	position: number;

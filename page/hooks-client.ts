@@ -1,7 +1,8 @@
 // The isolated script's end of the wire to the hooks.
 
 import { report } from './timeline/report.js';
-import { ANSWER, HELLO, type Listening, LISTENS, QUESTION, type Questions, SHADOW_ROOT, SOCKET_BLOCKED } from './wire.js';
+import { ANSWER, type Beginning, HELLO, type Listening, LISTENS, QUESTION, type Questions } from './wire.js';
+import { SHADOW_ROOT, SOCKET_BLOCKED } from './wire.js';
 
 const wire = document.createElement('div');
 const probe = wire.appendChild(document.createComment(''));
@@ -15,9 +16,12 @@ export function connectHooks(onShadowRoot: (root: ShadowRoot) => void): void {
 }
 
 /** Undefined where the hooks could not run, as in a frame sandboxed without scripts. Null if the page has broken them. */
-export function ask<Name extends keyof Questions>(question: Name): Questions[Name] | null | undefined {
+export function ask<Name extends keyof Questions>(
+  question: Name,
+  given?: Beginning,
+): Questions[Name] | null | undefined {
   answer = undefined;
-  wire.dispatchEvent(new CustomEvent(QUESTION, { detail: question }));
+  wire.dispatchEvent(new CustomEvent(QUESTION, { detail: JSON.stringify({ question, given }) }));
   return answer === undefined ? undefined : (JSON.parse(answer) as Questions[Name]);
 }
 

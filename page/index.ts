@@ -14,6 +14,7 @@ import { guard, listenForInput, release } from './guard.js';
 import { held, hold } from './handles.js';
 import { ask, connectHooks } from './hooks-client.js';
 import { list, resolve } from './list/index.js';
+import { mayAddElement, noteBeginning, outstanding, watchLoad } from './outstanding.js';
 import { Refusal } from './refusal.js';
 import { isInView, screenful, scrollBy, scrollIntoView } from './scroll.js';
 import { cover, coverSecrets, uncover } from './secrets/cover.js';
@@ -24,23 +25,27 @@ import { query } from './selectors/query.js';
 import { nearest, selectorFor } from './selectors/suggest.js';
 import { keepSelectsShut } from './selects.js';
 import { begin, settle } from './settle.js';
+import { isShown, isShownOrFading, shownText } from './shown.js';
 import { beginStill, boxesMatching, boxesThrough, endStill, flatten, holdAnimations } from './still.js';
 import { restoreStorage, saveStorage } from './storage/origin.js';
 import { callbacksRun, nextFrame } from './time.js';
 import { textInView } from './timeline/seen.js';
 import { flushShifts, watchShifts } from './timeline/shifts.js';
 import { flushText, watchText } from './timeline/text.js';
-import { addShadowRoot, focusedElement } from './tree.js';
+import { addShadowRoot, closest, focusedElement } from './tree.js';
+import type { Beginning } from './wire.js';
 
 const MATCHES_RETURNED = 5;
+const VISIBILITY = { laid_out: isVisible, shown: isShown, shown_or_fading: isShownOrFading };
 
 const methods = {
-  begin() {
+  begin(beginning: Beginning) {
     if (!callbacksRun) return;
     listenForInput();
     endTyping();
     forgetScriptedValues();
-    begin();
+    begin(beginning);
+    noteBeginning(beginning);
   },
   async settle(sliceMs: number, listOnly: boolean, unseen: boolean) {
     const calm = await settle(sliceMs, listOnly, unseen);
@@ -54,7 +59,10 @@ const methods = {
   async nextFrame() {
     await nextFrame();
   },
-  timerSet: () => ask('timerSet') ?? false,
+  outstanding,
+  mayAddElement,
+  isLink: (handle: number) => closest(held(handle), 'a[href]:not([href^="#"])') !== undefined,
+  shownText: (handle: number) => shownText(held(handle)),
   cover,
   scriptedValues: ordinaryScriptedValues,
   restoreStorage,
@@ -67,11 +75,11 @@ const methods = {
   selectorByRole: (handle: number) => selectorByRole(held(handle)),
   selectorFor: (handle: number) => selectorFor(held(handle)),
   location: () => ({ url: location.href, title: document.title }),
-  query(selector: string) {
+  query(selector: string, visibility: keyof typeof VISIBILITY = 'laid_out') {
     const { elements, frames } = query(selector);
     return {
       count: elements.length,
-      visible: elements.some(isVisible),
+      visible: elements.some(VISIBILITY[visibility]),
       handles: elements.slice(0, MATCHES_RETURNED).map(hold),
       frames: frames.map(frame => ({ owner: hold(frame.owner), selector: frame.selector })),
     };
@@ -159,5 +167,6 @@ if (!Object.hasOwn(globalThis, '__clickcast')) {
     watchText();
     watchShifts();
     watchSecretValues();
+    watchLoad();
   }
 }

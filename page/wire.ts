@@ -22,34 +22,77 @@ export const DIALOG_DISMISSED = 'clickcast:dialog-dismissed';
 export const LISTENS = 'clickcast:listens';
 export type Listening = 'click' | 'drop';
 
-export interface OpenRequest {
+/** How long a check waits for what owes no answer: a socket, a stream, a worker or a timer. */
+export const GRACE_MS = 3000;
+/** A timer this long, or work this old, is an idle timeout or the like, and no result of a step. */
+export const UNRELATED_AFTER_MS = 30_000;
+/** A hint only. It shortens the wait for a request that no input asked for. */
+export const POLL_PROTOCOL_URL = /long-?_?poll|\/(poll(ing)?|cometd?)\/?($|\?)|\/cometd\/|transport=polling|\/sockjs/i;
+
+/** What set work off: a step's input, the document's load, or neither, as with a message from a server. */
+export type Origin = 'input' | 'load' | 'other';
+export type ChannelKind = 'socket' | 'stream' | 'worker';
+
+export interface Beginning {
+  /** Null for a step that only waits or looks. */
+  origin: Origin | null;
+  timeoutMs: number;
+}
+
+export interface Task {
+  origin: Origin;
+  /** The latest action set it off. */
+  latest: boolean;
+  ageMs: number;
+  /** It descends from a timer that repeats. */
+  looping: boolean;
+  /** Time since it was first seen to repeat, by a timer or by a request. */
+  repeatingMs: number | null;
+  /** The timeout of the step that gave the input. */
+  timeoutMs: number;
+}
+
+export interface Timer extends Task {
+  delay: number;
+  /** Time until it fires. */
+  dueMs: number;
+}
+
+export interface NamedTask extends Task {
+  name: string;
+}
+
+export interface OpenRequest extends NamedTask {
   method: string;
   url: string;
-  ageMs: number;
+  /** An input asked for it, and the page is waiting for the answer. */
+  owed: boolean;
   /** Set off by the input itself, rather than by a load or by the answer to another request. */
   firstHand: boolean;
-  /** Set off by something that repeats. */
-  looping: boolean;
   /** A request that began later has had its answer. */
   overtaken: boolean;
 }
 
-/** The unfinished work that the latest action, or the load, set off. */
+/** All the work that has not ended. */
 export interface Work {
-  /** The delay of each timer. */
-  timers: number[];
-  /** The period of each timer that repeats. */
-  loops: number[];
+  timers: Timer[];
   requests: OpenRequest[];
-  /** The age of each message to a worker, socket or database that has had no reply. */
-  exchanges: number[];
-  /** Time since a piece of work that does not repeat last ended. */
+  /** The messages to a worker, socket or database that have had no reply. */
+  exchanges: NamedTask[];
+  channels: (NamedTask & { kind: ChannelKind })[];
+  /** Time since a piece of the latest action's work that does not repeat last ended. */
   idleMs: number;
+  /** Time since an input last sent something to a server or a worker, or had an answer. */
+  sentMs: number | null;
+  /** A server has answered the latest input with 202, so the result comes later. */
+  accepted: boolean;
 }
 
 export interface Questions {
-  /** An action is about to happen: what runs already is background from now on. */
+  /** An action is about to happen: what runs already is background from now on. Takes a `Beginning`. */
   begin: null;
+  /** The step that gave the latest input is over. */
+  endInput: null;
   /** From now on, actions send nothing on a WebSocket. */
   blockSockets: null;
   /** From now on, a call that would open a modal dialog of the browser's fails. */
@@ -57,8 +100,11 @@ export interface Questions {
   /** Whether a script could be animating a canvas. */
   mayRedraw: boolean;
   work: Work;
-  /** Whether any timer that does not repeat is due soon, whatever set it. */
-  timerSet: boolean;
+  /** The requests of inputs that have ended without an answer since the latest input began. */
+  dropped: string[];
+  idleMs: number;
   /** Whether the script now running is background. */
   background: boolean;
+  /** Whether the script now running is inside `checkValidity()`. */
+  checkingValidity: boolean;
 }

@@ -1,43 +1,132 @@
 // Follows which action the running script descends from.
 
-import { now } from './wrap.js';
+import type { Beginning, Origin } from '../wire.js';
+import { listen, now } from './wrap.js';
 
 export interface Cause {
   /** Which action; the load is 0. */
   readonly action: number;
+  readonly origin: Origin;
+  /** The timeout of the step that gave the input. */
+  readonly timeoutMs: number;
+  /** It leads back to an input event. Otherwise the script is only taken to be the latest action's. */
+  readonly traced: boolean;
   readonly firstHand: boolean;
+  /** It descends from a timer that repeats. */
   readonly looping: boolean;
+  /** When it was first seen to repeat, by a timer or by a request. */
+  readonly repeatsSince: number | undefined;
   /** The timers that led here, oldest first. */
   readonly trail: readonly { callback: unknown; source: string; delay: number }[];
+  /** The requests whose answers led here, oldest first. */
+  readonly answers: readonly { address: string; signature: string; ok: boolean }[];
 }
 
 /** Promise continuations are told apart by lasting this many microtasks. Deeper ones count as caused. */
 const MICROTASK_HOPS = 24;
+/** Script of unknown cause, such as an observer's, counts as an input's for this long after its work. */
+const UNTRACED_MS = 3000;
+const INPUT_EVENT = /click$|^(mouse|pointer|touch|key|drag)|^(drop|wheel|input|change|submit|contextmenu)$/;
 
 const microtask = queueMicrotask.bind(globalThis);
 const eventCauses = new WeakMap<EventTarget, Cause>();
-let latest: Cause = { action: 0, firstHand: false, looping: false, trail: [] };
+/** The cause of the latest message to each port of a `MessageChannel`, and `inputRuns` when it was posted. */
+const posted = new WeakMap<EventTarget, { cause: Cause; inputRuns: number }>();
+const pushers = new WeakSet<EventTarget>();
+let latest: Cause = {
+  action: 0,
+  origin: 'load',
+  timeoutMs: 0,
+  traced: false,
+  firstHand: false,
+  looping: false,
+  repeatsSince: undefined,
+  trail: [],
+  answers: [],
+};
 let running: Cause | undefined;
 let hopsLeft = 0;
 let workEndedAt = 0;
+let inInputStep = false;
+/** The step under way gives input, which has yet to reach this document. */
+let awaitsInput = false;
+let inputActiveAt = 0;
+/** How often an input's script has run, and the cause of the last run unless that was an input event. */
+let inputRuns = 0;
+let lastInputRun: Cause | undefined;
+let inputSentAt: number | undefined;
 
-export function beginAction(): void {
-  latest = { action: latest.action + 1, firstHand: true, looping: false, trail: [] };
+export function endInputStep(): void {
+  if (inInputStep) inputActiveAt = now();
+  inInputStep = false;
+}
+
+/** A step that only waits or looks has no origin, and leaves the one before in place. */
+export function beginAction({ origin, timeoutMs }: Beginning): void {
+  endInputStep();
+  latest = { ...latest, action: latest.action + 1, firstHand: true };
+  if (origin) latest = { ...latest, origin, timeoutMs };
+  inInputStep = awaitsInput = origin === 'input';
   workEndedAt = now();
 }
 
+/** A step may wait long for its element, so its input counts from the first event. */
+export function watchInput(onArrival: () => void): void {
+  const arrive = (event: Event): void => {
+    inputRuns++;
+    lastInputRun = undefined;
+    if (!awaitsInput) return;
+    inInputStep = true;
+    // A page may fire these itself.
+    if (!event.isTrusted) return;
+    awaitsInput = false;
+    onArrival();
+  };
+  for (const type of ['pointerdown', 'pointerup', 'keydown', 'keyup', 'wheel', 'input', 'change']) {
+    listen(window, type, arrive, { capture: true, passive: true });
+  }
+}
+
+/** A framework's scheduler posts itself one message for all its updates, so an input's that came since outranks it. */
+function postedCause(port: EventTarget): Cause | undefined {
+  const message = posted.get(port);
+  const cause = message && (message.inputRuns === inputRuns ? message.cause : lastInputRun);
+  // A render is what asks for the next screen's data.
+  return cause && isInputWork(cause) ? { ...cause, firstHand: true } : cause;
+}
+
+export function creditMessage(port: EventTarget): void {
+  posted.set(port, { cause: currentCause(), inputRuns });
+}
+
 export function currentCause(): Cause {
-  const target = window.event?.target;
-  return running ?? (target && eventCauses.get(target)) ?? latest;
+  if (running) return running;
+  const { event } = window;
+  const target = event?.target;
+  const credited = target && (eventCauses.get(target) ?? postedCause(target));
+  if (credited) return credited;
+  if (target && pushers.has(target)) return { ...latest, origin: 'other' };
+  if (latest.origin !== 'input') return latest;
+  if (!inInputStep && now() - inputActiveAt > UNTRACED_MS) return { ...latest, origin: 'other' };
+  return event?.isTrusted && INPUT_EVENT.test(event.type) ? { ...latest, traced: true } : latest;
 }
 
 export function isLatest(cause: Cause): boolean {
   return cause.action === latest.action;
 }
 
+/** Whether it is an input's own work, as opposed to a poll or a clock that the input started. */
+export function isInputWork(cause: Cause): boolean {
+  return cause.origin === 'input' && cause.repeatsSince === undefined;
+}
+
 /** Credits `cause` with the script that runs from here to the end of the task. */
 export function enter(cause: Cause): void {
   running = cause;
+  if (isInputWork(cause)) {
+    inputRuns++;
+    lastInputRun = cause;
+  }
   if (hopsLeft === 0) microtask(hop);
   hopsLeft = MICROTASK_HOPS;
 }
@@ -52,10 +141,26 @@ export function creditEvents(target: EventTarget, cause: Cause): void {
   eventCauses.set(target, cause);
 }
 
+/** From now on `target` fires events of its own accord, so neither an input nor the load is credited with them. */
+export function creditNobody(target: EventTarget): void {
+  eventCauses.delete(target);
+  pushers.add(target);
+}
+
 export function workEnded(cause: Cause): void {
   if (isLatest(cause) && !cause.looping) workEndedAt = now();
+  if (isInputWork(cause) && cause.traced) inputActiveAt = now();
 }
 
 export function idleMs(): number {
   return now() - workEndedAt;
+}
+
+/** Notes contact with a server or a worker, whose real reply may come over any channel. */
+export function noteSent(cause: Cause): void {
+  if (isInputWork(cause)) inputSentAt = now();
+}
+
+export function inputSentMs(): number | null {
+  return inputSentAt === undefined ? null : now() - inputSentAt;
 }

@@ -2,51 +2,88 @@
 // timers, requests, listeners and closed shadow roots. It adds no globals and changes no behaviour.
 
 import { stringify } from '../json.js';
-import { ANSWER, HELLO, QUESTION, type Questions, SHADOW_ROOT, SMOOTH_SCROLL, SOCKET_BLOCKED } from '../wire.js';
-import { beginAction, currentCause, idleMs, isLatest } from './cause.js';
+import { ANSWER, type Beginning, HELLO, QUESTION, type Questions, type Task, type Work } from '../wire.js';
+import { SHADOW_ROOT, SMOOTH_SCROLL, SOCKET_BLOCKED } from '../wire.js';
+import { beginAction, type Cause, currentCause, endInputStep, idleMs, inputSentMs, isLatest } from './cause.js';
+import { watchInput } from './cause.js';
+import { channels, exchanges, hookChannels } from './channels.js';
 import { dismissDialogs } from './dialogs.js';
 import { hookDrawing, mayRedraw } from './drawing.js';
 import { answerListens, hookListeners } from './listeners.js';
-import { exchanges, hookRequests, requests } from './requests.js';
+import { beginInput, disownEarlyRequests, dropped, hookRequests, nameOf, requests, wasAccepted } from './requests.js';
 import { blockSockets, hookSockets } from './sockets.js';
 import { hookTimers, timers } from './timers.js';
 import { dispatch, listen, now, quietly, wrap } from './wrap.js';
 import { hookWrites } from './writes.js';
 
 const { apply } = Reflect;
+const { parse } = JSON;
 const { appendChild } = Node.prototype;
 const NativeEvent = CustomEvent;
-const SOON_MS = 5000;
 
-const delays = (looping: boolean): number[] =>
-  [...timers.values()].filter(({ cause }) => isLatest(cause) && cause.looping === looping).map(timer => timer.delay);
+let validityChecks = 0;
 
-const answers: { [Name in keyof Questions]: () => Questions[Name] } = {
-  begin() {
-    beginAction();
-    for (const work of [requests, exchanges]) work.clear();
+function task({ cause, since }: { cause: Cause; since: number }): Task {
+  const { origin, looping, repeatsSince, timeoutMs } = cause;
+  const repeatingMs = repeatsSince === undefined ? null : now() - repeatsSince;
+  return { origin, latest: isLatest(cause), ageMs: now() - since, looping, repeatingMs, timeoutMs };
+}
+
+/** The bookkeeping fails quietly on a page that has broken these, and would then report that nothing is going on. */
+function builtInsWork(): boolean {
+  const [key] = [1, 0].filter(each => each > 0);
+  return new Map().set(key, 0).delete(1) && new Set().add(1).delete(1);
+}
+
+function listWork(): Work {
+  if (!builtInsWork()) throw new Error('the page has broken built-ins');
+  return {
+    timers: [...timers.values()].map(timer => ({ ...task(timer), delay: timer.delay, dueMs: timer.dueAt - now() })),
+    requests: [...requests].map(request => {
+      const { method, url, owed, overtaken = false, cause } = request;
+      return { ...task(request), name: nameOf(request), method, url, owed, overtaken, firstHand: cause.firstHand };
+    }),
+    exchanges: [...exchanges.values()].map(exchange => ({ ...task(exchange), name: exchange.name })),
+    channels: [...channels.values()].map(channel => ({ ...task(channel), name: channel.name, kind: channel.kind })),
+    idleMs: idleMs(),
+    sentMs: inputSentMs(),
+    accepted: wasAccepted(),
+  };
+}
+
+const answers: { [Name in keyof Questions]: (given: Beginning) => Questions[Name] } = {
+  begin(beginning) {
+    beginAction(beginning);
+    if (beginning.origin === 'input') beginInput();
+    return null;
+  },
+  endInput() {
+    endInputStep();
     return null;
   },
   blockSockets,
   dismissDialogs,
   mayRedraw,
-  work: () => ({
-    timers: delays(false),
-    loops: delays(true),
-    requests: [...requests].map(({ method, url, since, overtaken = false, cause: { firstHand, looping } }) => ({
-      method,
-      url,
-      ageMs: now() - since,
-      firstHand,
-      looping,
-      overtaken,
-    })),
-    exchanges: [...exchanges.values()].map(since => now() - since),
-    idleMs: idleMs(),
-  }),
-  timerSet: () => [...timers.values()].some(({ delay, cause }) => !cause.looping && delay <= SOON_MS),
+  work: listWork,
+  dropped: () => dropped,
+  idleMs,
   background: () => !isLatest(currentCause()),
+  checkingValidity: () => validityChecks > 0,
 };
+
+function hookValidityChecks(): void {
+  const owners = [HTMLFormElement, HTMLInputElement, HTMLSelectElement, HTMLTextAreaElement, ElementInternals];
+  for (const { prototype } of owners) {
+    wrap<unknown, [], boolean>(prototype, 'checkValidity', check => {
+      validityChecks++;
+      try {
+        return check();
+      } finally {
+        validityChecks--;
+      }
+    });
+  }
+}
 
 function hookScrolling(): void {
   for (const owner of [window, Element.prototype]) {
@@ -65,12 +102,18 @@ function connect(hello: Event): void {
   hookDrawing();
   hookTimers();
   hookRequests();
+  watchInput(disownEarlyRequests);
+  hookChannels();
   hookSockets(url => dispatch(wire, new NativeEvent(SOCKET_BLOCKED, { detail: url })));
   hookListeners();
   hookScrolling();
   hookWrites();
+  hookValidityChecks();
   const answer = (value: unknown): void => dispatch(wire, new NativeEvent(ANSWER, { detail: quietly(() => stringify(value ?? null)) ?? 'null' }));
-  listen(wire, QUESTION, event => answer(quietly<unknown>(answers[(event as CustomEvent<keyof Questions>).detail])));
+  listen(wire, QUESTION, event => {
+    const asked = parse((event as CustomEvent<string>).detail) as { question: keyof Questions; given: Beginning };
+    answer(quietly<unknown>(() => answers[asked.question](asked.given)));
+  });
   answerListens(window, answer);
   // An event cannot carry a closed root to the other world, but a node that both hold can sit in it for a moment.
   const announce = (root: ShadowRoot): ShadowRoot => {

@@ -1,46 +1,91 @@
-import { type Cause, creditEvents, currentCause, enter, isLatest, workEnded } from './cause.js';
+// Follows each fetch, XMLHttpRequest and file read until it has its answer.
+
+import { type Cause, creditEvents, currentCause, enter, isInputWork, isLatest, noteSent, workEnded } from './cause.js';
+import { channels, openChannel } from './channels.js';
+import { causeOfRequest, type Identity, identify, isKnownLongPoll, noteAnswered, noteInput } from './polls.js';
 import { listen, now, quietly, wrap } from './wrap.js';
 
-interface Started {
+export interface Started extends Identity {
   method: string;
   url: string;
   since: number;
   cause: Cause;
+  /** An input asked for it, and the page is waiting for the answer. */
+  owed: boolean;
+  status?: number;
   overtaken?: boolean;
 }
 
-/** The requests that the latest action started. */
+/** A background request that has been open for this long is being held by the server. */
+const HELD_MS = 1000;
+const MAX_ANSWERS_KEPT = 32;
+const ACCEPTED = 202;
+
+/** The requests that have not ended. */
 export const requests = new Set<Started>();
-/** When the latest action last sent something to each worker, socket or database that has not replied. */
-export const exchanges = new Map<EventTarget, number>();
+export const dropped: string[] = [];
+let accepted = false;
 
 const { apply } = Reflect;
 const { then } = Promise.prototype;
 const NativeRequest = Request;
-const responses = new WeakMap<object, Started>();
+/** The request behind each response and each body. */
+const sources = new WeakMap<object, Started>();
 
-function start(method: unknown, url: unknown): Started {
-  return { method: String(method ?? 'GET').toUpperCase(), url: String(url), since: now(), cause: currentCause() };
+export const nameOf = ({ method, url }: Started): string => `${method} ${url}`;
+
+/** Whether a server has told the latest input that the result comes later. */
+export const wasAccepted = (): boolean => accepted;
+
+export function beginInput(): void {
+  accepted = false;
+  dropped.length = 0;
+  noteInput([...requests].filter(({ owed, method, since }) => !owed && method === 'GET' && now() - since > HELD_MS));
 }
 
-const answered = (request: Started): Cause => ({ ...request.cause, firstHand: false });
+/** What a script of unknown cause asked for while the step was still waiting for its element is not the input's. */
+export function disownEarlyRequests(): void {
+  for (const request of requests) if (isLatest(request.cause) && !request.cause.traced) request.owed = false;
+}
+
+function start(verb: unknown, target: unknown, body: unknown, isBeacon = false): Started {
+  const [method, url, since] = [String(verb ?? 'GET').toUpperCase(), String(target), now()];
+  const identity = identify(method, url, body);
+  const cause = causeOfRequest(currentCause(), identity, since);
+  noteSent(cause);
+  const owed = isInputWork(cause) && !isBeacon && !isKnownLongPoll(identity);
+  return { ...identity, method, url, since, cause, owed };
+}
+
+function answered({ cause, address, signature, status = 0, since }: Started): Cause {
+  const answers = [...cause.answers.slice(-MAX_ANSWERS_KEPT), { address, signature, ok: status > 0 && status < 400 }];
+  const repeatsSince = cause.repeatsSince ?? (cause.looping ? since : undefined);
+  return { ...cause, firstHand: false, repeatsSince, answers };
+}
 
 function end(request: Started): void {
   if (!requests.delete(request)) return;
   for (const open of requests) open.overtaken ||= open.since <= request.since;
   workEnded(request.cause);
+  if (request.status === undefined) {
+    if (request.owed) dropped.push(nameOf(request));
+    return;
+  }
+  noteSent(request.cause);
+  if (request.status < 400) noteAnswered(request);
+  accepted ||= request.owed && request.status === ACCEPTED;
 }
 
 /** Returns a new promise, so that a rejection which the page ignores still counts as unhandled. */
 function track<T>(request: Started, promise: Promise<T>, onValue?: (value: T) => void): Promise<T> {
-  if (isLatest(request.cause)) requests.add(request);
+  requests.add(request);
   const resume = (): void => {
     quietly(() => end(request));
-    enter(answered(request));
+    quietly(() => enter(answered(request)));
   };
   const resolved = (value: T): T => {
-    resume();
     quietly(() => onValue?.(value));
+    resume();
     return value;
   };
   const rejected = (reason: unknown): never => {
@@ -54,13 +99,77 @@ function hookFetch(): void {
   wrap<unknown, [unknown, RequestInit?], Promise<Response>>(window, 'fetch', (send, args) => {
     const [input, init] = args;
     const given = input instanceof NativeRequest ? input : undefined;
-    const request = start(init?.method ?? given?.method, given?.url ?? input);
-    return track(request, send(...args), response => responses.set(response, request));
+    // These options say that the page does not wait for the answer, or cannot read it.
+    const isBeacon = Boolean(init?.keepalive ?? given?.keepalive) || (init?.mode ?? given?.mode) === 'no-cors';
+    const request = start(init?.method ?? given?.method, given?.url ?? input, init?.body ?? given, isBeacon);
+    return track(request, send(...args), response => {
+      request.status = response.status;
+      sources.set(response, request);
+      if (response.body) sources.set(response.body, request);
+    });
   });
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'bytes', 'formData']) {
     wrap<Response, [], Promise<unknown>>(Response.prototype, name, (read, _, response) => {
-      const request = responses.get(response);
+      const request = sources.get(response);
       return request ? track(request, read()) : read();
+    });
+  }
+  wrap<Response, [], Response>(Response.prototype, 'clone', (clone, _, response) => {
+    const [copy, request] = [clone(), sources.get(response)];
+    for (const part of [copy, copy.body, response.body]) if (request && part) sources.set(part, request);
+    return copy;
+  });
+  wrap<unknown, unknown[], boolean>(Navigator.prototype, 'sendBeacon', (send, args) => {
+    noteSent(currentCause());
+    return send(...args);
+  });
+}
+
+function openStream(key: object, request: Started): void {
+  openChannel(key, 'stream', `more of ${nameOf(request)}`, request.cause);
+}
+
+/** A body that the page reads piece by piece is a stream, which need never end. */
+function hookBodyStreams(): void {
+  const { prototype } = ReadableStream;
+  const openUntil = (stream: object, ended: Promise<unknown>): void => {
+    const request = sources.get(stream);
+    if (!request) return;
+    openStream(stream, request);
+    const close = (): unknown => quietly(() => channels.delete(stream));
+    apply(then, ended, [close, close]);
+  };
+  wrap<object, unknown[], object>(prototype, 'pipeThrough', (pipe, args, stream) => {
+    const [piped, request] = [pipe(...args), sources.get(stream)];
+    if (request) sources.set(piped, request);
+    return piped;
+  });
+  wrap<object, unknown[], ReadableStreamDefaultReader>(prototype, 'getReader', (get, args, stream) => {
+    const reader = get(...args);
+    openUntil(stream, reader.closed);
+    return reader;
+  });
+  wrap<object, unknown[], Promise<void>>(prototype, 'pipeTo', (pipe, args, stream) => {
+    const piped = pipe(...args);
+    if (!sources.has(stream)) return piped;
+    openUntil(stream, piped);
+    // A new promise, as in `track`.
+    return apply(then, piped, []) as Promise<void>;
+  });
+  for (const name of ['values', Symbol.asyncIterator]) {
+    wrap<object, unknown[], object>(prototype, name, (iterate, args, stream) => {
+      const [iterator, request] = [iterate(...args), sources.get(stream)];
+      if (!request) return iterator;
+      openStream(stream, request);
+      const close = (): unknown => quietly(() => channels.delete(stream));
+      for (const step of ['next', 'return']) {
+        wrap<object, unknown[], Promise<IteratorResult<unknown>>>(iterator, step, (take, passed) => {
+          const taken = take(...passed);
+          apply(then, taken, [({ done }: IteratorResult<unknown>) => done && close(), close]);
+          return taken;
+        });
+      }
+      return iterator;
     });
   }
 }
@@ -70,62 +179,48 @@ function hookXhr(): void {
   wrap<XMLHttpRequest, [unknown, unknown], void>(XMLHttpRequest.prototype, 'open', (open, args, xhr) => {
     open(...args);
     opened.set(xhr, args);
+    // Opening it again drops its request without an event.
+    const earlier = sources.get(xhr);
+    if (earlier) end(earlier);
   });
   wrap<XMLHttpRequest, unknown[], void>(XMLHttpRequest.prototype, 'send', (send, args, xhr) => {
     const [method, url] = opened.get(xhr) ?? [];
-    const request = start(method, url);
+    const request = start(method, url, args[0]);
     creditEvents(xhr, answered(request));
     send(...args);
     // A synchronous request is over already.
-    if (xhr.readyState === xhr.DONE || !isLatest(request.cause)) return;
+    if (xhr.readyState === xhr.DONE) return;
     requests.add(request);
-    listen(xhr, 'loadend', () => end(request), { once: true });
+    const isReused = sources.has(xhr);
+    sources.set(xhr, request);
+    if (isReused) return;
+    listen(xhr, 'readystatechange', () => xhrChanged(xhr));
   });
 }
 
-function awaitReply(target: EventTarget, replies: string[]): void {
-  const cause = currentCause();
-  if (!isLatest(cause) || cause.looping || exchanges.has(target)) return;
-  exchanges.set(target, now());
-  const replied = (): void => {
-    if (exchanges.delete(target)) workEnded(cause);
-  };
-  for (const type of replies) listen(target, type, replied, { once: true });
-}
-
-function hookExchanges(): void {
-  for (const [owner, name] of [[Worker.prototype, 'postMessage'], [WebSocket.prototype, 'send']] as const) {
-    wrap<EventTarget, unknown[], void>(owner, name, (send, args, target) => {
-      send(...args);
-      awaitReply(target, ['message']);
-    });
-  }
-  const databaseCalls = [[IDBFactory.prototype, 'open'], [IDBDatabase.prototype, 'transaction']] as const;
-  for (const [owner, name] of databaseCalls) {
-    wrap<unknown, unknown[], EventTarget>(owner, name, (call, args) => {
-      const operation = call(...args);
-      awaitReply(operation, name === 'open' ? ['success', 'error'] : ['complete', 'abort']);
-      return operation;
-    });
-  }
+function xhrChanged(xhr: XMLHttpRequest): void {
+  const request = sources.get(xhr);
+  if (!request || !requests.has(request)) return;
+  if (xhr.status > 0) request.status = xhr.status;
+  creditEvents(xhr, answered(request));
+  // Its answer has begun, and may be a stream.
+  if (xhr.readyState === xhr.LOADING) request.owed = false;
+  if (xhr.readyState === xhr.DONE) end(request);
 }
 
 /** A page that is given a file usually reads it before it shows anything. */
 function hookFileReads(): void {
   for (const name of ['text', 'arrayBuffer', 'bytes']) {
-    wrap<Blob, [], Promise<unknown>>(Blob.prototype, name, read => track(start('READ', 'a file'), read()));
-  }
-  for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer', 'readAsBinaryString']) {
-    wrap<FileReader, unknown[], void>(FileReader.prototype, name, (read, args, reader) => {
-      read(...args);
-      awaitReply(reader, ['loadend']);
+    wrap<Blob, [], Promise<unknown>>(Blob.prototype, name, read => {
+      const [method, url, cause] = ['READ', 'a file', currentCause()];
+      return track({ address: url, signature: url, method, url, since: now(), cause, owed: false }, read());
     });
   }
 }
 
 export function hookRequests(): void {
   hookFetch();
+  hookBodyStreams();
   hookXhr();
-  hookExchanges();
   hookFileReads();
 }

@@ -1,5 +1,5 @@
 import { type Cause, currentCause, enter, workEnded } from './cause.js';
-import { quietly, wrap } from './wrap.js';
+import { now, quietly, wrap } from './wrap.js';
 
 type Callback = (...args: unknown[]) => unknown;
 type TimerArgs = [handler: unknown, delay?: unknown, ...rest: unknown[]];
@@ -13,18 +13,19 @@ const { apply } = Reflect;
 const sourceOf = Function.prototype.toString;
 
 /** The timers that have yet to fire, by id. */
-export const timers = new Map<unknown, { delay: number; cause: Cause }>();
+export const timers = new Map<unknown, { delay: number; since: number; dueAt: number; cause: Cause }>();
 
 /** The cause that a timer's callback runs under. A timer that keeps setting itself again is a loop. */
 function follow(parent: Cause, callback: Callback, delay: number, repeats: boolean): Cause {
   if (parent.looping) return parent;
   const last = parent.trail.at(-1);
-  if (repeats || (last?.callback === callback && last.delay === delay)) return { ...parent, looping: true };
+  const loop = (): Cause => ({ ...parent, looping: true, repeatsSince: parent.repeatsSince ?? now() });
+  if (repeats || (last?.callback === callback && last.delay === delay)) return loop();
   const source: string = apply(sourceOf, callback, []);
   const alike = parent.trail.filter(timer => timer.source === source && timer.delay === delay).length;
   const chained = parent.trail.filter(timer => timer.delay >= YIELD_MS).length;
-  const looping = alike >= SAME_TIMER_LIMIT || chained >= CHAIN_LIMIT;
-  return { ...parent, looping, trail: [...parent.trail, { callback, source, delay }] };
+  if (alike >= SAME_TIMER_LIMIT || chained >= CHAIN_LIMIT) return loop();
+  return { ...parent, trail: [...parent.trail, { callback, source, delay }] };
 }
 
 function hookTimer(name: string, repeats: boolean): void {
@@ -33,14 +34,16 @@ function hookTimer(name: string, repeats: boolean): void {
     if (typeof handler !== 'function') return set(...args);
     const delay = Number(wanted) || 0;
     const cause = follow(currentCause(), handler as Callback, delay, repeats);
+    const timer = { delay, since: now(), dueAt: now() + delay, cause };
     const fire = function (this: unknown, ...passed: unknown[]): unknown {
-      if (!repeats) quietly(() => timers.delete(id));
+      if (repeats) timer.dueAt = now() + delay;
+      else quietly(() => timers.delete(id));
       workEnded(cause);
       enter(cause);
       return apply(handler, this, passed);
     };
     const id = set(fire, wanted, ...rest);
-    timers.set(id, { delay, cause });
+    timers.set(id, timer);
     return id;
   });
 }

@@ -1,5 +1,5 @@
 // Taken before the page's scripts run, since a page may replace them.
-const { apply } = Reflect;
+const { apply, construct } = Reflect;
 const NativeProxy = Proxy;
 const { addEventListener, dispatchEvent } = EventTarget.prototype;
 
@@ -8,10 +8,10 @@ export const now = performance.now.bind(performance);
 /** Puts `around` in the way of a built-in method, which keeps its name and still reads as native code. */
 export function wrap<Self, Args extends unknown[], Result>(
   owner: object | undefined,
-  name: string,
+  name: string | symbol,
   around: (call: (...args: Args) => Result, args: Args, self: Self) => Result,
 ): void {
-  const methods = owner as Record<string, (...args: Args) => Result> | undefined;
+  const methods = owner as Record<string | symbol, (...args: Args) => Result> | undefined;
   const original = methods?.[name];
   if (!methods || typeof original !== 'function') return;
   methods[name] = new NativeProxy(original, {
@@ -34,6 +34,20 @@ export function wrap<Self, Args extends unknown[], Result>(
         // If it was we who failed, on a built-in that the page has broken, the page must not notice.
         return outcome ? outcome() : (apply(target, self, args) as Result);
       }
+    },
+  });
+}
+
+/** Has `made` see each object that a global constructor makes. */
+export function wrapConstructor<Made>(name: string, made: (instance: Made) => void): void {
+  const globals = globalThis as unknown as Record<string, new (...args: unknown[]) => object>;
+  const original = globals[name];
+  if (!original) return;
+  original.prototype.constructor = globals[name] = new NativeProxy(original, {
+    construct(target, args, subclass) {
+      const instance = construct(target, args, subclass) as object;
+      quietly(() => made(instance as Made));
+      return instance;
     },
   });
 }

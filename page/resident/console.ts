@@ -35,7 +35,7 @@ function format([first, ...rest]: unknown[]): string {
   return [filled, ...rest.map(show)].join(' ');
 }
 
-let omitted = 0;
+const omitted = { 'console errors': 0, 'console messages': 0 };
 
 /** A handler of the page's may yet say that it has dealt with these. */
 const raised: { event: Event; at: number; error: unknown; source: string | null }[] = [];
@@ -45,13 +45,15 @@ export function flushConsole(): void {
   for (const { event, at, error, source } of raised.splice(0)) {
     if (!event.defaultPrevented && hasRoom('error')) tell({ kind: 'exception', message: describe([error]), source }, at);
   }
-  if (omitted > 0) tell({ kind: 'omitted', count: omitted });
-  omitted = 0;
+  for (const what of ['console errors', 'console messages'] as const) {
+    if (omitted[what] > 0) tell({ kind: 'omitted', what, count: omitted[what] });
+    omitted[what] = 0;
+  }
 }
 
 function hasRoom(level: string): boolean {
   const room = outbox.length < BACKLOG * (level === 'error' ? 2 : 1);
-  if (!room) omitted++;
+  if (!room) omitted[level === 'error' ? 'console errors' : 'console messages']++;
   return room;
 }
 
@@ -69,7 +71,7 @@ function log(level: string, parts: unknown[]): void {
 }
 
 function raise(event: Event, error: unknown, source: string | null): void {
-  if (raised.length >= BACKLOG) omitted++;
+  if (raised.length >= BACKLOG) omitted['console errors']++;
   else if (event.isTrusted) raised.push({ event, at: Date.now(), error, source });
 }
 

@@ -5,7 +5,7 @@ import { outbox } from './builtins.js';
 export type News =
   | { kind: 'console'; level: string; text: string; url?: string }
   | { kind: 'exception'; message: string; source: string | null }
-  | { kind: 'omitted'; count: number }
+  | { kind: 'omitted'; what: 'console errors' | 'console messages'; count: number }
   | { kind: 'popup'; url: string }
   | { kind: 'picker' }
   | { kind: 'dragged' }

@@ -19,14 +19,19 @@ export function blockOf(element: Element): Element {
   return parent ? blockOf(parent) : element;
 }
 
-/** Undefined if the block has more than `limit` elements. What a person types is not read. */
-export function readLines(block: Element, limit: number): Map<Element, Line> | undefined {
+/**
+ * Undefined if the block has more than `limit` elements. What a person types is not read.
+ * The elements that are drawn are added to `drawn`.
+ */
+export function readLines(block: Element, limit: number, drawn: Element[]): Map<Element, Line> | undefined {
+  const earlier = drawn.length;
   const lines = new Map<Element, Line>();
   let visited = 0;
   const visit = (element: Element, outerOwner: Element): void => {
     if (++visited > limit || UNREAD.has(element.localName) || (element as HTMLElement).isContentEditable) return;
     const style = getComputedStyle(element);
     if (style.display !== 'contents' && !element.checkVisibility({ opacityProperty: true })) return;
+    drawn.push(element);
     const owner = flowsInline(style) ? outerOwner : element;
     const closed = element instanceof HTMLDetailsElement && !element.open;
     for (const child of drawnChildren(element)) {
@@ -44,6 +49,7 @@ export function readLines(block: Element, limit: number): Map<Element, Line> | u
     }
   };
   visit(block, block);
+  if (visited > limit) drawn.length = earlier;
   for (const line of lines.values()) line.text = squeeze(line.text);
   return visited > limit ? undefined : lines;
 }

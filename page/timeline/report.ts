@@ -5,6 +5,7 @@ export type Report =
   | InputReport
   | { kind: 'text'; shown: { text: string; area: Box }[]; gone: { text: string; duration_ms: number | null }[] }
   | { kind: 'socket_blocked'; url: string }
+  | { kind: 'abandoned'; name: string }
   | { kind: 'seen'; text: string }
   | { kind: 'secret'; text: string }
   | { kind: 'masked'; selector: string }

@@ -4,6 +4,7 @@ import { type Box, hasArea, overlap, viewport } from '../geometry.js';
 import { squeeze } from '../text.js';
 import { callbacksRun, now } from '../time.js';
 import { liveRoots, parentOrHost } from '../tree.js';
+import { generatedText } from './generated.js';
 import { areaOnScreen, type Line, readLines } from './lines.js';
 import { report } from './report.js';
 
@@ -14,6 +15,7 @@ const FIELDS = 'input:not([type=password], [type=checkbox], [type=radio], [type=
 const DRAWN = { opacityProperty: true, visibilityProperty: true };
 
 const told = new WeakMap<Element, string>();
+const toldGenerated = new WeakMap<Element, string>();
 /** Lines that have yet to come into view. */
 const waiting = new Map<Element, Line>();
 let watcher: IntersectionObserver | undefined;
@@ -57,8 +59,17 @@ function arrive(owners: Iterable<Element>, inView: (owner: Element, line: Line) 
   tell(texts);
 }
 
-/** Takes lines that have just been read. */
-export function witness(lines: Map<Element, Line>): void {
+function generatedInView(drawn: Element[], lines: Map<Element, Line>): [Element, string][] {
+  const generated = frameInView ? generatedText(drawn, lines) : [];
+  return generated.flatMap(([element, text, area]) => (isClipped(element, area) ? [] : [[element, text]]));
+}
+
+/** Takes lines that have just been read, and the elements that were drawn among them. */
+export function witness(lines: Map<Element, Line>, drawn: Element[]): void {
+  for (const [element, text] of generatedInView(drawn, lines)) {
+    if (toldGenerated.get(element) !== text) tell([text]);
+    toldGenerated.set(element, text);
+  }
   // Measuring a long page again after every action would slow it, so there the watcher has to do.
   const isSmall = lines.size <= FEW_LINES;
   if (waiting.size >= MOST_WATCHED && lines.size * 10 > waiting.size) {
@@ -103,8 +114,13 @@ export function witnessFields(): void {
 
 /** All that is on screen now, however large the page is. */
 export function textInView(): string {
-  const lines = [...(readLines(document.documentElement, Infinity) ?? [])].filter(([owner, line]) => isInView(owner, line));
-  return [lines.map(([, line]) => line.text).join(' '), ...fieldsInView().map(([, text]) => text)].join('\n');
+  // `document.open()` leaves a document without one.
+  if (!document.documentElement) return '';
+  const drawn: Element[] = [];
+  const all = readLines(document.documentElement, Infinity, drawn) ?? new Map<Element, Line>();
+  const lines = [...all].filter(([owner, line]) => isInView(owner, line));
+  const others = [...fieldsInView(), ...generatedInView(drawn, all)];
+  return [lines.map(([, line]) => line.text).join(' '), ...others.map(([, text]) => text)].join('\n');
 }
 
 export function watchView(): void {

@@ -1,6 +1,6 @@
 // Reports text as it comes and goes, including text that no captured frame holds.
 
-import { type Box, pictured } from '../geometry.js';
+import { type Box, hasArea, overlap, pictured, viewport } from '../geometry.js';
 import { reportableText } from '../secrets/finder.js';
 import { isActing, noteChange, noteText } from '../settle.js';
 import { cut, squeeze } from '../text.js';
@@ -9,6 +9,7 @@ import { isInside, onShadowRoot, parentOrHost } from '../tree.js';
 import { areaOnScreen, blockOf, isScrolledAway, type Line, readLines } from './lines.js';
 import { report } from './report.js';
 import { watchView, witness, witnessFields } from './seen.js';
+import { watchValidation } from './validation.js';
 
 interface Known {
   text: string;
@@ -94,15 +95,16 @@ function read(elements: Set<Element>, limit: number): Element[] {
   const blocks = new Set([...elements].filter(element => element.isConnected).map(blockOf));
   elements.clear();
   const lines = new Map<Element, Line>();
+  const drawn: Element[] = [];
   const done: Element[] = [];
   const tooLarge: Element[] = [];
   for (const block of blocks) {
-    const found = readLines(block, limit);
+    const found = readLines(block, limit, drawn);
     (found ? done : tooLarge).push(block);
     for (const [owner, line] of found ?? []) lines.set(owner, line);
   }
   compare(done, lines);
-  witness(lines);
+  witness(lines, drawn);
   return tooLarge;
 }
 
@@ -113,11 +115,26 @@ function checkLarge(): void {
   largeReadMs = now() - began;
 }
 
+/** A large page is read late or not at all, and a toast amid a flood of changes must not get past `never`. */
+function witnessInView(elements: Set<Element>): void {
+  if (document.readyState === 'loading') return;
+  const screen = viewport();
+  const inView = [...elements].filter(element => hasArea(overlap(element.getBoundingClientRect(), screen)));
+  const lines = new Map<Element, Line>();
+  const drawn: Element[] = [];
+  for (const block of new Set(inView.map(blockOf))) {
+    if (lines.has(block)) continue;
+    for (const [owner, line] of readLines(block, SMALL_BLOCK, drawn) ?? []) lines.set(owner, line);
+  }
+  witness(lines, [...new Set(drawn)]);
+}
+
 function check(): void {
   if (!scheduled) return;
   scheduled = false;
   // When very much changed, reading it all once is cheaper than reading each part.
   if (dirty.size > SMALL_BLOCK) {
+    witnessInView(dirty);
     dirty.clear();
     dirty.add(document.documentElement);
   }
@@ -148,6 +165,7 @@ const observer = new MutationObserver(records => {
 
 function observe(root: Document | ShadowRoot): void {
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  watchValidation(root);
   const later = ({ target }: Event): unknown => setTimeout(() => touch(target as Node), FADE_MS);
   for (const type of ['transitionstart', 'animationstart']) root.addEventListener(type, later, true);
   for (const type of ['transitionend', 'animationend', 'toggle']) {

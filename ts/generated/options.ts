@@ -147,7 +147,7 @@ export interface CompareOptions {
   ignore?: Roi[];
   /** Look only at this region. */
   roi?: Roi;
-  /** A pixel differs when a colour channel is further off than this. Default: 8, or 32 for video. */
+  /** A pixel differs when a colour channel is further off than this. Default: 8 (2 in a flat area), or 32 for video. */
   threshold?: number;
   /** Seconds by which something may come early or late. Default: 1. */
   slack?: number;
@@ -161,18 +161,20 @@ export interface CompareOptions {
   afterFrom?: string;
   /** Where to end in after. */
   afterTo?: string;
+  /** Exit with 1 if more of a frame than this differs, or a frame is wholly left out. 0 fails on any difference. */
+  failAbove?: number;
 }
 
 export interface DiffOptions {
   /** The folder for the report. Without it: reel.diff beside reel.gif.json. */
   out?: string;
-  /** A pixel has changed when a colour channel differs by more than this; 24 unless set. */
+  /** A pixel has changed when a colour channel differs by more than this. Without it: 24, or 2 in a flat area. */
   threshold?: number;
   /** Leave out the overlays that Python clickcast draws into its frames. */
   excludeOverlays?: boolean;
   /** Leave out a rectangle, in the frame's pixels or in fractions of it. */
   ignore?: string[];
-  /** Exit with 1 if more of a frame than this has changed, or a step is unmatched. 0 fails on any change. */
+  /** Exit with 1 if more of a frame than this has changed, or a step was not compared. 0 fails on any change. */
   failAbove?: number;
 }
 
@@ -269,7 +271,7 @@ export const FIELDS = {
   PictureOptions: { out: 'out', fullPage: 'full_page', wait: 'wait' },
   RegionOptions: { padding: 'padding', format: 'format' },
   AnalyzeOptions: { out: 'out', from: 'from', to: 'to', roi: 'roi', maxKeyframes: 'max_keyframes' },
-  CompareOptions: { out: 'out', align: 'align', ignore: 'ignore', roi: 'roi', threshold: 'threshold', slack: 'slack', samples: 'samples', beforeFrom: 'before_from', beforeTo: 'before_to', afterFrom: 'after_from', afterTo: 'after_to' },
+  CompareOptions: { out: 'out', align: 'align', ignore: 'ignore', roi: 'roi', threshold: 'threshold', slack: 'slack', samples: 'samples', beforeFrom: 'before_from', beforeTo: 'before_to', afterFrom: 'after_from', afterTo: 'after_to', failAbove: 'fail_above' },
   DiffOptions: { out: 'out', threshold: 'threshold', excludeOverlays: 'exclude_overlays', ignore: 'ignore', failAbove: 'fail_above' },
   StepOptions: { label: 'label', dwell: 'dwell', optional: 'optional', repeat: 'repeat', wait: 'wait', timeoutMs: 'timeout_ms' },
   GotoOptions: { retries: 'retries', status: 'status' },

@@ -32,6 +32,7 @@ export type ErrorCode =
   | 'page_unresponsive'
   | 'document_gone'
   | 'dialog_open'
+  | 'input_blocked'
   | 'locator_missing'
   | 'selector_ambiguous'
   | 'stale'
@@ -254,6 +255,10 @@ export type Event1 =
       what: string[];
     }
   | {
+      kind: 'unchecked';
+      reason: string;
+    }
+  | {
       kind: 'log';
       file: string;
       level: ConsoleLevel;
@@ -282,7 +287,8 @@ export type Event1 =
     });
 export type Gesture = ('click' | 'double_click') | 'move' | 'grab' | 'drag' | 'drop';
 export type ConsoleLevel = 'debug' | 'log' | 'info' | 'warning' | 'error';
-export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
+export type DialogKind =
+  'alert' | 'confirm' | 'prompt' | 'beforeunload' | 'externalapp' | 'httpauth' | 'passkey' | 'identity' | 'screenshare';
 /**
  * What a recording cannot vouch for: that it has no such event does not mean that none happened.
  */
@@ -472,6 +478,10 @@ export type EventKind =
       what: string[];
     }
   | {
+      kind: 'unchecked';
+      reason: string;
+    }
+  | {
       kind: 'log';
       file: string;
       level: ConsoleLevel;
@@ -500,6 +510,7 @@ export type EventKind =
     });
 export type Roi = string;
 export type RecordingStatus = ('recording' | 'complete' | 'recovered') | 'interrupted';
+export type ArtifactKind = 'clip' | 'comparison' | 'orbit' | 'download';
 export type Traversal = 'dfs' | 'bfs';
 /**
  * Which config file.
@@ -682,7 +693,7 @@ export interface Api {
     };
     recordings_prune: {
       request: PruneRequest;
-      outcome: KeptRecording[];
+      outcome: Pruned;
     };
     elements: {
       request: ElementsRequest;
@@ -1586,6 +1597,14 @@ export interface StillNotes {
    * What could not be held, such as a playing video.
    */
   moving: Rect[];
+  /**
+   * What the step's second picture, `step-0000.steady.png`, shows in one flat colour.
+   */
+  covered?: Rect[];
+  /**
+   * A covered canvas or GIF that was seen to change.
+   */
+  redrawn?: Rect[];
 }
 export interface FilePath {
   path: string;
@@ -1629,7 +1648,7 @@ export interface ToolsRequest {
    */
   groups?: string[];
   /**
-   * A folder in which the client may read and write files.
+   * A folder or file that the client may read and write, dot files included.
    */
   allow_paths?: string[];
 }
@@ -1870,7 +1889,7 @@ export interface CompareRequest {
    */
   roi?: Roi | null;
   /**
-   * A pixel differs when a colour channel is further off than this. Default: 8, or 32 for video.
+   * A pixel differs when a colour channel is further off than this. Default: 8 (2 in a flat area), or 32 for video.
    */
   threshold?: number | null;
   /**
@@ -1897,8 +1916,16 @@ export interface CompareRequest {
    * Where to end in after.
    */
   after_to?: string;
+  /**
+   * Exit with 1 if more of a frame than this differs, or a frame is wholly left out. 0 fails on any difference.
+   */
+  fail_above?: number | null;
 }
 export interface CompareOutcome {
+  /**
+   * False only with `fail_above`.
+   */
+  ok: boolean;
   report: CompareReport;
   /**
    * The report in a few lines.
@@ -1918,6 +1945,10 @@ export interface CompareReport {
    * How many moments were compared.
    */
   sampled: number;
+  /**
+   * The largest share of a settled frame that was ignored, or in motion on both sides.
+   */
+  left_out_pct: number;
   /**
    * The worst first.
    */
@@ -2009,7 +2040,7 @@ export interface DiffRequest {
    */
   out?: string | null;
   /**
-   * A pixel has changed when a colour channel differs by more than this; 24 unless set.
+   * A pixel has changed when a colour channel differs by more than this. Without it: 24, or 2 in a flat area.
    */
   threshold?: number | null;
   /**
@@ -2021,13 +2052,13 @@ export interface DiffRequest {
    */
   ignore?: string[];
   /**
-   * Exit with 1 if more of a frame than this has changed, or a step is unmatched. 0 fails on any change.
+   * Exit with 1 if more of a frame than this has changed, or a step was not compared. 0 fails on any change.
    */
   fail_above?: number | null;
 }
 export interface DiffOutcome {
   /**
-   * False only with `fail_above`.
+   * False if `fail_above` is not met, or if every frame was wholly left out.
    */
   ok: boolean;
   /**
@@ -2043,6 +2074,10 @@ export interface DiffOutcome {
 export interface DiffSummary {
   schema_version: number;
   threshold: number;
+  /**
+   * The threshold in flat areas, such as a background.
+   */
+  fill_threshold: number;
   exclude_overlays: boolean;
   steps: StepDiff[];
   unmatched_steps: UnmatchedStep[];
@@ -2059,6 +2094,10 @@ export interface StepDiff {
    * Of all the frame's pixels.
    */
   changed_pct: number;
+  /**
+   * The share that was ignored, or that shows something moving. At 100, nothing was compared.
+   */
+  left_out_pct: number;
   regions: ChangedRegion[];
   diff_image_path: string | null;
   run_frame: string;
@@ -2295,7 +2334,7 @@ export interface RecordingId {
   id: string;
 }
 /**
- * Remove kept recordings. Without `confirm` it only says which.
+ * Remove old recordings, clips, comparisons, orbit sheets and downloads. Without `confirm` it only says which.
  */
 export interface PruneRequest {
   /**
@@ -2303,13 +2342,32 @@ export interface PruneRequest {
    */
   older_than_days?: number | null;
   /**
-   * Spare this many of the newest.
+   * Spare this many of the newest of each kind.
    */
   keep?: number | null;
   /**
    * Really remove them.
    */
   confirm?: boolean;
+}
+/**
+ * What was removed, or would be.
+ */
+export interface Pruned {
+  recordings: KeptRecording[];
+  artifacts: Artifact[];
+}
+/**
+ * A file or folder in the store that is no recording.
+ */
+export interface Artifact {
+  /**
+   * Its path within the store.
+   */
+  id: string;
+  kind: ArtifactKind;
+  bytes: number;
+  path: string;
 }
 /**
  * List a page's controls, the most prominent first.

@@ -4,7 +4,7 @@ use clickcast_browser::Happening;
 use clickcast_media::store::Recorder;
 use clickcast_model::{
     redact::Redactor,
-    timeline::{BlindSpot, Event, EventKind, caveats},
+    timeline::{BlindSpot, Event, EventClass, EventKind, caveats},
 };
 use parking_lot::Mutex;
 
@@ -73,8 +73,7 @@ impl Journal {
 
     pub fn write(&self, time: f64, kind: EventKind) {
         let redacted = self.redactor.lock().all(&kind);
-        let kind = redacted
-            .unwrap_or_else(|_| EventKind::Omitted { what: "events that could not be redacted".into(), count: 1 });
+        let kind = redacted.unwrap_or_else(|_| EventKind::Omitted { what: EventClass::Unredactable, count: 1 });
         let mut state = self.state.lock();
         let event = Event { time, step: state.step, kind };
         self.recorder.push_event(&event);

@@ -155,6 +155,10 @@ impl Production {
         self.gates = gates.to_vec();
     }
 
+    pub fn is_gated(&self) -> bool {
+        !self.gates.is_empty()
+    }
+
     pub fn add_executed(&mut self, executed: &Executed) -> Result<()> {
         if let (Some(folder), Some(png)) = (&mut self.frames, &executed.steady) {
             folder.write(&format!("step-{:04}.{STEADY_EXTENSION}", self.steps.len()), png)?;

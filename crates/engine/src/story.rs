@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use clickcast_model::timeline::{Event, EventKind, Gesture};
+use clickcast_model::timeline::{Event, EventKind, Gesture, RequestOutcome};
 
 fn is_worth_telling(kind: &EventKind) -> bool {
     match kind {
@@ -11,7 +11,7 @@ fn is_worth_telling(kind: &EventKind) -> bool {
         | EventKind::Filming(_)
         | EventKind::Tick => false,
         EventKind::Request(request) => {
-            request.failed() || matches!(request.resource.as_str(), "document" | "fetch" | "xhr")
+            request.outcome() != RequestOutcome::Ok || matches!(request.resource.as_str(), "document" | "fetch" | "xhr")
         }
         _ => true,
     }

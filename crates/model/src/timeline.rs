@@ -98,6 +98,8 @@ pub enum EventKind {
     Blocked { method: String, url: String, why: String },
     /// Settling reached its limit with this still going on.
     Pending { what: Vec<String> },
+    /// The result of an input was never seen, so no gate can pass.
+    Unchecked { reason: String },
     /// A line of a log file that was being followed.
     Log { file: String, level: ConsoleLevel, text: String },
     /// Something happened to a window that was being captured, or to its capture.
@@ -105,7 +107,11 @@ pub enum EventKind {
     /// The tab or the browser died.
     Crash { message: String },
     /// Events left out because a page flooded the timeline.
-    Omitted { what: String, count: usize },
+    Omitted {
+        #[schemars(with = "String")]
+        what: EventClass,
+        count: usize,
+    },
     /// The engine does something differently, or cannot report it.
     Caveat { message: String, blind_to: Option<BlindSpot> },
     /// How the browser has been filmed so far. Each replaces the one before.
@@ -121,6 +127,11 @@ impl EventKind {
         }
     }
 
+    /// Whether it is the browser's own console line about a request, which has an event of its own.
+    pub fn is_load_failure_line(&self) -> bool {
+        matches!(self, Self::Console { text, .. } if text.starts_with("Failed to load resource"))
+    }
+
     /// Whether it holds for the whole recording, and so belongs in any part of it.
     pub fn is_standing(&self) -> bool {
         matches!(self, Self::Caveat { .. } | Self::Filming(_))
@@ -129,6 +140,70 @@ impl EventKind {
     /// Whether `earlier`, a standing event, has no more to say after this one.
     pub fn replaces(&self, earlier: &Self) -> bool {
         matches!((self, earlier), (Self::Filming(_), Self::Filming(_))) || self == earlier
+    }
+}
+
+/// The kinds of event that are counted apart when a flood is left out. They are stored as these words.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[serde(from = "String", into = "String")]
+pub enum EventClass {
+    #[strum(serialize = "aborted requests")]
+    AbortedRequests,
+    #[strum(serialize = "blocked requests")]
+    BlockedRequests,
+    #[strum(serialize = "console errors")]
+    ConsoleErrors,
+    #[strum(serialize = "console messages")]
+    ConsoleMessages,
+    #[strum(serialize = "dialogs")]
+    Dialogs,
+    #[strum(serialize = "downloads")]
+    Downloads,
+    #[strum(serialize = "exceptions")]
+    Exceptions,
+    #[strum(serialize = "failed requests")]
+    FailedRequests,
+    #[strum(serialize = "frames")]
+    Frames,
+    #[strum(serialize = "layout shifts")]
+    LayoutShifts,
+    #[strum(serialize = "log errors")]
+    LogErrors,
+    #[strum(serialize = "log lines")]
+    LogLines,
+    #[strum(serialize = "navigations")]
+    Navigations,
+    #[strum(serialize = "popups past the limit of 20 tabs")]
+    PopupsPastTabLimit,
+    #[strum(serialize = "requests")]
+    Requests,
+    #[strum(serialize = "tab changes")]
+    TabChanges,
+    #[strum(serialize = "text changes")]
+    TextChanges,
+    #[strum(serialize = "events that could not be redacted")]
+    Unredactable,
+    /// Words that this version does not know, or that redaction has changed.
+    #[strum(default)]
+    Unknown(String),
+}
+
+impl EventClass {
+    /// Whether events of the class `wanted` may be among those left out as this one.
+    pub fn may_hold(&self, wanted: &Self) -> bool {
+        self == wanted || matches!(self, Self::Unredactable | Self::Unknown(_))
+    }
+}
+
+impl From<String> for EventClass {
+    fn from(words: String) -> Self {
+        words.parse().unwrap_or(Self::Unknown(words))
+    }
+}
+
+impl From<EventClass> for String {
+    fn from(class: EventClass) -> Self {
+        class.to_string()
     }
 }
 
@@ -280,8 +355,65 @@ pub struct Request {
     pub duration_ms: f64,
 }
 
+/// How a request ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RequestOutcome<'a> {
+    Ok,
+    /// The answer was 400 or above, whatever became of its body.
+    HttpError(u16),
+    /// The page or the browser gave it up, which is no failure.
+    Aborted,
+    /// It failed in transport, with this error.
+    Transport(&'a str),
+}
+
+/// What Chromium, Firefox and WebKit call a request that was given up. `ERR_CONNECTION_ABORTED` is a real failure.
+const ABORT_ERRORS: [&str; 5] =
+    ["net::ERR_ABORTED", "NS_BINDING_ABORTED", "NS_ERROR_ABORT", "Load request cancelled", "cancelled"];
+
 impl Request {
+    pub fn outcome(&self) -> RequestOutcome<'_> {
+        match (self.status, self.error.as_deref()) {
+            (Some(status @ 400..), _) => RequestOutcome::HttpError(status),
+            (_, None) => RequestOutcome::Ok,
+            (_, Some(error)) if ABORT_ERRORS.iter().any(|name| error.starts_with(name)) => RequestOutcome::Aborted,
+            (_, Some(error)) => RequestOutcome::Transport(error),
+        }
+    }
+
     pub fn failed(&self) -> bool {
-        self.error.is_some() || self.status.is_some_and(|status| status >= 400)
+        matches!(self.outcome(), RequestOutcome::HttpError(_) | RequestOutcome::Transport(_))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_error_status_or_a_transport_error_is_a_failure() {
+        let cases = [
+            (Some(200), None, RequestOutcome::Ok),
+            (Some(500), Some("net::ERR_ABORTED"), RequestOutcome::HttpError(500)),
+            (Some(200), Some("net::ERR_ABORTED"), RequestOutcome::Aborted),
+            (None, Some("NS_BINDING_ABORTED"), RequestOutcome::Aborted),
+            (None, Some("net::ERR_CONNECTION_ABORTED"), RequestOutcome::Transport("net::ERR_CONNECTION_ABORTED")),
+        ];
+        for (status, error, outcome) in cases {
+            let (method, url, resource) = Default::default();
+            let request = Request { method, url, resource, status, error: error.map(Into::into), duration_ms: 0.0 };
+            assert_eq!(request.outcome(), outcome);
+        }
+    }
+
+    #[test]
+    fn omitted_events_are_stored_as_words_and_unknown_words_survive() {
+        let unknown = EventClass::Unknown("widgets".into());
+        for (words, what) in [("failed requests", EventClass::FailedRequests), ("widgets", unknown)] {
+            let stored = serde_json::json!({ "kind": "omitted", "what": words, "count": 2 });
+            let event = EventKind::Omitted { what, count: 2 };
+            assert_eq!(serde_json::to_value(&event).unwrap(), stored);
+            assert_eq!(serde_json::from_value::<EventKind>(stored).unwrap(), event);
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! From a selector to an element, in whichever frame it is.
 
 use clickcast_model::{Error, ErrorCode, Result, action::Target};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
@@ -33,6 +33,17 @@ pub struct Inside {
     pub selector: String,
 }
 
+/// What makes a match visible.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Visibility {
+    /// It has an area, though it may be transparent.
+    LaidOut,
+    /// A person could see it.
+    Shown,
+    ShownOrFading,
+}
+
 #[derive(Default)]
 pub struct Matches {
     pub count: usize,
@@ -62,12 +73,16 @@ impl Page {
 }
 
 impl Acting<'_> {
-    /// The main frame's matches. Only if it has none, those of the frames inside it.
     pub async fn matches(self, target: &Target) -> Attempt<Matches> {
+        self.matches_by(target, Visibility::LaidOut).await
+    }
+
+    /// The main frame's matches. Only if it has none, those of the frames inside it.
+    pub async fn matches_by(self, target: &Target, visibility: Visibility) -> Attempt<Matches> {
         let frames = self.frames().await?;
         let (main, inner) = frames.split_at(1);
         let found = match target {
-            Target::Selector(selector) => self.attempt(&main[0].id, "query", json!([selector])).await?,
+            Target::Selector(selector) => self.attempt(&main[0].id, "query", json!([selector, visibility])).await?,
             Target::Listed(number) => {
                 return Ok(Matches {
                     count: 1,
@@ -77,14 +92,19 @@ impl Acting<'_> {
             }
             Target::Point(point) => return self.at_point(&frames, *point).await,
         };
-        let matches = self.gather(&frames, vec![(main[0].clone(), found)]).await?;
+        let matches = self.gather(&frames, vec![(main[0].clone(), found)], visibility).await?;
         if matches.count > 0 || inner.is_empty() {
             return Ok(matches);
         }
-        self.gather(&frames, self.call_each(inner, "query", json!([target])).await?).await
+        self.gather(&frames, self.call_each(inner, "query", json!([target, visibility])).await?, visibility).await
     }
 
-    async fn gather(self, frames: &[Frame], mut answers: Vec<(Frame, Found)>) -> Attempt<Matches> {
+    async fn gather(
+        self,
+        frames: &[Frame],
+        mut answers: Vec<(Frame, Found)>,
+        visibility: Visibility,
+    ) -> Attempt<Matches> {
         let mut matches = Matches::default();
         answers.reverse();
         while let Some((frame, found)) = answers.pop() {
@@ -95,7 +115,8 @@ impl Acting<'_> {
                 if let Some(child) =
                     self.frame_shown_by(frames, &Element { frame: frame.id.clone(), handle: owner }).await
                 {
-                    answers.push((child.clone(), self.attempt(&child.id, "query", json!([selector])).await?));
+                    answers
+                        .push((child.clone(), self.attempt(&child.id, "query", json!([selector, visibility])).await?));
                 }
             }
         }

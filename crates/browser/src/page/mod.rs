@@ -7,6 +7,7 @@ mod fields;
 mod find;
 mod list;
 mod navigate;
+mod outstanding;
 mod pointer;
 mod retry;
 mod secrets;
@@ -155,6 +156,7 @@ impl Page {
             acting.begin().await?;
             acting.apply_covers().await
         };
+        acting.note_trigger(&step.action);
         match step.action {
             Action::Dialog(_) | Action::Goto(_) | Action::Tab(_) => acting.register_covers().await?,
             // A script is given minutes, which a page that is stuck already must not use up.
@@ -165,12 +167,7 @@ impl Page {
         if let Some(wait) = &step.wait {
             acting.wait(wait).await?;
         }
-        // The page settles while the step dwells.
-        let dwell = progress.sleep(Duration::from_secs_f64(step.dwell));
-        let (mut reacted, ()) = tokio::try_join!(acting.settle(), dwell)?;
-        if step.dwell > 0.0 {
-            reacted |= acting.catch_up().await?;
-        }
+        let reacted = acting.settle_and_dwell(Duration::from_secs_f64(step.dwell)).await?;
         acting.apply_covers().await?;
         match (&step.action, done.typed_into.take()) {
             // An answer that is still prepared has met no prompt.

@@ -102,8 +102,10 @@ impl Acting<'_> {
         target: &Target,
         attempt: impl Fn(Tries) -> F,
     ) -> Result<T> {
-        let (mut tries, mut moving_since, mut busy_at) = (Tries::default(), None, Instant::now());
+        let (mut tries, mut moving_since, mut idle_since) = (Tries::default(), None, None::<Instant>);
         let miss = loop {
+            // Read before the attempt, since the element may arrive with the last work, while we are asking.
+            let was_idle = idle_since.is_some_and(|since| since.elapsed() > IDLE);
             let miss = match attempt(tries).await {
                 Ok(done) => return Ok(done),
                 Err(miss) => miss,
@@ -126,9 +128,11 @@ impl Acting<'_> {
                 break miss;
             }
             if !(self.manner.absent_when_idle && missing && self.is_idle().await) {
-                busy_at = Instant::now();
-            } else if busy_at.elapsed() > IDLE {
+                idle_since = None;
+            } else if was_idle {
                 break miss;
+            } else {
+                idle_since.get_or_insert_with(Instant::now);
             }
             self.pause().await?;
         };

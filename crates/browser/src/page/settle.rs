@@ -1,15 +1,15 @@
 //! Waits for what an action set off. The in-page script knows its timers, requests and animations;
 //! only we see navigations, new tabs, downloads and the resources of a document.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
-use clickcast_model::{ErrorCode, Result, timeline::EventKind};
+use clickcast_model::{ErrorCode, Result, action::Action, timeline::EventKind};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
 use super::{Acting, navigate::redirect_loop};
-use crate::watch::{Stage, State, cut};
+use crate::watch::{Stage, State, Trigger, cut};
 
 /// Counted from the action, or from when its document began.
 const LIMIT: Duration = Duration::from_secs(5);
@@ -19,7 +19,7 @@ const SLICE_MS: u32 = 150;
 const PENDING_NAMED: usize = 5;
 
 #[derive(Deserialize)]
-struct Calm {
+pub struct Calm {
     settled: bool,
     waited: bool,
     pending: Vec<String>,
@@ -27,24 +27,66 @@ struct Calm {
 }
 
 impl Acting<'_> {
+    pub fn note_trigger(self, action: &Action) {
+        let trigger = match action {
+            Action::Goto(_) => Trigger::Load,
+            Action::Wait(_) | Action::WaitFor(_) | Action::Expect(_) | Action::Screenshot(_) | Action::Tab(_) => {
+                Trigger::Nothing
+            }
+            _ => Trigger::Input(self.progress.timeout),
+        };
+        self.page.watch.update(|state| state.trigger = trigger);
+    }
+
     /// Whatever is running now is background.
     pub async fn begin(self) -> Result<()> {
         self.page.watch.begin_action();
-        match self.call_each::<()>(&self.frames().await?, "begin", json!([])).await {
+        let origin = match self.page.watch.read(|state| state.trigger) {
+            Trigger::Input(_) => Some("input"),
+            Trigger::Load => Some("load"),
+            Trigger::Nothing => None,
+        };
+        let beginning = json!([{ "origin": origin, "timeoutMs": self.progress.timeout.as_millis() as u64 }]);
+        match self.call_each::<()>(&self.frames().await?, "begin", beginning).await {
             Err(error) if error.code != ErrorCode::DocumentGone => Err(error),
             _ => Ok(()),
         }
     }
 
-    /// Whether the action changed anything other than pixels.
-    pub async fn settle(self) -> Result<bool> {
+    /// Gives whether the action changed anything other than pixels, and what it stopped waiting for.
+    pub async fn settle(self) -> Result<(bool, Vec<String>)> {
         match self.wait_for_calm().await {
-            Err(error) if error.code == ErrorCode::DialogOpen => Ok(true),
+            Err(error) if error.code == ErrorCode::DialogOpen => Ok((true, Vec::new())),
             other => other,
         }
     }
 
-    async fn wait_for_calm(self) -> Result<bool> {
+    /// Ends a step: the page settles while the step dwells. True if anything other than pixels changed.
+    pub async fn settle_and_dwell(self, dwell: Duration) -> Result<bool> {
+        let ((mut reacted, mut pending), ()) = tokio::try_join!(self.settle(), self.progress.sleep(dwell))?;
+        if !dwell.is_zero() {
+            let (reacted_since, pending_now) = self.catch_up().await?;
+            reacted |= reacted_since;
+            pending.retain(|name| pending_now.contains(name));
+        }
+        self.report_pending(pending);
+        self.page.watch.update(|state| state.trigger = Trigger::Nothing);
+        Ok(reacted)
+    }
+
+    pub fn report_pending(self, names: Vec<String>) {
+        let mut seen = HashSet::new();
+        let mut what: Vec<_> = names.into_iter().map(cut).filter(|name| seen.insert(name.clone())).collect();
+        if what.len() > PENDING_NAMED {
+            let more = what.split_off(PENDING_NAMED).len();
+            what.push(format!("{more} more"));
+        }
+        if !what.is_empty() {
+            self.page.watch.emit(EventKind::Pending { what });
+        }
+    }
+
+    async fn wait_for_calm(self) -> Result<(bool, Vec<String>)> {
         let watch = &self.page.watch;
         let (mut until, mut documents) = (Instant::now() + LIMIT, 0);
         // A long wait may have seen a page refresh itself many times.
@@ -81,13 +123,9 @@ impl Acting<'_> {
                     if documents < DOCUMENT_LIMIT { "the document" } else { "yet another redirect or reload" };
                 pending.extend(unready.then(|| document.to_owned()));
                 pending.extend(answers.into_iter().flat_map(|calm| calm.pending));
-                pending.dedup();
-                pending.truncate(PENDING_NAMED);
-                if !pending.is_empty() {
-                    watch.emit(EventKind::Pending { what: pending.into_iter().map(cut).collect() });
-                }
+                pending.extend(watch.read(State::unanswered_resources));
                 watch.report_omitted();
-                return Ok(reacted);
+                return Ok((reacted, pending));
             }
             if answers.is_empty() {
                 self.pause().await?;
@@ -95,7 +133,7 @@ impl Acting<'_> {
         }
     }
 
-    async fn ask_frames(self, slice_ms: u32) -> Result<Vec<Calm>> {
+    pub async fn ask_frames(self, slice_ms: u32) -> Result<Vec<Calm>> {
         let answers = self
             .call_each(&self.frames().await?, "settle", json!([slice_ms, self.manner.list_only, self.manner.unseen]))
             .await?;
@@ -117,25 +155,16 @@ impl Acting<'_> {
         waiting.bounded(arrival).await
     }
 
-    /// Has the page report what it has not yet, without waiting for anything.
-    pub async fn catch_up(self) -> Result<bool> {
-        let reacted = match self.ask_frames(0).await {
-            Err(error) if matches!(error.code, ErrorCode::DocumentGone | ErrorCode::DialogOpen) => true,
-            answers => answers?.iter().any(|calm| calm.reacted),
+    /// Has the page report what it has not yet, without waiting for anything. Gives the same as `settle`.
+    pub async fn catch_up(self) -> Result<(bool, Vec<String>)> {
+        let (gone, answers) = match self.ask_frames(0).await {
+            Err(error) if matches!(error.code, ErrorCode::DocumentGone | ErrorCode::DialogOpen) => (true, Vec::new()),
+            answers => (false, answers?),
         };
-        Ok(reacted || self.page.watch.read(|state| state.reactions > 0))
-    }
-
-    /// Whether nothing at all is on its way, whatever set it off.
-    pub async fn is_idle(self) -> bool {
-        let still = self.page.watch.read(|state| {
-            state.tab().is_ok_and(|tab| tab.stage == Stage::Loaded) && !state.network_quiet_for().is_zero()
-        });
-        let Ok(frames) = self.frames().await else { return false };
-        still
-            && self
-                .call_each::<bool>(&frames, "timerSet", json!([]))
-                .await
-                .is_ok_and(|all| all.iter().all(|(_, set)| !set))
+        Ok(self.page.watch.read(|state| {
+            let reacted = gone || state.reactions > 0 || answers.iter().any(|calm| calm.reacted);
+            let pending = answers.into_iter().flat_map(|calm| calm.pending);
+            (reacted, pending.chain(state.loading()).chain(state.unanswered_resources()).collect())
+        }))
     }
 }

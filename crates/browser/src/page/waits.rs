@@ -15,7 +15,9 @@ use tokio::time::Instant;
 use super::{
     Acting,
     fields::Content,
+    find::Visibility,
     navigate::redirect_loop,
+    outstanding::{Purpose, Unanswered},
     retry::{Attempt, Miss, Reason, Refusal},
 };
 use crate::{driver::Element, watch::Stage};
@@ -109,33 +111,47 @@ impl Acting<'_> {
 
     async fn expect_never(self, texts: &[String]) -> Result<()> {
         let watch = &self.page.watch;
-        self.catch_up().await?;
+        let none_seen = || {
+            for text in texts {
+                if let Some(time) = watch.seen.lock().first_time(text)? {
+                    let why = format!("\"{text}\" was on screen, first at {time:.2} s into the recording");
+                    return Err(Error::new(ErrorCode::ExpectationFailed, why));
+                }
+            }
+            Ok(())
+        };
+        let unanswered = self.wait_for_outstanding(Purpose::Never, none_seen).await?;
         for (_, text) in self.call_each::<String>(&self.frames().await?, "textInView", json!([])).await? {
             watch.seen.lock().add(watch.clock.now(), &text);
         }
-        for text in texts {
-            if let Some(time) = watch.seen.lock().first_time(text)? {
-                let why = format!("\"{text}\" was on screen, first at {time:.2} s into the recording");
-                return Err(Error::new(ErrorCode::ExpectationFailed, why));
-            }
-        }
-        Ok(())
+        none_seen()?;
+        let reason = unanswered.first().map(Unanswered::reason).or(watch.read(|state| state.unchecked.clone()));
+        let Some(reason) = reason else { return Ok(()) };
+        Err(Error::new(ErrorCode::ExpectationFailed, format!("`never` could not be checked: {reason}"))
+            .hint("Wait for its result first, or raise `timeout_ms` if the server is slow or holds a long poll."))
     }
 
     async fn check(self, target: &Target, Expect { text, visible, .. }: &Expect) -> Attempt<()> {
         let failed = |why: String| Error::new(ErrorCode::ExpectationFailed, format!("`{target}` {why}"));
         if *visible == Some(false) {
-            return require(!self.matches(target).await?.any_visible, || failed("is visible".into()));
+            let matches = self.matches_by(target, Visibility::ShownOrFading).await?;
+            return require(!matches.any_visible, || failed("is visible".into()));
         }
         self.visible(target).await?;
+        let unseen = || failed("is not visible: it is transparent, or clipped to nothing".into());
+        require(self.matches_by(target, Visibility::Shown).await?.any_visible, unseen)?;
         let Some(wanted) = text else { return Ok(()) };
         let Element { frame, handle } = self.find(target).await?;
         let content: Content = self.attempt(&frame, "content", json!([handle])).await?;
         if content.secret {
             self.page.watch.secret(wanted);
         }
-        let (found, wanted) = (squeeze(&composed(&content.text)), squeeze(&composed(wanted)));
+        let shown: String = self.attempt(&frame, "shownText", json!([handle])).await?;
+        let (found, wanted) = (squeeze(&composed(&shown)), squeeze(&composed(wanted)));
         require(if wanted.is_empty() { found.is_empty() } else { found.contains(&wanted) }, || {
+            if !wanted.is_empty() && squeeze(&composed(&content.text)).contains(&wanted) {
+                return failed(format!("contains \"{wanted}\", but that text is transparent, or clipped to nothing"));
+            }
             let mut length = 0;
             let start: Vec<_> =
                 found.split(' ').take_while(|word| (length += word.len() + 1, length < QUOTED_CHARACTERS).1).collect();

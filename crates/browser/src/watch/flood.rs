@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use clickcast_model::timeline::{ConsoleLevel, EventKind};
+use clickcast_model::timeline::{ConsoleLevel, EventClass, EventKind, RequestOutcome};
 
 /// Of each kind, for one action or one window of time.
 const LIMIT: usize = 300;
@@ -10,7 +10,7 @@ const WINDOW_SECONDS: f64 = 10.0;
 
 #[derive(Default)]
 pub struct Flood {
-    counts: BTreeMap<&'static str, usize>,
+    counts: BTreeMap<EventClass, usize>,
     since: Option<f64>,
 }
 
@@ -18,18 +18,21 @@ impl Flood {
     /// Each kind has a budget of its own, so that chatter cannot crowd out an error.
     pub fn admit(&mut self, time: f64, kind: &EventKind) -> bool {
         let what = match kind {
-            EventKind::Console { level: ConsoleLevel::Error, .. } => "console errors",
-            EventKind::Console { .. } => "console messages",
-            EventKind::Exception { .. } => "exceptions",
-            EventKind::Request(request) if request.failed() => "failed requests",
-            EventKind::Request(_) => "requests",
-            EventKind::TextShown { .. } | EventKind::TextGone { .. } => "text changes",
-            EventKind::LayoutShift { .. } => "layout shifts",
-            EventKind::Navigation { .. } => "navigations",
-            EventKind::Blocked { .. } => "blocked requests",
-            EventKind::Dialog { .. } => "dialogs",
-            EventKind::Popup { .. } | EventKind::TabClosed { .. } => "tab changes",
-            EventKind::Download { .. } => "downloads",
+            EventKind::Console { level: ConsoleLevel::Error, .. } => EventClass::ConsoleErrors,
+            EventKind::Console { .. } => EventClass::ConsoleMessages,
+            EventKind::Exception { .. } => EventClass::Exceptions,
+            EventKind::Request(request) => match request.outcome() {
+                RequestOutcome::Ok => EventClass::Requests,
+                RequestOutcome::Aborted => EventClass::AbortedRequests,
+                RequestOutcome::HttpError(_) | RequestOutcome::Transport(_) => EventClass::FailedRequests,
+            },
+            EventKind::TextShown { .. } | EventKind::TextGone { .. } => EventClass::TextChanges,
+            EventKind::LayoutShift { .. } => EventClass::LayoutShifts,
+            EventKind::Navigation { .. } => EventClass::Navigations,
+            EventKind::Blocked { .. } => EventClass::BlockedRequests,
+            EventKind::Dialog { .. } => EventClass::Dialogs,
+            EventKind::Popup { .. } | EventKind::TabClosed { .. } => EventClass::TabChanges,
+            EventKind::Download { .. } => EventClass::Downloads,
             _ => return true,
         };
         self.since.get_or_insert(time);
@@ -39,7 +42,7 @@ impl Flood {
     }
 
     /// Counts something that was turned away before it became an event.
-    pub fn refuse(&mut self, time: f64, what: &'static str) {
+    pub fn refuse(&mut self, time: f64, what: EventClass) {
         self.since.get_or_insert(time);
         *self.counts.entry(what).or_insert(LIMIT) += 1;
     }
@@ -50,6 +53,6 @@ impl Flood {
 
     pub fn reset(&mut self) -> Vec<EventKind> {
         let over = std::mem::take(self).counts.into_iter().filter(|&(_, count)| count > LIMIT);
-        over.map(|(what, count)| EventKind::Omitted { what: what.into(), count: count - LIMIT }).collect()
+        over.map(|(what, count)| EventKind::Omitted { what, count: count - LIMIT }).collect()
     }
 }

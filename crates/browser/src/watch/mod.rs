@@ -63,6 +63,17 @@ pub struct Watch {
     changed: Notify,
 }
 
+/// What the step under way does, which decides whose work the page's next scripts are.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Trigger {
+    /// It gives input, and has this timeout.
+    Input(Duration),
+    /// It opens a URL.
+    Load,
+    /// It only waits or looks.
+    Nothing,
+}
+
 pub struct State {
     /// The tab in use is the last.
     tabs: Vec<tabs::Tab>,
@@ -75,6 +86,11 @@ pub struct State {
     downloads: HashMap<String, (String, String)>,
     dialogs: dialogs::Dialogs,
     action_began: Instant,
+    pub trigger: Trigger,
+    /// Why the result of an earlier input was never seen.
+    pub unchecked: Option<String>,
+    /// The requests that a gate has waited for in vain.
+    pub given_up: Vec<String>,
     /// Counts requests, navigations, dialogs and the like since the action began.
     pub reactions: u64,
     /// How many documents the tab in use has begun since then.
@@ -113,6 +129,9 @@ impl Watch {
             downloads: HashMap::new(),
             dialogs: dialogs::Dialogs::default(),
             action_began: Instant::now(),
+            trigger: Trigger::Nothing,
+            unchecked: None,
+            given_up: Vec::new(),
             reactions: 0,
             documents: 0,
             picker_filled: false,
@@ -189,6 +208,12 @@ impl Watch {
     pub fn blocked(&self, method: &str, url: &str, why: &str) {
         self.update(|state| (state.interfered, state.reactions) = (true, state.reactions + 1));
         self.emit(EventKind::Blocked { method: method.into(), url: url.into(), why: why.into() });
+    }
+
+    /// From now on no gate and no `never` can pass.
+    pub fn leave_unchecked(&self, reason: String) {
+        self.state.lock().unchecked.get_or_insert_with(|| reason.clone());
+        self.emit(EventKind::Unchecked { reason });
     }
 
     pub fn report_omitted(&self) {

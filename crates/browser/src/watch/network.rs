@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use clickcast_model::timeline::{EventKind, Request};
 
-use super::{State, Watch, cut};
+use super::{State, Trigger, Watch, cut};
 use crate::driver::FrameId;
 
 /// A request open for longer than this is a stream or a long poll, and not traffic.
@@ -24,9 +24,23 @@ pub struct Open {
     since: Instant,
     status: Option<u16>,
     reported: bool,
+    /// The step's timeout, if it began during an input's step and in the document that got the input.
+    input_timeout: Option<Duration>,
 }
 
 impl Open {
+    fn name(&self) -> String {
+        format!("{} {}", self.request.method, self.request.url)
+    }
+
+    fn is_code_or_document(&self) -> bool {
+        matches!(self.request.resource.as_str(), "document" | "script" | "stylesheet")
+    }
+
+    fn is_image_or_font(&self) -> bool {
+        matches!(self.request.resource.as_str(), "image" | "font")
+    }
+
     fn is_scripted(&self) -> bool {
         matches!(self.request.resource.as_str(), "fetch" | "xhr" | "eventsource")
     }
@@ -42,15 +56,36 @@ impl Open {
 impl State {
     /// What the action set off that the page's own script cannot see.
     pub fn loading(&self) -> Vec<String> {
-        let awaited = |open: &&Open| match open.request.resource.as_str() {
-            "document" | "script" | "stylesheet" => open.since.elapsed() < STREAM_AFTER,
-            "image" | "font" => open.since.elapsed() < PICTURE_PATIENCE,
-            _ => false,
+        let awaited = |open: &&Open| {
+            (open.is_code_or_document() && open.since.elapsed() < STREAM_AFTER)
+                || (open.is_image_or_font() && open.since.elapsed() < PICTURE_PATIENCE)
         };
         let requests = self.requests.values().filter(|open| open.since >= self.action_began).filter(awaited);
-        (requests.map(|open| format!("{} {}", open.request.method, open.request.url)))
+        (requests.map(Open::name))
             .chain(self.downloads.values().map(|(_, name)| format!("the download of {name}")))
             .collect()
+    }
+
+    /// The action's documents, scripts, styles, images and fonts that have had no answer, however long ago they began.
+    pub fn unanswered_resources(&self) -> Vec<String> {
+        let is_resource = |open: &&Open| open.is_code_or_document() || open.is_image_or_font();
+        let open = self.requests.values().filter(|open| open.since >= self.action_began && open.status.is_none());
+        open.filter(is_resource).map(Open::name).collect()
+    }
+
+    /// The unanswered requests of inputs that the page's script cannot see, each with its step's timeout.
+    /// With `scripted`, also those that it should have seen.
+    pub fn owed_requests(&self, scripted: bool) -> Vec<(String, Duration)> {
+        let counts =
+            |open: &&Open| open.status.is_none() && (open.is_code_or_document() || (scripted && open.is_scripted()));
+        self.requests.values().filter(counts).filter_map(|open| Some((open.name(), open.input_timeout?))).collect()
+    }
+
+    /// The documents, scripts and styles, and the images and fonts of inputs, that began less than `age` ago.
+    pub fn recent_resources(&self, age: Duration) -> Vec<String> {
+        let counts =
+            |open: &&Open| open.is_code_or_document() || (open.is_image_or_font() && open.input_timeout.is_some());
+        self.requests.values().filter(counts).filter(|open| open.since.elapsed() < age).map(Open::name).collect()
     }
 
     /// The method and address of each request that has had no answer yet, oldest first.
@@ -79,9 +114,12 @@ impl Watch {
     pub fn request_started(&self, id: &str, request: Started) {
         self.update(|state| {
             state.reactions += 1;
-            state
-                .requests
-                .insert(id.to_owned(), Open { request, since: Instant::now(), status: None, reported: false });
+            let input_timeout = match state.trigger {
+                Trigger::Input(timeout) if state.documents == 0 => Some(timeout),
+                _ => None,
+            };
+            let open = Open { request, since: Instant::now(), status: None, reported: false, input_timeout };
+            state.requests.insert(id.to_owned(), open);
         });
     }
 

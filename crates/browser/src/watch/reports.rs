@@ -3,7 +3,7 @@
 use clickcast_model::{geometry::Rect, timeline::EventKind};
 use serde::Deserialize;
 
-use super::Watch;
+use super::{Watch, cut};
 
 /// More lines than this at once are a new screen, which is told in one event.
 const SEPARATE_LINES: usize = 6;
@@ -23,6 +23,7 @@ struct Report {
 enum News {
     Text { shown: Vec<Shown>, gone: Vec<Gone> },
     SocketBlocked { url: String },
+    Abandoned { name: String },
     Seen { text: String },
     Secret { text: String },
     Masked { selector: String },
@@ -64,6 +65,9 @@ impl Watch {
             News::Secret { text } => self.secret_value(text),
             News::Masked { selector } => self.covers.lock().selector_matched(&selector),
             News::NeedsCovers => self.covers.lock().applied_to = None,
+            News::Abandoned { name } => {
+                self.leave_unchecked(format!("the page was left before {} had its answer", cut(name)));
+            }
             News::SocketBlocked { url } => self.blocked("WS", &url, "it may change data"),
             News::LayoutShift { score, element, dx, dy, area } => {
                 emit(EventKind::LayoutShift { score, element, dx, dy, area: area.filter(|_| top) });

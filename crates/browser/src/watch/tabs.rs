@@ -2,7 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use clickcast_model::{Error, ErrorCode, Result, timeline::EventKind};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    timeline::{EventClass, EventKind},
+};
 
 use super::{State, Watch, cut};
 use crate::driver::FrameId;
@@ -10,7 +13,6 @@ use crate::driver::FrameId;
 /// A page can ask for a navigation or a tab that never comes, such as a mailto: link or a blocked popup.
 const PROMISE_KEPT_WITHIN: Duration = Duration::from_millis(1000);
 const TAB_LIMIT: usize = 20;
-const PAST_TAB_LIMIT: &str = "popups past the limit of 20 tabs";
 /// As many as browsers allow a server.
 const REDIRECT_LIMIT: u32 = 20;
 
@@ -131,7 +133,7 @@ impl Watch {
             (url, kept)
         });
         if !kept {
-            self.flood.lock().refuse(self.clock.now(), PAST_TAB_LIMIT);
+            self.flood.lock().refuse(self.clock.now(), EventClass::PopupsPastTabLimit);
         } else if popup {
             self.emit(EventKind::Popup { url: cut(url) });
         }

@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{
     action::Answer as Reply,
     geometry::Size,
-    timeline::{BlindSpot, ConsoleLevel, DialogKind, EventKind},
+    timeline::{BlindSpot, ConsoleLevel, DialogKind, EventClass, EventKind},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -82,7 +82,7 @@ enum Outcome {
 enum Told {
     Console { at: f64, level: ConsoleLevel, text: String },
     Exception { at: f64, message: String, source: Option<String> },
-    Omitted { count: usize },
+    Omitted { what: EventClass, count: usize },
     Popup { url: String },
     Picker,
     Dragged,
@@ -150,7 +150,7 @@ impl Context {
                     EventKind::Exception { message: cut(message), source: source.map(cut) },
                 );
             }
-            Told::Omitted { count } => watch.emit(EventKind::Omitted { what: "console messages".into(), count }),
+            Told::Omitted { what, count } => watch.emit(EventKind::Omitted { what, count }),
             Told::Popup { url } => watch.popup_asked(&cut(url)),
             Told::Dragged => watch.caveat(DRAG_CAVEAT, None),
             Told::Picker => self.state.lock().picker_asked = Some(frame.into()),

@@ -17,7 +17,7 @@ use clickcast_model::{
     Error, Result,
     geometry::{Rect, Size},
     redact::Redactor,
-    timeline::EventKind,
+    timeline::{EventClass, EventKind},
 };
 
 use super::Shared;
@@ -219,7 +219,7 @@ impl<'a> Pump<'a> {
     fn tell_drops(&mut self, time: f64) {
         self.drops_told_at = time;
         if let count @ 1.. = std::mem::take(&mut self.drops_untold) as usize {
-            self.journal.write(time, EventKind::Omitted { what: "frames".into(), count });
+            self.journal.write(time, EventKind::Omitted { what: EventClass::Frames, count });
         }
     }
 

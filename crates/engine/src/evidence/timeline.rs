@@ -127,7 +127,7 @@ fn page_row(footage: &Footage, event: &Event) -> Option<(Weight, String)> {
         EventKind::Popup { url } => (Weight::Notable, format!("new tab {}", say(url))),
         EventKind::TabClosed { url } => (Weight::Notable, format!("tab closed {}", say(url))),
         // The request has a row of its own.
-        EventKind::Console { text, .. } if text.starts_with("Failed to load resource") => return None,
+        kind if kind.is_load_failure_line() => return None,
         EventKind::Console { level, text, .. } => {
             let weight = if *level == ConsoleLevel::Error { Weight::Fault } else { Weight::Detail };
             (weight, format!("console {level}: {}", say(text)))
@@ -146,10 +146,9 @@ fn page_row(footage: &Footage, event: &Event) -> Option<(Weight, String)> {
         EventKind::Request(request) if request.resource == "document" && !request.failed() => return None,
         EventKind::Request(request) => {
             let outcome = request.error.as_deref().map(say).or(request.status.map(|status| status.to_string()));
-            let is_fault = request.failed() && request.error.as_deref() != Some("net::ERR_ABORTED");
             let (method, outcome) = (plain(&cut(&request.method, 12)), outcome.unwrap_or_default());
             let text = format!("request {method} {} {outcome}", path(&request.url));
-            (if is_fault { Weight::Fault } else { Weight::Detail }, text)
+            (if request.failed() { Weight::Fault } else { Weight::Detail }, text)
         }
         EventKind::Dialog { dialog, message, .. } => (Weight::Notable, format!("{dialog} dialog: {}", say(message))),
         EventKind::Download { name, completed: true, .. } => (Weight::Change, format!("downloaded {}", say(name))),
@@ -158,7 +157,10 @@ fn page_row(footage: &Footage, event: &Event) -> Option<(Weight, String)> {
             (Weight::Notable, format!("layout shift: {} moved {dx:.0},{dy:.0}", say(element)))
         }
         EventKind::Pending { what } => (Weight::Change, format!("still pending: {}", say(&what.join(", ")))),
-        EventKind::Omitted { what, count } => (Weight::Change, format!("{count} more {} not recorded", plain(what))),
+        EventKind::Unchecked { reason } => (Weight::Notable, format!("not checked: {}", say(reason))),
+        EventKind::Omitted { what, count } => {
+            (Weight::Change, format!("{count} more {} not recorded", plain(&what.to_string())))
+        }
         _ => return None,
     })
 }

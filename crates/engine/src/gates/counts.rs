@@ -2,7 +2,7 @@
 
 use clickcast_model::{
     sidecar::{PAGE_STATE_LIMIT, Sidecar, StepRecord},
-    timeline::{ConsoleLevel, EventKind},
+    timeline::{ConsoleLevel, EventClass, EventKind},
 };
 
 const CONSOLE_ERRORS: usize = 0;
@@ -18,10 +18,10 @@ pub fn error_counts(sidecar: &Sidecar) -> Vec<[usize; 3]> {
             EventKind::Console { level: ConsoleLevel::Error, .. } => (&mut recorded, CONSOLE_ERRORS, 1),
             EventKind::Exception { .. } => (&mut recorded, PAGE_ERRORS, 1),
             EventKind::Request(request) if request.error.is_some() => (&mut recorded, NETWORK_FAILED, 1),
-            EventKind::Omitted { what, count } => match what.as_str() {
-                "console errors" => (&mut omitted, CONSOLE_ERRORS, *count),
-                "exceptions" => (&mut omitted, PAGE_ERRORS, *count),
-                "failed requests" | "aborted requests" => (&mut omitted, NETWORK_FAILED, *count),
+            EventKind::Omitted { what, count } => match what {
+                EventClass::ConsoleErrors => (&mut omitted, CONSOLE_ERRORS, *count),
+                EventClass::Exceptions => (&mut omitted, PAGE_ERRORS, *count),
+                EventClass::FailedRequests | EventClass::AbortedRequests => (&mut omitted, NETWORK_FAILED, *count),
                 _ => continue,
             },
             _ => continue,

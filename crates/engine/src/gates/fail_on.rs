@@ -6,7 +6,7 @@ use clickcast_model::{
     evidence::FindingKind,
     gates::FailOn,
     sidecar::{Sidecar, Timeline},
-    timeline::{BlindSpot, ConsoleLevel, Event, EventKind, Filming, Request},
+    timeline::{BlindSpot, ConsoleLevel, Event, EventClass, EventKind, Filming, Request, RequestOutcome},
 };
 
 const QUOTED_CHARACTERS: usize = 200;
@@ -25,7 +25,7 @@ pub fn failed_gates(gates: &[FailOn], sidecar: &Sidecar) -> Vec<String> {
     let line = |(_, &gate): (usize, &FailOn)| {
         let breaches = breaches(gate, sidecar, timeline);
         let Some((position, what)) = breaches.first() else {
-            let reason = blind_spot(gate)?.reason(&timeline.events)?;
+            let reason = why_unchecked(gate, &timeline.events)?;
             return Some(format!("{gate}: it could not be checked: {reason}"));
         };
         let step = position.and_then(|position| sidecar.steps.get(position));
@@ -37,20 +37,42 @@ pub fn failed_gates(gates: &[FailOn], sidecar: &Sidecar) -> Vec<String> {
     once.filter_map(line).collect()
 }
 
-/// What a gate has to see before it can pass.
-fn blind_spot(gate: FailOn) -> Option<BlindSpot> {
-    match gate {
-        FailOn::ConsoleError => Some(BlindSpot::Console),
-        FailOn::HttpError => Some(BlindSpot::Requests),
-        FailOn::LayoutShift => Some(BlindSpot::LayoutShifts),
-        FailOn::Flicker => None,
-    }
+/// Why a gate that found nothing still cannot pass.
+fn why_unchecked(gate: FailOn, events: &[Event]) -> Option<String> {
+    let (blind_spot, classes): (_, &[EventClass]) = match gate {
+        FailOn::ConsoleError => (Some(BlindSpot::Console), &[EventClass::ConsoleErrors, EventClass::Exceptions]),
+        FailOn::HttpError => (Some(BlindSpot::Requests), &[EventClass::FailedRequests]),
+        FailOn::LayoutShift => (Some(BlindSpot::LayoutShifts), &[EventClass::LayoutShifts]),
+        FailOn::Flicker => (None, &[EventClass::Frames]),
+    };
+    let unseen_result = |event: &Event| match &event.kind {
+        EventKind::Unchecked { reason } => Some(reason.clone()),
+        _ => None,
+    };
+    (blind_spot.and_then(|spot| spot.reason(events)))
+        .or_else(|| omission(events, classes))
+        .or_else(|| events.iter().find_map(unseen_result))
+}
+
+/// Says what a flood left out, if that may have held events of these classes.
+fn omission(events: &[Event], classes: &[EventClass]) -> Option<String> {
+    events.iter().find_map(|event| match &event.kind {
+        EventKind::Omitted { what, count } if classes.iter().any(|class| what.may_hold(class)) => {
+            Some(format!("{count} {what} were not recorded"))
+        }
+        _ => None,
+    })
 }
 
 /// A warning, if a gate had less to go by than usual.
 pub fn weak_gate(gates: &[FailOn], sidecar: &Sidecar) -> Option<String> {
-    let how = sidecar.timeline.as_ref()?.capture.filter(Filming::is_sampled)?.sampling();
-    gates.contains(&FailOn::Flicker).then(|| format!("{how}, so --fail-on flicker can miss one that falls between two"))
+    let timeline = sidecar.timeline.as_ref().filter(|_| gates.contains(&FailOn::Flicker))?;
+    let sampled = timeline
+        .capture
+        .filter(Filming::is_sampled)
+        .map(|filming| format!("{}, so --fail-on flicker can miss one that falls between two", filming.sampling()));
+    let flooded = omission(&timeline.events, &[EventClass::TextChanges]);
+    sampled.or(flooded.map(|what| format!("{what}, so --fail-on flicker had only the film to go by")))
 }
 
 fn breaches(gate: FailOn, sidecar: &Sidecar, timeline: &Timeline) -> Vec<Breach> {
@@ -69,24 +91,25 @@ fn breaches(gate: FailOn, sidecar: &Sidecar, timeline: &Timeline) -> Vec<Breach>
         let asked_for = event.step.and_then(|position| sidecar.steps.get(position)?.args.get("status")?.as_u64());
         let expected =
             request.resource == "document" && asked_for.is_some() && asked_for == request.status.map(u64::from);
-        let aborted = request.status.is_none_or(|status| status < 400)
-            && request.error.as_ref().is_some_and(|error| error.to_lowercase().contains("abort"));
         // Some browsers ask for the icon by themselves.
-        expected || aborted || request.url.ends_with("/favicon.ico")
+        expected || request.outcome() == RequestOutcome::Aborted || request.url.ends_with("/favicon.ico")
     };
-    let is_excused_load = |step: Option<usize>, text: &str, url: &str| {
-        let names_it = |event: &Event| matches!(&event.kind, EventKind::Request(request) if event.step == step && request.url == url && is_excused(event, request));
-        text.starts_with("Failed to load resource")
-            && (url.ends_with("/favicon.ico") || timeline.events.iter().any(names_it))
+    let is_excused_load = |line: &Event, url: &str| {
+        let names_it = |event: &Event| matches!(&event.kind, EventKind::Request(request) if event.step == line.step && request.url == url && is_excused(event, request));
+        line.kind.is_load_failure_line() && (url.ends_with("/favicon.ico") || timeline.events.iter().any(names_it))
     };
     let breach = |event: &Event| match (gate, &event.kind) {
         (FailOn::ConsoleError, EventKind::Console { level: ConsoleLevel::Error, text, url }) => {
-            (!is_excused_load(event.step, text, url.as_deref().unwrap_or_default())).then(|| quote(text))
+            (!is_excused_load(event, url.as_deref().unwrap_or_default())).then(|| quote(text))
         }
         (FailOn::ConsoleError, EventKind::Exception { message, .. }) => Some(format!("uncaught {}", quote(message))),
-        (FailOn::HttpError, EventKind::Request(request)) if request.failed() && !is_excused(event, request) => {
-            let status = request.status.filter(|&status| status >= 400).map(|status| status.to_string());
-            Some(format!("{} for {} {}", status.or(request.error.clone())?, request.method, quote(&request.url)))
+        (FailOn::HttpError, EventKind::Request(request)) if !is_excused(event, request) => {
+            let failure = match request.outcome() {
+                RequestOutcome::Ok | RequestOutcome::Aborted => return None,
+                RequestOutcome::HttpError(status) => status.to_string(),
+                RequestOutcome::Transport(error) => error.to_owned(),
+            };
+            Some(format!("{failure} for {} {}", request.method, quote(&request.url)))
         }
         (FailOn::LayoutShift, EventKind::LayoutShift { element, dx, dy, .. }) => {
             Some(format!("{} moved by {dx:.0}, {dy:.0} px", quote(element)))

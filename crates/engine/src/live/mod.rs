@@ -30,7 +30,7 @@ use clickcast_model::{
     settings::{Options, Settings, Source, flag_layer},
     sidecar::StepRecord,
     step::Step,
-    timeline::{Event, EventKind},
+    timeline::{Event, EventClass, EventKind},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -265,9 +265,10 @@ impl Live {
     fn absorb(&mut self, events: &[Event]) {
         for event in events {
             let log = match &event.kind {
-                EventKind::Omitted { what, .. } if what.starts_with("console") || what == "exceptions" => {
-                    &mut self.console
-                }
+                EventKind::Omitted {
+                    what: EventClass::ConsoleErrors | EventClass::ConsoleMessages | EventClass::Exceptions,
+                    ..
+                } => &mut self.console,
                 EventKind::Console { .. } | EventKind::Exception { .. } => &mut self.console,
                 EventKind::Request(_) => &mut self.requests,
                 EventKind::Download { path: Some(path), .. } => {

@@ -3,7 +3,7 @@
 use clickcast_browser::Listing;
 use clickcast_model::{
     action::Answer,
-    timeline::{ConsoleLevel, Event, EventKind, Request},
+    timeline::{ConsoleLevel, Event, EventClass, EventKind, Request, RequestOutcome},
 };
 
 use super::quote::{cut, plain, quoted};
@@ -29,7 +29,7 @@ fn address(url: &str, page: Option<&Listing>) -> String {
 pub fn console_line(event: &Event) -> Option<String> {
     match &event.kind {
         EventKind::Console { level, text, url } => {
-            let about = url.iter().filter(|_| text.starts_with("Failed to load")).map(|url| format!(" {url}"));
+            let about = url.iter().filter(|_| event.kind.is_load_failure_line()).map(|url| format!(" {url}"));
             Some(plain(&format!("[{level}] {}{}", cut(text, 500), about.collect::<String>())))
         }
         EventKind::Exception { message, source } => {
@@ -75,7 +75,7 @@ fn shift_score(event: &Event) -> Option<f64> {
     }
 }
 
-fn omitted(event: &Event, wanted: &str) -> Option<usize> {
+fn omitted(event: &Event, wanted: &EventClass) -> Option<usize> {
     match &event.kind {
         EventKind::Omitted { what, count } if what == wanted => Some(*count),
         _ => None,
@@ -120,15 +120,14 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>) -> Option<(&'st
         }
         EventKind::Exception { message, .. } => ("exceptions; see console", format!("exception: {}", say(message))),
         // The request has a line of its own.
-        EventKind::Console { level: ConsoleLevel::Error, text, .. } if !text.starts_with("Failed to load resource") => {
+        EventKind::Console { level: ConsoleLevel::Error, text, .. } if !event.kind.is_load_failure_line() => {
             ("console errors; see console", format!("console error: {}", say(text)))
         }
-        EventKind::Request(Request { method, url, status, error, .. }) => {
-            let outcome = match (status, error.as_deref()) {
-                (Some(status @ 400..), _) => format!("answered {status}"),
-                // Pages abort their own requests all the time.
-                (_, None | Some("net::ERR_ABORTED")) => return None,
-                (_, Some(error)) => format!("failed: {}", plain(error)),
+        EventKind::Request(request @ Request { method, url, .. }) => {
+            let outcome = match request.outcome() {
+                RequestOutcome::Ok | RequestOutcome::Aborted => return None,
+                RequestOutcome::HttpError(status) => format!("answered {status}"),
+                RequestOutcome::Transport(error) => format!("failed: {}", plain(error)),
             };
             ("failed requests; see more('requests')", format!("{} {} {outcome}", plain(method), address(url, page)))
         }
@@ -143,11 +142,21 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>) -> Option<(&'st
         }
         EventKind::Download { name, .. } => ("downloads", format!("download failed: {}", say(name))),
         EventKind::Pending { what } => {
+            // One long URL must not push out the other names.
+            let names: Vec<_> = what.iter().map(|name| plain(&cut(name, 100))).collect();
             let is_last = !events.iter().any(|later| later.step > event.step);
-            is_last.then(|| ("pending", format!("pending: {}", plain(&cut(&what.join(", "), 200)))))?
+            let when = if is_last { "" } else { " after an earlier step" };
+            ("pending", format!("pending{when}: {}", names.join(", ")))
         }
         EventKind::Crash { message } => ("crashes", plain(message)),
-        EventKind::Omitted { what, .. } if !what.contains("text") && what != "requests" => {
+        EventKind::Unchecked { reason } => ("lost answers", plain(&cut(reason, 200))),
+        EventKind::Omitted {
+            what: EventClass::TextChanges | EventClass::Requests | EventClass::AbortedRequests,
+            ..
+        } => {
+            return None;
+        }
+        EventKind::Omitted { what, .. } => {
             let alike = || events.iter().filter_map(|other| Some((other, omitted(other, what)?)));
             let total: usize = alike().map(|(_, count)| count).sum();
             let is_first = alike().next().is_some_and(|(first, _)| std::ptr::eq(first, event));

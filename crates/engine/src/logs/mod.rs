@@ -15,7 +15,7 @@ use clickcast_model::{
     Error, Result,
     pattern::Pattern,
     request::LogOptions,
-    timeline::{ConsoleLevel, EventKind},
+    timeline::{ConsoleLevel, EventClass, EventKind},
 };
 use parking_lot::Mutex;
 
@@ -105,9 +105,9 @@ impl Allowance {
 
     /// Says how many lines were dropped, and forgets them.
     fn report(&mut self, journal: &Journal, time: f64) {
-        for (count, what) in self.counts.iter_mut().zip(["log errors", "log lines"]) {
+        for (count, what) in self.counts.iter_mut().zip([EventClass::LogErrors, EventClass::LogLines]) {
             if *count > LINES_A_SECOND {
-                journal.write(time, EventKind::Omitted { what: what.into(), count: *count - LINES_A_SECOND });
+                journal.write(time, EventKind::Omitted { what, count: *count - LINES_A_SECOND });
                 *count = LINES_A_SECOND;
             }
         }

@@ -1,6 +1,7 @@
 //! A recorded run: of a scenario, or of the steps that a program gives one at a time.
 
 mod junit;
+mod pending;
 mod player;
 mod region;
 mod scripted;
@@ -19,6 +20,7 @@ use clickcast_model::{
     step::Step,
 };
 
+pub(crate) use self::pending::pending_warnings;
 use self::player::{Failure, Player, executions};
 pub use self::{
     region::{RegionRequest, RunRegionRequest, region},
@@ -96,8 +98,8 @@ impl Run {
     ) -> Result<Option<&Failure>> {
         let Self { session, production, plan, .. } = self;
         let mut warnings = Vec::new();
-        let dump_elements = plan.sidecar.dump_elements;
-        let mut player = Player { session, control, dump_elements, warnings: &mut warnings };
+        let (dump_elements, gated) = (plan.sidecar.dump_elements, !plan.fail_on.is_empty());
+        let mut player = Player { session, control, dump_elements, gated, warnings: &mut warnings };
         let record = |executed: &Executed| {
             each(executed);
             production.add_executed(executed)
@@ -111,6 +113,9 @@ impl Run {
     /// `trouble` is what stopped the run, if that was no step.
     async fn finish(self, trouble: Option<String>, control: &Control) -> Result<(RunOutcome, Sidecar)> {
         let Self { session, mut production, logs, plan, began, failure, .. } = self;
+        if !plan.fail_on.is_empty() && failure.is_none() && trouble.is_none() {
+            session.page.wait_for_gates(&control.cancel).await;
+        }
         drop(logs);
         (control.notify)(Notice::Rendering);
         production.warnings.extend(session.stills.iter().filter(|_| failure.is_none()).flat_map(Stills::warnings));
@@ -125,6 +130,7 @@ impl Run {
             })
             .await?;
         let outcome = produced.outcome(began);
+        warnings.extend(pending_warnings(&produced.sidecar));
         warnings.extend(weak_gate(&plan.fail_on, &produced.sidecar));
         // A failed step is the error, and the gates that failed with it are still worth knowing.
         warnings.extend(failure.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clickcast_browser::{Manner, Progress};
 use clickcast_model::{
     Error, Result,
-    action::Action,
+    action::{Action, Expect},
     request::Notice,
     step::{Status, Step},
 };
@@ -26,6 +26,8 @@ pub struct Player<'a> {
     pub session: &'a Session,
     pub control: &'a Control,
     pub dump_elements: bool,
+    /// The run has a `--fail-on` gate.
+    pub gated: bool,
     pub warnings: &'a mut Vec<String>,
 }
 
@@ -36,6 +38,10 @@ pub fn executions(steps: &[Step], first: usize) -> Vec<(usize, &Step)> {
 
 fn is_dialog((_, step): &(usize, &Step)) -> bool {
     matches!(step.action, Action::Dialog(_))
+}
+
+fn is_never((_, step): &(usize, &Step)) -> bool {
+    matches!(step.action, Action::Expect(Expect { never: Some(_), .. }))
 }
 
 impl Player<'_> {
@@ -49,6 +55,7 @@ impl Player<'_> {
         // One that is open already is answered by its own step.
         let answers_open = usize::from(page.has_dialog());
         self.prepare_answers(&executions[answers_open.min(executions.len())..]);
+        let last_never = executions.iter().rposition(is_never);
         for (position, &(index, step)) in executions.iter().enumerate() {
             let rest = &executions[position + 1..];
             notify(Notice::Step {
@@ -56,6 +63,9 @@ impl Player<'_> {
                 total: executions.len(),
                 caption: self.session.caption(step),
             });
+            if self.gated || last_never.is_some_and(|last| position < last) {
+                page.wait_before_leaving(&step.action, &self.control.cancel).await;
+            }
             // A dialog stops the page, so its answer has to be ready before the step that raises it.
             // An answer that finds no dialog behind it is kept for the step after it.
             let mut kept_answers = 0;

@@ -103,6 +103,10 @@ impl Scripted {
     /// `trouble` is what the program threw.
     pub async fn finish(&self, trouble: Option<String>, control: &Control) -> Result<Recorded> {
         let run = self.0.lock().await.take().ok_or_else(ended)?;
+        if !run.plan.fail_on.is_empty() {
+            // If this fails, so does the gates' own wait, which says why.
+            dismiss_unanswered(&run, control).await.ok();
+        }
         let (outcome, sidecar) = run.finish(trouble, control).await?;
         Ok(Recorded { outcome, sidecar })
     }

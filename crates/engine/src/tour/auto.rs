@@ -18,6 +18,7 @@ use crate::{
     gates::weak_gate,
     plan::{plan_output, plan_settings, plan_sidecar},
     production::{Production, beside},
+    run::pending_warnings,
     session::{Session, SessionOptions},
     titles::titles,
 };
@@ -67,6 +68,7 @@ pub async fn auto(request: AutoRequest, control: Control) -> Result<AutoOutcome>
         })
         .await?;
     let outcome = produced.outcome(began);
+    found.warnings.extend(pending_warnings(&produced.sidecar));
     found.warnings.extend(weak_gate(&request.fail_on, &produced.sidecar));
     // What ended the tour is the error, and the gates that failed with it are still worth knowing.
     found.warnings.extend(error.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));

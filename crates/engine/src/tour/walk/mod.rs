@@ -156,7 +156,15 @@ impl<'a> Walk<'a> {
                 self.tolerate(clicked)?;
             }
         }
+        self.wait_for_gates().await;
         Ok(())
+    }
+
+    /// Any click of a tour may leave the page, so the gates wait before each.
+    async fn wait_for_gates(&self) {
+        if self.production.as_ref().is_some_and(|production| production.is_gated()) {
+            self.session.page.wait_for_gates(&self.control.cancel).await;
+        }
     }
 
     /// One page's trouble is a warning.
@@ -368,6 +376,7 @@ impl<'a> Walk<'a> {
     }
 
     async fn execute(&mut self, step: Step, check_reaction: bool) -> Result<Executed> {
+        self.wait_for_gates().await;
         let filmed = self.filmed;
         let total = self.limits.clicks.max(self.steps + 1);
         (self.control.notify)(Notice::Step { position: self.steps + 1, total, caption: self.session.caption(&step) });

@@ -184,6 +184,8 @@ export interface ClickcastOptions {
 	keep?: "failures" | "always" | "never";
 	/** The reel's format. Without it: webp. */
 	format?: "webp" | "gif" | "mp4";
+	/** Selectors of elements to cover in the pictures, beside the secrets that always are. */
+	mask?: string[];
 	/** The reel's settings, such as `{ forHumans: true }`. */
 	settings?: PlainSettings;
 }
@@ -198,7 +200,10 @@ export declare function watch(context: BrowserContext): Promise<void>;
 /** One page with its frames, or every page of a context. */
 export type Watched = Page | BrowserContext;
 export interface WaitOptions {
-	/** How long to wait for something that has to happen, in milliseconds. Without it: the timeout of `expect`. */
+	/**
+	 * How long to wait, in milliseconds, for something that has to happen, or for the answers to the requests that
+	 * inputs started. Without it: the timeout of `expect`.
+	 */
 	timeout?: number;
 }
 export interface IgnoreOptions extends WaitOptions {

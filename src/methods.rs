@@ -8,7 +8,7 @@ use clickcast_engine::{
     config::{self, ConfigEntry, ConfigGetRequest, ConfigPathRequest, ConfigSetRequest},
     doctor::{self, Diagnosis, DoctorRequest, InstallTarget},
     evidence::{self, AnalyzeOutcome, AnalyzeRequest, FramesOutcome, FramesRequest, RenderOutcome, RenderRequest},
-    feed::{Feed, FeedEnding, FeedItem, FeedRequest},
+    feed::{self, Feed, FeedEnding, FeedItem, FeedRequest},
     gates,
     library::{self, KeptRecording, MarkRequest, Marked},
     plan,
@@ -100,15 +100,24 @@ methods! { |request, control|
     "feed_open": FeedRequest => u32 = handles::add(Feed::open(request)?);
     "feed_push": FeedPush => () = {
         let feed = handles::get::<Feed>(request.id)?;
-        request.items.into_iter().try_for_each(|item| feed.push(item, &control.cancel))?
+        request.items.into_iter().try_for_each(|item| feed.push(item))?
     };
     "feed_events": Handle => Vec<Event> = handles::get::<Feed>(request.id)?.events()?;
+    "feed_failures": Handle => Vec<Event> = handles::get::<Feed>(request.id)?.failures()?;
     "feed_first_seen": FeedText => Option<f64> = handles::get::<Feed>(request.id)?.first_seen(&request.text)?;
     "feed_redact": FeedTexts => Vec<String> = {
         let feed = handles::get::<Feed>(request.id)?;
-        request.texts.iter().map(|text| feed.redact(text)).collect()
+        request.texts.iter().map(|text| feed.redact(text, request.kind)).collect()
     };
-    "feed_finish": FeedFinish => RunOutcome = handles::take::<Feed>(request.id)?.finish(request.ending)?;
+    "feed_finish": FeedFinish => RunOutcome = {
+        handles::take::<Feed>(request.id)?.finish(request.ending, &control.cancel)?
+    };
+    "step_titles": TestSteps => Vec<feed::StepTitle> = feed::step_titles(&request.steps);
+    "test_secrets": feed::TestEvidence => feed::TestSecrets = feed::test_secrets(&request);
+    "shared_secrets": RunSecrets => Vec<String> = feed::shared_secrets(&request.tests).into_iter().collect();
+    "page_covers": feed::CoversRequest => Option<String> = feed::page_covers(&request)?;
+    "page_waiting": FrameWork => feed::Waiting = feed::Waiting::of(request.frames);
+    "digest_notes": feed::NotesRequest => Vec<feed::DigestNote> = feed::digest_notes(&request);
     "analyze": AnalyzeRequest => AnalyzeOutcome = evidence::analyze(&request, &control.cancel)?;
     "compare": evidence::CompareRequest => evidence::CompareOutcome = evidence::compare(&request, &control.cancel)?;
     "assertions": gates::AssertionsRequest => gates::AssertionsOutcome = gates::assertions(&request)?;
@@ -169,8 +178,26 @@ handle_requests! {
     RecordFinish { trouble: Option<String> }
     FeedPush { items: Vec<FeedItem> }
     FeedText { text: String }
-    FeedTexts { texts: Vec<String> }
+    FeedTexts { texts: Vec<String>, kind: feed::TextKind }
     FeedFinish { ending: FeedEnding }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct TestSteps {
+    steps: Vec<feed::TestStep>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RunSecrets {
+    tests: Vec<feed::TestSecrets>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct FrameWork {
+    frames: Vec<Value>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -33,6 +33,12 @@ export default [
     stage.wrote(/\$schema=(.*)/.exec(scenario)[1]);
   }),
 
+  example('a mask', [block('docs/secrets.md', 'mask:')], async ({ write, sh, shop, json }, scenario) => {
+    write({ 'masked.yml': scenario });
+    await sh(`clickcast run masked.yml --var base_url=${shop}`);
+    assert.deepEqual(json('reel.gif.json').warnings, []);
+  }),
+
   example('run, as MP4', [block('docs/cli.md', 'run tour.yml')], async ({ write, sh, at }, script) => {
     write({ 'tour.yml': tourOf('{{ base_url }}') });
     await sh(script);

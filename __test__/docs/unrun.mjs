@@ -40,6 +40,7 @@ export default [
   ['docs/analysis.md', '120 ms', 'output, whose times vary'],
   ['docs/gates.md', 'error: --fail-on', 'output, of the whole of examples/shop.yml'],
   ['docs/gates.md', 'drift entries', SAMPLE],
+  ['docs/scenarios.md', 'pending after step', SAMPLE],
   ['docs/mcp.md', 'title: Orders', SAMPLE],
   ['docs/mcp.md', 'answered 402', SAMPLE],
 ].map(([page, words, why, run]) => ({ title: `checked but not run, as ${why}`, blocks: [block(page, words)], run }));

@@ -58,7 +58,7 @@ test('a damaged WebM is refused, or has a size and a clock', async t => {
 });
 
 test('a damaged trace is refused, or all that it gives has a time', async t => {
-  const { folder, readTrace, typedInTrace, withArchive } = await readers(t);
+  const { folder, readTrace, withArchive } = await readers(t);
   const [path, whole] = [join(folder, 'trace.zip'), await zipped(TRACE)];
   async function read(zip) {
     writeFileSync(path, zip);
@@ -66,7 +66,7 @@ test('a damaged trace is refused, or all that it gives has a time', async t => {
     await withArchive(path, archive => archive.bytes('resources/a.jpeg'));
     const timed = [...trace.happenings, ...trace.pages.flatMap(page => page.frames)];
     assert.ok(timed.every(({ time }) => Number.isFinite(time)));
-    return [timed.length, typedInTrace(trace).length];
+    return [timed.length, trace.calls.filter(call => call.element).length];
   }
   assert.deepEqual(await read(whole), [5, 1]);
 

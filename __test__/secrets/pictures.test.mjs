@@ -84,7 +84,12 @@ const ACCOUNT = `${STYLE}<p>Key: <span class=secret>${TOKEN}</span></p><p class=
 const ACCOUNT_PAGES = { '/': ACCOUNT, '/frame': `${STYLE}<span class=secret>${TOKEN}</span>` };
 
 testOn(ENGINES)('no frame shows a known token or what `mask` names, wherever the page puts it', async (t, engine) => {
-  const steps = [{ click: 'text=More' }, { click: 'text=Ask' }, { dialog: { answer: 'accept', text: '88217' } }];
+  const steps = [
+    { click: 'text=More' },
+    { click: 'text=Ask' },
+    { dialog: { answer: 'accept', text: '88217' } },
+    { expect: { selector: '.balance', text: '1,234.56' } },
+  ];
   const args = ['--save-recording', 'kept', '--var', `api_key=${TOKEN}`, '--mask', 'text=Ann Lee', '--mask', '#typo'];
   const run = await play(t, ACCOUNT_PAGES, steps, { args, meta: { mask: ['.balance'] }, env: using(engine) });
   await assertNoRed(run);
@@ -108,9 +113,11 @@ test('text that is no secret stays in the picture, and an invalid mask is refuse
 });
 
 test('an agent’s screenshot is covered too, even in a frame that runs no scripts', async t => {
-  const server = await connect(t, { args: ['-H', `X-Key: ${TOKEN}`, '--viewport', '640x480'] });
-  const { act, call } = await visit(t, server, { ...ACCOUNT_PAGES, '/': `${CHECKOUT}<iframe sandbox src=/frame></iframe>` });
+  const server = await connect(t, { args: ['-H', `X-Key: ${TOKEN}`, '--viewport', '640x480', '--mask', '#sum'] });
+  const page = `${CHECKOUT}<p id=sum class=secret>1,234.56</p><iframe sandbox src=/frame></iframe>`;
+  const { act, call } = await visit(t, server, { ...ACCOUNT_PAGES, '/': page });
   await act('TYPE', '#numero', '5555555555554444');
+  assert.match((await call('observe')).text, /1,234\.56/);
   const { images } = await call('screenshot');
   assert.deepEqual(redPixels(['-i', '-'], images[0]), [0]);
 });

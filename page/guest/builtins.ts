@@ -8,7 +8,7 @@ const own = globalThis;
 export const { Array, Element, HTMLElement, HTMLInputElement, Map, Math, Node, Promise, Set, ShadowRoot, Text, WeakRef } = own;
 export const getComputedStyle = own.getComputedStyle.bind(own);
 export const Date = { now: own.Date.now };
-export const JSON = { stringify };
+export const JSON = { stringify, parse: own.JSON.parse };
 export const performance = { now: own.performance.now.bind(own.performance) };
 
 const binding = Reflect.get(own, '__clickcastReport') as (json: string) => Promise<void>;

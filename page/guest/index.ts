@@ -1,7 +1,11 @@
 // Keeps the timeline of a page that Playwright drives. It is an init script in the page's own world, since nothing
 // else that Playwright offers is in a popup or a cross-origin frame before their first script.
 
-import { wrap } from '../hooks/wrap.js';
+// The hooks come first: they listen for this script's greeting.
+import '../hooks/index.js';
+import { connectHooks } from '../hooks-client.js';
+import { type Outstanding, outstanding, watchLoad } from '../outstanding.js';
+import { flushSecretValues, watchSecretValues } from '../secrets/values.js';
 import { callbacksRun, now, paintedFrame } from '../time.js';
 import { textInView } from '../timeline/seen.js';
 import { flushShifts, watchShifts } from '../timeline/shifts.js';
@@ -9,8 +13,11 @@ import { flushText, watchText } from '../timeline/text.js';
 import { addShadowRoot } from '../tree.js';
 import { delivered, guarded, listenAgain } from './builtins.js';
 import { watchInput } from './input.js';
+import { addCovers, idOf, reportPositions, watchPositions } from './positions.js';
+import { watchWork } from './work.js';
 
 const CATCH_UP = Symbol.for('clickcast.catchUp');
+const COVERS = Symbol.for('clickcast.covers');
 const LOOK_EVERY_MS = 8;
 const LOOK_FOR_MS = 10_000;
 
@@ -25,6 +32,8 @@ function followDocument(): void {
   if (isSame) return;
   rewrites.observe(document, { childList: true });
   watchText();
+  watchPositions();
+  watchSecretValues();
 }
 
 const rewrites = new MutationObserver(followDocument);
@@ -36,25 +45,38 @@ function awaitDocument(): void {
   if (isNew) setTimeout(awaitDocument, LOOK_EVERY_MS);
 }
 
-async function catchUp(): Promise<{ text: string; seesShifts: boolean }> {
+interface Sight {
+  text: string;
+  seesShifts: boolean;
+  /** False in a document whose scripts are disabled. */
+  runs: boolean;
+  work: Outstanding;
+}
+
+async function catchUp(): Promise<Sight> {
+  // Work that ends while the frame is painted is still listed, so that the next look sees its result.
+  const work = outstanding(true);
   if (callbacksRun) {
     followDocument();
     await paintedFrame();
     flushText();
     flushShifts();
+    flushSecretValues();
+    reportPositions();
     await delivered();
   }
-  return { text: textInView(), seesShifts: PerformanceObserver.supportedEntryTypes.includes('layout-shift') };
+  const seesShifts = PerformanceObserver.supportedEntryTypes.includes('layout-shift');
+  return { text: textInView(), seesShifts, runs: callbacksRun, work };
 }
 
 function start(): void {
   Object.defineProperty(window, CATCH_UP, { value: catchUp });
   if (!callbacksRun) return;
-  wrap<Element, unknown[], ShadowRoot>(Element.prototype, 'attachShadow', (attach, args) => {
-    const root = attach(...args);
-    guarded(addShadowRoot)(root);
-    return root;
-  });
+  Object.defineProperty(window, COVERS, { value: { add: guarded(addCovers), idOf } });
+  // First, so that the hooks know of an input before they hear its event.
+  watchWork();
+  connectHooks(guarded(addShadowRoot));
+  watchLoad();
   watchInput();
   watchShifts();
   addEventListener('readystatechange', followDocument);

@@ -3,16 +3,19 @@
 import { contentOf, isEditable } from '../fields.js';
 import { type Box, pictured, type Point } from '../geometry.js';
 import { isSecret } from '../secrets/fields.js';
+import { flushSecretValues } from '../secrets/values.js';
 import { now } from '../time.js';
 import { report } from '../timeline/report.js';
 import { witnessFields } from '../timeline/seen.js';
+import type { PositionsReport } from './positions.js';
 
 type Gesture = 'move' | 'click' | 'grab' | 'drop';
 
 export type InputReport =
   | { kind: 'pointer'; gesture: Gesture; point: Point; target: Box | null }
   | { kind: 'key'; key: string }
-  | { kind: 'typed'; secret: boolean; text: string; value: string };
+  | { kind: 'typed'; secret: boolean; value: string }
+  | PositionsReport;
 
 interface Touch {
   time: number;
@@ -46,6 +49,8 @@ function tell(gesture: Gesture, { time, point, target }: Touch): void {
 }
 
 function moved(event: PointerEvent): void {
+  // The typing is over, and the click that follows may lead to a page that repeats it.
+  flushSecretValues();
   if (press) return;
   const touch = (hover = touchOf(event));
   setTimeout(() => hover === touch && tell('move', touch), HOVER_MS);
@@ -79,8 +84,9 @@ function typed(event: InputEvent): void {
     tell('move', { time: now(), point: { x: target.x + target.width / 2, y: target.y + target.height / 2 }, target });
     fieldInUse = field;
   }
-  const secret = isSecret(field);
-  report(now(), { kind: 'typed', secret, text: event.data ?? contentOf(field), value: secret ? contentOf(field) : '' });
+  report(now(), { kind: 'typed', secret: isSecret(field), value: contentOf(field) });
+  // Text that comes at once is whole, and the page may repeat it at any moment.
+  if ((event.data?.length ?? 0) > 1) flushSecretValues();
 }
 
 export function watchInput(): void {

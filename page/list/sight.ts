@@ -1,6 +1,7 @@
 // Whether a person could see something, beyond its being laid out.
 
 import { type Box, hasArea, overlap } from '../geometry.js';
+import { COVERED } from '../secrets/cover.js';
 import { elementAt, isInside, lineage } from '../tree.js';
 
 type Colour = [red: number, green: number, blue: number, alpha: number];
@@ -46,6 +47,7 @@ export function isLegible(element: Element, style: CSSStyleDeclaration, box: Box
   if (parseFloat(style.fontSize) < SMALLEST_FONT || box.height < SMALLEST_FONT) return false;
   const ink = parseColour(style.getPropertyValue('-webkit-text-fill-color') || style.color);
   if (!ink || element instanceof SVGElement || style.textShadow !== 'none') return true;
+  if (style.getPropertyValue(COVERED)) return true;
   if (ink[3] < 0.05) return [...lineage(element)].some(layer => getComputedStyle(layer).backgroundClip === 'text');
   const blends = (backdrop: Colour | undefined): boolean =>
     backdrop !== undefined && [0, 1, 2].every(channel => Math.abs((ink[channel] ?? 0) - (backdrop[channel] ?? 0)) < SAME_COLOUR);

@@ -1,5 +1,5 @@
 // A recording that another program's driver feeds. Times that go in are in seconds since 1970.
-import type { Event, FeedEnding, FeedItem, FeedRequest, RunOutcome } from '../generated/types';
+import type { Event, FeedEnding, FeedItem, FeedRequest, RunOutcome, TextKind } from '../generated/types';
 import { addon } from './addon';
 import { call, type CallOptions } from './call';
 
@@ -10,9 +10,11 @@ export interface Feed {
   flush(): Promise<void>;
   /** The timeline so far, redacted, in seconds since the start. */
   events(): Promise<Event[]>;
+  /** The console errors, exceptions and failed requests so far, with those that the timeline leaves out of a flood. */
+  failures(): Promise<Event[]>;
   /** Seconds from the start to when this text was first on screen. */
   firstSeen(text: string): Promise<number | null>;
-  redact(texts: string[]): Promise<string[]>;
+  redact(texts: string[], kind?: TextKind): Promise<string[]>;
   /** Writes the reel and the sidecar, and ends the feed. */
   finish(ending: FeedEnding, options?: CallOptions): Promise<RunOutcome>;
   discard(): void;
@@ -33,8 +35,9 @@ export async function openFeed(request: FeedRequest): Promise<Feed> {
     },
     flush,
     events: () => flush().then(() => call('feed_events', { id })),
+    failures: () => flush().then(() => call('feed_failures', { id })),
     firstSeen: text => flush().then(() => call('feed_first_seen', { id, text })),
-    redact: texts => flush().then(() => call('feed_redact', { id, texts })),
+    redact: (texts, kind = 'plain') => flush().then(() => call('feed_redact', { id, texts, kind })),
     finish: (ending, options) =>
       flush()
         .then(() => call('feed_finish', { id, ending }, options))

@@ -131,7 +131,7 @@ export type Event = {
   /**
    * The position in `steps` of the step that was running.
    */
-  step: number | null;
+  step?: number | null;
 } & Event1;
 export type Event1 =
   | {
@@ -152,7 +152,7 @@ export type Event1 =
       /**
        * The control in use.
        */
-      target: Rect | null;
+      target?: Rect | null;
     }
   | {
       kind: 'typing';
@@ -182,12 +182,12 @@ export type Event1 =
       kind: 'console';
       level: ConsoleLevel;
       text: string;
-      url: string | null;
+      url?: string | null;
     }
   | {
       kind: 'exception';
       message: string;
-      source: string | null;
+      source?: string | null;
     }
   | (Request & {
       kind: 'request';
@@ -199,7 +199,7 @@ export type Event1 =
       /**
        * Null if it was left open.
        */
-      answer: Answer | null;
+      answer?: Answer | null;
     }
   | {
       kind: 'popup';
@@ -214,7 +214,7 @@ export type Event1 =
       url: string;
       name: string;
       completed: boolean;
-      path: string | null;
+      path?: string | null;
     }
   | {
       kind: 'layout_shift';
@@ -225,16 +225,16 @@ export type Event1 =
       element: string;
       dx: number;
       dy: number;
-      box: Rect | null;
+      box?: Rect | null;
     }
   | {
       kind: 'text_shown';
       text: string;
-      box: Rect | null;
+      box?: Rect | null;
       /**
        * How long it stayed, if it went again.
        */
-      duration_ms: number | null;
+      duration_ms?: number | null;
     }
   | {
       kind: 'text_gone';
@@ -242,7 +242,7 @@ export type Event1 =
       /**
        * How long it had been there, if it was seen to come.
        */
-      duration_ms: number | null;
+      duration_ms?: number | null;
     }
   | {
       kind: 'blocked';
@@ -280,7 +280,7 @@ export type Event1 =
   | {
       kind: 'caveat';
       message: string;
-      blind_to: BlindSpot | null;
+      blind_to?: BlindSpot | null;
     }
   | (Filming & {
       kind: 'filming';
@@ -321,6 +321,14 @@ export type FeedItem =
       kind: 'frame';
       at: number;
       data: string;
+      /**
+       * Its width in CSS pixels, if that may not be the viewport's.
+       */
+      css_width?: number | null;
+      /**
+       * When it was asked for, if it is a screenshot.
+       */
+      requested?: number | null;
     }
   | {
       kind: 'video';
@@ -341,20 +349,29 @@ export type FeedItem =
       json: string;
     }
   | {
-      kind: 'secret';
-      text: string;
+      kind: 'secrets';
+      secrets: TestSecrets;
+      access: Access;
+      /**
+       * The secrets of the run's other tests.
+       */
+      shared?: string[];
+      /**
+       * This page's id in the trace.
+       */
+      page?: string | null;
     }
   | {
-      kind: 'access';
-      /**
-       * Their values.
-       */
-      headers: string[];
-      addresses: string[];
-      /**
-       * A saved sign-in, as JSON.
-       */
-      state?: string | null;
+      kind: 'positions';
+      positions: Positions;
+    }
+  | {
+      kind: 'frame_owner';
+      owner: FrameOwner;
+    }
+  | {
+      kind: 'blind';
+      at: number;
     };
 export type EventKind =
   | {
@@ -508,6 +525,7 @@ export type EventKind =
   | (Filming & {
       kind: 'filming';
     });
+export type TextKind = ('plain' | 'error') | 'source';
 export type Roi = string;
 export type RecordingStatus = ('recording' | 'complete' | 'recovered') | 'interrupted';
 export type ArtifactKind = 'clip' | 'comparison' | 'orbit' | 'download';
@@ -631,6 +649,10 @@ export interface Api {
       request: Handle;
       outcome: Event[];
     };
+    feed_failures: {
+      request: Handle;
+      outcome: Event[];
+    };
     feed_first_seen: {
       request: FeedText;
       outcome: number | null;
@@ -642,6 +664,30 @@ export interface Api {
     feed_finish: {
       request: FeedFinish;
       outcome: RunOutcome;
+    };
+    step_titles: {
+      request: TestSteps;
+      outcome: StepTitle[];
+    };
+    test_secrets: {
+      request: TestEvidence;
+      outcome: TestSecrets;
+    };
+    shared_secrets: {
+      request: RunSecrets;
+      outcome: string[];
+    };
+    page_covers: {
+      request: CoversRequest;
+      outcome: string | null;
+    };
+    page_waiting: {
+      request: FrameWork;
+      outcome: Waiting;
+    };
+    digest_notes: {
+      request: NotesRequest;
+      outcome: DigestNote[];
     };
     analyze: {
       request: AnalyzeRequest;
@@ -1571,11 +1617,11 @@ export interface Finding {
   /**
    * What the page said of it, and the action that came before it.
    */
-  note: string | null;
+  note?: string | null;
   /**
    * The position in the sidecar's `steps` of the step that was running.
    */
-  step: number | null;
+  step?: number | null;
 }
 /**
  * What `diff` has to know about one step's settled frame. Boxes are in CSS pixels of the viewport.
@@ -1730,6 +1776,144 @@ export interface FeedPush {
   id: number;
   items: FeedItem[];
 }
+export interface TestSecrets {
+  /**
+   * Known to be secret.
+   */
+  confirmed: string[];
+  /**
+   * Typed, and not seen to reach an ordinary field.
+   */
+  unconfirmed: string[];
+  /**
+   * Seen to reach an ordinary field.
+   */
+  ordinary: string[];
+  /**
+   * Parts and other spellings of the secrets, which are hidden only in this attempt's files.
+   */
+  fragments: string[];
+  /**
+   * The secrets to cover wherever a page shows them.
+   */
+  to_cover: string[];
+  /**
+   * The test typed text that is not known, so an error could hold it anywhere.
+   */
+  hide_errors: boolean;
+  /**
+   * The fixture's script watched the pages.
+   */
+  has_script: boolean;
+  exposures: Exposure[];
+  /**
+   * When each of the test's own screenshots began and ended.
+   */
+  screenshots: [number, number][];
+  /**
+   * What was hidden in bulk, or could not be covered.
+   */
+  warnings: string[];
+}
+/**
+ * A time during which a page showed a secret.
+ */
+export interface Exposure {
+  /**
+   * The page's id in the trace. Without it, any page may have shown the secret.
+   */
+  page?: string | null;
+  from: number;
+  until?: number | null;
+  /**
+   * Where it was at first.
+   */
+  area?: Rect | null;
+  /**
+   * The viewport in which `area` was measured.
+   */
+  viewport?: Size | null;
+  /**
+   * Up to this time, nothing in the DOM has moved it from `area`.
+   */
+  fixed_until: number;
+  /**
+   * When its text last changed.
+   */
+  changed_at: number;
+}
+export interface Access {
+  /**
+   * Those that the config sets. As with `--header`, each is taken for a credential.
+   */
+  headers: Header[];
+  /**
+   * Those of the requests in a trace.
+   */
+  sent_headers: Header[];
+  urls: string[];
+  /**
+   * A saved sign-in, as JSON.
+   */
+  state?: string | null;
+}
+export interface Header {
+  name: string;
+  value: string;
+}
+/**
+ * The boxes in one frame of the page, from the time `at` until its next report.
+ */
+export interface Positions {
+  /**
+   * The main frame is 0.
+   */
+  frame: number;
+  /**
+   * When the script last saw the state before this one.
+   */
+  since: number;
+  /**
+   * When the report arrived. A busy browser delays reports as it does pictures.
+   */
+  at: number;
+  /**
+   * It is the first report of its document, which is about to be painted.
+   */
+  first: boolean;
+  /**
+   * The script was held up since then, while an animation was free to move a secret anywhere.
+   */
+  lost: boolean;
+  secrets: Placed[];
+  /**
+   * The elements that hold child frames.
+   */
+  owners: Placed[];
+  /**
+   * What the secrets' boxes show.
+   */
+  text: string;
+}
+export interface Placed {
+  /**
+   * The same for an element in each report.
+   */
+  id: number;
+  area: Rect;
+  /**
+   * For an owner: its content is neither scaled nor rotated.
+   */
+  upright?: boolean;
+}
+/**
+ * Which element of which frame holds a child frame.
+ */
+export interface FrameOwner {
+  frame: number;
+  parent: number;
+  id: number;
+}
 export interface FeedText {
   id: number;
   text: string;
@@ -1737,6 +1921,7 @@ export interface FeedText {
 export interface FeedTexts {
   id: number;
   texts: string[];
+  kind: TextKind;
 }
 export interface FeedFinish {
   id: number;
@@ -1766,6 +1951,180 @@ export interface FedStep {
   };
   error?: string | null;
   error_code?: StepErrorCode | null;
+}
+export interface TestSteps {
+  steps: TestStep[];
+}
+/**
+ * A step as Playwright reports it.
+ */
+export interface TestStep {
+  category: string;
+  title: string;
+  subtitle?: string | null;
+  /**
+   * Its parameter `value`, `text` or `promptText`, which 1.63 and later give.
+   */
+  text?: string | null;
+  /**
+   * The title of the `test.step` around it.
+   */
+  group?: string | null;
+  /**
+   * For a call that runs a script, the test's source from the call's line on.
+   */
+  source?: string | null;
+  start: number;
+  end: number;
+  failed: boolean;
+  has_steps: boolean;
+}
+/**
+ * A step's title in the newest format.
+ */
+export interface StepTitle {
+  category: string;
+  title: string;
+  subtitle: string | null;
+  /**
+   * The URL that an older title holds.
+   */
+  url: string | null;
+}
+/**
+ * All that is known of one attempt at a test.
+ */
+export interface TestEvidence {
+  /**
+   * Each step before those inside it.
+   */
+  steps: TestStep[];
+  errors: string[];
+  access: Access;
+  /**
+   * What the fixture's script saw in the page's fields.
+   */
+  values?: FieldValue[] | null;
+  trace?: Trace | null;
+  /**
+   * For the reporter, what the fixture wrote of this attempt.
+   */
+  sidecar?: RedactedTexts | null;
+  has_video?: boolean;
+}
+export interface FieldValue {
+  at: number;
+  value: string;
+  /**
+   * The field is a secret one.
+   */
+  secret: boolean;
+}
+export interface Trace {
+  calls: TracedCall[];
+  /**
+   * In the order of the trace's files.
+   */
+  snapshots: Snapshot[];
+}
+/**
+ * One call of Playwright's API.
+ */
+export interface TracedCall {
+  id: string;
+  method: string;
+  /**
+   * As JSON.
+   */
+  params: string;
+  start: number;
+  end?: number | null;
+  failed: boolean;
+  /**
+   * Its element's box in that element's frame, which 1.63 and later give.
+   */
+  area?: Rect | null;
+  /**
+   * The opening tag of its element.
+   */
+  element?: string | null;
+}
+/**
+ * One frame's DOM, before, during or after a call.
+ */
+export interface Snapshot {
+  page: string;
+  frame: string;
+  is_main: boolean;
+  call: string;
+  /**
+   * Tells apart the snapshots of one call.
+   */
+  phase: string;
+  time: number;
+  /**
+   * As JSON, as `html` is.
+   */
+  viewport: string;
+  /**
+   * Playwright's tree of nodes.
+   */
+  html: string;
+}
+export interface RedactedTexts {
+  captions: string[];
+  errors: string[];
+}
+export interface RunSecrets {
+  tests: TestSecrets[];
+}
+export interface CoversRequest {
+  secrets: string[];
+  /**
+   * Added to those of the config files and the environment.
+   */
+  mask: string[];
+}
+export interface FrameWork {
+  frames: unknown[];
+}
+export interface Waiting {
+  /**
+   * The requests that an input started, and that have no answer yet.
+   */
+  unanswered: string[];
+  /**
+   * A socket, a stream, a worker or a timer may yet bring something, although it owes no answer.
+   */
+  in_grace: boolean;
+  /**
+   * What to name if the wait ends now.
+   */
+  pending: string[];
+  /**
+   * The page has broken the hooks that follow its work.
+   */
+  blind: boolean;
+}
+export interface NotesRequest {
+  events: Event[];
+  findings: Finding[];
+}
+export interface DigestNote {
+  time: number;
+  /**
+   * Our words for it.
+   */
+  what: string;
+  /**
+   * The page's words.
+   */
+  text: string;
+  times: number;
+  /**
+   * A view with room for `n` notes shows those whose rank is under `n`.
+   */
+  rank: number;
 }
 /**
  * Find what happened in a recording.

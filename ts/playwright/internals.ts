@@ -26,24 +26,36 @@ interface Callbacks {
   onStepEnd(payload: StepEnd): void;
 }
 
+interface Worker {
+  _callbacks?: Callbacks;
+  /** Before 1.58. */
+  _onStepBegin?: Callbacks['onStepBegin'];
+  _onStepEnd?: Callbacks['onStepEnd'];
+}
+
 /** Follows a test's steps. The result gives those so far, as a reporter would get them. */
 export function followSteps(testInfo: TestInfo): () => TestStep[] {
   const begun: StepBegin[] = [];
   const ended = new Map<string, StepEnd>();
-  const inner = testInfo as { _callbacks?: Callbacks };
-  const callbacks = inner._callbacks;
-  if (callbacks) {
-    const overheard: Callbacks = {
-      onStepBegin(payload) {
-        begun.push(payload);
-        callbacks.onStepBegin(payload);
-      },
-      onStepEnd(payload) {
-        ended.set(payload.stepId, payload);
-        callbacks.onStepEnd(payload);
-      },
-    };
-    inner._callbacks = Object.setPrototypeOf(overheard, callbacks);
+  // 1.52 makes a step without a title of each report from our in-page script, which would flood the test's report.
+  const untitled = new Set<string>();
+  const overheard = (runner: Callbacks): Callbacks => ({
+    onStepBegin(payload) {
+      if (payload.category === 'pw:api' && payload.title === '') return void untitled.add(payload.stepId);
+      begun.push(payload);
+      runner.onStepBegin(payload);
+    },
+    onStepEnd(payload) {
+      if (untitled.delete(payload.stepId)) return;
+      ended.set(payload.stepId, payload);
+      runner.onStepEnd(payload);
+    },
+  });
+  const inner = testInfo as Worker;
+  const { _callbacks: callbacks, _onStepBegin: onStepBegin, _onStepEnd: onStepEnd } = inner;
+  if (callbacks) inner._callbacks = Object.setPrototypeOf(overheard(callbacks), callbacks);
+  else if (onStepBegin && onStepEnd) {
+    ({ onStepBegin: inner._onStepBegin, onStepEnd: inner._onStepEnd } = overheard({ onStepBegin, onStepEnd }));
   }
 
   return () => {

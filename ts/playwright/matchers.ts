@@ -1,9 +1,10 @@
 // Judgements on a page's whole timeline, where Playwright's own matchers look at one moment.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BrowserContext, expect as base, type Expect, type ExpectMatcherState, type MatcherReturnType, type Page } from '@playwright/test';
+import { call } from '../api/call';
 import { messageOf } from '../api/error';
 import type { Feed } from '../api/feed';
-import { consoleErrors, failedRequests, type Found, layoutShifts, showings } from './finders';
+import { consoleErrors, failedRequests, type Found, layoutShifts, matches, showings, Unseen } from './finders';
 import { studioOfTest } from './studio';
 import type { Tape } from './tape';
 
@@ -11,7 +12,10 @@ import type { Tape } from './tape';
 export type Watched = Page | BrowserContext;
 
 export interface WaitOptions {
-  /** How long to wait for something that has to happen, in milliseconds. Without it: the timeout of `expect`. */
+  /**
+   * How long to wait, in milliseconds, for something that has to happen, or for the answers to the requests that
+   * inputs started. Without it: the timeout of `expect`.
+   */
   timeout?: number;
 }
 
@@ -45,6 +49,8 @@ interface Question extends WaitOptions {
   /** What is looked for, to follow "a" or "no". */
   what: string;
   find(feed: Feed): Promise<Found[]>;
+  /** Whether an unanswered request with this method and URL cannot change the result. */
+  excuses?(request: string): boolean;
   /** Why finding nothing would prove nothing. */
   blind?(tapes: Tape[]): string | false;
 }
@@ -53,6 +59,7 @@ const POLL_MS = 100;
 /** A busy page gets this long to answer, however short the timeout. */
 const LEAST_PATIENCE_MS = 5000;
 const LISTED = 10;
+const UNFOLLOWED = 'it has replaced built-ins, so its requests cannot be followed';
 const UNWATCHED = 'it was given no page that clickcast watches. Give a page or a context, and call `watch(context)` on one that you made';
 
 async function judge(state: ExpectMatcherState, watched: Watched, question: Question): Promise<MatcherReturnType> {
@@ -63,21 +70,33 @@ async function judge(state: ExpectMatcherState, watched: Watched, question: Ques
   const refusal = (why: string) => new Error(`${name} cannot tell, because ${why}.`);
   const studio = studioOfTest();
   if (!studio) throw refusal("this test does not come from the `test` of 'clickcast/playwright'");
+  if (studio.unsupported) throw refusal(studio.unsupported);
+  const unseen = (error: unknown): never => {
+    throw error instanceof Unseen ? refusal(error.message) : error;
+  };
   for (;;) {
     const tapes = studio.tapesOf(watched);
-    if (tapes.length === 0) throw refusal(UNWATCHED);
+    if (!tapes[0]) throw refusal(UNWATCHED);
     const patience = Math.max(timeout, LEAST_PATIENCE_MS);
     const asked = await Promise.all(tapes.map(tape => tape.catchUp(patience).catch(messageOf)));
-    const found = await studio.find(tapes, question.find);
-    const isOver = found.length > 0 || !hasToHappen || Date.now() >= deadline || tapes.every(tape => tape.page.isClosed());
-    if (!isOver) {
+    const found = await studio.find(tapes, question.find).catch(unseen);
+    const waiting = await call('page_waiting', { frames: asked.flatMap(work => (Array.isArray(work) ? work : [])) });
+    const unanswered = waiting.unanswered.filter(request => !question.excuses?.(request));
+    const mayStillCome = hasToHappen || unanswered.length > 0 || waiting.in_grace;
+    if (found.length === 0 && mayStillCome && Date.now() < deadline && !tapes.every(tape => tape.page.isClosed())) {
       await sleep(POLL_MS);
       continue;
     }
     if (found.length === 0) {
-      const fault = [...asked, ...tapes.map(tape => tape.fault)].find(Boolean);
-      const blind = fault ? `clickcast could not watch the page: ${fault}` : question.blind?.(tapes);
-      if (blind) throw refusal(blind);
+      const broken = waiting.blind && !hasToHappen && UNFOLLOWED;
+      const fault = [...asked, ...tapes.map(tape => tape.fault), broken].find(each => typeof each === 'string');
+      const late = !hasToHappen && unanswered[0] && `${unanswered[0]} had no answer after ${timeout} ms`;
+      const blind = fault ? `clickcast could not watch the page: ${fault}` : late || question.blind?.(tapes);
+      if (blind) throw refusal((await studio.redact(tapes[0], [blind])).join());
+      if (!hasToHappen && waiting.pending.length > 0) {
+        const pending = await studio.redact(tapes[0], waiting.pending);
+        studio.note(`${name} passed with this still pending: ${[...new Set(pending)].slice(0, LISTED).join(', ')}`);
+      }
     }
     const hint = state.utils.matcherHint(name, 'page', '', { isNot: state.isNot });
     const account = found.length === 0 ? [`Expected a ${what}, and none had come after ${Date.now() - began} ms.`] : told(what, found);
@@ -122,7 +141,9 @@ const matchers: ClickcastMatchers & ThisType<ExpectMatcherState> = {
   },
   toHaveNoFailedRequests(watched, { ignore = [], timeout } = {}) {
     const find = (feed: Feed) => failedRequests(feed, [ignore].flat());
-    return judge(this, watched, { name: 'toHaveNoFailedRequests', wanted: false, what: 'failed request', timeout, find, blind: unloaded });
+    const excuses = (request: string) => [ignore].flat().some(each => matches(request.replace(/^\w+ /, ''), each));
+    const question = { wanted: false, what: 'failed request', timeout, find, excuses, blind: unloaded };
+    return judge(this, watched, { name: 'toHaveNoFailedRequests', ...question });
   },
 };
 

@@ -8,6 +8,8 @@ export interface ClickcastOptions {
   keep?: 'failures' | 'always' | 'never';
   /** The reel's format. Without it: webp. */
   format?: 'webp' | 'gif' | 'mp4';
+  /** Selectors of elements to cover in the pictures, beside the secrets that always are. */
+  mask?: string[];
   /** The reel's settings, such as `{ forHumans: true }`. */
   settings?: PlainSettings;
 }
@@ -23,9 +25,16 @@ export function settle(given: ClickcastOptions, testInfo: TestInfo): Settled {
   }
   const isObject = typeof given === 'object' && given !== null;
   if (!isObject) warn(testInfo, "the option clickcast must be an object, such as { keep: 'always' }.");
-  const { keep, format, settings = {}, ...unknown } = isObject ? given : {};
-  for (const name of Object.keys(unknown)) warn(testInfo, `there is no option "${name}". The options are keep, format and settings.`);
-  return { keep: oneOf('keep', keep, ['failures', 'always', 'never']), format: oneOf('format', format, ['webp', 'gif', 'mp4']), settings };
+  const { keep, format, mask = [], settings = {}, ...unknown } = isObject ? given : {};
+  for (const name of Object.keys(unknown)) {
+    warn(testInfo, `there is no option "${name}". The options are keep, format, mask and settings.`);
+  }
+  return {
+    keep: oneOf('keep', keep, ['failures', 'always', 'never']),
+    format: oneOf('format', format, ['webp', 'gif', 'mp4']),
+    mask: [mask, settings?.mask ?? []].flat(),
+    settings,
+  };
 }
 
 export function isKept({ keep }: Settled, { status, expectedStatus }: TestInfo): boolean {

@@ -46,7 +46,8 @@ const scenarioTest = test.extend<{ playScenario: Play }>({
         // Chromium is also what a project has that names no browser, so there a scenario's own engine holds.
         const project = { ...(!headless && { headful: true }), ...(browserName !== 'chromium' && { engine: browserName }) };
         const given = { ...project, ...settled.settings, ...options.settings };
-        const settings = { ...settingsOf(given), format: settled.format };
+        const mask = [...settled.mask, ...(options.settings?.mask ?? [])];
+        const settings = { ...settingsOf({ ...given, mask }), format: settled.format };
         // Playwright's Firefox and WebKit are patched to speak protocols of its own.
         const canSpare = browserName === 'chromium' && (given.engine ?? browserName) === browserName;
         const spare = () => (canSpare ? (launchOptions.executablePath ?? playwrightsBrowser(playwright.chromium.executablePath(), headless)) : undefined);

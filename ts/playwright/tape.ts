@@ -2,17 +2,20 @@
 import type { Frame, Page } from '@playwright/test';
 import { messageOf } from '../api/error';
 import { type Feed, openFeed } from '../api/feed';
-import type { Answer, DialogKind, EventKind, FeedItem, Point, Rect, Size } from '../generated/types';
+import type { Answer, DialogKind, EventKind, FeedItem, FieldValue, Point, Rect, Size } from '../generated/types';
 import { quietly } from './internals';
+import { guardWith } from './listen';
+import { PositionRelay, type PositionsReport } from './positions';
 import { now, within } from './time';
-import type { Typing } from './typing';
 
 /** The reports of page/guest that the engine does not read by itself. */
 type Report = { at: number; top: boolean } & (
   | { kind: 'pointer'; gesture: 'move' | 'click' | 'grab' | 'drop'; point: Point; target: Rect | null }
   | { kind: 'key'; key: string }
-  | { kind: 'typed'; secret: boolean; text: string; value: string }
-  | { kind: 'fault'; message: string }
+  | { kind: 'typed'; secret: boolean; value: string }
+  | { kind: 'secret'; text: string }
+  | { kind: 'fault' | 'bad_mask'; message: string }
+  | PositionsReport
   | { kind: 'text' | 'seen' | 'layout_shift' }
 );
 
@@ -24,19 +27,31 @@ export interface Browser {
 interface Sight {
   text: string;
   seesShifts: boolean;
+  runs: boolean;
+  /** The work that could still change what the frame shows, for the core to read. */
+  work: unknown;
 }
+
+export type FilmedFrame = Omit<Extract<FeedItem, { kind: 'frame' }>, 'kind'>;
+
+/** Hears what a page's fields take. `isWhole` is false while a secret is typed key by key. */
+export type FieldListener = (value: FieldValue, isWhole: boolean) => void;
 
 const CATCH_UP = "window[Symbol.for('clickcast.catchUp')]?.()";
 const NAVIGATED = /context was destroyed|navigat/i;
 const STILL_MS = 3000;
-/** A page that is still blank sends no more frames than this. */
-const BLANK_FRAMES = 5;
+/** A page that is still blank sends no more frames and positions than this. */
+const BLANK_ITEMS = 7;
 
 export class Tape {
   readonly began = now();
   ended: number | undefined;
   /** Why the timeline may lack something. */
   fault: string | undefined;
+  /** Why the option `mask` cannot be applied. */
+  maskError: string | undefined;
+  readonly guard = guardWith(error => this.failed(error));
+  readonly positions: PositionRelay;
   sawText = false;
   seesShifts = false;
   private live = true;
@@ -48,8 +63,9 @@ export class Tape {
   constructor(
     readonly page: Page,
     private readonly browser: Browser,
-    private readonly typing: Typing,
+    private readonly onField: FieldListener,
   ) {
+    this.positions = new PositionRelay(page, item => this.push(item));
     page.once('close', () => (this.ended ??= now()));
   }
 
@@ -71,7 +87,8 @@ export class Tape {
 
   private push(item: FeedItem): void {
     if (!this.live) return;
-    if (!this.opening && item.kind === 'frame' && this.held.length < BLANK_FRAMES) this.held.push(item);
+    const canWait = item.kind === 'frame' || item.kind === 'positions';
+    if (!this.opening && canWait && this.held.length < BLANK_ITEMS) this.held.push(item);
     else {
       this.feed().then(
         feed => feed.push(item),
@@ -80,8 +97,13 @@ export class Tape {
     }
   }
 
-  frame(at: number, data: string): void {
-    this.push({ kind: 'frame', at, data });
+  failed(error: unknown): void {
+    this.fault ??= messageOf(error);
+    this.push({ kind: 'blind', at: now() });
+  }
+
+  frame(frame: FilmedFrame): void {
+    this.push({ kind: 'frame', ...frame });
   }
 
   event(event: EventKind, at = now()): void {
@@ -96,10 +118,14 @@ export class Tape {
 
   reported(frame: Frame, json: string): void {
     const report = JSON.parse(json) as Report;
+    const { at } = report;
     if (report.kind === 'pointer') void this.pointed(frame, report).catch(() => {});
     else if (report.kind === 'key') this.event({ kind: 'key', key: report.key }, report.at);
-    else if (report.kind === 'typed') this.typing.heard(report);
-    else if (report.kind === 'fault') this.fault ??= `its script failed in ${frame.url()}: ${report.message}`;
+    else if (report.kind === 'typed') this.onField({ at, value: report.value, secret: report.secret }, !report.secret);
+    else if (report.kind === 'secret') this.onField({ at, value: report.text, secret: true }, true);
+    else if (report.kind === 'positions') this.positions.heard(frame, report);
+    else if (report.kind === 'bad_mask') this.maskError ??= report.message;
+    else if (report.kind === 'fault') this.failed(new Error(`its script failed in ${frame.url()}: ${report.message}`));
     else {
       this.sawText ||= report.kind === 'seen';
       this.push({ kind: 'report', json });
@@ -136,34 +162,42 @@ export class Tape {
     this.dialogsHeard--;
   }
 
-  /** Has every frame report all that it has shown until now. */
-  async catchUp(timeoutMs: number): Promise<void> {
+  /** Has every frame report all that it has shown until now, and gives the work that each is still doing. */
+  async catchUp(timeoutMs: number): Promise<unknown[]> {
     // A frame that is loaded lazily has no document to ask.
     const frames = this.page.isClosed() ? [] : this.page.frames().filter(frame => frame.url());
-    await within(timeoutMs, Promise.all(frames.map(frame => this.catchUpWith(frame))));
+    return (await within(timeoutMs, Promise.all(frames.map(frame => this.catchUpWith(frame))))).flat();
   }
 
-  private async catchUpWith(frame: Frame): Promise<void> {
+  private async catchUpWith(frame: Frame): Promise<unknown[]> {
     try {
       const sight = await quietly(this.page, () => frame.evaluate<Sight | undefined>(CATCH_UP));
+      if (!sight?.runs && !frame.parentFrame()) this.push({ kind: 'blind', at: this.began });
       if (!sight) throw new Error(`its script is not running in ${frame.url()}`);
       this.seen(sight.text);
       this.seesShifts ||= sight.seesShifts;
+      return [sight.work];
     } catch (error) {
-      if (frame.isDetached() || this.page.isClosed()) return;
+      if (frame.isDetached() || this.page.isClosed()) return [];
       if (!NAVIGATED.test(messageOf(error))) throw error;
-      await this.catchUpWith(frame);
+      return this.catchUpWith(frame);
     }
   }
 
   /** The screencast lags a little, and a test ends as soon as it can. */
   async takeLastFrame(): Promise<void> {
+    const requested = now();
     const still = await quietly(this.page, () => this.page.screenshot({ caret: 'initial', scale: 'css', timeout: STILL_MS }));
-    this.frame(now(), still.toString('base64'));
+    const at = now();
+    // The positions that go with it must be in before the page closes.
+    await this.catchUp(STILL_MS).catch(() => {});
+    await within(STILL_MS, this.positions.settled()).catch(() => {});
+    this.frame({ at, requested, data: still.toString('base64'), css_width: this.page.viewportSize()?.width });
   }
 
   stop(): void {
     this.dialogAnswered(null);
+    this.positions.stop();
     this.ended ??= now();
     this.live = false;
   }

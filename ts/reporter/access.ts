@@ -1,7 +1,7 @@
 // The secrets in a Playwright context's options, for the engine to keep out of every file.
 import { readFileSync } from 'node:fs';
 import type { BrowserContextOptions } from '@playwright/test';
-import type { FeedItem } from '../generated/types';
+import type { Access, Header } from '../generated/types';
 import type { TestResult } from './playwright';
 import { everyStep } from './steps';
 
@@ -10,8 +10,6 @@ export type AccessOptions = {
     | BrowserContextOptions[Key]
     | undefined;
 };
-
-const ORDINARY_HEADER = /^(accept|content-|cache-control|user-agent|origin|referer)/i;
 
 function stateOf({ storageState: state }: AccessOptions): string | null {
   try {
@@ -22,16 +20,15 @@ function stateOf({ storageState: state }: AccessOptions): string | null {
   }
 }
 
-/** For these options, the addresses that the test opened, and the values of headers that it `sent`. */
-export function accessOf(options: AccessOptions, result: TestResult, sent: string[] = []): FeedItem {
+/** For these options, the URLs that the test opened, and the headers that it `sent`. */
+export function accessOf(options: AccessOptions, result: TestResult, sent: Header[] = []): Access {
   const { baseURL, extraHTTPHeaders, httpCredentials, proxy } = options;
-  const headers = Object.entries(extraHTTPHeaders ?? {}).flatMap(([name, value]) =>
-    ORDINARY_HEADER.test(name) ? [] : String(value),
-  );
-  const logins = [httpCredentials, proxy].flat().flatMap(login =>
-    login?.password ? `Basic ${Buffer.from(`${login.username}:${login.password}`).toString('base64')}` : [],
-  );
+  const headers = Object.entries(extraHTTPHeaders ?? {}).map(([name, value]) => ({ name, value: String(value) }));
+  for (const login of [httpCredentials, proxy].flat()) {
+    const encoded = login?.password && Buffer.from(`${login.username}:${login.password}`).toString('base64');
+    if (encoded) headers.push({ name: 'authorization', value: `Basic ${encoded}` });
+  }
   const opened = everyStep(result.steps).map((step): unknown => step.params?.url);
-  const addresses = [baseURL, proxy?.server, ...opened].filter(address => typeof address === 'string');
-  return { kind: 'access', headers: [...headers, ...logins, ...sent], addresses, state: stateOf(options) };
+  const urls = [baseURL, proxy?.server, ...opened].filter(url => typeof url === 'string');
+  return { headers, sent_headers: sent, urls, state: stateOf(options) };
 }

@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import type { Feed } from '../api/feed';
-import type { Sidecar } from '../generated/types';
+import type { RedactedTexts, Sidecar } from '../generated/types';
 import type { PageFiles } from './entry';
 import { writeWhole } from './folder';
 import type { Attachment, TestResult } from './playwright';
@@ -11,6 +11,7 @@ import { reworded, wordsIn } from './words';
 export interface Filmed {
   files: PageFiles;
   sidecar?: Sidecar;
+  warnings?: string[];
 }
 
 const REEL = /^clickcast-reel(-\d+)?$/;
@@ -29,13 +30,13 @@ const contentOf = async ({ body, path }: Attachment) => body ?? readFile(path ??
 
 const sidecarIn = async (attachment: Attachment) => JSON.parse(String(await contentOf(attachment))) as Sidecar;
 
-/** The captions of the first page's reel, which has every step. `adopt` reports a sidecar that cannot be read. */
-export async function ownCaptions({ attachments }: TestResult): Promise<string[]> {
+/** The words of the first page's sidecar, which has every step. `adopt` reports a sidecar that cannot be read. */
+export async function ownTexts({ attachments }: TestResult): Promise<RedactedTexts | undefined> {
   const attachment = attachments.find(({ name }) => name === 'clickcast-sidecar');
-  if (!attachment) return [];
+  if (!attachment) return undefined;
   return sidecarIn(attachment)
-    .then(({ steps }) => steps.flatMap(({ label }) => label ?? []))
-    .catch(() => []);
+    .then(({ steps, errors = [] }) => ({ captions: steps.flatMap(({ label }) => label ?? []), errors }))
+    .catch(() => undefined);
 }
 
 /** A test knows neither the reporter's patterns nor what other tests typed. */

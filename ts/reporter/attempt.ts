@@ -1,5 +1,4 @@
 // One attempt at a test, from what Playwright gave to its files and its entry in the report.
-import { accessOf } from './access';
 import { createHash } from 'node:crypto';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
@@ -12,7 +11,7 @@ import { notesOf } from './meanwhile';
 import type { Settled } from './options';
 import { type Attempt, hasFailed, type Location } from './playwright';
 import { makeReel, type Script, withFeed } from './reel';
-import { conceal, concealSource } from './secrets';
+import type { SecretsItem } from './secrets';
 import { messageOfError, stepsOf, usedPage } from './steps';
 import { explain, oneLine, plain } from './text';
 import type { Trace } from './trace';
@@ -20,7 +19,7 @@ import { reworded } from './words';
 
 export interface Subject extends Attempt {
   trace?: Trace;
-  secrets: string[];
+  secrets: SecretsItem;
   warnings: string[];
 }
 
@@ -42,20 +41,14 @@ function verdictOf(attempt: Attempt): Verdict {
 }
 
 function scriptOf({ test, result, trace, secrets }: Subject): Script {
-  const hide = (text: string) => conceal(text, secrets);
   const use = test.parent.project()?.use;
   return {
     // The first three are the root's, the project's and the file's.
     title: plain(test.titlePath().slice(3).join(' › ')),
     zero: result.startTime.getTime() / 1000,
-    steps: stepsOf(result).map(step => ({
-      ...step,
-      caption: hide(step.caption),
-      error: step.error && hide(step.error),
-    })),
-    errors: result.errors.map(messageOfError).map(hide),
+    steps: stepsOf(result),
+    errors: result.errors.map(messageOfError),
     secrets,
-    access: accessOf(use ?? {}, result, trace?.headers),
     trace,
     browser: trace?.browser || (use?.browserName ?? use?.defaultBrowserType ?? 'unknown'),
   };
@@ -66,7 +59,7 @@ async function sourceLine({ result }: Attempt, { file, line }: Location): Promis
   const error = result.errors.find(({ location }) => location?.file === file && location.line === line);
   const quoted = /^> *\d+ \|(.*)$/m.exec(plain(error?.snippet ?? ''))?.[1];
   const text = quoted ?? (await readFile(file, 'utf8').catch(() => '')).split('\n')[line - 1];
-  return concealSource(plain(text ?? '').trim());
+  return plain(text ?? '').trim();
 }
 
 function folderName({ test, result }: Attempt, title: string): string {
@@ -83,21 +76,19 @@ export function draft(subject: Subject, options: Settled): Promise<Draft> {
   return withFeed(script, NO_SCREEN, options, async feed => {
     const failing = script.steps.find(step => step.status === 'failed');
     const location = failing?.location ?? result.errors[0]?.location;
-    const [title = '', line = ''] = await feed.redact([
-      script.title,
-      location ? await sourceLine(subject, location) : '',
-    ]);
+    const [title = '', project = ''] = await feed.redact([script.title, test.parent.project()?.name ?? '']);
+    const [line = ''] = await feed.redact(location ? [await sourceLine(subject, location)] : [], 'source');
     const captions = await feed.redact(script.steps.map(step => step.caption));
     const entry: Entry = {
       name: folderName(subject, title),
       title,
-      project: test.parent.project()?.name ?? '',
+      project,
       place: placeOf(test.location),
       verdict: verdictOf(subject),
       failed: hasFailed(subject),
       retry: result.retry,
       duration: result.duration / 1000,
-      errors: await feed.redact(script.errors),
+      errors: await feed.redact(script.errors, 'error'),
       steps: script.steps.map(({ start, end, status }, position) => ({
         caption: captions[position] ?? '',
         start: start - script.zero,
@@ -111,7 +102,7 @@ export function draft(subject: Subject, options: Settled): Promise<Draft> {
     };
     // What the fixture could not do, and where a scenario was stopped.
     const notes = (result.annotations ?? []).filter(({ type }) => type === 'clickcast');
-    warnings.push(...(await feed.redact(notes.map(({ description = '' }) => conceal(plain(description), script.secrets)))));
+    warnings.push(...(await feed.redact(notes.map(({ description = '' }) => plain(description)))));
     for (const { time, event } of trace?.happenings ?? []) feed.push({ kind: 'event', at: time, event });
     const events = await feed.events().catch(error => {
       warnings.push(`The trace's events cannot be read: ${explain(error)}`);
@@ -162,6 +153,7 @@ export async function complete(drafted: Draft, options: Settled): Promise<void> 
   const folder = join(options.folder, entry.name);
   await mkdir(folder, { recursive: true });
   const filmed = await film(drafted, folder, options);
+  subject.warnings.push(...new Set(filmed.flatMap(({ warnings }) => warnings ?? [])));
   const sidecars = filmed.flatMap(({ sidecar }) => sidecar ?? []);
   // A sidecar that the test made has a clock of its own. The first one's is used throughout.
   const [zero = script.zero, ...zeros] = sidecars.map(sidecar => Date.parse(sidecar.started_at) / 1000);
@@ -178,7 +170,7 @@ export async function complete(drafted: Draft, options: Settled): Promise<void> 
   });
   const events = hasOwnReel(subject.result) ? timelines.flatMap(timeline => timeline.events) : drafted.events;
   if (hasOwnReel(subject.result) && !usedPage(subject.result)) entry.steps = withOwnSteps(entry.steps, events);
-  entry.meanwhile = notesOf(
+  entry.meanwhile = await notesOf(
     events,
     timelines.flatMap(timeline => timeline.findings),
   );

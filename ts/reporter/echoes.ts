@@ -3,7 +3,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Event, Sidecar } from '../generated/types';
 import { writeWhole } from './folder';
-import { REDACTED } from './secrets';
 import { reworded, wordsIn } from './words';
 
 /** On the clock of the events. */
@@ -13,6 +12,7 @@ interface Span {
   end: number;
 }
 
+const REDACTED = '«redacted»';
 /** How long after a key the page may still be answering it, in seconds. */
 const LAG = 0.5;
 /** One or two characters, as they are or as an address spells them. */

@@ -1,4 +1,5 @@
 // What the digest and the index say of one attempt. Every text in it is already redacted.
+import type { DigestNote } from '../generated/types';
 import type { Step } from './steps';
 
 export type Verdict = 'failed' | 'timed out' | 'flaky' | 'passed' | 'failed as expected' | 'passed unexpectedly';
@@ -9,16 +10,6 @@ export interface PageFiles {
   sheet?: string;
   sidecar?: string;
   url?: string;
-}
-
-export interface Note {
-  /** In seconds on the sidecar's clock. */
-  time: number;
-  /** Our words for it. */
-  what: string;
-  /** The page's words. */
-  text: string;
-  times: number;
 }
 
 export interface Entry {
@@ -37,7 +28,7 @@ export interface Entry {
   steps: Pick<Step, 'caption' | 'start' | 'end' | 'status'>[];
   /** Where the first failed step is written. */
   source?: { place: string; line?: string };
-  meanwhile: Note[];
+  meanwhile: DigestNote[];
   pages: PageFiles[];
   /** What is missing or doubtful, and how to fix it. */
   warnings: string[];

@@ -3,7 +3,7 @@ import type { FullConfig, TestCase, TestResult } from '@playwright/test/reporter
 
 export type { Location, TestCase, TestResult, TestStep } from '@playwright/test/reporter';
 
-export type Config = Pick<FullConfig, 'shard'>;
+export type Config = Pick<FullConfig, 'shard'> & Partial<Pick<FullConfig, 'version'>>;
 export type Attachment = TestResult['attachments'][number];
 
 /** One try of one test. */
@@ -19,6 +19,17 @@ export interface Run {
   status: string;
   /** How many there were outside any test. */
   errors: number;
+}
+
+/** The same as the peer dependency in package.json. */
+const OLDEST = { major: 1, minor: 52 };
+
+/** What to tell the user of a version that is too old. */
+export function versionProblem(version = ''): string | undefined {
+  const [major = NaN, minor = NaN] = version.split('.').map(part => Number.parseInt(part, 10));
+  if (!(major < OLDEST.major || (major === OLDEST.major && minor < OLDEST.minor))) return undefined;
+  const needed = `Playwright ${OLDEST.major}.${OLDEST.minor} or later is needed, and this is ${version}`;
+  return `${needed}. Upgrade it with \`npm install -D @playwright/test@latest\``;
 }
 
 export function hasFailed({ test, result }: Attempt): boolean {

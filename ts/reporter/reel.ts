@@ -3,11 +3,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Feed, openFeed } from '../api/feed';
 import { settingsOf } from '../api/options';
-import type { FedStep, FeedItem, FeedRequest } from '../generated/types';
+import type { FedStep, FeedRequest } from '../generated/types';
 import type { Filmed } from './adopt';
 import { hideEchoesIn } from './echoes';
 import type { Film } from './films';
 import type { Settled } from './options';
+import type { SecretsItem } from './secrets';
 import type { Step } from './steps';
 import type { Trace } from './trace';
 
@@ -18,8 +19,7 @@ export interface Script {
   zero: number;
   steps: Step[];
   errors: string[];
-  secrets: string[];
-  access: FeedItem;
+  secrets: SecretsItem;
   trace?: Trace;
   browser: string;
 }
@@ -29,8 +29,8 @@ const SLACK = 0.003;
 
 /** Lends out a feed that knows the attempt's secrets. */
 export async function withFeed<T>(
-  { zero, browser, secrets, access }: Pick<Script, 'zero' | 'browser' | 'secrets' | 'access'>,
-  screen: Pick<FeedRequest, 'viewport' | 'scale'>,
+  { zero, browser, secrets }: Pick<Script, 'zero' | 'browser' | 'secrets'>,
+  screen: Pick<FeedRequest, 'viewport' | 'scale'> & Pick<Film, 'page'>,
   options: Settled,
   use: (feed: Feed) => Promise<T>,
 ): Promise<T> {
@@ -38,8 +38,7 @@ export async function withFeed<T>(
   const sidecar = { redact_patterns: options.redactPatterns };
   const feed = await openFeed({ viewport, scale, started_at: zero, engine: browser, browser, lossy: true, sidecar });
   try {
-    for (const text of secrets) feed.push({ kind: 'secret', text });
-    feed.push(access);
+    feed.push({ ...secrets, page: screen.page?.id });
     return await use(feed);
   } finally {
     feed.discard();
@@ -79,7 +78,7 @@ export function makeReel(film: Film, script: Script, folder: string, stem: strin
     const reel = `${stem}.${options.format}`;
     const { title, errors } = script;
     const steps = stepsOn(film, script).map(fed);
-    await feed.finish({
+    const { warnings } = await feed.finish({
       out: join(folder, reel),
       title,
       steps,
@@ -91,6 +90,7 @@ export function makeReel(film: Film, script: Script, folder: string, stem: strin
     return {
       files: { reel, sidecar: `${reel}.json`, sheet: existsSync(join(folder, sheet)) ? sheet : undefined },
       sidecar,
+      warnings,
     };
   });
 }

@@ -2,7 +2,9 @@
 import { mkdir } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { hasOwnReel, ownCaptions } from './adopt';
+import { call } from '../api/call';
+import { accessOf } from './access';
+import { hasOwnReel, ownTexts } from './adopt';
 import { complete, type Draft, draft, type Subject } from './attempt';
 import { digest } from './digest';
 import type { Entry } from './entry';
@@ -12,11 +14,11 @@ import { sweep } from './leftovers';
 import { notesOf } from './meanwhile';
 import { type Settled, settle } from './options';
 import { indexPage } from './page';
-import { type Attempt, attached, hasFailed, type Run } from './playwright';
-import { secretsOf, type Typed, typedIn, vouchedFor } from './secrets';
+import { type Attempt, attached, hasFailed, type Run, versionProblem } from './playwright';
+import { secretsOf, withNewestTitles } from './secrets';
 import { usedPage } from './steps';
 import { counted, explain, oneLine } from './text';
-import { readTrace, typedInTrace } from './trace';
+import { readTrace } from './trace';
 
 const LISTED_DIGESTS = 10;
 const LISTED_WARNINGS = 3;
@@ -25,6 +27,8 @@ const AT_ONCE = Math.min(4, Math.ceil(availableParallelism() / 2));
 
 /** Gives the lines to print. */
 export async function writeReport(run: Run, given: ReporterOptions): Promise<string[]> {
+  const problem = versionProblem(run.config.version);
+  if (problem) throw new Error(problem);
   const options = settle(given, run.config);
   await sweep(tmpdir());
   const drafts: Draft[] = [];
@@ -59,27 +63,30 @@ function inOrder(a: Attempt, b: Attempt): number {
   return rank(a) - rank(b) || byPlace || a.test.id.localeCompare(b.test.id) || a.result.retry - b.result.retry;
 }
 
+async function subjectOf(attempt: Attempt, options: Settled): Promise<Subject> {
+  const warnings: string[] = [];
+  const [path] = isWanted(attempt, options) ? attached(attempt.result, 'trace') : [];
+  const unreadable = (error: unknown) => void warnings.push(`The trace ${path} cannot be read: ${explain(error)}`);
+  const trace = path ? await readTrace(path).catch(unreadable) : undefined;
+  const result = await withNewestTitles(attempt.result);
+  const secrets = await secretsOf(attempt.result, {
+    access: accessOf(attempt.test.parent.project()?.use ?? {}, result, trace?.headers),
+    // The snapshots are large, and are needed only here.
+    trace: trace && { calls: trace.calls, snapshots: trace.snapshots.splice(0) },
+    sidecar: await ownTexts(result),
+    has_video: attached(result, 'video').length > 0,
+  });
+  return { test: attempt.test, result, trace, secrets, warnings: [...warnings, ...secrets.secrets.warnings] };
+}
+
 async function chooseSubjects(attempts: Attempt[], options: Settled): Promise<Subject[]> {
+  if (!attempts.some(attempt => isWanted(attempt, options))) return [];
   const subjects: Subject[] = [];
-  const typed: Typed[][] = [];
-  for (const attempt of attempts) {
-    const subject: Subject = { ...attempt, secrets: [], warnings: [] };
-    const [path] = attached(attempt.result, 'trace');
-    if (path && isWanted(attempt, options)) {
-      try {
-        subject.trace = await readTrace(path);
-      } catch (error) {
-        subject.warnings.push(`The trace ${path} cannot be read: ${explain(error)}`);
-      }
-    }
-    subjects.push(subject);
-    const own = typedIn(attempt.result, subject.trace ? typedInTrace(subject.trace) : []);
-    typed.push(own.length > 0 ? vouchedFor(own, await ownCaptions(attempt.result)) : []);
-  }
-  const secrets = secretsOf(typed);
+  for (const attempt of attempts) subjects.push(await subjectOf(attempt, options));
+  const shared = await call('shared_secrets', { tests: subjects.map(({ secrets }) => secrets.secrets) });
   return subjects
-    .map((subject, position) => ({ ...subject, secrets: secrets[position] ?? [] }))
     .filter(subject => isWanted(subject, options))
+    .map(subject => ({ ...subject, secrets: { ...subject.secrets, shared } }))
     .sort(inOrder);
 }
 
@@ -103,7 +110,7 @@ function whyNoReel(subject: Subject, run: Run, options: Settled): string {
 async function writeAttempt(drafted: Draft, run: Run, options: Settled): Promise<void> {
   const { entry, subject } = drafted;
   const folder = join(options.folder, entry.name);
-  entry.meanwhile = notesOf(drafted.events, []);
+  entry.meanwhile = await notesOf(drafted.events, []);
   if (!hasFootage(subject)) {
     if (usedPage(subject.result)) entry.warnings.push(whyNoReel(subject, run, options));
   } else if (run.status === 'interrupted') {

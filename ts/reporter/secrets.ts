@@ -1,116 +1,76 @@
-// Which typed text is secret. A reporter cannot ask the page, so all of it is, until a trace shows otherwise.
+// Passes a test's steps to the core, which reads their titles and decides what is secret.
+import { readFileSync } from 'node:fs';
+import { call } from '../api/call';
+import type { FeedItem, Snapshot, TestEvidence, TestStep as RawStep, TracedCall } from '../generated/types';
 import type { TestResult, TestStep } from './playwright';
-import { everyStep } from './steps';
+import { everyStep, messageOfError } from './steps';
 import { plain } from './text';
+import type { Call } from './trace';
 
-export const REDACTED = '«redacted»';
+export type SecretsItem = Extract<FeedItem, { kind: 'secrets' }>;
 
-export interface Typed {
-  text: string;
-  /** The field's selector, and its markup if a trace has that. */
-  field: string;
-  /** Whether the markup is there, whole. */
-  seen: boolean;
-  /** The page saw each beginning of the text, and may have repeated it. */
-  keyByKey: boolean;
+interface Evidence extends Omit<TestEvidence, 'steps' | 'errors' | 'trace'> {
+  trace?: { calls: Call[]; snapshots: Snapshot[] };
 }
 
-const SECRET_FIELD =
-  /token|secret|passw|passcode|passphrase|credential|signature|authorization|bearer|security|key\b|key[_"-]|card|one-time|(^|[^a-z])(cc-|(pwd?|pass|pin|t?otp|[2m]fa|code|jwt|ssn|iban|cv[vc])([^a-z]|$))/i;
-const TYPING_TITLE = /^(Fill|Type|Insert) "(.*)"/s;
-const ONE_KEY = /^(Press|Key down|Key up) "(?:Shift\+)?(?:Key|Digit|Numpad)?(.)"/su;
-const TYPING_CALL = /\.(fill|type|pressSequentially|insertText|accept|press)\(/;
-const LITERAL = /(['"`])((?:\\.|(?!\1).)*)\1(?=\s*(?:\)|,\s*\{|,?\s*$))/g;
-const HEADER = /^(\s*(?:- +)*[\w-]*(?:authorization|cookie|token|secret|api-?key)[\w-]*: ).+$/gim;
-const SHORTEST_BEGINNING = 3;
-const LONGEST_BEGINNING = 64;
+const SOURCE_LINES = 40;
 
-/** What the steps say was typed. `traced` is the trace's better account of the same. */
-export function typedIn(result: TestResult, traced: Typed[]): Typed[] {
-  const calls = everyStep(result.steps).filter(step => step.category === 'pw:api');
-  const adds = (typed: Typed) => isNamedSecret(typed) || !traced.some(({ text }) => text === typed.text);
-  return [...traced, ...calls.flatMap(typedBy).filter(adds), ...spelledOut(calls)];
+const textOrNull = (value: unknown) => (typeof value === 'string' ? plain(value) : null);
+
+function rawStep({ category, title, subtitle, params, parent, startTime, duration, error, steps }: TestStep): RawStep {
+  const start = startTime.getTime() / 1000;
+  return {
+    category,
+    title: plain(title),
+    subtitle: textOrNull(subtitle),
+    text: textOrNull(params?.value ?? params?.text ?? params?.promptText),
+    group: textOrNull(parent?.category === 'test.step' && parent.title),
+    start,
+    end: start + Math.max(duration, 0) / 1000,
+    failed: Boolean(error),
+    has_steps: steps.length > 0,
+  };
 }
 
-/** The fixture can ask the page. What it left in its own captions went into an ordinary field. */
-export function vouchedFor(typed: Typed[], captions: string[]): Typed[] {
-  const isShown = ({ text }: Typed) =>
-    captions.some(caption => ['Fill', 'Type', 'Insert'].some(verb => caption.includes(`${verb} "${text}"`)));
-  return typed.map(each => ({ ...each, seen: each.seen || isShown(each) }));
-}
-
-function typedBy(step: TestStep): Typed[] {
-  const inTitle = TYPING_TITLE.exec(step.title)?.[2];
-  // Parameters are cut short with an ellipsis, and titles have their line breaks escaped.
-  const given: unknown = step.params?.value ?? step.params?.text ?? step.params?.promptText;
-  const inParams = /^(Fill|Type|Insert|Accept dialog)/.test(step.title) && typeof given === 'string' && given;
-  const texts = new Set([inTitle, inParams && inParams.replace(/…$/, '')]);
-  const field = `${step.subtitle ?? ''} ${step.parent?.category === 'test.step' ? step.parent.title : ''}`;
-  return [...texts].flatMap(text =>
-    text ? { text, field, seen: false, keyByKey: step.title.startsWith('Type') } : [],
-  );
-}
-
-/** Text that was pressed one key at a time. */
-function spelledOut(calls: TestStep[]): Typed[] {
-  const keys = calls
-    .filter(({ title }) => !title.startsWith('Key up'))
-    .map(({ title }) => ONE_KEY.exec(title)?.[2] ?? '\n');
-  const words = keys.join('').split('\n').filter(Boolean);
-  return words.map(text => ({ text, field: '', seen: false, keyByKey: true }));
-}
-
-const isNamedSecret = ({ field }: Typed) =>
-  SECRET_FIELD.test(field.replace(/([a-z])([A-Z])/g, '$1 $2')) || SECRET_FIELD.test(field);
-
-/** A word or two, as in a search. Hiding those from every other test would hide ordinary text. */
-const isOrdinary = (text: string) => text.length < 6 || /^[\p{L} ]+$/u.test(text);
-
-/**
- * Given what each attempt of a run typed, gives what must stay out of each one's files. One test's password can come
- * back in another's console.
- */
-export function secretsOf(run: Typed[][]): string[][] {
-  const all = run.flat();
-  const seen = new Set(all.filter(typed => typed.seen).map(({ text }) => text));
-  const isShared = (typed: Typed) => isNamedSecret(typed) || !(seen.has(typed.text) || isOrdinary(typed.text));
-  const shared = [...new Set(all.filter(isShared).map(({ text }) => text))];
-  return run.map(own => {
-    const secret = own.filter(typed => isNamedSecret(typed) || !typed.seen);
-    return [...new Set([...secret.flatMap(spellings), ...shared].map(plain))].filter(Boolean);
-  });
-}
-
-function spellings({ text, keyByKey }: Typed): string[] {
-  const letters = [...text];
-  const lengths = keyByKey ? [...letters.keys()].slice(SHORTEST_BEGINNING, LONGEST_BEGINNING) : [];
-  return [text, ...lengths.map(length => letters.slice(0, length).join(''))];
-}
-
-/**
- * Hides what the engine's redaction cannot know: secrets too short to look for elsewhere, single keys, a secret that
- * Playwright cut short, and the headers in a call log.
- */
-export function conceal(text: string, secrets: string[]): string {
-  let concealed = text.replace(
-    /\b(Press|Key down|Key up|press\()( ?)"(?:Shift\+)?(?:Key|Digit|Numpad)?."/gsu,
-    `$1$2"${REDACTED}"`,
-  );
-  for (const secret of secrets) {
-    if (secret.length < SHORTEST_BEGINNING) concealed = concealed.replaceAll(`"${secret}"`, `"${REDACTED}"`);
-    if (!concealed.includes('…')) continue;
-    for (let length = Math.min(secret.length - 1, 500); length >= SHORTEST_BEGINNING; length--) {
-      concealed = concealed.replaceAll(`${secret.slice(0, length)}…`, `${REDACTED}…`);
-    }
+/** A step does not have its script or its arguments, but the source shows whether it writes into a field. */
+function sourceOf({ category, title, location }: TestStep): string | null {
+  if (category !== 'pw:api' || !location || !/^Evaluate|\.\$*eval/.test(title)) return null;
+  try {
+    return readFileSync(location.file, 'utf8').split('\n').slice(location.line - 1).slice(0, SOURCE_LINES).join('\n');
+  } catch {
+    // It is not there when reports are merged on another machine.
+    return null;
   }
-  return concealed.replace(HEADER, `$1${REDACTED}`);
 }
 
-/** A line of source may spell its text with escapes, or hold text that the test never got to type. */
-export function concealSource(line: string): string {
-  const call = TYPING_CALL.exec(line);
-  if (!call) return line;
-  const hide = (literal: string, quote: string, text: string) =>
-    call[1] === 'press' && text.length > 1 ? literal : `${quote}${REDACTED}${quote}`;
-  return line.slice(0, call.index) + line.slice(call.index).replace(LITERAL, hide);
+function tracedCall({ id, method, params, start, end, failed = false, box, element }: Call): TracedCall {
+  return { id, method, params: JSON.stringify(params), start, end, failed, area: box, element: textOrNull(element) };
+}
+
+/** `result` is as Playwright gave it. */
+export async function secretsOf(result: TestResult, { trace, ...evidence }: Evidence): Promise<SecretsItem> {
+  const secrets = await call('test_secrets', {
+    ...evidence,
+    steps: everyStep(result.steps).map(step => ({ ...rawStep(step), source: sourceOf(step) })),
+    errors: result.errors.map(messageOfError),
+    trace: trace && { ...trace, calls: trace.calls.map(tracedCall) },
+  });
+  return { kind: 'secrets', secrets, access: evidence.access };
+}
+
+/** Playwright's objects may have getters, which a spread would lose. */
+const overlaid = <T extends object>(base: T, fields: Partial<T>): T =>
+  Object.create(base, Object.getOwnPropertyDescriptors(fields)) as T;
+
+/** The same result, with each step titled as the newest Playwright would. One of an unknown format is hidden. */
+export async function withNewestTitles(result: TestResult): Promise<TestResult> {
+  const titles = (await call('step_titles', { steps: everyStep(result.steps).map(rawStep) })).values();
+  function retitled(step: TestStep, parent?: TestStep): TestStep {
+    const { category, title, subtitle, url } = titles.next().value ?? {};
+    const params = { ...step.params, ...(url && { url }) };
+    const copy = overlaid(step, { category, title, subtitle: subtitle ?? undefined, params, parent, steps: [] });
+    copy.steps = step.steps.map(inner => retitled(inner, copy));
+    return copy;
+  }
+  return overlaid(result, { steps: result.steps.map(step => retitled(step)) });
 }

@@ -15,10 +15,11 @@ export interface Step {
   location?: Location;
 }
 
-const PLUMBING = /^(Launch browser|Close browser|(Create|Close) (request )?context|Create page)$/;
+/** In 1.52, the answer to a binding is a step without a title. */
+const PLUMBING = /^(Launch browser|Close browser|(Create|Close) (request )?context|Create page|)$/;
 const VALUE_CHECK =
   /^Expect "(soft )?(not )?(toBe(CloseTo|Defined|Falsy|(Greater|Less)Than\w*|InstanceOf|NaN|Null|Truthy|Undefined)?|to(Strict)?Equal|toContain(Equal)?|toHaveLength|toHaveProperty|toMatch(Object)?|toThrow\w*)"/;
-const HTTP_CALL = /^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\b/;
+const HTTP_CALL = /^(FETCH|GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\b/;
 /** Playwright's titles, and the names that a scenario has for the same. */
 const ACTIONS: [RegExp, string][] = [
   [/^Navigate/, 'goto'],

@@ -42,6 +42,20 @@ export interface PageEvent {
   };
 }
 
+export interface FrameSnapshot {
+  callId: string;
+  pageId: string;
+  frameId: string;
+  frameUrl: string;
+  isMainFrame: boolean;
+  timestamp: number;
+  /** Newer traces have the first, and older ones the second. */
+  phase?: string;
+  snapshotName?: string;
+  viewport?: Size;
+  html?: unknown;
+}
+
 export type Line =
   | {
       type: 'context-options';
@@ -71,9 +85,6 @@ export type Line =
       timestamp: number;
       frameSwapWallTime?: number;
     } & Size)
-  | {
-      type: 'frame-snapshot';
-      snapshot: { callId: string; pageId: string; frameUrl: string; isMainFrame: boolean; timestamp: number };
-    }
+  | { type: 'frame-snapshot'; snapshot: FrameSnapshot }
   | { type: 'resource-snapshot'; snapshot: Exchange }
   | PageEvent;

@@ -1,13 +1,8 @@
 // Reading a Playwright trace: each page's pictures, and what happened. Times here are epoch seconds.
-import type { EventKind } from '../generated/types';
+import type { EventKind, Header, Snapshot } from '../generated/types';
 import { withArchive } from './archive';
-import type { Typed } from './secrets';
 import { consoleEvent, inputEvents, pageEvent, requestEvent } from './trace-events';
-import type { Line, Point, Size } from './trace-format';
-
-const SECRET_HEADER = /authorization|token|secret|key$/i;
-/** A page may sign each request anew. */
-const MOST_HEADERS = 100;
+import type { FrameSnapshot, Line, Point, Size } from './trace-format';
 
 export interface Happening {
   time: number;
@@ -28,6 +23,7 @@ export interface TracedPage {
 
 /** One call of Playwright's API. */
 export interface Call {
+  id: string;
   method: string;
   params: Record<string, unknown>;
   start: number;
@@ -45,8 +41,9 @@ export interface Call {
 export interface Trace {
   path: string;
   browser: string;
-  /** The values of those that were sent and are named like a secret. */
-  headers: string[];
+  /** Those that were sent, each once. */
+  headers: Header[];
+  snapshots: Snapshot[];
   /** In the order in which they opened. */
   pages: TracedPage[];
   calls: Call[];
@@ -81,7 +78,8 @@ class Reader {
   readonly #pages = new Map<string, TracedPage>();
   readonly #calls = new Map<string, Call>();
   readonly #happenings: Happening[] = [];
-  readonly #headers = new Set<string>();
+  readonly #headers = new Map<string, Header>();
+  readonly #snapshots: Snapshot[] = [];
   #browser = '';
   #viewport?: Size;
   /** The wall clock less the monotonic one, in milliseconds. */
@@ -95,8 +93,8 @@ class Reader {
         this.#viewport = line.options?.viewport ?? undefined;
         break;
       case 'before': {
-        const { method, params, pageId: page } = line;
-        this.#calls.set(line.callId, { method, params: params ?? {}, page, start: this.#epoch(line.startTime) });
+        const { callId: id, method, params, pageId: page } = line;
+        this.#calls.set(id, { id, method, params: params ?? {}, page, start: this.#epoch(line.startTime) });
         break;
       }
       case 'input':
@@ -122,6 +120,7 @@ class Reader {
         const { callId, pageId, frameUrl: url, isMainFrame, timestamp } = line.snapshot;
         const page = this.#page(pageId, timestamp);
         this.#amend(callId, { page: pageId });
+        this.#snapshots.push(snapshotOf(line.snapshot, this.#epoch(timestamp)));
         if (!isMainFrame || url === page.url || url === 'about:blank') break;
         page.url = url;
         this.#note(timestamp, pageId, { kind: 'navigation', url });
@@ -140,7 +139,7 @@ class Reader {
       case 'resource-snapshot':
         this.#happenings.push(requestEvent(line.snapshot));
         for (const { name, value } of line.snapshot.request.headers ?? []) {
-          if (SECRET_HEADER.test(name) && this.#headers.size < MOST_HEADERS) this.#headers.add(value);
+          this.#headers.set(`${name}: ${value}`, { name: String(name), value: String(value) });
         }
         break;
     }
@@ -151,7 +150,8 @@ class Reader {
     const pages = [...this.#pages.values()].sort((a, b) => a.opened - b.opened);
     for (const page of pages) page.frames = inOrderOfTime(page.frames);
     const happenings = inOrderOfTime([...this.#happenings, ...calls.flatMap(inputEvents)]);
-    return { browser: this.#browser, headers: [...this.#headers], pages, calls, happenings };
+    const snapshots = this.#snapshots.filter(({ time }) => Number.isFinite(time));
+    return { browser: this.#browser, headers: [...this.#headers.values()], snapshots, pages, calls, happenings };
   }
 
   #epoch(monotonic: number): number {
@@ -174,30 +174,16 @@ class Reader {
   }
 }
 
-export function textTypedBy({ method, params }: Call): string | undefined {
-  const names: Record<string, string> = {
-    fill: 'value',
-    type: 'text',
-    keyboardType: 'text',
-    keyboardInsertText: 'text',
-    accept: 'promptText',
+function snapshotOf(given: FrameSnapshot, time: number): Snapshot {
+  const { pageId, frameId, isMainFrame, callId, phase, snapshotName, viewport, html } = given;
+  return {
+    page: String(pageId),
+    frame: String(frameId),
+    is_main: Boolean(isMainFrame),
+    call: String(callId),
+    phase: String(phase ?? snapshotName),
+    time,
+    viewport: JSON.stringify(viewport ?? null),
+    html: JSON.stringify(html ?? null),
   };
-  const text = params[names[method] ?? ''];
-  return typeof text === 'string' && text ? text : undefined;
-}
-
-export function typedInTrace({ calls }: Trace): Typed[] {
-  return calls.flatMap(call => {
-    const text = textTypedBy(call);
-    if (!text) return [];
-    const { element = '', params, method } = call;
-    // A label or a custom element passes the text on to a field that the trace does not show.
-    const seen = /^<(input|textarea)[\s/>]/.test(element) && !element.includes('…');
-    return {
-      text,
-      field: `${String(params.selector ?? '')} ${element}`,
-      seen,
-      keyByKey: /^(type|keyboardType)$/.test(method),
-    };
-  });
 }

@@ -31,10 +31,12 @@ mod witness;
 
 pub use browser::{Browser, PageOptions};
 pub use clock::Clock;
+pub use covers::Covers;
 pub use driver::ForeignTab;
 pub use keys::enters_character;
 pub use link_intent::{LinkShape, has_nonce, is_article, label_is_command, url_is_command};
 pub use locate::{browsers_folder, find_browser, find_channel};
+pub use page::outstanding::Outstanding;
 pub use page::{
     Choice, Control, Details, Discovery, Done, ListRequest, Listing, Location, Manner, Mismatch, OpenTab, Page, Still,
     Usage,

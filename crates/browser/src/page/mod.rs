@@ -7,7 +7,7 @@ mod fields;
 mod find;
 mod list;
 mod navigate;
-mod outstanding;
+pub(crate) mod outstanding;
 mod pointer;
 mod retry;
 mod secrets;

@@ -61,13 +61,34 @@ struct Item {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Outstanding {
+pub struct Outstanding {
     items: Vec<Item>,
     sent_ms: Option<f64>,
     blind: bool,
 }
 
 impl Outstanding {
+    /// From the in-page script's answers in frames that another program drives.
+    pub fn of_frames(answers: Vec<serde_json::Value>) -> Self {
+        let mut all = Self::default();
+        for answer in answers {
+            all.merge(serde_json::from_value(answer).unwrap_or(Self { blind: true, ..Self::default() }));
+        }
+        all
+    }
+
+    pub fn unanswered(&self) -> Vec<String> {
+        self.owed().map(|item| item.name.clone()).collect()
+    }
+
+    pub fn named(&self) -> Vec<String> {
+        self.items.iter().filter(|item| item.named).map(|item| item.name.clone()).collect()
+    }
+
+    pub fn is_blind(&self) -> bool {
+        self.blind
+    }
+
     fn merge(&mut self, other: Self) {
         self.items.extend(other.items);
         self.sent_ms = self.sent_ms.into_iter().chain(other.sent_ms).reduce(f64::min);
@@ -83,7 +104,7 @@ impl Outstanding {
     }
 
     /// Whether anything that owes no answer is still in its grace period.
-    fn is_in_grace(&self) -> bool {
+    pub fn is_in_grace(&self) -> bool {
         let sent_within = |period: Duration| self.sent_ms.is_some_and(|ms| ms < period.as_secs_f64() * 1e3);
         self.items.iter().any(|item| match item.wait {
             Wait::Due => true,

@@ -1,23 +1,34 @@
 //! A recording that another program's driver feeds, such as Playwright. Its times are in seconds since 1970.
 
+mod access;
+mod conceal;
+mod covers;
+mod exposures;
+mod failures;
+mod frames;
+mod notes;
+mod positions;
+mod snapshots;
 mod steps;
+mod titles;
+mod trace;
+mod typed;
+mod waiting;
 
 use std::{
-    path::Path,
     sync::Arc,
     time::{Duration, Instant, UNIX_EPOCH},
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_browser::{Clock, Happening, Scratch, StorageState, Witness};
+use clickcast_browser::{Clock, Happening, Scratch, Witness};
 use clickcast_media::{
-    footage::{Footage, decode_still},
+    footage::Footage,
     render::ReelPlan,
     store::{Meta, Recorder},
 };
 use clickcast_model::{
     Error, Result,
-    evidence::Span,
     geometry::Size,
     redact::Redactor,
     request::{RunOutcome, SidecarRequest},
@@ -25,18 +36,39 @@ use clickcast_model::{
     timeline::{Event, EventKind},
 };
 use parking_lot::Mutex;
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-pub use self::steps::FedStep;
+use self::{
+    access::Access,
+    conceal::Concealer,
+    covers::Pictures,
+    failures::Failures,
+    frames::{HeldFrame, HeldVideo},
+    positions::{FrameOwner, Positions},
+};
+pub use self::{
+    conceal::TextKind,
+    covers::{CoversRequest, page_covers},
+    notes::{DigestNote, NotesRequest, digest_notes},
+    steps::FedStep,
+    titles::{StepTitle, TestStep, step_titles},
+    typed::{TestEvidence, TestSecrets, shared_secrets, test_secrets},
+    waiting::Waiting,
+};
 use crate::{
     config,
     plan::{plan_output, plan_sidecar},
     production::{Credits, Production},
-    secrets, story,
+    story,
     titles::recorded_titles,
 };
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a fixed pattern")
+}
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -63,6 +95,10 @@ pub enum FeedItem {
     Frame {
         at: f64,
         data: String,
+        /// Its width in CSS pixels, if that may not be the viewport's.
+        css_width: Option<f64>,
+        /// When it was asked for, if it is a screenshot.
+        requested: Option<f64>,
     },
     /// Every frame of a video whose time 0 is `at`.
     Video {
@@ -79,17 +115,25 @@ pub enum FeedItem {
     Report {
         json: String,
     },
-    /// Text to keep out of every file, wherever and whenever it appeared.
-    Secret {
-        text: String,
+    /// What to keep out of every file, wherever and whenever it appeared.
+    Secrets {
+        secrets: Box<TestSecrets>,
+        access: Access,
+        /// The secrets of the run's other tests.
+        #[serde(default)]
+        shared: Vec<String>,
+        /// This page's id in the trace.
+        page: Option<String>,
     },
-    /// What lets the test in, whose secrets are kept out likewise.
-    Access {
-        /// Their values.
-        headers: Vec<String>,
-        addresses: Vec<String>,
-        /// A saved sign-in, as JSON.
-        state: Option<String>,
+    Positions {
+        positions: Positions,
+    },
+    FrameOwner {
+        owner: FrameOwner,
+    },
+    /// From this time on, the in-page script may have missed secrets.
+    Blind {
+        at: f64,
     },
 }
 
@@ -113,7 +157,9 @@ pub struct Feed {
     witness: Witness,
     /// Held back until the end, when every secret and every step is known.
     events: Arc<Mutex<Vec<Event>>>,
-    redactor: Mutex<Redactor>,
+    failures: Mutex<Failures>,
+    concealer: Mutex<Concealer>,
+    pictures: Mutex<Pictures>,
     _scratch: Scratch,
 }
 
@@ -133,59 +179,72 @@ impl Feed {
             }
         });
         let options = plan_sidecar(request.sidecar.clone())?;
-        let redactor = Redactor::new(options.redact_patterns, options.strip_query_strings).into();
-        Ok(Self { request, recorder, witness: Witness::new(clock, sink), events, redactor, _scratch: scratch })
+        let redactor = Redactor::new(options.redact_patterns, options.strip_query_strings);
+        let concealer = Concealer { redactor, hide_errors: false }.into();
+        let (witness, failures, pictures) = (Witness::new(clock, sink), Mutex::default(), Mutex::default());
+        Ok(Self { request, recorder, witness, events, failures, concealer, pictures, _scratch: scratch })
     }
 
     fn time(&self, at: f64) -> f64 {
         (at - self.request.started_at).max(0.0)
     }
 
-    pub fn push(&self, item: FeedItem, cancel: &CancellationToken) -> Result<()> {
+    pub fn push(&self, item: FeedItem) -> Result<()> {
+        let viewport_width = f64::from(self.request.viewport.width);
+        let mut pictures = self.pictures.lock();
         match item {
-            FeedItem::Frame { at, data } => {
-                let bytes = BASE64_STANDARD.decode(data).map_err(Error::internal)?;
-                let png = if bytes.starts_with(b"\x89PNG") { bytes } else { decode_still(&bytes)?.to_png()? };
-                self.recorder.push_png(self.time(at), png);
+            FeedItem::Frame { at, data, css_width, requested } => {
+                let frame = HeldFrame { at, css_width: css_width.unwrap_or(viewport_width), requested };
+                pictures.frames.add(frame, &BASE64_STANDARD.decode(data).map_err(Error::internal)?)?;
             }
             FeedItem::Video { at, path, until } => {
                 let until = until.unwrap_or(f64::INFINITY);
-                Footage::open(Path::new(&path))?.each_frame(Span::default(), cancel, |_, time, picture| {
-                    self.recorder.push_png(self.time(until.min(at + time)), picture.to_png()?);
-                    Ok(())
-                })?;
+                pictures.frames.add_video(HeldVideo { at, path, until, css_width: viewport_width });
             }
-            FeedItem::Event { at, event } => self.witness.event(self.time(at), event),
-            FeedItem::Report { json } => self.witness.report(&json),
-            FeedItem::Secret { text } => self.redactor.lock().learn(&text),
-            FeedItem::Access { headers, addresses, state } => {
-                let redactor = &mut self.redactor.lock();
-                headers.iter().for_each(|value| redactor.learn_from_header(value));
-                addresses.iter().for_each(|address| redactor.learn_from_url(address));
-                // One that cannot be read has failed the test before any page saw it.
-                let state = state.and_then(|json| StorageState::parse(&json, Path::new("")).ok());
-                state.iter().for_each(|state| secrets::learn_from_state(redactor, state));
+            FeedItem::Event { at, event } => {
+                let event = Event { time: self.time(at), step: None, kind: event };
+                match self.failures.lock().add(&event) {
+                    true => self.events.lock().push(event),
+                    false => self.witness.event(event.time, event.kind),
+                }
             }
+            FeedItem::Report { json } => {
+                pictures.note_report(&json);
+                self.witness.report(&json);
+            }
+            FeedItem::Secrets { secrets, access, shared, page } => {
+                self.concealer.lock().learn(&secrets, &access, &shared);
+                pictures.set_secrets(*secrets, page, self.request.viewport);
+            }
+            FeedItem::Positions { positions } => pictures.layout.add(positions),
+            FeedItem::FrameOwner { owner } => pictures.layout.add_owner(owner),
+            FeedItem::Blind { at } => pictures.blind_from = Some(pictures.blind_from.map_or(at, |from| from.min(at))),
         }
         Ok(())
     }
 
     /// The timeline so far, on the recording's clock.
     pub fn events(&self) -> Result<Vec<Event>> {
+        self.witness.report_omitted();
         let events = self.events.lock().clone();
-        self.redactor.lock().all(&story::tell(events))
+        self.concealer.lock().redactor.all(&story::tell(events))
+    }
+
+    /// The console errors, exceptions and failed requests so far, with those that the timeline leaves out of a flood.
+    pub fn failures(&self) -> Result<Vec<Event>> {
+        self.concealer.lock().redactor.all(&self.failures.lock().all())
     }
 
     pub fn first_seen(&self, text: &str) -> Result<Option<f64>> {
         self.witness.first_seen(text)
     }
 
-    pub fn redact(&self, text: &str) -> String {
-        self.redactor.lock().text(text)
+    pub fn redact(&self, text: &str, kind: TextKind) -> String {
+        self.concealer.lock().text(text, kind)
     }
 
     /// Writes the reel, its frames and sheet, and the sidecar.
-    pub fn finish(&self, ending: FeedEnding) -> Result<RunOutcome> {
+    pub fn finish(&self, ending: FeedEnding, cancel: &CancellationToken) -> Result<RunOutcome> {
         let (began, mut warnings) = (Instant::now(), Vec::new());
         let layers = config::layers(&ending.settings, &mut warnings)?;
         let mut settings = config::resolve(&layers)?;
@@ -194,10 +253,19 @@ impl Feed {
         let out = plan_output(asked, &layers, &mut settings, &options, None, &mut warnings)?;
 
         self.witness.report_omitted();
-        let redactor = self.redactor.lock().clone();
-        let mut steps = redactor.all(&ending.steps)?;
-        steps.iter_mut().for_each(|step| (step.start, step.end) = (self.time(step.start), self.time(step.end)));
-        let events = redactor.all(&std::mem::take(&mut *self.events.lock()))?;
+        let redactor = self.concealer.lock().redactor.clone();
+        let mut steps = ending.steps;
+        for step in &mut steps {
+            step.caption = self.redact(&step.caption, TextKind::Plain);
+            step.error = step.error.as_ref().map(|error| self.redact(error, TextKind::Error));
+            (step.start, step.end) = (self.time(step.start), self.time(step.end));
+        }
+        let steps = redactor.all(&steps)?;
+        let events = std::mem::take(&mut *self.events.lock());
+        let mut pictures = std::mem::take(&mut *self.pictures.lock());
+        pictures.has_mask = !settings.context.mask.is_empty();
+        warnings.extend(pictures.store(&self.recorder, self.request.started_at, &events, cancel)?);
+        let events = redactor.all(&events)?;
         let film = self.recorder.snapshot()?;
         let last_frame = film.frame_count().checked_sub(1).map(|last| film.frame(last)).transpose()?;
         let shown_until = steps::shown_until(&steps, last_frame.map_or(0.0, |frame| frame.time));
@@ -213,8 +281,8 @@ impl Feed {
         production.add_filmed(records.into_iter().zip(shown_until))?;
         let FeedRequest { engine, browser, .. } = self.request.clone();
         let credits = Credits { redactor, engine, browser, duration, stills: Vec::new() };
-        let produced = production.finish(&credits, |sidecar, redactor| {
-            sidecar.errors = redactor.all(&ending.errors)?;
+        let produced = production.finish(&credits, |sidecar, _| {
+            sidecar.errors = ending.errors.iter().map(|error| self.redact(error, TextKind::Error)).collect();
             Ok(())
         })?;
         Ok(RunOutcome { warnings, ..produced.outcome(began) })

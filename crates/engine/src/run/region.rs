@@ -68,13 +68,8 @@ pub async fn region(request: RunRegionRequest, control: Control) -> Result<()> {
     let settings = unrecorded::settings(&request.settings, &control)?;
     unrecorded::with_session(settings, Purpose::Act, &control, async |session| {
         let mut warnings = Vec::new();
-        let mut player = Player {
-            session,
-            control: &control,
-            dump_elements: false,
-            gated: false,
-            warnings: &mut warnings,
-        };
+        let mut player =
+            Player { session, control: &control, dump_elements: false, gated: false, warnings: &mut warnings };
         let played = player.play(&executions(&request.steps, 0), |_| Ok(())).await;
         control.warn(&warnings);
         match played? {

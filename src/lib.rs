@@ -6,8 +6,8 @@ mod request;
 
 use std::sync::Arc;
 
-use clickcast_engine::Control;
 use clickcast_model::{Error, request::Notice};
+use clickcast_session::Control;
 use napi_derive::napi;
 use serde::Serialize;
 use serde_json::Value;
@@ -83,5 +83,5 @@ pub fn schemas() -> String {
 /// Names the issue tracker, which only the installed package knows.
 #[napi(catch_unwind)]
 pub fn set_tracker(address: String) {
-    clickcast_engine::support::set_tracker(&address);
+    clickcast_report::support::set_tracker(&address);
 }

@@ -2,21 +2,11 @@
 
 use std::path::PathBuf;
 
-use clickcast_engine::{
-    Control,
-    capture::{self, CaptureOutcome, CaptureRequest, CaptureSources},
+use clickcast_agent::tools::{Definition, ListedControl, Reply, Tools, ToolsRequest};
+use clickcast_files::{
     config::{self, ConfigEntry, ConfigGetRequest, ConfigPathRequest, ConfigSetRequest},
-    doctor::{self, Diagnosis, DoctorRequest, InstallTarget},
-    evidence::{self, AnalyzeOutcome, AnalyzeRequest, FramesOutcome, FramesRequest, RenderOutcome, RenderRequest},
-    feed::{self, Feed, FeedEnding, FeedItem, FeedRequest},
-    gates,
-    library::{self, KeptRecording, MarkRequest, Marked},
-    plan,
     prune::{self, PruneRequest, Pruned},
-    run::{self, Scripted},
-    support,
-    tools::{Definition, ListedControl, Reply, Tools, ToolsRequest},
-    tour,
+    recordings::{self, KeptRecording, MarkRequest, Marked},
 };
 use clickcast_model::{
     Error, Result,
@@ -25,6 +15,19 @@ use clickcast_model::{
     sidecar::{Feedback, Sidecar},
     timeline::Event,
     tour::{AutoOutcome, AutoRequest, DiscoveredElement, ElementsRequest, ExploreOutcome, ExploreRequest, InitRequest},
+};
+use clickcast_playwright::feed::{self, Feed, FeedEnding, FeedItem, FeedRequest};
+use clickcast_report::{
+    evidence::{self, AnalyzeOutcome, AnalyzeRequest, FramesOutcome, FramesRequest, RenderOutcome, RenderRequest},
+    gates, support,
+};
+use clickcast_session::{
+    Control,
+    capture::{self, CaptureOutcome, CaptureRequest, CaptureSources},
+    doctor::{self, Diagnosis, DoctorRequest, InstallTarget},
+    plan,
+    run::{self, Scripted},
+    tour,
 };
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize};
@@ -58,7 +61,7 @@ macro_rules! methods {
             let mut schema = object([
                 ("methods", object(methods)),
                 ("notice", json!(outputs.subschema_for::<Notice>())),
-                ("operation", json!(inputs.subschema_for::<clickcast_engine::Operation>())),
+                ("operation", json!(inputs.subschema_for::<clickcast_agent::Operation>())),
             ]);
             let definitions: Map<_, _> = [outputs, inputs].iter_mut().flat_map(|side| side.take_definitions(true)).collect();
             schema["definitions"] = definitions.into();
@@ -86,7 +89,7 @@ methods! { |request, control|
     "shot": ShotRequest => ShotOutcome = {
         let plan = plan::plan_shot(request)?;
         control.warn(&plan.warnings);
-        clickcast_engine::shot(plan, control).await?
+        clickcast_session::shot(plan, control).await?
     };
     "tools_open": ToolsRequest => OpenedTools = {
         let tools = with_warnings(&control, |warnings| Tools::new(request, warnings))?;
@@ -128,10 +131,10 @@ methods! { |request, control|
     };
     "capture": CaptureRequest => CaptureOutcome = capture::capture(request, &control).await?;
     "capture_sources": NoRequest => CaptureSources = capture::sources()?;
-    "mark": MarkRequest => Vec<Marked> = library::mark(&request)?;
-    "recordings_list": NoRequest => Vec<KeptRecording> = library::list();
-    "recordings_recover": RecordingId => KeptRecording = library::recover(&request.id)?;
-    "recordings_delete": RecordingId => KeptRecording = library::delete(&request.id)?;
+    "mark": MarkRequest => Vec<Marked> = recordings::mark(&request)?;
+    "recordings_list": NoRequest => Vec<KeptRecording> = recordings::list();
+    "recordings_recover": RecordingId => KeptRecording = recordings::recover(&request.id)?;
+    "recordings_delete": RecordingId => KeptRecording = recordings::delete(&request.id)?;
     "recordings_prune": PruneRequest => Pruned = prune::prune(&request)?;
     "elements": ElementsRequest => Vec<DiscoveredElement> = tour::elements(request, control).await?;
     "init": InitRequest => String = tour::init(request, control).await?;

@@ -1,6 +1,6 @@
 //! Reads a request, and says what is wrong with one in its caller's terms.
 
-use clickcast_model::{Error, ErrorCode, Result};
+use clickcast_model::{Error, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::Segment;
@@ -10,7 +10,7 @@ pub fn parse<T: DeserializeOwned>(request: &str) -> Result<T> {
     serde_path_to_error::deserialize(request).map_err(|cause| {
         let key = |segment: &Segment| if let Segment::Map { key } = segment { Some(key.clone()) } else { None };
         let field = cause.path().iter().filter_map(key).next_back().unwrap_or("the request".into());
-        Error::new(ErrorCode::Usage, explain(&field, &cause.inner().to_string()))
+        Error::usage(explain(&field, &cause.inner().to_string()))
     })
 }
 

@@ -36,7 +36,7 @@ impl Choice {
                 return Ok(sources.iter().filter(|source| same_handle(&source.handle, handle)).collect());
             }
             Self::Title(title) if title.trim().is_empty() => {
-                return Err(Error::new(ErrorCode::Usage, "the title is empty").hint("Give a part of it, or a handle."));
+                return Err(Error::usage("the title is empty").hint("Give a part of it, or a handle."));
             }
             Self::Title(title) => title,
         };
@@ -69,7 +69,7 @@ fn list(sources: &[&Source]) -> String {
 
 /// On one line, with control characters escaped.
 fn quoted(text: &str) -> String {
-    format!("{:?}", clickcast_model::spelling::cut(text, TITLE_CHARACTERS))
+    format!("{:?}", clickcast_model::text::cut(text, TITLE_CHARACTERS))
 }
 
 impl Display for Choice {

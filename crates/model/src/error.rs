@@ -73,6 +73,10 @@ impl Error {
         Self { code, message: message.into(), hint: None }
     }
 
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Usage, message)
+    }
+
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::InvalidInput, message)
     }

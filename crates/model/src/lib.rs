@@ -17,6 +17,7 @@ pub mod settings;
 pub mod sidecar;
 pub mod spelling;
 pub mod step;
+pub mod text;
 pub mod timeline;
 pub mod tour;
 

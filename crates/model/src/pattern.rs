@@ -2,7 +2,7 @@
 
 use fancy_regex::{Regex, RegexBuilder};
 
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, Result};
 
 /// A regular expression with Python's look-around, named groups and back-references.
 #[derive(Debug, Clone)]
@@ -11,7 +11,7 @@ pub struct Pattern(Regex);
 impl Pattern {
     pub fn new(source: &str) -> Result<Self> {
         RegexBuilder::new(&from_python(source)).build().map(Self).map_err(|cause| {
-            Error::new(ErrorCode::Usage, format!("the pattern `{source}` is not a regular expression: {cause}"))
+            Error::usage(format!("the pattern `{source}` is not a regular expression: {cause}"))
                 .hint("Put a backslash before any of ( ) [ ] { } * + ? . that stands for itself.")
         })
     }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error,
     action::Wait,
+    gates::FailOn,
     settings::{Format, Options},
+    step::Step,
 };
 
 /// Run a scenario file and record it.
@@ -152,4 +154,29 @@ pub enum Notice {
     Debug {
         message: String,
     },
+}
+
+/// Record the steps that a program gives.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecordRequest {
+    /// Played at once.
+    pub steps: Vec<Step>,
+    /// More steps may follow.
+    pub open_ended: bool,
+    /// Where to write the reel. Without it: reel.gif.
+    pub out: Option<String>,
+    /// The title on the reel's title card.
+    pub name: Option<String>,
+    /// Keep the whole recording in this new or empty folder.
+    pub save_recording: Option<String>,
+    /// Fail the run if any of these happened.
+    #[serde(default)]
+    pub fail_on: Vec<FailOn>,
+    #[serde(default)]
+    pub settings: Options,
+    #[serde(default)]
+    pub sidecar: SidecarRequest,
+    #[serde(default)]
+    pub logs: LogOptions,
 }

@@ -26,11 +26,6 @@ pub fn composed(text: &str) -> std::borrow::Cow<'_, str> {
     icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(text)
 }
 
-/// The first `limit` characters, and an ellipsis if there were more.
-pub fn cut(text: &str, limit: usize) -> String {
-    text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
-}
-
 pub const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 
 /// The fix for a character that the eye cannot see, in text pasted from a page or a chat. `line` counts from 1.

@@ -178,5 +178,5 @@ pub fn quote(text: &str) -> String {
 fn plain(text: &str) -> String {
     let words: Vec<_> =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
-    clickcast_model::spelling::cut(&words.join(" "), MAX_QUOTE)
+    clickcast_model::text::cut(&words.join(" "), MAX_QUOTE)
 }

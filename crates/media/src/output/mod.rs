@@ -23,6 +23,13 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     StagedFile::new(path)?.holding(bytes)?.commit().map(drop)
 }
 
+/// `reel.gif` and `.json` give `reel.gif.json`.
+pub fn beside(out: &Path, suffix: &str) -> PathBuf {
+    let mut path = out.components().as_path().as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
+}
+
 /// Fails if `path` could not be written. It leaves nothing behind.
 pub fn check_writable(path: &Path, is_folder: bool) -> Result<()> {
     check_kind(path, is_folder)?;

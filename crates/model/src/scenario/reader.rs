@@ -10,7 +10,7 @@ use super::{
     yaml::{Entry, Kind, Node},
 };
 use crate::{
-    Error, ErrorCode, Result,
+    Error, Result,
     field::{Field, Shape, flag_word},
     spelling,
 };
@@ -35,7 +35,7 @@ pub fn check_variable_name(name: &str) -> Result<()> {
     if PLACEHOLDER.captures(&format!("{{{{{name}}}}}")).is_some_and(|found| &found[1] == name) {
         return Ok(());
     }
-    Err(Error::new(ErrorCode::Usage, "a variable's name is malformed")
+    Err(Error::usage("a variable's name is malformed")
         .hint("Write --var name=VALUE, with only letters, digits and _ in the name, and no digit first."))
 }
 

@@ -195,11 +195,8 @@ impl Layers {
         if self.source("browser_path") == Source::Flag
             && matches!(self.source("engine"), Source::Flag | Source::Default)
         {
-            return Err(Error::new(
-                ErrorCode::Usage,
-                format!("browser_path names {other}, but the engine is {engine}"),
-            )
-            .hint(format!("Set the engine to {other}, or leave browser_path out.")));
+            return Err(Error::usage(format!("browser_path names {other}, but the engine is {engine}"))
+                .hint(format!("Set the engine to {other}, or leave browser_path out.")));
         }
         Ok(None)
     }

@@ -1,0 +1,339 @@
+//! The tools that are always listed.
+
+use clickcast_browser::Progress;
+use clickcast_media::{Picture, present::LONGEST_SIDE};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    action::{self, Action, OneOrMany},
+    settings::Settings,
+    step::Step,
+    timeline::BlindSpot,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, schema::Text};
+use crate::live::{
+    ACTION_TIMEOUT, Extent, console_line, device,
+    operation::{Order, check_operation},
+};
+
+const CHAIN_LIMIT: usize = 50;
+const SCRIPT_TIMEOUT_MS: u32 = 120_000;
+const RESULT_CHARACTERS: usize = 6000;
+const LOG_LINES: usize = 100;
+const LOG_CHARACTERS: usize = 7000;
+const INLINE_QUALITY: u8 = 70;
+const FILE_QUALITY: u8 = 90;
+
+pub(super) fn entries() -> Vec<Entry> {
+    vec![
+        entry::<Navigate>(DEFAULT, "navigate"),
+        entry::<Observe>(DEFAULT, "observe"),
+        entry::<Act>(DEFAULT, "act"),
+        entry::<Upload>(DEFAULT, "upload"),
+        entry::<Screenshot>(DEFAULT, "screenshot"),
+        entry::<Evaluate>(DEFAULT, "evaluate"),
+        entry::<Console>(DEFAULT, "console"),
+        entry::<Show>(DEFAULT, "show"),
+        entry::<Close>(DEFAULT, "close"),
+    ]
+}
+
+impl Call<'_> {
+    /// Goes on at the same address in a browser with these settings, and lists the page.
+    pub(super) async fn reopen(&mut self, settings: Settings) -> Result<Reply> {
+        let mut outcome = Ok(());
+        if settings != self.live.settings {
+            let location = self.live.running().and_then(|session| session.page.known_location());
+            self.live.change(settings, self.cancel).await?;
+            outcome = match location.filter(|location| location.url != "about:blank") {
+                Some(location) => self.live.navigate(&location.url, self.cancel).await,
+                None => Ok(()),
+            };
+        }
+        self.answer(outcome, Extent::Viewport).await
+    }
+
+    /// The list after something that worked. After something that did not, the cause and then the whole list.
+    async fn answer(&mut self, outcome: Result<()>, extent: Extent<'_>) -> Result<Reply> {
+        let Self { live, cancel } = self;
+        let mut error = match outcome {
+            Ok(()) => match live.report(extent, cancel).await {
+                Ok(text) => return Ok(Reply::text(text).already_redacted()),
+                Err(error) => error,
+            },
+            Err(error) => error,
+        };
+        error.hint = match error.code {
+            ErrorCode::DialogOpen => Some("Answer it with act DIALOG accept or dismiss.".into()),
+            ErrorCode::PageUnresponsive => Some("Try again, or navigate away. If that fails too, close.".into()),
+            ErrorCode::BrowserClosed => Some("navigate starts it again.".into()),
+            _ => error.hint.map(|hint| live.redact(&hint)),
+        };
+        error.message = live.redact(&error.message);
+        if error.code == ErrorCode::Cancelled {
+            return Err(error);
+        }
+        let has_page = live.running().is_some() && error.code != ErrorCode::PageUnresponsive;
+        let list = if has_page { live.report(Extent::Viewport, cancel).await.ok() } else { None };
+        Ok(Reply::failure(&error, &list.unwrap_or_else(|| live.take_news(None))).already_redacted())
+    }
+}
+
+/// Open a URL and list the page. device: like '390x844@3 mobile dark' or 'iPhone 15'.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Navigate {
+    url: String,
+    #[serde(default)]
+    device: String,
+}
+
+impl Tool for Navigate {
+    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+        let mut settings = call.live.settings.clone();
+        device::apply(&self.device, &mut settings.context)?;
+        call.live.change(settings, call.cancel).await?;
+        let outcome = call.live.navigate(&self.url, call.cancel).await;
+        call.answer(outcome, Extent::Viewport).await
+    }
+}
+
+/// List the viewport again, or the full page. find: search the whole page for text.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Observe {
+    #[serde(default)]
+    full: bool,
+    #[serde(default)]
+    find: Text,
+}
+
+impl Tool for Observe {
+    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+        let extent = match self.find.0.trim() {
+            "" if self.full => Extent::Page,
+            "" => Extent::Viewport,
+            words => Extent::Mentions(words),
+        };
+        call.answer(Ok(()), extent).await
+    }
+}
+
+/// operation: CLICK DBLCLICK RIGHT_CLICK HOVER, TYPE (replaces), SELECT (N:K, or label in text), PRESS (key in text),
+/// DRAG (to text), SCROLL_DOWN SCROLL_UP (target's pane), WAIT (for text, seconds or any change),
+/// DIALOG (target accept|dismiss), BACK, TAB (target its number). target: a number, selector or x,y.
+/// then: further {operation,target,text}, to fill and send a form in one call.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Act {
+    operation: String,
+    #[serde(default)]
+    target: Text,
+    #[serde(default)]
+    text: Text,
+    #[serde(default)]
+    then: Vec<Further>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Further {
+    operation: String,
+    #[serde(default)]
+    target: Text,
+    #[serde(default)]
+    text: Text,
+}
+
+impl Tool for Act {
+    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+        if self.then.len() > CHAIN_LIMIT {
+            return Err(Error::usage(format!("then takes at most {CHAIN_LIMIT} actions")));
+        }
+        let first = Further { operation: self.operation, target: self.target, text: self.text };
+        let chain: Vec<_> = [first].into_iter().chain(self.then).collect();
+        chain.iter().skip(1).try_for_each(|further| check_operation(&further.operation))?;
+        let mut outcome = Ok(());
+        for (position, Further { operation, target, text }) in chain.iter().enumerate() {
+            let is_last = position + 1 == chain.len();
+            outcome = match call.live.obey(Order { operation, target: &target.0, text: &text.0 }, call.cancel).await {
+                // What follows would send the wrong value.
+                Ok(Some(mismatch)) if !mismatch.only_formatted && !is_last => {
+                    Err(Error::new(ErrorCode::ExpectationFailed, "the field did not take the text as it was typed"))
+                }
+                other => other.map(drop),
+            };
+            if chain.len() > 1 {
+                let order = format!("{} {}", operation.to_uppercase(), target.0);
+                outcome = outcome.map_err(|error| {
+                    error.within(&format!("action {} of {} ({})", position + 1, chain.len(), order.trim()))
+                });
+            }
+            if outcome.is_err() {
+                break;
+            }
+        }
+        call.answer(outcome, Extent::Changes).await
+    }
+}
+
+/// Give files to a file input, or a button that opens a picker.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Upload {
+    target: Text,
+    #[schemars(with = "Vec<String>")]
+    paths: OneOrMany,
+}
+
+impl Tool for Upload {
+    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+        let action = Action::Upload(action::Upload { into: self.target.0.into(), files: self.paths });
+        let outcome = call.live.act(action, call.cancel).await.map(drop);
+        call.answer(outcome, Extent::Changes).await
+    }
+}
+
+/// A picture (jpeg|png), inline or saved to path.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Screenshot {
+    #[serde(default)]
+    full_page: bool,
+    #[serde(default)]
+    format: String,
+    #[serde(default)]
+    path: String,
+}
+
+impl Tool for Screenshot {
+    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+        let path = (!self.path.is_empty()).then(|| live.access.screenshot_output(&self.path)).transpose()?;
+        let named_jpeg = [".jpg", ".jpeg"].iter().any(|extension| self.path.to_lowercase().ends_with(extension));
+        let format = match self.format.trim().to_lowercase().as_str() {
+            "" if path.is_some() && !named_jpeg => "png",
+            "" | "jpeg" | "jpg" => "jpeg",
+            "png" => "png",
+            _ => return Err(Error::usage("format must be jpeg or png")),
+        };
+        // While a window is recorded, a browser started for the picture would be blank and pass for the window.
+        let png = if live.window().is_some() && live.running().is_none() {
+            let footage = live.footage()?;
+            footage.pictures(&[footage.frame_at(footage.end())])?.remove(0).to_png()?
+        } else {
+            live.session().await?.page.screenshot(self.full_page, &Progress::new(ACTION_TIMEOUT * 5, cancel)).await?
+        };
+        let picture = Picture::from_png(&png)?;
+        let size = format!("{}x{}", picture.width(), picture.height());
+        if let Some(file) = path {
+            file.write(&if format == "png" { png } else { picture.to_jpeg(FILE_QUALITY)? })?;
+            return Ok(Reply::text(format!("{} {size} {format}", file.path().display())));
+        }
+        let shown = picture.fit_within(LONGEST_SIDE)?;
+        let mut content = vec![Content::image(
+            &if format == "png" { shown.to_png()? } else { shown.to_jpeg(INLINE_QUALITY)? },
+            format,
+        )];
+        let scale = live.settings.context.screen.scale * f64::from(shown.width()) / f64::from(picture.width());
+        if (scale - 1.0).abs() > 0.01 {
+            content.push(Content::Text {
+                text: format!("Shown at {scale:.2} pixels for each of the page's. With path it is saved at {size}."),
+            });
+        }
+        Ok(Reply::new(content))
+    }
+}
+
+/// Run a JavaScript expression or function; returns JSON.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Evaluate {
+    js: String,
+    max_chars: Option<usize>,
+}
+
+impl Tool for Evaluate {
+    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+        let action = Action::Evaluate(action::Evaluate { expression: self.js, args: Vec::new() });
+        let executed = live.perform(Step { timeout_ms: Some(SCRIPT_TIMEOUT_MS), ..action.into() }, cancel).await?;
+        let json = live.redact(&executed.done.json.unwrap_or_default());
+        let (length, limit) = (json.chars().count(), self.max_chars.unwrap_or(RESULT_CHARACTERS));
+        if limit == 0 || length <= limit {
+            return Ok(Reply::text(json));
+        }
+        let start: String = json.chars().take(limit).collect();
+        Ok(Reply::text(format!("{start}\n(cut to {limit} of {length} characters; raise max_chars, or 0 for all)")))
+    }
+}
+
+/// The newest lines that fit a reply, oldest first.
+pub fn newest(lines: Vec<String>) -> String {
+    let mut used = 0;
+    let fits = |line: &&String| {
+        used += line.len() + 1;
+        used <= LOG_CHARACTERS
+    };
+    let count = lines.iter().rev().take(LOG_LINES).take_while(fits).count();
+    match lines.split_at(lines.len() - count) {
+        ([], []) => "(empty)".into(),
+        ([], kept) => kept.join("\n"),
+        (older, kept) => format!("({} older lines left out)\n{}", older.len(), kept.join("\n")),
+    }
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// Console messages and page errors.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Console {
+    #[serde(default = "yes")]
+    clear: bool,
+}
+
+impl Tool for Console {
+    async fn run(self, Call { live, .. }: Call<'_>) -> Result<Reply> {
+        live.absorb_recent();
+        let text = newest(live.console.iter().filter_map(console_line).collect());
+        if self.clear {
+            live.console.clear();
+        }
+        Ok(Reply::text(live.with_blind_spot(BlindSpot::Console, text)))
+    }
+}
+
+/// Show or hide the window, so a person can sign in.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Show {
+    #[serde(default = "yes")]
+    visible: bool,
+}
+
+impl Tool for Show {
+    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+        let mut settings = call.live.settings.clone();
+        if settings.launch.cdp.is_some() {
+            call.live.note("the browser is attached, and its window is its owner's to show");
+        } else {
+            settings.launch.headful = self.visible;
+        }
+        call.reopen(settings).await
+    }
+}
+
+/// Close the browser.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Close {}
+
+impl Tool for Close {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
+        let kept = call.live.close().await?.map(|kept| format!("\nKept {}", super::recordings::describe(&kept)));
+        Ok(Reply::text(format!("closed{}\n{}", kept.unwrap_or_default(), call.live.take_news(None)).trim_end()))
+    }
+}

@@ -1,0 +1,321 @@
+//! `replay`, and the tools of the group `evidence` that make and manage recordings.
+
+use std::time::{Duration, Instant};
+
+use clickcast_browser::Progress;
+use clickcast_files::{
+    prune::{Artifact, PruneRequest, Pruned, prune},
+    recordings::{self, KeptRecording, MarkRequest},
+};
+use clickcast_media::{
+    footage::Footage,
+    motion::is_still,
+    present::{LONGEST_SIDE, clip},
+};
+use clickcast_model::{
+    Error, Result,
+    evidence::Span,
+    text::{count, plain},
+};
+use clickcast_report::evidence::{Question, Roi, moment, present};
+use clickcast_session::capture::{Capture, LONGEST_SECONDS};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, schema::Text};
+use crate::live::Live;
+
+const GROUP: &str = "evidence";
+const DEFAULT_SECONDS: f64 = 600.0;
+const LISTED: usize = 40;
+const LISTED_OF_A_KIND: usize = 5;
+const STABLE_POLL: Duration = Duration::from_millis(100);
+
+pub(super) fn entries() -> Vec<Entry> {
+    vec![
+        entry::<Replay>(DEFAULT, "replay"),
+        entry::<Start>(GROUP, "start_recording"),
+        entry::<Stop>(GROUP, "stop_recording"),
+        entry::<Keep>(GROUP, "keep_recording"),
+        entry::<Mark>(GROUP, "mark"),
+        entry::<Report>(GROUP, "progress"),
+        entry::<Stable>(GROUP, "wait_until_stable"),
+        entry::<Recordings>(GROUP, "recordings"),
+        entry::<PruneRequest>(GROUP, "prune"),
+    ]
+}
+
+pub(super) fn describe(KeptRecording { id, label, status, seconds, bytes, .. }: &KeptRecording) -> String {
+    format!("{id} {status} {seconds:.1} s {:.1} MB {}", *bytes as f64 / 1e6, plain(label)).trim_end().to_owned()
+}
+
+pub(super) fn roi_of(text: &Text) -> Result<Option<Roi>> {
+    (!text.0.trim().is_empty()).then(|| text.0.parse()).transpose()
+}
+
+fn last_picture(footage: &Footage) -> Result<Content> {
+    let picture = footage
+        .pictures(&[footage.frame_at(footage.end())])?
+        .pop()
+        .ok_or_else(|| Error::invalid("there is no frame yet"))?;
+    Ok(Content::image(&picture.fit_within(LONGEST_SIDE)?.to_jpeg(70)?, "jpeg"))
+}
+
+/// A window that cannot be seen looks stable.
+fn doubt(live: &Live) -> String {
+    let doubt = live.window().and_then(Capture::doubt);
+    doubt.map(|why| format!("\nThe picture may be old: {}.", plain(&why))).unwrap_or_default()
+}
+
+fn within(name: &str, given: Option<f64>, default: f64, most: f64) -> Result<f64> {
+    let seconds = given.unwrap_or(default);
+    (seconds > 0.0 && seconds <= most)
+        .then_some(seconds)
+        .ok_or_else(|| Error::invalid(format!("{name} must be above 0 and at most {most}")))
+}
+
+/// Pictures and a timeline of all that happened on screen since the last replay, or since seconds or a mark.
+/// rubric: what to check. at: times or marks to see. roi: x,y,w,h.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Replay {
+    #[serde(default)]
+    rubric: String,
+    #[serde(default)]
+    since: Text,
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    at: serde_json::Value,
+    #[serde(default)]
+    #[schemars(with = "Text")]
+    roi: Option<Roi>,
+}
+
+impl Tool for Replay {
+    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+        let footage = live.footage()?;
+        let at: Vec<Text> = match self.at {
+            serde_json::Value::Array(_) => super::arguments(self.at)?,
+            one => super::arguments::<Text>(one)?.0.split(',').map(|part| Text(part.trim().into())).collect(),
+        };
+        let at: Vec<_> = at.into_iter().map(|moment| moment.0).filter(|moment| !moment.is_empty()).collect();
+        let from = match self.since.0.trim() {
+            "" if at.is_empty() => live.replayed_to,
+            "" | "0" | "start" => None,
+            since => Some(moment(&footage, since)?),
+        };
+        let lost = footage.start() > from.unwrap_or_default()
+            && footage.recording().is_some_and(|recording| recording.has_rolled());
+        let (start, end, shows_all) = (footage.start(), footage.end(), at.is_empty());
+        let question =
+            Question { span: Span { from, to: None }, at, roi: self.roi, rubric: self.rubric, ..Question::default() };
+        // On a thread of its own, so that a cancellation is heard meanwhile.
+        let stop = cancel.clone();
+        let work = tokio::task::spawn_blocking(move || present(&footage, &question, &stop));
+        let mut content = Content::of(work.await.map_err(Error::internal)??)?;
+        if shows_all {
+            live.replayed_to = Some(end);
+        }
+        if lost {
+            content.insert(
+                0,
+                Content::Text { text: format!("What came before {start:.1} s has left the rolling recording.") },
+            );
+        }
+        Ok(Reply::new(content))
+    }
+}
+
+/// Start a recording that is kept. tab: part of the URL or title of a tab that another tool drives (needs --cdp).
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Start {
+    #[serde(default)]
+    label: String,
+    #[serde(default)]
+    tab: String,
+    max_seconds: Option<f64>,
+}
+
+impl Tool for Start {
+    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+        let limit = within("max_seconds", self.max_seconds, DEFAULT_SECONDS, LONGEST_SECONDS)?;
+        let kept = live.start_keeping(&self.label, self.tab.trim(), limit, cancel).await?;
+        Ok(Reply::text(format!("Recording {}, for at most {limit} s.", kept.id())))
+    }
+}
+
+/// Stop the kept recording, and show what happened in it unless analyze is false.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Stop {
+    #[serde(default)]
+    rubric: String,
+    analyze: Option<bool>,
+}
+
+impl Tool for Stop {
+    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+        let kept = live.stop_keeping().await?;
+        let mut content = vec![Content::Text { text: format!("Kept {}", describe(&kept)) }];
+        if self.analyze != Some(false) {
+            let shown = Footage::open(&kept.path).and_then(|footage| {
+                present(&footage, &Question { rubric: self.rubric, ..Question::default() }, cancel)
+            });
+            content.extend(
+                shown.and_then(Content::of).unwrap_or_else(|error| vec![Content::Text { text: error.message }]),
+            );
+        }
+        Ok(Reply::new(content))
+    }
+}
+
+/// Keep the session's rolling recording as it is now, which is otherwise discarded on close.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Keep {
+    #[serde(default)]
+    label: String,
+}
+
+impl Tool for Keep {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
+        Ok(Reply::text(format!("Kept {}", describe(&call.live.keep_rolling(&self.label)?))))
+    }
+}
+
+/// Name this moment, for since, at and compare. With source and at: a time in a kept recording.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Mark {
+    label: String,
+    source: Option<String>,
+    at: Option<f64>,
+}
+
+impl Tool for Mark {
+    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+        let time = match self.source {
+            None if self.at.is_none() => live.mark(&self.label, cancel).await?,
+            None => return Err(Error::invalid("at needs a source, the recording that it is a time in")),
+            Some(source) => {
+                let source = if recordings::folder_of(&source).is_some() {
+                    source
+                } else {
+                    live.access.check_source(source.as_ref())?.display().to_string()
+                };
+                recordings::mark(&MarkRequest { label: live.redact(&self.label), source: Some(source), at: self.at })?
+                    [0]
+                .time
+            }
+        };
+        Ok(Reply::text(format!("Marked at {time:.2} s.")))
+    }
+}
+
+/// How the kept recording is going, with its latest picture. preview: seconds at its end to save as an MP4.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Report {
+    preview: Option<f64>,
+}
+
+impl Tool for Report {
+    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+        let kept = live.kept.as_ref().ok_or_else(|| Error::invalid("no recording is running"))?;
+        let footage = kept.footage()?;
+        let has_ended = kept.window().and_then(Capture::ended_at).is_some();
+        let left = if has_ended { 0.0 } else { (kept.limit - kept.began.elapsed().as_secs_f64()).max(0.0) };
+        let frames = match kept.window().map(Capture::frames) {
+            Some((due, dropped)) => format!("{due} frames, {dropped} dropped"),
+            None => format!("{} frames", footage.frame_count()),
+        };
+        let mut text = format!("{}; {frames}, {left:.0} s left{}", describe(&recordings::get(kept.id())?), doubt(live));
+        if self.preview.is_some() {
+            let span = Span {
+                from: Some((footage.end() - within("preview", self.preview, 5.0, 30.0)?).max(footage.start())),
+                to: None,
+            };
+            let path = recordings::preview_path(kept.id());
+            clip(&footage, span, &path, 15, 1280, cancel)?;
+            text += &format!("\npreview: {}", path.display());
+        }
+        Ok(Reply::new(vec![Content::Text { text }, last_picture(&footage)?]))
+    }
+}
+
+/// Wait until the picture, or roi, has not changed for seconds (1), up to timeout (20).
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Stable {
+    seconds: Option<f64>,
+    timeout: Option<f64>,
+    #[serde(default)]
+    roi: Text,
+}
+
+impl Tool for Stable {
+    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+        let (quiet, timeout) =
+            (within("seconds", self.seconds, 1.0, 30.0)?, within("timeout", self.timeout, 20.0, 120.0)?);
+        let (roi, began) = (roi_of(&self.roi)?, Instant::now());
+        loop {
+            let footage = live.footage()?;
+            let (region, from) = (
+                roi.as_ref().and_then(|roi| roi.pixels(footage.size()).transpose()).transpose()?,
+                footage.end() - quiet,
+            );
+            let stable = from >= footage.start() && is_still(&footage, Span { from: Some(from), to: None }, region)?;
+            let waited = began.elapsed().as_secs_f64();
+            if stable || waited >= timeout {
+                let verdict = if stable { "Stable" } else { "Still changing" };
+                let text = format!("{verdict} after {waited:.1} s.{}", doubt(live));
+                return Ok(Reply::new(vec![Content::Text { text }, last_picture(&footage)?]));
+            }
+            Progress::new(STABLE_POLL, cancel).sleep(STABLE_POLL).await?;
+        }
+    }
+}
+
+/// List the kept recordings, or recover an interrupted one, or delete one, by id.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Recordings {
+    recover: Option<String>,
+    delete: Option<String>,
+}
+
+fn listing(kept: &[KeptRecording]) -> String {
+    let total = kept.iter().map(|recording| recording.bytes).sum::<u64>() as f64 / 1e6;
+    let shown = if kept.len() > LISTED { format!(", the newest {LISTED} shown") } else { String::new() };
+    kept.iter().take(LISTED).fold(format!("{} recordings, {total:.1} MB{shown}", kept.len()), |text, one| {
+        format!("{text}\n{}", describe(one))
+    })
+}
+
+impl Tool for Recordings {
+    async fn run(self, _: Call<'_>) -> Result<Reply> {
+        Ok(Reply::text(match (self.recover, self.delete) {
+            (None, None) => listing(&recordings::list()),
+            (Some(id), None) => describe(&recordings::recover(&id)?),
+            (None, Some(id)) => format!("Deleted {}", describe(&recordings::delete(&id)?)),
+            (Some(_), Some(_)) => return Err(Error::invalid("give recover or delete, not both")),
+        }))
+    }
+}
+
+impl Tool for PruneRequest {
+    async fn run(self, _: Call<'_>) -> Result<Reply> {
+        let verb = if self.confirm { "Deleted" } else { "Dry run. With confirm it would delete" };
+        let Pruned { recordings, artifacts } = prune(&self)?;
+        let mut lines = vec![format!("{verb} {}", listing(&recordings))];
+        for alike in artifacts.chunk_by(|a, b| a.kind == b.kind) {
+            let megabytes = alike.iter().map(|artifact| artifact.bytes).sum::<u64>() as f64 / 1e6;
+            let mut ids: Vec<_> = alike.iter().take(LISTED_OF_A_KIND).map(|Artifact { id, .. }| plain(id)).collect();
+            ids.extend((alike.len() > LISTED_OF_A_KIND).then(|| "…".into()));
+            let number = count(alike.len(), &alike[0].kind.to_string());
+            lines.push(format!("and {number}, {megabytes:.1} MB: {}", ids.join(", ")));
+        }
+        Ok(Reply::text(lines.join("\n")))
+    }
+}

@@ -1,0 +1,7 @@
+//! The user's config and input files, and the store.
+
+pub mod config;
+pub mod input;
+pub mod prune;
+pub mod recordings;
+pub mod store;

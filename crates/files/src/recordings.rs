@@ -1,0 +1,280 @@
+//! The recordings that are kept in the store, by id.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use clickcast_media::{
+    footage::Footage,
+    output::write_file,
+    store::{self, Recording},
+};
+use clickcast_model::{Error, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::store::store_folder;
+
+const ABOUT: &str = "about.json";
+/// The recording itself is a folder inside its entry.
+const RECORDING: &str = "recording";
+/// Held for as long as the recording goes on. The system drops it when its process dies.
+const LOCK: &str = "lock";
+/// An entry is renamed to this and its id before it is removed, so that nobody finds half of one.
+const DELETED_PREFIX: &str = ".deleted-";
+pub const LABEL_LIMIT: usize = 500;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RecordingStatus {
+    Recording,
+    Complete,
+    /// Its process died. What reached the disk can be read.
+    Interrupted,
+    Recovered,
+}
+
+#[derive(Serialize, Deserialize)]
+struct About {
+    label: String,
+    status: RecordingStatus,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct KeptRecording {
+    pub id: String,
+    pub label: String,
+    pub status: RecordingStatus,
+    pub seconds: f64,
+    pub bytes: u64,
+    /// The folder to give to `analyze`, `render` and the like. The id works too.
+    pub path: PathBuf,
+    #[serde(skip)]
+    pub began: SystemTime,
+}
+
+/// Note a moment in a recording.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MarkRequest {
+    /// What the moment is.
+    pub label: String,
+    /// A recording's id or folder. Without it: every recording that is running.
+    pub source: Option<String>,
+    /// Seconds into the recording. Without it: now.
+    pub at: Option<f64>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Marked {
+    pub source: String,
+    pub time: f64,
+}
+
+fn shelf() -> PathBuf {
+    store_folder().join("recordings")
+}
+
+/// An entry that is being recorded into.
+pub struct Keeping {
+    pub id: String,
+    label: String,
+    lock: File,
+}
+
+impl Keeping {
+    pub fn begin(label: &str) -> Result<Self> {
+        let stamp = humantime::format_rfc3339_seconds(SystemTime::now())
+            .to_string()
+            .replace(['-', ':', 'Z'], "")
+            .replace('T', "-");
+        sweep_deleted();
+        let make = || {
+            let mut folders = fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+            folders.recursive(true).create(shelf())?;
+            let folder = tempfile::Builder::new().prefix(&format!("{stamp}-")).rand_bytes(4).tempdir_in(shelf())?;
+            let lock = File::create_new(folder.path().join(LOCK))?;
+            lock.lock()?;
+            std::io::Result::Ok((folder, lock))
+        };
+        let (folder, lock) = make().map_err(|cause| Error::io("keep a recording in", &shelf(), cause))?;
+        let id = folder.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let keeping = Self { id, label: label.chars().take(LABEL_LIMIT).collect(), lock };
+        // An entry counts only once it has this file, and by then it is locked.
+        write_about(folder.path(), &keeping.label, RecordingStatus::Recording)?;
+        drop(folder.keep());
+        Ok(keeping)
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        shelf().join(&self.id).join(RECORDING)
+    }
+
+    pub fn complete(self) -> Result<KeptRecording> {
+        write_about(&shelf().join(&self.id), &self.label, RecordingStatus::Complete)?;
+        // Read while it is locked, since a prune may take it at once.
+        let kept = get(&self.id).map(|kept| KeptRecording { status: RecordingStatus::Complete, ..kept });
+        // Closing would not do it while a child that is being started shares the file.
+        self.lock.unlock().ok();
+        kept
+    }
+
+    /// For a recording that never began.
+    pub fn abandon(self) {
+        let Self { id, lock, .. } = self;
+        drop(lock);
+        remove(&id).ok();
+    }
+}
+
+fn write_about(entry: &Path, label: &str, status: RecordingStatus) -> Result<()> {
+    write_file(
+        &entry.join(ABOUT),
+        &serde_json::to_vec_pretty(&About { label: label.into(), status }).map_err(Error::internal)?,
+    )
+}
+
+/// An id is one plain name, so it cannot lead out of the store.
+fn entry_of(id: &str) -> Option<PathBuf> {
+    let is_name = !id.is_empty() && id.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
+    let entry = shelf().join(id);
+    let is_linked = || entry.is_symlink() || entry.join(RECORDING).is_symlink();
+    (is_name && !is_linked() && entry.join(ABOUT).is_file()).then_some(entry)
+}
+
+fn is_locked(entry: &Path) -> bool {
+    File::open(entry.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_err())
+}
+
+pub fn get(id: &str) -> Result<KeptRecording> {
+    let missing =
+        || Error::invalid(format!("there is no recording {id:?}")).hint("`clickcast recordings` lists the kept ones.");
+    let entry = entry_of(id).ok_or_else(missing)?;
+    let running = is_locked(&entry);
+    let about = fs::read(entry.join(ABOUT)).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    let About { label, status } = about.unwrap_or(About { label: String::new(), status: RecordingStatus::Interrupted });
+    let path = entry.join(RECORDING);
+    let recording = Recording::open(&path).ok();
+    let sizes = fs::read_dir(&path).into_iter().flatten().flatten().filter_map(|file| file.metadata().ok());
+    let kept = KeptRecording {
+        id: id.into(),
+        label,
+        status: match status {
+            _ if running => RecordingStatus::Recording,
+            RecordingStatus::Recording => RecordingStatus::Interrupted,
+            other => other,
+        },
+        seconds: recording.map_or(0.0, |recording| (recording.seconds() * 100.0).round() / 100.0),
+        bytes: sizes.map(|file| file.len()).sum(),
+        began: entry.join(LOCK).metadata().and_then(|lock| lock.modified()).unwrap_or_else(|_| SystemTime::now()),
+        path,
+    };
+    // One that was deleted meanwhile would pass for the newest, and take the place of one that a prune should spare.
+    entry_of(id).map(|_| kept).ok_or_else(missing)
+}
+
+/// The newest first.
+pub fn list() -> Vec<KeptRecording> {
+    let entries = fs::read_dir(shelf()).into_iter().flatten().flatten();
+    let mut kept: Vec<_> = entries.filter_map(|entry| get(entry.file_name().to_str()?).ok()).collect();
+    kept.sort_by(|a, b| (b.began, &b.id).cmp(&(a.began, &a.id)));
+    kept
+}
+
+/// The folder of a kept recording, if `source` is the id of one.
+pub fn folder_of(source: &str) -> Option<PathBuf> {
+    entry_of(source).map(|entry| entry.join(RECORDING))
+}
+
+/// `source` is a path, or a kept recording's id.
+pub fn footage(source: &str) -> Result<Footage> {
+    Footage::open(&folder_of(source).filter(|_| !Path::new(source).exists()).unwrap_or(source.into()))
+}
+
+fn stopped(id: &str) -> Result<KeptRecording> {
+    let kept = get(id)?;
+    if kept.status == RecordingStatus::Recording {
+        return Err(Error::invalid(format!("{id} is still being recorded")).hint("Stop it first."));
+    }
+    Ok(kept)
+}
+
+pub fn delete(id: &str) -> Result<KeptRecording> {
+    let kept = stopped(id)?;
+    remove(id)?;
+    Ok(kept)
+}
+
+/// Where a clip of a running recording goes.
+pub fn preview_path(id: &str) -> PathBuf {
+    store_folder().join("previews").join(format!("{id}.mp4"))
+}
+
+pub fn remove(id: &str) -> Result<()> {
+    let (entry, deleted) = (shelf().join(id), shelf().join(format!("{DELETED_PREFIX}{id}")));
+    fs::remove_file(preview_path(id)).ok();
+    // A disk can be too full even for a new name.
+    let doomed = if fs::rename(&entry, &deleted).is_ok() { &deleted } else { &entry };
+    match fs::remove_dir_all(doomed) {
+        // Not found: another process removed it first.
+        Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => Err(Error::io("remove", &entry, cause)),
+        _ => Ok(()),
+    }
+}
+
+/// Ends the removals that a killed process began.
+pub fn sweep_deleted() {
+    for entry in fs::read_dir(shelf()).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(DELETED_PREFIX) {
+            fs::remove_dir_all(entry.path()).ok();
+        }
+    }
+}
+
+/// Checks that an interrupted recording reads to its end, and marks it as whole.
+pub fn recover(id: &str) -> Result<KeptRecording> {
+    let kept = stopped(id)?;
+    if kept.status == RecordingStatus::Interrupted {
+        store::tidy(&kept.path)?;
+        write_about(&shelf().join(id), &kept.label, RecordingStatus::Recovered)?;
+    }
+    get(id)
+}
+
+pub fn check_label(label: &str) -> Result<()> {
+    if label.trim().is_empty() || label.chars().count() > LABEL_LIMIT {
+        return Err(Error::invalid(format!("a mark needs a label of up to {LABEL_LIMIT} characters")));
+    }
+    Ok(())
+}
+
+pub fn mark(MarkRequest { label, source, at }: &MarkRequest) -> Result<Vec<Marked>> {
+    check_label(label)?;
+    let running: Vec<_> =
+        list().into_iter().filter(|kept| kept.status == RecordingStatus::Recording).map(|kept| kept.id).collect();
+    let sources = source.clone().map_or(running.clone(), |source| vec![source]);
+    if sources.is_empty() {
+        return Err(Error::invalid("no recording is running")
+            .hint("Start one, or name one with --source, as for a folder given to --save-recording."));
+    }
+    let label = clickcast_model::redact::Redactor::default().text(label);
+    let add = |source: String| {
+        let folder = folder_of(&source).unwrap_or(source.clone().into());
+        let end = Recording::open(&folder)?.end();
+        match at {
+            None if !running.contains(&source) && folder_of(&source).is_some() => {
+                Err(Error::invalid(format!("{source} has ended")).hint("Give the mark a time."))
+            }
+            Some(at) if *at < 0.0 || (*at > end && !running.contains(&source)) => {
+                Err(Error::invalid(format!("the time must be from 0 to {end:.2} seconds")))
+            }
+            _ => Ok(Marked { time: store::add_mark(&folder, &label, *at)?, source }),
+        }
+    };
+    sources.into_iter().map(add).collect()
+}

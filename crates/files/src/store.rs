@@ -1,0 +1,39 @@
+//! The store: the folder of what clickcast keeps, and the ledger of files that its tools wrote.
+
+use std::{
+    env,
+    path::{Component, Path, PathBuf},
+};
+
+use clickcast_media::output::{FileLedger, Retention};
+
+/// Where clickcast keeps downloads and recordings.
+pub fn store_folder() -> PathBuf {
+    let chosen = env::var_os("CLICKCAST_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = chosen.unwrap_or_else(|| dirs::data_local_dir().unwrap_or_else(env::temp_dir).join("clickcast"));
+    std::path::absolute(&folder).unwrap_or(folder)
+}
+
+/// The path with every link followed. Its end need not exist yet.
+pub fn real(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    // A link that leads nowhere exists, and then fails to resolve, which is as it should be.
+    let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
+    let rest = path.strip_prefix(existing).ok()?;
+    // On Windows the standard library gives `\\?\C:\…`, which a shell does not take.
+    let resolved = dunce::canonicalize(existing).ok()?;
+    rest.components().try_fold(resolved, |path, part| matches!(part, Component::Normal(_)).then(|| path.join(part)))
+}
+
+/// It is a dot folder, so no tool reads or writes it.
+pub fn ledger() -> FileLedger {
+    FileLedger::new(store_folder().join(".written"))
+}
+
+/// Notes a file that was just written as ours.
+pub fn record_written(path: &Path, retention: Retention) {
+    // The file is whole whatever happens here. Without an entry it is never replaced or pruned, which loses nothing.
+    if let Some(path) = real(path) {
+        ledger().record(&path, retention).ok();
+    }
+}

@@ -1,0 +1,422 @@
+//! What happened during a recording, on the clock of its frames.
+
+mod normalize;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::normalize::normalize;
+use crate::{
+    action::Answer,
+    geometry::{Point, Rect},
+    settings::Engine,
+    step::Status,
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Event {
+    /// Seconds since the recording began.
+    pub time: f64,
+    /// The position in `steps` of the step that was running.
+    pub step: Option<usize>,
+    #[serde(flatten)]
+    pub kind: EventKind,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum EventKind {
+    /// A step ran from `time` to `end`. It is written when the step ends, after the step's other events.
+    Step {
+        action: String,
+        caption: String,
+        status: Status,
+        end: f64,
+        /// Seconds for which a reel holds the step's last picture.
+        hold: f64,
+    },
+    /// The pointer acted at a point. `time` is just before the input was sent.
+    Pointer {
+        gesture: Gesture,
+        at: Point,
+        /// The control in use.
+        target: Option<Rect>,
+    },
+    /// Text was typed from `time` to `end`.
+    Typing { end: f64, characters: usize },
+    /// A key or chord was pressed.
+    Key { key: String },
+    /// The recording was still going on. A still page gives no other sign of that.
+    Tick,
+    /// Nothing was filmed from `time` to `end`, while endless animations were held for a step's settled frame.
+    FilmBreak { end: f64 },
+    /// Someone noted this moment.
+    Mark { label: String },
+    /// The tab in use shows another URL.
+    Navigation { url: String },
+    /// The page, or the browser on its behalf, wrote to the console.
+    Console { level: ConsoleLevel, text: String, url: Option<String> },
+    /// An exception or a rejection that the page did not handle.
+    Exception { message: String, source: Option<String> },
+    /// A request ended.
+    Request(Request),
+    /// The page raised a dialog.
+    Dialog {
+        dialog: DialogKind,
+        message: String,
+        /// Null if it was left open.
+        answer: Option<Answer>,
+    },
+    /// A new tab opened, and became the tab in use.
+    Popup { url: String },
+    /// A tab closed.
+    TabClosed { url: String },
+    /// A download ended. It has no path if it failed, or if an attached browser kept the file.
+    Download { url: String, name: String, completed: bool, path: Option<String> },
+    /// Content moved, more than half a second after any input.
+    LayoutShift {
+        score: f64,
+        /// The largest element that moved.
+        element: String,
+        dx: f64,
+        dy: f64,
+        #[serde(rename = "box")]
+        area: Option<Rect>,
+    },
+    /// Text came on screen.
+    TextShown {
+        text: String,
+        #[serde(rename = "box")]
+        area: Option<Rect>,
+        /// How long it stayed, if it went again.
+        duration_ms: Option<f64>,
+    },
+    /// Text left the screen.
+    TextGone {
+        text: String,
+        /// How long it had been there, if it was seen to come.
+        duration_ms: Option<f64>,
+    },
+    /// A tour stopped a request that its click had set off.
+    Blocked { method: String, url: String, why: String },
+    /// Settling reached its limit with this still going on.
+    Pending { what: Vec<String> },
+    /// The result of an input was never seen, so no gate can pass.
+    Unchecked { reason: String },
+    /// A line of a log file that was being followed.
+    Log { file: String, level: ConsoleLevel, text: String },
+    /// Something happened to a window that was being captured, or to its capture.
+    Window { message: String },
+    /// The tab or the browser died.
+    Crash { message: String },
+    /// Events left out because a page flooded the timeline.
+    Omitted {
+        #[schemars(with = "String")]
+        what: EventClass,
+        count: usize,
+    },
+    /// The engine does something differently, or cannot report it.
+    Caveat { message: String, blind_to: Option<BlindSpot> },
+    /// How the browser has been filmed so far. Each replaces the one before.
+    Filming(Filming),
+}
+
+impl EventKind {
+    /// Whether it is a press, a drag or a key, which a page is expected to answer.
+    pub fn is_input(&self) -> bool {
+        match self {
+            Self::Pointer { gesture, .. } => *gesture != Gesture::Move,
+            other => matches!(other, Self::Key { .. } | Self::Typing { .. }),
+        }
+    }
+
+    /// Whether it is the browser's own console line about a request, which has an event of its own.
+    pub fn is_load_failure_line(&self) -> bool {
+        matches!(self, Self::Console { text, .. } if text.starts_with("Failed to load resource"))
+    }
+
+    /// Whether it holds for the whole recording, and so belongs in any part of it.
+    pub fn is_standing(&self) -> bool {
+        matches!(self, Self::Caveat { .. } | Self::Filming(_))
+    }
+
+    /// Whether `earlier`, a standing event, has no more to say after this one.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        matches!((self, earlier), (Self::Filming(_), Self::Filming(_))) || self == earlier
+    }
+}
+
+/// The kinds of event that are counted apart when a flood is left out. They are stored as these words.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[serde(from = "String", into = "String")]
+pub enum EventClass {
+    #[strum(serialize = "aborted requests")]
+    AbortedRequests,
+    #[strum(serialize = "blocked requests")]
+    BlockedRequests,
+    #[strum(serialize = "console errors")]
+    ConsoleErrors,
+    #[strum(serialize = "console messages")]
+    ConsoleMessages,
+    #[strum(serialize = "dialogs")]
+    Dialogs,
+    #[strum(serialize = "downloads")]
+    Downloads,
+    #[strum(serialize = "exceptions")]
+    Exceptions,
+    #[strum(serialize = "failed requests")]
+    FailedRequests,
+    #[strum(serialize = "frames")]
+    Frames,
+    #[strum(serialize = "layout shifts")]
+    LayoutShifts,
+    #[strum(serialize = "log errors")]
+    LogErrors,
+    #[strum(serialize = "log lines")]
+    LogLines,
+    #[strum(serialize = "navigations")]
+    Navigations,
+    #[strum(serialize = "popups past the limit of 20 tabs")]
+    PopupsPastTabLimit,
+    #[strum(serialize = "requests")]
+    Requests,
+    #[strum(serialize = "tab changes")]
+    TabChanges,
+    #[strum(serialize = "text changes")]
+    TextChanges,
+    #[strum(serialize = "events that could not be redacted")]
+    Unredactable,
+    /// Words that this version does not know, or that redaction has changed.
+    #[strum(default)]
+    Unknown(String),
+}
+
+impl EventClass {
+    /// Whether events of the class `wanted` may be among those left out as this one.
+    pub fn may_hold(&self, wanted: &Self) -> bool {
+        self == wanted || matches!(self, Self::Unredactable | Self::Unknown(_))
+    }
+}
+
+impl From<String> for EventClass {
+    fn from(words: String) -> Self {
+        words.parse().unwrap_or(Self::Unknown(words))
+    }
+}
+
+impl From<EventClass> for String {
+    fn from(class: EventClass) -> Self {
+        class.to_string()
+    }
+}
+
+/// The messages of the caveats whose blind spot, or lack of one, is `wanted`.
+pub fn caveats(events: &[Event], wanted: impl Fn(Option<BlindSpot>) -> bool) -> Vec<String> {
+    let mut messages = Vec::new();
+    for event in events {
+        if let EventKind::Caveat { message, blind_to } = &event.kind
+            && wanted(*blind_to)
+            && !messages.contains(message)
+        {
+            messages.push(message.clone());
+        }
+    }
+    messages
+}
+
+/// What a recording cannot vouch for: that it has no such event does not mean that none happened.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BlindSpot {
+    LayoutShifts,
+    /// Requests and their statuses.
+    Requests,
+    /// Console messages and exceptions.
+    Console,
+}
+
+impl BlindSpot {
+    /// Why these events cannot vouch for it, if they cannot.
+    pub fn reason(self, events: &[Event]) -> Option<String> {
+        caveats(events, |spot| spot == Some(self)).into_iter().next()
+    }
+}
+
+/// Which engine was filmed, and how.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Filming {
+    pub engine: Engine,
+    pub method: CaptureMethod,
+    /// Pictures a second, on average. A screencast has a rate only while the page changes.
+    pub rate: Option<f64>,
+}
+
+impl Filming {
+    /// The latest word among these events.
+    pub fn of(events: &[Event]) -> Option<Self> {
+        events
+            .iter()
+            .rev()
+            .find_map(|event| if let EventKind::Filming(filming) = event.kind { Some(filming) } else { None })
+    }
+
+    /// Whether frames were drawn that nobody saw.
+    pub fn is_sampled(&self) -> bool {
+        self.method == CaptureMethod::Screenshots
+    }
+
+    /// The usual seconds between two pictures. One, if too few were taken to tell.
+    pub fn gap(&self) -> f64 {
+        self.rate.filter(|&rate| rate > 0.0).map_or(1.0, f64::recip)
+    }
+
+    /// Seconds by which a reaction may seem slower than it was. Each part of a click can wait behind a screenshot, and
+    /// the change then waits for the next.
+    pub fn lag(&self) -> f64 {
+        4.0 * self.gap()
+    }
+
+    /// As in "firefox was filmed by screenshots, 12 a second".
+    pub fn sampling(&self) -> String {
+        let rate = self.rate.map(|rate| format!(", {rate:.*} a second", usize::from(rate < 3.0)));
+        format!("{} was filmed by screenshots{}", self.engine, rate.unwrap_or_default())
+    }
+}
+
+/// How a browser is filmed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CaptureMethod {
+    /// The browser sends each frame that it draws.
+    Screencast,
+    /// One screenshot is taken after another, and what is drawn between two is not seen.
+    Screenshots,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Gesture {
+    /// Hovering, or turning to a field.
+    Move,
+    Click,
+    DoubleClick,
+    /// A drag began.
+    Grab,
+    /// The pointer moved with its button held.
+    Drag,
+    /// A drag ended.
+    Drop,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ConsoleLevel {
+    Debug,
+    Log,
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum DialogKind {
+    Alert,
+    Confirm,
+    Prompt,
+    BeforeUnload,
+    // The rest are the browser's own, which are dismissed before they open.
+    #[strum(serialize = "open-another-app")]
+    ExternalApp,
+    #[strum(serialize = "HTTP sign-in")]
+    HttpAuth,
+    Passkey,
+    Identity,
+    #[strum(serialize = "screen-sharing")]
+    ScreenShare,
+}
+
+impl DialogKind {
+    /// Whether the browser raises it, so that no `dialog` step can answer it.
+    pub fn is_browsers(self) -> bool {
+        !matches!(self, Self::Alert | Self::Confirm | Self::Prompt | Self::BeforeUnload)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Request {
+    pub method: String,
+    pub url: String,
+    /// What was asked for: document, script, fetch, image and so on.
+    pub resource: String,
+    /// Null if no answer came.
+    pub status: Option<u16>,
+    /// Why it failed in transport, or that it was aborted.
+    pub error: Option<String>,
+    pub duration_ms: f64,
+}
+
+/// How a request ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RequestOutcome<'a> {
+    Ok,
+    /// The answer was 400 or above, whatever became of its body.
+    HttpError(u16),
+    /// The page or the browser gave it up, which is no failure.
+    Aborted,
+    /// It failed in transport, with this error.
+    Transport(&'a str),
+}
+
+/// What Chromium, Firefox and WebKit call a request that was given up. `ERR_CONNECTION_ABORTED` is a real failure.
+const ABORT_ERRORS: [&str; 5] =
+    ["net::ERR_ABORTED", "NS_BINDING_ABORTED", "NS_ERROR_ABORT", "Load request cancelled", "cancelled"];
+
+impl Request {
+    pub fn outcome(&self) -> RequestOutcome<'_> {
+        match (self.status, self.error.as_deref()) {
+            (Some(status @ 400..), _) => RequestOutcome::HttpError(status),
+            (_, None) => RequestOutcome::Ok,
+            (_, Some(error)) if ABORT_ERRORS.iter().any(|name| error.starts_with(name)) => RequestOutcome::Aborted,
+            (_, Some(error)) => RequestOutcome::Transport(error),
+        }
+    }
+
+    pub fn failed(&self) -> bool {
+        matches!(self.outcome(), RequestOutcome::HttpError(_) | RequestOutcome::Transport(_))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_error_status_or_a_transport_error_is_a_failure() {
+        let cases = [
+            (Some(200), None, RequestOutcome::Ok),
+            (Some(500), Some("net::ERR_ABORTED"), RequestOutcome::HttpError(500)),
+            (Some(200), Some("net::ERR_ABORTED"), RequestOutcome::Aborted),
+            (None, Some("NS_BINDING_ABORTED"), RequestOutcome::Aborted),
+            (None, Some("net::ERR_CONNECTION_ABORTED"), RequestOutcome::Transport("net::ERR_CONNECTION_ABORTED")),
+        ];
+        for (status, error, outcome) in cases {
+            let (method, url, resource) = Default::default();
+            let request = Request { method, url, resource, status, error: error.map(Into::into), duration_ms: 0.0 };
+            assert_eq!(request.outcome(), outcome);
+        }
+    }
+
+    #[test]
+    fn omitted_events_are_stored_as_words_and_unknown_words_survive() {
+        let unknown = EventClass::Unknown("widgets".into());
+        for (words, what) in [("failed requests", EventClass::FailedRequests), ("widgets", unknown)] {
+            let stored = serde_json::json!({ "kind": "omitted", "what": words, "count": 2 });
+            let event = EventKind::Omitted { what, count: 2 };
+            assert_eq!(serde_json::to_value(&event).unwrap(), stored);
+            assert_eq!(serde_json::from_value::<EventKind>(stored).unwrap(), event);
+        }
+    }
+}

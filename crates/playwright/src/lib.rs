@@ -1,0 +1,3 @@
+//! Recordings and reports of pages that Playwright drives.
+
+pub mod feed;

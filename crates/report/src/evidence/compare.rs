@@ -1,0 +1,243 @@
+//! Comparing two recordings, for the command line and for the tool.
+
+use std::{
+    fmt::Write,
+    path::{Path, PathBuf},
+};
+
+use clickcast_files::recordings;
+use clickcast_media::{
+    Picture,
+    compare::{self, Options},
+    footage::Footage,
+    output::StagedFolder,
+    present::seconds,
+};
+use clickcast_model::{
+    Error, Result, check,
+    comparison::{AlignBy, Alignment, Comparison, Pair},
+    evidence::{PixelBox, Span},
+    geometry::Size,
+    timeline::Filming,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+
+use super::{Roi, compare_page, stretch};
+
+const MAX_SAMPLES: usize = 2000;
+const MAX_SLACK: f64 = 10.0;
+const PAIRS_LISTED: usize = 8;
+const REGIONS_LISTED: usize = 4;
+
+/// Compare two recordings or videos.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct CompareRequest {
+    pub before: String,
+    pub after: String,
+    /// The folder for the reports. Default: compare.
+    pub out: Option<String>,
+    /// What to align by. auto tries shared marks and actions, then motion.
+    pub align: AlignBy,
+    /// A region to leave out, in pixels or in fractions of the frame. Repeatable.
+    pub ignore: Vec<Roi>,
+    /// Look only at this region.
+    pub roi: Option<Roi>,
+    /// A pixel differs when a colour channel is further off than this. Default: 8 (2 in a flat area), or 32 for video.
+    pub threshold: Option<u8>,
+    /// Seconds by which something may come early or late. Default: 1.
+    #[schemars(range(min = 0, max = MAX_SLACK))]
+    pub slack: Option<f64>,
+    /// The most moments to take from each side. Default: 100.
+    #[schemars(range(min = 1, max = MAX_SAMPLES))]
+    pub samples: Option<usize>,
+    /// Where to begin in before: seconds or a mark.
+    pub before_from: String,
+    /// Where to end in before.
+    pub before_to: String,
+    /// Where to begin in after.
+    pub after_from: String,
+    /// Where to end in after.
+    pub after_to: String,
+    /// Exit with 1 if more of a frame than this differs, or a frame is wholly left out. 0 fails on any difference.
+    #[schemars(range(min = 0, max = 100))]
+    pub fail_above: Option<f64>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct CompareOutcome {
+    /// False only with `fail_above`.
+    pub ok: bool,
+    pub report: CompareReport,
+    /// The report in a few lines.
+    pub summary: String,
+}
+
+/// What `report.json` holds.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct CompareReport {
+    pub before: String,
+    pub after: String,
+    #[serde(flatten)]
+    pub comparison: Comparison,
+    pub html: PathBuf,
+    pub json: PathBuf,
+    /// The worst pair, if any differs.
+    pub image: Option<PathBuf>,
+}
+
+pub fn compare(request: &CompareRequest, cancel: &CancellationToken) -> Result<CompareOutcome> {
+    check::option("fail_above", request.fail_above, 0, 100)?;
+    let (before, after) = (recordings::footage(&request.before)?, recordings::footage(&request.after)?);
+    let out = Path::new(request.out.as_deref().unwrap_or("compare"));
+    compare_into(out, [&before, &after], request, cancel).map(|(outcome, _)| outcome)
+}
+
+/// A region that was given in numbers.
+fn fixed_region(roi: Roi, frame: Size) -> Result<PixelBox> {
+    roi.pixels(frame)?
+        .ok_or_else(|| Error::usage("auto names no region here").hint("Give x,y,w,h, in pixels or in fractions."))
+}
+
+fn options(request: &CompareRequest, [before, after]: [&Footage; 2]) -> Result<Options> {
+    let (slack, samples) = (request.slack.unwrap_or(1.0), request.samples.unwrap_or(100));
+    if !(0.0..=MAX_SLACK).contains(&slack) {
+        return Err(Error::usage(format!("slack must be from 0 to {MAX_SLACK} seconds")));
+    }
+    if !(1..=MAX_SAMPLES).contains(&samples) {
+        return Err(Error::usage(format!("samples must be from 1 to {MAX_SAMPLES}")));
+    }
+    let span =
+        |footage, name, from, to| -> Result<Span> { stretch(footage, from, to).map_err(|error| error.within(name)) };
+    Ok(Options {
+        align: request.align,
+        ignore: request.ignore.iter().map(|&roi| fixed_region(roi, before.size())).collect::<Result<_>>()?,
+        // The worst pair is shown from close by in any case, which is all that `auto` asks.
+        region: request.roi.map(|roi| roi.pixels(before.size())).transpose()?.flatten(),
+        threshold: request.threshold,
+        slack,
+        samples,
+        spans: [
+            span(before, "before", &request.before_from, &request.before_to)?,
+            span(after, "after", &request.after_from, &request.after_to)?,
+        ],
+    })
+}
+
+/// Writes the reports into `out`. Also gives the picture of the worst pair.
+pub fn compare_into(
+    out: &Path,
+    sides: [&Footage; 2],
+    request: &CompareRequest,
+    cancel: &CancellationToken,
+) -> Result<(CompareOutcome, Option<Picture>)> {
+    let options = options(request, sides)?;
+    let mut folder = StagedFolder::new(out)?;
+    let compare::Outcome { mut comparison, pictures } = compare::compare(sides[0], sides[1], &options, cancel)?;
+    if !comparison.alignment.sure {
+        let doubt = "the alignment is unsure, so unrelated moments may have been compared: \
+            set the same marks in both, or say where each begins";
+        comparison.warnings.insert(0, doubt.into());
+    }
+    comparison.warnings.splice(..0, unlike_filming(sides));
+    let name = |source: &str| if source.trim().is_empty() { "the live session".into() } else { source.to_owned() };
+    let report = CompareReport {
+        before: name(&request.before),
+        after: name(&request.after),
+        comparison,
+        html: out.join("report.html"),
+        json: out.join("report.json"),
+        image: pictures.first().map(|_| out.join("worst.png")),
+    };
+    if let Some(worst) = pictures.first() {
+        folder.write("worst.png", &worst.to_png()?)?;
+    }
+    folder.write("report.html", compare_page::page(&report, &options, &pictures)?.as_bytes())?;
+    folder.write("report.json", &serde_json::to_vec_pretty(&report).map_err(Error::internal)?)?;
+    folder.commit()?;
+    let Comparison { differences, left_out_pct, .. } = &report.comparison;
+    let passes = |limit| *left_out_pct < 100.0 && differences.iter().all(|pair| pair.changed_pct <= limit);
+    let ok = request.fail_above.is_none_or(passes);
+    Ok((CompareOutcome { ok, summary: summary(&report.comparison), report }, pictures.into_iter().next()))
+}
+
+/// What may differ between two recordings of a page that has not changed.
+fn unlike_filming(sides: [&Footage; 2]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let [Some(before), Some(after)] = sides.map(|side| Filming::of(side.events()).map(|filming| filming.engine))
+        && before != after
+    {
+        warnings
+            .push(format!("before is from {before} and after from {after}, which draw text and controls differently"));
+    }
+    for (name, side) in ["before", "after"].into_iter().zip(sides) {
+        let how = side.sampled().map(|filming| filming.sampling());
+        warnings.extend(how.map(|how| format!("in {name}, {how}, so it may lack a brief or moving picture")));
+    }
+    warnings
+}
+
+pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+pub(super) fn headline(comparison: &Comparison) -> String {
+    let found = match comparison.differences.len() {
+        0 => "No differences".into(),
+        count => counted(count, "difference", "differences"),
+    };
+    format!("{found} in {}", counted(comparison.sampled, "sampled moment", "sampled moments"))
+}
+
+pub(super) fn left_out(comparison: &Comparison) -> Option<String> {
+    let share = comparison.left_out_pct;
+    (share > 0.0).then(|| format!("Up to {:.2}% of a frame was left out, as ignored or in motion.", share.max(0.01)))
+}
+
+pub(super) fn how_aligned(Alignment { by, confidence, anchors, .. }: &Alignment) -> String {
+    let means = match by {
+        AlignBy::Events => "shared marks and actions",
+        AlignBy::Motion => "motion",
+        AlignBy::Auto | AlignBy::Start => return "Aligned at their starts".into(),
+    };
+    let lags = || anchors.iter().map(|[before, after]| after - before);
+    let [least, most] =
+        [lags().fold(f64::MAX, f64::min), lags().fold(f64::MIN, f64::max)].map(|lag| format!("{lag:+.2}"));
+    let lag = if least == most { least } else { format!("{least} to {most}") };
+    let anchors = counted(anchors.len(), "anchor", "anchors");
+    format!("Aligned by {means}: {anchors}, {:.0}% matched, after's clock {lag} s", confidence * 100.0)
+}
+
+pub(super) fn place([x, y, width, height]: PixelBox) -> String {
+    format!("{x},{y},{width},{height}")
+}
+
+pub(super) fn describe(pair: &Pair) -> String {
+    let mut largest = pair.regions.clone();
+    largest.sort_by_key(|[.., width, height]| std::cmp::Reverse(width * height));
+    let places: Vec<_> = largest.into_iter().take(REGIONS_LISTED).map(place).collect();
+    let share = if pair.changed_pct < 0.01 { "under 0.01".into() } else { format!("{:.2}", pair.changed_pct) };
+    let (before, after) = (seconds(pair.before_time), seconds(pair.after_time));
+    let mut line =
+        format!("before {before} s, after {after} s: {} px ({share}%) at {}", pair.changed_pixels, places.join(" "));
+    if pair.regions.len() > REGIONS_LISTED {
+        let _ = write!(line, " and {} more", pair.regions.len() - REGIONS_LISTED);
+    }
+    if pair.seen[1] - pair.seen[0] >= 0.05 {
+        let _ = write!(line, "; seen from {} to {} s", seconds(pair.seen[0]), seconds(pair.seen[1]));
+    }
+    line
+}
+
+fn summary(comparison: &Comparison) -> String {
+    let mut lines = vec![format!("{}. {}.", headline(comparison), how_aligned(&comparison.alignment))];
+    let pairs = comparison.differences.iter().take(PAIRS_LISTED);
+    lines.extend((1..).zip(pairs).map(|(number, pair)| format!("{number}. {}", describe(pair))));
+    if comparison.differences.len() > PAIRS_LISTED {
+        lines.push(format!("{} smaller ones are in the reports.", comparison.differences.len() - PAIRS_LISTED));
+    }
+    lines.extend(left_out(comparison));
+    lines.join("\n")
+}

@@ -1,0 +1,120 @@
+//! Frames of a recording as files.
+
+use std::{ops::Range, path::PathBuf};
+
+use clickcast_files::recordings;
+use clickcast_media::{
+    footage::Footage,
+    present::{each_of, frame_near, seconds},
+};
+use clickcast_model::{
+    Error, Result,
+    evidence::{PixelBox, Span},
+    geometry::Rect,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    Roi,
+    analyze::output_folder,
+    moment::{moment_within, stretch},
+    study::Study,
+};
+
+const DEFAULT_COUNT: usize = 8;
+const MOST_FRAMES: usize = 1000;
+
+/// Save frames of a recording as PNGs.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FramesRequest {
+    /// A recording or its id, a video, a GIF or a folder of stills.
+    pub source: String,
+    /// The folder to write. Without it: the source's name, with .stills for its extension.
+    pub out: Option<String>,
+    /// A moment to save: seconds, a mark or a step.
+    #[serde(default)]
+    pub at: Vec<String>,
+    /// Where to begin: seconds, a mark or a step.
+    pub from: Option<String>,
+    /// Where to end: seconds, a mark or a step.
+    pub to: Option<String>,
+    /// How many frames to spread over the stretch. Without it: 8.
+    #[schemars(range(min = 1, max = MOST_FRAMES))]
+    pub count: Option<usize>,
+    /// Crop to x,y,w,h, in pixels or fractions; or auto, to crop to where things happen.
+    pub roi: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct FramesOutcome {
+    /// What every picture is cropped to.
+    pub region: Option<PixelBox>,
+    /// In order of time. Moments that share a frame give it once.
+    pub frames: Vec<SavedFrame>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct SavedFrame {
+    /// The frame's index in the source.
+    pub frame: usize,
+    /// When it came on screen, in seconds.
+    pub time: f64,
+    pub path: PathBuf,
+}
+
+/// Up to `count` of the frames, evenly spaced, with the first and the last.
+pub(super) fn spread(frames: Range<usize>, count: usize) -> Vec<usize> {
+    let count = count.min(frames.len());
+    (0..count).map(|position| frames.start + position * (frames.len() - 1) / (count - 1).max(1)).collect()
+}
+
+/// The times of up to `count` frames spread over a stretch, as `at` takes them.
+pub fn spread_times(footage: &Footage, span: Span, count: usize) -> Vec<String> {
+    let time = |frame| footage.time_of(frame).max(span.from.unwrap_or(0.0)).to_string();
+    spread(footage.frames_in(span), count).into_iter().map(time).collect()
+}
+
+pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<FramesOutcome> {
+    let count = request.count.unwrap_or(DEFAULT_COUNT);
+    if !(1..=MOST_FRAMES).contains(&count) || request.at.len() > MOST_FRAMES {
+        return Err(Error::usage(format!("ask for 1 to {MOST_FRAMES} frames")));
+    }
+    if !request.at.is_empty() && (request.from.is_some() || request.to.is_some() || request.count.is_some()) {
+        return Err(Error::usage("give either `at`, or `from`, `to` and `count`"));
+    }
+    let roi: Option<Roi> = request.roi.as_deref().map(str::parse).transpose()?;
+    let footage = recordings::footage(&request.source)?;
+    let span = stretch(&footage, request.from.as_deref().unwrap_or(""), request.to.as_deref().unwrap_or(""))?;
+    let named = request.at.iter().map(|text| Ok(frame_near(&footage, moment_within(&footage, text)?)));
+    let mut wanted: Vec<_> = named.collect::<Result<_>>()?;
+    if wanted.is_empty() {
+        wanted = spread(footage.frames_in(span), count);
+    }
+    wanted.sort_unstable();
+    wanted.dedup();
+
+    let (mut folder, out) = output_folder(&request.source, request.out.as_deref(), "stills")?;
+    let (region, warnings) = match roi {
+        Some(Roi::Auto) => Study::of(&footage, span, roi, DEFAULT_COUNT, cancel)
+            .map(|study| (study.region, study.analysis.warnings))?,
+        Some(roi) => (roi.pixels(footage.size())?, Vec::new()),
+        None => (None, Vec::new()),
+    };
+    let mut frames = Vec::new();
+    each_of(&footage, &wanted, cancel, |frame, picture| {
+        let time = footage.time_of(frame);
+        let (png, suffix) = match region.map(|region| region.map(f64::from)) {
+            Some([x, y, width, height]) => (picture.crop(Rect { x, y, width, height })?.to_png()?, "-crop"),
+            None => (picture.to_png()?, ""),
+        };
+        let name = format!("frame-{frame:06}-{}s{suffix}.png", seconds(time));
+        frames.push(SavedFrame { frame, time, path: out.join(&name) });
+        folder.write(&name, &png)
+    })?;
+    folder.commit()?;
+    Ok(FramesOutcome { region, frames, warnings })
+}

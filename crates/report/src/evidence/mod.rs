@@ -1,0 +1,26 @@
+//! What a recording shows, for models and for people.
+
+mod analyze;
+pub mod compare;
+mod compare_page;
+mod frames;
+mod moment;
+pub mod motion;
+mod page;
+mod present;
+mod render;
+mod roi;
+mod study;
+mod timeline;
+mod zoom;
+
+pub use analyze::{AnalyzeOutcome, AnalyzeRequest, analyze};
+pub use compare::{CompareOutcome, CompareRequest, compare};
+pub use frames::{FramesOutcome, FramesRequest, frames, spread_times};
+pub use moment::{moment, moment_within, stretch};
+pub use present::{Exhibit, MOST_IMAGES, Question, Section, present};
+pub use present::{MOST_WARNINGS, PICTURE_BUDGET};
+pub use render::{RenderOutcome, RenderRequest, render};
+pub use roi::Roi;
+pub use timeline::box_text;
+pub use zoom::{Target, zoom};

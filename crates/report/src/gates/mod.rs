@@ -1,0 +1,19 @@
+//! Checks for CI: on a run's results, on its settled frames, and on its timeline.
+
+mod assertions;
+mod burnt_in;
+mod counts;
+mod diff;
+mod diff_page;
+mod fail_on;
+mod pairing;
+mod side;
+mod sidecar;
+
+pub use assertions::{AssertionsOutcome, AssertionsRequest, assertions};
+pub use diff::{DiffOutcome, DiffRequest, diff};
+pub use sidecar::load_sidecar;
+pub use {
+    fail_on::{failed_gates, weak_gate},
+    side::STEADY_EXTENSION,
+};

@@ -1,0 +1,9 @@
+//! Evidence, gates, reviews, orbits and their HTML pages. It knows no browser.
+
+pub mod evidence;
+pub mod gates;
+pub mod html;
+pub mod orbit;
+pub mod review;
+pub mod support;
+pub mod titles;

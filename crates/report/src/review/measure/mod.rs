@@ -1,0 +1,205 @@
+//! What can be measured. A source that could not have shown a fault gives no result, and never a pass.
+
+mod reaction;
+mod shift;
+
+use clickcast_media::{
+    analysis::{self, Options},
+    footage::Footage,
+    motion::{self, Motion, frames_around},
+    present::{Closeup, seconds},
+};
+use clickcast_model::{
+    Result,
+    evidence::{Analysis, Finding, FindingKind, PixelBox, Span},
+    geometry::Rect,
+    text::count,
+    timeline::{Event, EventKind, Gesture},
+};
+use tokio_util::sync::CancellationToken;
+
+use super::{Judgement, Measurement, Severity, checklist::Measure, findings::whole_frame};
+use crate::evidence::{Exhibit, motion::finding_row};
+
+const KEYFRAMES: usize = 12;
+const MOST_DETAILS: usize = 4;
+/// Slower footage can miss a flicker altogether.
+const FLICKER_RATE: f64 = 20.0;
+/// Seconds for which a control may look pressed.
+const PRESSED: f64 = 0.4;
+/// How far a ring or a shadow reaches past its control, in CSS pixels.
+const RING: f64 = 8.0;
+
+pub(super) struct Readings<'a> {
+    footage: &'a Footage,
+    region: Option<PixelBox>,
+    pub analysis: Analysis,
+    pub motion: Motion,
+}
+
+/// A measurement before it has a picture.
+struct Reading {
+    result: Option<Judgement>,
+    summary: String,
+    details: Vec<String>,
+    show: Option<Show>,
+}
+
+enum Show {
+    /// By its position in the analysis.
+    Finding(usize),
+    Moment(f64),
+}
+
+impl Reading {
+    fn new(result: Judgement, summary: impl Into<String>) -> Self {
+        Self { result: Some(result), ..Self::impossible(summary) }
+    }
+
+    fn impossible(reason: impl Into<String>) -> Self {
+        Self { result: None, summary: reason.into(), details: Vec::new(), show: None }
+    }
+}
+
+/// The position of the finding, and the finding.
+type Found<'a> = (usize, &'a Finding);
+
+impl<'a> Readings<'a> {
+    pub fn take(
+        footage: &'a Footage,
+        span: Span,
+        region: Option<PixelBox>,
+        cancel: &CancellationToken,
+    ) -> Result<Self> {
+        let analysis = analysis::analyze(footage, &Options { span, region, max_keyframes: KEYFRAMES }, cancel)?;
+        let motion = motion::measure_analysed(footage, &analysis, span, region, cancel)?;
+        Ok(Self { footage, region, analysis, motion })
+    }
+
+    pub fn judge(&self, measure: Measure) -> Result<(Measurement, Option<Exhibit>)> {
+        let Reading { result, summary, mut details, show } = match measure {
+            Measure::Flicker => self.flicker(),
+            Measure::LayoutShift => self.layout_shift(),
+            Measure::Fluidity => self.fluidity(),
+            Measure::Reaction => self.reaction(),
+        };
+        if details.len() > MOST_DETAILS {
+            let more = details.split_off(MOST_DETAILS).len();
+            details.push(format!("and {more} more"));
+        }
+        let exhibit = show.map(|show| self.picture(show)).transpose()?;
+        let named =
+            |exhibit: Exhibit| Exhibit { caption: format!("{}. {}", measure.name(), exhibit.caption), ..exhibit };
+        Ok((Measurement { measure, result, summary, details, evidence: None }, exhibit.map(named)))
+    }
+
+    fn picture(&self, show: Show) -> Result<Exhibit> {
+        let position = match show {
+            Show::Finding(position) => position,
+            Show::Moment(time) => return whole_frame(self.footage, time.min(self.analysis.end)),
+        };
+        let finding = &self.analysis.findings[position];
+        let closeup = Closeup::of(self.footage, &self.analysis, position);
+        let picture = match (finding.kind, closeup) {
+            (FindingKind::Hitch | FindingKind::Pop, _) | (FindingKind::Shift, None) => {
+                frames_around(self.footage, finding)?
+            }
+            (_, Some(closeup)) => closeup.draw(self.footage)?,
+            (_, None) => {
+                let inside = Closeup::frame_inside(self.footage, &self.analysis, position);
+                return whole_frame(self.footage, self.footage.time_of(inside));
+            }
+        };
+        Ok(Exhibit { caption: format!("CROP of F{}, around {} s", position + 1, seconds(finding.start)), picture })
+    }
+
+    fn found(&self, kinds: &[FindingKind]) -> Vec<Found<'_>> {
+        self.analysis.findings.iter().enumerate().filter(|(_, finding)| kinds.contains(&finding.kind)).collect()
+    }
+
+    fn events(&self, from: f64, to: f64) -> impl Iterator<Item = &Event> {
+        self.footage.events().iter().filter(move |event| (from..=to).contains(&event.time))
+    }
+
+    /// A box of the page's, in the footage's pixels, as left, top, right and bottom.
+    fn edges(&self, Rect { x, y, width, height }: Rect, margin: f64) -> [f64; 4] {
+        [x - margin, y - margin, x + width + margin, y + height + margin].map(|edge| edge * self.footage.scale())
+    }
+
+    fn is_on_pressed_control(&self, finding: &Finding) -> bool {
+        let [x, y, width, height] = finding.area.map(f64::from);
+        self.events(finding.end - PRESSED, finding.start).any(|event| match event.kind {
+            EventKind::Pointer { gesture: Gesture::Click | Gesture::DoubleClick, target: Some(control), .. } => {
+                let [left, top, right, bottom] = self.edges(control, RING);
+                left <= x && top <= y && x + width <= right && y + height <= bottom
+            }
+            _ => false,
+        })
+    }
+
+    fn flicker(&self) -> Reading {
+        let found = self.found(&[FindingKind::Flicker, FindingKind::Flash]);
+        let (presses, faults): (Vec<Found>, Vec<Found>) =
+            found.into_iter().partition(|(_, finding)| self.is_on_pressed_control(finding));
+        let frames = count(self.analysis.frames, "frame");
+        if !faults.is_empty() {
+            let summary = format!("the picture flickers or flashes {}", count(faults.len(), "time"));
+            return listing(Judgement::fail(Severity::Major), summary, &faults);
+        }
+        if !presses.is_empty() {
+            return listing(
+                Judgement::UNCLEAR,
+                "a control blinks as it is clicked, which may be its pressed look",
+                &presses,
+            );
+        }
+        if let Some(filming) = self.footage.sampled().filter(|filming| filming.gap() * FLICKER_RATE > 1.0) {
+            return Reading::impossible(format!("{}, so a flicker could fall between two", filming.sampling()));
+        }
+        if let Some(rate) = self.footage.rate().filter(|&rate| rate < FLICKER_RATE - 0.5) {
+            return Reading::impossible(format!("at {rate:.0} fps, a flicker could fall between frames"));
+        }
+        if self.analysis.findings.iter().all(|finding| finding.kind == FindingKind::Blank) {
+            return Reading::impossible("the picture never changes, as it would not if the capture were frozen");
+        }
+        match self.analysis.warnings.iter().any(|warning| analysis::is_about_capture(warning)) {
+            true => Reading::new(Judgement::UNCLEAR, format!("none in {frames}, but see the warnings")),
+            false => Reading::new(Judgement::PASS, format!("none in {frames}")),
+        }
+    }
+
+    fn fluidity(&self) -> Reading {
+        if let Some(filming) = self.motion.sampled {
+            return Reading::impossible(format!("{}, which do not show each frame that it drew", filming.sampling()));
+        }
+        let Some(score) = self.motion.fluidity else { return Reading::impossible("nothing moves") };
+        let faults = self.found(&[FindingKind::Hitch, FindingKind::Pop]);
+        let is_doubted = self.motion.warnings.iter().any(|warning| analysis::is_about_capture(warning));
+        let result = match self.motion.word() {
+            "choppy" => Judgement::fail(Severity::Major),
+            "smooth" if faults.is_empty() && !is_doubted => Judgement::PASS,
+            _ => Judgement::UNCLEAR,
+        };
+        let mut summary = format!("{score}/100, {}", self.motion.word());
+        if !faults.is_empty() {
+            summary += &format!("; motion freezes or jumps {}", count(faults.len(), "time"));
+        }
+        summary.extend(self.motion.worst().map(|worst| format!("; the worst move runs at {:.0} fps", worst.fps)));
+        if is_doubted {
+            summary += "; see the warnings";
+        }
+        listing(result, summary, &faults)
+    }
+}
+
+/// A reading that lists these findings, and shows the first.
+fn listing(result: Judgement, summary: impl Into<String>, found: &[Found]) -> Reading {
+    Reading {
+        details: found
+            .iter()
+            .map(|(position, finding)| format!("F{} {}", position + 1, finding_row(finding)))
+            .collect(),
+        show: found.first().map(|&(position, _)| Show::Finding(position)),
+        ..Reading::new(result, summary)
+    }
+}

@@ -1,0 +1,313 @@
+//! What a recorded run leaves behind: the reel, each step's settled frame, and the sidecar.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use clickcast_media::{
+    analysis,
+    footage::Footage,
+    output::{StagedFile, StagedFolder, beside, sweep},
+    present::sheet,
+    render::{Reel, ReelPlan, ReelSummary},
+    store::Recording,
+};
+use clickcast_model::{
+    Error, Result, VERSION,
+    evidence::Analysis,
+    gates::{FailOn, StillNotes},
+    redact::Redactor,
+    request::RunOutcome,
+    settings::{Format, Grid, ReelSettings},
+    sidecar::{self, Annotate, Graph, GridRecord, Media, Sidecar, SkipReason, StepRecord, Timeline},
+    step::Status,
+    text::cut,
+    timeline::{EventKind, Filming, normalize},
+};
+use clickcast_report::gates::{STEADY_EXTENSION, failed_gates};
+
+use crate::{
+    plan::SidecarOptions,
+    session::{Executed, Session},
+    stills::Stills,
+};
+
+const SHEET_QUALITY: u8 = 85;
+
+pub struct Production {
+    out: PathBuf,
+    settings: ReelSettings,
+    options: SidecarOptions,
+    recording: Recording,
+    reel: Reel,
+    /// Only with a sidecar, which is what names them.
+    frames: Option<StagedFolder>,
+    analysis: Option<analysis::Following>,
+    gates: Vec<FailOn>,
+    pub steps: Vec<StepRecord>,
+    pub warnings: Vec<String>,
+}
+
+pub struct Produced {
+    format: Format,
+    failed_gates: Vec<String>,
+    pub reel: ReelSummary,
+    pub sidecar: Sidecar,
+    pub sidecar_path: Option<PathBuf>,
+}
+
+/// What a sidecar says that its recording does not know.
+pub struct Credits {
+    pub redactor: Redactor,
+    pub engine: String,
+    pub browser: String,
+    pub duration: f64,
+    pub stills: Vec<StillNotes>,
+}
+
+impl Credits {
+    pub fn of(session: &Session) -> Self {
+        Self {
+            redactor: session.journal.redactor.lock().clone(),
+            engine: session.settings.launch.engine.to_string(),
+            browser: session.browser.version(),
+            duration: session.clock.now(),
+            stills: session.stills.iter().flat_map(Stills::notes).collect(),
+        }
+    }
+}
+
+impl Produced {
+    /// As for a run in which every step worked.
+    pub fn outcome(&self, began: Instant) -> RunOutcome {
+        let worked =
+            |step: &&StepRecord| step.status == Status::Ok || step.skip_reason == Some(SkipReason::OptionalNoReaction);
+        let count = |actions: &[&str]| {
+            self.sidecar.steps.iter().filter(worked).filter(|step| actions.contains(&&*step.action)).count()
+        };
+        let gates = self.failed_gates.iter().map(|gate| format!("--fail-on {gate}")).collect::<Vec<_>>();
+        RunOutcome {
+            ok: gates.is_empty(),
+            cancelled: false,
+            out: self.sidecar.media.path.clone(),
+            format: self.format,
+            size_bytes: self.reel.size_bytes,
+            frame_count: self.reel.frame_count,
+            duration_s: self.reel.duration_s,
+            wall_s: began.elapsed().as_secs_f64(),
+            pages: count(&["goto"]),
+            clicks: count(&["click", "dblclick"]),
+            sidecar_path: self.sidecar_path.as_ref().map(|path| path.display().to_string()),
+            failed_step: None,
+            error: (!gates.is_empty())
+                .then(|| Error::new(clickcast_model::ErrorCode::ExpectationFailed, gates.join("\n"))),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+/// A killed run may have had another name, and then nothing would be written in its folder again.
+fn sweep_frames_beside(out: &Path) {
+    let Ok(out) = std::path::absolute(out) else { return };
+    for entry in out.parent().into_iter().flat_map(Path::read_dir).flatten().flatten() {
+        if entry.file_name().to_string_lossy().ends_with(".frames") && entry.file_type().is_ok_and(|kind| kind.is_dir())
+        {
+            sweep(&entry.path());
+        }
+    }
+}
+
+impl Production {
+    /// The reel is rendered from now on, as fast as the recording grows.
+    pub fn start(recording: Recording, plan: ReelPlan, options: SidecarOptions) -> Result<Self> {
+        let out = plan.out.clone();
+        sweep_frames_beside(&out);
+        let frames = options.write.then(|| StagedFolder::new(&beside(&out, ".frames"))).transpose()?;
+        let reel = Reel::start(recording.clone(), plan.clone())?;
+        let analysis = options.write.then(|| analysis::follow(recording.clone()));
+        Ok(Self {
+            out,
+            settings: plan.settings,
+            options,
+            recording,
+            reel,
+            frames,
+            analysis,
+            gates: Vec::new(),
+            steps: Vec::new(),
+            warnings: Vec::new(),
+        })
+    }
+
+    /// Each of these that happens is put into the sidecar's `errors`, and fails the outcome.
+    pub fn fail_on(&mut self, gates: &[FailOn]) {
+        if gates.contains(&FailOn::Flicker) {
+            self.analysis.get_or_insert_with(|| analysis::follow(self.recording.clone()));
+        }
+        self.gates = gates.to_vec();
+    }
+
+    pub fn is_gated(&self) -> bool {
+        !self.gates.is_empty()
+    }
+
+    pub fn add_executed(&mut self, executed: &Executed) -> Result<()> {
+        if let (Some(folder), Some(png)) = (&mut self.frames, &executed.steady) {
+            folder.write(&format!("step-{:04}.{STEADY_EXTENSION}", self.steps.len()), png)?;
+        }
+        for event in &executed.events {
+            if let EventKind::Dialog { dialog, message, .. } = &event.kind
+                && dialog.is_browsers()
+            {
+                let about = if message.is_empty() { String::new() } else { format!(" for {:?}", cut(message, 120)) };
+                let start = format!("the browser's {dialog} dialog was dismissed");
+                if !self.warnings.iter().any(|warning| warning.starts_with(&start)) {
+                    self.warnings.push(format!("{start}{about}, first in step {}", executed.record.index));
+                }
+            }
+        }
+        self.add(executed.record.clone(), executed.picture.as_deref())
+    }
+
+    /// `picture` is the step's settled frame, as a PNG.
+    pub fn add(&mut self, mut record: StepRecord, picture: Option<&[u8]>) -> Result<()> {
+        if let (Some(folder), Some(png)) = (&mut self.frames, picture) {
+            let name = format!("step-{:04}.png", self.steps.len());
+            folder.write(&name, png)?;
+            record
+                .frames
+                .push(format!("{}/{name}", beside(&self.out, ".frames").file_name().unwrap_or_default().display()));
+        }
+        self.steps.push(record);
+        Ok(())
+    }
+
+    /// Adds steps that have no settled frame. The film's frame at the time beside each has to do.
+    pub fn add_filmed(&mut self, steps: impl IntoIterator<Item = (StepRecord, f64)>) -> Result<()> {
+        let recording = self.recording.clone();
+        let mut playback = recording.playback();
+        for (record, end) in steps {
+            let frame = recording.frame_at(end).filter(|_| self.frames.is_some());
+            let picture = frame.map(|frame| playback.seek(frame)?.to_png()).transpose()?;
+            self.add(record, picture.as_deref())?;
+        }
+        Ok(())
+    }
+
+    /// Finds what the pixels showed, and writes its contact sheet.
+    fn study(&mut self) -> Result<Analysis> {
+        let Some(following) = self.analysis.take() else { return Ok(Analysis::default()) };
+        let footage = Footage::of(self.recording.clone())?;
+        let analysis = following.finish(&footage)?;
+        if let Some(folder) = &mut self.frames {
+            folder.write("sheet.jpg", &sheet(&footage, &analysis, None)?.to_jpeg(SHEET_QUALITY)?)?;
+        }
+        Ok(analysis)
+    }
+
+    /// Closes the session's page and browser, and finishes while the browser is ending.
+    pub async fn wrap_up(
+        self,
+        session: &Session,
+        amend: impl FnOnce(&mut Sidecar, &Redactor) -> Result<()>,
+    ) -> Result<Produced> {
+        session.page.close().await;
+        let browser = session.owns_browser.then(|| session.browser.clone());
+        let closing = browser.map(|browser| tokio::spawn(async move { browser.close().await }));
+        let produced = session.journal.recorder.finish().and_then(|()| self.finish(&Credits::of(session), amend));
+        if let Some(closing) = closing {
+            closing.await.map_err(Error::internal)?;
+        }
+        produced
+    }
+
+    /// Blocks until the recording has ended and the reel is whole. `amend` has the last word on the sidecar.
+    pub fn finish(
+        mut self,
+        credits: &Credits,
+        amend: impl FnOnce(&mut Sidecar, &Redactor) -> Result<()>,
+    ) -> Result<Produced> {
+        // The reel and the steps are worth having even when there is nothing to analyse.
+        let analysis = self.study();
+        let unchecked = analysis.as_ref().err().filter(|_| self.gates.contains(&FailOn::Flicker));
+        let unchecked = unchecked.map(|error| format!("flicker: it could not be checked: {}", error.message));
+        let analysis =
+            analysis.unwrap_or_else(|error| Analysis { warnings: vec![error.message], ..Analysis::default() });
+        let (whole_reel, reel) = self.reel.finish()?;
+        let media = Media {
+            path: self.out.display().to_string(),
+            format: self.settings.format.to_string(),
+            size_bytes: reel.size_bytes,
+            frame_count: reel.frame_count,
+            duration_s: reel.duration_s,
+            fps: self.settings.fps,
+        };
+        let mut sidecar = Sidecar {
+            warnings: self.warnings.iter().map(|warning| credits.redactor.text(warning)).collect(),
+            feedback: self.options.with_feedback.then(clickcast_report::support::feedback),
+            ..sidecar_of(credits, &self.recording, &self.steps, media, self.settings.grid)?
+        };
+        if let Some(timeline) = &mut sidecar.timeline {
+            let Analysis { findings, warnings, .. } = credits.redactor.all(&analysis)?;
+            (timeline.findings, timeline.warnings) = (findings, warnings);
+        }
+        let failed_gates: Vec<_> = failed_gates(&self.gates, &sidecar).into_iter().chain(unchecked).collect();
+        sidecar.errors.clone_from(&failed_gates);
+        amend(&mut sidecar, &credits.redactor)?;
+        let sidecar_path = self.options.write.then(|| beside(&self.out, ".json"));
+        let frames = self.frames.map(StagedFolder::finish).transpose()?;
+        let stage = |path| StagedFile::new(path)?.holding(sidecar::to_ascii_json(&sidecar)?.as_bytes());
+        let json = sidecar_path.as_deref().map(stage).transpose()?;
+        for whole in [frames, Some(whole_reel), json].into_iter().flatten() {
+            whole.commit()?;
+        }
+        Ok(Produced { format: self.settings.format, failed_gates, reel, sidecar, sidecar_path })
+    }
+}
+
+pub fn sidecar_of(
+    credits: &Credits,
+    recording: &Recording,
+    steps: &[StepRecord],
+    media: Media,
+    grid: Option<Grid>,
+) -> Result<Sidecar> {
+    let (meta, redactor) = (recording.meta(), &credits.redactor);
+    let events: Vec<_> = recording.events().collect::<Result<_>>()?;
+    let timeline = Timeline {
+        version: sidecar::TIMELINE_VERSION,
+        browser: credits.browser.clone(),
+        capture: Filming::of(&events),
+        scale: meta.scale,
+        tour: None,
+        findings: Vec::new(),
+        stills: credits.stills.clone(),
+        warnings: Vec::new(),
+        events: normalize(events),
+    };
+    // Again, since a later step may have shown that some earlier text was a secret.
+    let steps = redactor.all(&steps.to_vec())?;
+    Ok(Sidecar {
+        schema_version: sidecar::SCHEMA_VERSION,
+        clickcast_version: VERSION.into(),
+        url: None,
+        engine: credits.engine.clone(),
+        viewport: [meta.viewport.width, meta.viewport.height],
+        started_at: humantime::format_rfc3339_micros(meta.started_at).to_string().replace('Z', "+00:00"),
+        duration_s: (credits.duration * 1e3).round() / 1e3,
+        media,
+        discovered_elements: Vec::new(),
+        graph: Graph::of(&steps),
+        steps,
+        warnings: Vec::new(),
+        errors: Vec::new(),
+        feedback: None,
+        annotate: grid.map(|grid| Annotate { grid: Some(grid_record(grid)) }),
+        timeline: Some(redactor.all(&timeline)?),
+    })
+}
+
+pub fn grid_record(Grid { pitch, color, style }: Grid) -> GridRecord {
+    GridRecord { pitch, style, color: format!("#{:08X}", u32::from_be_bytes(color)) }
+}

@@ -1,0 +1,25 @@
+//! How a front end follows a call, and stops it.
+
+use std::sync::Arc;
+
+use clickcast_model::{Error, ErrorCode, Result, request::Notice};
+use tokio_util::sync::CancellationToken;
+
+#[derive(Clone)]
+pub struct Control {
+    pub cancel: CancellationToken,
+    pub notify: Arc<dyn Fn(Notice) + Send + Sync>,
+}
+
+impl Control {
+    pub fn warn(&self, warnings: &[String]) {
+        warnings.iter().cloned().for_each(|message| (self.notify)(Notice::Warning { message }));
+    }
+
+    pub async fn unless_cancelled<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.cancel
+            .run_until_cancelled(work)
+            .await
+            .unwrap_or_else(|| Err(Error::new(ErrorCode::Cancelled, "cancelled")))
+    }
+}

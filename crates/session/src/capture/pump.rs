@@ -1,0 +1,274 @@
+//! The thread that takes a window's frames and news into its recording.
+
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, mpsc},
+    time::{Instant, SystemTime},
+};
+
+use clickcast_browser::Clock;
+use clickcast_desktop::{Feed, Frame, News, Update};
+use clickcast_media::{
+    Picture,
+    store::{Bounds, Meta, Recorder},
+};
+use clickcast_model::{
+    Error, Result,
+    geometry::{Rect, Size},
+    redact::Redactor,
+    timeline::{EventClass, EventKind},
+};
+use clickcast_report::evidence::Roi;
+
+use super::Shared;
+use crate::event_log::Journal;
+
+/// A still window writes nothing else, and a recording that is cut short must know how long it was.
+const TICK_SECONDS: f64 = 0.5;
+const DROPS_TOLD_EVERY: f64 = 5.0;
+/// A gap of this many beats between two looks could pass for a hitch.
+const BREAK_BEATS: f64 = 2.2;
+const UNTOLD_LIMIT: usize = 20;
+
+pub struct Plan {
+    pub folder: PathBuf,
+    pub redactor: Redactor,
+    pub crop: Option<Roi>,
+    pub fps: u32,
+    pub max_width: Option<u32>,
+    pub bounds: Bounds,
+}
+
+impl Plan {
+    fn picture(&self, Frame { size, rgb, .. }: Frame) -> Result<Picture> {
+        let mut picture = Picture::from_rgb(size, rgb)?;
+        if let Some(part) = self.crop.map(|crop| crop.pixels(size)).transpose()?.flatten() {
+            let [x, y, width, height] = part.map(f64::from);
+            picture = picture.crop(Rect { x, y, width, height })?;
+        }
+        let Some(width) = self.max_width.filter(|&most| most < picture.width()) else { return Ok(picture) };
+        let height = f64::from(picture.height()) * f64::from(width) / f64::from(picture.width());
+        picture.resize(Size { width, height: (height.round() as u32).max(1) })
+    }
+
+    fn limit(&self) -> f64 {
+        self.bounds.until.unwrap_or(f64::INFINITY)
+    }
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub beats: u64,
+    pub dropped: u64,
+    pub untold: Vec<String>,
+    pub doubt: Option<String>,
+    pub ended_at: Option<f64>,
+    pub failure: Option<Error>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Blind {
+    Ended,
+    Stalled,
+    Minimised,
+    Covered,
+    Cropped,
+}
+
+pub struct Pump<'a> {
+    plan: Plan,
+    shared: &'a Shared,
+    journal: Arc<Journal>,
+    zero: Instant,
+    /// The newest frame, while the recording has no room for it.
+    waiting: Option<Frame>,
+    /// When the recording last held what the window showed.
+    current_at: f64,
+    /// Why the window cannot be seen.
+    blinds: BTreeMap<Blind, String>,
+    ticked_at: f64,
+    drops_told_at: f64,
+    drops_untold: u64,
+}
+
+impl<'a> Pump<'a> {
+    pub fn run(plan: Plan, mut feed: Feed, shared: &'a Shared, began: &mpsc::Sender<Result<(Arc<Journal>, Clock)>>) {
+        match Self::begin(plan, &mut feed, shared) {
+            Ok((pump, clock)) => {
+                began.send(Ok((Arc::clone(&pump.journal), clock))).ok();
+                pump.follow(feed);
+            }
+            Err(error) => drop(began.send(Err(error))),
+        }
+        let running = shared.running.lock().take();
+        drop(running);
+    }
+
+    fn begin(plan: Plan, feed: &mut Feed, shared: &'a Shared) -> Result<(Self, Clock)> {
+        let mut early = Vec::new();
+        let first = loop {
+            match feed.next() {
+                Some(Update::Frame(frame)) => break frame,
+                Some(Update::News(News::Failed(error))) => return Err(error),
+                Some(Update::News(News::Closed)) | None => {
+                    return Err(Error::invalid("the window closed before its first frame"));
+                }
+                Some(Update::News(News::Stalled | News::Resumed) | Update::Unchanged(_) | Update::Dropped(_)) => {}
+                Some(Update::News(news)) => early.push(news),
+            }
+        };
+        let zero = first.at;
+        let clock = Clock::since(SystemTime::now() - zero.elapsed());
+        let picture = plan.picture(first)?;
+        let (viewport, started_at) = (picture.size(), clock.started_at);
+        let meta = Meta { viewport, scale: 1.0, started_at, lossy: false, rate: Some(plan.fps) };
+        let recorder = Recorder::bounded(&plan.folder, meta, plan.bounds)?;
+        recorder.write_picture(0.0, Some(picture))?;
+        shared.tally.lock().beats = 1;
+        let mut pump = Self {
+            journal: Arc::new(Journal::new(recorder, plan.redactor.clone())),
+            plan,
+            shared,
+            zero,
+            waiting: None,
+            current_at: 0.0,
+            blinds: BTreeMap::new(),
+            ticked_at: 0.0,
+            drops_told_at: 0.0,
+            drops_untold: 0,
+        };
+        early.iter().for_each(|news| pump.hear(0.0, news));
+        Ok((pump, clock))
+    }
+
+    fn time_of(&self, instant: Instant) -> f64 {
+        instant.saturating_duration_since(self.zero).as_secs_f64()
+    }
+
+    fn follow(mut self, feed: Feed) {
+        let limit = self.plan.limit();
+        let mut ending = None;
+        for update in feed {
+            let time = match &update {
+                Update::Frame(Frame { at, .. }) | Update::Unchanged(at) => self.time_of(*at),
+                Update::Dropped(_) | Update::News(_) => self.time_of(Instant::now()),
+            };
+            match update {
+                Update::Frame(_) | Update::Unchanged(_) if time >= limit => break,
+                Update::Frame(frame) => ending = self.beat(time, Some(frame)).err().map(News::Failed),
+                Update::Unchanged(_) => ending = self.beat(time, None).err().map(News::Failed),
+                Update::Dropped(count) => {
+                    self.shared.tally.lock().beats += count;
+                    self.count_dropped(count);
+                }
+                Update::News(news @ (News::Closed | News::Failed(_))) => ending = Some(news),
+                Update::News(news) => self.hear(time.min(limit), &news),
+            }
+            if ending.is_some() {
+                break;
+            }
+        }
+        self.end(self.time_of(Instant::now()).min(limit), ending);
+    }
+
+    fn beat(&mut self, time: f64, frame: Option<Frame>) -> Result<()> {
+        self.shared.tally.lock().beats += 1;
+        if frame.is_some_and(|frame| self.waiting.replace(frame).is_some()) {
+            self.count_dropped(1);
+        }
+        if self.waiting.is_none() || self.journal.recorder.has_room(time) {
+            let picture = self.waiting.take().and_then(|frame| self.picture(time, frame));
+            self.journal.recorder.write_picture(time, picture)?;
+            if self.blinds.is_empty() {
+                self.catch_up(time);
+            }
+        }
+        if time - self.ticked_at >= TICK_SECONDS {
+            self.ticked_at = time;
+            self.journal.tick(time);
+        }
+        if time - self.drops_told_at >= DROPS_TOLD_EVERY {
+            self.tell_drops(time);
+        }
+        Ok(())
+    }
+
+    /// A window can shrink until the crop lies outside it.
+    fn picture(&mut self, time: f64, frame: Frame) -> Option<Picture> {
+        let picture = self.plan.picture(frame);
+        let trouble = picture.as_ref().err().map(|error| error.message.as_str());
+        if let Some(message) = trouble.filter(|_| !self.blinds.contains_key(&Blind::Cropped)) {
+            self.tell(time, message);
+        }
+        self.blind(Blind::Cropped, trouble);
+        picture.ok()
+    }
+
+    fn catch_up(&mut self, time: f64) {
+        if (time - self.current_at) * f64::from(self.plan.fps) >= BREAK_BEATS {
+            self.journal.write(self.current_at, EventKind::FilmBreak { end: time });
+        }
+        self.current_at = time;
+    }
+
+    fn count_dropped(&mut self, count: u64) {
+        self.shared.tally.lock().dropped += count;
+        self.drops_untold += count;
+    }
+
+    fn tell_drops(&mut self, time: f64) {
+        self.drops_told_at = time;
+        if let count @ 1.. = std::mem::take(&mut self.drops_untold) as usize {
+            self.journal.write(time, EventKind::Omitted { what: EventClass::Frames, count });
+        }
+    }
+
+    fn hear(&mut self, time: f64, news: &News) {
+        let message = news.to_string();
+        match news {
+            News::Closed | News::Failed(_) => self.blind(Blind::Ended, Some(&message)),
+            News::Stalled => self.blind(Blind::Stalled, Some(&message)),
+            News::Resumed => self.blind(Blind::Stalled, None),
+            News::Minimised => self.blind(Blind::Minimised, Some(&message)),
+            News::Restored => self.blind(Blind::Minimised, None),
+            News::Covered { seen: false } => self.blind(Blind::Covered, Some(&message)),
+            News::Covered { seen: true } | News::Uncovered => self.blind(Blind::Covered, None),
+            News::Resized(_) => {}
+        }
+        self.tell(time, &message);
+    }
+
+    /// Without a message, that cause has passed.
+    fn blind(&mut self, cause: Blind, message: Option<&str>) {
+        match message {
+            Some(message) => self.blinds.insert(cause, message.into()),
+            None => self.blinds.remove(&cause),
+        };
+        self.shared.tally.lock().doubt = self.blinds.values().next().cloned();
+    }
+
+    fn tell(&self, time: f64, message: &str) {
+        self.journal.write(time, EventKind::Window { message: message.into() });
+        let untold = &mut self.shared.tally.lock().untold;
+        untold.push(format!("{message} (at {time:.1} s)"));
+        untold.drain(..untold.len().saturating_sub(UNTOLD_LIMIT));
+    }
+
+    fn end(&mut self, time: f64, ending: Option<News>) {
+        self.tell_drops(time);
+        self.journal.tick(time);
+        if let Some(news) = &ending {
+            self.hear(time, news);
+        }
+        let mut tally = self.shared.tally.lock();
+        tally.ended_at = Some(time);
+        match ending {
+            Some(News::Failed(error)) => tally.failure = Some(error),
+            None if time >= self.plan.limit() => {
+                tally.doubt = Some(format!("the recording reached its time limit of {time} s"));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Runs, tours and captures, and the reels and sidecars that they write.
+
+pub mod artifacts;
+mod call;
+pub mod capture;
+pub mod doctor;
+pub mod event_log;
+pub mod logs;
+pub mod plan;
+pub mod run;
+pub mod secrets;
+pub mod session;
+mod shot;
+mod stills;
+pub mod tour;
+mod typed;
+mod unrecorded;
+
+pub use call::Control;
+pub use shot::shot;
+
+#[cfg(test)]
+#[path = "../../../__test__/support/fuzz.rs"]
+mod fuzz;

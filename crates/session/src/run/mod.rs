@@ -1,0 +1,147 @@
+//! A recorded run: of a scenario, or of the steps that a program gives one at a time.
+
+mod junit;
+mod pending;
+mod player;
+mod region;
+mod scripted;
+mod suite;
+
+use std::{sync::Arc, time::Instant};
+
+use clickcast_browser::Browser;
+use clickcast_media::{output::beside, render::ReelPlan};
+use clickcast_model::{
+    ErrorCode, Result,
+    action::Action,
+    redact::Redactor,
+    request::{Notice, RunOutcome},
+    sidecar::Sidecar,
+    step::Step,
+};
+use clickcast_report::{gates::weak_gate, titles::titles};
+
+use self::player::{Failure, Player, executions};
+use crate::{
+    Control,
+    artifacts::Production,
+    logs::{self, Following},
+    plan::RunPlan,
+    secrets,
+    session::{Executed, Session, SessionOptions},
+    stills::Stills,
+};
+
+pub use self::pending::pending_warnings;
+pub use self::{
+    region::{RegionRequest, RunRegionRequest, region},
+    scripted::{Played, Recorded, Scripted},
+    suite::{SuiteOutcome, SuiteRequest, suite},
+};
+pub async fn run(plan: RunPlan, control: Control) -> Result<RunOutcome> {
+    run_in(None, plan, &control).await
+}
+
+async fn run_in(shared: Option<Arc<Browser>>, plan: RunPlan, control: &Control) -> Result<RunOutcome> {
+    let steps = plan.steps.clone();
+    let mut run = Run::open(shared, plan, control).await?;
+    run.play(&steps, control, |_| ()).await?;
+    Ok(run.finish(None, control).await?.0)
+}
+
+struct Run {
+    session: Session,
+    production: Production,
+    logs: Following,
+    plan: RunPlan,
+    began: Instant,
+    /// How many steps have been given so far.
+    steps: usize,
+    /// The latest one.
+    failure: Option<Failure>,
+}
+
+impl Run {
+    /// The plan's steps give the reel its title and length. They are not played yet.
+    async fn open(shared: Option<Arc<Browser>>, plan: RunPlan, control: &Control) -> Result<Self> {
+        let began = Instant::now();
+        let mut redactor = Redactor::new(plan.sidecar.redact_patterns.clone(), plan.sidecar.strip_query_strings);
+        secrets::learn_from_variables(&mut redactor, &plan.variables);
+        plan.steps.iter().for_each(|step| secrets::learn_from_step(&mut redactor, step));
+        let (downloads, folder) = (beside(&plan.out, ".downloads"), plan.recording.clone());
+        let options =
+            SessionOptions { downloads, folder, shared, ..SessionOptions::new(plan.settings.clone(), redactor) };
+        let session = control.unless_cancelled(Session::start(options)).await?;
+        (control.notify)(Notice::Info { message: format!("driving {}", session.browser.version()) });
+
+        let first_url = plan
+            .steps
+            .iter()
+            .find_map(|step| if let Action::Goto(goto) = &step.action { Some(&goto.url) } else { None });
+        let redact = |text: &String| session.journal.redact(text);
+        let (title, subtitle) = titles(plan.name.as_ref().map(redact), first_url.map(redact));
+        let steps = if plan.open_ended { 0 } else { executions(&plan.steps, 0).len() };
+        let reel = ReelPlan { out: plan.out.clone(), settings: plan.settings.reel.clone(), steps, title, subtitle };
+        let mut production = Production::start(session.journal.recorder.follow(), reel, plan.sidecar.clone())?;
+        production.fail_on(&plan.fail_on);
+        session.stills.iter().for_each(|stills| stills.ignore(&plan.ignore));
+        let logs = logs::follow(&plan.logs, session.journal.clone(), session.clock)?;
+        Ok(Self { session, production, logs, plan, began, steps: 0, failure: None })
+    }
+
+    /// Gives the failure, if one of these steps failed.
+    async fn play(
+        &mut self,
+        steps: &[Step],
+        control: &Control,
+        mut each: impl FnMut(&Executed),
+    ) -> Result<Option<&Failure>> {
+        let Self { session, production, plan, .. } = self;
+        let mut warnings = Vec::new();
+        let (dump_elements, gated) = (plan.sidecar.dump_elements, !plan.fail_on.is_empty());
+        let mut player = Player { session, control, dump_elements, gated, warnings: &mut warnings };
+        let record = |executed: &Executed| {
+            each(executed);
+            production.add_executed(executed)
+        };
+        let failure = player.play(&executions(steps, self.steps), record).await?;
+        production.warnings.append(&mut warnings);
+        self.steps += steps.len();
+        Ok(failure.map(|failure| &*self.failure.insert(failure)))
+    }
+
+    /// `trouble` is what stopped the run, if that was no step.
+    async fn finish(self, trouble: Option<String>, control: &Control) -> Result<(RunOutcome, Sidecar)> {
+        let Self { session, mut production, logs, plan, began, failure, .. } = self;
+        if !plan.fail_on.is_empty() && failure.is_none() && trouble.is_none() {
+            session.page.wait_for_gates(&control.cancel).await;
+        }
+        drop(logs);
+        (control.notify)(Notice::Rendering);
+        production.warnings.extend(session.stills.iter().filter(|_| failure.is_none()).flat_map(Stills::warnings));
+        production.warnings.extend(session.run_warnings());
+        let mut warnings = production.warnings.clone();
+        production.warnings.splice(..0, plan.warnings);
+        production.warnings.extend(failure.iter().map(|failure| format!("scenario failed at step {}", failure.index)));
+        let produced = production
+            .wrap_up(&session, |sidecar, redactor| {
+                sidecar.errors.extend(trouble.iter().map(|trouble| redactor.text(trouble)));
+                Ok(())
+            })
+            .await?;
+        let outcome = produced.outcome(began);
+        warnings.extend(pending_warnings(&produced.sidecar));
+        warnings.extend(weak_gate(&plan.fail_on, &produced.sidecar));
+        // A failed step is the error, and the gates that failed with it are still worth knowing.
+        warnings.extend(failure.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));
+        let outcome = RunOutcome {
+            ok: failure.is_none() && trouble.is_none() && outcome.ok,
+            cancelled: failure.as_ref().is_some_and(|failure| failure.error.code == ErrorCode::Cancelled),
+            failed_step: failure.as_ref().map(|failure| failure.index),
+            error: failure.map(|failure| failure.error).or(outcome.error.clone()),
+            warnings,
+            ..outcome
+        };
+        Ok((outcome, produced.sidecar))
+    }
+}

@@ -1,0 +1,105 @@
+//! A picture of one element.
+
+use std::path::Path;
+
+use clickcast_browser::{Manner, Progress};
+use clickcast_media::{
+    Picture,
+    output::{check_writable, write_file},
+};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    action::{Action, Scroll},
+    check,
+    geometry::Rect,
+    settings::Options,
+    step::Step,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::player::{Player, executions};
+use crate::{
+    Control,
+    session::{DEFAULT_TIMEOUT, Session},
+    unrecorded::{self, Purpose},
+};
+
+const JPEG_QUALITY: u8 = 90;
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RegionRequest {
+    pub selector: String,
+    pub out: String,
+    /// CSS pixels to keep around the element.
+    #[serde(default)]
+    pub padding: u16,
+    /// png or jpeg. Without it, the extension of the path decides.
+    pub format: Option<String>,
+}
+
+/// Play steps without recording them, and then take a picture of one element.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RunRegionRequest {
+    pub steps: Vec<Step>,
+    pub region: RegionRequest,
+    #[serde(default)]
+    pub settings: Options,
+}
+
+impl RegionRequest {
+    fn is_jpeg(&self) -> Result<bool> {
+        let extension = Path::new(&self.out).extension().and_then(|extension| extension.to_str());
+        match self.format.as_deref().or(extension).unwrap_or("png").to_lowercase().as_str() {
+            "png" => Ok(false),
+            "jpg" | "jpeg" => Ok(true),
+            _ => Err(Error::usage("a region is saved as png or jpeg").hint("End the path with .png or .jpg.")),
+        }
+    }
+}
+
+pub async fn region(request: RunRegionRequest, control: Control) -> Result<()> {
+    request.steps.iter().try_for_each(check::step)?;
+    request.region.is_jpeg()?;
+    check_writable(Path::new(&request.region.out), false)?;
+    let settings = unrecorded::settings(&request.settings, &control)?;
+    unrecorded::with_session(settings, Purpose::Act, &control, async |session| {
+        let mut warnings = Vec::new();
+        let mut player =
+            Player { session, control: &control, dump_elements: false, gated: false, warnings: &mut warnings };
+        let played = player.play(&executions(&request.steps, 0), |_| Ok(())).await;
+        control.warn(&warnings);
+        match played? {
+            None => save_region(session, &request.region, &control).await,
+            Some(failure) => Err(failure.error),
+        }
+    })
+    .await
+}
+
+/// The element is scrolled into view. What then lies outside the viewport is left out.
+pub async fn save_region(session: &Session, request: &RegionRequest, control: &Control) -> Result<()> {
+    let is_jpeg = request.is_jpeg()?;
+    let progress = Progress::new(DEFAULT_TIMEOUT, &control.cancel);
+    let reveal = Step::from(Action::Scroll(Scroll { to: Some(request.selector.clone().into()), ..Scroll::default() }));
+    check::step(&reveal)?;
+    let manner = Manner { absent_when_idle: true, ..Manner::default() };
+    let revealed = session.page.perform(&reveal, manner, &progress).await;
+    if let Err(error) = revealed {
+        return Err(session.journal.redactor.lock().all(&error)?);
+    }
+    let still = session.page.still(std::slice::from_ref(&request.selector), &progress).await?;
+    let Some(&Rect { x, y, width, height }) = still.matches.iter().flatten().flatten().next() else {
+        return Err(Error::new(ErrorCode::NotVisible, format!("`{}` has no box on screen", request.selector)));
+    };
+    let (scale, padding) = (session.settings.context.screen.scale, f64::from(request.padding));
+    let picture = Picture::from_png(&still.png)?.crop(Rect {
+        x: (x - padding) * scale,
+        y: (y - padding) * scale,
+        width: (width + 2.0 * padding) * scale,
+        height: (height + 2.0 * padding) * scale,
+    })?;
+    write_file(Path::new(&request.out), &if is_jpeg { picture.to_jpeg(JPEG_QUALITY)? } else { picture.to_png()? })
+}

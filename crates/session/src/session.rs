@@ -1,0 +1,366 @@
+//! A page that is being recorded, and the one executor that every front end's steps go through.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use clickcast_browser::{
+    Browser, Clock, Done, FileRule, Location, Manner, Page, PageOptions, Progress, Scratch, Still, StorageState,
+    enters_character,
+};
+use clickcast_files::{input, store::store_folder};
+use clickcast_media::{
+    output::write_file,
+    store::{Bounds, Meta, Recorder},
+};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    action::{Action, Screenshot},
+    redact::Redactor,
+    settings::{ContextSettings, Settings},
+    sidecar::{PageState, SkipReason, StepRecord, step_args},
+    step::{Status, Step},
+    text::cut,
+    timeline::{BlindSpot, Event, EventKind, Filming},
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::{event_log::Journal, secrets, stills::Stills, typed};
+
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_STATE_MB: u64 = 64;
+/// After Ctrl-C, how long the page gets to give a last picture.
+const PARTING_PATIENCE: Duration = Duration::from_millis(1500);
+/// Seconds from a page's settling to the frame that shows it.
+const PAINT_LATENCY: f64 = 0.04;
+const CAPTION_DETAIL: usize = 60;
+
+pub struct Session {
+    pub browser: Arc<Browser>,
+    /// False if other sessions use the browser too.
+    pub owns_browser: bool,
+    pub page: Page,
+    pub journal: Arc<Journal>,
+    pub clock: Clock,
+    pub settings: Settings,
+    /// Nothing if steps end without a picture.
+    pub stills: Option<Stills>,
+    /// Holds the recording.
+    _scratch: Scratch,
+}
+
+pub struct SessionOptions {
+    pub settings: Settings,
+    pub redactor: Redactor,
+    pub film: bool,
+    /// Take a picture at the end of each step. Without one, the film's last frame has to do.
+    pub stills: bool,
+    pub downloads: PathBuf,
+    pub files: Option<FileRule>,
+    /// Where to keep the recording. Without one it is temporary.
+    pub folder: Option<PathBuf>,
+    pub bounds: Bounds,
+    pub foreign_tab: Option<String>,
+    pub guarded: bool,
+    /// A browser that outlives the session. Without one, `start` launches its own.
+    pub shared: Option<Arc<Browser>>,
+}
+
+impl SessionOptions {
+    pub fn new(settings: Settings, redactor: Redactor) -> Self {
+        let downloads = store_folder().join("downloads");
+        let bounds = Bounds::default();
+        Self {
+            settings,
+            redactor,
+            film: true,
+            stills: true,
+            downloads,
+            files: None,
+            folder: None,
+            bounds,
+            foreign_tab: None,
+            guarded: false,
+            shared: None,
+        }
+    }
+}
+
+/// One execution of a step.
+#[derive(Clone)]
+pub struct Executed {
+    /// Without its frames, and not yet redacted.
+    pub record: StepRecord,
+    pub error: Option<Error>,
+    pub done: Done,
+    /// The settled page, as a PNG.
+    pub picture: Option<Vec<u8>>,
+    /// The same with videos and the like covered, for `diff`.
+    pub steady: Option<Vec<u8>>,
+    /// What happened since the step before.
+    pub events: Vec<Event>,
+}
+
+impl Executed {
+    pub fn or_failure(mut self) -> Result<Self> {
+        self.error.take().map_or(Ok(self), Err)
+    }
+}
+
+pub fn read_state(path: &Path) -> Result<StorageState> {
+    let text = input::read_text(path, MAX_STATE_MB)?.ok_or_else(|| input::missing(path))?;
+    StorageState::parse(&text, path)
+}
+
+impl Session {
+    pub async fn start(options: SessionOptions) -> Result<Self> {
+        let browser = match options.shared.clone() {
+            Some(shared) => shared,
+            None => Arc::new(Browser::start(&options.settings.launch, &options.settings.context).await?),
+        };
+        let state = options.settings.context.state.as_deref().map(read_state).transpose()?;
+        Self::open(browser, options, state).await
+    }
+
+    pub async fn open(browser: Arc<Browser>, options: SessionOptions, state: Option<StorageState>) -> Result<Self> {
+        let SessionOptions {
+            settings,
+            mut redactor,
+            film,
+            stills,
+            downloads,
+            files,
+            folder,
+            bounds,
+            foreign_tab,
+            guarded,
+            shared,
+        } = options;
+        let ContextSettings { screen, .. } = &settings.context;
+        secrets::learn_from_settings(&mut redactor, &settings.context, state.as_ref());
+        let (scratch, clock) = (Scratch::new()?, Clock::start());
+        let meta = Meta {
+            viewport: screen.viewport,
+            scale: screen.scale,
+            started_at: clock.started_at,
+            lossy: false,
+            rate: None,
+        };
+        let folder = folder.unwrap_or_else(|| scratch.path().join("recording"));
+        let journal = Arc::new(Journal::new(Recorder::bounded(&folder, meta, bounds)?, redactor));
+        let receiver = journal.clone();
+        let sink = Arc::new(move |happening| receiver.receive(happening));
+        let page = browser
+            .open_page(PageOptions {
+                settings: settings.context.clone(),
+                state,
+                clock,
+                sink,
+                film,
+                downloads,
+                files,
+                foreign_tab,
+                guarded,
+            })
+            .await?;
+        page.cover_secrets(journal.redactor.lock().secrets());
+        let progress = Progress::new(DEFAULT_TIMEOUT, &CancellationToken::new());
+        if let Err(error) = page.start_covering(&settings.context.mask, &progress).await {
+            page.close().await;
+            return Err(error);
+        }
+        Ok(Self {
+            browser,
+            owns_browser: shared.is_none(),
+            page,
+            journal,
+            clock,
+            settings,
+            stills: stills.then(Stills::default),
+            _scratch: scratch,
+        })
+    }
+
+    /// Puts the rate reached so far into the recording.
+    pub fn note_filming(&self) {
+        let (engine, method) = (self.settings.launch.engine, self.browser.capture_method());
+        let rate = self.page.capture_rate().map(|rate| (rate * 10.0).round() / 10.0);
+        self.journal.write(self.clock.now(), EventKind::Filming(Filming { engine, method, rate }));
+    }
+
+    /// The caveats that bear on a sidecar's steps. Whatever depends on layout shifts says so itself.
+    pub fn run_warnings(&self) -> Vec<String> {
+        [self.journal.caveats(|spot| spot != Some(BlindSpot::LayoutShifts)), self.mask_warnings()].concat()
+    }
+
+    /// The caveats that bear on the page itself, for uses that keep no timeline.
+    pub fn page_warnings(&self) -> Vec<String> {
+        [self.journal.caveats(|spot| spot.is_none()), self.mask_warnings()].concat()
+    }
+
+    fn mask_warnings(&self) -> Vec<String> {
+        let warning = |selector| format!("`{selector}` in `mask` matched nothing, so it covered nothing");
+        self.page.unmatched_masks().iter().map(warning).collect()
+    }
+
+    pub async fn close(&self) {
+        self.page.close().await;
+        if self.owns_browser {
+            self.browser.close().await;
+        }
+    }
+
+    /// What to call a step whose typing has not been seen to reach an ordinary field.
+    pub fn caption(&self, step: &Step) -> String {
+        let redactor = self.journal.redactor.lock();
+        let label = step.label.clone().filter(|label| !typed::is_quoted_in(label, step));
+        caption(&Step { label, ..step.clone() }, &redactor, false)
+    }
+
+    /// Runs a step once and records it, whether or not it works. `index` is its place in the scenario.
+    pub async fn execute(
+        &self,
+        index: usize,
+        step: &Step,
+        manner: Manner,
+        cancel: &CancellationToken,
+    ) -> Result<Executed> {
+        {
+            let mut redactor = self.journal.redactor.lock();
+            secrets::learn_from_step(&mut redactor, step);
+            typed::withhold(&mut redactor, step);
+            self.page.cover_secrets(redactor.secrets());
+        }
+        let position = self.journal.begin_step();
+        let began = self.clock.now();
+        let outcome = self.perform(step, manner, cancel).await;
+        let duration_ms = ((self.clock.now() - began) * 1e6).round() / 1e3;
+        let (done, mut error) = outcome.map_or_else(|error| (Done::default(), Some(error)), |done| (done, None));
+
+        let settled = self.clock.now();
+        self.note_filming();
+        let (picture, location) = self.look(position, error.as_ref(), cancel).await;
+        if error.is_none() {
+            error = picture.as_ref().err().filter(|error| error.code != ErrorCode::DialogOpen).cloned();
+        }
+        let mut picture = picture.ok().flatten();
+        let steady = picture.as_mut().and_then(|still| still.steady.take());
+        let end = self.clock.now() + if self.stills.is_some() { 0.0 } else { PAINT_LATENCY };
+        let picture = picture.map(|Still { png, live, .. }| {
+            // If the film has gone on meanwhile, the picture is the older of the two, and would show as a flicker.
+            if self.journal.latest_frame() < settled {
+                self.journal.frame(end, live.unwrap_or_else(|| png.clone()));
+            }
+            png
+        });
+        let unanswered = self.page.unanswered();
+        let redactor = {
+            let mut redactor = self.journal.redactor.lock();
+            redactor.stop_typing(unanswered.into_iter().map(|(_, url)| url));
+            typed::confirm(&mut redactor, step, &done.plain);
+            typed::redactor_for(&redactor, step)
+        };
+
+        let (status, skip_reason) = verdict(step, &done, error.as_ref());
+        let events = self.journal.take_recent();
+        let (action, caption) = (step.action.name().to_owned(), caption(step, &redactor, true));
+        let hold = if step.dwell > 0.0 { 0.0 } else { self.settings.reel.dwell };
+        let error = error.map(|error| redactor.all(&error)).transpose()?;
+        let code = error.as_ref().map(|error| error.code);
+        self.journal.write(began, EventKind::Step { action: action.clone(), caption, status, end, hold });
+
+        let step = &typed::conceal(&redactor, step);
+        let said =
+            error.as_ref().map(ToString::to_string).or_else(|| skip_reason.map(|_| "the click changed nothing".into()));
+        let record = StepRecord {
+            index,
+            args: step_args(step)?,
+            status,
+            duration_ms,
+            frames: Vec::new(),
+            label: step.label.clone(),
+            cursor_xy: done.cursor.map(|at| [at.x as i32, at.y as i32]),
+            page_state: location.map(|Location { url, title }| PageState::new(title, url, &events)),
+            error: said.map(|said| format!("step {index} ({}): {said}", step.label.as_ref().unwrap_or(&action))),
+            skip_reason,
+            error_code: code.map(Into::into),
+            action,
+        };
+        Ok(Executed { record, error, done, picture, steady, events })
+    }
+
+    async fn perform(&self, step: &Step, manner: Manner, cancel: &CancellationToken) -> Result<Done> {
+        let timeout = step.timeout_ms.map_or(DEFAULT_TIMEOUT, |ms| Duration::from_millis(ms.into()));
+        let progress = Progress::new(timeout, cancel);
+        if self.settings.context.slowmo > 0 {
+            progress.sleep(Duration::from_millis(self.settings.context.slowmo.into())).await?;
+        }
+        let done = self.page.perform(step, manner, &progress.renewed(timeout)).await?;
+        if let (Action::Screenshot(Screenshot { path: Some(path), .. }), Some(png)) = (&step.action, &done.screenshot) {
+            clickcast_files::store::real(Path::new(path))
+                .as_deref()
+                .map(clickcast_model::check::screenshot_path)
+                .transpose()?;
+            write_file(Path::new(path), png)?;
+        }
+        Ok(done)
+    }
+
+    /// The page as the step left it.
+    async fn look(
+        &self,
+        position: usize,
+        error: Option<&Error>,
+        cancel: &CancellationToken,
+    ) -> (Result<Option<Still>>, Option<Location>) {
+        if let Some(error) = error.filter(|error| error.code == ErrorCode::PageUnresponsive) {
+            return (Err(error.clone()), self.page.known_location());
+        }
+        // A step that failed may have left the page stuck, and has had its time.
+        let progress =
+            Progress::new(if error.is_some() { Duration::ZERO } else { DEFAULT_TIMEOUT }, &CancellationToken::new());
+        let still = async {
+            let Some(stills) = &self.stills else { return Ok(None) };
+            stills.take(&self.page, position, &progress).await.map(Some)
+        };
+        let looking = async { tokio::join!(still, self.page.location(&progress)) };
+        let parting = async {
+            cancel.cancelled().await;
+            tokio::time::sleep(PARTING_PATIENCE).await;
+        };
+        tokio::select! {
+            seen = looking => seen,
+            () = parting => (Err(Error::new(ErrorCode::Cancelled, "cancelled")), self.page.known_location()),
+        }
+    }
+}
+
+/// What the reel calls a step. Until the step has run, a key that it presses may be part of a password.
+fn caption(step: &Step, redactor: &Redactor, has_run: bool) -> String {
+    let detail = match &step.action {
+        Action::Goto(goto) => Some(goto.url.clone()),
+        Action::Press(press) if enters_character(&press.key) && (!has_run || redactor.knows(&press.key)) => None,
+        Action::Press(press) => Some(press.key.clone()),
+        action => action.target().as_ref().map(ToString::to_string),
+    };
+    // Redacted before it is cut, or half of a secret would stay.
+    match (step.label.as_ref().or(step.caption.as_ref()), detail.map(|detail| redactor.text(&detail))) {
+        (Some(label), _) => redactor.text(label),
+        (None, Some(detail)) => format!("{}: {}", step.action.name(), cut(&detail, CAPTION_DETAIL)),
+        (None, None) => step.action.name().into(),
+    }
+}
+
+fn verdict(step: &Step, done: &Done, error: Option<&Error>) -> (Status, Option<SkipReason>) {
+    match error.map(|error| error.code) {
+        None if done.no_reaction => (Status::Skipped, Some(SkipReason::OptionalNoReaction)),
+        None => (Status::Ok, None),
+        // Nothing could follow these, so they end the run even in an optional step.
+        Some(ErrorCode::Cancelled | ErrorCode::BrowserClosed) => (Status::Failed, None),
+        Some(_) if !step.optional => (Status::Failed, None),
+        Some(ErrorCode::LocatorMissing) => (Status::Skipped, Some(SkipReason::ElementVanished)),
+        Some(_) => (Status::Skipped, Some(SkipReason::PreActionFailed)),
+    }
+}

@@ -1,0 +1,134 @@
+//! A recorded tour.
+
+use std::time::Instant;
+
+use clickcast_files::config;
+use clickcast_media::{output::beside, render::ReelPlan};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    redact::Redactor,
+    request::{Notice, RunOutcome},
+    settings::Source,
+    sidecar::{Edge, Graph, Sidecar, SkipReason},
+    tour::{Advisory, AutoOutcome, AutoRequest, TourNotes, Traversal},
+};
+use clickcast_report::{gates::weak_gate, titles::titles};
+
+use super::{findings::Findings, limits::Limits, walk::Walk};
+use crate::{
+    Control,
+    artifacts::Production,
+    plan::{plan_output, plan_settings, plan_sidecar},
+    run::pending_warnings,
+    session::{Session, SessionOptions},
+};
+
+const SHORT_REEL_FRAMES: u64 = 20;
+
+pub async fn auto(request: AutoRequest, control: Control) -> Result<AutoOutcome> {
+    let began = Instant::now();
+    let limits = Limits::new(&request.url, &request.tour, 5, Traversal::Dfs)?;
+    let (options, mut warnings) = (plan_sidecar(request.sidecar)?, Vec::new());
+    let layers = config::layers(&request.settings, &mut warnings)?.paced();
+    let mut settings = plan_settings(&layers)?;
+    let asked = request.out.as_deref().map(|out| (out, Source::Flag));
+    let out = plan_output(asked, &layers, &mut settings, &options, None, &mut warnings)?;
+    control.warn(&warnings);
+
+    let mut redactor = Redactor::new(options.redact_patterns.clone(), options.strip_query_strings);
+    redactor.learn_from_url(&request.url);
+    let downloads = beside(&out, ".downloads");
+    let session =
+        Session::start(SessionOptions { guarded: true, downloads, ..SessionOptions::new(settings, redactor) });
+    let session = control.unless_cancelled(session).await?;
+    let mut walk = Walk::new(&session, &limits, &control, true, limits.clicks.max(1));
+    let opened = walk.begin().await;
+    let redact = |text: &String| session.journal.redact(text);
+    let (title, subtitle) = titles(opened.as_ref().ok().map(redact), Some(redact(&request.url)));
+    let plan = ReelPlan { out, settings: session.settings.reel.clone(), steps: 0, title, subtitle };
+    let mut production = Production::start(session.journal.recorder.follow(), plan, options)?;
+    production.fail_on(&request.fail_on);
+    walk.record_into(&mut production)?;
+    let error = if opened.is_ok() { walk.run().await.err() } else { opened.err() };
+    let mut found = walk.found;
+    found.warnings.extend(session.run_warnings());
+
+    (control.notify)(Notice::Rendering);
+    production.warnings.extend(found.warnings.iter().chain(error.iter().map(|error| &error.message)).cloned());
+    let mut notes = TourNotes::default();
+    let produced = production
+        .wrap_up(&session, |sidecar, redactor| {
+            sidecar.url = Some(redactor.text(&request.url));
+            sidecar.discovered_elements = redactor.all(&discovered(&found)?)?;
+            sidecar.graph = sidecar.graph.take().map(|graph| with_true_edges(graph, &found, redactor));
+            notes = redactor
+                .all(&TourNotes { restraint: found.restraint.clone(), advisories: advisories(sidecar, &found) })?;
+            sidecar.timeline.iter_mut().for_each(|timeline| timeline.tour = Some(notes.clone()));
+            Ok(())
+        })
+        .await?;
+    let outcome = produced.outcome(began);
+    found.warnings.extend(pending_warnings(&produced.sidecar));
+    found.warnings.extend(weak_gate(&request.fail_on, &produced.sidecar));
+    // What ended the tour is the error, and the gates that failed with it are still worth knowing.
+    found.warnings.extend(error.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));
+    let error = error.map(|error| session.journal.redactor.lock().all(&error)).transpose()?;
+    let run = RunOutcome {
+        ok: error.is_none() && outcome.ok,
+        cancelled: error.as_ref().is_some_and(|error: &Error| error.code == ErrorCode::Cancelled),
+        pages: found.visits.len(),
+        error: error.or(outcome.error.clone()),
+        warnings: found.warnings,
+        ..outcome
+    };
+    Ok(AutoOutcome { run, notes })
+}
+
+/// The start page's, in the narrower shape that a sidecar allows.
+fn discovered(found: &Findings) -> Result<Vec<serde_json::Value>> {
+    let narrow = |mut element: clickcast_model::tour::DiscoveredElement| {
+        element.accessibility.iter_mut().for_each(|accessibility| accessibility.repeated = None);
+        serde_json::to_value(element).map_err(Error::internal)
+    };
+    found.elements.get(&0).into_iter().flatten().cloned().map(narrow).collect()
+}
+
+/// Going back, or on to the next page in the queue, is no way through the site.
+fn with_true_edges(graph: Graph, found: &Findings, redactor: &Redactor) -> Graph {
+    let node = |url: &url::Url| {
+        graph.nodes.iter().find(|node| node.url == redactor.text(url.as_str())).map(|node| node.id.clone())
+    };
+    let edges = found.moves.iter().filter_map(|made| {
+        let (from, to) = (node(&made.addresses.0)?, node(&made.addresses.1)?);
+        let selector = Some(redactor.text(&made.selector));
+        (from != to).then(|| Edge { from, to, via_step: made.step, selector, transition_kind: "navigation".into() })
+    });
+    Graph { edges: edges.collect(), ..graph }
+}
+
+fn advisories(sidecar: &Sidecar, found: &Findings) -> Vec<Advisory> {
+    let advise = |id: &str, message: String| Advisory { id: id.into(), message };
+    let clicks: usize = found.visits.iter().map(|visit| visit.clicks).sum();
+    let navigations = found.moves.iter().filter(|made| made.addresses.0 != made.addresses.1).count();
+    let frames = sidecar.media.frame_count;
+    let navigation_heavy = (navigations * 2 > clicks).then(|| {
+        advise(
+            "nav-heavy-tour",
+            format!("{navigations} of {clicks} clicks changed the address; a scenario would show more of one page"),
+        )
+    });
+    let short = (frames < SHORT_REEL_FRAMES).then(|| {
+        advise("very-short-reel", format!("the reel has only {frames} frames; the page may have little to click"))
+    });
+    let dead =
+        sidecar.steps.iter().filter(|step| step.skip_reason == Some(SkipReason::OptionalNoReaction)).map(|step| {
+            advise(
+                "click-no-dom-reaction",
+                format!("step {} ({}) changed nothing", step.index, step.label.as_deref().unwrap_or_default()),
+            )
+        });
+    let bounces = found.restraint.blocked.iter().filter(|blocked| blocked.why.contains("origin"));
+    let bounces =
+        bounces.map(|blocked| advise("cross-origin-bounce", format!("a click tried to leave for {}", blocked.url)));
+    navigation_heavy.into_iter().chain(short).chain(dead).chain(bounces).collect()
+}

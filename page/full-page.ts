@@ -4,7 +4,7 @@ import type { Point } from './geometry.js';
 import { nextFrame, sleep } from './time.js';
 import { liveRoots } from './tree.js';
 
-const IMAGE_PATIENCE_MS = 3000;
+const IMAGE_TIMEOUT_MS = 3000;
 
 /** Gives the position to go back to. */
 export async function prepareFullPage(): Promise<Point> {
@@ -12,7 +12,7 @@ export async function prepareFullPage(): Promise<Point> {
   scrollTo({ left: 0, top: 0, behavior: 'instant' });
   const lazy = liveRoots().flatMap(root => [...root.querySelectorAll<HTMLImageElement>('img[loading=lazy]')]);
   for (const image of lazy) image.loading = 'eager';
-  await Promise.race([Promise.allSettled(lazy.map(image => image.decode())), sleep(IMAGE_PATIENCE_MS)]);
+  await Promise.race([Promise.allSettled(lazy.map(image => image.decode())), sleep(IMAGE_TIMEOUT_MS)]);
   await nextFrame();
   return position;
 }

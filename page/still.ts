@@ -10,7 +10,7 @@ import { focusedElement, liveRoots } from './tree.js';
 
 /** An animation that lasts longer is as good as endless. */
 const ENDLESS_MS = 60_000;
-const MOST_BOXES = 500;
+const MAX_BOXES = 500;
 /** The browser draws these, and offers no way to hold them. */
 const SELF_MOVING = 'video, marquee, progress:indeterminate';
 /** What `contrast(0) sepia(1)` makes of any colour. Text of almost any colour shows on it. */
@@ -28,7 +28,7 @@ const all = (selector: string): Element[] => liveRoots().flatMap(root => [...roo
 
 function onScreen(elements: Element[]): Box[] {
   const drawn = elements.filter(element => element.checkVisibility() || getComputedStyle(element).display === 'contents');
-  return drawn.flatMap(boxesOf).map(box => overlap(box, viewport())).filter(hasArea).slice(0, MOST_BOXES).map(pictured);
+  return drawn.flatMap(boxesOf).map(box => overlap(box, viewport())).filter(hasArea).slice(0, MAX_BOXES).map(pictured);
 }
 
 function endlessEffects(): KeyframeEffect[] {
@@ -102,7 +102,7 @@ function findSuspects(animated: Box[]): Element[] {
   const isGif = (image: Element): boolean => GIF_URL.test((image as HTMLImageElement).currentSrc);
   const gifs = all('img').filter(image => isGif(image) && onScreen([image]).some(matters));
   const canvases = ask('mayRedraw') === false ? [] : all('canvas');
-  return [...canvases, ...gifs].filter(element => onScreen([element]).length > 0).slice(0, MOST_BOXES);
+  return [...canvases, ...gifs].filter(element => onScreen([element]).length > 0).slice(0, MAX_BOXES);
 }
 
 interface Unsteady {

@@ -7,7 +7,7 @@ mod request;
 use std::sync::Arc;
 
 use clickcast_model::{Error, request::Notice};
-use clickcast_session::Control;
+use clickcast_session::CallContext;
 use napi_derive::napi;
 use serde::Serialize;
 use serde_json::Value;
@@ -42,11 +42,12 @@ impl Call {
         let cancel = CancellationToken::new();
         let notices = sender.clone();
         let notify = Arc::new(move |notice| drop(notices.send(Message::Notice(notice))));
-        let control = Control { cancel: cancel.clone(), notify };
+        let call_context = CallContext { cancel: cancel.clone(), notify };
         napi::bindgen_prelude::spawn(async move {
             // On a thread of its own, a method can block on files, and its panic ends nothing else.
-            let work =
-                task::spawn_blocking(move || Handle::current().block_on(methods::call(&method, &request, control)));
+            let work = task::spawn_blocking(move || {
+                Handle::current().block_on(methods::call(&method, &request, call_context))
+            });
             let result = work.await.unwrap_or_else(|panic| Err(Error::internal(format!("clickcast failed: {panic}"))));
             drop(sender.send(result.map_or_else(Message::Error, Message::Result)));
         });

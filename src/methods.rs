@@ -6,23 +6,23 @@ use clickcast_agent::tools::{Definition, ListedControl, Reply, Tools, ToolsReque
 use clickcast_files::{
     config::{self, ConfigEntry, ConfigGetRequest, ConfigPathRequest, ConfigSetRequest},
     prune::{self, PruneRequest, Pruned},
-    recordings::{self, KeptRecording, MarkRequest, Marked},
+    recordings::{self, MarkRequest, Marked, SavedRecording},
 };
 use clickcast_model::{
     Error, Result,
-    request::{Notice, RunOutcome, RunRequest, ShotOutcome, ShotRequest},
+    request::{Notice, RecordRequest, RunOutcome, RunRequest, ShotOutcome, ShotRequest},
     scenario, settings,
     sidecar::{Feedback, Sidecar},
     timeline::Event,
     tour::{AutoOutcome, AutoRequest, DiscoveredElement, ElementsRequest, ExploreOutcome, ExploreRequest, InitRequest},
 };
-use clickcast_playwright::feed::{self, Feed, FeedEnding, FeedItem, FeedRequest};
+use clickcast_playwright::feed::{self, ExternalRecording, FeedEnding, FeedItem, FeedRequest};
 use clickcast_report::{
     evidence::{self, AnalyzeOutcome, AnalyzeRequest, FramesOutcome, FramesRequest, RenderOutcome, RenderRequest},
     gates, support,
 };
 use clickcast_session::{
-    Control,
+    CallContext,
     capture::{self, CaptureOutcome, CaptureRequest, CaptureSources},
     doctor::{self, Diagnosis, DoctorRequest, InstallTarget},
     plan,
@@ -36,8 +36,8 @@ use serde_json::{Map, Value, json};
 use crate::{handles, request::parse};
 
 macro_rules! methods {
-    (|$request:ident, $control:ident| $($name:literal: $input:ty => $output:ty = $body:expr;)*) => {
-        pub async fn call(method: &str, request: &str, $control: Control) -> Result<Value> {
+    (|$request:ident, $call_context:ident| $($name:literal: $input:ty => $output:ty = $body:expr;)*) => {
+        pub async fn call(method: &str, request: &str, $call_context: CallContext) -> Result<Value> {
             match method {
                 $($name => {
                     #[allow(unused_variables)]
@@ -70,50 +70,50 @@ macro_rules! methods {
     };
 }
 
-methods! { |request, control|
+methods! { |request, call_context|
     "run": RunRequest => RunOutcome = {
         let plan = plan::plan_run(request)?;
-        control.warn(&plan.warnings);
-        run::run(plan, control).await?
+        call_context.warn(&plan.warnings);
+        run::run(plan, call_context).await?
     };
-    "suite": run::SuiteRequest => run::SuiteOutcome = run::suite(request, control).await?;
-    "region": run::RunRegionRequest => () = run::region(request, control).await?;
-    "record_open": run::RecordRequest => OpenedRecord = {
-        let (scripted, played) = Scripted::open(request, &control).await?;
+    "suite": run::SuiteRequest => run::SuiteOutcome = run::suite(request, call_context).await?;
+    "region": run::RunRegionRequest => () = run::region(request, call_context).await?;
+    "record_open": RecordRequest => OpenedRecord = {
+        let (scripted, played) = Scripted::open(request, &call_context).await?;
         OpenedRecord { id: handles::add(scripted), played }
     };
-    "record_step": RecordStep => run::Played = handles::get::<Scripted>(request.id)?.play(request.step, &control).await?;
-    "record_region": RecordRegion => () = handles::get::<Scripted>(request.id)?.save_region(&request.region, &control).await?;
-    "record_finish": RecordFinish => run::Recorded = handles::take::<Scripted>(request.id)?.finish(request.trouble, &control).await?;
+    "record_step": RecordStep => run::Played = handles::get::<Scripted>(request.id)?.play(request.step, &call_context).await?;
+    "record_region": RecordRegion => () = handles::get::<Scripted>(request.id)?.save_region(&request.region, &call_context).await?;
+    "record_finish": RecordFinish => run::Recorded = handles::take::<Scripted>(request.id)?.finish(request.trouble, &call_context).await?;
     "sidecar": FilePath => Sidecar = gates::load_sidecar(&request.path)?;
     "shot": ShotRequest => ShotOutcome = {
         let plan = plan::plan_shot(request)?;
-        control.warn(&plan.warnings);
-        clickcast_session::shot(plan, control).await?
+        call_context.warn(&plan.warnings);
+        clickcast_session::shot(plan, call_context).await?
     };
     "tools_open": ToolsRequest => OpenedTools = {
-        let tools = with_warnings(&control, |warnings| Tools::new(request, warnings))?;
+        let tools = with_warnings(&call_context, |warnings| Tools::new(request, warnings))?;
         OpenedTools { tools: tools.definitions(), names: tools.names(), instructions: tools.instructions(), id: handles::add(tools) }
     };
     "tools_call": ToolCall => Reply = {
-        handles::get::<Tools>(request.id)?.call(&request.name, request.arguments.into(), request.roots, &control.cancel).await
+        handles::get::<Tools>(request.id)?.call(&request.name, request.arguments.into(), request.roots, &call_context.cancel).await
     };
     "tools_controls": Handle => Vec<ListedControl> = handles::get::<Tools>(request.id)?.controls().await;
     "tools_close": Handle => () = if let Ok(tools) = handles::take::<Tools>(request.id) { tools.close().await? };
-    "feed_open": FeedRequest => u32 = handles::add(Feed::open(request)?);
+    "feed_open": FeedRequest => u32 = handles::add(ExternalRecording::open(request)?);
     "feed_push": FeedPush => () = {
-        let feed = handles::get::<Feed>(request.id)?;
+        let feed = handles::get::<ExternalRecording>(request.id)?;
         request.items.into_iter().try_for_each(|item| feed.push(item))?
     };
-    "feed_events": Handle => Vec<Event> = handles::get::<Feed>(request.id)?.events()?;
-    "feed_failures": Handle => Vec<Event> = handles::get::<Feed>(request.id)?.failures()?;
-    "feed_first_seen": FeedText => Option<f64> = handles::get::<Feed>(request.id)?.first_seen(&request.text)?;
+    "feed_events": Handle => Vec<Event> = handles::get::<ExternalRecording>(request.id)?.events()?;
+    "feed_failures": Handle => Vec<Event> = handles::get::<ExternalRecording>(request.id)?.failures()?;
+    "feed_first_seen": FeedText => Option<f64> = handles::get::<ExternalRecording>(request.id)?.first_seen(&request.text)?;
     "feed_redact": FeedTexts => Vec<String> = {
-        let feed = handles::get::<Feed>(request.id)?;
+        let feed = handles::get::<ExternalRecording>(request.id)?;
         request.texts.iter().map(|text| feed.redact(text, request.kind)).collect()
     };
     "feed_finish": FeedFinish => RunOutcome = {
-        handles::take::<Feed>(request.id)?.finish(request.ending, &control.cancel)?
+        handles::take::<ExternalRecording>(request.id)?.finish(request.ending, &call_context.cancel)?
     };
     "step_titles": TestSteps => Vec<feed::StepTitle> = feed::step_titles(&request.steps);
     "test_secrets": feed::TestEvidence => feed::TestSecrets = feed::test_secrets(&request);
@@ -121,31 +121,31 @@ methods! { |request, control|
     "page_covers": feed::CoversRequest => Option<String> = feed::page_covers(&request)?;
     "page_waiting": FrameWork => feed::Waiting = feed::Waiting::of(request.frames);
     "digest_notes": feed::NotesRequest => Vec<feed::DigestNote> = feed::digest_notes(&request);
-    "analyze": AnalyzeRequest => AnalyzeOutcome = evidence::analyze(&request, &control.cancel)?;
-    "compare": evidence::CompareRequest => evidence::CompareOutcome = evidence::compare(&request, &control.cancel)?;
+    "analyze": AnalyzeRequest => AnalyzeOutcome = evidence::analyze(&request, &call_context.cancel)?;
+    "compare": evidence::CompareRequest => evidence::CompareOutcome = evidence::compare(&request, &call_context.cancel)?;
     "assertions": gates::AssertionsRequest => gates::AssertionsOutcome = gates::assertions(&request)?;
-    "diff": gates::DiffRequest => gates::DiffOutcome = gates::diff(&request, &control.cancel)?;
-    "frames": FramesRequest => FramesOutcome = evidence::frames(&request, &control.cancel)?;
+    "diff": gates::DiffRequest => gates::DiffOutcome = gates::diff(&request, &call_context.cancel)?;
+    "frames": FramesRequest => FramesOutcome = evidence::frames(&request, &call_context.cancel)?;
     "render": RenderRequest => RenderOutcome = {
-        with_warnings(&control, |warnings| evidence::render(&request, warnings, &control.cancel))?
+        with_warnings(&call_context, |warnings| evidence::render(&request, warnings, &call_context.cancel))?
     };
-    "capture": CaptureRequest => CaptureOutcome = capture::capture(request, &control).await?;
+    "capture": CaptureRequest => CaptureOutcome = capture::capture(request, &call_context).await?;
     "capture_sources": NoRequest => CaptureSources = capture::sources()?;
     "mark": MarkRequest => Vec<Marked> = recordings::mark(&request)?;
-    "recordings_list": NoRequest => Vec<KeptRecording> = recordings::list();
-    "recordings_recover": RecordingId => KeptRecording = recordings::recover(&request.id)?;
-    "recordings_delete": RecordingId => KeptRecording = recordings::delete(&request.id)?;
+    "recordings_list": NoRequest => Vec<SavedRecording> = recordings::list();
+    "recordings_recover": RecordingId => SavedRecording = recordings::recover(&request.id)?;
+    "recordings_delete": RecordingId => SavedRecording = recordings::delete(&request.id)?;
     "recordings_prune": PruneRequest => Pruned = prune::prune(&request)?;
-    "elements": ElementsRequest => Vec<DiscoveredElement> = tour::elements(request, control).await?;
-    "init": InitRequest => String = tour::init(request, control).await?;
-    "auto": AutoRequest => AutoOutcome = tour::auto(request, control).await?;
-    "explore": ExploreRequest => ExploreOutcome = tour::explore(request, control).await?;
-    "doctor": DoctorRequest => Diagnosis = doctor::doctor(request, &control).await?;
+    "elements": ElementsRequest => Vec<DiscoveredElement> = tour::elements(request, call_context).await?;
+    "init": InitRequest => String = tour::init(request, call_context).await?;
+    "auto": AutoRequest => AutoOutcome = tour::auto(request, call_context).await?;
+    "explore": ExploreRequest => ExploreOutcome = tour::explore(request, call_context).await?;
+    "doctor": DoctorRequest => Diagnosis = doctor::doctor(request, &call_context).await?;
     "install_target": DoctorRequest => InstallTarget = doctor::install_target(&request)?;
     "config_path": ConfigPathRequest => PathBuf = config::path(request.scope)?;
-    "config_list": NoRequest => Vec<ConfigEntry> = with_warnings(&control, config::list)?;
-    "config_get": ConfigGetRequest => ConfigEntry = with_warnings(&control, |warnings| config::get(&request, warnings))?;
-    "config_set": ConfigSetRequest => ConfigEntry = with_warnings(&control, |warnings| config::set(&request, warnings))?;
+    "config_list": NoRequest => Vec<ConfigEntry> = with_warnings(&call_context, config::list)?;
+    "config_get": ConfigGetRequest => ConfigEntry = with_warnings(&call_context, |warnings| config::get(&request, warnings))?;
+    "config_set": ConfigSetRequest => ConfigEntry = with_warnings(&call_context, |warnings| config::set(&request, warnings))?;
     "report_bug": support::ReportBugRequest => support::ReportBugOutcome = support::report_bug(request)?;
     "addresses": NoRequest => Feedback = support::feedback();
     "devices": NoRequest => Vec<&str> = settings::device_names().collect();
@@ -228,10 +228,10 @@ pub fn schemas() -> Value {
     json!({ "api": api_schema(), "scenario": scenario::schema(), "sidecar": sidecar })
 }
 
-fn with_warnings<T>(control: &Control, work: impl FnOnce(&mut Vec<String>) -> T) -> T {
+fn with_warnings<T>(call_context: &CallContext, work: impl FnOnce(&mut Vec<String>) -> T) -> T {
     let mut warnings = Vec::new();
     let result = work(&mut warnings);
-    control.warn(&warnings);
+    call_context.warn(&warnings);
     result
 }
 

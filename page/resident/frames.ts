@@ -19,7 +19,7 @@ interface Inner {
 
 const NONCE_BYTES = 12;
 /** For a frame that went without saying so. */
-const PATIENCE_MS = 1500;
+const TIMEOUT_MS = 1500;
 
 const inners = new WeakMap<object, Inner>();
 /** Frames that have loaded a document. One that has not greeted us by then has no script of ours. */
@@ -75,7 +75,7 @@ export async function passOn([handle = 0, ...path]: number[], sealed: string): P
   const answered = new Promise<Answer>(resolve => inner.waiting.set(id, resolve));
   inner.port.postMessage([id, path, sealed]);
   // After a long task, the answer may be right behind the timer.
-  const answer = await Promise.race([answered, sleep(PATIENCE_MS).then(() => sleep(PATIENCE_MS / 10)).then(() => null)]);
+  const answer = await Promise.race([answered, sleep(TIMEOUT_MS).then(() => sleep(TIMEOUT_MS / 10)).then(() => null)]);
   inner.waiting.delete(id);
   return answer;
 }

@@ -9,7 +9,7 @@ import { areaOnScreen, type Line, readLines } from './lines.js';
 import { report } from './report.js';
 
 /** Each watched line costs a little in every frame. The rest are looked at when scrolling ends. */
-const MOST_WATCHED = 2000;
+const MAX_WATCHED = 2000;
 const FEW_LINES = 200;
 const FIELDS = 'input:not([type=password], [type=checkbox], [type=radio], [type=range], [type=color]), textarea, select, [contenteditable]';
 const DRAWN = { opacityProperty: true, visibilityProperty: true };
@@ -72,7 +72,7 @@ export function witness(lines: Map<Element, Line>, drawn: Element[]): void {
   }
   // Measuring a long page again after every action would slow it, so there the watcher has to do.
   const isSmall = lines.size <= FEW_LINES;
-  if (waiting.size >= MOST_WATCHED && lines.size * 10 > waiting.size) {
+  if (waiting.size >= MAX_WATCHED && lines.size * 10 > waiting.size) {
     for (const owner of waiting.keys()) if (!owner.isConnected) forget(owner);
   }
   const texts: string[] = [];
@@ -83,7 +83,7 @@ export function witness(lines: Map<Element, Line>, drawn: Element[]): void {
       told.set(owner, line.text);
       texts.push(line.text);
     } else {
-      if (waiting.size < MOST_WATCHED && !waiting.has(owner)) watcher?.observe(owner);
+      if (waiting.size < MAX_WATCHED && !waiting.has(owner)) watcher?.observe(owner);
       waiting.set(owner, line);
     }
   }

@@ -13,7 +13,7 @@ import { ok } from '../../__test__/support/replies.mjs';
 import { serve } from '../../__test__/support/site.mjs';
 import { pick, ROUTES, withCleanUp } from './support.mjs';
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 const MCP_SECONDS = 3;
 const OUTPUTS = [['--out', 'reel.gif'], ['--out', 'reel.mp4'], ['--out', 'reel.webp'], ['--out', 'reel', '--format', 'frames']];
 const RENDERER = /--type=renderer|-contentproc.* tab|WebKitWebProcess/;
@@ -31,7 +31,7 @@ const DRAWS = [
 ];
 
 async function inTime(what, promise) {
-  const late = sleep(PATIENCE_MS, undefined, { ref: false }).then(() => assert.fail(`${what} hangs`));
+  const late = sleep(TIMEOUT_MS, undefined, { ref: false }).then(() => assert.fail(`${what} hangs`));
   return Promise.race([promise, late]);
 }
 
@@ -84,10 +84,10 @@ async function killServer(scope, url, { victim, share, cwd, env }) {
   const began = performance.now();
   const stop = new AbortController();
   const acting = (async () => {
-    while (!stop.signal.aborted) await call('act', { operation: 'CLICK', target: '#add' }, { timeout: 2 * PATIENCE_MS });
+    while (!stop.signal.aborted) await call('act', { operation: 'CLICK', target: '#add' }, { timeout: 2 * TIMEOUT_MS });
   })().catch(error => error);
   await sleep(share * MCP_SECONDS * 1000);
-  const family = await strike(pid, victim, () => performance.now() - began > PATIENCE_MS);
+  const family = await strike(pid, victim, () => performance.now() - began > TIMEOUT_MS);
   const killedAt = (performance.now() - began) / 1000;
   stop.abort();
   assert.ok(family, `there was no ${victim}`);

@@ -15,7 +15,7 @@ import {
 /** The folders for one call, or a reply that asks the client to call again with them. */
 type RootsFor = (input: Record<string, unknown>, context: ServerContext) => Promise<string[] | InputRequiredResult>;
 
-const PATIENCE_MS = 1000;
+const TIMEOUT_MS = 1000;
 
 /** A root that is no folder on this machine allows nothing. */
 function foldersOf(roots: Root[]): string[] {
@@ -38,7 +38,7 @@ export function pushedRoots(server: Server): RootsFor {
       ({ roots }) => void (asked.folders = foldersOf(roots)),
       () => {},
     );
-    asked.waited = Promise.race([answered, sleep(PATIENCE_MS, undefined, { ref: false })]);
+    asked.waited = Promise.race([answered, sleep(TIMEOUT_MS, undefined, { ref: false })]);
   };
   server.oninitialized = refresh;
   server.setNotificationHandler('notifications/roots/list_changed', refresh);

@@ -9,7 +9,7 @@ export type Leave = () => Promise<unknown>;
 
 const JPEG_QUALITY = 95;
 /** A popup that is blocked never comes. */
-const POPUP_PATIENCE_MS = 2000;
+const POPUP_TIMEOUT_MS = 2000;
 const REPAINT_MS = 100;
 
 /** On a session of our own, which leaves Playwright's video and trace as they are. */
@@ -53,7 +53,7 @@ function skippingPauses(page: Page, session: CDPSession, keep: Keep): Keep {
     clearTimeout(pause);
     pause = setTimeout(resume, ms).unref();
   }
-  session.on('Page.windowOpen', () => pauseFor(POPUP_PATIENCE_MS));
+  session.on('Page.windowOpen', () => pauseFor(POPUP_TIMEOUT_MS));
   page.on('popup', () => pauseFor(REPAINT_MS));
   return (...frame) => (pause ? void (latest = frame) : keep(...frame));
 }

@@ -57,7 +57,7 @@ interface Question extends WaitOptions {
 
 const POLL_MS = 100;
 /** A busy page gets this long to answer, however short the timeout. */
-const LEAST_PATIENCE_MS = 5000;
+const MIN_WAIT_MS = 5000;
 const LISTED = 10;
 const UNFOLLOWED = 'it has replaced built-ins, so its requests cannot be followed';
 const UNWATCHED = 'it was given no page that clickcast watches. Give a page or a context, and call `watch(context)` on one that you made';
@@ -77,7 +77,7 @@ async function judge(state: ExpectMatcherState, watched: Watched, question: Ques
   for (;;) {
     const tapes = studio.tapesOf(watched);
     if (!tapes[0]) throw refusal(UNWATCHED);
-    const patience = Math.max(timeout, LEAST_PATIENCE_MS);
+    const patience = Math.max(timeout, MIN_WAIT_MS);
     const asked = await Promise.all(tapes.map(tape => tape.catchUp(patience).catch(messageOf)));
     const found = await studio.find(tapes, question.find).catch(unseen);
     const waiting = await call('page_waiting', { frames: asked.flatMap(work => (Array.isArray(work) ? work : [])) });

@@ -13,7 +13,7 @@ export interface Archive {
 }
 
 /** Of a file that is read whole, and of a line. A small zip can hold gigabytes. */
-const MOST_MB = 128;
+const MAX_MB = 128;
 
 export async function withArchive<T>(path: string, use: (archive: Archive) => Promise<T>): Promise<T> {
   const zip = await promisify<string, Options, ZipFile>(open)(path, { autoClose: false });
@@ -32,7 +32,7 @@ export async function withArchive<T>(path: string, use: (archive: Archive) => Pr
       names: [...entries.keys()],
       has: name => entries.has(name),
       async bytes(name) {
-        if ((entries.get(name)?.uncompressedSize ?? 0) > MOST_MB << 20) throw tooLarge(name);
+        if ((entries.get(name)?.uncompressedSize ?? 0) > MAX_MB << 20) throw tooLarge(name);
         return buffer(await stream(name));
       },
       async *objects(name) {
@@ -41,7 +41,7 @@ export async function withArchive<T>(path: string, use: (archive: Archive) => Pr
           const [first = '', ...more] = chunk.split('\n');
           const lines = [unended + first, ...more];
           unended = lines.pop() ?? '';
-          if (unended.length > MOST_MB << 20) throw tooLarge(`a line of ${name}`);
+          if (unended.length > MAX_MB << 20) throw tooLarge(`a line of ${name}`);
           yield* lines.flatMap(parsed);
         }
         yield* parsed(unended);
@@ -52,7 +52,7 @@ export async function withArchive<T>(path: string, use: (archive: Archive) => Pr
   }
 }
 
-const tooLarge = (what: string) => new Error(`${what} is over the limit of ${MOST_MB} MB`);
+const tooLarge = (what: string) => new Error(`${what} is over the limit of ${MAX_MB} MB`);
 
 function parsed(line: string): object[] {
   try {

@@ -9,9 +9,9 @@ const FIRST_PAINT = 0.03;
 /** The same for a popup, from when its video was made. */
 const POPUP_PAINT = 0.1;
 /** Playwright repeats the last frame when the page closes, but no sooner than this. */
-const LEAST_TAIL = 1;
+const MIN_TAIL = 1;
 /** A close that would move the video further than this was another page's. */
-const MOST_CORRECTION = 0.5;
+const MAX_CORRECTION = 0.5;
 /** A trace may lack this many of a video's first frames. */
 const MISSED_FRAMES = 6;
 
@@ -38,10 +38,10 @@ export function startBySteps({ times, created }: WebmIndex, position: number, st
     : openings[position];
   const guess = opening ? endOf(opening) + FIRST_PAINT : created && created + POPUP_PAINT;
   const [before = 0, last = 0] = times.slice(-2);
-  if (!guess || last - before <= LEAST_TAIL + FRAME) return guess;
+  if (!guess || last - before <= MIN_TAIL + FRAME) return guess;
 
   const closings = steps.filter(step => /^Close (page|context)$/.test(step.title));
   const starts = closings.map(step => Math.min(Math.max(guess, startOf(step) - last - FRAME / 2), endOf(step) - last));
   const [nearest = guess] = starts.sort((a, b) => Math.abs(a - guess) - Math.abs(b - guess));
-  return Math.abs(nearest - guess) <= MOST_CORRECTION ? nearest : guess;
+  return Math.abs(nearest - guess) <= MAX_CORRECTION ? nearest : guess;
 }

@@ -28,7 +28,7 @@ const MILLENNIUM = Date.UTC(2001, 0, 1) / 1000;
 
 /** That of VP8. */
 const LONGEST_SIDE = 16383;
-const MOST_HOURS = 24;
+const MAX_HOURS = 24;
 
 const unsigned = (bytes: Buffer) => bytes.reduce((value, byte) => value * 256 + byte, 0);
 
@@ -68,8 +68,8 @@ export function indexWebm(file: Buffer): WebmIndex {
   if (first === undefined || !size.width || !size.height) throw new Error('it is not a WebM video with frames in it');
   const times = stamps.map(stamp => ((stamp - first) * nanoseconds) / 1e9);
   if (Math.max(size.width, size.height) > LONGEST_SIDE) throw new Error(`it is over ${LONGEST_SIDE} pixels a side`);
-  if (!times.every(time => Math.abs(time) <= MOST_HOURS * 3600) || !Number.isFinite(created ?? 0)) {
-    throw new Error(`its clock is damaged, or it is over ${MOST_HOURS} hours long`);
+  if (!times.every(time => Math.abs(time) <= MAX_HOURS * 3600) || !Number.isFinite(created ?? 0)) {
+    throw new Error(`its clock is damaged, or it is over ${MAX_HOURS} hours long`);
   }
   return { created, size, times };
 }

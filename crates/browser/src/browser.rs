@@ -13,9 +13,9 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     Clock, FileRule, Page, Progress, Sink, StorageState, bidi, cdp,
     driver::{Backend, ForeignTab},
-    process::START_PATIENCE,
+    process::START_TIMEOUT,
     rules::Rules,
-    watch::Watch,
+    tracker::PageTracker,
     webdriver,
 };
 
@@ -67,19 +67,19 @@ impl Browser {
     /// Opens a tab with cookies of its own. In an attached browser it shares the user's, unless it brings a sign-in
     /// or a proxy.
     pub async fn open_page(&self, options: PageOptions) -> Result<Page> {
-        let watch = Arc::new(Watch::new(options.clock, options.sink.clone()));
+        let tracker = Arc::new(PageTracker::new(options.clock, options.sink.clone()));
         let mut rules = Rules::new(&options.settings);
         (rules.files, rules.guarded) = (options.files.clone(), options.guarded);
         let rules = Arc::new(rules);
         let opening = async {
-            let page = Page::new(self.0.open_context(&options, &watch, &rules).await?, watch, rules);
+            let page = Page::new(self.0.open_context(&options, &tracker, &rules).await?, tracker, rules);
             if let Some(state) = &options.state {
                 page.restore(state).await?;
             }
             Ok(page)
         };
         // An engine may start a browser for each page, which has its own, clearer, limit.
-        Progress::new(START_PATIENCE * 2, &CancellationToken::new()).limit("the browser's first tab", opening).await
+        Progress::new(START_TIMEOUT * 2, &CancellationToken::new()).limit("the browser's first tab", opening).await
     }
 
     /// Opens a blank page and closes it, since an engine may start nothing until it is asked for one.

@@ -6,22 +6,22 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Scratch, watch::Watch};
+use crate::{Scratch, tracker::PageTracker};
 
-/// Keeps a download that the `Watch` knows of, and tells it the outcome.
-pub fn keep_and_report(watch: &Arc<Watch>, id: &str, staged: PathBuf, folder: &Path) {
-    let Some(name) = watch.download_name(id) else { return };
-    let (watch, id, folder) = (watch.clone(), id.to_owned(), folder.to_owned());
+/// Keeps a download that the `PageTracker` knows of, and tells it the outcome.
+pub fn keep_and_report(tracker: &Arc<PageTracker>, id: &str, staged: PathBuf, folder: &Path) {
+    let Some(name) = tracker.download_name(id) else { return };
+    let (tracker, id, folder) = (tracker.clone(), id.to_owned(), folder.to_owned());
     std::thread::spawn(move || {
-        let path = keep(&watch, &staged, &folder, &name);
-        watch.download_ended(&id, path.is_some(), path.map(|path| path.display().to_string()));
+        let path = keep(&tracker, &staged, &folder, &name);
+        tracker.download_ended(&id, path.is_some(), path.map(|path| path.display().to_string()));
     });
 }
 
 /// Moves a file into `folder` under the page's name for it, numbered if that is taken. If it cannot, it says why.
-pub fn keep(watch: &Watch, staged: &Path, folder: &Path, name: &str) -> Option<PathBuf> {
+pub fn keep(tracker: &PageTracker, staged: &Path, folder: &Path, name: &str) -> Option<PathBuf> {
     let tell = |cause: &io::Error| {
-        watch.caveat(&format!("a download could not be saved in {}: {}", folder.display(), cause.kind()), None);
+        tracker.caveat(&format!("a download could not be saved in {}: {}", folder.display(), cause.kind()), None);
     };
     move_into(staged, folder, name).inspect_err(tell).ok()
 }

@@ -1,4 +1,4 @@
-//! What a browser engine has to provide. A driver also tells the `Watch` what happens.
+//! What a browser engine has to provide. A driver also tells the `PageTracker` what happens.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -17,7 +17,7 @@ use crate::{
     keys::Key,
     rules::Rules,
     storage::{Cookie, Seed},
-    watch::Watch,
+    tracker::PageTracker,
 };
 
 /// A tab goes by the id of its main frame.
@@ -30,7 +30,7 @@ pub const DRAG_CAVEAT: &str = "this engine cannot carry out a native drag, so a 
 pub const FRAME_LIMIT: usize = 200;
 /// A full-page picture ends here, in device pixels.
 const TALLEST_PICTURE: f64 = 30_000.0;
-const MOST_PIXELS: f64 = 60e6;
+const MAX_PIXELS: f64 = 60e6;
 
 /// The bundles of `page/`.
 pub const PAGE_SCRIPT: &str = include_str!("generated/page.js");
@@ -121,7 +121,7 @@ pub fn refuse_unwatched_file(engine: &str, rules: &Rules, url: &str) -> Result<(
 
 /// Refuses a page, measured in CSS pixels, that is too large for one picture.
 pub fn check_full_page(width: f64, height: f64, scale: f64) -> Result<()> {
-    let tallest = TALLEST_PICTURE.min(MOST_PIXELS / (width * scale)) / scale;
+    let tallest = TALLEST_PICTURE.min(MAX_PIXELS / (width * scale)) / scale;
     if height <= tallest {
         return Ok(());
     }
@@ -147,7 +147,7 @@ pub trait Backend: Send + Sync {
     async fn open_context(
         &self,
         options: &PageOptions,
-        watch: &Arc<Watch>,
+        tracker: &Arc<PageTracker>,
         rules: &Arc<Rules>,
     ) -> Result<Arc<dyn Driver>>;
     /// The one tab whose address or title holds the words.
@@ -168,7 +168,7 @@ pub trait Driver: Send + Sync {
     async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value>;
     /// Runs the user's script among the page's own, and awaits its result.
     async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value>;
-    /// Returns when the `Watch` has heard of all that has happened. A browser that sends events has told it already.
+    /// Returns when the `PageTracker` has heard of all that has happened. A browser that sends events has told it already.
     async fn catch_up(&self) -> Result<()> {
         Ok(())
     }
@@ -191,7 +191,7 @@ pub trait Driver: Send + Sync {
     }
     async fn answer_dialog(&self, tab: &str, answer: &Dialog) -> Result<()>;
     async fn set_files(&self, input: &Element, files: &[PathBuf]) -> Result<()>;
-    /// With `Some`, the next file picker gets these files instead of opening, and the `Watch` is told.
+    /// With `Some`, the next file picker gets these files instead of opening, and the `PageTracker` is told.
     async fn fill_picker(&self, tab: &str, files: Option<Vec<PathBuf>>) -> Result<()>;
 
     /// A PNG in device pixels.
@@ -206,7 +206,7 @@ pub trait Driver: Send + Sync {
     async fn seed(&self, tab: &str, seed: Seed) -> Result<()>;
     /// Has every document that begins from now on pass this to the in-page `cover`, before it is painted.
     async fn cover_new_documents(&self, covers: &Value) -> Result<()>;
-    /// Brings the tab that the `Watch` has in use to the front, and films it.
+    /// Brings the tab that the `PageTracker` has in use to the front, and films it.
     async fn follow_tab(&self);
     async fn close_tab(&self, tab: &str);
     /// Opens a blank tab in place of one that is stuck, has crashed or has gone.

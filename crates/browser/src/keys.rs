@@ -6,7 +6,7 @@ pub const ALT: u8 = 1;
 pub const CONTROL: u8 = 2;
 pub const META: u8 = 4;
 pub const SHIFT: u8 = 8;
-const MOST_KEYS: usize = 10;
+const MAX_KEYS: usize = 10;
 
 /// Keys whose code is their name, with their Windows key codes.
 #[rustfmt::skip]
@@ -127,8 +127,8 @@ pub fn chord(text: &str) -> Result<Vec<Key>> {
             key => key,
         });
         match end {
-            Some(_) if keys.len() == MOST_KEYS => {
-                let error = Error::invalid(format!("a chord has at most {MOST_KEYS} keys"));
+            Some(_) if keys.len() == MAX_KEYS => {
+                let error = Error::invalid(format!("a chord has at most {MAX_KEYS} keys"));
                 return Err(error.hint("To enter text, use type."));
             }
             Some(at) if rest[at + 1..].trim() == "+" => rest = "+",
@@ -180,7 +180,7 @@ mod tests {
         let words = ["+", "+a", "Shift", " ", "é", "😀", "F1", "ctrl", "\n"];
         crate::fuzz::rounds(2000, |random| {
             let text = crate::fuzz::text(random, &["Control+Shift+K", "cmd + +", "a+b+c+d+e+f+g+h"], &words);
-            let is_sound = |keys: Vec<Key>| keys.len() <= MOST_KEYS && keys.iter().all(|key| !key.key.is_empty());
+            let is_sound = |keys: Vec<Key>| keys.len() <= MAX_KEYS && keys.iter().all(|key| !key.key.is_empty());
             assert!(chord(&text).map_or(true, is_sound), "{text:?}");
         });
     }

@@ -11,7 +11,7 @@ mod connection;
 mod covers;
 mod downloads;
 mod driver;
-mod film;
+mod external;
 mod guard;
 mod keys;
 mod link_intent;
@@ -22,31 +22,31 @@ mod progress;
 mod proxy;
 mod rules;
 mod scratch;
+mod screenshot_poller;
 mod socket;
 mod storage;
 mod storage_merge;
-mod watch;
+mod tracker;
 mod webdriver;
-mod witness;
 
 pub use browser::{Browser, PageOptions};
 pub use clock::Clock;
 pub use covers::Covers;
 pub use driver::ForeignTab;
+pub use external::ExternalPage;
 pub use keys::enters_character;
 pub use link_intent::{LinkShape, has_nonce, is_article, label_is_command, url_is_command};
 pub use locate::{browsers_folder, find_browser, find_channel};
 pub use page::outstanding::Outstanding;
 pub use page::{
-    Choice, Control, Details, Discovery, Done, ListRequest, Listing, Location, Manner, Mismatch, OpenTab, Page, Still,
-    Usage,
+    ActionOptions, ActionResult, Choice, Control, Details, Discovery, ListRequest, Listing, Location, Mismatch,
+    OpenTab, Page, Still, Usage,
 };
 pub use progress::Progress;
 pub use rules::FileRule;
 pub use scratch::Scratch;
 pub use storage::StorageState;
-pub use watch::{Happening, Sink};
-pub use witness::Witness;
+pub use tracker::{PageOutput, Sink};
 
 #[cfg(test)]
 #[path = "../../../__test__/support/fuzz.rs"]

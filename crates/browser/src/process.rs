@@ -17,8 +17,8 @@ use self::system::Group;
 use crate::Scratch;
 
 const LINES_KEPT: usize = 12;
-const EXIT_PATIENCE: Duration = Duration::from_secs(2);
-pub const START_PATIENCE: Duration = Duration::from_secs(60);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
+pub const START_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What to tell someone whose browser would not start.
 pub struct Fixes {
@@ -75,8 +75,8 @@ impl Processes {
         sign: impl Fn() -> Sign,
     ) -> Result<(Self, T)> {
         let began = Instant::now();
-        while began.elapsed() < START_PATIENCE && !self.has_ended() {
-            if let Ok(Some(found)) = tokio::time::timeout(START_PATIENCE, sign()).await {
+        while began.elapsed() < START_TIMEOUT && !self.has_ended() {
+            if let Ok(Some(found)) = tokio::time::timeout(START_TIMEOUT, sign()).await {
                 return Ok((self, found));
             }
             tokio::time::sleep(Duration::from_millis(10)).await;
@@ -124,7 +124,7 @@ impl Processes {
     /// A browser's helper processes share its stderr, and write to its profile until they end.
     fn wait_for_silence(&self) {
         let began = Instant::now();
-        while self.members.iter().any(|member| !member.stderr_reader.is_finished()) && began.elapsed() < EXIT_PATIENCE {
+        while self.members.iter().any(|member| !member.stderr_reader.is_finished()) && began.elapsed() < EXIT_TIMEOUT {
             thread::sleep(Duration::from_millis(4));
         }
     }

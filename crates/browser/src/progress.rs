@@ -6,7 +6,7 @@ use clickcast_model::{Error, ErrorCode, Result};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-const LEAST_LIMIT: Duration = Duration::from_secs(15);
+const MIN_LIMIT: Duration = Duration::from_secs(15);
 
 #[derive(Debug, Clone)]
 pub struct Progress {
@@ -36,7 +36,7 @@ impl Progress {
 
     /// For work that has to go on whatever state the page is in.
     pub(crate) async fn limit<T>(&self, what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let limited = tokio::time::timeout(self.timeout.max(LEAST_LIMIT), work);
+        let limited = tokio::time::timeout(self.timeout.max(MIN_LIMIT), work);
         self.cancel.run_until_cancelled(limited).await.ok_or_else(cancelled)?.map_err(|_| self.timed_out(what))?
     }
 

@@ -57,7 +57,7 @@ fn merge<T: Entry>(saved: &[T], before: &[T], now: &[T]) -> Vec<T> {
         _ => Some(theirs),
     });
     // What is unchanged here and absent there was removed by another browser, and stays removed.
-    let added = now.iter().filter(|ours| find(saved, *ours).is_none() && !holds(before, *ours));
+    let added = now.iter().filter(|ours| find(saved, ours).is_none() && !holds(before, ours));
     updated.chain(added).cloned().collect()
 }
 

@@ -53,10 +53,10 @@ pub enum News {
     Failed(Error),
 }
 
-pub fn feed() -> (Sink, Feed) {
+pub fn feed() -> (Sink, FrameReceiver) {
     let (sender, updates) = mpsc::channel();
     let queued = Arc::new(AtomicUsize::new(0));
-    let feed = Feed { updates, queued: Arc::clone(&queued), stalled: false, held: None };
+    let feed = FrameReceiver { updates, queued: Arc::clone(&queued), stalled: false, held: None };
     (Sink { sender, queued }, feed)
 }
 
@@ -85,14 +85,14 @@ impl Sink {
 }
 
 /// Ends once every sink has been dropped.
-pub struct Feed {
+pub struct FrameReceiver {
     updates: mpsc::Receiver<Update>,
     queued: Arc<AtomicUsize>,
     stalled: bool,
     held: Option<Update>,
 }
 
-impl Iterator for Feed {
+impl Iterator for FrameReceiver {
     type Item = Update;
 
     fn next(&mut self) -> Option<Update> {

@@ -65,10 +65,10 @@ pub fn frame_from_bgra(size: Size, stride: usize, bytes: &[u8]) -> Result<Frame>
 }
 
 /// `open` runs on the filming thread, and gives what takes each new picture. `survey` may be slow, so it has another.
-pub fn film<Take: FnMut() -> Result<Option<Frame>>>(
+pub fn film<StepSegment: FnMut() -> Result<Option<Frame>>>(
     fps: u32,
     sink: Sink,
-    open: impl FnOnce() -> Result<Take> + Send + 'static,
+    open: impl FnOnce() -> Result<StepSegment> + Send + 'static,
     survey: impl Fn() -> Presence + Send + 'static,
 ) -> Result<Running> {
     let running = Arc::new(());

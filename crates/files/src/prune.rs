@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    recordings::{self, KeptRecording, RecordingStatus},
+    recordings::{self, RecordingStatus, SavedRecording},
     store::{ledger, real, store_folder},
 };
 
@@ -54,7 +54,7 @@ pub struct Artifact {
 /// What was removed, or would be.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Pruned {
-    pub recordings: Vec<KeptRecording>,
+    pub recordings: Vec<SavedRecording>,
     pub artifacts: Vec<Artifact>,
 }
 

@@ -44,7 +44,7 @@ struct About {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct KeptRecording {
+pub struct SavedRecording {
     pub id: String,
     pub label: String,
     pub status: RecordingStatus,
@@ -79,13 +79,13 @@ fn shelf() -> PathBuf {
 }
 
 /// An entry that is being recorded into.
-pub struct Keeping {
+pub struct RecordingLock {
     pub id: String,
     label: String,
     lock: File,
 }
 
-impl Keeping {
+impl RecordingLock {
     pub fn begin(label: &str) -> Result<Self> {
         let stamp = humantime::format_rfc3339_seconds(SystemTime::now())
             .to_string()
@@ -115,10 +115,10 @@ impl Keeping {
         shelf().join(&self.id).join(RECORDING)
     }
 
-    pub fn complete(self) -> Result<KeptRecording> {
+    pub fn complete(self) -> Result<SavedRecording> {
         write_about(&shelf().join(&self.id), &self.label, RecordingStatus::Complete)?;
         // Read while it is locked, since a prune may take it at once.
-        let kept = get(&self.id).map(|kept| KeptRecording { status: RecordingStatus::Complete, ..kept });
+        let kept = get(&self.id).map(|kept| SavedRecording { status: RecordingStatus::Complete, ..kept });
         // Closing would not do it while a child that is being started shares the file.
         self.lock.unlock().ok();
         kept
@@ -151,7 +151,7 @@ fn is_locked(entry: &Path) -> bool {
     File::open(entry.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_err())
 }
 
-pub fn get(id: &str) -> Result<KeptRecording> {
+pub fn get(id: &str) -> Result<SavedRecording> {
     let missing =
         || Error::invalid(format!("there is no recording {id:?}")).hint("`clickcast recordings` lists the kept ones.");
     let entry = entry_of(id).ok_or_else(missing)?;
@@ -161,7 +161,7 @@ pub fn get(id: &str) -> Result<KeptRecording> {
     let path = entry.join(RECORDING);
     let recording = Recording::open(&path).ok();
     let sizes = fs::read_dir(&path).into_iter().flatten().flatten().filter_map(|file| file.metadata().ok());
-    let kept = KeptRecording {
+    let kept = SavedRecording {
         id: id.into(),
         label,
         status: match status {
@@ -179,7 +179,7 @@ pub fn get(id: &str) -> Result<KeptRecording> {
 }
 
 /// The newest first.
-pub fn list() -> Vec<KeptRecording> {
+pub fn list() -> Vec<SavedRecording> {
     let entries = fs::read_dir(shelf()).into_iter().flatten().flatten();
     let mut kept: Vec<_> = entries.filter_map(|entry| get(entry.file_name().to_str()?).ok()).collect();
     kept.sort_by(|a, b| (b.began, &b.id).cmp(&(a.began, &a.id)));
@@ -196,7 +196,7 @@ pub fn footage(source: &str) -> Result<Footage> {
     Footage::open(&folder_of(source).filter(|_| !Path::new(source).exists()).unwrap_or(source.into()))
 }
 
-fn stopped(id: &str) -> Result<KeptRecording> {
+fn stopped(id: &str) -> Result<SavedRecording> {
     let kept = get(id)?;
     if kept.status == RecordingStatus::Recording {
         return Err(Error::invalid(format!("{id} is still being recorded")).hint("Stop it first."));
@@ -204,7 +204,7 @@ fn stopped(id: &str) -> Result<KeptRecording> {
     Ok(kept)
 }
 
-pub fn delete(id: &str) -> Result<KeptRecording> {
+pub fn delete(id: &str) -> Result<SavedRecording> {
     let kept = stopped(id)?;
     remove(id)?;
     Ok(kept)
@@ -237,7 +237,7 @@ pub fn sweep_deleted() {
 }
 
 /// Checks that an interrupted recording reads to its end, and marks it as whole.
-pub fn recover(id: &str) -> Result<KeptRecording> {
+pub fn recover(id: &str) -> Result<SavedRecording> {
     let kept = stopped(id)?;
     if kept.status == RecordingStatus::Interrupted {
         store::tidy(&kept.path)?;

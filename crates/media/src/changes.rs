@@ -22,9 +22,9 @@ const LOSSLESS_NOISE: u8 = 0;
 
 /// A picture, reduced to a few hundred numbers.
 #[derive(Debug, Clone, Default)]
-pub struct Glance(pub Vec<u8>);
+pub struct Thumbnail(pub Vec<u8>);
 
-impl Glance {
+impl Thumbnail {
     /// From 0, the same, to 1.
     pub fn distance(&self, other: &Self) -> f64 {
         distance(&self.0, &other.0, 1)
@@ -37,7 +37,7 @@ pub struct Change {
     /// From 0 to 1.
     pub amount: f64,
     /// The picture from then on.
-    pub after: Glance,
+    pub after: Thumbnail,
 }
 
 /// The span's first frame, with an amount of 0, and then each frame that differs from the one before.
@@ -55,7 +55,11 @@ pub fn changes(
         let cells = averages(frame, area, FINE);
         let amount = distance(&before, &cells, noise);
         if amount > 0.0 || found.is_empty() {
-            found.push(Change { time: footage.time_of(index), amount, after: Glance(averages(frame, area, COARSE)) });
+            found.push(Change {
+                time: footage.time_of(index),
+                amount,
+                after: Thumbnail(averages(frame, area, COARSE)),
+            });
         }
         before = cells;
         Ok(())

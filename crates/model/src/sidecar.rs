@@ -12,7 +12,7 @@ use crate::{
     gates::StillNotes,
     settings::GridStyle,
     step::{Status, Step},
-    timeline::{ConsoleLevel, Event, EventKind, Filming},
+    timeline::{CaptureInfo, ConsoleLevel, Event, EventKind},
 };
 
 pub const SCHEMA_VERSION: u32 = 4;
@@ -188,7 +188,7 @@ pub struct Timeline {
     pub browser: String,
     /// Left out when another tool drove the browser.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub capture: Option<Filming>,
+    pub capture: Option<CaptureInfo>,
     /// Device pixels per CSS pixel in the steps' frames.
     pub scale: f64,
     /// In order of time.

@@ -154,7 +154,7 @@ pub struct AccessibleState {
 
 /// What a tour kept away from.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Restraint {
+pub struct Skipped {
     pub left_alone: Vec<LeftAlone>,
     pub blocked: Vec<Blocked>,
 }
@@ -185,7 +185,7 @@ pub struct Advisory {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TourNotes {
     #[serde(flatten)]
-    pub restraint: Restraint,
+    pub restraint: Skipped,
     pub advisories: Vec<Advisory>,
 }
 
@@ -211,7 +211,7 @@ pub struct SiteMap {
     /// Its step numbers are positions in `pages`.
     pub graph: Graph,
     #[serde(flatten)]
-    pub restraint: Restraint,
+    pub restraint: Skipped,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

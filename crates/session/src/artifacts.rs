@@ -23,7 +23,7 @@ use clickcast_model::{
     sidecar::{self, Annotate, Graph, GridRecord, Media, Sidecar, SkipReason, StepRecord, Timeline},
     step::Status,
     text::cut,
-    timeline::{EventKind, Filming, normalize},
+    timeline::{CaptureInfo, EventKind, normalize},
 };
 use clickcast_report::gates::{STEADY_EXTENSION, failed_gates};
 
@@ -35,7 +35,7 @@ use crate::{
 
 const SHEET_QUALITY: u8 = 85;
 
-pub struct Production {
+pub struct ArtifactWriter {
     out: PathBuf,
     settings: ReelSettings,
     options: SidecarOptions,
@@ -49,7 +49,7 @@ pub struct Production {
     pub warnings: Vec<String>,
 }
 
-pub struct Produced {
+pub struct Artifacts {
     format: Format,
     failed_gates: Vec<String>,
     pub reel: ReelSummary,
@@ -58,7 +58,7 @@ pub struct Produced {
 }
 
 /// What a sidecar says that its recording does not know.
-pub struct Credits {
+pub struct RunMetadata {
     pub redactor: Redactor,
     pub engine: String,
     pub browser: String,
@@ -66,10 +66,10 @@ pub struct Credits {
     pub stills: Vec<StillNotes>,
 }
 
-impl Credits {
+impl RunMetadata {
     pub fn of(session: &Session) -> Self {
         Self {
-            redactor: session.journal.redactor.lock().clone(),
+            redactor: session.event_log.redactor.lock().clone(),
             engine: session.settings.launch.engine.to_string(),
             browser: session.browser.version(),
             duration: session.clock.now(),
@@ -78,7 +78,7 @@ impl Credits {
     }
 }
 
-impl Produced {
+impl Artifacts {
     /// As for a run in which every step worked.
     pub fn outcome(&self, began: Instant) -> RunOutcome {
         let worked =
@@ -118,7 +118,7 @@ fn sweep_frames_beside(out: &Path) {
     }
 }
 
-impl Production {
+impl ArtifactWriter {
     /// The reel is rendered from now on, as fast as the recording grows.
     pub fn start(recording: Recording, plan: ReelPlan, options: SidecarOptions) -> Result<Self> {
         let out = plan.out.clone();
@@ -211,23 +211,24 @@ impl Production {
         self,
         session: &Session,
         amend: impl FnOnce(&mut Sidecar, &Redactor) -> Result<()>,
-    ) -> Result<Produced> {
+    ) -> Result<Artifacts> {
         session.page.close().await;
         let browser = session.owns_browser.then(|| session.browser.clone());
         let closing = browser.map(|browser| tokio::spawn(async move { browser.close().await }));
-        let produced = session.journal.recorder.finish().and_then(|()| self.finish(&Credits::of(session), amend));
+        let artifacts =
+            session.event_log.recorder.finish().and_then(|()| self.finish(&RunMetadata::of(session), amend));
         if let Some(closing) = closing {
             closing.await.map_err(Error::internal)?;
         }
-        produced
+        artifacts
     }
 
     /// Blocks until the recording has ended and the reel is whole. `amend` has the last word on the sidecar.
     pub fn finish(
         mut self,
-        credits: &Credits,
+        metadata: &RunMetadata,
         amend: impl FnOnce(&mut Sidecar, &Redactor) -> Result<()>,
-    ) -> Result<Produced> {
+    ) -> Result<Artifacts> {
         // The reel and the steps are worth having even when there is nothing to analyse.
         let analysis = self.study();
         let unchecked = analysis.as_ref().err().filter(|_| self.gates.contains(&FailOn::Flicker));
@@ -244,17 +245,17 @@ impl Production {
             fps: self.settings.fps,
         };
         let mut sidecar = Sidecar {
-            warnings: self.warnings.iter().map(|warning| credits.redactor.text(warning)).collect(),
+            warnings: self.warnings.iter().map(|warning| metadata.redactor.text(warning)).collect(),
             feedback: self.options.with_feedback.then(clickcast_report::support::feedback),
-            ..sidecar_of(credits, &self.recording, &self.steps, media, self.settings.grid)?
+            ..sidecar_of(metadata, &self.recording, &self.steps, media, self.settings.grid)?
         };
         if let Some(timeline) = &mut sidecar.timeline {
-            let Analysis { findings, warnings, .. } = credits.redactor.all(&analysis)?;
+            let Analysis { findings, warnings, .. } = metadata.redactor.all(&analysis)?;
             (timeline.findings, timeline.warnings) = (findings, warnings);
         }
         let failed_gates: Vec<_> = failed_gates(&self.gates, &sidecar).into_iter().chain(unchecked).collect();
         sidecar.errors.clone_from(&failed_gates);
-        amend(&mut sidecar, &credits.redactor)?;
+        amend(&mut sidecar, &metadata.redactor)?;
         let sidecar_path = self.options.write.then(|| beside(&self.out, ".json"));
         let frames = self.frames.map(StagedFolder::finish).transpose()?;
         let stage = |path| StagedFile::new(path)?.holding(sidecar::to_ascii_json(&sidecar)?.as_bytes());
@@ -262,27 +263,27 @@ impl Production {
         for whole in [frames, Some(whole_reel), json].into_iter().flatten() {
             whole.commit()?;
         }
-        Ok(Produced { format: self.settings.format, failed_gates, reel, sidecar, sidecar_path })
+        Ok(Artifacts { format: self.settings.format, failed_gates, reel, sidecar, sidecar_path })
     }
 }
 
 pub fn sidecar_of(
-    credits: &Credits,
+    metadata: &RunMetadata,
     recording: &Recording,
     steps: &[StepRecord],
     media: Media,
     grid: Option<Grid>,
 ) -> Result<Sidecar> {
-    let (meta, redactor) = (recording.meta(), &credits.redactor);
+    let (meta, redactor) = (recording.meta(), &metadata.redactor);
     let events: Vec<_> = recording.events().collect::<Result<_>>()?;
     let timeline = Timeline {
         version: sidecar::TIMELINE_VERSION,
-        browser: credits.browser.clone(),
-        capture: Filming::of(&events),
+        browser: metadata.browser.clone(),
+        capture: CaptureInfo::of(&events),
         scale: meta.scale,
         tour: None,
         findings: Vec::new(),
-        stills: credits.stills.clone(),
+        stills: metadata.stills.clone(),
         warnings: Vec::new(),
         events: normalize(events),
     };
@@ -292,10 +293,10 @@ pub fn sidecar_of(
         schema_version: sidecar::SCHEMA_VERSION,
         clickcast_version: VERSION.into(),
         url: None,
-        engine: credits.engine.clone(),
+        engine: metadata.engine.clone(),
         viewport: [meta.viewport.width, meta.viewport.height],
         started_at: humantime::format_rfc3339_micros(meta.started_at).to_string().replace('Z', "+00:00"),
-        duration_s: (credits.duration * 1e3).round() / 1e3,
+        duration_s: (metadata.duration * 1e3).round() / 1e3,
         media,
         discovered_elements: Vec::new(),
         graph: Graph::of(&steps),

@@ -6,12 +6,12 @@ use clickcast_model::{Error, ErrorCode, Result, request::Notice};
 use tokio_util::sync::CancellationToken;
 
 #[derive(Clone)]
-pub struct Control {
+pub struct CallContext {
     pub cancel: CancellationToken,
     pub notify: Arc<dyn Fn(Notice) + Send + Sync>,
 }
 
-impl Control {
+impl CallContext {
     pub fn warn(&self, warnings: &[String]) {
         warnings.iter().cloned().for_each(|message| (self.notify)(Notice::Warning { message }));
     }

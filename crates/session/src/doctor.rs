@@ -15,7 +15,7 @@ use clickcast_model::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Control, plan::plan_settings};
+use crate::{CallContext, plan::plan_settings};
 
 /// Look at the browser that these settings choose.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -56,8 +56,8 @@ pub fn install_target(request: &DoctorRequest) -> Result<InstallTarget> {
     Ok(InstallTarget { engine: settings.launch.engine, folder: browsers_folder(), headful: settings.launch.headful })
 }
 
-pub async fn doctor(request: DoctorRequest, control: &Control) -> Result<Diagnosis> {
-    control.unless_cancelled(diagnose(request)).await
+pub async fn doctor(request: DoctorRequest, call_context: &CallContext) -> Result<Diagnosis> {
+    call_context.unless_cancelled(diagnose(request)).await
 }
 
 async fn diagnose(request: DoctorRequest) -> Result<Diagnosis> {

@@ -1,6 +1,6 @@
 //! The way into a recording that is made live. Secrets are taken out here.
 
-use clickcast_browser::Happening;
+use clickcast_browser::PageOutput;
 use clickcast_media::store::Recorder;
 use clickcast_model::{
     redact::Redactor,
@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 /// Of events that nobody has asked for, the oldest go. The recording keeps them all.
 const RECENT_LIMIT: usize = 5000;
 
-pub struct Journal {
+pub struct EventLog {
     pub recorder: Recorder,
     pub redactor: Mutex<Redactor>,
     state: Mutex<State>,
@@ -28,17 +28,17 @@ struct State {
     copy: Option<(Recorder, f64)>,
 }
 
-impl Journal {
+impl EventLog {
     pub fn new(recorder: Recorder, redactor: Redactor) -> Self {
         Self { recorder, redactor: Mutex::new(redactor), state: Mutex::default() }
     }
 
-    pub fn receive(&self, happening: Happening) {
-        match happening {
-            Happening::Frame { time, png } => self.frame(time, png),
-            Happening::Event { time, kind } => self.write(time, kind),
-            Happening::Secret(text) => self.redactor.lock().start_typing(&text),
-            Happening::SecretValue(text) => self.redactor.lock().learn(&text),
+    pub fn receive(&self, output: PageOutput) {
+        match output {
+            PageOutput::Frame { time, png } => self.frame(time, png),
+            PageOutput::Event { time, kind } => self.write(time, kind),
+            PageOutput::Secret(text) => self.redactor.lock().start_typing(&text),
+            PageOutput::SecretValue(text) => self.redactor.lock().learn(&text),
         }
     }
 

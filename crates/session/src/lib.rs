@@ -16,7 +16,7 @@ pub mod tour;
 mod typed;
 mod unrecorded;
 
-pub use call::Control;
+pub use call::CallContext;
 pub use shot::shot;
 
 #[cfg(test)]

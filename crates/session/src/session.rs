@@ -7,8 +7,8 @@ use std::{
 };
 
 use clickcast_browser::{
-    Browser, Clock, Done, FileRule, Location, Manner, Page, PageOptions, Progress, Scratch, Still, StorageState,
-    enters_character,
+    ActionOptions, ActionResult, Browser, Clock, FileRule, Location, Page, PageOptions, Progress, Scratch, Still,
+    StorageState, enters_character,
 };
 use clickcast_files::{input, store::store_folder};
 use clickcast_media::{
@@ -23,16 +23,16 @@ use clickcast_model::{
     sidecar::{PageState, SkipReason, StepRecord, step_args},
     step::{Status, Step},
     text::cut,
-    timeline::{BlindSpot, Event, EventKind, Filming},
+    timeline::{BlindSpot, CaptureInfo, Event, EventKind},
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{event_log::Journal, secrets, stills::Stills, typed};
+use crate::{event_log::EventLog, secrets, stills::Stills, typed};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_STATE_MB: u64 = 64;
 /// After Ctrl-C, how long the page gets to give a last picture.
-const PARTING_PATIENCE: Duration = Duration::from_millis(1500);
+const LAST_SCREENSHOT_TIMEOUT: Duration = Duration::from_millis(1500);
 /// Seconds from a page's settling to the frame that shows it.
 const PAINT_LATENCY: f64 = 0.04;
 const CAPTION_DETAIL: usize = 60;
@@ -42,7 +42,7 @@ pub struct Session {
     /// False if other sessions use the browser too.
     pub owns_browser: bool,
     pub page: Page,
-    pub journal: Arc<Journal>,
+    pub event_log: Arc<EventLog>,
     pub clock: Clock,
     pub settings: Settings,
     /// Nothing if steps end without a picture.
@@ -94,7 +94,7 @@ pub struct Executed {
     /// Without its frames, and not yet redacted.
     pub record: StepRecord,
     pub error: Option<Error>,
-    pub done: Done,
+    pub done: ActionResult,
     /// The settled page, as a PNG.
     pub picture: Option<Vec<u8>>,
     /// The same with videos and the like covered, for `diff`.
@@ -149,9 +149,9 @@ impl Session {
             rate: None,
         };
         let folder = folder.unwrap_or_else(|| scratch.path().join("recording"));
-        let journal = Arc::new(Journal::new(Recorder::bounded(&folder, meta, bounds)?, redactor));
-        let receiver = journal.clone();
-        let sink = Arc::new(move |happening| receiver.receive(happening));
+        let event_log = Arc::new(EventLog::new(Recorder::bounded(&folder, meta, bounds)?, redactor));
+        let receiver = event_log.clone();
+        let sink = Arc::new(move |output| receiver.receive(output));
         let page = browser
             .open_page(PageOptions {
                 settings: settings.context.clone(),
@@ -165,7 +165,7 @@ impl Session {
                 guarded,
             })
             .await?;
-        page.cover_secrets(journal.redactor.lock().secrets());
+        page.cover_secrets(event_log.redactor.lock().secrets());
         let progress = Progress::new(DEFAULT_TIMEOUT, &CancellationToken::new());
         if let Err(error) = page.start_covering(&settings.context.mask, &progress).await {
             page.close().await;
@@ -175,7 +175,7 @@ impl Session {
             browser,
             owns_browser: shared.is_none(),
             page,
-            journal,
+            event_log,
             clock,
             settings,
             stills: stills.then(Stills::default),
@@ -187,17 +187,17 @@ impl Session {
     pub fn note_filming(&self) {
         let (engine, method) = (self.settings.launch.engine, self.browser.capture_method());
         let rate = self.page.capture_rate().map(|rate| (rate * 10.0).round() / 10.0);
-        self.journal.write(self.clock.now(), EventKind::Filming(Filming { engine, method, rate }));
+        self.event_log.write(self.clock.now(), EventKind::CaptureInfo(CaptureInfo { engine, method, rate }));
     }
 
     /// The caveats that bear on a sidecar's steps. Whatever depends on layout shifts says so itself.
     pub fn run_warnings(&self) -> Vec<String> {
-        [self.journal.caveats(|spot| spot != Some(BlindSpot::LayoutShifts)), self.mask_warnings()].concat()
+        [self.event_log.caveats(|spot| spot != Some(BlindSpot::LayoutShifts)), self.mask_warnings()].concat()
     }
 
     /// The caveats that bear on the page itself, for uses that keep no timeline.
     pub fn page_warnings(&self) -> Vec<String> {
-        [self.journal.caveats(|spot| spot.is_none()), self.mask_warnings()].concat()
+        [self.event_log.caveats(|spot| spot.is_none()), self.mask_warnings()].concat()
     }
 
     fn mask_warnings(&self) -> Vec<String> {
@@ -214,7 +214,7 @@ impl Session {
 
     /// What to call a step whose typing has not been seen to reach an ordinary field.
     pub fn caption(&self, step: &Step) -> String {
-        let redactor = self.journal.redactor.lock();
+        let redactor = self.event_log.redactor.lock();
         let label = step.label.clone().filter(|label| !typed::is_quoted_in(label, step));
         caption(&Step { label, ..step.clone() }, &redactor, false)
     }
@@ -224,20 +224,21 @@ impl Session {
         &self,
         index: usize,
         step: &Step,
-        manner: Manner,
+        action_options: ActionOptions,
         cancel: &CancellationToken,
     ) -> Result<Executed> {
         {
-            let mut redactor = self.journal.redactor.lock();
+            let mut redactor = self.event_log.redactor.lock();
             secrets::learn_from_step(&mut redactor, step);
             typed::withhold(&mut redactor, step);
             self.page.cover_secrets(redactor.secrets());
         }
-        let position = self.journal.begin_step();
+        let position = self.event_log.begin_step();
         let began = self.clock.now();
-        let outcome = self.perform(step, manner, cancel).await;
+        let outcome = self.perform(step, action_options, cancel).await;
         let duration_ms = ((self.clock.now() - began) * 1e6).round() / 1e3;
-        let (done, mut error) = outcome.map_or_else(|error| (Done::default(), Some(error)), |done| (done, None));
+        let (done, mut error) =
+            outcome.map_or_else(|error| (ActionResult::default(), Some(error)), |done| (done, None));
 
         let settled = self.clock.now();
         self.note_filming();
@@ -250,26 +251,26 @@ impl Session {
         let end = self.clock.now() + if self.stills.is_some() { 0.0 } else { PAINT_LATENCY };
         let picture = picture.map(|Still { png, live, .. }| {
             // If the film has gone on meanwhile, the picture is the older of the two, and would show as a flicker.
-            if self.journal.latest_frame() < settled {
-                self.journal.frame(end, live.unwrap_or_else(|| png.clone()));
+            if self.event_log.latest_frame() < settled {
+                self.event_log.frame(end, live.unwrap_or_else(|| png.clone()));
             }
             png
         });
         let unanswered = self.page.unanswered();
         let redactor = {
-            let mut redactor = self.journal.redactor.lock();
+            let mut redactor = self.event_log.redactor.lock();
             redactor.stop_typing(unanswered.into_iter().map(|(_, url)| url));
             typed::confirm(&mut redactor, step, &done.plain);
             typed::redactor_for(&redactor, step)
         };
 
         let (status, skip_reason) = verdict(step, &done, error.as_ref());
-        let events = self.journal.take_recent();
+        let events = self.event_log.take_recent();
         let (action, caption) = (step.action.name().to_owned(), caption(step, &redactor, true));
         let hold = if step.dwell > 0.0 { 0.0 } else { self.settings.reel.dwell };
         let error = error.map(|error| redactor.all(&error)).transpose()?;
         let code = error.as_ref().map(|error| error.code);
-        self.journal.write(began, EventKind::Step { action: action.clone(), caption, status, end, hold });
+        self.event_log.write(began, EventKind::Step { action: action.clone(), caption, status, end, hold });
 
         let step = &typed::conceal(&redactor, step);
         let said =
@@ -291,13 +292,18 @@ impl Session {
         Ok(Executed { record, error, done, picture, steady, events })
     }
 
-    async fn perform(&self, step: &Step, manner: Manner, cancel: &CancellationToken) -> Result<Done> {
+    async fn perform(
+        &self,
+        step: &Step,
+        action_options: ActionOptions,
+        cancel: &CancellationToken,
+    ) -> Result<ActionResult> {
         let timeout = step.timeout_ms.map_or(DEFAULT_TIMEOUT, |ms| Duration::from_millis(ms.into()));
         let progress = Progress::new(timeout, cancel);
         if self.settings.context.slowmo > 0 {
             progress.sleep(Duration::from_millis(self.settings.context.slowmo.into())).await?;
         }
-        let done = self.page.perform(step, manner, &progress.renewed(timeout)).await?;
+        let done = self.page.perform(step, action_options, &progress.renewed(timeout)).await?;
         if let (Action::Screenshot(Screenshot { path: Some(path), .. }), Some(png)) = (&step.action, &done.screenshot) {
             clickcast_files::store::real(Path::new(path))
                 .as_deref()
@@ -328,7 +334,7 @@ impl Session {
         let looking = async { tokio::join!(still, self.page.location(&progress)) };
         let parting = async {
             cancel.cancelled().await;
-            tokio::time::sleep(PARTING_PATIENCE).await;
+            tokio::time::sleep(LAST_SCREENSHOT_TIMEOUT).await;
         };
         tokio::select! {
             seen = looking => seen,
@@ -353,7 +359,7 @@ fn caption(step: &Step, redactor: &Redactor, has_run: bool) -> String {
     }
 }
 
-fn verdict(step: &Step, done: &Done, error: Option<&Error>) -> (Status, Option<SkipReason>) {
+fn verdict(step: &Step, done: &ActionResult, error: Option<&Error>) -> (Status, Option<SkipReason>) {
     match error.map(|error| error.code) {
         None if done.no_reaction => (Status::Skipped, Some(SkipReason::OptionalNoReaction)),
         None => (Status::Ok, None),

@@ -9,17 +9,17 @@ use clickcast_media::{
 use clickcast_model::{Result, request::ShotOutcome};
 
 use crate::{
-    Control,
+    CallContext,
     plan::ShotPlan,
     session::DEFAULT_TIMEOUT,
     unrecorded::{self, Purpose},
 };
 
-pub async fn shot(plan: ShotPlan, control: Control) -> Result<ShotOutcome> {
-    let mut png = unrecorded::with_session(plan.settings.clone(), Purpose::Picture, &control, async |session| {
-        match unrecorded::open(session, &plan.url, Some(plan.wait.clone()), &control).await?.picture {
+pub async fn shot(plan: ShotPlan, call_context: CallContext) -> Result<ShotOutcome> {
+    let mut png = unrecorded::with_session(plan.settings.clone(), Purpose::Picture, &call_context, async |session| {
+        match unrecorded::open(session, &plan.url, Some(plan.wait.clone()), &call_context).await?.picture {
             Some(png) if !plan.full_page => Ok(png),
-            _ => session.page.screenshot(plan.full_page, &Progress::new(DEFAULT_TIMEOUT, &control.cancel)).await,
+            _ => session.page.screenshot(plan.full_page, &Progress::new(DEFAULT_TIMEOUT, &call_context.cancel)).await,
         }
     })
     .await?;

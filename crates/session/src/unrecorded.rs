@@ -1,6 +1,6 @@
 //! Sessions that film nothing and keep nothing.
 
-use clickcast_browser::{Manner, Scratch};
+use clickcast_browser::{ActionOptions, Scratch};
 use clickcast_files::config;
 use clickcast_model::{
     Result,
@@ -11,7 +11,7 @@ use clickcast_model::{
 };
 
 use crate::{
-    Control,
+    CallContext,
     plan::plan_settings,
     session::{Executed, Session, SessionOptions},
 };
@@ -26,17 +26,17 @@ pub enum Purpose {
     Tour,
 }
 
-pub fn settings(flags: &Options, control: &Control) -> Result<Settings> {
+pub fn settings(flags: &Options, call_context: &CallContext) -> Result<Settings> {
     let mut warnings = Vec::new();
     let layers = config::layers(flags, &mut warnings)?;
-    control.warn(&warnings);
+    call_context.warn(&warnings);
     plan_settings(&layers)
 }
 
 pub async fn with_session<T>(
     settings: Settings,
     purpose: Purpose,
-    control: &Control,
+    call_context: &CallContext,
     work: impl AsyncFnOnce(&Session) -> Result<T>,
 ) -> Result<T> {
     let unwanted = Scratch::new()?;
@@ -47,16 +47,16 @@ pub async fn with_session<T>(
         downloads: unwanted.path().into(),
         ..SessionOptions::new(settings, Redactor::default())
     };
-    let session = control.unless_cancelled(Session::start(options)).await?;
+    let session = call_context.unless_cancelled(Session::start(options)).await?;
     let outcome = work(&session).await;
-    control.warn(&session.page_warnings());
+    call_context.warn(&session.page_warnings());
     session.close().await;
     outcome
 }
 
 /// Opens an address that is no scenario's step.
-pub async fn open(session: &Session, url: &str, wait: Option<Wait>, control: &Control) -> Result<Executed> {
+pub async fn open(session: &Session, url: &str, wait: Option<Wait>, call_context: &CallContext) -> Result<Executed> {
     let step = Step { wait, ..Action::Goto(Goto { url: url.into(), retries: 0, status: None }).into() };
-    let executed = session.execute(0, &step, Manner::default(), &control.cancel).await?;
+    let executed = session.execute(0, &step, ActionOptions::default(), &call_context.cancel).await?;
     executed.error.clone().map_or(Ok(executed), |error| Err(error.without_step_hint()))
 }

@@ -4,7 +4,7 @@ import { withBrowser } from '../browser';
 import type { Command } from '../command';
 import { browserFlags, failOnFlag, flagFor, gridFlags, networkFlags, reelFlags, sidecarFlags, verboseFlag } from '../flags';
 import { completionEvent, kilobytes, reportProblems } from '../outcome';
-import { reportRestraint, tourFlags } from '../tour';
+import { reportSkipped, tourFlags } from '../tour';
 
 export const auto: Command<AutoRequest & { emitEvents?: boolean }> = {
   name: 'auto',
@@ -31,7 +31,7 @@ export const auto: Command<AutoRequest & { emitEvents?: boolean }> = {
       const reel = `${kilobytes(size_bytes)}, ${frame_count} frames, ${duration_s.toFixed(1)}s reel`;
       terminal.result(`✔ ${out} (${reel}, ${pages} page(s), ${clicks} clicks, wall ${wall_s.toFixed(1)}s)`);
       if (sidecar_path) terminal.result(`  sidecar: ${sidecar_path}`);
-      reportRestraint(outcome, sidecar_path, terminal);
+      reportSkipped(outcome, sidecar_path, terminal);
       for (const { id, message } of outcome.advisories) terminal.warn(`${message} [${id}]`);
     }
     reportProblems(outcome, terminal);

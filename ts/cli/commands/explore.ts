@@ -3,7 +3,7 @@ import type { ExploreRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command } from '../command';
 import { browserFlags, flagFor, networkFlags, verboseFlag } from '../flags';
-import { reportRestraint, tourFlags } from '../tour';
+import { reportSkipped, tourFlags } from '../tour';
 
 export const explore: Command<ExploreRequest> = {
   name: 'explore',
@@ -26,7 +26,7 @@ export const explore: Command<ExploreRequest> = {
     const graph = `${map.graph.nodes.length} nodes, ${map.graph.edges.length} edges`;
     terminal.result(`✔ ${out} (${graph}, ${map.pages.length} page(s) explored, wall ${map.wall_s.toFixed(1)}s)`);
     if (request.mermaid) terminal.result(`  mermaid: ${request.mermaid}`);
-    reportRestraint(map, out, terminal);
+    reportSkipped(map, out, terminal);
     for (const warning of warnings) terminal.warn(warning);
   },
 };

@@ -2,12 +2,12 @@
 
 use clickcast_model::{text::plain, timeline::BlindSpot};
 
-use super::Live;
+use super::AgentSession;
 
-impl Live {
+impl AgentSession {
     fn untold_caveats(&mut self) -> Vec<String> {
         let Some(session) = &self.session else { return Vec::new() };
-        let all = session.journal.caveats(|_| true);
+        let all = session.event_log.caveats(|_| true);
         let told = std::mem::replace(&mut self.caveats_told, all.len());
         all.iter().skip(told).map(|message| plain(message)).collect()
     }
@@ -25,7 +25,7 @@ impl Live {
 
     /// A log that the engine cannot keep must not read as one in which nothing happened.
     pub fn with_blind_spot(&self, spot: BlindSpot, log: String) -> String {
-        let reasons = self.session.iter().flat_map(|session| session.journal.caveats(|own| own == Some(spot)));
+        let reasons = self.session.iter().flat_map(|session| session.event_log.caveats(|own| own == Some(spot)));
         reasons.map(|reason| format!("! {}", plain(&reason))).chain([log]).collect::<Vec<_>>().join("\n")
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Live;
+use super::AgentSession;
 
 /// One line of the numbered list.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -19,7 +19,7 @@ pub struct ListedControl {
     pub states: Vec<String>,
 }
 
-impl Live {
+impl AgentSession {
     pub fn controls(&self) -> Vec<ListedControl> {
         let redact = |text: &String| self.redact(text);
         let listed = |control: &clickcast_browser::Control| ListedControl {

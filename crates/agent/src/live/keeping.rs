@@ -6,7 +6,7 @@ use std::{
 };
 
 use clickcast_browser::{Browser, Clock, Progress};
-use clickcast_files::recordings::{self, Keeping, KeptRecording};
+use clickcast_files::recordings::{self, RecordingLock, SavedRecording};
 use clickcast_media::{
     footage::Footage,
     store::{Bounds, Meta, Recorder},
@@ -14,15 +14,15 @@ use clickcast_media::{
 use clickcast_model::{Error, Result, text::plain, timeline::EventKind};
 use clickcast_session::{
     capture::{Capture, WindowOptions},
-    event_log::Journal,
+    event_log::EventLog,
     session::{Session, SessionOptions},
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{ACTION_TIMEOUT, Live};
+use super::{ACTION_TIMEOUT, AgentSession};
 
-pub struct Kept {
-    entry: Keeping,
+pub struct ActiveRecording {
+    entry: RecordingLock,
     recorder: Recorder,
     pub began: Instant,
     pub limit: f64,
@@ -36,7 +36,7 @@ enum Subject {
     Window(Capture),
 }
 
-impl Kept {
+impl ActiveRecording {
     pub fn id(&self) -> &str {
         &self.entry.id
     }
@@ -57,18 +57,18 @@ impl Kept {
     }
 }
 
-impl Live {
+impl AgentSession {
     pub fn window(&self) -> Option<&Capture> {
         self.kept.as_ref()?.window()
     }
 
     /// Where events go, and their clock: those of a window or someone else's tab while one is being recorded, and
     /// otherwise our own page's.
-    pub fn journal(&self) -> Result<(Arc<Journal>, Clock)> {
+    pub fn event_log(&self) -> Result<(Arc<EventLog>, Clock)> {
         match (self.kept.as_ref().map(|kept| &kept.subject), &self.session) {
-            (Some(Subject::Window(capture)), _) => Ok((capture.journal.clone(), capture.clock)),
-            (Some(Subject::Tab(session)), _) => Ok((session.journal.clone(), session.clock)),
-            (_, Some(session)) => Ok((session.journal.clone(), session.clock)),
+            (Some(Subject::Window(capture)), _) => Ok((capture.event_log.clone(), capture.clock)),
+            (Some(Subject::Tab(session)), _) => Ok((session.event_log.clone(), session.clock)),
+            (_, Some(session)) => Ok((session.event_log.clone(), session.clock)),
             (_, None) => Err(Error::invalid("nothing has been recorded yet").hint("navigate first, or name a source.")),
         }
     }
@@ -80,22 +80,22 @@ impl Live {
             return kept.footage();
         }
         self.session.iter().for_each(Session::note_filming);
-        let (journal, clock) = self.journal()?;
-        journal.write(clock.now(), EventKind::Tick);
+        let (event_log, clock) = self.event_log()?;
+        event_log.write(clock.now(), EventKind::Tick);
         let hint = "Nothing has been recorded since. Once that is put right, close and navigate to begin again.";
-        Footage::of(journal.recorder.snapshot().map_err(|error| error.hint(hint))?)
+        Footage::of(event_log.recorder.snapshot().map_err(|error| error.hint(hint))?)
     }
 
     /// Gives the mark's time.
     pub async fn mark(&self, label: &str, cancel: &CancellationToken) -> Result<f64> {
         recordings::check_label(label)?;
-        let (journal, clock) = self.journal()?;
+        let (event_log, clock) = self.event_log()?;
         // The film lags, and what the last action did belongs before the mark.
-        if let Some(session) = self.running().filter(|session| Arc::ptr_eq(&session.journal, &journal)) {
+        if let Some(session) = self.running().filter(|session| Arc::ptr_eq(&session.event_log, &event_log)) {
             let asked = clock.now();
             let picture = session.page.screenshot(false, &Progress::new(ACTION_TIMEOUT, cancel)).await;
-            if let Some(png) = picture.ok().filter(|_| journal.latest_frame() < asked) {
-                journal.frame(clock.now(), png);
+            if let Some(png) = picture.ok().filter(|_| event_log.latest_frame() < asked) {
+                event_log.frame(clock.now(), png);
             }
         }
         let time = clock.now();
@@ -103,18 +103,23 @@ impl Live {
             return Err(Error::invalid(format!("the window's recording ended at {end:.1} s"))
                 .hint("Stop it, and then mark it with source and at."));
         }
-        journal.write(time, EventKind::Mark { label: label.into() });
+        event_log.write(time, EventKind::Mark { label: label.into() });
         Ok(time)
     }
 
-    fn begin_keeping(&self, label: &str) -> Result<Keeping> {
+    fn begin_keeping(&self, label: &str) -> Result<RecordingLock> {
         if let Some(kept) = &self.kept {
             return Err(Error::invalid(format!("{} is being recorded already", kept.id())).hint("Stop it first."));
         }
-        Keeping::begin(&self.redact(label))
+        RecordingLock::begin(&self.redact(label))
     }
 
-    fn keep(&mut self, entry: Keeping, limit: f64, started: Result<(Recorder, Subject)>) -> Result<&Kept> {
+    fn keep(
+        &mut self,
+        entry: RecordingLock,
+        limit: f64,
+        started: Result<(Recorder, Subject)>,
+    ) -> Result<&ActiveRecording> {
         let (recorder, subject) = match started {
             Ok(started) => started,
             Err(error) => {
@@ -129,7 +134,7 @@ impl Live {
         };
         self.replayed_to = self.replayed_to.filter(|_| own_clock.is_none());
         let began = Instant::now() - Duration::from_secs_f64(own_clock.map_or(0.0, |clock| clock.now()));
-        Ok(self.kept.insert(Kept { entry, recorder, began, limit, subject }))
+        Ok(self.kept.insert(ActiveRecording { entry, recorder, began, limit, subject }))
     }
 
     /// Gives the recording's id too.
@@ -142,7 +147,7 @@ impl Live {
         let entry = self.begin_keeping(label)?;
         let started = Capture::start(options, &entry.folder(), self.redactor(), cancel).await;
         let limit = started.as_ref().map_or(0.0, |capture| capture.limit);
-        let started = started.map(|capture| (capture.journal.recorder.clone(), Subject::Window(capture)));
+        let started = started.map(|capture| (capture.event_log.recorder.clone(), Subject::Window(capture)));
         let kept = self.keep(entry, limit, started)?;
         Ok((kept.id(), kept.window().ok_or_else(|| Error::internal("the window was not kept"))?))
     }
@@ -160,7 +165,7 @@ impl Live {
         tab: &str,
         limit: f64,
         cancel: &CancellationToken,
-    ) -> Result<&Kept> {
+    ) -> Result<&ActiveRecording> {
         let entry = self.begin_keeping(label)?;
         let bounds = Bounds { until: Some(limit), ..Bounds::default() };
         let started = if tab.is_empty() {
@@ -173,7 +178,7 @@ impl Live {
 
     async fn keep_own_page(
         &mut self,
-        entry: &Keeping,
+        entry: &RecordingLock,
         bounds: Bounds,
         cancel: &CancellationToken,
     ) -> Result<(Recorder, Subject)> {
@@ -191,12 +196,12 @@ impl Live {
         let recorder = Recorder::bounded(&entry.folder(), meta, bounds)?;
         recorder.push_png(0.0, first);
         session.note_filming();
-        session.journal.copy_to(Some((recorder.clone(), session.clock.now())));
+        session.event_log.copy_to(Some((recorder.clone(), session.clock.now())));
         session.page.film_slowly_when_idle(false);
         Ok((recorder, Subject::OwnPage))
     }
 
-    async fn watch_tab(&self, entry: &Keeping, bounds: Bounds, tab: &str) -> Result<(Recorder, Subject)> {
+    async fn watch_tab(&self, entry: &RecordingLock, bounds: Bounds, tab: &str) -> Result<(Recorder, Subject)> {
         if self.settings.launch.cdp.is_none() {
             return Err(Error::invalid("another tool's tab can be recorded only in an attached browser")
                 .hint("Start the server with --cdp."));
@@ -212,10 +217,10 @@ impl Live {
             ..SessionOptions::new(settings, self.redactor())
         };
         let session = Session::open(browser, options, None).await?;
-        Ok((session.journal.recorder.clone(), Subject::Tab(Box::new(session))))
+        Ok((session.event_log.recorder.clone(), Subject::Tab(Box::new(session))))
     }
 
-    pub async fn stop_keeping(&mut self) -> Result<KeptRecording> {
+    pub async fn stop_keeping(&mut self) -> Result<SavedRecording> {
         self.catch_up_logs();
         let mut kept = self.kept.take().ok_or_else(|| Error::invalid("no recording is running"))?;
         kept.tick();
@@ -235,7 +240,7 @@ impl Live {
             Subject::OwnPage => {
                 if let Some(session) = &self.session {
                     session.note_filming();
-                    session.journal.copy_to(None);
+                    session.event_log.copy_to(None);
                     session.page.film_slowly_when_idle(true);
                 }
             }
@@ -255,19 +260,19 @@ impl Live {
     }
 
     /// Keeps what a window's recording holds now, or else the rolling one.
-    pub fn keep_rolling(&self, label: &str) -> Result<KeptRecording> {
+    pub fn keep_rolling(&self, label: &str) -> Result<SavedRecording> {
         let recorder = match (self.kept.as_ref().filter(|kept| kept.window().is_some()), &self.session) {
             (Some(window), _) => {
                 window.tick();
                 &window.recorder
             }
             (None, Some(session)) => {
-                session.journal.write(session.clock.now(), EventKind::Tick);
-                &session.journal.recorder
+                session.event_log.write(session.clock.now(), EventKind::Tick);
+                &session.event_log.recorder
             }
             (None, None) => return Err(Error::invalid("nothing has been recorded yet")),
         };
-        let entry = Keeping::begin(&self.redact(label))?;
+        let entry = RecordingLock::begin(&self.redact(label))?;
         match recorder.snapshot().and_then(|recording| recording.copy_to(&entry.folder())) {
             Ok(()) => entry.complete(),
             Err(error) => {

@@ -17,8 +17,8 @@ use std::{
     time::Duration,
 };
 
-use clickcast_browser::{Browser, Choice, ListRequest, Listing, Manner, Progress, StorageState};
-use clickcast_files::{config, recordings::KeptRecording, store::record_written};
+use clickcast_browser::{ActionOptions, Browser, Choice, ListRequest, Listing, Progress, StorageState};
+use clickcast_files::{config, recordings::SavedRecording, store::record_written};
 use clickcast_media::{
     output::Retention,
     store::{Bounds, Rolling},
@@ -48,7 +48,7 @@ const NEWS_LIMIT: usize = 2000;
 /// Steps past this many are not kept for saving.
 const STEP_LIMIT: usize = 10_000;
 
-pub struct Live {
+pub struct AgentSession {
     /// What the server was started with, and goes back to on `close`.
     defaults: Settings,
     flags: Options,
@@ -57,7 +57,7 @@ pub struct Live {
     earlier_settings: Option<Settings>,
     pub access: Arc<Access>,
     session: Option<Session>,
-    pub kept: Option<keeping::Kept>,
+    pub kept: Option<keeping::ActiveRecording>,
     /// The logs that are being followed, by path.
     pub logs: Vec<(String, clickcast_session::logs::Following)>,
     /// Where the last replay ended.
@@ -100,7 +100,7 @@ pub enum Extent<'a> {
     Mentions(&'a str),
 }
 
-impl Live {
+impl AgentSession {
     pub fn new(flags: Options, settings: Settings, access: Arc<Access>) -> Self {
         let state_file = StateFile::new(settings.context.state.clone(), settings.launch.cdp.is_none());
         Self {
@@ -187,14 +187,14 @@ impl Live {
         self.stop_keeping_own_page().await;
         (self.shown, self.controls, self.replayed_to) = Default::default();
         if let Some(session) = self.session.take() {
-            self.redactor = session.journal.redactor.lock().clone();
+            self.redactor = session.event_log.redactor.lock().clone();
             self.header_origin = session.page.header_origin();
             session.close().await;
         }
     }
 
     /// Gives the recording that was running, if any. The browser is closed even if that cannot be finished.
-    pub async fn close(&mut self) -> Result<Option<KeptRecording>> {
+    pub async fn close(&mut self) -> Result<Option<SavedRecording>> {
         let signed_in = self.save_sign_in().await;
         // A recording that was asked for is kept, however it ends.
         let kept = if self.kept.is_some() { self.stop_keeping().await.map(Some) } else { Ok(None) };
@@ -235,11 +235,11 @@ impl Live {
     }
 
     pub fn redactor(&self) -> Redactor {
-        self.session.as_ref().map_or_else(|| self.redactor.clone(), |session| session.journal.redactor.lock().clone())
+        self.session.as_ref().map_or_else(|| self.redactor.clone(), |session| session.event_log.redactor.lock().clone())
     }
 
     pub fn redact(&self, text: &str) -> String {
-        self.session.as_ref().map_or_else(|| self.redactor.text(text), |session| session.journal.redact(text))
+        self.session.as_ref().map_or_else(|| self.redactor.text(text), |session| session.event_log.redact(text))
     }
 
     pub fn catch_up_logs(&self) {
@@ -250,7 +250,7 @@ impl Live {
 
     pub fn absorb_recent(&mut self) {
         self.catch_up_logs();
-        let events = self.session.as_ref().map(|session| session.journal.take_recent());
+        let events = self.session.as_ref().map(|session| session.event_log.take_recent());
         self.absorb(&events.unwrap_or_default());
     }
 
@@ -298,7 +298,12 @@ impl Live {
     }
 
     /// Runs a step that an agent asked for, within what the agent may touch. A step that fails is not an `Err`.
-    pub async fn execute(&mut self, mut step: Step, manner: Manner, cancel: &CancellationToken) -> Result<Executed> {
+    pub async fn execute(
+        &mut self,
+        mut step: Step,
+        action_options: ActionOptions,
+        cancel: &CancellationToken,
+    ) -> Result<Executed> {
         // A saved scenario keeps the paths as they were given.
         let given = step.action.clone();
         let output = self.resolve_files(&mut step.action)?;
@@ -320,7 +325,7 @@ impl Live {
                 Err(_) => {}
             }
         }
-        let mut executed = session.execute(index, &step, manner, cancel).await?;
+        let mut executed = session.execute(index, &step, action_options, cancel).await?;
         if let Some(file) = output.filter(|_| executed.done.screenshot.is_some()) {
             file.record();
         }
@@ -338,14 +343,14 @@ impl Live {
 
     /// Like `execute`, for callers to whom a failed step is a failure.
     pub async fn perform(&mut self, step: Step, cancel: &CancellationToken) -> Result<Executed> {
-        self.execute(step, Manner::default(), cancel).await?.or_failure()
+        self.execute(step, ActionOptions::default(), cancel).await?.or_failure()
     }
 
     /// The same, for an action on something that the agent has just seen, and that is answered with a list.
     pub async fn act(&mut self, action: Action, cancel: &CancellationToken) -> Result<Executed> {
         let step = Step { timeout_ms: Some(ACTION_TIMEOUT.as_millis() as u32), ..action.into() };
-        let manner = Manner { list_only: true, absent_when_idle: true, ..Manner::default() };
-        self.execute(step, manner, cancel).await?.or_failure()
+        let action_options = ActionOptions { list_only: true, absent_when_idle: true, ..ActionOptions::default() };
+        self.execute(step, action_options, cancel).await?.or_failure()
     }
 
     pub async fn navigate(&mut self, url: &str, cancel: &CancellationToken) -> Result<()> {

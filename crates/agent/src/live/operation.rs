@@ -14,11 +14,11 @@ use serde_json::Value;
 use strum::VariantNames;
 use tokio_util::sync::CancellationToken;
 
-use super::{ACTION_TIMEOUT, Extent, Live};
+use super::{ACTION_TIMEOUT, AgentSession, Extent};
 
 /// How long WAIT waits for any change, and for text or an element that is named.
-const CHANGE_PATIENCE: Duration = Duration::from_secs(3);
-const NAMED_PATIENCE_MS: u32 = 10_000;
+const CHANGE_TIMEOUT: Duration = Duration::from_secs(3);
+const NAMED_TIMEOUT_MS: u32 = 10_000;
 const LONGEST_WAIT: f64 = 30.0;
 const CHANGE_POLL: Duration = Duration::from_millis(100);
 
@@ -45,7 +45,7 @@ pub enum Operation {
 
 /// What an agent asked for, as it wrote it.
 #[derive(Debug, Clone, Copy)]
-pub struct Order<'a> {
+pub struct ActRequest<'a> {
     pub operation: &'a str,
     pub target: &'a str,
     pub text: &'a str,
@@ -72,10 +72,10 @@ fn option_of(target: &str) -> Option<(u32, u32)> {
     select.parse().ok().zip(option.parse().ok())
 }
 
-impl Live {
+impl AgentSession {
     /// Carries out an order. If typing left something else in the field, the result says what.
-    pub async fn obey(&mut self, order: Order<'_>, cancel: &CancellationToken) -> Result<Option<Mismatch>> {
-        let Order { operation: name, text, .. } = order;
+    pub async fn obey(&mut self, order: ActRequest<'_>, cancel: &CancellationToken) -> Result<Option<Mismatch>> {
+        let ActRequest { operation: name, text, .. } = order;
         let given = order.target.trim();
         let operation = parse(name)?;
         let optional = (!given.is_empty()).then(|| Target::from(given.to_owned()));
@@ -231,13 +231,13 @@ impl Live {
                 return Ok(());
             }
         };
-        let step = Step { timeout_ms: Some(NAMED_PATIENCE_MS), ..Action::Wait(action::Pause { wait }).into() };
+        let step = Step { timeout_ms: Some(NAMED_TIMEOUT_MS), ..Action::Wait(action::Pause { wait }).into() };
         self.perform(step, cancel).await.map(drop)
     }
 
     async fn wait_for_change(&mut self, cancel: &CancellationToken) -> Result<Duration> {
         let began = Instant::now();
-        while began.elapsed() < CHANGE_PATIENCE {
+        while began.elapsed() < CHANGE_TIMEOUT {
             let now = self.list(Extent::Viewport, cancel).await?;
             if self
                 .shown

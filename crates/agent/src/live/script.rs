@@ -13,12 +13,12 @@ use clickcast_model::{
     timeline::EventKind,
 };
 use clickcast_session::{
-    artifacts::{Credits, Production},
+    artifacts::{ArtifactWriter, RunMetadata},
     plan::plan_sidecar,
 };
 use serde_json::{Map, Value};
 
-use super::Live;
+use super::AgentSession;
 use crate::access::OutputFile;
 
 pub enum Saved {
@@ -34,7 +34,7 @@ fn variable_name(field: &str) -> String {
     if words.is_empty() { "secret".into() } else { words.join("_") }
 }
 
-impl Live {
+impl AgentSession {
     pub fn save(&mut self, file: &OutputFile) -> Result<Saved> {
         let extension = file.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if self.script.is_empty() {
@@ -108,7 +108,7 @@ impl Live {
             .ok_or_else(|| Error::invalid("the browser has been closed, and its recording with it"))?;
         let sidecar = self.access.output(beside(file.path(), ".json"))?;
         self.access.check(beside(file.path(), ".frames"))?;
-        let recording = session.journal.recorder.snapshot()?;
+        let recording = session.event_log.recorder.snapshot()?;
         let events = recording.events().collect::<Result<Vec<_>>>()?;
         let (title, subtitle) = clickcast_report::titles::recorded_titles(&events);
         let mut ends = Vec::new();
@@ -127,13 +127,13 @@ impl Live {
             title,
             subtitle,
         };
-        let mut production = Production::start(recording, plan, plan_sidecar(SidecarRequest::default())?)?;
-        production.add_filmed(ends)?;
+        let mut writer = ArtifactWriter::start(recording, plan, plan_sidecar(SidecarRequest::default())?)?;
+        writer.add_filmed(ends)?;
         // Rendering takes a while, so both paths are checked again just before they are written.
-        let produced = production.finish(&Credits::of(session), |_, _| file.check_free().and(sidecar.check_free()))?;
+        let artifacts = writer.finish(&RunMetadata::of(session), |_, _| file.check_free().and(sidecar.check_free()))?;
         file.record();
         sidecar.record();
-        Ok(Saved::Reel { seconds: produced.reel.duration_s, sidecar: produced.sidecar_path })
+        Ok(Saved::Reel { seconds: artifacts.reel.duration_s, sidecar: artifacts.sidecar_path })
     }
 }
 

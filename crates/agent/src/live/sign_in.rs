@@ -15,7 +15,7 @@ use clickcast_session::session::read_state;
 use same_file::Handle;
 use tokio_util::sync::CancellationToken;
 
-use super::{ACTION_TIMEOUT, Live};
+use super::{ACTION_TIMEOUT, AgentSession};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 const LOCK_POLL: Duration = Duration::from_millis(10);
@@ -113,7 +113,7 @@ impl Drop for Lock {
     }
 }
 
-impl Live {
+impl AgentSession {
     /// Saves the sign-in, and tells the agent if that fails.
     pub async fn keep_sign_in(&mut self) {
         if let Err(error) = self.save_sign_in().await {

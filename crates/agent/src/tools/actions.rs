@@ -16,13 +16,13 @@ use clickcast_model::{
     sidecar::{self, Media, StepErrorCode},
     step::Step,
 };
-use clickcast_session::artifacts::{Credits, grid_record, sidecar_of};
+use clickcast_session::artifacts::{RunMetadata, grid_record, sidecar_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Call, Content, Definition, Entry, Reply, Runner, Tool, arguments, entry, schema};
-use crate::live::Live;
+use crate::live::AgentSession;
 
 const GROUP: &str = "actions";
 const ACTIONS: &[&str] =
@@ -52,7 +52,7 @@ pub(super) fn entries() -> Vec<Entry> {
     sessions.into_iter().chain(ACTIONS.iter().filter_map(action)).collect()
 }
 
-fn json_reply(live: &Live, picture: Option<Content>, body: Value) -> Result<Reply> {
+fn json_reply(live: &AgentSession, picture: Option<Content>, body: Value) -> Result<Reply> {
     let is_error = body["ok"] != true;
     let text = Content::Text { text: live.redactor().all(&body)?.to_string() };
     let mut reply = Reply::new(picture.into_iter().chain([text]).collect()).already_redacted();
@@ -60,14 +60,14 @@ fn json_reply(live: &Live, picture: Option<Content>, body: Value) -> Result<Repl
     Ok(reply)
 }
 
-fn add_news(live: &mut Live, body: &mut Value) {
+fn add_news(live: &mut AgentSession, body: &mut Value) {
     let news = live.take_news(None);
     if !news.is_empty() {
         body["news"] = news.lines().map(|line| line.trim_start_matches("! ")).collect();
     }
 }
 
-fn refusal(live: &Live, error: impl ToString) -> Result<Reply> {
+fn refusal(live: &AgentSession, error: impl ToString) -> Result<Reply> {
     json_reply(
         live,
         None,
@@ -92,7 +92,7 @@ async fn perform(name: &str, given: Value, Call { live, cancel }: Call<'_>) -> R
     let Some(session) = live.running() else { return refusal(live, "there is no session; call start_session first") };
     // These tools have no way to answer a dialog, so the next one is dismissed.
     session.page.hold_dialogs(false);
-    let executed = live.execute(step.clone(), clickcast_browser::Manner::default(), cancel).await;
+    let executed = live.execute(step.clone(), clickcast_browser::ActionOptions::default(), cancel).await;
     let session = live.session().await?;
     session.page.hold_dialogs(true);
     let executed = executed?;
@@ -193,8 +193,8 @@ impl Tool for CloseSession {
                 duration_s: 0.0,
                 fps: 1,
             };
-            let (recording, grid) = (session.journal.recorder.snapshot()?, session.settings.reel.grid);
-            let transcript = sidecar_of(&Credits::of(session), &recording, &live.records, media, grid)?;
+            let (recording, grid) = (session.event_log.recorder.snapshot()?, session.settings.reel.grid);
+            let transcript = sidecar_of(&RunMetadata::of(session), &recording, &live.records, media, grid)?;
             live.access.output(&given)?.write(sidecar::to_ascii_json(&transcript)?.as_bytes())?;
             body["transcript_path"] = given.into();
         }

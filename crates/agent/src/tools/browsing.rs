@@ -15,7 +15,7 @@ use serde::Deserialize;
 use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, schema::Text};
 use crate::live::{
     ACTION_TIMEOUT, Extent, console_line, device,
-    operation::{Order, check_operation},
+    operation::{ActRequest, check_operation},
 };
 
 const CHAIN_LIMIT: usize = 50;
@@ -158,13 +158,14 @@ impl Tool for Act {
         let mut outcome = Ok(());
         for (position, Further { operation, target, text }) in chain.iter().enumerate() {
             let is_last = position + 1 == chain.len();
-            outcome = match call.live.obey(Order { operation, target: &target.0, text: &text.0 }, call.cancel).await {
-                // What follows would send the wrong value.
-                Ok(Some(mismatch)) if !mismatch.only_formatted && !is_last => {
-                    Err(Error::new(ErrorCode::ExpectationFailed, "the field did not take the text as it was typed"))
-                }
-                other => other.map(drop),
-            };
+            outcome =
+                match call.live.obey(ActRequest { operation, target: &target.0, text: &text.0 }, call.cancel).await {
+                    // What follows would send the wrong value.
+                    Ok(Some(mismatch)) if !mismatch.only_formatted && !is_last => {
+                        Err(Error::new(ErrorCode::ExpectationFailed, "the field did not take the text as it was typed"))
+                    }
+                    other => other.map(drop),
+                };
             if chain.len() > 1 {
                 let order = format!("{} {}", operation.to_uppercase(), target.0);
                 outcome = outcome.map_err(|error| {

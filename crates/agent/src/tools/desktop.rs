@@ -75,7 +75,7 @@ impl Tool for Start {
         let (title, handle, crop) = (Some(title.0), Some(handle.0), roi_of(&crop)?);
         let options = WindowOptions { title, handle, crop, fps, max_width, max_seconds, buffer_seconds };
         let (id, window) = live.start_window(&label, &options, cancel).await?;
-        let Size { width, height } = window.journal.recorder.follow().meta().canvas();
+        let Size { width, height } = window.event_log.recorder.follow().meta().canvas();
         let buffer = buffer_seconds.map(|seconds| format!(", keeping the last {seconds} s")).unwrap_or_default();
         Ok(Reply::text(format!(
             "Recording {id}: {}, as {width}x{height} at {} fps, for at most {} s{buffer}.",

@@ -6,7 +6,7 @@ use clickcast_media::{
     present::{self, seconds},
 };
 use clickcast_model::{Error, Result};
-use clickcast_report::evidence::{self, MOST_IMAGES, Question, Roi, Target};
+use clickcast_report::evidence::{self, MAX_IMAGES, Question, Roi, Target};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
@@ -62,7 +62,7 @@ impl Tool for Analyze {
         let Self { source, rubric, from, to, at, roi, max_images } = self;
         let footage = call.footage(&source.0)?;
         let span = evidence::stretch(&footage, &from.0, &to.0)?;
-        let question = Question { span, at, roi, rubric, max_images: max_images.unwrap_or(MOST_IMAGES) };
+        let question = Question { span, at, roi, rubric, max_images: max_images.unwrap_or(MAX_IMAGES) };
         evidence::present(&footage, &question, call.cancel).and_then(Reply::of)
     }
 }
@@ -89,9 +89,9 @@ impl Tool for Frames {
         }
         let footage = call.footage(&source.0)?;
         let span = evidence::stretch(&footage, &from.0, &to.0)?;
-        let max_images = max_images.unwrap_or(if at.is_empty() { 4 } else { MOST_IMAGES });
+        let max_images = max_images.unwrap_or(if at.is_empty() { 4 } else { MAX_IMAGES });
         if at.is_empty() {
-            at = evidence::spread_times(&footage, span, max_images.min(MOST_IMAGES));
+            at = evidence::spread_times(&footage, span, max_images.min(MAX_IMAGES));
         }
         evidence::present(&footage, &Question { span, at, roi, max_images, ..Question::default() }, call.cancel)
             .and_then(Reply::of)

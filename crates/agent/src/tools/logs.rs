@@ -1,7 +1,7 @@
 //! Putting a log beside the pixels.
 
 use clickcast_model::{Error, Result, request::LogOptions, text::plain};
-use clickcast_session::logs::{self, MOST_LOGS};
+use clickcast_session::logs::{self, MAX_LOGS};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -29,15 +29,15 @@ impl Tool for AttachLog {
             log_pattern: Some(self.pattern).filter(|pattern| !pattern.is_empty()),
         };
         logs::check(&options)?;
-        if live.journal().is_err() {
+        if live.event_log().is_err() {
             live.session().await?;
         }
         live.logs.retain(|(followed, following)| following.catch_up() && *followed != path);
-        if live.logs.len() >= MOST_LOGS {
-            return Err(Error::invalid(format!("{MOST_LOGS} logs are being followed already, which is the limit")));
+        if live.logs.len() >= MAX_LOGS {
+            return Err(Error::invalid(format!("{MAX_LOGS} logs are being followed already, which is the limit")));
         }
-        let (journal, clock) = live.journal()?;
-        live.logs.push((path.clone(), logs::follow(&options, journal, clock)?));
+        let (event_log, clock) = live.event_log()?;
+        live.logs.push((path.clone(), logs::follow(&options, event_log, clock)?));
         Ok(Reply::text(format!("Following {} from its end. replay shows its lines.", plain(&path))))
     }
 }

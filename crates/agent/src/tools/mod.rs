@@ -25,7 +25,7 @@ use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use self::schema::Text;
-use crate::{access::Access, live::Live};
+use crate::{access::Access, live::AgentSession};
 
 pub use self::reply::{Content, Reply};
 pub use crate::live::ListedControl;
@@ -38,7 +38,7 @@ const DEFAULT: &str = "default";
 
 /// What a tool works with.
 pub struct Call<'a> {
-    live: &'a mut Live,
+    live: &'a mut AgentSession,
     cancel: &'a CancellationToken,
 }
 
@@ -99,7 +99,7 @@ pub struct Tools {
     groups: Vec<String>,
     access: Arc<Access>,
     /// Calls take turns, in the order in which they came.
-    live: tokio::sync::Mutex<Live>,
+    live: tokio::sync::Mutex<AgentSession>,
     /// Stops the calls that are running or waiting.
     closing: parking_lot::Mutex<CancellationToken>,
 }
@@ -137,7 +137,7 @@ impl Tools {
         Ok(Self {
             entries,
             groups,
-            live: Live::new(flags, settings, access.clone()).into(),
+            live: AgentSession::new(flags, settings, access.clone()).into(),
             access,
             closing: Default::default(),
         })

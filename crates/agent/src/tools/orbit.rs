@@ -5,7 +5,7 @@ use std::{fs::File, io::Read, path::PathBuf};
 use clickcast_files::prune::ArtifactKind;
 use clickcast_model::{Error, Result};
 use clickcast_report::{
-    evidence::{MOST_IMAGES, Roi, stretch},
+    evidence::{MAX_IMAGES, Roi, stretch},
     orbit::{self, App, Flight, Plan, Search},
 };
 use schemars::JsonSchema;
@@ -130,7 +130,7 @@ impl Tool for OrbitSheet {
             plan,
             span: stretch(&footage, &self.from.0, &self.to.0)?,
             region: self.roi.map(|roi| roi.pixels(footage.size())).transpose()?.flatten(),
-            max_images: self.max_images.unwrap_or(MOST_IMAGES),
+            max_images: self.max_images.unwrap_or(MAX_IMAGES),
             folder,
             always_save,
         };

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use clickcast_browser::Progress;
 use clickcast_files::{
     prune::{Artifact, PruneRequest, Pruned, prune},
-    recordings::{self, KeptRecording, MarkRequest},
+    recordings::{self, MarkRequest, SavedRecording},
 };
 use clickcast_media::{
     footage::Footage,
@@ -23,7 +23,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, schema::Text};
-use crate::live::Live;
+use crate::live::AgentSession;
 
 const GROUP: &str = "evidence";
 const DEFAULT_SECONDS: f64 = 600.0;
@@ -45,7 +45,7 @@ pub(super) fn entries() -> Vec<Entry> {
     ]
 }
 
-pub(super) fn describe(KeptRecording { id, label, status, seconds, bytes, .. }: &KeptRecording) -> String {
+pub(super) fn describe(SavedRecording { id, label, status, seconds, bytes, .. }: &SavedRecording) -> String {
     format!("{id} {status} {seconds:.1} s {:.1} MB {}", *bytes as f64 / 1e6, plain(label)).trim_end().to_owned()
 }
 
@@ -62,7 +62,7 @@ fn last_picture(footage: &Footage) -> Result<Content> {
 }
 
 /// A window that cannot be seen looks stable.
-fn doubt(live: &Live) -> String {
+fn doubt(live: &AgentSession) -> String {
     let doubt = live.window().and_then(Capture::doubt);
     doubt.map(|why| format!("\nThe picture may be old: {}.", plain(&why))).unwrap_or_default()
 }
@@ -285,7 +285,7 @@ struct Recordings {
     delete: Option<String>,
 }
 
-fn listing(kept: &[KeptRecording]) -> String {
+fn listing(kept: &[SavedRecording]) -> String {
     let total = kept.iter().map(|recording| recording.bytes).sum::<u64>() as f64 / 1e6;
     let shown = if kept.len() > LISTED { format!(", the newest {LISTED} shown") } else { String::new() };
     kept.iter().take(LISTED).fold(format!("{} recordings, {total:.1} MB{shown}", kept.len()), |text, one| {

@@ -4,7 +4,7 @@ use clickcast_files::recordings;
 use clickcast_model::{Error, Result, text::count};
 use clickcast_report::{
     evidence::{Roi, stretch},
-    review::{self, Brief, Checklist, Folder, Given, Review, Severity, Status, words},
+    review::{self, Checklist, Folder, Given, Review, ReviewRequest, Severity, Status, words},
 };
 use schemars::JsonSchema;
 use serde::{
@@ -87,7 +87,7 @@ impl Tool for Start {
         let footage = call.footage(source)?;
         // Another server may have another working folder.
         let is_path = !source.is_empty() && recordings::folder_of(source).is_none();
-        let brief = Brief {
+        let brief = ReviewRequest {
             source: source.into(),
             path: is_path.then(|| call.live.access.check(source)).transpose()?,
             span: stretch(&footage, &self.from.0, &self.to.0)?,

@@ -6,7 +6,7 @@ use clickcast_model::timeline::{ConsoleLevel, EventKind};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{connection::text, watch::cut};
+use crate::{connection::text, tracker::cut};
 
 const NOT_AN_ERROR_OBJECT: &str = "uncaught exception: ";
 const ITEMS_SHOWN: usize = 20;

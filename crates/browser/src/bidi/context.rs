@@ -12,21 +12,21 @@ use futures_util::future::try_join_all;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::{Idle, downloads::Downloads, input::Hands, instance::Instance, network, scripts};
+use super::{Idle, downloads::Downloads, input::InputState, instance::Instance, network, scripts};
 use crate::{
     PageOptions,
     connection::{BROWSER, gone, text},
     driver::FrameId,
-    film::Film,
     proxy::Credentials,
     rules::Rules,
-    watch::Watch,
+    screenshot_poller::ScreenshotPoller,
+    tracker::PageTracker,
 };
 
 /// Room for the window's own tab strip and address bar.
 const TOOLBARS_HEIGHT: u32 = 100;
 /// Firefox switches tabs at once, but answers only when the tab that it left has noticed, and that may be stuck.
-const SWITCH_PATIENCE: Duration = Duration::from_secs(2);
+const SWITCH_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Context {
     pub instance: Arc<Instance>,
@@ -36,13 +36,13 @@ pub struct Context {
     pub id: String,
     pub settings: ContextSettings,
     pub downloads: PathBuf,
-    pub watch: Arc<Watch>,
+    pub tracker: Arc<PageTracker>,
     pub rules: Arc<Rules>,
-    pub film: Film,
+    pub film: ScreenshotPoller,
     pub credentials: Credentials,
     pub state: Mutex<State>,
     /// Firefox runs commands side by side, so input takes turns here.
-    pub hands: tokio::sync::Mutex<Hands>,
+    pub input_state: tokio::sync::Mutex<InputState>,
     creating: tokio::sync::Mutex<()>,
 }
 
@@ -78,7 +78,7 @@ impl Context {
         instance: Arc<Instance>,
         idle: Idle,
         options: &PageOptions,
-        watch: &Arc<Watch>,
+        tracker: &Arc<PageTracker>,
         rules: &Arc<Rules>,
     ) -> Result<Arc<Self>> {
         let settings = options.settings.clone();
@@ -95,11 +95,11 @@ impl Context {
             credentials: Credentials::new(settings.proxy.as_ref()),
             settings,
             downloads: options.downloads.clone(),
-            watch: watch.clone(),
+            tracker: tracker.clone(),
             rules: rules.clone(),
-            film: if options.film { Self::start_film(this.clone(), watch) } else { Film::off() },
+            film: if options.film { Self::start_film(this.clone(), tracker) } else { ScreenshotPoller::off() },
             state: Mutex::default(),
-            hands: Default::default(),
+            input_state: Default::default(),
             creating: Default::default(),
         });
         context.instance.report_to(&context);
@@ -109,8 +109,8 @@ impl Context {
         Ok(context)
     }
 
-    fn start_film(this: Weak<Self>, watch: &Arc<Watch>) -> Film {
-        Film::start(watch.clone(), move |tab| {
+    fn start_film(this: Weak<Self>, tracker: &Arc<PageTracker>) -> ScreenshotPoller {
+        ScreenshotPoller::start(tracker.clone(), move |tab| {
             let context = this.upgrade();
             async move { context.ok_or_else(gone)?.capture(&tab, "viewport").await }
         })
@@ -170,7 +170,7 @@ impl Context {
         Ok(())
     }
 
-    /// A tab that the `Watch` knows nothing of. In front, it would wait for the tab that it hides, which may be stuck.
+    /// A tab that the `PageTracker` knows nothing of. In front, it would wait for the tab that it hides, which may be stuck.
     pub async fn create_tab(&self) -> Result<FrameId> {
         let _turn = self.creating.lock().await;
         self.state.lock().is_creating = true;
@@ -189,7 +189,7 @@ impl Context {
 
     pub fn adopt_tab(&self, tab: &str, popup: bool) {
         self.state.lock().front = None;
-        if !self.watch.tab_opened(tab, popup) {
+        if !self.tracker.tab_opened(tab, popup) {
             self.discard_tab(tab);
         }
     }
@@ -205,16 +205,16 @@ impl Context {
         state.popups.retain(|popup| popup != tab);
         state.front = None;
         drop(state);
-        frames.iter().for_each(|frame| self.watch.forget_requests(frame, None));
-        self.watch.tab_closed(tab);
+        frames.iter().for_each(|frame| self.tracker.forget_requests(frame, None));
+        self.tracker.tab_closed(tab);
     }
 
     /// Only the tab in front gets input and animation frames.
     pub async fn raise_tab(&self) {
-        let Some(tab) = self.watch.read(|state| state.tab_in_use()) else { return };
+        let Some(tab) = self.tracker.read(|state| state.tab_in_use()) else { return };
         if self.state.lock().front.as_ref() != Some(&tab) {
             let switching = self.ask("browsingContext.activate", json!({ "context": tab }));
-            tokio::time::timeout(SWITCH_PATIENCE, switching).await.ok();
+            tokio::time::timeout(SWITCH_TIMEOUT, switching).await.ok();
             self.state.lock().front = Some(tab);
         }
     }

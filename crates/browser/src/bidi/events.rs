@@ -1,4 +1,4 @@
-//! Tells the `Watch` what the browser's events mean.
+//! Tells the `PageTracker` what the browser's events mean.
 
 use std::time::Duration;
 
@@ -14,11 +14,11 @@ use crate::{
     connection::{mend_surrogates, text},
     downloads,
     driver::DRAG_CAVEAT,
-    watch::Stage,
+    tracker::LoadStage,
 };
 
 /// A new tab that has asked for no address by then is a blank one.
-const POPUP_PATIENCE: Duration = Duration::from_millis(700);
+const POPUP_TIMEOUT: Duration = Duration::from_millis(700);
 
 const WORKER_HELD_CAVEAT: &str = "the page's service or shared worker was not started, because Firefox can neither guard its requests nor add headers to them";
 const WORKER_CAVEAT: &str = "Firefox does not report the requests or messages of the page's service or shared worker";
@@ -44,7 +44,7 @@ impl Context {
             ((_, "downloadEnd"), _) => self.download_ended(params),
             ((_, "realmCreated"), _) => self.realm_created(text(&params["type"])),
             (_, None) => {}
-            ((_, "entryAdded"), _) => self.watch.emit(console::event(params)),
+            ((_, "entryAdded"), _) => self.tracker.emit(console::event(params)),
             ((_, "message"), _) => self.page_said(frame, params),
             ((_, "fileDialogOpened"), _) => self.picker_opened(frame, params),
             (("browsingContext", name), Some(tab)) => self.frame_event(&tab, frame, name, params),
@@ -54,22 +54,22 @@ impl Context {
 
     fn realm_created(&self, kind: &str) {
         if matches!(kind, "service-worker" | "shared-worker") && !self.rules.examines_requests() {
-            self.watch.caveat(WORKER_CAVEAT, None);
+            self.tracker.caveat(WORKER_CAVEAT, None);
         }
     }
 
     fn page_said(&self, frame: &str, params: &Value) {
         match text(&params["channel"]) {
-            scripts::REPORT => self.watch.page_reported(&mend_surrogates(text(&params["data"]["value"]))),
-            scripts::STOPPED => self.document_reached(frame, Stage::Loaded),
-            scripts::DRAGGED => self.watch.caveat(DRAG_CAVEAT, None),
-            scripts::WORKER_HELD => self.watch.caveat(WORKER_HELD_CAVEAT, None),
+            scripts::REPORT => self.tracker.page_reported(&mend_surrogates(text(&params["data"]["value"]))),
+            scripts::STOPPED => self.document_reached(frame, LoadStage::Loaded),
+            scripts::DRAGGED => self.tracker.caveat(DRAG_CAVEAT, None),
+            scripts::WORKER_HELD => self.tracker.caveat(WORKER_HELD_CAVEAT, None),
             _ => {}
         }
     }
 
     fn frame_event(&self, tab: &str, frame: &str, name: &str, params: &Value) {
-        let (watch, url) = (&self.watch, text(&params["url"]));
+        let (tracker, url) = (&self.tracker, text(&params["url"]));
         match name {
             "contextDestroyed" if frame == tab => {
                 self.forget_tab(tab);
@@ -78,28 +78,28 @@ impl Context {
             "contextDestroyed" => self.frame_destroyed(params),
             "navigationStarted" => {
                 self.popup_arrived(frame, url);
-                watch.navigation_asked(frame);
+                tracker.navigation_asked(frame);
             }
-            "navigationCommitted" if url.starts_with("about:tabcrashed") => watch.tab_crashed(frame),
+            "navigationCommitted" if url.starts_with("about:tabcrashed") => tracker.tab_crashed(frame),
             "navigationCommitted" => self.document_began(frame, url),
-            "fragmentNavigated" | "historyUpdated" => watch.navigated(frame, url),
-            "domContentLoaded" => self.document_reached(frame, Stage::Parsed),
-            "load" => self.document_reached(frame, Stage::Loaded),
+            "fragmentNavigated" | "historyUpdated" => tracker.navigated(frame, url),
+            "domContentLoaded" => self.document_reached(frame, LoadStage::Parsed),
+            "load" => self.document_reached(frame, LoadStage::Loaded),
             "navigationFailed" => self.navigation_ended(frame, params),
             "downloadWillBegin" => {
                 let id = self.state.lock().downloads.begin(params);
-                watch.download_started(&id, url, text(&params["suggestedFilename"]));
+                tracker.download_started(&id, url, text(&params["suggestedFilename"]));
                 self.navigation_ended(frame, params);
             }
             "userPromptOpened" => {
                 self.popup_arrived(tab, "about:blank");
                 let kind = serde_json::from_value(params["type"].clone()).unwrap_or(DialogKind::Alert);
-                let answer = watch.dialog_opened(tab, kind, text(&params["message"]), text(&params["defaultValue"]));
+                let answer = tracker.dialog_opened(tab, kind, text(&params["message"]), text(&params["defaultValue"]));
                 if let Some(answer) = answer {
                     self.send("browsingContext.handleUserPrompt", dialog_answer(tab, &answer));
                 }
             }
-            "userPromptClosed" => watch.dialog_closed(tab),
+            "userPromptClosed" => tracker.dialog_closed(tab),
             _ => {}
         }
     }
@@ -116,10 +116,10 @@ impl Context {
         state.tabs.insert(frame.into(), frame.into());
         state.popups.push(frame.into());
         drop(state);
-        self.watch.popup_asked("about:blank");
+        self.tracker.popup_asked("about:blank");
         let (context, popup) = (self.this.clone(), frame.to_owned());
         tokio::spawn(async move {
-            tokio::time::sleep(POPUP_PATIENCE).await;
+            tokio::time::sleep(POPUP_TIMEOUT).await;
             context.upgrade().inspect(|context| context.popup_arrived(&popup, "about:blank"));
         });
     }
@@ -127,7 +127,7 @@ impl Context {
     /// Does nothing for a frame that is not a new tab.
     pub fn popup_arrived(&self, frame: &str, url: &str) {
         if self.state.lock().popups.extract_if(.., |popup| popup == frame).count() > 0 {
-            self.watch.popup_asked(url);
+            self.tracker.popup_asked(url);
             self.adopt_tab(frame, true);
             self.follow_soon();
         }
@@ -145,7 +145,7 @@ impl Context {
         state.tabs.remove(frame);
         state.arriving.remove(frame);
         drop(state);
-        self.watch.forget_requests(frame, None);
+        self.tracker.forget_requests(frame, None);
         info["children"].as_array().into_iter().flatten().for_each(|child| self.frame_destroyed(child));
     }
 
@@ -161,15 +161,15 @@ impl Context {
         drop(state);
         self.rules.guard.lock().document_began(frame);
         // An error page has no load event.
-        self.watch.reached(frame, if unreachable.is_some() { Stage::Loaded } else { Stage::Parsing });
-        self.watch.update(|state| state.tab_mut(frame).map(|tab| tab.unreachable = unreachable.is_some()));
-        self.watch.navigated(frame, url);
+        self.tracker.reached(frame, if unreachable.is_some() { LoadStage::Loaded } else { LoadStage::Parsing });
+        self.tracker.update(|state| state.tab_mut(frame).map(|tab| tab.unreachable = unreachable.is_some()));
+        self.tracker.navigated(frame, url);
     }
 
     /// The old document may finish while the next is being fetched.
-    fn document_reached(&self, frame: &str, stage: Stage) {
+    fn document_reached(&self, frame: &str, stage: LoadStage) {
         if !self.state.lock().arriving.contains_key(frame) {
-            self.watch.reached(frame, stage);
+            self.tracker.reached(frame, stage);
         }
     }
 
@@ -183,19 +183,19 @@ impl Context {
     /// The address gave a download or no content, or was given up.
     pub fn nothing_arrives(&self, frame: &str) {
         self.state.lock().arriving.remove(frame);
-        if self.watch.read(|state| state.is_empty_popup(frame)) {
+        if self.tracker.read(|state| state.is_empty_popup(frame)) {
             self.discard_tab(frame);
             self.follow_soon();
         } else {
-            self.watch.reached(frame, Stage::Loaded);
+            self.tracker.reached(frame, LoadStage::Loaded);
         }
     }
 
     fn download_ended(&self, params: &Value) {
         let Some(id) = self.state.lock().downloads.end(params) else { return };
         match params["filepath"].as_str() {
-            Some(staged) => downloads::keep_and_report(&self.watch, &id, staged.into(), &self.downloads),
-            None => self.watch.download_ended(&id, false, None),
+            Some(staged) => downloads::keep_and_report(&self.tracker, &id, staged.into(), &self.downloads),
+            None => self.tracker.download_ended(&id, false, None),
         }
     }
 
@@ -203,10 +203,10 @@ impl Context {
         let Some(files) = self.state.lock().files_for_picker.take() else { return };
         let element = json!({ "sharedId": params["element"]["sharedId"] });
         let setting = self.ask("input.setFiles", json!({ "context": frame, "element": element, "files": files }));
-        let watch = self.watch.clone();
+        let tracker = self.tracker.clone();
         tokio::spawn(async move {
             let filled = setting.await.is_ok();
-            watch.update(|state| state.picker_filled = filled);
+            tracker.update(|state| state.picker_filled = filled);
         });
     }
 }

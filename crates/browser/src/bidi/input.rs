@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Hands {
+pub struct InputState {
     /// The frame that gets keys until all are up again, and how many are down.
     typing: Option<(FrameId, usize)>,
     /// Input to this frame was cut short, as by a dialog, so Firefox may think that a key or button is still down.
@@ -32,10 +32,10 @@ impl Context {
 
     pub async fn perform(&self, tab: &str, input: Input) -> Result<()> {
         let mut actions = actions::sequences(&input)?;
-        let mut hands = self.hands.lock().await;
+        let mut input_state = self.input_state.lock().await;
         self.raise_tab().await;
-        if let Some(frame) = hands.interrupted.take() {
-            *hands = Hands::default();
+        if let Some(frame) = input_state.interrupted.take() {
+            *input_state = InputState::default();
             // The frame may have gone, and its keys with it.
             self.ask("input.releaseActions", json!({ "context": frame })).await.ok();
         }
@@ -46,16 +46,16 @@ impl Context {
             }
             Input::Key { down, .. } => {
                 let held;
-                (frame, held) = match hands.typing.take() {
+                (frame, held) = match input_state.typing.take() {
                     Some(typing) => typing,
                     None => (self.focused_frame(tab).await?, 0),
                 };
                 let held = if down { held + 1 } else { held.saturating_sub(1) };
-                hands.typing = (held > 0).then(|| (frame.clone(), held));
+                input_state.typing = (held > 0).then(|| (frame.clone(), held));
             }
             // Firefox drops a move to where the pointer is. Then a frame that has come under it would not be told,
             // and a second click would count as a double click.
-            Input::Move { .. } if hands.pointer.replace(actions.clone()).as_ref() == Some(&actions) => {
+            Input::Move { .. } if input_state.pointer.replace(actions.clone()).as_ref() == Some(&actions) => {
                 let arrive = actions[0]["actions"][0].take();
                 let mut stir = arrive.clone();
                 stir["x"] = (arrive["x"].as_f64().unwrap_or_default() + 0.25).into();
@@ -63,9 +63,9 @@ impl Context {
             }
             _ => {}
         }
-        hands.interrupted = Some(frame.clone());
+        input_state.interrupted = Some(frame.clone());
         self.ask("input.performActions", json!({ "context": frame, "actions": actions })).await?;
-        hands.interrupted = None;
+        input_state.interrupted = None;
         Ok(())
     }
 }

@@ -13,9 +13,9 @@ use serde_json::{Value, json, value::RawValue};
 use super::{context::Context, profile::Profile};
 use crate::{
     connection::{self, BROWSER, Connection, Listener, parse, text},
-    process::{Fixes, Processes, START_PATIENCE},
+    process::{Fixes, Processes, START_TIMEOUT},
     socket,
-    watch::cut,
+    tracker::cut,
 };
 
 const LIBRARY_FIX: &str =
@@ -74,7 +74,7 @@ impl Listener for Router {
     }
 
     fn disconnected(&self, why: &Error) {
-        self.context().inspect(|context| context.watch.browser_died(why));
+        self.context().inspect(|context| context.tracker.browser_died(why));
     }
 }
 
@@ -124,7 +124,7 @@ impl Instance {
 
         let (connection, outgoing) = Connection::new(refusal);
         let (connection, router) = (Arc::new(connection), Arc::<Router>::default());
-        let connected = socket::connect(&address, START_PATIENCE, connection.clone(), outgoing, router.clone()).await;
+        let connected = socket::connect(&address, START_TIMEOUT, connection.clone(), outgoing, router.clone()).await;
         connected.map_err(|cause| processes.failure(program, &cause))?;
         let prompts = json!({ "default": "ignore", "beforeUnload": "ignore", "file": "ignore" });
         let capabilities = json!({ "capabilities": { "alwaysMatch": { "unhandledPromptBehavior": prompts } } });
@@ -132,7 +132,7 @@ impl Instance {
             let session = connection.call(BROWSER, "session.new", capabilities).await?;
             connection.call(BROWSER, "session.subscribe", json!({ "events": EVENTS })).await.map(|_| session)
         };
-        let session = match tokio::time::timeout(START_PATIENCE, greeting).await {
+        let session = match tokio::time::timeout(START_TIMEOUT, greeting).await {
             Ok(Ok(session)) => session,
             Ok(Err(refused)) if connection.is_open() => return Err(processes.failure(program, &refused.message)),
             _ => return Err(processes.explain().await),

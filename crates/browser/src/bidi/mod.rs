@@ -32,7 +32,7 @@ use crate::{
     driver::{Backend, Driver},
     find_browser,
     rules::Rules,
-    watch::Watch,
+    tracker::PageTracker,
 };
 
 pub struct Firefox {
@@ -92,13 +92,13 @@ impl Backend for Firefox {
     async fn open_context(
         &self,
         options: &PageOptions,
-        watch: &Arc<Watch>,
+        tracker: &Arc<PageTracker>,
         rules: &Arc<Rules>,
     ) -> Result<Arc<dyn Driver>> {
         check(&options.settings)?;
         let instance = self.instance_for(Profile::new(self.headful, &options.settings)).await?;
-        watch.caveat("Firefox does not report layout shifts", Some(BlindSpot::LayoutShifts));
-        Ok(Context::open(instance, self.idle.clone(), options, watch, rules).await?)
+        tracker.caveat("Firefox does not report layout shifts", Some(BlindSpot::LayoutShifts));
+        Ok(Context::open(instance, self.idle.clone(), options, tracker, rules).await?)
     }
 
     async fn close(&self) {

@@ -11,7 +11,7 @@ use super::context::{Arriving, Context};
 use crate::{
     connection::text,
     guard::Outgoing,
-    watch::{Stage, Started, cut},
+    tracker::{LoadStage, Started, cut},
 };
 
 /// A larger body is not read, and so counts as a change.
@@ -109,7 +109,7 @@ impl Context {
     }
 
     pub fn network_event(&self, name: &str, params: &Value) {
-        let (watch, request, frame) = (&self.watch, &params["request"], text(&params["context"]));
+        let (tracker, request, frame) = (&self.tracker, &params["request"], text(&params["context"]));
         let id = text(&request["request"]);
         let status = params["response"]["status"].as_u64().and_then(|status| u16::try_from(status).ok());
         match name {
@@ -133,9 +133,9 @@ impl Context {
             "responseStarted" => {
                 // Not when the document begins: its first requests may be announced before that.
                 if self.is_arriving(frame, id) == Some(true) {
-                    watch.forget_requests(frame, Some(id));
+                    tracker.forget_requests(frame, Some(id));
                 }
-                watch.request_answered(id, status.unwrap_or_default());
+                tracker.request_answered(id, status.unwrap_or_default());
                 if let Some(status @ 400..) = status {
                     let words = text(&params["response"]["statusText"]);
                     self.log_failure(params, &format!("the server responded with a status of {status} ({words})"));
@@ -143,14 +143,14 @@ impl Context {
             }
             "responseCompleted" => {
                 let refused = status >= Some(400) && matches!(resource(request), Some("script" | "stylesheet"));
-                watch.request_ended(id, refused.then_some("net::ERR_ABORTED"), false);
+                tracker.request_ended(id, refused.then_some("net::ERR_ABORTED"), false);
             }
             "fetchError" => {
                 let aborted = text(&params["errorText"]).contains("_ABORT");
                 let arriving = self.is_arriving(frame, id);
                 // Firefox drops a document's requests as soon as it asks for the next.
                 let error = (!aborted || arriving.is_none()).then(|| failure(text(&params["errorText"])));
-                watch.request_ended(id, error.as_deref(), aborted);
+                tracker.request_ended(id, error.as_deref(), aborted);
                 if let Some(error) = error.filter(|_| !aborted && arriving != Some(true)) {
                     self.log_failure(params, &error);
                 }
@@ -168,7 +168,7 @@ impl Context {
         if resource(&params["request"]).is_some() {
             let url = Some(cut(text(&params["request"]["url"]).into()));
             let text = cut(format!("Failed to load resource: {why}"));
-            self.watch.emit(EventKind::Console { level: ConsoleLevel::Error, text, url });
+            self.tracker.emit(EventKind::Console { level: ConsoleLevel::Error, text, url });
         }
     }
 
@@ -185,10 +185,10 @@ impl Context {
             self.popup_arrived(frame, url);
             let arriving = Arriving { request: id.into(), navigation: text(&params["navigation"]).into() };
             self.state.lock().arriving.insert(frame.into(), arriving);
-            self.watch.reached(frame, Stage::Fetching);
+            self.tracker.reached(frame, LoadStage::Fetching);
         }
         let (method, url) = (text(&request["method"]).into(), cut(url.into()));
-        self.watch.request_started(id, Started { method, url, resource: resource.into(), frame: Some(frame.into()) });
+        self.tracker.request_started(id, Started { method, url, resource: resource.into(), frame: Some(frame.into()) });
     }
 
     fn examine_request(&self, params: &Value) {
@@ -222,7 +222,7 @@ impl Context {
         let url = text(&request["url"]);
         let mut resumed = json!({ "request": request["request"] });
         if let Some(why) = self.objection(params, body) {
-            self.watch.blocked(text(&request["method"]), &cut(url.into()), why);
+            self.tracker.blocked(text(&request["method"]), &cut(url.into()), why);
             return self.send("network.failRequest", resumed);
         }
         let extra = self.rules.headers_for(url);

@@ -8,7 +8,7 @@ use crate::{
     connection::{gone, mend_surrogates, text},
     driver::{HOOKS_SCRIPT, PAGE_SCRIPT, call_expression, cover_script},
     rules::Rules,
-    watch::cut,
+    tracker::cut,
 };
 
 /// The realm that the in-page script runs in.

@@ -12,7 +12,7 @@ use crate::{
     socket,
 };
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 fn unreachable(address: &Url, cause: impl std::fmt::Display) -> Error {
     let place = &address[url::Position::BeforeHost..url::Position::AfterPort];
@@ -22,7 +22,7 @@ fn unreachable(address: &Url, cause: impl std::fmt::Display) -> Error {
 }
 
 fn socket_address(address: &Url) -> Result<String, Box<dyn std::error::Error + Send + Sync>> {
-    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).timeout_global(Some(PATIENCE)).build().into();
+    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).timeout_global(Some(TIMEOUT)).build().into();
     let about = agent.get(address.join("/json/version")?.as_str()).call()?.body_mut().read_to_string()?;
     let about: Value = serde_json::from_str(&about).unwrap_or_default();
     Ok(about["webSocketDebuggerUrl"].as_str().ok_or("what answers there is not a debugging port")?.to_owned())
@@ -44,6 +44,6 @@ pub async fn attach(
         let found = tokio::task::spawn_blocking(move || socket_address(&asked)).await.map_err(Error::internal)?;
         found.map_err(|cause| unreachable(&address, cause))?
     };
-    let connected = socket::connect(&endpoint, PATIENCE, connection, outgoing, listener).await;
+    let connected = socket::connect(&endpoint, TIMEOUT, connection, outgoing, listener).await;
     connected.map_err(|cause| unreachable(&address, cause))
 }

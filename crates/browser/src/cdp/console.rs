@@ -4,7 +4,7 @@ use clickcast_model::timeline::{ConsoleLevel, EventKind};
 use serde_json::Value;
 
 use super::text;
-use crate::watch::cut;
+use crate::tracker::cut;
 
 pub fn event(name: &str, params: &Value) -> Option<EventKind> {
     match name {

@@ -20,7 +20,7 @@ use crate::{
     driver::{FrameId, HOOKS_SCRIPT, PAGE_SCRIPT, cover_script},
     proxy::Credentials,
     rules::Rules,
-    watch::Watch,
+    tracker::PageTracker,
 };
 
 /// The isolated world that the in-page script runs in.
@@ -39,7 +39,7 @@ pub struct Context {
     pub passive: bool,
     pub dialogs: BrowserDialogs,
     pub downloads: Folders,
-    pub watch: Arc<Watch>,
+    pub tracker: Arc<PageTracker>,
     pub rules: Arc<Rules>,
     pub state: Mutex<State>,
 }
@@ -112,7 +112,7 @@ impl Context {
         popup: bool,
     ) -> impl Future<Output = Result<Value>> + use<> {
         let opens_app = popup && std::mem::take(&mut self.state.lock().popup_opens_app);
-        if !opens_app && self.watch.tab_opened(target, popup) {
+        if !opens_app && self.tracker.tab_opened(target, popup) {
             let mut state = self.state.lock();
             state.sessions.insert(session.clone(), Role::Tab(target.clone()));
             state.frames.enter(target, None, session);
@@ -161,7 +161,7 @@ impl Context {
             "Page.addScriptToEvaluateOnNewDocument",
             json!({ "source": PAGE_SCRIPT, "worldName": WORLD, "runImmediately": true }),
         );
-        if let Some(covers) = self.watch.all_covers() {
+        if let Some(covers) = self.tracker.all_covers() {
             self.cover_documents(session, &covers);
         }
         self.prepare_dialogs(session);
@@ -209,7 +209,7 @@ impl Context {
     }
 
     pub fn film_tab_in_use(&self) {
-        let wanted = self.watch.read(|state| state.tab_in_use()).and_then(|tab| self.session_of(&tab).ok());
+        let wanted = self.tracker.read(|state| state.tab_in_use()).and_then(|tab| self.session_of(&tab).ok());
         let before = std::mem::replace(&mut self.state.lock().filming, wanted.clone());
         if before == wanted {
             return;
@@ -243,7 +243,7 @@ impl Context {
 
     /// True if it was, and is being closed as a browser with windows would.
     pub fn close_if_empty(&self, tab: &str) -> bool {
-        let empty = !self.passive && self.watch.read(|state| state.is_empty_popup(tab));
+        let empty = !self.passive && self.tracker.read(|state| state.is_empty_popup(tab));
         if empty {
             self.send(BROWSER, "Target.closeTarget", json!({ "targetId": tab }));
         }
@@ -256,15 +256,15 @@ impl Context {
 
     pub fn forget_session(&self, session: &str) {
         self.router.connection.fail_session(session, &gone());
-        self.watch.forget_requests(session, None);
+        self.tracker.forget_requests(session, None);
         let mut state = self.state.lock();
         state.logged.remove(session);
         state.frames.forget_worlds(|world| world.session == session);
         let Some(Role::Tab(tab)) = state.sessions.remove(session) else { return };
         let removed = state.frames.remove(&tab);
         drop(state);
-        removed.iter().for_each(|frame| self.watch.forget_requests(frame, None));
-        self.watch.tab_closed(&tab);
+        removed.iter().for_each(|frame| self.tracker.forget_requests(frame, None));
+        self.tracker.tab_closed(&tab);
         self.film_tab_in_use();
     }
 }

@@ -14,7 +14,7 @@ use super::{
     context::{Context, WORLD},
     text,
 };
-use crate::{connection::BROWSER, driver::call_expression, watch::cut};
+use crate::{connection::BROWSER, driver::call_expression, tracker::cut};
 
 pub const INPUT_BINDING: &str = "__clickcastInput";
 pub const DISMISSED_BINDING: &str = "__clickcastDismissed";
@@ -94,8 +94,8 @@ impl Context {
     }
 
     pub fn dismissed(&self, dialog: DialogKind, message: &str) {
-        self.watch.update(|state| state.reactions += 1);
-        self.watch.emit(EventKind::Dialog { dialog, message: cut(message.into()), answer: Some(Answer::Dismiss) });
+        self.tracker.update(|state| state.reactions += 1);
+        self.tracker.emit(EventKind::Dialog { dialog, message: cut(message.into()), answer: Some(Answer::Dismiss) });
     }
 
     pub fn page_dismissed(&self, payload: &str) {
@@ -118,7 +118,7 @@ impl Context {
             return;
         }
         if entry.frame.parent.is_none() {
-            if self.watch.read(|state| state.tabs().count() > 1) {
+            if self.tracker.read(|state| state.tabs().count() > 1) {
                 self.send(BROWSER, "Target.closeTarget", json!({ "targetId": frame }));
             }
         } else if let Some(world) = entry.world {

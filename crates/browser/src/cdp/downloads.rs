@@ -28,12 +28,14 @@ impl Context {
         }
         let id = text(&params["guid"]).to_owned();
         if name == "downloadWillBegin" && self.state.lock().frames.get(text(&params["frameId"])).is_ok() {
-            self.watch.download_started(&id, text(&params["url"]), text(&params["suggestedFilename"]));
+            self.tracker.download_started(&id, text(&params["url"]), text(&params["suggestedFilename"]));
             self.close_if_empty(text(&params["frameId"]));
         }
         match (text(&params["state"]), &self.downloads.staging) {
-            ("completed", Some(staging)) => keep_and_report(&self.watch, &id, staging.join(&id), &self.downloads.kept),
-            (state @ ("completed" | "canceled"), _) => self.watch.download_ended(&id, state == "completed", None),
+            ("completed", Some(staging)) => {
+                keep_and_report(&self.tracker, &id, staging.join(&id), &self.downloads.kept)
+            }
+            (state @ ("completed" | "canceled"), _) => self.tracker.download_ended(&id, state == "completed", None),
             _ => {}
         }
     }

@@ -1,4 +1,4 @@
-//! Tells the `Watch` what the browser's events mean.
+//! Tells the `PageTracker` what the browser's events mean.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{
@@ -18,7 +18,7 @@ use super::{
     text,
 };
 use crate::connection::parse;
-use crate::watch::{RESTING_FRAME_GAP, Stage, State};
+use crate::tracker::{LoadStage, RESTING_FRAME_GAP, State};
 
 /// A longer gap between frames, in seconds, means that the page stood still.
 const LONGEST_FRAME: f64 = 0.25;
@@ -61,7 +61,7 @@ impl Context {
             (("Target", "detachedFromTarget"), _) => self.forget_session(text(&params["sessionId"])),
             (("Inspector", "targetCrashed"), role) => {
                 if let Some(Role::Tab(tab)) = role {
-                    self.watch.tab_crashed(&tab);
+                    self.tracker.tab_crashed(&tab);
                 }
                 self.router.connection.fail_session(session, &Error::new(ErrorCode::BrowserClosed, "the tab crashed"));
             }
@@ -83,7 +83,7 @@ impl Context {
         let acknowledge =
             move || connection.send(&to, "Page.screencastFrameAck", json!({ "sessionId": frame.session_id }));
         // The browser sends only a few frames ahead of our acknowledgements, so delaying those slows it down.
-        if self.watch.read(State::is_resting) {
+        if self.tracker.read(State::is_resting) {
             std::thread::spawn(move || {
                 std::thread::sleep(RESTING_FRAME_GAP);
                 acknowledge();
@@ -94,12 +94,12 @@ impl Context {
         if self.is_filming(session)
             && let Ok(png) = BASE64_STANDARD.decode(&*frame.data)
         {
-            let time = self.watch.clock.at(frame.metadata["timestamp"].as_f64().unwrap_or_default());
+            let time = self.tracker.clock.at(frame.metadata["timestamp"].as_f64().unwrap_or_default());
             let gap = self.state.lock().latest_frame.replace(time).map(|before| time - before);
             if let Some(gap) = gap.filter(|gap| (0.0..LONGEST_FRAME).contains(gap)) {
-                self.watch.pictured_after(gap);
+                self.tracker.pictured_after(gap);
             }
-            self.watch.frame(time, png);
+            self.tracker.frame(time, png);
         }
     }
 
@@ -116,7 +116,7 @@ impl Context {
             }
             "executionContextsCleared" => self.state.lock().frames.forget_worlds(|world| world.session == session),
             "bindingCalled" if params["name"] == REPORT_BINDING => {
-                self.watch.page_reported(&crate::connection::mend_surrogates(text(&params["payload"])));
+                self.tracker.page_reported(&crate::connection::mend_surrogates(text(&params["payload"])));
             }
             "bindingCalled" if params["name"] == INPUT_BINDING => self.state.lock().inputs_received += 1,
             "bindingCalled" if params["name"] == DISMISSED_BINDING => self.page_dismissed(text(&params["payload"])),
@@ -127,15 +127,15 @@ impl Context {
                     .frames
                     .is_our_world(session, &params["exceptionDetails"]["executionContextId"]) =>
             {
-                self.watch.caveat("our script has failed on a page, so text that came and went may be missing", None);
+                self.tracker.caveat("our script has failed on a page, so text that came and went may be missing", None);
             }
             _ => {
                 let Some(kind) = console::event(name, params) else { return };
                 self.release_logged(session);
                 // Someone else's tab begins by telling all that it has logged so far.
                 let at = params["timestamp"].as_f64().or(params["entry"]["timestamp"].as_f64());
-                if !(self.passive && at.is_some_and(|ms| self.watch.clock.is_before_start(ms / 1000.0))) {
-                    self.watch.emit(kind);
+                if !(self.passive && at.is_some_and(|ms| self.tracker.clock.is_before_start(ms / 1000.0))) {
+                    self.tracker.emit(kind);
                 }
             }
         }
@@ -143,35 +143,36 @@ impl Context {
 
     /// `root` is the frame at the top of the session.
     fn page_event(&self, session: &str, root: &str, name: &str, params: &Value) {
-        let (watch, frame) = (&self.watch, text(&params["frameId"]));
+        let (tracker, frame) = (&self.tracker, text(&params["frameId"]));
         let is_for_app = || self.dismisses_dialogs() && opens_app(text(&params["url"]));
         match name {
             "frameAttached" => drop(self.state.lock().frames.enter(frame, params["parentFrameId"].as_str(), session)),
             "frameDetached" if params["reason"] != "swap" => {
                 let removed = self.state.lock().frames.remove(frame);
-                removed.iter().for_each(|frame| watch.forget_requests(frame, None));
+                removed.iter().for_each(|frame| tracker.forget_requests(frame, None));
             }
             "frameNavigated" => self.document_began(session, params),
-            "navigatedWithinDocument" => watch.navigated(frame, text(&params["url"])),
+            "navigatedWithinDocument" => tracker.navigated(frame, text(&params["url"])),
             "frameRequestedNavigation" if is_for_app() => self.navigating_to_app(params),
-            "frameRequestedNavigation" if params["disposition"] == "currentTab" => watch.navigation_asked(frame),
-            "frameStartedLoading" => watch.reached(frame, Stage::Fetching),
-            "domContentEventFired" => watch.reached(root, Stage::Parsed),
-            "frameStoppedLoading" if !self.close_if_empty(frame) => watch.reached(frame, Stage::Loaded),
+            "frameRequestedNavigation" if params["disposition"] == "currentTab" => tracker.navigation_asked(frame),
+            "frameStartedLoading" => tracker.reached(frame, LoadStage::Fetching),
+            "domContentEventFired" => tracker.reached(root, LoadStage::Parsed),
+            "frameStoppedLoading" if !self.close_if_empty(frame) => tracker.reached(frame, LoadStage::Loaded),
             "windowOpen" if is_for_app() => self.opening_app_in_popup(text(&params["url"])),
-            "windowOpen" => watch.popup_asked(text(&params["url"])),
+            "windowOpen" => tracker.popup_asked(text(&params["url"])),
             "javascriptDialogOpening" if self.passive => {
                 let dialog = serde_json::from_value(params["type"].clone()).unwrap_or(DialogKind::Alert);
-                watch.emit(EventKind::Dialog { dialog, message: text(&params["message"]).into(), answer: None });
+                tracker.emit(EventKind::Dialog { dialog, message: text(&params["message"]).into(), answer: None });
             }
             "javascriptDialogOpening" => {
                 let kind = serde_json::from_value(params["type"].clone()).unwrap_or(DialogKind::Alert);
-                let answer = watch.dialog_opened(root, kind, text(&params["message"]), text(&params["defaultPrompt"]));
+                let answer =
+                    tracker.dialog_opened(root, kind, text(&params["message"]), text(&params["defaultPrompt"]));
                 if let Some(answer) = answer {
                     self.send(session, "Page.handleJavaScriptDialog", dialog_answer(&answer));
                 }
             }
-            "javascriptDialogClosed" => watch.dialog_closed(root),
+            "javascriptDialogClosed" => tracker.dialog_closed(root),
             // One that `showOpenFilePicker` opened has no input, and cannot be given files.
             "fileChooserOpened" if params.get("backendNodeId").is_some() => {
                 let Some(files) = self.state.lock().files_for_picker.take() else { return };
@@ -180,7 +181,7 @@ impl Context {
                     "DOM.setFileInputFiles",
                     json!({ "files": files, "backendNodeId": params["backendNodeId"] }),
                 );
-                watch.update(|state| state.picker_filled = true);
+                tracker.update(|state| state.picker_filled = true);
             }
             _ => {}
         }
@@ -204,11 +205,11 @@ impl Context {
         state.unannounced.extend(inner.into_iter().chain(is_restored.then(|| session.into())));
         url.clone_into(&mut state.frames.enter(id, frame["parentId"].as_str(), session).frame.url);
         drop(state);
-        removed.iter().for_each(|frame| self.watch.forget_requests(frame, None));
+        removed.iter().for_each(|frame| self.tracker.forget_requests(frame, None));
         // A document's own request goes by the id of its loader.
-        self.watch.forget_requests(id, frame["loaderId"].as_str());
-        self.watch.reached(id, if is_restored { Stage::Loaded } else { Stage::Parsing });
-        self.watch.update(|state| state.tab_mut(id).map(|tab| tab.unreachable = frame["unreachableUrl"].is_string()));
-        self.watch.navigated(id, url);
+        self.tracker.forget_requests(id, frame["loaderId"].as_str());
+        self.tracker.reached(id, if is_restored { LoadStage::Loaded } else { LoadStage::Parsing });
+        self.tracker.update(|state| state.tab_mut(id).map(|tab| tab.unreachable = frame["unreachableUrl"].is_string()));
+        self.tracker.navigated(id, url);
     }
 }

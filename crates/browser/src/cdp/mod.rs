@@ -30,10 +30,10 @@ use crate::{
     connection::{self, BROWSER, Connection, text},
     driver::{Backend, Driver, ForeignTab},
     find_browser,
-    process::{Processes, START_PATIENCE},
+    process::{Processes, START_TIMEOUT},
     proxy::Credentials,
     rules::Rules,
-    watch::Watch,
+    tracker::PageTracker,
 };
 
 pub struct Chromium {
@@ -81,7 +81,7 @@ impl Chromium {
             *browser.process.get_mut() = Some(process);
         }
         let greeting = connection.call(BROWSER, "Browser.getVersion", json!({}));
-        let Ok(Ok(version)) = tokio::time::timeout(START_PATIENCE, greeting).await else {
+        let Ok(Ok(version)) = tokio::time::timeout(START_TIMEOUT, greeting).await else {
             let process = browser.process.get_mut().take().ok_or_else(connection::closed)?;
             return Err(process.explain().await);
         };
@@ -109,7 +109,7 @@ impl Backend for Chromium {
     async fn open_context(
         &self,
         options: &PageOptions,
-        watch: &Arc<Watch>,
+        tracker: &Arc<PageTracker>,
         rules: &Arc<Rules>,
     ) -> Result<Arc<dyn Driver>> {
         let connection = &self.router.connection;
@@ -135,7 +135,7 @@ impl Backend for Chromium {
             passive: options.foreign_tab.is_some(),
             dialogs: if options.foreign_tab.is_some() { BrowserDialogs::Visible } else { self.dialogs },
             downloads: downloads::Folders { staging, kept: options.downloads.clone() },
-            watch: watch.clone(),
+            tracker: tracker.clone(),
             rules: rules.clone(),
             state: Mutex::default(),
         });

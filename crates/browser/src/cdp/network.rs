@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     guard::Outgoing,
-    watch::{Started, cut},
+    tracker::{Started, cut},
 };
 
 /// The kinds of request that can do more than fetch a file.
@@ -39,15 +39,15 @@ impl Context {
     }
 
     pub fn network_event(&self, session: &str, name: &str, params: &Value) {
-        let (watch, id) = (&self.watch, text(&params["requestId"]));
+        let (tracker, id) = (&self.tracker, text(&params["requestId"]));
         let status = |response: &Value| {
             response["status"].as_u64().and_then(|status| status.try_into().ok()).unwrap_or_default()
         };
         match name {
             "requestWillBeSent" => {
                 if params["redirectResponse"].is_object() {
-                    watch.request_answered(id, status(&params["redirectResponse"]));
-                    watch.request_ended(id, None, false);
+                    tracker.request_answered(id, status(&params["redirectResponse"]));
+                    tracker.request_ended(id, None, false);
                 }
                 let (url, resource) = (text(&params["request"]["url"]), text(&params["type"]).to_lowercase());
                 let browsers_own = resource == "preflight" || (resource == "other" && url.ends_with("/favicon.ico"));
@@ -61,21 +61,21 @@ impl Context {
                     // A worker's requests go by its session, and end with it.
                     let is_workers = self.state.lock().sessions.get(session) == Some(&Role::Worker);
                     let frame = if is_workers { Some(session) } else { params["frameId"].as_str() }.map(Into::into);
-                    watch.request_started(id, Started { method, url: cut(url.into()), resource, frame });
+                    tracker.request_started(id, Started { method, url: cut(url.into()), resource, frame });
                 }
             }
-            "responseReceived" => watch.request_answered(id, status(&params["response"])),
-            "loadingFinished" => watch.request_ended(id, None, false),
+            "responseReceived" => tracker.request_answered(id, status(&params["response"])),
+            "loadingFinished" => tracker.request_ended(id, None, false),
             "loadingFailed" => {
                 let reasons = [&params["corsErrorStatus"]["corsError"], &params["blockedReason"]];
                 let reason = reasons.iter().find_map(|reason| reason.as_str()).map(|reason| format!(" ({reason})"));
                 let error = format!("{}{}", text(&params["errorText"]), reason.unwrap_or_default());
-                watch.request_ended(id, Some(error.trim()), params["canceled"] == true);
+                tracker.request_ended(id, Some(error.trim()), params["canceled"] == true);
             }
             "webSocketCreated"
                 if !self.rules.headers_for(&text(&params["url"]).replacen("ws", "http", 1)).is_empty() =>
             {
-                watch.caveat("Chromium cannot add headers to a WebSocket, so it was opened without them", None);
+                tracker.caveat("Chromium cannot add headers to a WebSocket, so it was opened without them", None);
             }
             "requestPaused" if params.get("responseStatusCode").or(params.get("responseErrorReason")).is_some() => {
                 self.resume_response(session, params);
@@ -94,7 +94,7 @@ impl Context {
         let parts = request["postDataEntries"].as_array().into_iter().flatten();
         let body: Vec<u8> =
             parts.flat_map(|part| BASE64_STANDARD.decode(text(&part["bytes"])).unwrap_or_default()).collect();
-        let is_tab = self.watch.read(|state| state.tabs().any(|tab| params["frameId"] == tab.id));
+        let is_tab = self.tracker.read(|state| state.tabs().any(|tab| params["frameId"] == tab.id));
         self.rules.guard.lock().objection(&Outgoing {
             method: text(&request["method"]),
             url: text(&request["url"]),
@@ -111,7 +111,7 @@ impl Context {
         }
         if let Some(why) = self.objection(params) {
             let request = &params["request"];
-            self.watch.blocked(text(&request["method"]), &cut(text(&request["url"]).into()), why);
+            self.tracker.blocked(text(&request["method"]), &cut(text(&request["url"]).into()), why);
             // An aborted navigation leaves the page where it is.
             resumed["errorReason"] = "Aborted".into();
             return self.send(session, "Fetch.failRequest", resumed);

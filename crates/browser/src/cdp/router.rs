@@ -113,6 +113,6 @@ impl Listener for Router {
     }
 
     fn disconnected(&self, why: &Error) {
-        self.contexts().iter().for_each(|context| context.watch.browser_died(why));
+        self.contexts().iter().for_each(|context| context.tracker.browser_died(why));
     }
 }

@@ -9,19 +9,19 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{
-    Acting,
+    ActionContext,
     retry::{Attempt, Miss, Refusal},
 };
 use crate::{
     driver::{Frame, FrameId, Input},
     progress::cancelled,
-    watch::State,
+    tracker::State,
 };
 
 /// A call gets this long even past the deadline, so that a short timeout still finds out what is wrong.
 const GRACE: Duration = Duration::from_secs(5);
 /// A frame from another site can hang by itself. It is not allowed to hold up the page.
-const FRAME_PATIENCE: Duration = Duration::from_secs(3);
+const FRAME_TIMEOUT: Duration = Duration::from_secs(3);
 const STUCK_FRAME_REST: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(25);
 
@@ -46,9 +46,9 @@ fn interruption(state: &State) -> Option<Error> {
     state.tab().err().or(question)
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     pub fn tab(self) -> Result<FrameId> {
-        self.page.watch.read(|state| Ok(state.tab()?.id.clone()))
+        self.page.tracker.read(|state| Ok(state.tab()?.id.clone()))
     }
 
     pub async fn pause(self) -> Result<()> {
@@ -59,7 +59,7 @@ impl Acting<'_> {
         tokio::select! {
             biased;
             () = self.progress.cancel.cancelled() => Err(cancelled()),
-            why = self.page.watch.until(interruption) => Err(why),
+            why = self.page.tracker.until(interruption) => Err(why),
             result = work => result.map(Some),
             () = tokio::time::sleep_until(deadline) => Ok(None),
         }
@@ -80,7 +80,7 @@ impl Acting<'_> {
                     tokio::time::timeout(GRACE * 2, self.page.driver.call(&tab, "zoom", &Value::Array(Vec::new())))
                         .await
                         .is_ok();
-                if !answered && !self.manner.filmed && !self.page.watch.read(State::is_leaving) {
+                if !answered && !self.options.filmed && !self.page.tracker.read(State::is_leaving) {
                     return Err(unresponsive());
                 }
             }
@@ -101,7 +101,7 @@ impl Acting<'_> {
             return Ok(done);
         }
         // The browser holds calls back while it waits for the next document.
-        if let Some(url) = self.page.watch.read(|state| state.fetching().map(str::to_owned)) {
+        if let Some(url) = self.page.tracker.read(|state| state.fetching().map(str::to_owned)) {
             return Err(self.abandon_loading(&format!("an answer from {url}")).await);
         }
         Err(unresponsive())
@@ -150,7 +150,7 @@ impl Acting<'_> {
             if stuck.lock().contains_key(&frame.id) {
                 return Ok(None);
             }
-            let Ok(answer) = tokio::time::timeout(FRAME_PATIENCE, call).await else {
+            let Ok(answer) = tokio::time::timeout(FRAME_TIMEOUT, call).await else {
                 stuck.lock().insert(frame.id.clone(), Instant::now());
                 return Ok(None);
             };
@@ -159,7 +159,7 @@ impl Acting<'_> {
         let began = Instant::now();
         let answers = join_all(calls).await;
         // When the whole page was slow, that was no frame's fault.
-        if began.elapsed() > FRAME_PATIENCE + Duration::from_millis(200) {
+        if began.elapsed() > FRAME_TIMEOUT + Duration::from_millis(200) {
             stuck.lock().clear();
         }
         answers.into_iter().filter_map(Result::transpose).collect()

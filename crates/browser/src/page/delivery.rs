@@ -3,7 +3,7 @@
 use clickcast_model::{Error, ErrorCode, Result};
 use serde_json::json;
 
-use super::Acting;
+use super::ActionContext;
 use crate::{driver::Input, keys};
 
 /// As `page/delivery.ts` has it.
@@ -26,7 +26,7 @@ impl Input {
     }
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     /// `received` is the driver's count from before the input was sent.
     pub(super) async fn check_delivery(self, tab: &str, received: Option<u64>) -> Result<()> {
         let Some(received) = received else { return Ok(()) };
@@ -45,7 +45,7 @@ impl Acting<'_> {
     async fn is_blocked(self, tab: &str, received: u64) -> Result<bool> {
         let is_explained = || {
             self.page.driver.inputs_received() != Some(received)
-                || self.page.watch.read(|state| state.is_leaving() || state.tab_in_use().as_deref() != Some(tab))
+                || self.page.tracker.read(|state| state.is_leaving() || state.tab_in_use().as_deref() != Some(tab))
         };
         if is_explained() {
             return Ok(false);

@@ -4,7 +4,7 @@ use clickcast_model::{Error, ErrorCode, Result, geometry::Rect};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Acting, CLOSE_PATIENCE, Control, ListRequest, Listing, Page};
+use super::{ActionContext, CLOSE_TIMEOUT, Control, ListRequest, Listing, Page};
 use crate::{Progress, driver::Frame};
 
 const WHOLE_PAGE: ListRequest = ListRequest { full: true, find: None, controls: 600, characters: 6000 };
@@ -42,10 +42,10 @@ struct FrameOrigin {
 
 impl Page {
     pub async fn discover(&self, progress: &Progress) -> Result<Discovery> {
-        let acting = self.acting(progress);
+        let context = self.context(progress);
         loop {
-            match acting.discover().await {
-                Err(error) if error.code == ErrorCode::DocumentGone && !progress.expired() => acting.pause().await?,
+            match context.discover().await {
+                Err(error) if error.code == ErrorCode::DocumentGone && !progress.expired() => context.pause().await?,
                 other => return other,
             }
         }
@@ -54,13 +54,13 @@ impl Page {
     /// To be called before each click. From then on, no request leaves the origin of `start` or, unless allowed,
     /// changes data.
     pub async fn guard(&self, start: &url::Url, allow_changes: bool, progress: &Progress) -> Result<()> {
-        let acting = self.acting(progress);
+        let context = self.context(progress);
         if !self.rules.guarded {
             return Err(Error::internal("the page was not opened with a guard"));
         }
-        self.rules.guard.lock().before_click(acting.tab()?, start.clone(), allow_changes);
+        self.rules.guard.lock().before_click(context.tab()?, start.clone(), allow_changes);
         if !allow_changes {
-            acting.call_each::<()>(&acting.frames().await?, "blockSockets", json!([])).await?;
+            context.call_each::<()>(&context.frames().await?, "blockSockets", json!([])).await?;
         }
         Ok(())
     }
@@ -72,15 +72,16 @@ impl Page {
 
     /// Goes back to the oldest tab.
     pub async fn close_popups(&self) {
-        let mut tabs: Vec<_> = self.watch.read(|state| state.tabs().map(|tab| (tab.number, tab.id.clone())).collect());
+        let mut tabs: Vec<_> =
+            self.tracker.read(|state| state.tabs().map(|tab| (tab.number, tab.id.clone())).collect());
         tabs.sort();
         for (_, popup) in tabs.iter().skip(1) {
-            tokio::time::timeout(CLOSE_PATIENCE, self.driver.close_tab(popup)).await.ok();
+            tokio::time::timeout(CLOSE_TIMEOUT, self.driver.close_tab(popup)).await.ok();
         }
     }
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     async fn discover(self) -> Result<Discovery> {
         let listing = self.page.list(WHOLE_PAGE, self.progress).await?;
         let (frames, mut controls) = (self.frames().await?, Vec::new());

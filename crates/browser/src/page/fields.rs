@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    Acting, Done,
+    ActionContext, ActionResult,
     retry::{Attempt, Tries},
 };
 use crate::{
@@ -24,7 +24,7 @@ use crate::{
 
 /// Filmed typing waits for a frame this many times, so that the reel has the text arriving.
 const TYPING_FRAMES: usize = 6;
-const PICKER_PATIENCE: Duration = Duration::from_secs(3);
+const PICKER_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Deserialize)]
 pub struct Content {
@@ -57,7 +57,7 @@ pub struct Mismatch {
     pub only_formatted: bool,
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     /// Finds the control that `method` takes `target` to mean, and turns to it.
     async fn turn_to(self, target: &Target, method: &str, tries: Tries) -> Attempt<(Element, Point)> {
         let Element { frame, handle } = self.find(target).await?;
@@ -66,7 +66,7 @@ impl Acting<'_> {
         self.announce(Gesture::Move, aim);
         self.bounded(self.page.driver.allow_focus(&control.frame)).await?;
         // A field takes the focus without the pointer, whose move costs a frame.
-        if self.manner.filmed {
+        if self.options.filmed {
             self.move_to(aim.at, false).await?;
         }
         Ok((control, aim.at))
@@ -83,10 +83,10 @@ impl Acting<'_> {
         Ok(try_join_all(inputs).await?.into_iter().all(|delivered| delivered))
     }
 
-    pub async fn type_into(self, typing: &Type) -> Result<Done> {
+    pub async fn type_into(self, typing: &Type) -> Result<ActionResult> {
         let Type { into, text, clear, .. } = typing;
-        let (watch, is_secret) = (&self.page.watch, looks_like_secret(text));
-        let holds_secret = is_secret || watch.covers.lock().has_secret_in(text);
+        let (tracker, is_secret) = (&self.page.tracker, looks_like_secret(text));
+        let holds_secret = is_secret || tracker.covers.lock().has_secret_in(text);
         let focus = |tries| async move {
             let (field, at) = self.turn_to(into, "fieldFor", tries).await?;
             let arguments = json!([field.handle, text, clear, holds_secret]);
@@ -94,15 +94,15 @@ impl Acting<'_> {
             Ok((field, at, focused))
         };
         let (field, at, Focused { takes_keys, kind }) = self.retry(into, focus).await?;
-        if is_secret || kind == FieldKind::Secret || watch.covers.lock().is_secret(text) {
-            watch.secret(text);
+        if is_secret || kind == FieldKind::Secret || tracker.covers.lock().is_secret(text) {
+            tracker.secret(text);
             self.apply_covers().await?;
         }
         if takes_keys {
             self.type_keys(typing).await?;
         }
         let plain = (kind == FieldKind::Ordinary).then(|| text.clone()).into_iter().collect();
-        Ok(Done { cursor: Some(at), plain, typed_into: clear.then_some(field), ..Done::default() })
+        Ok(ActionResult { cursor: Some(at), plain, typed_into: clear.then_some(field), ..ActionResult::default() })
     }
 
     /// A field that has gone, or that Enter has emptied, has nothing to say.
@@ -117,12 +117,12 @@ impl Acting<'_> {
     }
 
     async fn type_keys(self, Type { text, delay, clear, .. }: &Type) -> Result<()> {
-        let (tab, watch) = (self.tab()?, &self.page.watch);
+        let (tab, tracker) = (self.tab()?, &self.page.tracker);
         let characters: Vec<_> = text.replace("\r\n", "\n").replace('\r', "\n").chars().collect();
         if *clear && characters.is_empty() {
             self.strike(&tab, &keys::chord("Delete")?, 0).await?;
         }
-        let began = watch.clock.now();
+        let began = tracker.clock.now();
         for (position, &character) in characters.iter().enumerate() {
             let delivered = match character {
                 // The Tab key would leave the field.
@@ -141,15 +141,15 @@ impl Acting<'_> {
             }
             if *delay > 0.0 {
                 self.progress.sleep(Duration::from_secs_f64(delay / 1000.0)).await?;
-            } else if self.manner.filmed && position % characters.len().div_ceil(TYPING_FRAMES) == 0 {
+            } else if self.options.filmed && position % characters.len().div_ceil(TYPING_FRAMES) == 0 {
                 self.call::<()>(&tab, "nextFrame", json!([])).await.ok();
             }
         }
-        watch.emit_at(began, EventKind::Typing { end: watch.clock.now(), characters: characters.len() });
+        tracker.emit_at(began, EventKind::Typing { end: tracker.clock.now(), characters: characters.len() });
         Ok(())
     }
 
-    pub async fn press(self, Press { key, selector }: &Press) -> Result<Done> {
+    pub async fn press(self, Press { key, selector }: &Press) -> Result<ActionResult> {
         let chord = keys::chord(key)?;
         if let Some(target) = selector {
             let focus = |tries| async move {
@@ -167,11 +167,11 @@ impl Acting<'_> {
                 .iter()
                 .any(|(_, secret)| *secret);
         if secret {
-            self.page.watch.secret(key);
+            self.page.tracker.secret(key);
         }
-        self.page.watch.emit(EventKind::Key { key: if secret { "•".into() } else { key.clone() } });
+        self.page.tracker.emit(EventKind::Key { key: if secret { "•".into() } else { key.clone() } });
         self.strike(&self.tab()?, &chord, 0).await?;
-        Ok(Done { plain: (!secret).then(|| key.clone()).into_iter().collect(), ..Done::default() })
+        Ok(ActionResult { plain: (!secret).then(|| key.clone()).into_iter().collect(), ..ActionResult::default() })
     }
 
     pub async fn select(self, Select { into, value }: &Select) -> Result<Point> {
@@ -205,13 +205,13 @@ impl Acting<'_> {
         if self.retry(into, give).await? {
             return Ok(());
         }
-        let (tab, watch) = (self.tab()?, &self.page.watch);
-        watch.update(|state| state.picker_filled = false);
+        let (tab, tracker) = (self.tab()?, &self.page.tracker);
+        tracker.update(|state| state.picker_filled = false);
         self.page.driver.fill_picker(&tab, Some(files.clone())).await?;
         let opened = async {
             self.click(into, Button::Left, 1).await?;
-            let filled = watch.until(|state| state.picker_filled.then_some(()));
-            tokio::time::timeout(PICKER_PATIENCE, filled).await.map_err(|_| {
+            let filled = tracker.until(|state| state.picker_filled.then_some(()));
+            tokio::time::timeout(PICKER_TIMEOUT, filled).await.map_err(|_| {
                 Error::new(
                     ErrorCode::WrongElement,
                     format!("`{into}` is not a file input, and clicking it opened no file picker that can be filled"),

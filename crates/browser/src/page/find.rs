@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Acting, Page,
+    ActionContext, Page,
     retry::{Attempt, Miss},
 };
 use crate::{
@@ -68,11 +68,11 @@ fn listing(heading: &str, suggestions: &[Suggestion]) -> String {
 impl Page {
     /// Up to `limit` of the page's elements with their selectors, those most like `selector` first.
     pub async fn list_like(&self, selector: &str, limit: usize, progress: &Progress) -> Result<String> {
-        Ok(listing("Elements on the page:", &self.acting(progress).nearest(selector, limit).await?))
+        Ok(listing("Elements on the page:", &self.context(progress).nearest(selector, limit).await?))
     }
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     pub async fn matches(self, target: &Target) -> Attempt<Matches> {
         self.matches_by(target, Visibility::LaidOut).await
     }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    Acting, Page,
+    ActionContext, Page,
     retry::{Attempt, Miss},
 };
 use crate::{
@@ -130,10 +130,10 @@ impl Numbers {
 
 impl Page {
     pub async fn list(&self, request: ListRequest<'_>, progress: &Progress) -> Result<Listing> {
-        let acting = self.acting(progress);
+        let context = self.context(progress);
         loop {
-            match acting.list(request).await {
-                Err(error) if error.code == ErrorCode::DocumentGone && !progress.expired() => acting.pause().await?,
+            match context.list(request).await {
+                Err(error) if error.code == ErrorCode::DocumentGone && !progress.expired() => context.pause().await?,
                 other => return other,
             }
         }
@@ -154,13 +154,13 @@ impl Page {
     }
 
     async fn selector(&self, method: &str, target: &Target, progress: &Progress) -> Result<String> {
-        let acting = self.acting(progress);
-        let mut element = acting.find(target).await.map_err(|miss| miss.into_error(&target.to_string()))?;
-        let (frames, mut parts) = (acting.frames().await?, Vec::new());
+        let context = self.context(progress);
+        let mut element = context.find(target).await.map_err(|miss| miss.into_error(&target.to_string()))?;
+        let (frames, mut parts) = (context.frames().await?, Vec::new());
         loop {
-            parts.insert(0, acting.call::<String>(&element.frame, method, json!([element.handle])).await?);
+            parts.insert(0, context.call::<String>(&element.frame, method, json!([element.handle])).await?);
             match frames.iter().find(|frame| frame.id == element.frame && frame.parent.is_some()) {
-                Some(frame) => element = acting.bounded(self.driver.frame_owner(frame)).await?,
+                Some(frame) => element = context.bounded(self.driver.frame_owner(frame)).await?,
                 None => return Ok(parts.join(" >> ")),
             }
         }
@@ -168,14 +168,14 @@ impl Page {
 
     /// How far to scroll the target's pane, or the window, for its next screen.
     pub async fn screenful(&self, target: Option<&Target>, progress: &Progress) -> Result<Point> {
-        let acting = self.acting(progress);
-        let Some(target) = target else { return acting.call(&acting.tab()?, "screenful", json!([null])).await };
-        let Element { frame, handle } = acting.retry(target, |_| acting.find(target)).await?;
-        acting.call(&frame, "screenful", json!([handle])).await
+        let context = self.context(progress);
+        let Some(target) = target else { return context.call(&context.tab()?, "screenful", json!([null])).await };
+        let Element { frame, handle } = context.retry(target, |_| context.find(target)).await?;
+        context.call(&frame, "screenful", json!([handle])).await
     }
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     async fn list(self, request: ListRequest<'_>) -> Result<Listing> {
         let frames = self.frames().await?;
         let (mut whole, mut waiting, mut entered) = (Listing::default(), vec![(&frames[0], None)], 0);
@@ -228,7 +228,7 @@ impl Acting<'_> {
     fn join(self, whole: &mut Listing, tab: &str, frame: &Frame, mut part: Listing) {
         let mut all_numbers = self.page.numbers.lock();
         if frame.parent.is_none() {
-            all_numbers.retain(|tab, _| self.page.watch.read(|state| state.tabs().any(|open| open.id == *tab)));
+            all_numbers.retain(|tab, _| self.page.tracker.read(|state| state.tabs().any(|open| open.id == *tab)));
             all_numbers.entry(tab.into()).and_modify(|numbers| {
                 if numbers.document != part.document {
                     *numbers = Numbers::default();

@@ -40,15 +40,15 @@ use crate::{
     Progress,
     driver::{Driver, Element, FrameId, Script},
     rules::Rules,
-    watch::{State, Watch},
+    tracker::{PageTracker, State},
 };
 
-const CLOSE_PATIENCE: Duration = Duration::from_secs(5);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A set of tabs, of which the newest is the one in use.
 pub struct Page {
     driver: Arc<dyn Driver>,
-    watch: Arc<Watch>,
+    tracker: Arc<PageTracker>,
     rules: Arc<Rules>,
     pointer: Mutex<Option<Point>>,
     /// How much a phone has shrunk the page. Points are kept as a picture has them, and input is not.
@@ -64,7 +64,7 @@ pub struct Page {
 
 /// How a step is carried out, beyond what it says itself.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Manner {
+pub struct ActionOptions {
     /// Someone will watch: scroll and type so that there is something to see.
     pub filmed: bool,
     /// Take an element for absent as soon as the page is idle, rather than at the deadline.
@@ -81,7 +81,7 @@ pub struct Manner {
 
 /// What a step found out.
 #[derive(Debug, Clone, Default)]
-pub struct Done {
+pub struct ActionResult {
     /// Where the pointer acted.
     pub cursor: Option<Point>,
     /// What a script returned, as JSON.
@@ -106,9 +106,9 @@ pub struct Location {
 
 /// What every part of a step needs to know.
 #[derive(Clone, Copy)]
-struct Acting<'a> {
+struct ActionContext<'a> {
     page: &'a Page,
-    manner: Manner,
+    options: ActionOptions,
     progress: &'a Progress,
 }
 
@@ -131,10 +131,10 @@ const EVALUATE: &str = "async (value, args) => {
 }";
 
 impl Page {
-    pub(crate) fn new(driver: Arc<dyn Driver>, watch: Arc<Watch>, rules: Arc<Rules>) -> Self {
+    pub(crate) fn new(driver: Arc<dyn Driver>, tracker: Arc<PageTracker>, rules: Arc<Rules>) -> Self {
         Self {
             driver,
-            watch,
+            tracker,
             rules,
             pointer: Mutex::default(),
             zoom: Mutex::new(1.0),
@@ -145,35 +145,35 @@ impl Page {
         }
     }
 
-    fn acting<'a>(&'a self, progress: &'a Progress) -> Acting<'a> {
-        Acting { page: self, manner: Manner::default(), progress }
+    fn context<'a>(&'a self, progress: &'a Progress) -> ActionContext<'a> {
+        ActionContext { page: self, options: ActionOptions::default(), progress }
     }
 
     /// Carries out a step once, and returns when the page has settled.
-    pub async fn perform(&self, step: &Step, manner: Manner, progress: &Progress) -> Result<Done> {
-        let acting = Acting { page: self, manner, progress };
+    pub async fn perform(&self, step: &Step, options: ActionOptions, progress: &Progress) -> Result<ActionResult> {
+        let context = ActionContext { page: self, options, progress };
         let begin = async {
-            acting.begin().await?;
-            acting.apply_covers().await
+            context.begin().await?;
+            context.apply_covers().await
         };
-        acting.note_trigger(&step.action);
+        context.note_trigger(&step.action);
         match step.action {
-            Action::Dialog(_) | Action::Goto(_) | Action::Tab(_) => acting.register_covers().await?,
+            Action::Dialog(_) | Action::Goto(_) | Action::Tab(_) => context.register_covers().await?,
             // A script is given minutes, which a page that is stuck already must not use up.
-            Action::Evaluate(_) => acting.unless_stuck("the page to answer", begin).await?,
+            Action::Evaluate(_) => context.unless_stuck("the page to answer", begin).await?,
             _ => begin.await?,
         }
-        let mut done = acting.act(step).await.map_err(|error| acting.blame_redirects(error))?;
+        let mut done = context.act(step).await.map_err(|error| context.blame_redirects(error))?;
         if let Some(wait) = &step.wait {
-            acting.wait(wait).await?;
+            context.wait(wait).await?;
         }
-        let reacted = acting.settle_and_dwell(Duration::from_secs_f64(step.dwell)).await?;
-        acting.apply_covers().await?;
+        let reacted = context.settle_and_dwell(Duration::from_secs_f64(step.dwell)).await?;
+        context.apply_covers().await?;
         match (&step.action, done.typed_into.take()) {
             // An answer that is still prepared has met no prompt.
             (Action::Dialog(dialog), _) if self.prepared_answers() == 0 => done.plain.extend(dialog.text.clone()),
-            (Action::Type(typing), Some(field)) => done.mismatch = acting.read_back(&field, typing).await,
-            (Action::Back(_), _) => acting.check_arrival()?,
+            (Action::Type(typing), Some(field)) => done.mismatch = context.read_back(&field, typing).await,
+            (Action::Back(_), _) => context.check_arrival()?,
             _ => {}
         }
         if let Some(before) = done.before_click.take() {
@@ -184,83 +184,83 @@ impl Page {
 
     /// Has the next dialog answered like this, rather than dismissed.
     pub fn prepare_answer(&self, answer: Dialog) {
-        self.watch.update(|state| state.prepare_answer(answer));
+        self.tracker.update(|state| state.prepare_answer(answer));
     }
 
     /// How many prepared answers no dialog has taken.
     pub fn prepared_answers(&self) -> usize {
-        self.watch.read(State::prepared_answers)
+        self.tracker.read(State::prepared_answers)
     }
 
     /// Forgets the oldest prepared answers.
     pub fn drop_answers(&self, count: usize) {
-        self.watch.update(|state| state.drop_answers(count));
+        self.tracker.update(|state| state.drop_answers(count));
     }
 
     /// Whether a confirm or prompt stays open until a `dialog` action answers it, rather than being dismissed.
     pub fn hold_dialogs(&self, hold: bool) {
-        self.watch.update(|state| state.hold_dialogs(hold));
+        self.tracker.update(|state| state.hold_dialogs(hold));
     }
 
     /// Whether a dialog is waiting for its answer.
     pub fn has_dialog(&self) -> bool {
-        self.watch.read(|state| state.open_dialog().is_some())
+        self.tracker.read(|state| state.open_dialog().is_some())
     }
 
     /// The address, which is known without asking the page. The title is empty.
     pub fn known_location(&self) -> Option<Location> {
-        self.watch.read(|state| state.last_url().map(|url| Location { url: url.into(), title: String::new() }))
+        self.tracker.read(|state| state.last_url().map(|url| Location { url: url.into(), title: String::new() }))
     }
 
     pub async fn location(&self, progress: &Progress) -> Option<Location> {
-        let acting = self.acting(progress);
-        let asked: Result<Location> = async { acting.call(&acting.tab()?, "location", json!([])).await }.await;
+        let context = self.context(progress);
+        let asked: Result<Location> = async { context.call(&context.tab()?, "location", json!([])).await }.await;
         // The browser's own error page has an address of its own.
         let known = asked.ok().filter(|location| !location.url.starts_with("chrome-error:"));
         let Location { url, title } = known.or_else(|| self.known_location())?;
-        Some(Location { url: crate::watch::cut(url), title: crate::watch::cut(title) })
+        Some(Location { url: crate::tracker::cut(url), title: crate::tracker::cut(title) })
     }
 
     pub async fn screenshot(&self, full_page: bool, progress: &Progress) -> Result<Vec<u8>> {
-        let acting = self.acting(progress);
+        let context = self.context(progress);
         loop {
-            match acting.screenshot(full_page).await {
-                Err(error) if error.code == ErrorCode::DocumentGone && !progress.expired() => acting.pause().await?,
+            match context.screenshot(full_page).await {
+                Err(error) if error.code == ErrorCode::DocumentGone && !progress.expired() => context.pause().await?,
                 other => return other,
             }
         }
     }
 
     pub fn film_slowly_when_idle(&self, slowly: bool) {
-        self.watch.update(|state| state.may_rest = slowly);
+        self.tracker.update(|state| state.may_rest = slowly);
     }
 
     /// Pictures a second. For a screencast, that is while the page moved.
     pub fn capture_rate(&self) -> Option<f64> {
-        self.watch.read(State::capture_rate)
+        self.tracker.read(State::capture_rate)
     }
 
     /// Whether the browser has gone for good.
     pub fn has_ended(&self) -> bool {
-        self.watch.read(|state| state.ended.is_some())
+        self.tracker.read(|state| state.ended.is_some())
     }
 
     /// The method and address of each request that is still waiting.
     pub fn unanswered(&self) -> Vec<(String, String)> {
-        self.watch.read(|state| state.unanswered())
+        self.tracker.read(|state| state.unanswered())
     }
 
     pub async fn close(&self) {
-        self.watch.report_omitted();
-        self.watch.update(|state| state.ended = Some(Error::new(ErrorCode::BrowserClosed, "the page was closed")));
-        tokio::time::timeout(CLOSE_PATIENCE, self.driver.close()).await.ok();
+        self.tracker.report_omitted();
+        self.tracker.update(|state| state.ended = Some(Error::new(ErrorCode::BrowserClosed, "the page was closed")));
+        tokio::time::timeout(CLOSE_TIMEOUT, self.driver.close()).await.ok();
     }
 }
 
-impl Acting<'_> {
-    async fn act(self, step: &Step) -> Result<Done> {
-        let nothing = |()| Done::default();
-        let at = |point| Done { cursor: Some(point), ..Done::default() };
+impl ActionContext<'_> {
+    async fn act(self, step: &Step) -> Result<ActionResult> {
+        let nothing = |()| ActionResult::default();
+        let at = |point| ActionResult { cursor: Some(point), ..ActionResult::default() };
         match &step.action {
             Action::Goto(goto) => self.goto(goto, step.wait.as_ref()).await.map(nothing),
             Action::Back(_) => self.back().await.map(nothing),
@@ -278,15 +278,15 @@ impl Acting<'_> {
             Action::Wait(pause) => self.wait(&pause.wait).await.map(nothing),
             Action::WaitFor(wait) => self.wait_for(wait).await.map(nothing),
             Action::Expect(expect) => self.expect(expect).await.map(nothing),
-            Action::Dialog(_) if self.manner.answer_prepared => Ok(Done::default()),
+            Action::Dialog(_) if self.options.answer_prepared => Ok(ActionResult::default()),
             Action::Dialog(dialog) => self.answer(dialog).await.map(nothing),
             Action::Evaluate(script) => {
                 let json = Some(self.evaluate(script).await?);
-                Ok(Done { json, plain: self.scripted_values(script).await, ..Done::default() })
+                Ok(ActionResult { json, plain: self.scripted_values(script).await, ..ActionResult::default() })
             }
-            Action::Screenshot(shot) => Ok(Done {
+            Action::Screenshot(shot) => Ok(ActionResult {
                 screenshot: Some(self.page.screenshot(shot.full_page, self.progress).await?),
-                ..Done::default()
+                ..ActionResult::default()
             }),
         }
     }

@@ -9,10 +9,10 @@ use clickcast_model::{
 use futures_util::FutureExt;
 use url::Url;
 
-use super::{Acting, Page};
+use super::{ActionContext, Page};
 use crate::{
     Progress,
-    watch::{Stage, State},
+    tracker::{LoadStage, State},
 };
 
 const FIRST_RETRY_PAUSE: Duration = Duration::from_millis(500);
@@ -44,7 +44,7 @@ pub struct OpenTab {
 
 impl Page {
     pub fn tabs(&self) -> Vec<OpenTab> {
-        self.watch.read(|state| {
+        self.tracker.read(|state| {
             let in_use = state.tab_in_use();
             let open = state.tabs().map(|tab| OpenTab {
                 number: tab.number,
@@ -58,17 +58,17 @@ impl Page {
     }
 
     pub(super) async fn is_responsive(&self, progress: &Progress) -> bool {
-        let acting = self.acting(progress);
-        let asking = async { acting.call::<f64>(&acting.tab()?, "zoom", serde_json::json!([])).await };
+        let context = self.context(progress);
+        let asking = async { context.call::<f64>(&context.tab()?, "zoom", serde_json::json!([])).await };
         tokio::time::timeout(STUCK_AFTER, asking)
             .await
             .is_ok_and(|answer| answer.err().is_none_or(|error| error.code == ErrorCode::DocumentGone))
     }
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     pub async fn switch_tab(self, number: u32) -> Result<()> {
-        if !self.page.watch.update(|state| state.switch_to(number)) {
+        if !self.page.tracker.update(|state| state.switch_to(number)) {
             let open: Vec<_> = self.page.tabs().iter().map(|tab| tab.number.to_string()).collect();
             return Err(Error::invalid(format!("there is no tab {number}; the open ones are {}", open.join(", "))));
         }
@@ -78,31 +78,31 @@ impl Acting<'_> {
 
     /// Makes sure that there is a tab which can navigate.
     async fn revive(self) -> Result<()> {
-        let watch = &self.page.watch;
-        if watch.read(|state| state.open_dialog().is_some()) {
+        let tracker = &self.page.tracker;
+        if tracker.read(|state| state.open_dialog().is_some()) {
             self.answer_open(&Dialog { answer: Answer::Dismiss, text: None }).await?;
         }
         let untouched =
-            watch.read(|state| state.tab().is_ok_and(|tab| tab.navigations == 0 && tab.stage == Stage::Loaded));
-        if untouched || watch.read(State::is_leaving) || self.page.is_responsive(self.progress).await {
+            tracker.read(|state| state.tab().is_ok_and(|tab| tab.navigations == 0 && tab.stage == LoadStage::Loaded));
+        if untouched || tracker.read(State::is_leaving) || self.page.is_responsive(self.progress).await {
             return Ok(());
         }
         if self.progress.cancel.is_cancelled() || self.page.has_ended() {
             return self.pause().await.and(self.tab().map(drop));
         }
-        self.progress.limit("a new tab", self.page.driver.replace_tab(watch.read(State::tab_in_use).as_deref())).await
+        self.progress.limit("a new tab", self.page.driver.replace_tab(tracker.read(State::tab_in_use).as_deref())).await
     }
 
     /// An element cannot be used in a document that does not stay.
     pub fn blame_redirects(self, error: Error) -> Error {
-        let restless = self.page.watch.read(|state| state.documents > RESTLESS_AFTER);
+        let restless = self.page.tracker.read(|state| state.documents > RESTLESS_AFTER);
         let is_symptom = matches!(error.code, ErrorCode::DocumentGone | ErrorCode::Timeout | ErrorCode::LocatorMissing);
         if restless && is_symptom { error.hint("The page keeps redirecting or reloading itself.") } else { error }
     }
 
     /// Fails if the tab has ended up on the browser's own error page.
     pub fn check_arrival(self) -> Result<()> {
-        match self.page.watch.read(|state| state.tab().cloned())? {
+        match self.page.tracker.read(|state| state.tab().cloned())? {
             tab if tab.unreachable => {
                 Err(Error::new(ErrorCode::NavigationError, format!("cannot open {} again", tab.url)))
             }
@@ -117,16 +117,17 @@ impl Acting<'_> {
         })?;
         self.page.rules.opening(&url);
         // Only this state is reached before `load`.
-        let stage = if wait == Some(&Wait::State(LoadState::DomContentLoaded)) { Stage::Parsed } else { Stage::Loaded };
+        let stage =
+            if wait == Some(&Wait::State(LoadState::DomContentLoaded)) { LoadStage::Parsed } else { LoadStage::Loaded };
         // The browser closes its own dialog only when the tab leaves the site.
         let blocked_tab = self.page.blocked_tab.lock().take();
         if blocked_tab.is_some() && blocked_tab == self.tab().ok() {
-            self.open(&Url::parse("about:blank").map_err(Error::internal)?, Stage::Loaded).await?;
+            self.open(&Url::parse("about:blank").map_err(Error::internal)?, LoadStage::Loaded).await?;
         }
         let mut failures = 0;
         loop {
             let progress = self.progress.renewed(self.progress.timeout);
-            match (Acting { progress: &progress, ..self }).open(&url, stage).await {
+            match (ActionContext { progress: &progress, ..self }).open(&url, stage).await {
                 Err(error) if error.code == ErrorCode::Timeout && failures < goto.retries => {
                     self.progress.sleep(FIRST_RETRY_PAUSE * 2_u32.pow(failures.min(6))).await?;
                     failures += 1;
@@ -135,7 +136,7 @@ impl Acting<'_> {
                 other => break other?,
             }
         }
-        let status = self.page.watch.read(|state| state.tab().map(|tab| tab.status))?;
+        let status = self.page.tracker.read(|state| state.tab().map(|tab| tab.status))?;
         let refused = |said: String| Error::new(ErrorCode::NavigationError, format!("{url} answered {said}"));
         match (status, goto.status) {
             (Some(status), Some(wanted)) if status != wanted => Err(refused(format!("{status}, not {wanted}"))),
@@ -147,15 +148,15 @@ impl Acting<'_> {
         }
     }
 
-    async fn open(self, url: &Url, stage: Stage) -> Result<()> {
+    async fn open(self, url: &Url, stage: LoadStage) -> Result<()> {
         self.revive().await?;
-        let (tab, watch) = (self.tab()?, &self.page.watch);
+        let (tab, tracker) = (self.tab()?, &self.page.tracker);
         if url.fragment().is_some() {
             // The document may stay, and then has to know that an action began.
             self.begin().await?;
         }
-        watch.begin_action();
-        let before = watch.update(|state| state.tab_mut(&tab).map(|tab| (tab.status = None, tab.navigations).1));
+        tracker.begin_action();
+        let before = tracker.update(|state| state.tab_mut(&tab).map(|tab| (tab.status = None, tab.navigations).1));
         let what = format!("{url} to load");
         let arrived = match self.within_deadline(&what, self.page.driver.navigate(&tab, url.as_str())).await {
             Err(error) if error.code == ErrorCode::Timeout => return Err(self.abandon_loading(&what).await),
@@ -168,15 +169,16 @@ impl Acting<'_> {
             if state.keeps_redirecting(0) {
                 return Some(Err(redirect_loop()));
             }
-            (tab.stage == Stage::Loaded || (tab.stage >= stage && Some(tab.navigations) != before)).then_some(Ok(()))
+            (tab.stage == LoadStage::Loaded || (tab.stage >= stage && Some(tab.navigations) != before))
+                .then_some(Ok(()))
         };
-        let loaded = self.unless_stuck(&what, watch.until(reached)).await;
+        let loaded = self.unless_stuck(&what, tracker.until(reached)).await;
         arrived.map_err(|cause| Error {
             hint: FIXES.iter().find(|(sign, _)| cause.message.contains(sign)).map(|(_, fix)| fix.to_string()),
             message: format!("cannot open {url}: {}", cause.message),
             ..cause
         })?;
-        loaded.map_err(|error| match watch.read(State::loading).first() {
+        loaded.map_err(|error| match tracker.read(State::loading).first() {
             Some(request) if error.code == ErrorCode::Timeout => {
                 error.hint(format!("It is still waiting for {request}."))
             }
@@ -193,8 +195,8 @@ impl Acting<'_> {
     }
 
     pub async fn back(self) -> Result<()> {
-        let (tab, watch) = (self.tab()?, &self.page.watch);
-        watch.navigation_asked(&tab);
+        let (tab, tracker) = (self.tab()?, &self.page.tracker);
+        tracker.navigation_asked(&tab);
         if self.bounded(self.page.driver.back(&tab)).await? {
             return Ok(());
         }
@@ -202,28 +204,28 @@ impl Acting<'_> {
     }
 
     async fn answer_open(self, answer: &Dialog) -> Result<()> {
-        let watch = &self.page.watch;
-        let Some(open) = watch.read(|state| state.open_dialog().cloned()) else { return Ok(()) };
-        watch.emit(open.event(Some(answer.answer)));
+        let tracker = &self.page.tracker;
+        let Some(open) = tracker.read(|state| state.open_dialog().cloned()) else { return Ok(()) };
+        tracker.emit(open.event(Some(answer.answer)));
         // Forgotten first, because the answer may raise the next dialog at once.
-        watch.dialog_closed(&open.tab);
+        tracker.dialog_closed(&open.tab);
         self.progress
             .limit(
                 "the dialog to close",
-                self.page.driver.answer_dialog(&open.tab, &watch.complete_answer(&open, answer)),
+                self.page.driver.answer_dialog(&open.tab, &tracker.complete_answer(&open, answer)),
             )
             .await
     }
 
     /// Answers the dialog that is open, or else the next one to come.
     pub async fn answer(self, answer: &Dialog) -> Result<()> {
-        let watch = &self.page.watch;
-        if watch.read(|state| state.open_dialog().is_some()) {
+        let tracker = &self.page.tracker;
+        if tracker.read(|state| state.open_dialog().is_some()) {
             return self.answer_open(answer).await;
         }
         let others = self.page.prepared_answers();
-        watch.update(|state| state.prepare_next_answer(answer.clone()));
-        let taken = watch.until(|state| (state.prepared_answers() <= others).then_some(Ok(())));
+        tracker.update(|state| state.prepare_next_answer(answer.clone()));
+        let taken = tracker.until(|state| (state.prepared_answers() <= others).then_some(Ok(())));
         self.within_deadline("a dialog", taken).await.inspect_err(|_| self.page.drop_answers(1))
     }
 }

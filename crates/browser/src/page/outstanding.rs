@@ -11,11 +11,11 @@ use serde_json::json;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::{Acting, Page};
+use super::{ActionContext, Page};
 use crate::{
     Progress,
     driver::Element,
-    watch::{Stage, State, cut},
+    tracker::{LoadStage, State, cut},
 };
 
 /// `GRACE_MS` in `page/wire.ts` is the same.
@@ -130,25 +130,25 @@ impl Unanswered {
 impl Page {
     /// Waits for all that the gates have yet to see. What stays unseen goes into the timeline, and fails them.
     pub async fn wait_for_gates(&self, cancel: &CancellationToken) {
-        self.acting(&Progress::new(CALL_TIMEOUT, cancel)).wait_or_leave_unchecked(Purpose::Gate).await;
+        self.context(&Progress::new(CALL_TIMEOUT, cancel)).wait_or_leave_unchecked(Purpose::Gate).await;
     }
 
     /// The same, if `action` is going to leave the document, whose requests would end unseen.
     pub async fn wait_before_leaving(&self, action: &Action, cancel: &CancellationToken) {
         let progress = Progress::new(CALL_TIMEOUT, cancel);
-        let acting = self.acting(&progress);
+        let context = self.context(&progress);
         // A `goto` is the way out of a dialog and of a page that is stuck.
-        if acting.leaves_document(action).await && self.is_responsive(&progress).await {
-            acting.wait_or_leave_unchecked(Purpose::Leaving).await;
+        if context.leaves_document(action).await && self.is_responsive(&progress).await {
+            context.wait_or_leave_unchecked(Purpose::Leaving).await;
         }
     }
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     async fn leaves_document(self, action: &Action) -> bool {
         match action {
             Action::Goto(_) | Action::Back(_) => {
-                self.page.watch.read(|state| state.tab().is_ok_and(|tab| tab.navigations > 0))
+                self.page.tracker.read(|state| state.tab().is_ok_and(|tab| tab.navigations > 0))
             }
             Action::Click(click) => {
                 let Ok(Element { frame, handle }) = self.find(&click.selector).await else { return false };
@@ -159,17 +159,17 @@ impl Acting<'_> {
     }
 
     async fn wait_or_leave_unchecked(self, purpose: Purpose) {
-        let watch = &self.page.watch;
+        let tracker = &self.page.tracker;
         match self.wait_for_outstanding(purpose, || Ok(())).await {
             Ok(unanswered) => {
                 if let Some(first) = unanswered.first() {
-                    watch.leave_unchecked(first.reason());
+                    tracker.leave_unchecked(first.reason());
                 }
-                watch.update(|state| state.given_up.extend(unanswered.into_iter().map(|request| request.name)));
+                tracker.update(|state| state.given_up.extend(unanswered.into_iter().map(|request| request.name)));
             }
             // A page that has closed itself has no more to show.
-            Err(_) if watch.read(|state| state.ended.is_none() && state.tabs().next().is_none()) => {}
-            Err(error) => watch.leave_unchecked(format!("the wait for the page's requests ended: {}", error.message)),
+            Err(_) if tracker.read(|state| state.ended.is_none() && state.tabs().next().is_none()) => {}
+            Err(error) => tracker.leave_unchecked(format!("the wait for the page's requests ended: {}", error.message)),
         }
     }
 
@@ -179,22 +179,23 @@ impl Acting<'_> {
         purpose: Purpose,
         check: impl Fn() -> Result<()>,
     ) -> Result<Vec<Unanswered>> {
-        let (watch, began) = (&self.page.watch, Instant::now());
+        let (tracker, began) = (&self.page.tracker, Instant::now());
         let timeout = |item: &Item| match purpose {
             Purpose::Never => self.progress.timeout,
             Purpose::Gate | Purpose::Leaving => Duration::from_millis(item.timeout_ms),
         };
-        let given_up = if purpose == Purpose::Never { Vec::new() } else { watch.read(|state| state.given_up.clone()) };
+        let given_up =
+            if purpose == Purpose::Never { Vec::new() } else { tracker.read(|state| state.given_up.clone()) };
         let (mut answered_at, mut rendered) = (began, true);
         let outstanding = loop {
             // A call may have to wait for the next document, however much of the timeout is left.
             let progress = self.progress.renewed(self.progress.timeout);
-            let acting = Acting { progress: &progress, ..self };
+            let context = ActionContext { progress: &progress, ..self };
             if rendered {
-                acting.catch_up().await?;
+                context.catch_up().await?;
             }
             check()?;
-            let mut outstanding = acting.outstanding(purpose != Purpose::Leaving, GRACE).await?;
+            let mut outstanding = context.outstanding(purpose != Purpose::Leaving, GRACE).await?;
             outstanding.items.retain(|item| !given_up.contains(&item.name));
             let awaits_answer = outstanding.owed().any(|item| began.elapsed() < timeout(item));
             if awaits_answer {
@@ -207,7 +208,7 @@ impl Acting<'_> {
                 break outstanding;
             } else {
                 // What has just ended has yet to be drawn, and may set off more.
-                match acting.ask_frames(RENDER_MS).await {
+                match context.ask_frames(RENDER_MS).await {
                     Err(error) if error.code != ErrorCode::DocumentGone => return Err(error),
                     _ => rendered = true,
                 }
@@ -223,9 +224,9 @@ impl Acting<'_> {
 
     /// The work of every frame of every tab. Resources count until they are `resource_age` old.
     async fn outstanding(self, with_load: bool, resource_age: Duration) -> Result<Outstanding> {
-        let (watch, in_use) = (&self.page.watch, self.tab()?);
+        let (tracker, in_use) = (&self.page.tracker, self.tab()?);
         let mut all = Outstanding::default();
-        for tab in watch.read(|state| state.tabs().map(|tab| tab.id.clone()).collect::<Vec<_>>()) {
+        for tab in tracker.read(|state| state.tabs().map(|tab| tab.id.clone()).collect::<Vec<_>>()) {
             let answers = async {
                 let frames = self.bounded(self.page.driver.frames(&tab)).await?;
                 self.call_each::<Outstanding>(&frames, "outstanding", json!([with_load])).await
@@ -239,7 +240,7 @@ impl Acting<'_> {
                 Err(error) => return Err(error),
             }
         }
-        watch.read(|state| {
+        tracker.read(|state| {
             for (name, timeout) in state.owed_requests(all.blind) {
                 all.add(name, Wait::Answer, timeout);
             }
@@ -256,16 +257,17 @@ impl Acting<'_> {
 
     /// Whether nothing is on its way that could add an element. Polls, clocks and heartbeats do not count.
     pub async fn is_idle(self) -> bool {
-        let is_loaded = |state: &State| state.tab().is_ok_and(|tab| tab.stage == Stage::Loaded) && !state.is_leaving();
+        let is_loaded =
+            |state: &State| state.tab().is_ok_and(|tab| tab.stage == LoadStage::Loaded) && !state.is_leaving();
         let asking = async {
             let outstanding = self.outstanding(true, RESOURCE_TIMEOUT).await?;
-            let is_loading = self.page.watch.read(|state| !state.owed_requests(outstanding.blind).is_empty());
+            let is_loading = self.page.tracker.read(|state| !state.owed_requests(outstanding.blind).is_empty());
             if is_loading || outstanding.is_in_grace() {
                 return Result::<bool>::Ok(false);
             }
             let answers = self.call_each::<bool>(&self.frames().await?, "mayAddElement", json!([])).await?;
             Ok(answers.iter().all(|(_, may)| !may))
         };
-        self.page.watch.read(is_loaded) && asking.await.unwrap_or(false)
+        self.page.tracker.read(is_loaded) && asking.await.unwrap_or(false)
     }
 }

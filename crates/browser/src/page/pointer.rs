@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Acting, Done,
+    ActionContext, ActionResult,
     retry::{Attempt, Miss, Reason, Refusal, Tries},
 };
 use crate::driver::{Element, Input};
@@ -39,7 +39,7 @@ fn between(from: Point, to: Point, part: f64) -> Point {
     Point { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part }
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     /// The `<iframe>` of a frame, then the one around that, and so on.
     async fn owners_around(self, frame: &str) -> Result<Vec<Element>> {
         let (frames, mut owners) = (self.frames().await?, Vec::<Element>::new());
@@ -55,7 +55,7 @@ impl Acting<'_> {
     /// A point at which input reaches the element, through every frame around it.
     pub async fn aim(self, element: &Element, needs_enabled: bool, tries: Tries) -> Attempt<Aimed> {
         let options = json!({
-            "needsEnabled": needs_enabled, "glide": self.manner.filmed,
+            "needsEnabled": needs_enabled, "glide": self.options.filmed,
             "attempt": tries.blocked, "acceptMoving": tries.accept_moving,
         });
         let mut aim: Aim = self.attempt(&element.frame, "aim", json!([element.handle, options])).await?;
@@ -88,7 +88,7 @@ impl Acting<'_> {
 
     pub fn announce(self, gesture: Gesture, Aim { at, target }: Aim) {
         if gesture != Gesture::Move || *self.page.pointer.lock() != Some(at) {
-            self.page.watch.emit(EventKind::Pointer { gesture, at, target });
+            self.page.tracker.emit(EventKind::Pointer { gesture, at, target });
         }
     }
 
@@ -104,7 +104,7 @@ impl Acting<'_> {
         Ok(aim.at)
     }
 
-    pub async fn click(self, target: &Target, button: Button, clicks: u8) -> Result<Done> {
+    pub async fn click(self, target: &Target, button: Button, clicks: u8) -> Result<ActionResult> {
         self.retry(target, |tries| self.try_click(target, button, clicks, tries)).await
     }
 
@@ -124,7 +124,7 @@ impl Acting<'_> {
             self.move_to(aim.at, false).await?;
         }
         let mut before = None;
-        if self.manner.check_reaction {
+        if self.options.check_reaction {
             // What hovering does is not the click's doing.
             self.settle().await?;
             before = Some(self.page.screenshot(false, self.progress).await?);
@@ -138,7 +138,7 @@ impl Acting<'_> {
 
     /// Fails if the guard stopped the press. A document that has gone took it.
     async fn release(self, element: Option<&Element>) -> Attempt<()> {
-        let Some(element) = element.filter(|_| !self.page.watch.read(|state| state.is_leaving())) else {
+        let Some(element) = element.filter(|_| !self.page.tracker.read(|state| state.is_leaving())) else {
             return Ok(());
         };
         match self.attempt::<()>(&element.frame, "release", json!([])).await {
@@ -148,11 +148,11 @@ impl Acting<'_> {
         }
     }
 
-    async fn try_click(self, target: &Target, button: Button, clicks: u8, tries: Tries) -> Attempt<Done> {
+    async fn try_click(self, target: &Target, button: Button, clicks: u8, tries: Tries) -> Attempt<ActionResult> {
         let tab = self.tab()?;
-        let hurry = !self.manner.filmed && !self.manner.check_reaction;
+        let hurry = !self.options.filmed && !self.options.check_reaction;
         let (element, aim, before_click) = self.approach(target, tries, hurry).await?;
-        let pressed = self.page.watch.clock.now();
+        let pressed = self.page.tracker.clock.now();
         let arrive = async {
             let is_there = *self.page.pointer.lock() == Some(aim.at);
             if is_there && !hurry { Ok(()) } else { self.move_to(aim.at, false).await }
@@ -171,10 +171,10 @@ impl Acting<'_> {
         // A press that the guard stopped was no click.
         if !matches!(released, Err(Miss::Refused(_))) {
             let gesture = if clicks > 1 { Gesture::DoubleClick } else { Gesture::Click };
-            self.page.watch.emit_at(pressed, EventKind::Pointer { gesture, at: aim.at, target: aim.target });
+            self.page.tracker.emit_at(pressed, EventKind::Pointer { gesture, at: aim.at, target: aim.target });
         }
         released?;
-        Ok(Done { cursor: Some(aim.at), before_click, ..Done::default() })
+        Ok(ActionResult { cursor: Some(aim.at), before_click, ..ActionResult::default() })
     }
 
     async fn left_button(self, at: Point, down: bool) -> Result<()> {
@@ -241,7 +241,7 @@ impl Acting<'_> {
     }
 
     pub async fn scroll(self, scroll: &Scroll) -> Result<()> {
-        let glide = self.manner.filmed;
+        let glide = self.options.filmed;
         if let Some(target) = &scroll.to {
             let reveal = |_| async move {
                 let Element { frame, handle } = self.find(target).await?;

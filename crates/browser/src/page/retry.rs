@@ -6,14 +6,14 @@ use clickcast_model::{Error, ErrorCode, Result, action::Target};
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::Acting;
+use super::ActionContext;
 
 pub type Attempt<T> = std::result::Result<T, Miss>;
 
 /// How long a page has to stay idle for an absent element to be given up on.
 const IDLE: Duration = Duration::from_millis(300);
 /// Something that has been moving for this long is not going to stop.
-const MOVING_PATIENCE: Duration = Duration::from_millis(800);
+const MOVING_TIMEOUT: Duration = Duration::from_millis(800);
 
 /// Why an attempt did not work.
 #[derive(Debug)]
@@ -96,7 +96,7 @@ impl Miss {
     }
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     pub async fn retry<T, F: Future<Output = Attempt<T>>>(
         self,
         target: &Target,
@@ -116,7 +116,7 @@ impl Acting<'_> {
                 Some(Reason::Moving) => {
                     let first_chance = !tries.accept_moving;
                     let waited = moving_since.get_or_insert_with(Instant::now).elapsed();
-                    tries.accept_moving = waited > MOVING_PATIENCE || self.progress.expired();
+                    tries.accept_moving = waited > MOVING_TIMEOUT || self.progress.expired();
                     if first_chance && tries.accept_moving {
                         continue;
                     }
@@ -127,7 +127,7 @@ impl Acting<'_> {
             if matches!(miss, Miss::Failed(_)) || self.progress.expired() {
                 break miss;
             }
-            if !(self.manner.absent_when_idle && missing && self.is_idle().await) {
+            if !(self.options.absent_when_idle && missing && self.is_idle().await) {
                 idle_since = None;
             } else if was_idle {
                 break miss;

@@ -3,37 +3,37 @@
 use clickcast_model::{ErrorCode, Result, action::Evaluate, secret::script};
 use serde_json::json;
 
-use super::{Acting, Page};
+use super::{ActionContext, Page};
 use crate::Progress;
 
 impl Page {
     /// Has these texts covered wherever a page shows them, from the next step on.
     pub fn cover_secrets<'a>(&self, secrets: impl Iterator<Item = &'a str>) {
-        let mut covers = self.watch.covers.lock();
+        let mut covers = self.tracker.covers.lock();
         secrets.for_each(|secret| covers.add(secret));
     }
 
     /// Starts covering in the open tab. A selector that is invalid is an error, since what it meant would show.
     pub async fn start_covering(&self, selectors: &[String], progress: &Progress) -> Result<()> {
-        let acting = self.acting(progress);
+        let context = self.context(progress);
         for selector in selectors {
-            let checked = acting.attempt::<serde_json::Value>(&acting.tab()?, "query", json!([selector])).await;
+            let checked = context.attempt::<serde_json::Value>(&context.tab()?, "query", json!([selector])).await;
             checked.map_err(|miss| miss.into_error(&format!("`{selector}` in `mask`")))?;
         }
-        self.watch.covers.lock().mask(selectors);
-        acting.apply_covers().await
+        self.tracker.covers.lock().mask(selectors);
+        context.apply_covers().await
     }
 
     /// The selectors of `mask` that have covered nothing so far.
     pub fn unmatched_masks(&self) -> Vec<String> {
-        self.watch.covers.lock().unmatched_selectors().to_vec()
+        self.tracker.covers.lock().unmatched_selectors().to_vec()
     }
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     /// For documents that begin from now on. It does not wait for the page, which may be stuck.
     pub async fn register_covers(self) -> Result<()> {
-        let Some(covers) = self.page.watch.covers.lock().take_unregistered() else { return Ok(()) };
+        let Some(covers) = self.page.tracker.covers.lock().take_unregistered() else { return Ok(()) };
         self.page.driver.cover_new_documents(&covers).await
     }
 
@@ -42,7 +42,7 @@ impl Acting<'_> {
         self.register_covers().await?;
         let Ok(tab) = self.tab() else { return Ok(()) };
         let all = {
-            let mut covers = self.page.watch.covers.lock();
+            let mut covers = self.page.tracker.covers.lock();
             if covers.is_empty() || covers.applied_to.replace(tab.clone()) == Some(tab) {
                 return Ok(());
             }
@@ -50,7 +50,7 @@ impl Acting<'_> {
         };
         let applied = async { self.call_each::<()>(&self.frames().await?, "cover", json!([all])).await };
         let Err(error) = applied.await else { return Ok(()) };
-        self.page.watch.covers.lock().applied_to = None;
+        self.page.tracker.covers.lock().applied_to = None;
         if matches!(error.code, ErrorCode::DialogOpen | ErrorCode::DocumentGone) { Ok(()) } else { Err(error) }
     }
 

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::{Acting, navigate::redirect_loop};
-use crate::watch::{Stage, State, Trigger, cut};
+use super::{ActionContext, navigate::redirect_loop};
+use crate::tracker::{LoadStage, State, Trigger, cut};
 
 /// Counted from the action, or from when its document began.
 const LIMIT: Duration = Duration::from_secs(5);
@@ -19,14 +19,14 @@ const SLICE_MS: u32 = 150;
 const PENDING_NAMED: usize = 5;
 
 #[derive(Deserialize)]
-pub struct Calm {
+pub struct SettleStatus {
     settled: bool,
     waited: bool,
     pending: Vec<String>,
     reacted: bool,
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     pub fn note_trigger(self, action: &Action) {
         let trigger = match action {
             Action::Goto(_) => Trigger::Load,
@@ -35,13 +35,13 @@ impl Acting<'_> {
             }
             _ => Trigger::Input(self.progress.timeout),
         };
-        self.page.watch.update(|state| state.trigger = trigger);
+        self.page.tracker.update(|state| state.trigger = trigger);
     }
 
     /// Whatever is running now is background.
     pub async fn begin(self) -> Result<()> {
-        self.page.watch.begin_action();
-        let origin = match self.page.watch.read(|state| state.trigger) {
+        self.page.tracker.begin_action();
+        let origin = match self.page.tracker.read(|state| state.trigger) {
             Trigger::Input(_) => Some("input"),
             Trigger::Load => Some("load"),
             Trigger::Nothing => None,
@@ -55,7 +55,7 @@ impl Acting<'_> {
 
     /// Gives whether the action changed anything other than pixels, and what it stopped waiting for.
     pub async fn settle(self) -> Result<(bool, Vec<String>)> {
-        match self.wait_for_calm().await {
+        match self.wait_until_settled().await {
             Err(error) if error.code == ErrorCode::DialogOpen => Ok((true, Vec::new())),
             other => other,
         }
@@ -70,7 +70,7 @@ impl Acting<'_> {
             pending.retain(|name| pending_now.contains(name));
         }
         self.report_pending(pending);
-        self.page.watch.update(|state| state.trigger = Trigger::Nothing);
+        self.page.tracker.update(|state| state.trigger = Trigger::Nothing);
         Ok(reacted)
     }
 
@@ -82,49 +82,50 @@ impl Acting<'_> {
             what.push(format!("{more} more"));
         }
         if !what.is_empty() {
-            self.page.watch.emit(EventKind::Pending { what });
+            self.page.tracker.emit(EventKind::Pending { what });
         }
     }
 
-    async fn wait_for_calm(self) -> Result<(bool, Vec<String>)> {
-        let watch = &self.page.watch;
+    async fn wait_until_settled(self) -> Result<(bool, Vec<String>)> {
+        let tracker = &self.page.tracker;
         let (mut until, mut documents) = (Instant::now() + LIMIT, 0);
         // A long wait may have seen a page refresh itself many times.
-        let earlier = watch.read(|state| state.documents);
+        let earlier = tracker.read(|state| state.documents);
         loop {
-            if watch.read(|state| state.keeps_redirecting(earlier)) {
+            if tracker.read(|state| state.keeps_redirecting(earlier)) {
                 return Err(redirect_loop());
             }
-            if watch.read(State::is_leaving) && documents < DOCUMENT_LIMIT {
+            if tracker.read(State::is_leaving) && documents < DOCUMENT_LIMIT {
                 self.wait_for_document().await?;
                 // A round that begins before the document has loaded costs a frame, and has to be done again.
-                let loaded = |state: &State| state.tab().is_ok_and(|tab| tab.stage == Stage::Loaded).then_some(());
-                tokio::time::timeout(Duration::from_millis(SLICE_MS.into()), watch.until(loaded)).await.ok();
+                let loaded = |state: &State| state.tab().is_ok_and(|tab| tab.stage == LoadStage::Loaded).then_some(());
+                tokio::time::timeout(Duration::from_millis(SLICE_MS.into()), tracker.until(loaded)).await.ok();
                 (until, documents) = (Instant::now() + LIMIT, documents + 1);
             }
             let (loading_before, reactions, asked) =
-                watch.read(|state| (!state.loading().is_empty(), state.reactions, state.documents));
+                tracker.read(|state| (!state.loading().is_empty(), state.reactions, state.documents));
             let answers = match self.ask_frames(SLICE_MS).await {
                 Err(error) if error.code == ErrorCode::DocumentGone => Vec::new(),
                 other => other?,
             };
             self.bounded(self.page.driver.catch_up()).await?;
-            let (mut pending, unready, reactions_now) = watch.read(|state| {
-                let parsing = state.tab().is_ok_and(|tab| tab.stage == Stage::Parsing);
+            let (mut pending, unready, reactions_now) = tracker.read(|state| {
+                let parsing = state.tab().is_ok_and(|tab| tab.stage == LoadStage::Parsing);
                 // The answers may be those of a document that has been replaced since.
                 (state.loading(), parsing || state.is_leaving() || state.documents != asked, state.reactions)
             });
             // What ended during this round may have set off more, in a frame that had answered by then.
-            let stirred = answers.len() > 1 && (answers.iter().any(|calm| calm.waited) || reactions != reactions_now);
+            let stirred =
+                answers.len() > 1 && (answers.iter().any(|status| status.waited) || reactions != reactions_now);
             let quiet = !(answers.is_empty() || unready || loading_before || stirred) && pending.is_empty();
-            if (quiet && answers.iter().all(|calm| calm.settled)) || Instant::now() >= until {
-                let reacted = reactions_now > 0 || answers.iter().any(|calm| calm.reacted);
+            if (quiet && answers.iter().all(|status| status.settled)) || Instant::now() >= until {
+                let reacted = reactions_now > 0 || answers.iter().any(|status| status.reacted);
                 let document =
                     if documents < DOCUMENT_LIMIT { "the document" } else { "yet another redirect or reload" };
                 pending.extend(unready.then(|| document.to_owned()));
-                pending.extend(answers.into_iter().flat_map(|calm| calm.pending));
-                pending.extend(watch.read(State::unanswered_resources));
-                watch.report_omitted();
+                pending.extend(answers.into_iter().flat_map(|status| status.pending));
+                pending.extend(tracker.read(State::unanswered_resources));
+                tracker.report_omitted();
                 return Ok((reacted, pending));
             }
             if answers.is_empty() {
@@ -133,21 +134,21 @@ impl Acting<'_> {
         }
     }
 
-    pub async fn ask_frames(self, slice_ms: u32) -> Result<Vec<Calm>> {
+    pub async fn ask_frames(self, slice_ms: u32) -> Result<Vec<SettleStatus>> {
         let answers = self
-            .call_each(&self.frames().await?, "settle", json!([slice_ms, self.manner.list_only, self.manner.unseen]))
+            .call_each(&self.frames().await?, "settle", json!([slice_ms, self.options.list_only, self.options.unseen]))
             .await?;
-        Ok(answers.into_iter().map(|(_, calm)| calm).collect())
+        Ok(answers.into_iter().map(|(_, status)| status).collect())
     }
 
     /// A server gets the step's whole timeout to answer.
     async fn wait_for_document(self) -> Result<()> {
         let progress = self.progress.renewed(self.progress.timeout.max(LIMIT));
-        let waiting = Acting { progress: &progress, ..self };
+        let waiting = ActionContext { progress: &progress, ..self };
         let arrival = async {
-            while self.page.watch.read(State::is_leaving) {
+            while self.page.tracker.read(State::is_leaving) {
                 // A promised navigation can also lapse, which is no event.
-                let arrived = self.page.watch.until(|state| (!state.is_leaving()).then_some(()));
+                let arrived = self.page.tracker.until(|state| (!state.is_leaving()).then_some(()));
                 tokio::time::timeout(Duration::from_millis(20), arrived).await.ok();
             }
             Ok(())
@@ -161,9 +162,9 @@ impl Acting<'_> {
             Err(error) if matches!(error.code, ErrorCode::DocumentGone | ErrorCode::DialogOpen) => (true, Vec::new()),
             answers => (false, answers?),
         };
-        Ok(self.page.watch.read(|state| {
-            let reacted = gone || state.reactions > 0 || answers.iter().any(|calm| calm.reacted);
-            let pending = answers.into_iter().flat_map(|calm| calm.pending);
+        Ok(self.page.tracker.read(|state| {
+            let reacted = gone || state.reactions > 0 || answers.iter().any(|status| status.reacted);
+            let pending = answers.into_iter().flat_map(|status| status.pending);
             (reacted, pending.chain(state.loading()).chain(state.unanswered_resources()).collect())
         }))
     }

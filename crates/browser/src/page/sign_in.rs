@@ -31,7 +31,7 @@ impl Page {
         )
         .await?;
         let Some(seed) = state.session_storage_seed() else { return Ok(()) };
-        self.driver.seed(&self.watch.read(|state| state.tab().map(|tab| tab.id.clone()))?, seed).await
+        self.driver.seed(&self.tracker.read(|state| state.tab().map(|tab| tab.id.clone()))?, seed).await
     }
 
     /// Storage can only be reached from a page of its origin, so a blank one stands in, which takes a tab.
@@ -41,13 +41,15 @@ impl Page {
 
     /// Cookies, every visited origin's storage, and the current page's session storage.
     pub async fn storage_state(&self, progress: &Progress) -> Result<StorageState> {
-        let acting = self.acting(progress);
+        let context = self.context(progress);
         // A page that is stuck or has crashed can still be read through a blank one.
         let current = match self.is_responsive(progress).await {
-            true => acting.call::<Option<OriginStorage>>(&acting.tab()?, "saveStorage", json!([])).await.ok().flatten(),
+            true => {
+                context.call::<Option<OriginStorage>>(&context.tab()?, "saveStorage", json!([])).await.ok().flatten()
+            }
             false => None,
         };
-        let mut unread = self.watch.update(|state| state.take_visited_origins());
+        let mut unread = self.tracker.update(|state| state.take_visited_origins());
         unread.retain(|origin| current.as_ref().is_none_or(|current| current.origin != *origin));
         let reading = self.call_at("saveStorage", unread.into_iter().map(|origin| (origin, Value::Null)).collect());
         let others = progress.limit("the storage of other origins", reading).await?;

@@ -7,7 +7,7 @@ use clickcast_model::{ErrorCode, Result, geometry::Rect, timeline::EventKind};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Acting, Page};
+use super::{ActionContext, Page};
 use crate::{
     Progress,
     driver::{Element, Frame},
@@ -74,9 +74,9 @@ struct Matching {
 
 impl Page {
     pub async fn still(&self, selectors: &[String], progress: &Progress) -> Result<Still> {
-        let acting = self.acting(progress);
+        let context = self.context(progress);
         let mut still = Still::default();
-        let readied = match acting.ready(selectors, &mut still).await {
+        let readied = match context.ready(selectors, &mut still).await {
             Err(error) if error.code == ErrorCode::PageUnresponsive => return Err(error),
             // A page that is leaving cannot be readied, and is taken as it is.
             readied => readied.unwrap_or_default(),
@@ -84,31 +84,31 @@ impl Page {
         let mut film_break = None;
         if !still.held.is_empty() {
             self.break_film(&mut film_break);
-            acting.call_each::<()>(&readied.touched, "holdAnimations", json!([])).await.ok();
+            context.call_each::<()>(&readied.touched, "holdAnimations", json!([])).await.ok();
         }
         let pictured = async {
             still.png = self.screenshot(false, progress).await?;
             // Without the second picture, `diff` leaves out whole boxes and says so.
-            still.steady = acting.steady(&readied, &mut still, &mut film_break).await.unwrap_or_default();
+            still.steady = context.steady(&readied, &mut still, &mut film_break).await.unwrap_or_default();
             Result::<()>::Ok(())
         };
         let pictured = pictured.await;
-        acting.call_each::<()>(&readied.touched, "endStill", json!([])).await.ok();
+        context.call_each::<()>(&readied.touched, "endStill", json!([])).await.ok();
         pictured?;
         if let Some((began, film_break)) = film_break {
             still.live = Some(self.screenshot(false, progress).await?);
             drop(film_break);
-            self.watch.emit_at(began, EventKind::FilmBreak { end: self.watch.clock.now() });
+            self.tracker.emit_at(began, EventKind::FilmBreak { end: self.tracker.clock.now() });
         }
         Ok(still)
     }
 
     fn break_film<'a>(&'a self, film_break: &mut FilmBreak<'a>) {
-        film_break.get_or_insert_with(|| (self.watch.clock.now(), self.driver.break_film()));
+        film_break.get_or_insert_with(|| (self.tracker.clock.now(), self.driver.break_film()));
     }
 }
 
-impl<'a> Acting<'a> {
+impl<'a> ActionContext<'a> {
     /// Hides the caret and fills in the boxes.
     async fn ready(self, selectors: &[String], still: &mut Still) -> Result<Readied> {
         let frames = self.frames().await?;

@@ -13,14 +13,14 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::{
-    Acting,
+    ActionContext,
     fields::Content,
     find::Visibility,
     navigate::redirect_loop,
     outstanding::{Purpose, Unanswered},
     retry::{Attempt, Miss, Reason, Refusal},
 };
-use crate::{driver::Element, watch::Stage};
+use crate::{driver::Element, tracker::LoadStage};
 
 const NETWORK_IDLE: Duration = Duration::from_millis(500);
 const QUOTED_CHARACTERS: usize = 200;
@@ -33,7 +33,7 @@ fn require(holds: bool, otherwise: impl FnOnce() -> Error) -> Attempt<()> {
     if holds { Ok(()) } else { Err(Miss::NotYet(otherwise())) }
 }
 
-impl Acting<'_> {
+impl ActionContext<'_> {
     pub async fn wait(self, wait: &Wait) -> Result<()> {
         match wait {
             Wait::Seconds(seconds) => self.progress.sleep(Duration::from_secs_f64(*seconds)).await,
@@ -46,11 +46,11 @@ impl Acting<'_> {
     }
 
     async fn load_state(self, wanted: LoadState) -> Result<()> {
-        let stage = if wanted == LoadState::DomContentLoaded { Stage::Parsed } else { Stage::Loaded };
+        let stage = if wanted == LoadState::DomContentLoaded { LoadStage::Parsed } else { LoadStage::Loaded };
         let quiet = if wanted == LoadState::NetworkIdle { NETWORK_IDLE } else { Duration::ZERO };
-        let earlier = self.page.watch.read(|state| state.documents);
+        let earlier = self.page.tracker.read(|state| state.documents);
         let reached = || {
-            self.page.watch.read(|state| {
+            self.page.tracker.read(|state| {
                 if state.keeps_redirecting(earlier) {
                     return Err(redirect_loop());
                 }
@@ -77,7 +77,7 @@ impl Acting<'_> {
 
     pub async fn wait_for(self, WaitFor { selector: target, state, quiet_ms, timeout }: &WaitFor) -> Result<()> {
         let progress = &self.progress.renewed(Duration::from_secs_f64(*timeout));
-        let waiting = Acting { progress, ..self };
+        let waiting = ActionContext { progress, ..self };
         let resting: &Mutex<Option<(Rect, Instant)>> = &Mutex::default();
         let never = || progress.timed_out(format_args!("`{target}` to be {state}"));
         let check = |_| async move {
@@ -110,10 +110,10 @@ impl Acting<'_> {
     }
 
     async fn expect_never(self, texts: &[String]) -> Result<()> {
-        let watch = &self.page.watch;
+        let tracker = &self.page.tracker;
         let none_seen = || {
             for text in texts {
-                if let Some(time) = watch.seen.lock().first_time(text)? {
+                if let Some(time) = tracker.seen.lock().first_time(text)? {
                     let why = format!("\"{text}\" was on screen, first at {time:.2} s into the recording");
                     return Err(Error::new(ErrorCode::ExpectationFailed, why));
                 }
@@ -122,10 +122,10 @@ impl Acting<'_> {
         };
         let unanswered = self.wait_for_outstanding(Purpose::Never, none_seen).await?;
         for (_, text) in self.call_each::<String>(&self.frames().await?, "textInView", json!([])).await? {
-            watch.seen.lock().add(watch.clock.now(), &text);
+            tracker.seen.lock().add(tracker.clock.now(), &text);
         }
         none_seen()?;
-        let reason = unanswered.first().map(Unanswered::reason).or(watch.read(|state| state.unchecked.clone()));
+        let reason = unanswered.first().map(Unanswered::reason).or(tracker.read(|state| state.unchecked.clone()));
         let Some(reason) = reason else { return Ok(()) };
         Err(Error::new(ErrorCode::ExpectationFailed, format!("`never` could not be checked: {reason}"))
             .hint("Wait for its result first, or raise `timeout_ms` if the server is slow or holds a long poll."))
@@ -144,7 +144,7 @@ impl Acting<'_> {
         let Element { frame, handle } = self.find(target).await?;
         let content: Content = self.attempt(&frame, "content", json!([handle])).await?;
         if content.secret {
-            self.page.watch.secret(wanted);
+            self.page.tracker.secret(wanted);
         }
         let shown: String = self.attempt(&frame, "shownText", json!([handle])).await?;
         let (found, wanted) = (squeeze(&composed(&shown)), squeeze(&composed(wanted)));

@@ -20,7 +20,7 @@ use crate::{
     driver::{Driver, Element, Frame, Input, Script, check_full_page, refuse_unwatched_file},
     keys,
     storage::{Cookie, Seed},
-    watch::State,
+    tracker::State,
 };
 
 const LOOK_AGAIN: Duration = Duration::from_millis(5);
@@ -53,7 +53,7 @@ impl Context {
             let laid_out = "return new Promise(done => requestAnimationFrame(() => setTimeout(done)))";
             turn.execute(tab, laid_out, json!([])).await?;
             if turn.execute(tab, measure, json!([])).await? != json!(size) {
-                self.watch.caveat(
+                self.tracker.caveat(
                     "WebKit took the full page in a tall window, which stretched what is sized by the viewport",
                     None,
                 );
@@ -74,7 +74,7 @@ impl Turn<'_> {
             sequences[0]["id"] = format!("wheel {}", self.context.jobs.fetch_add(1, Ordering::Relaxed)).into();
         }
         self.post(tab, "/actions", json!({ "actions": sequences })).await?;
-        self.context.state.lock().hands.sent(input);
+        self.context.state.lock().input_state.sent(input);
         Ok(())
     }
 }
@@ -131,7 +131,7 @@ impl Driver for Context {
         loop {
             match self.catch_up_now().await {
                 Err(refused @ Refused::Ended) => return Err(refused.into()),
-                Ok(true) if Instant::now() < until && self.watch.read(|state| state.loading().is_empty()) => {
+                Ok(true) if Instant::now() < until && self.tracker.read(|state| state.loading().is_empty()) => {
                     tokio::time::sleep(LOOK_AGAIN).await;
                 }
                 _ => return Ok(()),
@@ -142,7 +142,7 @@ impl Driver for Context {
     async fn navigate(&self, tab: &str, url: &str) -> Result<()> {
         refuse_unwatched_file("WebKit", &self.rules, url)?;
         if url.starts_with("file:") {
-            self.watch.caveat("WebKit does not report the files that a file: page loads", Some(BlindSpot::Requests));
+            self.tracker.caveat("WebKit does not report the files that a file: page loads", Some(BlindSpot::Requests));
         }
         let mut turn = self.take_turn().await;
         let mut before = turn.ask(tab, Question::default()).await;
@@ -164,7 +164,7 @@ impl Driver for Context {
         drop(turn);
         loop {
             let mut turn = self.take_turn().await;
-            let Ok(news) = tokio::time::timeout(follow::PATIENCE, turn.ask(tab, Question::default())).await else {
+            let Ok(news) = tokio::time::timeout(follow::TIMEOUT, turn.ask(tab, Question::default())).await else {
                 if self.assume_arrival() {
                     return Ok(());
                 }
@@ -200,7 +200,7 @@ impl Driver for Context {
 
     async fn back(&self, tab: &str) -> Result<bool> {
         let navigations = |state: &State| state.tab().map_or(0, |tab| tab.navigations);
-        let before = self.watch.read(navigations);
+        let before = self.tracker.read(navigations);
         if before < 2 {
             return Ok(false);
         }
@@ -211,7 +211,7 @@ impl Driver for Context {
             let is_late = Instant::now() > until;
             self.catch_up().await?;
             let is_coming = self.relay.as_ref().is_some_and(|relay| relay.traffic().is_document_coming());
-            if is_coming || self.watch.read(navigations) > before {
+            if is_coming || self.tracker.read(navigations) > before {
                 return Ok(true);
             }
             if is_late {
@@ -233,8 +233,8 @@ impl Driver for Context {
         }
         let mut turn = self.take_turn().await;
         let (pause, left_down) = {
-            let hands = &self.state.lock().hands;
-            (hands.pause_before(&input), hands.left_down(&input))
+            let input_state = &self.state.lock().input_state;
+            (input_state.pause_before(&input), input_state.left_down(&input))
         };
         for release in &left_down {
             turn.send(tab, release).await?;
@@ -313,7 +313,7 @@ impl Driver for Context {
     async fn replace_tab(&self, tab: Option<&str>) -> Result<()> {
         let mut turn = self.take_turn().await;
         // To close a stuck window, or to end its process, would end the session. So it is left, frozen.
-        if self.watch.read(|state| state.tabs().count() == 1) {
+        if self.tracker.read(|state| state.tabs().count() == 1) {
             self.processes.lock().iter().for_each(gtk::freeze_busiest_page);
         }
         let window = turn.new_window().await?;

@@ -21,14 +21,17 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     exchange::Known,
-    hands::Hands,
+    input_state::InputState,
     launch::Launched,
     relay::{Downloads, Relay},
     seal::Seals,
     session::{Answer, Refused, Session},
     storage::ReadCookies,
 };
-use crate::{PageOptions, driver::FrameId, film::Film, process::Processes, rules::Rules, watch::Watch};
+use crate::{
+    PageOptions, driver::FrameId, process::Processes, rules::Rules, screenshot_poller::ScreenshotPoller,
+    tracker::PageTracker,
+};
 
 /// How the page reaches our script.
 pub const RESIDENT: &str = "window[Symbol.for('clickcast')]";
@@ -45,13 +48,13 @@ pub struct Context {
     pub downloads: Downloads,
     pub seals: Seals,
     pub settings: ContextSettings,
-    pub watch: Arc<Watch>,
+    pub tracker: Arc<PageTracker>,
     pub rules: Arc<Rules>,
     /// A session is in one frame at a time, so commands take turns. This holds that frame, unless it is in doubt.
     pub turn: tokio::sync::Mutex<Option<FrameId>>,
     pub state: Mutex<State>,
     pub jobs: AtomicU64,
-    pub film: Film,
+    pub film: ScreenshotPoller,
     /// Read while a picture is being taken.
     camera: tokio::sync::RwLock<()>,
     following: OnceLock<AbortOnDropHandle<()>>,
@@ -72,7 +75,7 @@ pub struct State {
     pub files_for_picker: Option<Vec<PathBuf>>,
     pub picker_asked: Option<FrameId>,
     popup_seen: Option<Instant>,
-    pub hands: Hands,
+    pub input_state: InputState,
     pub cookies: Option<ReadCookies>,
 }
 
@@ -90,7 +93,7 @@ impl Context {
     pub async fn open(
         launched: Launched,
         options: &PageOptions,
-        watch: &Arc<Watch>,
+        tracker: &Arc<PageTracker>,
         rules: &Arc<Rules>,
     ) -> Result<Arc<Self>> {
         let Launched { processes, session, relay, downloads, seals, .. } = launched;
@@ -101,12 +104,12 @@ impl Context {
             downloads,
             seals,
             settings: options.settings.clone(),
-            watch: watch.clone(),
+            tracker: tracker.clone(),
             rules: rules.clone(),
             turn: Default::default(),
             state: Mutex::default(),
             jobs: AtomicU64::new(0),
-            film: if options.film { film(this.clone(), watch) } else { Film::off() },
+            film: if options.film { film(this.clone(), tracker) } else { ScreenshotPoller::off() },
             camera: Default::default(),
             following: OnceLock::new(),
         });
@@ -115,7 +118,7 @@ impl Context {
         turn.adopt(&tab, false).await?;
         turn.check_emulation(&tab).await?;
         drop(turn);
-        watch.caveat("WebKit does not report layout shifts", Some(BlindSpot::LayoutShifts));
+        tracker.caveat("WebKit does not report layout shifts", Some(BlindSpot::LayoutShifts));
         context
             .following
             .get_or_init(|| AbortOnDropHandle::new(tokio::spawn(super::follow::follow(Arc::downgrade(&context)))));
@@ -136,8 +139,8 @@ impl Context {
     }
 }
 
-fn film(context: Weak<Context>, watch: &Arc<Watch>) -> Film {
-    Film::start(watch.clone(), move |tab| {
+fn film(context: Weak<Context>, tracker: &Arc<PageTracker>) -> ScreenshotPoller {
+    ScreenshotPoller::start(tracker.clone(), move |tab| {
         let context = context.upgrade();
         async move {
             let context = context.ok_or(Refused::Ended)?;
@@ -178,7 +181,7 @@ impl Turn<'_> {
             match answer {
                 Err(Refused::DialogOpen) if self.meet_dialog(tab_of(frame)).await? => continue,
                 Err(Refused::Gone) => *self.place = None,
-                Err(Refused::Ended) => self.context.watch.browser_died(&Refused::Ended.into()),
+                Err(Refused::Ended) => self.context.tracker.browser_died(&Refused::Ended.into()),
                 _ => {}
             }
             return answer;
@@ -218,7 +221,7 @@ impl Turn<'_> {
 
     /// False if the dialog is left open.
     async fn meet_dialog(&mut self, tab: &str) -> Answer<bool> {
-        let Context { session, state, watch, .. } = self.context;
+        let Context { session, state, tracker, .. } = self.context;
         if state.lock().dialog_held {
             return Ok(false);
         }
@@ -227,7 +230,7 @@ impl Turn<'_> {
         let marked = DIALOG_MARKS.iter().find_map(|&(mark, kind)| Some((kind, text.split_once(mark)?)));
         // One that came before our script did is taken for a question, which is never accepted unasked.
         let (kind, (message, offered)) = marked.unwrap_or((DialogKind::Confirm, (text, "")));
-        let Some(answer) = watch.dialog_opened(tab, kind, message, offered) else {
+        let Some(answer) = tracker.dialog_opened(tab, kind, message, offered) else {
             state.lock().dialog_held = true;
             return Ok(false);
         };
@@ -251,7 +254,7 @@ impl Turn<'_> {
         if !popup {
             self.fit(window, self.context.settings.screen.viewport).await?;
         }
-        if !self.context.watch.tab_opened(window, popup) {
+        if !self.context.tracker.tab_opened(window, popup) {
             return Ok(self.close_window(window).await?);
         }
         if popup { self.fit(window, self.context.settings.screen.viewport).await } else { Ok(()) }

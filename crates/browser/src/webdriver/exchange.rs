@@ -1,4 +1,4 @@
-//! One question to our script in a frame, and what its answer means for the `Watch`.
+//! One question to our script in a frame, and what its answer means for the `PageTracker`.
 
 use std::sync::atomic::Ordering;
 
@@ -20,7 +20,7 @@ use crate::{
     connection::mend_surrogates,
     downloads::keep,
     driver::DRAG_CAVEAT,
-    watch::{Stage, cut},
+    tracker::{LoadStage, cut},
 };
 
 const JOINED_LATE: &str =
@@ -138,75 +138,75 @@ impl Context {
     }
 
     fn hear(&self, frame: &str, json: &str) {
-        let (watch, json) = (&self.watch, mend_surrogates(json));
-        let Ok(told) = serde_json::from_str(&json) else { return watch.page_reported(&json) };
+        let (tracker, json) = (&self.tracker, mend_surrogates(json));
+        let Ok(told) = serde_json::from_str(&json) else { return tracker.page_reported(&json) };
         match told {
             Told::Console { at, level, text } => {
-                watch.emit_at(watch.clock.at(at), EventKind::Console { level, text: cut(text), url: None })
+                tracker.emit_at(tracker.clock.at(at), EventKind::Console { level, text: cut(text), url: None })
             }
             Told::Exception { at, message, source } => {
-                watch.emit_at(
-                    watch.clock.at(at),
+                tracker.emit_at(
+                    tracker.clock.at(at),
                     EventKind::Exception { message: cut(message), source: source.map(cut) },
                 );
             }
-            Told::Omitted { what, count } => watch.emit(EventKind::Omitted { what, count }),
-            Told::Popup { url } => watch.popup_asked(&cut(url)),
-            Told::Dragged => watch.caveat(DRAG_CAVEAT, None),
+            Told::Omitted { what, count } => tracker.emit(EventKind::Omitted { what, count }),
+            Told::Popup { url } => tracker.popup_asked(&cut(url)),
+            Told::Dragged => tracker.caveat(DRAG_CAVEAT, None),
             Told::Picker => self.state.lock().picker_asked = Some(frame.into()),
             Told::BeforeUnload => {
-                let answer = watch.dialog_opened(tab_of(frame), DialogKind::BeforeUnload, "", "");
+                let answer = tracker.dialog_opened(tab_of(frame), DialogKind::BeforeUnload, "", "");
                 if answer.is_some_and(|dialog| dialog.answer == Reply::Dismiss) {
-                    watch.caveat("WebKit cannot dismiss a beforeunload dialog, and left the page", None);
+                    tracker.caveat("WebKit cannot dismiss a beforeunload dialog, and left the page", None);
                 }
             }
-            Told::DownloadBegan { id, url, name } => watch.download_started(&id, &cut(url), &cut(name)),
+            Told::DownloadBegan { id, url, name } => tracker.download_started(&id, &cut(url), &cut(name)),
             Told::DownloadEnded { id, base64 } => {
-                let path = watch.download_name(&id).zip(base64).and_then(|(name, base64)| {
+                let path = tracker.download_name(&id).zip(base64).and_then(|(name, base64)| {
                     let staged = self.downloads.staging.join("download");
                     std::fs::write(&staged, BASE64_STANDARD.decode(base64).ok()?).ok()?;
-                    keep(watch, &staged, &self.downloads.kept, &name)
+                    keep(tracker, &staged, &self.downloads.kept, &name)
                 });
-                watch.download_ended(&id, path.is_some(), path.map(|path| path.display().to_string()));
+                tracker.download_ended(&id, path.is_some(), path.map(|path| path.display().to_string()));
             }
         }
     }
 
-    /// Tells the `Watch` how far a tab has got with its document.
+    /// Tells the `PageTracker` how far a tab has got with its document.
     fn follow_document(&self, tab: &str, before: &Known, news: &News) {
-        let watch = &self.watch;
+        let tracker = &self.tracker;
         let is_new = news.document != before.document;
         // A new window is blank until its first document comes.
         let is_blank = news.url == "about:blank" && matches!(&*before.url, "" | "about:blank");
         if is_new && !is_blank {
             let arrived = self.relay.as_ref().and_then(|relay| relay.traffic().take_arrival());
             self.rules.guard.lock().document_began(tab);
-            watch.update(|state| {
+            tracker.update(|state| {
                 state.tab_mut(tab).map(|tab| tab.unreachable = matches!(arrived, Some(Navigation::Failed(..))))
             });
             if let Some(Navigation::Failed(why, _)) = arrived {
                 self.state.lock().failure = Some(why);
             }
-            watch.reached(tab, Stage::Parsing);
+            tracker.reached(tab, LoadStage::Parsing);
         }
         if (is_new || news.url != before.url) && !is_blank {
-            watch.navigated(tab, &news.url);
+            tracker.navigated(tab, &news.url);
         }
         let is_coming = self.relay.as_ref().is_some_and(|relay| relay.traffic().is_document_coming());
         let stage = match news.ready.as_str() {
-            _ if is_coming => Stage::Fetching,
-            _ if is_blank && watch.read(|state| state.is_empty_popup(tab)) => return,
-            "loading" => Stage::Parsing,
-            "interactive" => Stage::Parsed,
-            _ => Stage::Loaded,
+            _ if is_coming => LoadStage::Fetching,
+            _ if is_blank && tracker.read(|state| state.is_empty_popup(tab)) => return,
+            "loading" => LoadStage::Parsing,
+            "interactive" => LoadStage::Parsed,
+            _ => LoadStage::Loaded,
         };
-        if watch.read(|state| state.tabs().any(|known| known.id == tab && known.stage != stage)) {
-            watch.reached(tab, stage.min(Stage::Parsing));
-            watch.reached(tab, stage);
+        if tracker.read(|state| state.tabs().any(|known| known.id == tab && known.stage != stage)) {
+            tracker.reached(tab, stage.min(LoadStage::Parsing));
+            tracker.reached(tab, stage);
         }
         // Last, since a document that has only just begun may be leaving already.
         if news.leaving && !is_coming {
-            watch.navigation_asked(tab);
+            tracker.navigation_asked(tab);
         }
     }
 }
@@ -248,7 +248,7 @@ impl Turn<'_> {
         let script = self
             .context
             .seals
-            .script(self.context.watch.all_covers())
+            .script(self.context.tracker.all_covers())
             .map_err(|cause| Refused::Other(cause.message))?;
         self.execute(frame, &format!("{script}; return {RESIDENT}.greet()"), json!([])).await
     }
@@ -278,7 +278,7 @@ impl Turn<'_> {
         };
         context.state.lock().frames.insert(frame.into(), known);
         if news.late {
-            context.watch.caveat(JOINED_LATE, Some(BlindSpot::Console));
+            context.tracker.caveat(JOINED_LATE, Some(BlindSpot::Console));
         }
         if is_top {
             context.follow_document(frame, &before, &news);

@@ -8,35 +8,36 @@ use super::{
     relay::{Navigation, Relay},
     session::{Answer, Refused},
 };
-use crate::watch::{RESTING_FRAME_GAP, Stage, State};
+use crate::tracker::{LoadStage, RESTING_FRAME_GAP, State};
 
 const WHILE_LOADING: Duration = Duration::from_millis(8);
 const OTHERWISE: Duration = Duration::from_millis(50);
 /// Inner frames are asked in one round of this many.
 const FRAMES_EVERY: u32 = 8;
 /// A page in an endless loop never answers, and must not keep the turn.
-pub const PATIENCE: Duration = Duration::from_secs(2);
+pub const TIMEOUT: Duration = Duration::from_secs(2);
 
 pub async fn follow(context: Weak<Context>) {
     for round in 0_u32.. {
-        let Some(context) = context.upgrade().filter(|context| context.watch.read(|state| state.ended.is_none()))
+        let Some(context) = context.upgrade().filter(|context| context.tracker.read(|state| state.ended.is_none()))
         else {
             return;
         };
         let looking = async {
             context.catch_up_now().await?;
-            match context.watch.read(State::tab_in_use) {
+            match context.tracker.read(State::tab_in_use) {
                 Some(tab) if round % FRAMES_EVERY == 0 => context.frame_tree(&tab).await.map(drop),
                 _ => Ok(()),
             }
         };
-        if tokio::time::timeout(PATIENCE, looking).await.is_err() {
+        if tokio::time::timeout(TIMEOUT, looking).await.is_err() {
             context.assume_arrival();
         }
-        let watch = context.watch.clone();
+        let tracker = context.tracker.clone();
         drop(context);
-        let is_loading = |state: &State| state.is_leaving() || state.tab().is_ok_and(|tab| tab.stage < Stage::Loaded);
-        let gap = watch.read(|state| match state {
+        let is_loading =
+            |state: &State| state.is_leaving() || state.tab().is_ok_and(|tab| tab.stage < LoadStage::Loaded);
+        let gap = tracker.read(|state| match state {
             _ if state.is_resting() => RESTING_FRAME_GAP,
             _ if is_loading(state) => WHILE_LOADING,
             _ => OTHERWISE,
@@ -49,14 +50,14 @@ impl Context {
     /// A document that is stuck in its first script never says that it has come. True if one has been served.
     pub fn assume_arrival(&self) -> bool {
         let is_served = |relay: &Relay| matches!(relay.traffic().navigation(), Some(Navigation::Answered(_)));
-        let tab = self.watch.read(State::tab_in_use).filter(|_| self.relay.as_ref().is_some_and(is_served));
-        tab.inspect(|tab| self.watch.reached(tab, Stage::Parsing)).is_some()
+        let tab = self.tracker.read(State::tab_in_use).filter(|_| self.relay.as_ref().is_some_and(is_served));
+        tab.inspect(|tab| self.tracker.reached(tab, LoadStage::Parsing)).is_some()
     }
 
     /// True if the page has just asked for a file.
     pub async fn catch_up_now(&self) -> Answer<bool> {
         let mut turn = self.take_turn().await;
-        let asked = match self.watch.read(State::tab_in_use) {
+        let asked = match self.tracker.read(State::tab_in_use) {
             Some(tab) => turn.ask_tab(&tab).await,
             None => Ok(false),
         };
@@ -77,10 +78,10 @@ impl Turn<'_> {
     }
 
     async fn follow_windows(&mut self) -> Answer<()> {
-        let Context { session, state, watch, relay, .. } = self.context;
+        let Context { session, state, tracker, relay, .. } = self.context;
         let open = match session.get("/window/handles").await {
             Err(Refused::Ended) => {
-                watch.browser_died(&Refused::Ended.into());
+                tracker.browser_died(&Refused::Ended.into());
                 return Err(Refused::Ended);
             }
             open => serde_json::from_value::<Vec<String>>(open?).unwrap_or_default(),
@@ -94,7 +95,7 @@ impl Turn<'_> {
         }
         let is_fruitless =
             relay.as_ref().is_some_and(|relay| relay.traffic().navigation() == Some(&Navigation::Fruitless));
-        let empty = watch.read(|state| state.tab_in_use().filter(|tab| state.is_empty_popup(tab)));
+        let empty = tracker.read(|state| state.tab_in_use().filter(|tab| state.is_empty_popup(tab)));
         if let Some(tab) = empty.filter(|_| is_fruitless) {
             self.close_window(&tab).await?;
             self.forget_window(&tab);
@@ -106,8 +107,8 @@ impl Turn<'_> {
         let mut state = self.context.state.lock();
         state.frames.retain(|id, _| tab_of(id) != window);
         drop(state);
-        if self.context.watch.read(|state| state.tabs().any(|tab| tab.id == window)) {
-            self.context.watch.tab_closed(window);
+        if self.context.tracker.read(|state| state.tabs().any(|tab| tab.id == window)) {
+            self.context.tracker.tab_closed(window);
         }
     }
 
@@ -119,7 +120,7 @@ impl Turn<'_> {
             return Ok(());
         };
         self.give_files(&frame, &format!("{RESIDENT}.lendPicker()"), &files).await?;
-        self.context.watch.update(|state| state.picker_filled = true);
+        self.context.tracker.update(|state| state.picker_filled = true);
         Ok(())
     }
 }

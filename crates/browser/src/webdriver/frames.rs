@@ -56,7 +56,7 @@ impl Turn<'_> {
                 if let Ok(Value::Bool(false)) | Err(Refused::Script(_) | Refused::Other(_)) =
                     self.install(&format!("{frame}/{handle}")).await
                 {
-                    self.context.watch.caveat(OUT_OF_REACH, None);
+                    self.context.tracker.caveat(OUT_OF_REACH, None);
                 }
             }
             self.ask(&focused, Question::refocus()).await.ok();

@@ -13,8 +13,8 @@ use clickcast_model::{
 };
 
 use crate::{
-    process::{Processes, START_PATIENCE},
-    watch::Watch,
+    process::{Processes, START_TIMEOUT},
+    tracker::PageTracker,
 };
 
 /// Otherwise the toolbar keeps the window at least 447 pixels wide.
@@ -41,7 +41,7 @@ pub async fn give_screen(
     browser: &mut Command,
     screen: &Screen,
     headful: bool,
-    watch: &Watch,
+    tracker: &PageTracker,
 ) -> Result<Processes> {
     if screen.scale.fract() != 0.0 {
         return Err(Error::unsupported(format!(
@@ -56,7 +56,7 @@ pub async fn give_screen(
         Ok(xvfb) if !headful => xvfb,
         _ if has_display => {
             if !headful {
-                watch.caveat("WebKit shows its window, because Xvfb is not installed", None);
+                tracker.caveat("WebKit shows its window, because Xvfb is not installed", None);
             }
             return Ok(processes);
         }
@@ -79,7 +79,7 @@ pub async fn give_screen(
     command.stdout(Stdio::piped());
     let stdout = processes.spawn(command)?.stdout.take();
     let reading = tokio::task::spawn_blocking(|| BufReader::new(stdout?).lines().next()?.ok());
-    let Ok(Ok(Some(number))) = tokio::time::timeout(START_PATIENCE, reading).await else {
+    let Ok(Ok(Some(number))) = tokio::time::timeout(START_TIMEOUT, reading).await else {
         return Err(processes.explain().await);
     };
     browser.env("DISPLAY", format!(":{number}")).env("XAUTHORITY", secret).env("GDK_BACKEND", "x11");

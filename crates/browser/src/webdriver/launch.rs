@@ -13,9 +13,9 @@ use super::{
 };
 use crate::{
     PageOptions,
-    process::{Fixes, Processes, START_PATIENCE},
+    process::{Fixes, Processes, START_TIMEOUT},
     rules::Rules,
-    watch::Watch,
+    tracker::PageTracker,
 };
 
 const FIXES: Fixes = Fixes {
@@ -56,7 +56,7 @@ pub async fn launch(
     program: &Path,
     headful: bool,
     options: &PageOptions,
-    watch: &Arc<Watch>,
+    tracker: &Arc<PageTracker>,
     rules: &Arc<Rules>,
 ) -> Result<Launched> {
     let settings = &options.settings;
@@ -77,10 +77,10 @@ pub async fn launch(
             return Err(Error::unsupported(format!("Safari cannot {what}")));
         }
         let unseen = "Safari reports no requests or HTTP statuses, so a goto cannot fail by its status";
-        watch.caveat(unseen, Some(BlindSpot::Requests));
+        tracker.caveat(unseen, Some(BlindSpot::Requests));
     } else {
-        let port = relay.insert(Relay::start(settings, watch, rules, downloads.clone(), seals.clone()).await?).port;
-        processes = gtk::give_screen(processes, &mut command, &settings.screen, headful, watch).await?;
+        let port = relay.insert(Relay::start(settings, tracker, rules, downloads.clone(), seals.clone()).await?).port;
+        processes = gtk::give_screen(processes, &mut command, &settings.screen, headful, tracker).await?;
         gtk::configure(processes.scratch.path(), &mut command, settings)?;
         capabilities["acceptInsecureCerts"] = true.into();
         // A scrollbar that lies over the page takes clicks meant for what is under it, and fades in and out of pictures.
@@ -101,7 +101,7 @@ pub async fn launch(
             async move { server.get("/status").await.ok() }
         })
         .await?;
-    let browser = match tokio::time::timeout(START_PATIENCE, session.begin(capabilities)).await {
+    let browser = match tokio::time::timeout(START_TIMEOUT, session.begin(capabilities)).await {
         Ok(Ok(browser)) => browser,
         Ok(Err(Refused::Other(said))) => {
             return Err(processes.failure(program, &format!("{said}\n{}", processes.last_words())));

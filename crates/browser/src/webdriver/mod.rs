@@ -10,7 +10,7 @@ mod exchange;
 mod follow;
 mod frames;
 mod gtk;
-mod hands;
+mod input_state;
 mod launch;
 mod relay;
 mod seal;
@@ -30,7 +30,7 @@ use crate::{
     driver::{Backend, Driver},
     find_browser,
     rules::Rules,
-    watch::Watch,
+    tracker::PageTracker,
 };
 
 struct Webkit {
@@ -70,12 +70,12 @@ impl Backend for Webkit {
     async fn open_context(
         &self,
         options: &PageOptions,
-        watch: &Arc<Watch>,
+        tracker: &Arc<PageTracker>,
         rules: &Arc<Rules>,
     ) -> Result<Arc<dyn Driver>> {
-        let launched = launch::launch(&self.program, self.headful, options, watch, rules).await?;
+        let launched = launch::launch(&self.program, self.headful, options, tracker, rules).await?;
         *self.version.lock() = Some(launched.version.clone());
-        Ok(Context::open(launched, options, watch, rules).await?)
+        Ok(Context::open(launched, options, tracker, rules).await?)
     }
 
     async fn close(&self) {}

@@ -9,14 +9,14 @@ use url::Url;
 use super::{
     context::{Context, Turn},
     exchange::Question,
-    follow::PATIENCE,
+    follow::TIMEOUT,
     relay::Relay,
     session::Refused,
 };
 use crate::{
     driver::{PAGE_SCRIPT, call_expression},
     storage::{Cookie, SESSION, unreachable_storage},
-    watch::State,
+    tracker::State,
 };
 
 /// The latest reading of all cookies, and what it was made from.
@@ -102,12 +102,12 @@ impl Context {
 
     /// The tab in use, and its cookies, which take no visit to read.
     async fn cookies_in_view(&self) -> Option<(Url, Vec<Cookie>)> {
-        let (tab, mut turn) = (self.watch.read(State::tab_in_use)?, self.take_turn().await);
+        let (tab, mut turn) = (self.tracker.read(State::tab_in_use)?, self.take_turn().await);
         let reading = async {
             let url = Url::parse(&turn.ask(&tab, Question::default()).await.ok()?.url).ok()?;
             Some((url, from_webdriver(self.session.get("/cookie").await.ok()?)))
         };
-        tokio::time::timeout(PATIENCE, reading).await.ok().flatten()
+        tokio::time::timeout(TIMEOUT, reading).await.ok().flatten()
     }
 
     /// A visit takes a second and the focus, and an agent's sign-in is read after every action, so few are made.

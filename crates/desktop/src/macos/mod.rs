@@ -21,7 +21,7 @@ use crate::{
     paced::{self, Edges, Presence},
 };
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct ScreenCaptureKit;
 
@@ -50,7 +50,7 @@ impl Content {
                 true, false, &handler,
             );
         }
-        answer.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(failed(None)))
+        answer.recv_timeout(TIMEOUT).unwrap_or_else(|_| Err(failed(None)))
     }
 
     /// Those of programs, without menus, the Dock and the like.

@@ -18,7 +18,7 @@ use objc2_screen_capture_kit::{
     SCContentFilter, SCStream, SCStreamConfiguration, SCStreamDelegate, SCStreamOutput, SCStreamOutputType,
 };
 
-use super::{PATIENCE, failed};
+use super::{TIMEOUT, failed};
 use crate::{
     Frame,
     paced::{Latest, frame_from_bgra},
@@ -103,7 +103,7 @@ impl Stream {
             });
             stream.startCaptureWithCompletionHandler(Some(&handler));
             let running = Self { stream, receiver };
-            started.recv_timeout(PATIENCE).unwrap_or_else(|_| Some(failed(None))).map_or(Ok(running), Err)
+            started.recv_timeout(TIMEOUT).unwrap_or_else(|_| Some(failed(None))).map_or(Ok(running), Err)
         }
     }
 

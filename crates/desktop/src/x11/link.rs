@@ -29,7 +29,7 @@ use x11rb::{
     utils::RawFdContainer,
 };
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const LOOK_UP_EVERY: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 
 x11rb::atom_manager! {
@@ -206,7 +206,7 @@ impl Stream for Socket {
                 Ok(0) | Err(rustix::io::Errno::INTR) => {}
                 other => return Ok(other.map(drop)?),
             }
-            let has_waited_enough = !self.outwaits.load(Ordering::Relaxed) && began.elapsed() > PATIENCE;
+            let has_waited_enough = !self.outwaits.load(Ordering::Relaxed) && began.elapsed() > TIMEOUT;
             if has_waited_enough || self.stop.load(Ordering::Relaxed) {
                 return Err(io::Error::new(io::ErrorKind::TimedOut, "it does not answer"));
             }

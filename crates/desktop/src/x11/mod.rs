@@ -17,7 +17,7 @@ use std::{
 
 use clickcast_model::{Error, Result};
 
-use self::{link::Link, watch::Watch};
+use self::{link::Link, watch::DamageMonitor};
 use crate::{Backend, News, Running, Sink, Source};
 
 const XWAYLAND: &str = "On Wayland only programs that run through Xwayland can be captured. Start yours with \
@@ -79,7 +79,7 @@ impl Backend for X11 {
         let link = self.connect()?;
         link.require_extensions()?;
         let stop = Stop(link.stop_flag());
-        let film = move || match Watch::begin(&link, window, &sink).and_then(|watch| watch.film(fps)) {
+        let film = move || match DamageMonitor::begin(&link, window, &sink).and_then(|watch| watch.film(fps)) {
             Err(_) if link.is_stopped() => {}
             Err(cause) if cause.is_window_gone() => sink.tell(News::Closed),
             Err(cause) => sink.tell(News::Failed(link.failure(cause))),

@@ -15,7 +15,7 @@ use x11rb::{
 use super::link::{Asked, Link, Trouble, unless_refused};
 use crate::Frame;
 
-const MOST_PIXELS: usize = 100_000_000;
+const MAX_PIXELS: usize = 100_000_000;
 /// Shared memory is read in bands that stay in the processor's cache.
 const BAND_BYTES: usize = 128 << 10;
 const BGRX: [u32; 3] = [0xff_0000, 0xff00, 0xff];
@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
     pub fn read(&mut self, pixmap: Pixmap, window: &GetGeometryReply) -> Asked<Frame> {
         let GetGeometryReply { width, height, border_width, .. } = *window;
         let (border, columns, rows) = (border_width as i16, usize::from(width), usize::from(height));
-        if columns * rows > MOST_PIXELS {
+        if columns * rows > MAX_PIXELS {
             return Err(Trouble::Ours(Error::invalid(format!("a window of {width}x{height} is too large to record"))));
         }
         let stride = self.layout.stride(columns);

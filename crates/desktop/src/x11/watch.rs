@@ -32,7 +32,7 @@ const SURVEY_EVERY: Duration = Duration::from_millis(500);
 /// How long a program gets to paint a new pixmap before it is recorded as it is.
 const PAINTING: Duration = Duration::from_millis(400);
 
-pub struct Watch<'a> {
+pub struct DamageMonitor<'a> {
     link: &'a Link,
     sink: &'a Sink,
     window: Window,
@@ -54,7 +54,7 @@ fn size_of(geometry: &GetGeometryReply) -> Size {
     Size { width: geometry.width.into(), height: geometry.height.into() }
 }
 
-impl<'a> Watch<'a> {
+impl<'a> DamageMonitor<'a> {
     pub fn begin(link: &'a Link, window: Window, sink: &'a Sink) -> Asked<Self> {
         let x = &link.x;
         let events = ChangeWindowAttributesAux::new().event_mask(EventMask::STRUCTURE_NOTIFY);

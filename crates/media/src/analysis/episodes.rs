@@ -73,7 +73,7 @@ pub fn find(scene: &Scene) -> Vec<Episode> {
     for episode in &mut episodes {
         episode.kind = scene.true_kind(episode);
     }
-    super::witness::add_brief_texts(scene, &mut episodes);
+    super::brief_text::add_brief_texts(scene, &mut episodes);
     add_blanks(scene, &mut episodes);
     episodes.sort_by(|a, b| a.start.total_cmp(&b.start));
     episodes

@@ -28,14 +28,21 @@ const REMEMBERED: usize = 3;
 /// Whether a finding is only a hover effect, a press or a focus ring, coming or going, on a control that a step acted on.
 pub fn is_feedback(footage: &Footage, finding: &Finding) -> bool {
     let Finding { kind, start, end, area, .. } = *finding;
-    Sight { events: footage.events(), scale: footage.scale(), kind, start, end, area: crate::tiles::area_of(area) }
-        .is_feedback()
+    FindingInContext {
+        events: footage.events(),
+        scale: footage.scale(),
+        kind,
+        start,
+        end,
+        area: crate::tiles::area_of(area),
+    }
+    .is_feedback()
 }
 
 impl Scene<'_> {
-    fn sight(&self, episode: &Episode) -> Sight<'_> {
+    fn sight(&self, episode: &Episode) -> FindingInContext<'_> {
         let Episode { kind, start, end, area, .. } = *episode;
-        Sight { events: self.events, scale: self.scale, kind, start, end, area }
+        FindingInContext { events: self.events, scale: self.scale, kind, start, end, area }
     }
 
     pub fn is_feedback(&self, episode: &Episode) -> bool {
@@ -67,7 +74,7 @@ impl Scene<'_> {
     }
 }
 
-struct Sight<'a> {
+struct FindingInContext<'a> {
     events: &'a [Event],
     scale: f64,
     kind: FindingKind,
@@ -76,7 +83,7 @@ struct Sight<'a> {
     area: Area,
 }
 
-impl Sight<'_> {
+impl FindingInContext<'_> {
     /// A control's look while the button is down, which our click holds for a frame or two.
     fn is_press(&self) -> bool {
         let is_pressed = |event: &Event| match event.kind {

@@ -1,5 +1,6 @@
 //! Finding what happened in footage. `docs/analysis.md` describes the method.
 
+mod brief_text;
 mod change;
 mod displacement;
 mod episodes;
@@ -14,13 +15,12 @@ mod scan;
 mod tile;
 mod tracks;
 mod warnings;
-mod witness;
 
 use clickcast_model::{
     Error, Result,
     evidence::{Analysis, PixelBox, Span},
     geometry::Size,
-    timeline::{Event, Filming},
+    timeline::{CaptureInfo, Event},
 };
 pub use feedback::is_feedback;
 pub use follow::{Following, follow};
@@ -134,7 +134,7 @@ struct Scene<'a> {
     scale: f64,
     lossless: bool,
     rate: Option<f64>,
-    sampled: Option<Filming>,
+    sampled: Option<CaptureInfo>,
     /// A window's recording notes where frames were dropped, so any other gap is a freeze.
     tells_its_gaps: bool,
     pause: f64,

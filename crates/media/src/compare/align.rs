@@ -7,7 +7,7 @@ use clickcast_model::{
 
 use super::{
     pictures::tile_count,
-    survey::{Survey, TileSet},
+    survey::{ChangeScan, TileSet},
 };
 
 /// Matching takes time and memory by the product of the two counts.
@@ -97,7 +97,7 @@ fn matched<T>(before: &[Cue<T>], after: &[Cue<T>], likeness: impl Fn(&T, &T) -> 
 /// What happened, and the words that go with it.
 type Label<'a> = (&'a str, bool, &'a str);
 
-fn labels<'a>(events: &'a [Event], survey: &Survey) -> Vec<Cue<Label<'a>>> {
+fn labels<'a>(events: &'a [Event], survey: &ChangeScan) -> Vec<Cue<Label<'a>>> {
     let mut cues = Vec::new();
     for event in events {
         match &event.kind {
@@ -124,7 +124,7 @@ fn label_likeness(own: &Label, other: &Label) -> f64 {
 }
 
 /// The places where something began, so that an endless animation is one cue and not hundreds.
-fn onsets(survey: &Survey) -> Vec<Cue<TileSet>> {
+fn onsets(survey: &ChangeScan) -> Vec<Cue<TileSet>> {
     let total = tile_count(survey.size);
     let mut last = vec![f64::NEG_INFINITY; total];
     let cues = survey.changes.iter().filter_map(|change| {
@@ -141,7 +141,7 @@ fn onsets(survey: &Survey) -> Vec<Cue<TileSet>> {
     weighed.collect()
 }
 
-pub fn align(by: AlignBy, events: [&[Event]; 2], surveys: [&Survey; 2]) -> Alignment {
+pub fn align(by: AlignBy, events: [&[Event]; 2], surveys: [&ChangeScan; 2]) -> Alignment {
     let found = |by, (anchors, confidence): (Vec<[f64; 2]>, f64)| {
         (!anchors.is_empty()).then_some(Alignment { by, confidence, sure: confidence >= SURE, anchors })
     };
@@ -187,12 +187,12 @@ mod tests {
     }
 
     /// Thing number `n` changes ten tiles of its own.
-    fn survey(things: impl IntoIterator<Item = (usize, f64)>) -> Survey {
+    fn survey(things: impl IntoIterator<Item = (usize, f64)>) -> ChangeScan {
         let change = |(thing, time): (usize, f64)| {
             let tiles = TileSet::new(tile_count(SIZE), thing * 10..thing * 10 + 10);
             Change { time, tiles, parts: Vec::new() }
         };
-        Survey { start: 0.0, end: 1000.0, size: SIZE, changes: things.into_iter().map(change).collect() }
+        ChangeScan { start: 0.0, end: 1000.0, size: SIZE, changes: things.into_iter().map(change).collect() }
     }
 
     fn marks(things: &[(usize, f64)]) -> Vec<Event> {

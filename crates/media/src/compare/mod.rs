@@ -21,7 +21,7 @@ use self::{
     moving::Mask,
     pictures::{Difference, FILL_THRESHOLD, Tolerance, tile_area},
     samples::Sample,
-    survey::{Eye, Survey},
+    survey::{ChangeScan, DiffOptions},
 };
 use crate::{
     Picture,
@@ -60,7 +60,7 @@ pub struct Outcome {
 
 struct Side<'a> {
     footage: &'a Footage,
-    survey: Survey,
+    survey: ChangeScan,
 }
 
 /// A sample, and what the other side showed then.
@@ -80,8 +80,9 @@ struct Case {
 
 pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &CancellationToken) -> Result<Outcome> {
     let mut warnings = Vec::new();
-    let eye = eye_for(before, after, options, &mut warnings)?;
-    let side = |footage, span| Survey::new(footage, span, &eye, cancel).map(|survey| Side { footage, survey });
+    let diff_options = eye_for(before, after, options, &mut warnings)?;
+    let side =
+        |footage, span| ChangeScan::new(footage, span, &diff_options, cancel).map(|survey| Side { footage, survey });
     let (first, second) = std::thread::scope(|scope| {
         let second = scope.spawn(|| side(after, options.spans[1]));
         (side(before, options.spans[0]), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -105,9 +106,9 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
         }
         samples.retain(|sample| sample.time >= shared - 1e-6 || sample.time >= side.survey.end);
         sampled += samples.len();
-        let batch = (BATCH_PIXELS / (eye.size.width * eye.size.height) as usize).max(1);
+        let batch = (BATCH_PIXELS / (diff_options.size.width * diff_options.size.height) as usize).max(1);
         for samples in samples.chunks(batch) {
-            let (cases, left_out) = unexplained(samples, [side, other], &warp, &eye, options.slack, cancel)?;
+            let (cases, left_out) = unexplained(samples, [side, other], &warp, &diff_options, options.slack, cancel)?;
             left_out_pct = left_out_pct.max(left_out);
             for case in cases {
                 let times =
@@ -122,7 +123,7 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
         let time = |pair: &Pair| [pair.before_time, pair.after_time][side];
         ranked.iter().take(DRAWN).map(|(pair, _)| sides[side].footage.frame_at(time(pair))).collect()
     };
-    let shown = fitted(before, &frames(0), &eye)?.into_iter().zip(fitted(after, &frames(1), &eye)?);
+    let shown = fitted(before, &frames(0), &diff_options)?.into_iter().zip(fitted(after, &frames(1), &diff_options)?);
     let pictures = shown
         .zip(&ranked)
         .map(|((before, after), (pair, difference))| panels::of_pair(&before, &after, pair, difference))
@@ -130,7 +131,7 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
     let differences: Vec<_> = ranked.into_iter().map(|(pair, _)| pair).collect();
     let comparison = Comparison {
         same: differences.is_empty(),
-        size: eye.size,
+        size: diff_options.size,
         alignment,
         sampled,
         left_out_pct,
@@ -140,7 +141,7 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
     Ok(Outcome { comparison, pictures })
 }
 
-fn eye_for(before: &Footage, after: &Footage, options: &Options, warnings: &mut Vec<String>) -> Result<Eye> {
+fn eye_for(before: &Footage, after: &Footage, options: &Options, warnings: &mut Vec<String>) -> Result<DiffOptions> {
     let (size, other) = (before.size(), after.size());
     if size != other {
         let shape = |size: Size| f64::from(size.width) / f64::from(size.height);
@@ -151,21 +152,24 @@ fn eye_for(before: &Footage, after: &Footage, options: &Options, warnings: &mut 
         }
         warnings.push(format!("{sizes}: after was scaled to fit, so fine detail may differ"));
     }
-    let mut eye = Eye::new(size, before.scale(), size == other && before.is_lossless() && after.is_lossless());
-    if options.threshold.is_none() && eye.rules.tolerance == Tolerance::AntiAliasing {
-        eye.rules.fill_threshold = Some(FILL_THRESHOLD);
+    let mut diff_options =
+        DiffOptions::new(size, before.scale(), size == other && before.is_lossless() && after.is_lossless());
+    if options.threshold.is_none() && diff_options.rules.tolerance == Tolerance::AntiAliasing {
+        diff_options.rules.fill_threshold = Some(FILL_THRESHOLD);
     }
-    eye.rules.threshold = options.threshold.unwrap_or(eye.rules.threshold);
-    eye.rules.ignore.clone_from(&options.ignore);
-    eye.look_only_at(options.region);
-    Ok(eye)
+    diff_options.rules.threshold = options.threshold.unwrap_or(diff_options.rules.threshold);
+    diff_options.rules.ignore.clone_from(&options.ignore);
+    diff_options.look_only_at(options.region);
+    Ok(diff_options)
 }
 
-fn fitted(footage: &Footage, frames: &[usize], eye: &Eye) -> Result<Vec<Picture>> {
+fn fitted(footage: &Footage, frames: &[usize], diff_options: &DiffOptions) -> Result<Vec<Picture>> {
     if frames.is_empty() {
         return Ok(Vec::new());
     }
-    let fit = |picture: Picture| if picture.size() == eye.size { Ok(picture) } else { picture.resize(eye.size) };
+    let fit = |picture: Picture| {
+        if picture.size() == diff_options.size { Ok(picture) } else { picture.resize(diff_options.size) }
+    };
     footage.pictures(frames)?.into_iter().map(fit).collect()
 }
 
@@ -175,7 +179,7 @@ fn unexplained(
     samples: &[Sample],
     [own, other]: [&Side; 2],
     warp: &Warp,
-    eye: &Eye,
+    diff_options: &DiffOptions,
     slack: f64,
     cancel: &CancellationToken,
 ) -> Result<(Vec<Case>, f64)> {
@@ -183,7 +187,11 @@ fn unexplained(
     let times: Vec<_> = samples.iter().map(|sample| within(warp.map(sample.time))).collect();
     let own_frames: Vec<_> = samples.iter().map(|sample| own.footage.frame_at(sample.time)).collect();
     let other_frames: Vec<_> = times.iter().map(|&time| other.footage.frame_at(time)).collect();
-    let pictures = fitted(own.footage, &own_frames, eye)?.into_iter().zip(fitted(other.footage, &other_frames, eye)?);
+    let pictures = fitted(own.footage, &own_frames, diff_options)?.into_iter().zip(fitted(
+        other.footage,
+        &other_frames,
+        diff_options,
+    )?);
 
     let (mut cases, mut left_out) = (Vec::new(), 0.0_f64);
     for ((&sample, other_time), (picture, counterpart)) in samples.iter().zip(times).zip(pictures) {
@@ -195,16 +203,16 @@ fn unexplained(
         // A step that waits takes up the lateness of the one before it, so the nearest anchors are too near.
         let (earlier, later) = (warp.around(sample.time - slack)[0], warp.around(sample.time + slack)[1]);
         let window = [(earlier[1] - slack).max(other_time - REACH), (later[1] + slack).min(other_time + REACH)];
-        let mut difference = eye.compare(&picture, &counterpart);
-        let mut skipped = eye.rules.ignore.clone();
+        let mut difference = diff_options.compare(&picture, &counterpart);
+        let mut skipped = diff_options.rules.ignore.clone();
         difference.retain_tiles(|tile| {
             let both_move =
                 other.survey.touches(tile, window[0], window[1]) >= 2 && sample.in_motion(&own.survey, tile);
-            skipped.extend(both_move.then(|| box_of(tile_area(eye.size, tile))));
+            skipped.extend(both_move.then(|| box_of(tile_area(diff_options.size, tile))));
             !both_move
         });
         if sample.settled && !skipped.is_empty() {
-            left_out = left_out.max(Mask::of(eye.size, &skipped).percent());
+            left_out = left_out.max(Mask::of(diff_options.size, &skipped).percent());
         }
         if !difference.is_empty() {
             let (window, horizon) = (window.map(within), later[0] + slack);
@@ -216,12 +224,12 @@ fn unexplained(
     let to = cases.iter().map(|case| case.window[1]).reduce(f64::max);
     if let Some((from, to)) = from.zip(to).filter(|(from, to)| !other.survey.between(*from, *to).is_empty()) {
         other.footage.each_frame(Span { from: Some(from), to: Some(to) }, cancel, |frame, time, shown| {
-            let shown = eye.fit(shown)?;
+            let shown = diff_options.fit(shown)?;
             for Case { sample, aligned, other_time, window, horizon, picture, difference } in &mut cases {
                 if frame < other.footage.frame_at(window[0]) || time > window[1] {
                     continue;
                 }
-                let (now, is_later) = (difference.again(picture, &shown, &eye.rules), time > *aligned);
+                let (now, is_later) = (difference.again(picture, &shown, &diff_options.rules), time > *aligned);
                 // That the other side once looked like this is no excuse for a side that never moves on.
                 let moves_on = |tile| own.survey.times(tile, sample.time, *horizon).next().is_some();
                 difference.retain_tiles(|tile| now.holds(tile) || !(is_later || moves_on(tile)));
@@ -233,8 +241,9 @@ fn unexplained(
             Ok(())
         })?;
     }
-    let cases =
-        cases.into_iter().map(|case| Case { difference: eye.without_carets(case.difference, &case.picture), ..case });
+    let cases = cases
+        .into_iter()
+        .map(|case| Case { difference: diff_options.without_carets(case.difference, &case.picture), ..case });
     Ok((cases.filter(|case| !case.difference.is_empty()).collect(), left_out))
 }
 

@@ -4,7 +4,7 @@ use clickcast_model::timeline::{Event, EventKind};
 
 use super::{
     pictures::{tile_area, tile_count},
-    survey::Survey,
+    survey::ChangeScan,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct Sample {
 }
 
 /// Up to `limit` samples in order of time, and how many lasting states did not fit.
-pub fn choose(survey: &Survey, events: &[Event], limit: usize) -> (Vec<Sample>, usize) {
+pub fn choose(survey: &ChangeScan, events: &[Event], limit: usize) -> (Vec<Sample>, usize) {
     const LASTING: f64 = 0.3;
     let total = tile_count(survey.size);
     let mut busyness = vec![0.0_f64; total];
@@ -56,7 +56,7 @@ const CYCLE: f64 = 2.0;
 
 impl Sample {
     /// Whether a tile was between two states, where no two runs can be expected to have caught the same picture.
-    pub fn in_motion(self, survey: &Survey, tile: usize) -> bool {
+    pub fn in_motion(self, survey: &ChangeScan, tile: usize) -> bool {
         if self.in_animation(survey, tile) {
             return true;
         }
@@ -73,7 +73,7 @@ impl Sample {
     }
 
     /// Whether the tile changes often, and its surroundings have not rested for longer than an entrance would take.
-    fn in_animation(self, survey: &Survey, tile: usize) -> bool {
+    fn in_animation(self, survey: &ChangeScan, tile: usize) -> bool {
         let around = tile_area(survey.size, tile).grown(60);
         let stirs = |from: f64| {
             let mut parts = survey.between(from, from + GAP).iter().flat_map(|change| &change.parts);

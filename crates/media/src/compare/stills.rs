@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Fewer pixels than this that lean one way are a rounded corner, not a new colour.
-const LEAST_RECOLOURED: u64 = 8;
+const MIN_RECOLOURED: u64 = 8;
 /// The margin and width of each ring. Black and white edge the red, so that it shows on any colour.
 const RINGS: [(usize, usize, [u8; 3]); 3] = [(2, 7, [0; 3]), (3, 5, [255; 3]), (4, 3, [0xff, 0x28, 0x28])];
 
@@ -51,7 +51,7 @@ fn is_recoloured(before: &Picture, after: &Picture, group: &Group, threshold: u8
         let [old, new] = ranges;
         net.abs() * 5 > total * 4 && old.0.abs_diff(new.0).max(old.1.abs_diff(new.1)) > threshold
     };
-    group.pixels >= LEAST_RECOLOURED && (0..3).any(in_channel)
+    group.pixels >= MIN_RECOLOURED && (0..3).any(in_channel)
 }
 
 /// `after` with a ring around each region.

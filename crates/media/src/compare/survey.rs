@@ -16,14 +16,14 @@ use crate::{
 
 /// How pictures of some footage are compared.
 #[derive(Debug, Clone)]
-pub struct Eye {
+pub struct DiffOptions {
     pub size: Size,
     /// Pixels per CSS pixel.
     pub scale: f64,
     pub rules: Rules,
 }
 
-impl Eye {
+impl DiffOptions {
     pub fn new(size: Size, scale: f64, lossless: bool) -> Self {
         let (threshold, tolerance) = if lossless { (8, Tolerance::AntiAliasing) } else { (32, Tolerance::Codec) };
         Self { size, scale, rules: Rules { threshold, tolerance, ..Rules::default() } }
@@ -31,12 +31,12 @@ impl Eye {
 
     /// For watching one piece of footage, where an edge that creeps by less than a pixel is moving.
     pub fn watching(footage: &Footage, region: Option<PixelBox>) -> Self {
-        let mut eye = Self::new(footage.size(), footage.scale(), footage.is_lossless());
+        let mut diff_options = Self::new(footage.size(), footage.scale(), footage.is_lossless());
         if footage.is_lossless() {
-            eye.rules.tolerance = Tolerance::None;
+            diff_options.rules.tolerance = Tolerance::None;
         }
-        eye.look_only_at(region);
-        eye
+        diff_options.look_only_at(region);
+        diff_options
     }
 
     pub fn look_only_at(&mut self, region: Option<PixelBox>) {
@@ -133,39 +133,39 @@ pub struct Change {
     pub parts: Vec<(Area, u64)>,
 }
 
-pub struct Survey {
+pub struct ChangeScan {
     pub start: f64,
     pub end: f64,
     pub size: Size,
     pub changes: Vec<Change>,
 }
 
-impl Survey {
-    pub fn new(footage: &Footage, span: Span, eye: &Eye, cancel: &CancellationToken) -> Result<Self> {
-        Self::through([eye], footage, span, cancel).map(|[survey]| survey)
+impl ChangeScan {
+    pub fn new(footage: &Footage, span: Span, diff_options: &DiffOptions, cancel: &CancellationToken) -> Result<Self> {
+        Self::through([diff_options], footage, span, cancel).map(|[survey]| survey)
     }
 
     /// One for each eye, from a single reading of the footage.
     pub fn through<const N: usize>(
-        eyes: [&Eye; N],
+        eyes: [&DiffOptions; N],
         footage: &Footage,
         span: Span,
         cancel: &CancellationToken,
     ) -> Result<[Self; N]> {
         let start = span.from.map_or(footage.start(), |from| from.max(footage.start()));
         let end = span.to.map_or(footage.end(), |to| to.min(footage.end())).max(start);
-        let mut looks = eyes.map(|eye| (eye, None::<Picture>, Vec::new()));
+        let mut looks = eyes.map(|diff_options| (diff_options, None::<Picture>, Vec::new()));
         footage.each_frame(span, cancel, |_, time, picture| {
-            for (eye, shown, changes) in &mut looks {
-                let picture = eye.fit(picture)?;
+            for (diff_options, shown, changes) in &mut looks {
+                let picture = diff_options.fit(picture)?;
                 match shown {
-                    Some(shown) => changes.extend(eye.follow(shown, &picture, time)),
+                    Some(shown) => changes.extend(diff_options.follow(shown, &picture, time)),
                     None => *shown = Some(picture.into_owned()),
                 }
             }
             Ok(())
         })?;
-        Ok(looks.map(|(eye, _, changes)| Self { start, end, size: eye.size, changes }))
+        Ok(looks.map(|(diff_options, _, changes)| Self { start, end, size: diff_options.size, changes }))
     }
 
     /// The changes after `from`, up to and including `to`.

@@ -13,7 +13,7 @@ use super::{Index, stills::on_white};
 use crate::{Picture, picture::checked_len};
 
 /// Each frame is laid on the whole picture, however little it changes, so a small file can take hours.
-const MOST_GIGAPIXELS: usize = 20;
+const MAX_GIGAPIXELS: usize = 20;
 
 pub struct Gif(PathBuf);
 
@@ -32,8 +32,8 @@ impl Gif {
             // A frame can be larger than the picture that it is part of.
             pixels +=
                 screen.max(pixels_of(Size { width: frame.width.max(1).into(), height: frame.height.max(1).into() })?);
-            if pixels > MOST_GIGAPIXELS * 1_000_000_000 {
-                let cause = format!("its frames are over the limit of {MOST_GIGAPIXELS} gigapixels in all");
+            if pixels > MAX_GIGAPIXELS * 1_000_000_000 {
+                let cause = format!("its frames are over the limit of {MAX_GIGAPIXELS} gigapixels in all");
                 return Err(
                     Error::invalid(format!("{}: {cause}", path.display())).hint("Shorten it, or scale it down.")
                 );

@@ -13,7 +13,7 @@ use clickcast_model::{
     Error, ErrorCode, Result,
     evidence::Span,
     geometry::Size,
-    timeline::{Event, EventKind, Filming},
+    timeline::{CaptureInfo, Event, EventKind},
 };
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -164,8 +164,8 @@ impl Footage {
     }
 
     /// How it was filmed, if that was by screenshots. Its gaps are then the camera's, and say nothing about the page.
-    pub fn sampled(&self) -> Option<Filming> {
-        Filming::of(&self.events).filter(Filming::is_sampled)
+    pub fn sampled(&self) -> Option<CaptureInfo> {
+        CaptureInfo::of(&self.events).filter(CaptureInfo::is_sampled)
     }
 
     /// In order of time.

@@ -6,9 +6,9 @@ mod reactions;
 use clickcast_model::{
     Result,
     evidence::{Analysis, Finding, FindingKind, PixelBox, Span},
-    timeline::Filming,
+    timeline::CaptureInfo,
 };
-pub use reactions::PATIENCE;
+pub use reactions::TIMEOUT;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
@@ -16,7 +16,7 @@ use crate::{
     Picture, analysis,
     compare::{
         panels,
-        survey::{Eye, Survey},
+        survey::{ChangeScan, DiffOptions},
     },
     footage::Footage,
     present::seconds,
@@ -63,7 +63,7 @@ pub struct Motion {
     /// The footage's own frame rate. A browser recording has none.
     pub rate: Option<f64>,
     /// Of a film made of screenshots, whose moves have the camera's pace and not their own.
-    pub sampled: Option<Filming>,
+    pub sampled: Option<CaptureInfo>,
     pub moves: Vec<Move>,
     pub hitches: Vec<Finding>,
     pub pops: Vec<Finding>,
@@ -107,7 +107,9 @@ impl Move {
 
 /// Whether nothing changes, a blinking caret and codec noise apart.
 pub fn is_still(footage: &Footage, span: Span, region: Option<PixelBox>) -> Result<bool> {
-    Ok(Survey::new(footage, span, &Eye::watching(footage, region), &CancellationToken::new())?.changes.is_empty())
+    Ok(ChangeScan::new(footage, span, &DiffOptions::watching(footage, region), &CancellationToken::new())?
+        .changes
+        .is_empty())
 }
 
 pub fn measure(footage: &Footage, span: Span, region: Option<PixelBox>, cancel: &CancellationToken) -> Result<Motion> {
@@ -128,12 +130,13 @@ pub fn measure_analysed(
     };
     let hitches = of(&[FindingKind::Hitch]);
     // Without codec noise even a faint change is movement, or a gliding gradient would seem to stand still between frames.
-    let eye = Eye::watching(footage, region);
-    let mut keen = eye.clone();
+    let diff_options = DiffOptions::watching(footage, region);
+    let mut keen = diff_options.clone();
     keen.rules.threshold = 0;
     let (mut survey, exact) = match footage.is_lossless() {
-        true => Survey::through([&eye, &keen], footage, span, cancel).map(|[survey, exact]| (survey, Some(exact)))?,
-        false => (Survey::new(footage, span, &eye, cancel)?, None),
+        true => ChangeScan::through([&diff_options, &keen], footage, span, cancel)
+            .map(|[survey, exact]| (survey, Some(exact)))?,
+        false => (ChangeScan::new(footage, span, &diff_options, cancel)?, None),
     };
     let mut motion = Motion {
         start: survey.start,
@@ -158,7 +161,7 @@ pub fn measure_analysed(
     if survey.start > footage.start() {
         let lead =
             Span { from: Some((survey.start - reactions::ALREADY).max(footage.start())), to: Some(survey.start) };
-        survey.changes.splice(..0, Survey::new(footage, lead, &eye, cancel)?.changes);
+        survey.changes.splice(..0, ChangeScan::new(footage, lead, &diff_options, cancel)?.changes);
     }
     motion.reactions = reactions::find(&survey, footage.events(), span.from.unwrap_or(0.0));
 

@@ -7,13 +7,13 @@ use clickcast_model::{
 
 use super::Move;
 use crate::{
-    compare::survey::Survey,
+    compare::survey::ChangeScan,
     tiles::{Area, area_of, box_of},
 };
 
 /// A longer pause in seconds ends a move, unless it is a hitch.
 const PAUSE: f64 = 0.25;
-const LEAST_FRAMES: usize = 5;
+const MIN_FRAMES: usize = 5;
 /// How far from its last place, in CSS pixels, a thing is still the same thing.
 const NEAR: f64 = 48.0;
 
@@ -29,7 +29,7 @@ impl Track {
     }
 }
 
-fn tracks(survey: &Survey, hitches: &[Finding], scale: f64) -> Vec<Track> {
+fn tracks(survey: &ChangeScan, hitches: &[Finding], scale: f64) -> Vec<Track> {
     let near = (NEAR * scale) as usize;
     let (mut open, mut closed) = (Vec::<Track>::new(), Vec::new());
     for change in &survey.changes {
@@ -42,7 +42,7 @@ fn tracks(survey: &Survey, hitches: &[Finding], scale: f64) -> Vec<Track> {
             };
             change.time - last > PAUSE && !hitches.iter().any(frozen)
         };
-        closed.extend(open.extract_if(.., ended).filter(|track| track.frames.len() >= LEAST_FRAMES));
+        closed.extend(open.extract_if(.., ended).filter(|track| track.frames.len() >= MIN_FRAMES));
         for &(part, pixels) in &change.parts {
             // Where it was in the last frame that moved, and so far in this one.
             let distance = |track: &Track| {
@@ -66,7 +66,7 @@ fn tracks(survey: &Survey, hitches: &[Finding], scale: f64) -> Vec<Track> {
             }
         }
     }
-    closed.extend(open.into_iter().filter(|track| track.frames.len() >= LEAST_FRAMES));
+    closed.extend(open.into_iter().filter(|track| track.frames.len() >= MIN_FRAMES));
     closed
 }
 
@@ -119,7 +119,7 @@ fn measure(track: &Track, rate: Option<f64>) -> Option<Move> {
 }
 
 /// In order of time.
-pub fn find(survey: &Survey, hitches: &[Finding], events: &[Event], rate: Option<f64>, scale: f64) -> Vec<Move> {
+pub fn find(survey: &ChangeScan, hitches: &[Finding], events: &[Event], rate: Option<f64>, scale: f64) -> Vec<Move> {
     let typed = |found: &Move| {
         events.iter().any(|event| {
             matches!(event.kind, EventKind::Typing { end, .. } if event.time <= found.start && found.end <= end + PAUSE)

@@ -5,7 +5,7 @@ use clickcast_model::timeline::{Event, EventKind};
 use super::Reaction;
 use crate::{
     analysis,
-    compare::survey::{Change, Survey},
+    compare::survey::{Change, ChangeScan},
     tiles::{Area, box_of},
 };
 
@@ -14,7 +14,7 @@ const NEAR: usize = 48;
 /// What changed three times within so many seconds before an action was moving already.
 pub const ALREADY: f64 = 0.3;
 /// A later change is no longer taken for an answer.
-pub const PATIENCE: f64 = 5.0;
+pub const TIMEOUT: f64 = 5.0;
 const CALM: f64 = 0.5;
 
 /// A step counts from when its input was sent, which is after any waiting for its target.
@@ -36,7 +36,7 @@ fn cause(event: &Event, events: &[Event]) -> Option<(f64, String)> {
 }
 
 /// The changes after `time` that do not just carry on a motion from before it.
-fn answers(survey: &Survey, time: f64, until: f64) -> Vec<(f64, Area)> {
+fn answers(survey: &ChangeScan, time: f64, until: f64) -> Vec<(f64, Area)> {
     let earlier = survey.between(time - ALREADY, time);
     let touches = |change: &Change, area: Area| change.parts.iter().any(|part| part.0.grown(NEAR).overlaps(area));
     let places = earlier.iter().flat_map(|change| change.parts.iter().map(|part| (change.time, part.0)));
@@ -53,7 +53,7 @@ fn answers(survey: &Survey, time: f64, until: f64) -> Vec<(f64, Area)> {
     answers
 }
 
-pub fn find(survey: &Survey, events: &[Event], from: f64) -> Vec<Reaction> {
+pub fn find(survey: &ChangeScan, events: &[Event], from: f64) -> Vec<Reaction> {
     let is_action = |event: &Event| !matches!(event.kind, EventKind::Mark { .. });
     let mut causes: Vec<_> =
         events.iter().filter_map(|event| Some((cause(event, events)?, is_action(event)))).collect();
@@ -62,7 +62,7 @@ pub fn find(survey: &Survey, events: &[Event], from: f64) -> Vec<Reaction> {
     let react = |(position, ((time, label), is_action)): (usize, &((f64, String), bool))| {
         // A mark is often made just before the action that it names, so each lasts until the next of its own kind.
         let next = causes[position + 1..].iter().find(|next| next.1 == *is_action).map(|next| next.0.0);
-        let until = next.unwrap_or(f64::INFINITY).min(time + PATIENCE);
+        let until = next.unwrap_or(f64::INFINITY).min(time + TIMEOUT);
         // The film lags, so what the page says that it changed before the next action may be filmed just after it.
         let changes_text =
             |event: &&Event| matches!(event.kind, EventKind::TextShown { .. } | EventKind::TextGone { .. });

@@ -19,7 +19,7 @@ use crate::{
     tiles::Tiles,
 };
 
-pub const MOST_CLIP_SECONDS: f64 = 600.0;
+pub const MAX_CLIP_SECONDS: f64 = 600.0;
 /// For pictures too busy to have been kept exactly. Anything finer goes on their grain and their JPEG noise.
 const BUSY_QUALITY: u8 = 21;
 
@@ -52,8 +52,8 @@ pub fn clip(
     }
     let from = span.from.unwrap_or(0.0).max(footage.start());
     let to = span.to.unwrap_or(f64::INFINITY).min(footage.end()).max(from);
-    if to - from > MOST_CLIP_SECONDS {
-        return Err(Error::invalid(format!("a clip of {:.0} s is over the limit of {MOST_CLIP_SECONDS} s", to - from))
+    if to - from > MAX_CLIP_SECONDS {
+        return Err(Error::invalid(format!("a clip of {:.0} s is over the limit of {MAX_CLIP_SECONDS} s", to - from))
             .hint("Choose a shorter stretch with from and to."));
     }
     let size = scaled(footage.size(), (f64::from(max_width) / f64::from(footage.size().width)).min(1.0));

@@ -11,7 +11,7 @@ mod still;
 use std::{num::NonZero, sync::mpsc, thread};
 
 use clickcast_model::{Error, Result, geometry::Size};
-pub use clip::{MOST_CLIP_SECONDS, check_clip_path, clip};
+pub use clip::{MAX_CLIP_SECONDS, check_clip_path, clip};
 pub use closeup::Closeup;
 pub use gallery::gallery;
 pub use region::{share, surround, union};
@@ -70,8 +70,8 @@ pub fn map_frames<T: Send>(
     cancel: &CancellationToken,
     make: impl Fn(usize, Picture) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    const MOST_THREADS: usize = 4;
-    let count = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
+    const MAX_THREADS: usize = 4;
+    let count = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
     thread::scope(|scope| {
         let start = |_| {
             let (queue, pictures) = mpsc::sync_channel(1);

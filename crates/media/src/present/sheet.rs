@@ -17,7 +17,7 @@ use crate::{Picture, analysis::is_feedback, footage::Footage, picture::scaled};
 
 const BUDGET: usize = 1750;
 /// More boxes than this would bury a cell.
-const MOST_BOXES: usize = 3;
+const MAX_BOXES: usize = 3;
 /// Among others, a box around more of a cell than this points at nothing.
 const LARGEST_BOX: f64 = 0.6;
 
@@ -68,7 +68,7 @@ fn box_findings(cell: &mut Picture, analysis: &Analysis, positions: &[usize], vi
         .iter()
         .filter_map(|&position| Some((position, project(analysis.findings[position].area, view, scale)?)))
         .filter(|(_, area)| positions.len() == 1 || (area.width() * area.height()) as f64 <= most)
-        .take(MOST_BOXES)
+        .take(MAX_BOXES)
         .collect();
     boxes.iter().for_each(|(_, area)| outline(cell, area.grown(4), 2));
     // The label is enough to name a finding that is alone.

@@ -12,7 +12,7 @@ use crate::{Picture, picture::scaled, tiles::Area};
 /// Enough for 1280x800 and its label, pixel for pixel.
 const BUDGET: usize = 1450;
 const ZOOM_BUDGET: usize = 1000;
-const MOST_ZOOM: f64 = 8.0;
+const MAX_ZOOM: f64 = 8.0;
 
 fn layout(frame: &Picture, region: Option<PixelBox>, scale: f64) -> Layout {
     let cell = scaled(region.map_or(frame.size(), size_of), scale);
@@ -32,7 +32,7 @@ pub fn still(frame: &Picture, region: Option<PixelBox>, label: &str, budget: usi
 
 /// A region, enlarged by a whole factor if there is room. Also gives the scale.
 pub fn zoomed(frame: &Picture, region: PixelBox, label: &str) -> Result<(Picture, f64)> {
-    let scale = largest_scale(MOST_ZOOM, ZOOM_BUDGET, |scale| layout(frame, Some(region), scale).size());
+    let scale = largest_scale(MAX_ZOOM, ZOOM_BUDGET, |scale| layout(frame, Some(region), scale).size());
     if scale < 1.5 {
         return still(frame, Some(region), label, BUDGET);
     }

@@ -3,7 +3,7 @@
 use clickcast_model::{Result, geometry::Rect};
 
 use super::{
-    take::Take,
+    segment::StepSegment,
     view::{View, centre, contains, distance, grown, overlap, union},
 };
 use crate::{
@@ -53,8 +53,8 @@ impl Camera {
     }
 
     /// `now` is where the take before left the view.
-    pub fn plan(&mut self, recording: &Recording, take: &Take, now: View) -> Result<Shot> {
-        let (before, subject) = (self.subject, subject(take));
+    pub fn plan(&mut self, recording: &Recording, segment: &StepSegment, now: View) -> Result<Shot> {
+        let (before, subject) = (self.subject, subject(segment));
         self.subject = subject.or(before);
         if subject.is_none() && now.is_whole() {
             return Ok(Shot::still(now));
@@ -68,12 +68,12 @@ impl Camera {
             _ => now,
         };
 
-        let news = news(recording, take, before.filter(|_| subject.is_some()))?;
+        let news = news(recording, segment, before.filter(|_| subject.is_some()))?;
         let in_sight = |change: &&Change| contains(grown(close.rect(), change.area.width / 2.0), change.area);
         let wide_by = news.iter().find(|change| !in_sight(change)).map(|change| change.frame);
         let wide = match news.iter().map(|change| change.area).chain(self.subject).reduce(union) {
             // A new page is shown whole, however little of it differs from the last.
-            _ if !take.went_well() || take.navigated => View::whole(recording.meta().viewport),
+            _ if !segment.went_well() || segment.navigated => View::whole(recording.meta().viewport),
             Some(all) if wide_by.is_some() => now.framing(all, close.zoom()),
             _ => close,
         };
@@ -86,22 +86,23 @@ impl Camera {
 }
 
 /// All that must be in sight while the take acts: its controls, and text that would be gone afterwards.
-fn subject(take: &Take) -> Option<Rect> {
-    let touched = take.touches.iter().map(|touch| {
+fn subject(segment: &StepSegment) -> Option<Rect> {
+    let touched = segment.touches.iter().map(|touch| {
         let point = Rect { x: touch.at.x, y: touch.at.y, width: 0.0, height: 0.0 };
         touch.target.map_or(point, |target| union(target, point))
     });
     let controls = touched.reduce(union)?;
-    let acting = take.touches.iter().map(|touch| touch.time).chain(take.typing.iter().map(|typing| typing.during.end));
-    let acting = take.touches.first()?.time..acting.fold(0.0, f64::max);
-    let passing = take.texts.iter().filter(|text| text.gone.is_some() && acting.contains(&text.shown));
+    let acting =
+        segment.touches.iter().map(|touch| touch.time).chain(segment.typing.iter().map(|typing| typing.during.end));
+    let acting = segment.touches.first()?.time..acting.fold(0.0, f64::max);
+    let passing = segment.texts.iter().filter(|text| text.gone.is_some() && acting.contains(&text.shown));
     Some(passing.filter_map(|text| text.area).fold(controls, union))
 }
 
 /// What changed once the take acted. It leaves out what moves by itself, and the control that was `left` losing its
 /// focus, unless text came up there.
-fn news(recording: &Recording, take: &Take, left: Option<Rect>) -> Result<Vec<Change>> {
-    let acted = take.touches.first().map_or(take.since, |touch| touch.time);
+fn news(recording: &Recording, segment: &StepSegment, left: Option<Rect>) -> Result<Vec<Change>> {
+    let acted = segment.touches.first().map_or(segment.since, |touch| touch.time);
     let lately = changes(recording, acted - RESTLESS_SECONDS, acted)?;
     let last = recording.frame_at(acted);
     let often = |area: &Rect| lately.iter().filter(|change| change.area == *area).count() >= RESTLESS_CHANGES;
@@ -113,10 +114,10 @@ fn news(recording: &Recording, take: &Take, left: Option<Rect>) -> Result<Vec<Ch
     }
     restless.retain(often);
 
-    let mut news = changes(recording, acted, take.end)?;
+    let mut news = changes(recording, acted, segment.end)?;
     news.retain(|Change { area, .. }| {
         let expected = restless.contains(area) || left.is_some_and(|left| overlap(grown(left, HALO), *area));
-        !expected || take.texts.iter().filter_map(|text| text.area).any(|text| overlap(text, *area))
+        !expected || segment.texts.iter().filter_map(|text| text.area).any(|text| overlap(text, *area))
     });
     Ok(news)
 }

@@ -3,7 +3,7 @@
 use clickcast_model::{Error, Result};
 use tokio_util::sync::CancellationToken;
 
-use super::{ReelPlan, ReelSummary, director::Director, take::Take, tally::Tally};
+use super::{ReelPlan, ReelSummary, counts::RunCounts, segment::StepSegment, sequencer::Sequencer};
 use crate::{
     encode,
     footage::{Footage, check},
@@ -23,25 +23,25 @@ pub fn reel_of(
     let mut frames = (0..recording.frame_count()).filter_map(|index| recording.frame(index).ok());
     let first_paint = frames.find(|frame| !frame.blank).map_or(footage.start(), |frame| frame.time);
 
-    let (mut takes, mut rest, mut tally) = (Vec::new(), Take::default(), Tally::default());
+    let (mut segments, mut rest, mut counts) = (Vec::new(), StepSegment::default(), RunCounts::default());
     for event in recording.events() {
         let event = event?;
-        tally.add(&event);
-        takes.extend(rest.add(event, takes.len()));
+        counts.add(&event);
+        segments.extend(rest.add(event, segments.len()));
     }
-    takes.retain(|take| take.end >= first_paint);
-    if takes.is_empty() {
-        takes.push(Take { end: footage.end(), hold: plan.settings.dwell, ..rest });
+    segments.retain(|segment| segment.end >= first_paint);
+    if segments.is_empty() {
+        segments.push(StepSegment { end: footage.end(), hold: plan.settings.dwell, ..rest });
     }
 
     let fps = plan.settings.fps;
     let encoder = encode::open(&plan.out, footage.size(), &plan.settings)?;
-    let mut director = Director::new(recording.clone(), plan, encoder)?;
-    for take in takes {
+    let mut sequencer = Sequencer::new(recording.clone(), plan, encoder)?;
+    for segment in segments {
         check(cancel)?;
-        director.play(&Take { hold: hold.unwrap_or(take.hold), ..take }, first_paint)?;
+        sequencer.play(&StepSegment { hold: hold.unwrap_or(segment.hold), ..segment }, first_paint)?;
     }
-    let (encoder, frame_count) = director.finish(tally)?;
+    let (encoder, frame_count) = sequencer.finish(counts)?;
     Ok(ReelSummary {
         size_bytes: encoder.finish()?.commit()?,
         frame_count,

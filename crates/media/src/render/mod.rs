@@ -1,18 +1,18 @@
 //! Reels and annotated stills.
 //!
-//! Events become a `take` for each step, `schedule` picks its frames and the `camera` its views, the `director` adds
-//! overlays and motion, and the `stage` draws what changed and feeds an encoder.
+//! Events become a `take` for each step, `schedule` picks its frames and the `camera` its views, the `sequencer` adds
+//! overlays and motion, and the `compositor` draws what changed and feeds an encoder.
 
-mod brief;
+mod brief_states;
 mod camera;
-mod director;
+mod compositor;
+mod counts;
 mod finished;
 mod reel;
 mod schedule;
-mod stage;
+mod segment;
+mod sequencer;
 mod still;
-mod take;
-mod tally;
 mod view;
 
 pub use finished::reel_of;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clickcast_model::{Error, Result, settings::ReelSettings};
 
-use super::{director::Director, take::Take, tally::Tally};
+use super::{counts::RunCounts, segment::StepSegment, sequencer::Sequencer};
 use crate::{
     encode::{self, Encoder},
     output::Whole,
@@ -60,35 +60,35 @@ impl Reel {
 
 fn render(recording: &Recording, plan: ReelPlan, encoder: Box<dyn Encoder>) -> Result<(Box<dyn Encoder>, u64)> {
     let dwell = plan.settings.dwell;
-    let mut director = Director::new(recording.clone(), plan, encoder)?;
-    let mut next = Take::default();
-    let mut tally = Tally::default();
+    let mut sequencer = Sequencer::new(recording.clone(), plan, encoder)?;
+    let mut next = StepSegment::default();
+    let mut counts = RunCounts::default();
     let mut steps_seen = 0;
     let mut first_paint = None;
     // Steps with nothing to show yet. They are played only if nothing is ever painted.
     let mut unpainted = Vec::new();
     for event in recording.events() {
         let event = event?;
-        tally.add(&event);
-        let Some(take) = next.add(event, steps_seen) else { continue };
+        counts.add(&event);
+        let Some(segment) = next.add(event, steps_seen) else { continue };
         steps_seen += 1;
         if first_paint.is_none() {
-            first_paint = find_first_paint(recording, take.end)?;
+            first_paint = find_first_paint(recording, segment.end)?;
         }
         match first_paint {
-            Some(first_paint) => director.play(&take, first_paint)?,
-            None => unpainted.push(take),
+            Some(first_paint) => sequencer.play(&segment, first_paint)?,
+            None => unpainted.push(segment),
         }
     }
 
     if steps_seen == 0 {
         let last = recording.frame_count().checked_sub(1).map(|last| recording.frame(last)).transpose()?;
         let end = last.map_or(0.0, |frame| frame.time);
-        director.play(&Take { end, hold: dwell, ..next }, find_first_paint(recording, end)?.unwrap_or(end))?;
+        sequencer.play(&StepSegment { end, hold: dwell, ..next }, find_first_paint(recording, end)?.unwrap_or(end))?;
     } else if first_paint.is_none() {
-        unpainted.iter().try_for_each(|take| director.play(take, 0.0))?;
+        unpainted.iter().try_for_each(|segment| sequencer.play(segment, 0.0))?;
     }
-    director.finish(tally)
+    sequencer.finish(counts)
 }
 
 /// The time of the first frame with anything in it, if that came by `deadline`.

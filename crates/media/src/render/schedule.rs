@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, ops::Range};
 use clickcast_model::Result;
 
 use super::{
-    brief::brief_states,
-    take::{Take, Touch, Typing},
+    brief_states::brief_states,
+    segment::{StepSegment, Touch, Typing},
 };
 use crate::store::Recording;
 
@@ -44,21 +44,21 @@ pub enum CueKind {
 }
 
 /// The cues of a take, in order, leaving out footage from before `first_paint`.
-pub fn schedule(recording: &Recording, take: &Take, first_paint: f64, fps: u32) -> Result<Vec<Cue>> {
-    let from = take.since.max(first_paint);
-    let mut cues = sample(recording, take, from, fps)?;
-    cues.extend(take.touches.iter().filter(|touch| touch.time >= first_paint).map(|&touch| {
-        let time = touch.time.max(from).min(take.end);
+pub fn schedule(recording: &Recording, segment: &StepSegment, first_paint: f64, fps: u32) -> Result<Vec<Cue>> {
+    let from = segment.since.max(first_paint);
+    let mut cues = sample(recording, segment, from, fps)?;
+    cues.extend(segment.touches.iter().filter(|touch| touch.time >= first_paint).map(|&touch| {
+        let time = touch.time.max(from).min(segment.end);
         Cue { time, frame: recording.frame_at(time), kind: CueKind::Touch(touch) }
     }));
-    cues.extend(take.keys.iter().enumerate().filter(|(_, key)| key.time >= first_paint).map(|(index, key)| {
-        let time = key.time.max(from).min(take.end);
+    cues.extend(segment.keys.iter().enumerate().filter(|(_, key)| key.time >= first_paint).map(|(index, key)| {
+        let time = key.time.max(from).min(segment.end);
         Cue { time, frame: recording.frame_at(time), kind: CueKind::Key(index) }
     }));
 
-    let last = recording.frame_at(take.end);
+    let last = recording.frame_at(segment.end);
     let frames = recording.frame_at(from).unwrap_or(0)..last.unwrap_or(0) + 1;
-    let mut states = text_states(recording, take);
+    let mut states = text_states(recording, segment);
     if last.is_some() {
         states.extend(brief_states(recording, frames.start + 1..frames.end, MIN_QUIET.max(1.0 / f64::from(fps)))?);
     }
@@ -77,7 +77,7 @@ pub fn schedule(recording: &Recording, take: &Take, first_paint: f64, fps: u32) 
     }
 
     cues.sort_by(|a, b| a.time.total_cmp(&b.time).then(a.frame.cmp(&b.frame)));
-    cues.push(Cue { time: take.end, frame: last, kind: CueKind::Hold(ticks(take.hold, fps).max(1)) });
+    cues.push(Cue { time: segment.end, frame: last, kind: CueKind::Hold(ticks(segment.hold, fps).max(1)) });
     Ok(cues)
 }
 
@@ -86,21 +86,21 @@ pub fn ticks(seconds: f64, fps: u32) -> u32 {
 }
 
 /// One cue for each tick of real time, and more inside typing.
-fn sample(recording: &Recording, take: &Take, from: f64, fps: u32) -> Result<Vec<Cue>> {
+fn sample(recording: &Recording, segment: &StepSegment, from: f64, fps: u32) -> Result<Vec<Cue>> {
     let tick = 1.0 / f64::from(fps);
-    let stretches: Vec<_> = take.typing.iter().map(|typing| stretch(recording, typing)).collect();
+    let stretches: Vec<_> = segment.typing.iter().map(|typing| stretch(recording, typing)).collect();
     let mut cues: Vec<Cue> = Vec::new();
     let (mut on_screen, mut still_since) = (recording.frame_at(from), from);
     let mut time = from;
-    while time < take.end {
+    while time < segment.end {
         let frame = recording.frame_at(time);
         let moved = frame != on_screen;
         if moved {
             (on_screen, still_since) = (frame, time);
         }
         let typing = stretches.iter().find(|(during, _)| during.contains(&time));
-        let patient = take.went_well() || time - still_since.max(take.start) < MAX_FRUITLESS_WAIT;
-        if moved || (time >= take.start && patient) {
+        let patient = segment.went_well() || time - still_since.max(segment.start) < MAX_FRUITLESS_WAIT;
+        if moved || (time >= segment.start && patient) {
             cues.push(Cue { time, frame, kind: if typing.is_some() { CueKind::Typing } else { CueKind::Footage } });
         }
         let next = (time + tick / typing.map_or(1.0, |(_, slowdown)| *slowdown)).max(time.next_up());
@@ -120,8 +120,8 @@ fn stretch(recording: &Recording, typing: &Typing) -> (Range<f64>, f64) {
 }
 
 /// The frames that surely hold each text that came and went. Pixels cannot tell it from an animation behind it.
-fn text_states(recording: &Recording, take: &Take) -> Vec<Range<usize>> {
-    let states = take.texts.iter().filter_map(|text| {
+fn text_states(recording: &Recording, segment: &StepSegment) -> Vec<Range<usize>> {
+    let states = segment.texts.iter().filter_map(|text| {
         let gone = text.gone?;
         let middle = text.shown.midpoint(gone) + PAINT_DELAY;
         let first = recording.frame_at(middle.min(text.shown + 2.0 * PAINT_DELAY))?;

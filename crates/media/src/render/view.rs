@@ -3,7 +3,7 @@
 use clickcast_model::geometry::{Point, Rect, Size};
 
 /// A zoom weaker than this is not worth the movement, or the blur.
-const LEAST_ZOOM: f64 = 1.25;
+const MIN_ZOOM: f64 = 1.25;
 /// In CSS pixels. A narrower view of a phone's page would hold too little to tell where it is.
 const NARROWEST: f64 = 260.0;
 /// What is kept in sight around a subject, in CSS pixels.
@@ -26,7 +26,7 @@ impl View {
     pub fn framing(self, subject: Rect, most: f64) -> Self {
         let (page, subject) = (Self::whole(self.page).rect(), self.surroundings(subject));
         let zoom = most.min(page.width / NARROWEST).min(page.width / subject.width).min(page.height / subject.height);
-        if zoom < LEAST_ZOOM.min(most) { Self::whole(self.page) } else { self.centred(centre(subject), zoom) }
+        if zoom < MIN_ZOOM.min(most) { Self::whole(self.page) } else { self.centred(centre(subject), zoom) }
     }
 
     fn centred(self, on: Point, zoom: f64) -> Self {

@@ -8,7 +8,7 @@ use super::REDACTED;
 /// Shorter secrets are replaced only as whole words, and are not sought in base64 or in halves.
 pub const SHORTEST_INSIDE_WORDS: usize = 8;
 /// With more symbols than this a value is a document, whose pattern would take too long to build.
-const MOST_SYMBOLS: usize = 200;
+const MAX_SYMBOLS: usize = 200;
 /// Less of a secret than this gives little away, and matches by chance.
 const SHORTEST_HALF: usize = 4;
 /// A shorter text was not cut, and ends in an ellipsis of its own.
@@ -18,7 +18,7 @@ const SHORTEST_CUT_TEXT: usize = 24;
 pub fn pattern(secret: &str) -> Option<Regex> {
     let symbols = secret.chars().filter(|letter| !letter.is_ascii_alphanumeric()).count();
     let forms: Vec<_> = [escaped(secret)].into_iter().chain(in_base64(secret)).collect();
-    Regex::new(&(symbols <= MOST_SYMBOLS).then(|| forms.join("|"))?).ok()
+    Regex::new(&(symbols <= MAX_SYMBOLS).then(|| forms.join("|"))?).ok()
 }
 
 /// As typed, escaped in an address, JSON or HTML, or spaced out as a card number is.

@@ -118,7 +118,7 @@ pub enum EventKind {
     /// The engine does something differently, or cannot report it.
     Caveat { message: String, blind_to: Option<BlindSpot> },
     /// How the browser has been filmed so far. Each replaces the one before.
-    Filming(Filming),
+    CaptureInfo(CaptureInfo),
 }
 
 impl EventKind {
@@ -137,12 +137,12 @@ impl EventKind {
 
     /// Whether it holds for the whole recording, and so belongs in any part of it.
     pub fn is_standing(&self) -> bool {
-        matches!(self, Self::Caveat { .. } | Self::Filming(_))
+        matches!(self, Self::Caveat { .. } | Self::CaptureInfo(_))
     }
 
     /// Whether `earlier`, a standing event, has no more to say after this one.
     pub fn replaces(&self, earlier: &Self) -> bool {
-        matches!((self, earlier), (Self::Filming(_), Self::Filming(_))) || self == earlier
+        matches!((self, earlier), (Self::CaptureInfo(_), Self::CaptureInfo(_))) || self == earlier
     }
 }
 
@@ -244,20 +244,20 @@ impl BlindSpot {
 
 /// Which engine was filmed, and how.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Filming {
+pub struct CaptureInfo {
     pub engine: Engine,
     pub method: CaptureMethod,
     /// Pictures a second, on average. A screencast has a rate only while the page changes.
     pub rate: Option<f64>,
 }
 
-impl Filming {
+impl CaptureInfo {
     /// The latest word among these events.
     pub fn of(events: &[Event]) -> Option<Self> {
         events
             .iter()
             .rev()
-            .find_map(|event| if let EventKind::Filming(filming) = event.kind { Some(filming) } else { None })
+            .find_map(|event| if let EventKind::CaptureInfo(filming) = event.kind { Some(filming) } else { None })
     }
 
     /// Whether frames were drawn that nobody saw.

@@ -8,7 +8,7 @@ fn is_for_readers(kind: &EventKind) -> bool {
     match kind {
         EventKind::Pointer { gesture: Gesture::Move | Gesture::Drag, .. }
         | EventKind::Typing { .. }
-        | EventKind::Filming(_)
+        | EventKind::CaptureInfo(_)
         | EventKind::Tick => false,
         EventKind::Request(request) => {
             request.outcome() != RequestOutcome::Ok || matches!(request.resource.as_str(), "document" | "fetch" | "xhr")

@@ -21,7 +21,7 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_browser::{Clock, Happening, Scratch, Witness};
+use clickcast_browser::{Clock, ExternalPage, PageOutput, Scratch};
 use clickcast_files::config;
 use clickcast_media::{
     footage::Footage,
@@ -38,7 +38,7 @@ use clickcast_model::{
 };
 use clickcast_report::titles::recorded_titles;
 use clickcast_session::{
-    artifacts::{Credits, Production},
+    artifacts::{ArtifactWriter, RunMetadata},
     plan::{plan_output, plan_sidecar},
 };
 use parking_lot::Mutex;
@@ -150,10 +150,10 @@ pub struct FeedEnding {
     pub settings: Options,
 }
 
-pub struct Feed {
+pub struct ExternalRecording {
     request: FeedRequest,
     recorder: Recorder,
-    witness: Witness,
+    page_events: ExternalPage,
     /// Held back until the end, when every secret and every step is known.
     events: Arc<Mutex<Vec<Event>>>,
     failures: Mutex<Failures>,
@@ -162,7 +162,7 @@ pub struct Feed {
     _scratch: Scratch,
 }
 
-impl Feed {
+impl ExternalRecording {
     pub fn open(request: FeedRequest) -> Result<Self> {
         let since_1970 = Duration::try_from_secs_f64(request.started_at).map_err(Error::internal)?;
         let clock = Clock::since(UNIX_EPOCH + since_1970);
@@ -172,16 +172,16 @@ impl Feed {
         let recorder = Recorder::create(&scratch.path().join("recording"), meta)?;
         let events = Arc::<Mutex<Vec<Event>>>::default();
         let kept = events.clone();
-        let sink = Arc::new(move |happening| {
-            if let Happening::Event { time, kind } = happening {
+        let sink = Arc::new(move |output| {
+            if let PageOutput::Event { time, kind } = output {
                 kept.lock().push(Event { time, step: None, kind });
             }
         });
         let options = plan_sidecar(request.sidecar.clone())?;
         let redactor = Redactor::new(options.redact_patterns, options.strip_query_strings);
         let concealer = Concealer { redactor, hide_errors: false }.into();
-        let (witness, failures, pictures) = (Witness::new(clock, sink), Mutex::default(), Mutex::default());
-        Ok(Self { request, recorder, witness, events, failures, concealer, pictures, _scratch: scratch })
+        let (page_events, failures, pictures) = (ExternalPage::new(clock, sink), Mutex::default(), Mutex::default());
+        Ok(Self { request, recorder, page_events, events, failures, concealer, pictures, _scratch: scratch })
     }
 
     fn time(&self, at: f64) -> f64 {
@@ -204,12 +204,12 @@ impl Feed {
                 let event = Event { time: self.time(at), step: None, kind: event };
                 match self.failures.lock().add(&event) {
                     true => self.events.lock().push(event),
-                    false => self.witness.event(event.time, event.kind),
+                    false => self.page_events.event(event.time, event.kind),
                 }
             }
             FeedItem::Report { json } => {
                 pictures.note_report(&json);
-                self.witness.report(&json);
+                self.page_events.report(&json);
             }
             FeedItem::Secrets { secrets, access, shared, page } => {
                 self.concealer.lock().learn(&secrets, &access, &shared);
@@ -224,7 +224,7 @@ impl Feed {
 
     /// The timeline so far, on the recording's clock.
     pub fn events(&self) -> Result<Vec<Event>> {
-        self.witness.report_omitted();
+        self.page_events.report_omitted();
         let events = self.events.lock().clone();
         self.concealer.lock().redactor.all(&normalize(events))
     }
@@ -235,7 +235,7 @@ impl Feed {
     }
 
     pub fn first_seen(&self, text: &str) -> Result<Option<f64>> {
-        self.witness.first_seen(text)
+        self.page_events.first_seen(text)
     }
 
     pub fn redact(&self, text: &str, kind: TextKind) -> String {
@@ -251,7 +251,7 @@ impl Feed {
         let asked = Some((ending.out.as_str(), Source::Flag));
         let out = plan_output(asked, &layers, &mut settings, &options, None, &mut warnings)?;
 
-        self.witness.report_omitted();
+        self.page_events.report_omitted();
         let redactor = self.concealer.lock().redactor.clone();
         let mut steps = ending.steps;
         for step in &mut steps {
@@ -276,14 +276,14 @@ impl Feed {
         let duration = Footage::of(recording.clone())?.end();
         let (title, subtitle) = (redactor.text(&ending.title), recorded_titles(&events).1);
         let plan = ReelPlan { out, settings: settings.reel, steps: steps.len(), title, subtitle };
-        let mut production = Production::start(recording, plan, options)?;
-        production.add_filmed(records.into_iter().zip(shown_until))?;
+        let mut writer = ArtifactWriter::start(recording, plan, options)?;
+        writer.add_filmed(records.into_iter().zip(shown_until))?;
         let FeedRequest { engine, browser, .. } = self.request.clone();
-        let credits = Credits { redactor, engine, browser, duration, stills: Vec::new() };
-        let produced = production.finish(&credits, |sidecar, _| {
+        let metadata = RunMetadata { redactor, engine, browser, duration, stills: Vec::new() };
+        let artifacts = writer.finish(&metadata, |sidecar, _| {
             sidecar.errors = ending.errors.iter().map(|error| self.redact(error, TextKind::Error)).collect();
             Ok(())
         })?;
-        Ok(RunOutcome { warnings, ..produced.outcome(began) })
+        Ok(RunOutcome { warnings, ..artifacts.outcome(began) })
     }
 }

@@ -20,13 +20,13 @@ use tokio_util::sync::CancellationToken;
 use super::{
     moment::stretch,
     page::page,
-    study::Study,
+    study::RegionAnalysis,
     timeline::{Row, ranked},
 };
 
 const DEFAULT_KEYFRAMES: usize = 8;
-const MOST_KEYFRAMES: usize = 48;
-const MOST_CLOSEUPS: usize = 8;
+const MAX_KEYFRAMES: usize = 48;
+const MAX_CLOSEUPS: usize = 8;
 
 /// Find what happened in a recording.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -43,7 +43,7 @@ pub struct AnalyzeRequest {
     /// Look only at x,y,w,h, in pixels or fractions; or auto, to crop the sheet to where things happen.
     pub roi: Option<String>,
     /// The most key frames to pick. Without it: 8.
-    #[schemars(range(min = 2, max = MOST_KEYFRAMES))]
+    #[schemars(range(min = 2, max = MAX_KEYFRAMES))]
     pub max_keyframes: Option<usize>,
 }
 
@@ -108,24 +108,24 @@ fn check_cancel(cancel: &CancellationToken) -> Result<()> {
     if cancel.is_cancelled() { Err(Error::new(ErrorCode::Cancelled, "cancelled")) } else { Ok(()) }
 }
 
-fn closeups(footage: &Footage, study: &Study) -> Vec<(usize, Closeup)> {
+fn closeups(footage: &Footage, study: &RegionAnalysis) -> Vec<(usize, Closeup)> {
     let ranked = ranked(footage, &study.analysis.findings).into_iter();
     let planned = ranked.filter_map(|(at, _)| Some((at, Closeup::of(footage, &study.analysis, at)?)));
-    let mut chosen: Vec<_> = planned.take(MOST_CLOSEUPS).collect();
+    let mut chosen: Vec<_> = planned.take(MAX_CLOSEUPS).collect();
     chosen.sort_by_key(|&(at, _)| at);
     chosen
 }
 
 pub fn analyze(request: &AnalyzeRequest, cancel: &CancellationToken) -> Result<AnalyzeOutcome> {
     let max_keyframes = request.max_keyframes.unwrap_or(DEFAULT_KEYFRAMES);
-    if !(2..=MOST_KEYFRAMES).contains(&max_keyframes) {
-        return Err(Error::usage(format!("max_keyframes must be from 2 to {MOST_KEYFRAMES}")));
+    if !(2..=MAX_KEYFRAMES).contains(&max_keyframes) {
+        return Err(Error::usage(format!("max_keyframes must be from 2 to {MAX_KEYFRAMES}")));
     }
     let roi = request.roi.as_deref().map(str::parse).transpose()?;
     let footage = recordings::footage(&request.source)?;
     let span = stretch(&footage, request.from.as_deref().unwrap_or(""), request.to.as_deref().unwrap_or(""))?;
     let (mut folder, out) = output_folder(&request.source, request.out.as_deref(), "evidence")?;
-    let study = Study::of(&footage, span, roi, max_keyframes, cancel)?;
+    let study = RegionAnalysis::of(&footage, span, roi, max_keyframes, cancel)?;
     let mut save = |name: &str, bytes: &[u8]| {
         check_cancel(cancel)?;
         folder.write(name, bytes).map(|()| out.join(name))
@@ -147,7 +147,7 @@ pub fn analyze(request: &AnalyzeRequest, cancel: &CancellationToken) -> Result<A
     let sheet = save("sheet.jpg", &sheet(&footage, &study.analysis, study.region)?.to_jpeg(90)?)?;
     let page = save("index.html", page(&name_of(&request.source), &footage, &study, &rows, cancel)?.as_bytes())?;
 
-    let Study { analysis, region, .. } = study;
+    let RegionAnalysis { analysis, region, .. } = study;
     let outcome = AnalyzeOutcome {
         size: footage.size(),
         start: analysis.start,

@@ -18,7 +18,7 @@ use clickcast_model::{
     comparison::{AlignBy, Alignment, Comparison, Pair},
     evidence::{PixelBox, Span},
     geometry::Size,
-    timeline::Filming,
+    timeline::CaptureInfo,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -166,7 +166,7 @@ pub fn compare_into(
 /// What may differ between two recordings of a page that has not changed.
 fn unlike_filming(sides: [&Footage; 2]) -> Vec<String> {
     let mut warnings = Vec::new();
-    if let [Some(before), Some(after)] = sides.map(|side| Filming::of(side.events()).map(|filming| filming.engine))
+    if let [Some(before), Some(after)] = sides.map(|side| CaptureInfo::of(side.events()).map(|filming| filming.engine))
         && before != after
     {
         warnings

@@ -20,11 +20,11 @@ use super::{
     Roi,
     analyze::output_folder,
     moment::{moment_within, stretch},
-    study::Study,
+    study::RegionAnalysis,
 };
 
 const DEFAULT_COUNT: usize = 8;
-const MOST_FRAMES: usize = 1000;
+const MAX_FRAMES: usize = 1000;
 
 /// Save frames of a recording as PNGs.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -42,7 +42,7 @@ pub struct FramesRequest {
     /// Where to end: seconds, a mark or a step.
     pub to: Option<String>,
     /// How many frames to spread over the stretch. Without it: 8.
-    #[schemars(range(min = 1, max = MOST_FRAMES))]
+    #[schemars(range(min = 1, max = MAX_FRAMES))]
     pub count: Option<usize>,
     /// Crop to x,y,w,h, in pixels or fractions; or auto, to crop to where things happen.
     pub roi: Option<String>,
@@ -80,8 +80,8 @@ pub fn spread_times(footage: &Footage, span: Span, count: usize) -> Vec<String> 
 
 pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<FramesOutcome> {
     let count = request.count.unwrap_or(DEFAULT_COUNT);
-    if !(1..=MOST_FRAMES).contains(&count) || request.at.len() > MOST_FRAMES {
-        return Err(Error::usage(format!("ask for 1 to {MOST_FRAMES} frames")));
+    if !(1..=MAX_FRAMES).contains(&count) || request.at.len() > MAX_FRAMES {
+        return Err(Error::usage(format!("ask for 1 to {MAX_FRAMES} frames")));
     }
     if !request.at.is_empty() && (request.from.is_some() || request.to.is_some() || request.count.is_some()) {
         return Err(Error::usage("give either `at`, or `from`, `to` and `count`"));
@@ -99,7 +99,7 @@ pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<Fra
 
     let (mut folder, out) = output_folder(&request.source, request.out.as_deref(), "stills")?;
     let (region, warnings) = match roi {
-        Some(Roi::Auto) => Study::of(&footage, span, roi, DEFAULT_COUNT, cancel)
+        Some(Roi::Auto) => RegionAnalysis::of(&footage, span, roi, DEFAULT_COUNT, cancel)
             .map(|study| (study.region, study.analysis.warnings))?,
         Some(roi) => (roi.pixels(footage.size())?, Vec::new()),
         None => (None, Vec::new()),

@@ -17,15 +17,15 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     frames::spread,
-    study::Study,
+    study::RegionAnalysis,
     timeline::{Row, Subject, Weight, box_text, ranked},
 };
 use crate::html::{document, jpeg_source};
 
 /// These keep a page near ten megabytes, however long the recording.
-const MOST_FRAMES: usize = 120;
+const MAX_FRAMES: usize = 120;
 /// Other footage has no steps or events to show, so it gets this many besides its key frames.
-const MOST_PLAIN_FRAMES: usize = 40;
+const MAX_PLAIN_FRAMES: usize = 40;
 const LONGEST_SIDE: u32 = 1280;
 /// Of the frames, this many at least are spread evenly.
 const EVEN_FRAMES: usize = 16;
@@ -52,7 +52,7 @@ fn choose_frames(footage: &Footage, analysis: &Analysis, rows: &[Row]) -> Vec<us
         .chain(rows.iter().map(|row| frame_of(footage, analysis, row)))
         .chain(sides)
         .chain(spread(all.clone(), 3 * EVEN_FRAMES - 2));
-    let most = if footage.recording().is_some() { MOST_FRAMES } else { MOST_PLAIN_FRAMES + analysis.keyframes.len() };
+    let most = if footage.recording().is_some() { MAX_FRAMES } else { MAX_PLAIN_FRAMES + analysis.keyframes.len() };
     let mut chosen = BTreeSet::new();
     for frame in wanted.filter(|frame| all.contains(frame)) {
         if chosen.len() < most {
@@ -133,7 +133,13 @@ fn timeline(footage: &Footage, analysis: &Analysis, rows: &[Row]) -> Markup {
     }
 }
 
-pub fn page(name: &str, footage: &Footage, study: &Study, rows: &[Row], cancel: &CancellationToken) -> Result<String> {
+pub fn page(
+    name: &str,
+    footage: &Footage,
+    study: &RegionAnalysis,
+    rows: &[Row],
+    cancel: &CancellationToken,
+) -> Result<String> {
     let (analysis, size) = (&study.analysis, footage.size());
     let frames = choose_frames(footage, analysis, rows);
     let strip = filmstrip(footage, analysis, &frames, cancel)?;

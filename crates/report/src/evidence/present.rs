@@ -15,17 +15,17 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Roi,
     moment::moment_within,
-    study::Study,
+    study::RegionAnalysis,
     timeline::{self, Row, Subject, Weight, box_text},
 };
 
-pub const MOST_IMAGES: usize = 6;
+pub const MAX_IMAGES: usize = 6;
 const KEYFRAMES: usize = 12;
 /// In tokens, for all the pictures of a reply.
 pub const PICTURE_BUDGET: usize = 3400;
 /// In characters.
 const TIMELINE_BUDGET: usize = 3600;
-pub const MOST_WARNINGS: usize = 8;
+pub const MAX_WARNINGS: usize = 8;
 /// In tokens. A still that had to be any smaller would add little to the sheet.
 const SMALLEST_STILL: usize = 600;
 /// Pixels of the sheet per CSS pixel, from which its text can be read.
@@ -47,7 +47,7 @@ pub struct Question {
 
 impl Default for Question {
     fn default() -> Self {
-        Self { span: Span::default(), at: Vec::new(), roi: None, rubric: String::new(), max_images: MOST_IMAGES }
+        Self { span: Span::default(), at: Vec::new(), roi: None, rubric: String::new(), max_images: MAX_IMAGES }
     }
 }
 
@@ -74,8 +74,8 @@ impl Exhibit {
 }
 
 pub fn present(footage: &Footage, question: &Question, cancel: &CancellationToken) -> Result<Vec<Section>> {
-    if !(1..=MOST_IMAGES).contains(&question.max_images) {
-        return Err(Error::usage(format!("max_images must be from 1 to {MOST_IMAGES}")));
+    if !(1..=MAX_IMAGES).contains(&question.max_images) {
+        return Err(Error::usage(format!("max_images must be from 1 to {MAX_IMAGES}")));
     }
     let (mut opening, exhibits, closing) =
         if question.at.is_empty() { overview(footage, question, cancel)? } else { moments(footage, question, cancel)? };
@@ -93,7 +93,7 @@ pub fn present(footage: &Footage, question: &Question, cancel: &CancellationToke
 type Parts = (Vec<String>, Vec<Exhibit>, Vec<String>);
 
 fn overview(footage: &Footage, question: &Question, cancel: &CancellationToken) -> Result<Parts> {
-    let study = Study::of(footage, question.span, question.roi, KEYFRAMES, cancel)?;
+    let study = RegionAnalysis::of(footage, question.span, question.roi, KEYFRAMES, cancel)?;
     let (analysis, size) = (&study.analysis, footage.size());
     let mut opening = vec![format!(
         "Evidence from {} to {} s: {} in {} of {}x{}.",
@@ -106,9 +106,9 @@ fn overview(footage: &Footage, question: &Question, cancel: &CancellationToken) 
     )];
     let crop = study.region.map(|region| format!("CROP [{}]", box_text(region)));
     opening.extend(crop.iter().map(|crop| format!("{crop}: the rest of the frame is not shown.")));
-    let warnings = analysis.warnings.iter().take(MOST_WARNINGS);
+    let warnings = analysis.warnings.iter().take(MAX_WARNINGS);
     opening.extend(warnings.map(|warning| format!("Warning: {}", plain(&cut(warning, 200)))));
-    let unsaid = analysis.warnings.len().saturating_sub(MOST_WARNINGS);
+    let unsaid = analysis.warnings.len().saturating_sub(MAX_WARNINGS);
     opening
         .extend((unsaid > 0).then(|| format!("And {}; a shorter stretch shows them.", count(unsaid, "more warning"))));
 
@@ -134,8 +134,13 @@ fn overview(footage: &Footage, question: &Question, cancel: &CancellationToken) 
 }
 
 /// Adds what the sheet is too small to show, most needed first, and gives the findings that it covered.
-fn add_details(footage: &Footage, study: &Study, most: usize, exhibits: &mut Vec<Exhibit>) -> Result<Vec<usize>> {
-    let Study { analysis, region, .. } = study;
+fn add_details(
+    footage: &Footage,
+    study: &RegionAnalysis,
+    most: usize,
+    exhibits: &mut Vec<Exhibit>,
+) -> Result<Vec<usize>> {
+    let RegionAnalysis { analysis, region, .. } = study;
     let is_legible = sheet_scale(footage, analysis, *region) * footage.scale() >= LEGIBLE;
     // What stays is on the sheet or in the last frame, where only the smallest is hard to find.
     let (brief, lasting): (Vec<_>, Vec<_>) =
@@ -216,7 +221,7 @@ fn moments(footage: &Footage, question: &Question, cancel: &CancellationToken) -
         Some(Roi::Auto) => {
             let from = times.iter().copied().reduce(f64::min).map(|time| (time - NEARBY).max(footage.start()));
             let to = times.iter().copied().reduce(f64::max).map(|time| (time + NEARBY).min(footage.end()));
-            let region = Study::of(footage, Span { from, to }, question.roi, KEYFRAMES, cancel)?.region;
+            let region = RegionAnalysis::of(footage, Span { from, to }, question.roi, KEYFRAMES, cancel)?.region;
             opening.extend(region.is_none().then(|| "roi auto did not crop: no one small region changed then.".into()));
             region
         }

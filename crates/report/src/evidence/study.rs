@@ -15,13 +15,13 @@ use super::{
     timeline::{self, Row},
 };
 
-pub struct Study {
+pub struct RegionAnalysis {
     pub analysis: Analysis,
     pub region: Option<PixelBox>,
     span: Span,
 }
 
-impl Study {
+impl RegionAnalysis {
     pub fn of(
         footage: &Footage,
         span: Span,

@@ -8,7 +8,7 @@ use clickcast_model::{Error, Result, evidence::PixelBox, geometry::Size};
 
 use super::{Roi, present::Exhibit, timeline::box_text};
 
-const MOST_DIVISIONS: u32 = 12;
+const MAX_DIVISIONS: u32 = 12;
 
 pub enum Target<'a> {
     /// The whole frame, under the grid that names its cells.
@@ -49,8 +49,8 @@ fn centred(text: &str, frame: Size, divisions: u32) -> Result<PixelBox> {
 
 /// `divisions` is the number of the grid's columns, and of its rows.
 pub fn zoom(footage: &Footage, time: f64, target: &Target, divisions: u32) -> Result<Exhibit> {
-    if !(2..=MOST_DIVISIONS).contains(&divisions) {
-        return Err(Error::usage(format!("grid must be from 2 to {MOST_DIVISIONS}")));
+    if !(2..=MAX_DIVISIONS).contains(&divisions) {
+        return Err(Error::usage(format!("grid must be from 2 to {MAX_DIVISIONS}")));
     }
     let frame @ Size { width, height } = footage.size();
     let region = match *target {

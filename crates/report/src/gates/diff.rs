@@ -31,7 +31,7 @@ use crate::evidence::Roi;
 
 const SCHEMA_VERSION: u32 = 1;
 const DEFAULT_THRESHOLD: f64 = 24.0;
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 /// The page holds the pictures of this many steps, the first that changed. Later ones mostly follow from those.
 const EXHIBITS: usize = 24;
 
@@ -287,7 +287,7 @@ impl Comparer<'_> {
                 done.lock().push(step);
             }
         };
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS).min(pairs.len());
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(pairs.len());
         std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
         if cancel.is_cancelled() {
             return Err(Error::new(ErrorCode::Cancelled, "cancelled"));

@@ -6,7 +6,7 @@ use clickcast_model::{
     evidence::FindingKind,
     gates::FailOn,
     sidecar::{Sidecar, Timeline},
-    timeline::{BlindSpot, ConsoleLevel, Event, EventClass, EventKind, Filming, Request, RequestOutcome},
+    timeline::{BlindSpot, CaptureInfo, ConsoleLevel, Event, EventClass, EventKind, Request, RequestOutcome},
 };
 
 const QUOTED_CHARACTERS: usize = 200;
@@ -69,7 +69,7 @@ pub fn weak_gate(gates: &[FailOn], sidecar: &Sidecar) -> Option<String> {
     let timeline = sidecar.timeline.as_ref().filter(|_| gates.contains(&FailOn::Flicker))?;
     let sampled = timeline
         .capture
-        .filter(Filming::is_sampled)
+        .filter(CaptureInfo::is_sampled)
         .map(|filming| format!("{}, so --fail-on flicker can miss one that falls between two", filming.sampling()));
     let flooded = omission(&timeline.events, &[EventClass::TextChanges]);
     sampled.or(flooded.map(|what| format!("{what}, so --fail-on flicker had only the film to go by")))

@@ -5,7 +5,7 @@
 
 use super::{
     Plan,
-    cuts::{Cut, Film, median, weight},
+    cuts::{Cut, CutList, median, weight},
     sighting::{Basis, Reason, Sighting},
 };
 
@@ -28,12 +28,12 @@ const DOUBT: f64 = 2.0;
 const CONVINCING: f64 = -7.0;
 /// The weight of a cut that is surely no motion of the target.
 const STRONG: f64 = 0.75;
-const MOST_STRAYS: usize = 8;
+const MAX_STRAYS: usize = 8;
 
 /// An orbit as a series of shots, each of `views` views that look the same. Boundary `n` opens shot `n`, and the last
 /// one puts the camera back.
 struct Model<'a> {
-    film: &'a Film,
+    cut_list: &'a CutList,
     views: usize,
     shots: usize,
     cuts: Vec<Cut>,
@@ -63,11 +63,11 @@ impl Numbering {
 }
 
 /// Nothing, if the film holds no such orbit.
-pub fn find(plan: &Plan, film: &Film) -> Option<Vec<Sighting>> {
+pub fn find(plan: &Plan, cut_list: &CutList) -> Option<Vec<Sighting>> {
     // Any object cuts at each view, a vase at each row, and a ball at each zoom level.
     let shot_lengths = [1, plan.azimuth_steps, plan.azimuth_steps * plan.elevations.len()];
     let numbered = shot_lengths.into_iter().filter_map(|views| {
-        let model = Model::new(plan, film, views)?;
+        let model = Model::new(plan, cut_list, views)?;
         let numbering = model.number()?;
         // A ball gives so few cuts that only a whole flight is believed.
         let is_restored =
@@ -81,7 +81,7 @@ pub fn find(plan: &Plan, film: &Film) -> Option<Vec<Sighting>> {
     possible.map(|(numbering, model)| model.sightings(plan, numbering)).reduce(|mut best, rival| {
         for (sighting, other) in best.iter_mut().zip(rival) {
             let Some(time) = sighting.time() else { continue };
-            if !other.time().is_some_and(|other| film.cuts_between(time.min(other), time.max(other)).is_empty()) {
+            if !other.time().is_some_and(|other| cut_list.cuts_between(time.min(other), time.max(other)).is_empty()) {
                 *sighting = Sighting::Missing(Reason::Ambiguous);
             }
         }
@@ -90,19 +90,20 @@ pub fn find(plan: &Plan, film: &Film) -> Option<Vec<Sighting>> {
 }
 
 impl<'a> Model<'a> {
-    fn new(plan: &Plan, film: &'a Film, views: usize) -> Option<Self> {
+    fn new(plan: &Plan, cut_list: &'a CutList, views: usize) -> Option<Self> {
         let (shots, length) = (plan.count() / views, plan.hold * views as f64);
-        let mut strengths: Vec<_> = film.cuts.iter().map(|cut| cut.strength).collect();
+        let mut strengths: Vec<_> = cut_list.cuts.iter().map(|cut| cut.strength).collect();
         strengths.sort_by(|a, b| b.total_cmp(a));
         // The very strongest are likely a page loading or a window opening.
         let usual = *strengths.get((shots / 4 + 1).min(strengths.len() / 2))?;
-        let openings = film.openings(plan.hold);
+        let openings = cut_list.openings(plan.hold);
         let is_signal = |at: usize| openings.contains(&(at + 1)) || openings.contains(&(at + 2));
-        let others = film.cuts.iter().enumerate().filter(|&(at, _)| !is_signal(at));
+        let others = cut_list.cuts.iter().enumerate().filter(|&(at, _)| !is_signal(at));
         let weighted = others.map(|(_, &cut)| (cut, weight(cut.strength, usual)));
         let (cuts, weights): (Vec<_>, Vec<_>) = weighted.filter(|&(_, weight)| weight > 0.0).unzip();
 
-        let signalled = cuts.iter().map(|cut| openings.iter().any(|&at| film.cuts[at].first == cut.first)).collect();
+        let signalled =
+            cuts.iter().map(|cut| openings.iter().any(|&at| cut_list.cuts[at].first == cut.first)).collect();
 
         let slowest = if views == 1 { 2.5 } else { 1.6 };
         let gaps = cuts.windows(2).map(|pair| pair[1].time - pair[0].time);
@@ -116,12 +117,12 @@ impl<'a> Model<'a> {
         for (away, &first) in cuts.iter().enumerate() {
             let later = cuts.iter().enumerate().skip(away + 1);
             for (back, &last) in later.take_while(|(_, last)| last.time - first.time < 3.0 * whole) {
-                if last.time - first.time > 0.95 * whole && film.returns(first, last) {
+                if last.time - first.time > 0.95 * whole && cut_list.returns(first, last) {
                     (leaves[away], returns[back]) = (true, true);
                 }
             }
         }
-        Some(Self { film, views, shots, cuts, weights, period, jitter, signalled, leaves, returns })
+        Some(Self { cut_list, views, shots, cuts, weights, period, jitter, signalled, leaves, returns })
     }
 
     /// The cost of a gap in which `passed` boundaries went by, of which only the last was seen.
@@ -140,7 +141,7 @@ impl<'a> Model<'a> {
     /// Where a numbering can go from a cut: the next cut, the boundaries passed, and the cost.
     fn moves(&self, from: usize) -> Vec<(usize, usize, f64)> {
         let (mut moves, mut strays) = (Vec::new(), 0.0);
-        for to in (from + 1..self.cuts.len()).take(MOST_STRAYS + 1) {
+        for to in (from + 1..self.cuts.len()).take(MAX_STRAYS + 1) {
             let gap = self.cuts[to].time - self.cuts[from].time;
             let periods = (gap / self.period) as usize;
             let passes = 1..=self.shots.min(periods + 1);
@@ -160,7 +161,7 @@ impl<'a> Model<'a> {
     }
 
     fn opening(&self, (boundary, cut): State) -> f64 {
-        let before = self.cuts[cut].time - self.film.start;
+        let before = self.cuts[cut].time - self.cut_list.start;
         let cost = match boundary {
             0 if self.signalled[cut] => -SIGNALLED,
             0 if self.leaves[cut] => -RESTORED,
@@ -173,11 +174,11 @@ impl<'a> Model<'a> {
     }
 
     fn closing(&self, (boundary, cut): State) -> f64 {
-        let after = self.film.end - self.cuts[cut].time;
+        let after = self.cut_list.end - self.cuts[cut].time;
         match self.shots - boundary {
             0 if self.returns[cut] => -RESTORED,
             0 => STALL,
-            _ if self.is_cut_off(after) => STRAY * self.weights[cut + 1..].iter().take(MOST_STRAYS).sum::<f64>(),
+            _ if self.is_cut_off(after) => STRAY * self.weights[cut + 1..].iter().take(MAX_STRAYS).sum::<f64>(),
             1 => STALL,
             _ => self.timing(after, 1).min(ABANDONED),
         }
@@ -230,8 +231,8 @@ impl<'a> Model<'a> {
         let is_seen = |boundary: usize| cheapest.iter().any(|state| state.0 == boundary);
         // When a script stops halfway, its last cut puts the camera back.
         let is_abandoned = last.0 < self.shots
-            && (!self.is_cut_off(self.film.end - self.cuts[last.1].time)
-                || self.film.returns(self.cuts[first.1], self.cuts[last.1]));
+            && (!self.is_cut_off(self.cut_list.end - self.cuts[last.1].time)
+                || self.cut_list.returns(self.cuts[first.1], self.cuts[last.1]));
         // With no cut after it to bear it out, a faint one may be the target's own motion.
         let end = if is_abandoned || self.weights[last.1] < STRONG { last.0 } else { last.0 + 1 };
 
@@ -265,9 +266,9 @@ impl<'a> Model<'a> {
                 let time = from + each * view as f64 + 0.6 * each.min(plan.hold).min(until - from);
                 *sighting = match view {
                     _ if is_disputed || to <= from || time >= until => Sighting::Missing(Reason::Ambiguous),
-                    0 if is_whole => Sighting::Found(time.min(self.film.end)),
-                    0 => Sighting::Inferred(time.min(self.film.end), Basis::OneEnd),
-                    _ if time > self.film.end => Sighting::Missing(Reason::Outside),
+                    0 if is_whole => Sighting::Found(time.min(self.cut_list.end)),
+                    0 => Sighting::Inferred(time.min(self.cut_list.end), Basis::OneEnd),
+                    _ if time > self.cut_list.end => Sighting::Missing(Reason::Outside),
                     _ => Sighting::Inferred(time, Basis::Alike),
                 };
             }

@@ -20,7 +20,7 @@ pub struct Cut {
 }
 
 /// What the pictures of a stretch say.
-pub struct Film {
+pub struct CutList {
     /// The first is the opening picture.
     pub changes: Vec<Change>,
     pub cuts: Vec<Cut>,
@@ -28,7 +28,7 @@ pub struct Film {
     pub end: f64,
 }
 
-impl Film {
+impl CutList {
     pub fn new(changes: Vec<Change>, start: f64, end: f64, hold: f64) -> Self {
         let mut cuts: Vec<Cut> = Vec::new();
         for (at, &Change { time, amount, .. }) in changes.iter().enumerate().skip(1) {

@@ -2,7 +2,7 @@
 
 use super::{
     Plan,
-    cuts::{Film, median, weight},
+    cuts::{CutList, median, weight},
     lines::Run,
     sighting::{Basis, Reason, Sighting},
 };
@@ -17,16 +17,20 @@ const SETTLED: f64 = 0.4;
 const OVER: f64 = 0.9;
 const OVER_IF_LATE: f64 = 0.75;
 
-pub fn find(run: &Run, film: &Film) -> Vec<Sighting> {
+pub fn find(run: &Run, cut_list: &CutList) -> Vec<Sighting> {
     let (hold, mut times) = (run.plan.hold, run.times());
     let is_late = run.lines.iter().any(|line| line.is_late);
     let drawn: Vec<_> = times.iter().flatten().copied().collect();
     let strongest = |&time: &f64| {
-        film.cuts_between(time - LATEST - hold / 2.0, time + hold / 2.0).iter().map(|cut| cut.strength).reduce(f64::max)
+        cut_list
+            .cuts_between(time - LATEST - hold / 2.0, time + hold / 2.0)
+            .iter()
+            .map(|cut| cut.strength)
+            .reduce(f64::max)
     };
     let usual = median(drawn.iter().filter_map(strongest).collect()).unwrap_or(1.0);
     if is_late {
-        let Some(delay) = delay(&times, &run.plan, film, usual) else {
+        let Some(delay) = delay(&times, &run.plan, cut_list, usual) else {
             return vec![Sighting::Missing(Reason::Ambiguous); times.len()];
         };
         times.iter_mut().flatten().for_each(|time| *time -= delay);
@@ -46,20 +50,20 @@ pub fn find(run: &Run, film: &Film) -> Vec<Sighting> {
             times.get(view + 1).copied().flatten().map_or(time + over, |next| time + over.min((next - time) * OVER));
         let taken = time + (to - time) * TAKEN / OVER;
         // After a stall of the script, a cut long before the line is the last view's, captured late.
-        let cuts = film.cuts_between(from.max(time - 1.5 * hold), to);
+        let cuts = cut_list.cuts_between(from.max(time - 1.5 * hold), to);
         let cut = cuts.iter().rfind(|cut| weight(cut.strength, usual) > 0.5);
-        let moved = film.changes_between(time + SETTLED * hold, to).last();
+        let moved = cut_list.changes_between(time + SETTLED * hold, to).last();
         match (cut, moved) {
-            (Some(cut), _) if taken > film.end && cut.time < time => Sighting::Missing(Reason::Outside),
-            (Some(cut), _) => Sighting::Found(taken.max(cut.time).min(film.end)),
+            (Some(cut), _) if taken > cut_list.end && cut.time < time => Sighting::Missing(Reason::Outside),
+            (Some(cut), _) => Sighting::Found(taken.max(cut.time).min(cut_list.end)),
             (None, Some(change)) => Sighting::Inferred(change.time, Basis::LineOnly),
-            _ if !(film.start..=film.end).contains(&taken) => Sighting::Missing(Reason::Outside),
+            _ if !(cut_list.start..=cut_list.end).contains(&taken) => Sighting::Missing(Reason::Outside),
             _ => Sighting::Inferred(taken, Basis::Alike),
         }
     };
     let mut sightings: Vec<_> = (0..times.len()).map(sight).collect();
     let is_restored =
-        times[times.len() - 1].is_some_and(|last| !film.cuts_between(last + over, last + 2.0 * hold).is_empty());
+        times[times.len() - 1].is_some_and(|last| !cut_list.cuts_between(last + over, last + 2.0 * hold).is_empty());
     doubt_stillness(&mut sightings, &run.plan, is_restored);
     sightings
 }
@@ -86,13 +90,13 @@ fn doubt_stillness(sightings: &mut [Sighting], plan: &Plan, is_restored: bool) {
 }
 
 /// How long after its cut a line's time is. Nothing, if delays a view apart fit equally well.
-fn delay(times: &[Option<f64>], plan: &Plan, film: &Film, usual: f64) -> Option<f64> {
+fn delay(times: &[Option<f64>], plan: &Plan, cut_list: &CutList, usual: f64) -> Option<f64> {
     const STEP: f64 = 0.01;
     let hold = plan.hold;
     let reach = (hold / 3.0).min(0.15);
     let fit = |delay: f64| -> f64 {
         let nearest = |time: f64| {
-            let cuts = film.cuts_between(time - reach, time + reach).iter();
+            let cuts = cut_list.cuts_between(time - reach, time + reach).iter();
             cuts.map(|cut| weight(cut.strength, usual) * (1.0 - ((cut.time - time) / reach).powi(2)))
                 .fold(0.0, f64::max)
         };

@@ -18,17 +18,17 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     Plan, counting,
-    cuts::Film,
+    cuts::CutList,
     lines::{self, Run},
     logged,
     plan::View,
     sighting::Sighting,
 };
-use crate::evidence::{Exhibit, MOST_IMAGES, Section};
+use crate::evidence::{Exhibit, MAX_IMAGES, Section};
 
 const COLUMNS: usize = 4;
 const PER_SHEET: usize = 16;
-const MOST_RANGES: usize = 12;
+const MAX_RANGES: usize = 12;
 /// Seconds around a flight's lines in which its cuts may lie, besides its last hold.
 const MARGIN: f64 = 2.0;
 
@@ -43,7 +43,7 @@ pub struct Search {
     pub always_save: bool,
 }
 
-struct Survey<'a> {
+struct Views<'a> {
     footage: &'a Footage,
     plan: Plan,
     views: Vec<View>,
@@ -52,10 +52,10 @@ struct Survey<'a> {
 }
 
 pub fn sheets(footage: &Footage, search: &Search, cancel: &CancellationToken) -> Result<Vec<Section>> {
-    if !(1..=MOST_IMAGES).contains(&search.max_images) {
-        return Err(Error::usage(format!("max_images must be from 1 to {MOST_IMAGES}")));
+    if !(1..=MAX_IMAGES).contains(&search.max_images) {
+        return Err(Error::usage(format!("max_images must be from 1 to {MAX_IMAGES}")));
     }
-    let survey = Survey::of(footage, search, cancel)?;
+    let survey = Views::of(footage, search, cancel)?;
     let pages = survey.pages();
     let is_saved = search.always_save || pages.len() > search.max_images;
     let mut folder = is_saved.then(|| StagedFolder::new(&search.folder)).transpose()?;
@@ -86,13 +86,13 @@ pub fn sheets(footage: &Footage, search: &Search, cancel: &CancellationToken) ->
     Ok(sections)
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Views<'a> {
     fn of(footage: &'a Footage, search: &Search, cancel: &CancellationToken) -> Result<Self> {
-        let film = |from: f64, to: f64, hold: f64| {
+        let cut_list = |from: f64, to: f64, hold: f64| {
             let from = from.max(search.span.from.unwrap_or(footage.start()));
             let to = to.min(search.span.to.unwrap_or(footage.end())).max(from);
             changes(footage, Span { from: Some(from), to: Some(to) }, search.region, cancel)
-                .map(|changes| Film::new(changes, from, to, hold))
+                .map(|changes| CutList::new(changes, from, to, hold))
         };
         let mut runs = lines::runs(footage.events(), search.span);
         let (plan, sightings, method) = if let Some(run) = runs.pop() {
@@ -105,16 +105,16 @@ impl<'a> Survey<'a> {
                 method += &format!(". The script flew the plan {plan}, and not the one given");
             }
             let (first, last) = (run.times().into_iter().flatten().fold(f64::MAX, f64::min), lines[lines.len() - 1]);
-            let film = film(first - plan.hold - MARGIN, last.arrived + plan.hold + MARGIN, plan.hold)?;
-            (plan.clone(), logged::find(&run, &film), method)
+            let cut_list = cut_list(first - plan.hold - MARGIN, last.arrived + plan.hold + MARGIN, plan.hold)?;
+            (plan.clone(), logged::find(&run, &cut_list), method)
         } else {
             let plan = search.plan.clone().ok_or_else(|| {
                 Error::usage("the timeline has no lines from an orbit's script, so plan is needed")
                     .hint(format!("Give the code from orbit_plan. The default plan's is {}", Plan::default()))
             })?;
-            let film = film(f64::MIN, f64::MAX, plan.hold)?;
-            let sightings = counting::find(&plan, &film).ok_or_else(|| {
-                let cuts = film.cuts.len();
+            let cut_list = cut_list(f64::MIN, f64::MAX, plan.hold)?;
+            let sightings = counting::find(&plan, &cut_list).ok_or_else(|| {
+                let cuts = cut_list.cuts.len();
                 Error::invalid(format!("no orbit was found: the picture has {cuts} cuts, which do not fit the plan"))
                     .hint("Check that the script ran while recording. roi leaves out what moves beside the viewport.")
             })?;
@@ -207,8 +207,8 @@ fn ranges(numbers: &[usize]) -> String {
     let mut named: Vec<_> = runs
         .map(|run| if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() })
         .collect();
-    if named.len() > MOST_RANGES {
-        named.truncate(MOST_RANGES);
+    if named.len() > MAX_RANGES {
+        named.truncate(MAX_RANGES);
         named.push(format!("and more, {} in all", numbers.len()));
     }
     named.join(", ")

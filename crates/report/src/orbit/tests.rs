@@ -1,11 +1,11 @@
 //! Random flights, filmed by a model of a capture that knows which view each frame shows.
 
-use clickcast_media::changes::{Change, Glance};
+use clickcast_media::changes::{Change, Thumbnail};
 use fastrand::Rng;
 
 use super::{
     Plan, counting,
-    cuts::Film,
+    cuts::CutList,
     lines::{Line, Run},
     logged,
     sighting::Sighting,
@@ -25,7 +25,7 @@ struct Troubles {
 
 struct Flown {
     plan: Plan,
-    film: Film,
+    cut_list: CutList,
     /// When each view was drawn.
     drawn: Vec<f64>,
     /// Each captured frame's time, and its look. Views have the looks from 0 on, and other pictures those below.
@@ -38,9 +38,9 @@ fn within(random: &mut Rng, low: f64, high: f64) -> f64 {
     low + random.f64() * (high - low)
 }
 
-fn glance(look: i64) -> Glance {
+fn thumbnail(look: i64) -> Thumbnail {
     let mut random = Rng::with_seed(look as u64);
-    Glance((0..32).map(|_| random.u8(..)).collect())
+    Thumbnail((0..32).map(|_| random.u8(..)).collect())
 }
 
 fn fly(random: &mut Rng, troubles: Troubles) -> Flown {
@@ -85,11 +85,11 @@ fn fly(random: &mut Rng, troubles: Troubles) -> Flown {
         // A codec's key frames leave a trace.
         let noise = if random.usize(..60) == 0 { 2e-5 } else { 0.0 };
         if frames.is_empty() || cut + motion + noise > 0.0 {
-            changes.push(Change { time, amount: cut + motion + noise, after: glance(look) });
+            changes.push(Change { time, amount: cut + motion + noise, after: thumbnail(look) });
         }
         frames.push((time, look));
     }
-    Flown { film: Film::new(changes, 0.0, end, plan.hold), plan, drawn, frames, alike }
+    Flown { cut_list: CutList::new(changes, 0.0, end, plan.hold), plan, drawn, frames, alike }
 }
 
 impl Flown {
@@ -102,7 +102,7 @@ impl Flown {
             written: Some(time - self.drawn[0]),
             is_late,
         });
-        Run { plan: self.plan.clone(), lines: lines.filter(|line| line.arrived < self.film.end).collect() }
+        Run { plan: self.plan.clone(), lines: lines.filter(|line| line.arrived < self.cut_list.end).collect() }
     }
 
     /// How many views have the right picture, or the first that has a wrong one.
@@ -133,7 +133,7 @@ fn check(is_complete: fn(Troubles) -> bool, find: impl Fn(&Flown, &mut Rng) -> V
         };
         let mut random = Rng::with_seed(seed);
         let flown = fly(&mut random, troubles);
-        recorded += flown.drawn.iter().filter(|&&time| time < flown.film.end).count();
+        recorded += flown.drawn.iter().filter(|&&time| time < flown.cut_list.end).count();
         match flown.judge(&find(&flown, &mut random)) {
             Ok(count) if count < flown.plan.count() && is_complete(troubles) => {
                 faults.push(format!("seed {seed}, {troubles:?}: only {count} views of {}", flown.plan));
@@ -154,16 +154,16 @@ fn is_all_captured(troubles: Troubles) -> bool {
 
 #[test]
 fn console_lines_give_each_captured_view_its_own_picture() {
-    assert!(check(is_all_captured, |flown, random| logged::find(&flown.run(random, false), &flown.film)) > 0.95);
+    assert!(check(is_all_captured, |flown, random| logged::find(&flown.run(random, false), &flown.cut_list)) > 0.95);
 }
 
 #[test]
 fn late_lines_give_each_captured_view_its_own_picture() {
-    assert!(check(is_all_captured, |flown, random| logged::find(&flown.run(random, true), &flown.film)) > 0.9);
+    assert!(check(is_all_captured, |flown, random| logged::find(&flown.run(random, true), &flown.cut_list)) > 0.9);
 }
 
 #[test]
 fn counting_cuts_gives_no_view_the_picture_of_another() {
     let is_complete = |troubles: Troubles| is_all_captured(troubles) && !(troubles.symmetric && troubles.timers_stall);
-    assert!(check(is_complete, |flown, _| counting::find(&flown.plan, &flown.film).unwrap_or_default()) > 0.7);
+    assert!(check(is_complete, |flown, _| counting::find(&flown.plan, &flown.cut_list).unwrap_or_default()) > 0.7);
 }

@@ -11,11 +11,11 @@ use super::check_length;
 const BUILT_IN: [(&str, &str); 2] =
     [("ui", include_str!("checklists/ui.json")), ("character", include_str!("checklists/character.json"))];
 /// With these, the whole list fits in one reply.
-const MOST_ITEMS: usize = 40;
+const MAX_ITEMS: usize = 40;
 const QUESTION_LIMIT: usize = 240;
 const ID_LIMIT: usize = 40;
 const TITLE_LIMIT: usize = 80;
-const MOST_POINTS: u32 = 100;
+const MAX_POINTS: u32 = 100;
 const REQUIREMENT_POINTS: u32 = 3;
 const SHAPE: &str =
     r#"A checklist is JSON: {"title": "…", "items": [{"id": "cart.total", "points": 2, "asks": "…"}]}."#;
@@ -100,9 +100,9 @@ impl Checklist {
 
     fn check(&self) -> Result<()> {
         check_length("the title", &self.title, TITLE_LIMIT)?;
-        if !(1..=MOST_ITEMS).contains(&self.items.len()) {
+        if !(1..=MAX_ITEMS).contains(&self.items.len()) {
             let count = self.items.len();
-            return Err(Error::invalid(format!("a review takes 1 to {MOST_ITEMS} items, and this has {count}")));
+            return Err(Error::invalid(format!("a review takes 1 to {MAX_ITEMS} items, and this has {count}")));
         }
         for (position, Item { id, points, asks, .. }) in self.items.iter().enumerate() {
             let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "._-".contains(letter);
@@ -114,8 +114,8 @@ impl Checklist {
             if self.items[..position].iter().any(|earlier| earlier.id.eq_ignore_ascii_case(id)) {
                 return Err(Error::invalid(format!("two items have the id {id}")).hint("Rename one of them."));
             }
-            if !(1..=MOST_POINTS).contains(points) {
-                return Err(Error::invalid(format!("the points of {id} must be from 1 to {MOST_POINTS}")));
+            if !(1..=MAX_POINTS).contains(points) {
+                return Err(Error::invalid(format!("the points of {id} must be from 1 to {MAX_POINTS}")));
             }
             if asks.trim().is_empty() {
                 return Err(

@@ -156,7 +156,7 @@ mod tests {
     };
 
     use super::*;
-    use crate::review::{Brief, Checklist};
+    use crate::review::{Checklist, ReviewRequest};
 
     #[test]
     fn a_moment_that_has_rolled_away_gets_no_other_moments_picture() {
@@ -172,7 +172,7 @@ mod tests {
         };
         let checklist = Checklist::named("ui").unwrap();
         let (source, request) = (String::new(), String::new());
-        let brief = Brief { source, path: None, span: Span::default(), region: None, checklist, request };
+        let brief = ReviewRequest { source, path: None, span: Span::default(), region: None, checklist, request };
         let subject = Subject::of(&record(0..5), &brief, &Analysis::default());
 
         let rolled = record(5..60);

@@ -129,7 +129,7 @@ pub struct Review {
 }
 
 /// What to review, and against what.
-pub struct Brief {
+pub struct ReviewRequest {
     /// As the caller gave it: empty for the live session.
     pub source: String,
     /// Where it is, if it is a path.
@@ -144,7 +144,7 @@ impl Review {
     /// Measures the footage and keeps a new review. Also gives the sheet, and then the pictures of what was measured.
     pub fn start(
         footage: &Footage,
-        brief: Brief,
+        brief: ReviewRequest,
         redactor: &Redactor,
         cancel: &CancellationToken,
     ) -> Result<(Self, Vec<Exhibit>)> {

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::{
     Check, Evidence, Finding, Folder, Measurement, Review, Severity, Status,
     page::page,
-    score::{Tally, earned},
+    score::{Points, earned},
     words::reason,
 };
 
@@ -26,7 +26,7 @@ struct Report<'a> {
     request: &'a str,
     source: Source<'a>,
     #[serde(flatten)]
-    tally: Tally,
+    tally: Points,
     reason: String,
     items: Vec<Row<'a>>,
     /// The measurements that no item asks for.

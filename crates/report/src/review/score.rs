@@ -34,7 +34,7 @@ pub(super) struct Counts {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub(super) struct Tally {
+pub(super) struct Points {
     pub verdict: Verdict,
     /// Out of 100.
     pub score: u32,
@@ -51,7 +51,7 @@ pub(super) fn earned(points: u32, judgement: Option<Judgement>) -> f64 {
     }
 }
 
-impl Tally {
+impl Points {
     /// Each item is its points, and what was found if it was checked.
     fn of(items: impl IntoIterator<Item = (u32, Option<Judgement>)>) -> Self {
         let (mut total, mut points, mut counts) = (0.0, 0, Counts::default());
@@ -81,8 +81,8 @@ impl Tally {
 }
 
 impl Review {
-    pub(super) fn tally(&self) -> Tally {
-        Tally::of(self.checks.iter().map(|check| (check.item.points, self.judgement_of(check))))
+    pub(super) fn tally(&self) -> Points {
+        Points::of(self.checks.iter().map(|check| (check.item.points, self.judgement_of(check))))
     }
 
     /// What most needs a reader's eye comes first.
@@ -126,7 +126,7 @@ mod tests {
     fn the_score_and_the_verdict_follow_the_rules() {
         let mut seen = BTreeSet::new();
         for items in lists(1) {
-            let tally = Tally::of(items.clone());
+            let tally = Points::of(items.clone());
             let points_of = |wanted| items.iter().filter(|item| item.1 == wanted).map(|item| item.0).sum::<u32>();
             let [blocker, unchecked, major, minor, unclear, pass] = outcomes().map(points_of);
             // In whole numbers, with a half rounded up.
@@ -149,7 +149,7 @@ mod tests {
             let changed = random.usize(..items.len());
             let tallies = outcomes().map(|outcome| {
                 items[changed].1 = outcome;
-                Tally::of(items.clone())
+                Points::of(items.clone())
             });
             assert!(tallies.is_sorted_by_key(|tally| tally.score), "{items:?}");
             assert!(tallies.is_sorted_by_key(|tally| tally.verdict), "{items:?}");
@@ -160,9 +160,9 @@ mod tests {
     fn neither_the_order_nor_the_unit_of_points_matters() {
         let mut random = fastrand::Rng::with_seed(4);
         for mut items in lists(5) {
-            let (before, factor) = (Tally::of(items.clone()), random.u32(2..10));
+            let (before, factor) = (Points::of(items.clone()), random.u32(2..10));
             random.shuffle(&mut items);
-            let after = Tally::of(items.into_iter().map(|(points, judgement)| (points * factor, judgement)));
+            let after = Points::of(items.into_iter().map(|(points, judgement)| (points * factor, judgement)));
             assert_eq!((after.score, after.verdict, after.counts), (before.score, before.verdict, before.counts));
         }
     }
@@ -170,7 +170,7 @@ mod tests {
     #[test]
     fn the_pass_mark_applies_to_the_rounded_score() {
         let with_unclear =
-            |points| Tally::of([(points, Some(Judgement::UNCLEAR)), (100 - points, Some(Judgement::PASS))]);
+            |points| Points::of([(points, Some(Judgement::UNCLEAR)), (100 - points, Some(Judgement::PASS))]);
         let results = [30, 31, 32].map(with_unclear).map(|tally| (tally.score, tally.verdict));
         assert_eq!(results, [(85, Verdict::Pass), (85, Verdict::Pass), (84, Verdict::NeedsWork)]);
     }

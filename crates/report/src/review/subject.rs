@@ -9,7 +9,7 @@ use clickcast_model::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Brief;
+use super::ReviewRequest;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Subject {
@@ -35,7 +35,7 @@ fn fingerprint(footage: &Footage, locator: &str) -> String {
 }
 
 impl Subject {
-    pub fn of(footage: &Footage, brief: &Brief, analysis: &Analysis) -> Self {
+    pub fn of(footage: &Footage, brief: &ReviewRequest, analysis: &Analysis) -> Self {
         let locator = brief.path.as_ref().map_or_else(|| brief.source.clone(), |path| path.display().to_string());
         let name = match Path::new(&locator).file_name() {
             Some(name) => name.to_string_lossy().into_owned(),

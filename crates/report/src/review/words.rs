@@ -11,9 +11,9 @@ use clickcast_model::{
 use super::{
     Check, Judgement, Measurement, Review, Status,
     findings::{Recorded, Shown},
-    score::{Counts, PASS_MARK, Tally, Verdict},
+    score::{Counts, PASS_MARK, Points, Verdict},
 };
-use crate::evidence::{Exhibit, MOST_IMAGES, MOST_WARNINGS, PICTURE_BUDGET, Section, box_text};
+use crate::evidence::{Exhibit, MAX_IMAGES, MAX_WARNINGS, PICTURE_BUDGET, Section, box_text};
 
 /// How much of a note is told again. The report has it whole.
 const NOTE_SHOWN: usize = 120;
@@ -21,7 +21,7 @@ const NOTE_SHOWN: usize = 120;
 const ITEMS_BUDGET: usize = 6000;
 
 pub fn listed(review: &Review) -> String {
-    let Tally { verdict, score, .. } = review.tally();
+    let Points { verdict, score, .. } = review.tally();
     format!(
         "{} {verdict} {score}/100: {} of {}",
         review.id,
@@ -32,7 +32,7 @@ pub fn listed(review: &Review) -> String {
 
 /// Why the verdict is what it is.
 pub(super) fn reason(review: &Review) -> String {
-    let Tally { verdict, counts, .. } = review.tally();
+    let Points { verdict, counts, .. } = review.tally();
     let mut reason = match verdict {
         Verdict::Fail => format!("{} found", count(counts.blockers, "blocker")),
         Verdict::Incomplete => format!("{} not checked yet", count(counts.unchecked, "item")),
@@ -56,7 +56,7 @@ pub(super) fn reason(review: &Review) -> String {
 }
 
 fn standing(review: &Review) -> String {
-    let Tally { verdict, score, earned, points, counts: Counts { pass, fail, unclear, .. } } = review.tally();
+    let Points { verdict, score, earned, points, counts: Counts { pass, fail, unclear, .. } } = review.tally();
     let reason = reason(review);
     format!(
         "{verdict}, {score}/100 ({earned} of {points} points; {pass} pass, {fail} fail, {unclear} unclear). {reason}"
@@ -83,7 +83,7 @@ fn pictures(exhibits: Vec<Exhibit>) -> Result<(Vec<Section>, Vec<String>)> {
     let (mut sections, mut left_out, mut left, mut shown) = (Vec::new(), Vec::new(), PICTURE_BUDGET, 0);
     for Exhibit { caption, picture } in exhibits {
         let (caption, cost) = (caption.trim_end_matches(':'), tokens(picture.size()));
-        if cost > left || shown == MOST_IMAGES {
+        if cost > left || shown == MAX_IMAGES {
             left_out.push(caption.split(". ").next().unwrap_or_default().to_owned());
             continue;
         }
@@ -114,7 +114,7 @@ pub fn started(review: &Review, exhibits: Vec<Exhibit>) -> Result<Vec<Section>> 
         seconds(subject.end),
         subject.region.map(|region| format!(", only in {}", box_text(region))).unwrap_or_default(),
     )];
-    let warnings = review.warnings.iter().take(MOST_WARNINGS);
+    let warnings = review.warnings.iter().take(MAX_WARNINGS);
     lines.extend(warnings.map(|warning| format!("Warning: {}", plain(&cut(warning, 200)))));
     lines.push(format!("Checklist {}, as id (points) question:", quoted(&review.title)));
     let mut told = Vec::new();

@@ -5,10 +5,10 @@ use std::{
     time::Duration,
 };
 
-use clickcast_files::recordings::Keeping;
+use clickcast_files::recordings::RecordingLock;
 use clickcast_media::{
     footage::Footage,
-    present::{MOST_CLIP_SECONDS, check_clip_path, clip},
+    present::{MAX_CLIP_SECONDS, check_clip_path, clip},
 };
 use clickcast_model::{
     Error, Result,
@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use super::{Capture, CaptureSource, WindowOptions};
-use crate::{Control, logs};
+use crate::{CallContext, logs};
 
 const DEFAULT_OUT: &str = "clip.mp4";
 const POLL: Duration = Duration::from_millis(100);
@@ -58,7 +58,7 @@ pub struct CaptureOutcome {
 }
 
 /// Cancelling ends the capture, and the clip is still written.
-pub async fn capture(request: CaptureRequest, control: &Control) -> Result<CaptureOutcome> {
+pub async fn capture(request: CaptureRequest, call_context: &CallContext) -> Result<CaptureOutcome> {
     logs::check(&request.logs)?;
     if !request.logs.log.is_empty() && request.save_recording.is_none() {
         return Err(Error::usage("a log's lines go into the recording, and a clip does not show them")
@@ -67,29 +67,30 @@ pub async fn capture(request: CaptureRequest, control: &Control) -> Result<Captu
     let out = request.out.clone().or_else(|| request.save_recording.is_none().then(|| DEFAULT_OUT.into()));
     if let Some(out) = &out {
         check_clip_path(out)?;
-        if request.window.limit()?.min(request.window.buffer_seconds.unwrap_or(f64::INFINITY)) > MOST_CLIP_SECONDS {
-            return Err(Error::usage(format!("a clip is at most {MOST_CLIP_SECONDS} seconds long"))
+        if request.window.limit()?.min(request.window.buffer_seconds.unwrap_or(f64::INFINITY)) > MAX_CLIP_SECONDS {
+            return Err(Error::usage(format!("a clip is at most {MAX_CLIP_SECONDS} seconds long"))
                 .hint("Record for less, keep a buffer, or give --save-recording without --out."));
         }
     }
     if let Some(folder) = &request.save_recording {
-        let capture = Capture::start(&request.window, folder, Redactor::default(), &control.cancel).await?;
-        return film(capture, &request, folder, out, control).await;
+        let capture = Capture::start(&request.window, folder, Redactor::default(), &call_context.cancel).await?;
+        return film(capture, &request, folder, out, call_context).await;
     }
     // Among the kept recordings, it can be marked from outside, and recovered if this process dies.
-    let entry = Keeping::begin("capture")?;
-    let outcome = match Capture::start(&request.window, &entry.folder(), Redactor::default(), &control.cancel).await {
-        Ok(capture) => match film(capture, &request, &entry.folder(), out, control).await {
-            Err(error) => {
-                let id = entry.id.clone();
-                entry.complete().ok();
-                control.warn(&[format!("what was captured is kept as the recording {id}")]);
-                return Err(error);
-            }
-            written => written,
-        },
-        Err(error) => Err(error),
-    };
+    let entry = RecordingLock::begin("capture")?;
+    let outcome =
+        match Capture::start(&request.window, &entry.folder(), Redactor::default(), &call_context.cancel).await {
+            Ok(capture) => match film(capture, &request, &entry.folder(), out, call_context).await {
+                Err(error) => {
+                    let id = entry.id.clone();
+                    entry.complete().ok();
+                    call_context.warn(&[format!("what was captured is kept as the recording {id}")]);
+                    return Err(error);
+                }
+                written => written,
+            },
+            Err(error) => Err(error),
+        };
     entry.abandon();
     outcome
 }
@@ -99,25 +100,27 @@ async fn film(
     request: &CaptureRequest,
     folder: &Path,
     out: Option<PathBuf>,
-    control: &Control,
+    call_context: &CallContext,
 ) -> Result<CaptureOutcome> {
-    let following = logs::follow(&request.logs, capture.journal.clone(), capture.clock)?;
+    let following = logs::follow(&request.logs, capture.event_log.clone(), capture.clock)?;
     let message = format!("Recording {} for up to {} s. Ctrl-C stops and keeps it.", capture.source, capture.limit);
-    (control.notify)(Notice::Info { message });
-    while capture.ended_at().is_none() && !control.cancel.is_cancelled() && capture.clock.now() < capture.limit + GRACE
+    (call_context.notify)(Notice::Info { message });
+    while capture.ended_at().is_none()
+        && !call_context.cancel.is_cancelled()
+        && capture.clock.now() < capture.limit + GRACE
     {
         tokio::time::sleep(POLL).await;
-        control.warn(&capture.take_news());
+        call_context.warn(&capture.take_news());
     }
     capture.stop();
     drop(following);
-    control.warn(&capture.take_news());
-    capture.journal.recorder.finish()?;
+    call_context.warn(&capture.take_news());
+    capture.event_log.recorder.finish()?;
 
     let footage = Footage::open(folder)?;
     let from = (footage.end() - request.window.buffer_seconds.unwrap_or(f64::INFINITY)).max(footage.start());
     let write = |out: &PathBuf| {
-        (control.notify)(Notice::Rendering);
+        (call_context.notify)(Notice::Rendering);
         let span = Span { from: Some(from), to: None };
         clip(&footage, span, out, capture.fps, u32::MAX, &CancellationToken::new())
     };

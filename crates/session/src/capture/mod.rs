@@ -20,8 +20,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use self::pump::{Plan, Pump, Tally};
-use crate::event_log::Journal;
+use self::pump::{FrameCounts, Plan, Pump};
+use crate::event_log::EventLog;
 
 pub use command::{CaptureOutcome, CaptureRequest, capture};
 const DEFAULT_FPS: u32 = 30;
@@ -152,7 +152,7 @@ fn choose(backend: &dyn Backend, choice: &Choice) -> Result<Source> {
 /// What the pump and its owner both reach.
 struct Shared {
     running: Mutex<Option<Running>>,
-    tally: Mutex<Tally>,
+    counts: Mutex<FrameCounts>,
 }
 
 /// Ends the capture when it is dropped, and waits for what is on its way to the disk.
@@ -178,7 +178,7 @@ impl Drop for Pumping {
 /// A window that is being recorded.
 pub struct Capture {
     pub source: Source,
-    pub journal: Arc<Journal>,
+    pub event_log: Arc<EventLog>,
     /// It read zero at the first frame.
     pub clock: Clock,
     pub fps: u32,
@@ -200,7 +200,7 @@ impl Capture {
         let source = choose(&*backend, &choice)?;
         let (sink, feed) = clickcast_desktop::feed();
         let running = Mutex::new(Some(backend.start(&source, fps, sink)?));
-        let shared = Arc::new(Shared { running, tally: Mutex::default() });
+        let shared = Arc::new(Shared { running, counts: Mutex::default() });
         let (began, beginning) = mpsc::channel();
         let reached = Arc::clone(&shared);
         let thread = thread::Builder::new().name("capture".into());
@@ -210,7 +210,7 @@ impl Capture {
         let asked = std::time::Instant::now();
         while asked.elapsed() < FIRST_FRAME {
             if let Ok(outcome) = beginning.try_recv() {
-                return outcome.map(|(journal, clock)| Self { source, journal, clock, fps, limit, pumping });
+                return outcome.map(|(event_log, clock)| Self { source, event_log, clock, fps, limit, pumping });
             }
             Progress::new(FIRST_FRAME, cancel).sleep(POLL).await?;
         }
@@ -220,28 +220,28 @@ impl Capture {
 
     /// The time at which it ended, if it has.
     pub fn ended_at(&self) -> Option<f64> {
-        self.pumping.shared.tally.lock().ended_at
+        self.pumping.shared.counts.lock().ended_at
     }
 
     /// Why it ended, if that was a failure.
     pub fn failure(&self) -> Option<Error> {
-        self.pumping.shared.tally.lock().failure.clone()
+        self.pumping.shared.counts.lock().failure.clone()
     }
 
     /// What has happened to the window since this was last called.
     pub fn take_news(&self) -> Vec<String> {
-        std::mem::take(&mut self.pumping.shared.tally.lock().untold)
+        std::mem::take(&mut self.pumping.shared.counts.lock().untold)
     }
 
     /// Why the latest picture may be an old one.
     pub fn doubt(&self) -> Option<String> {
-        self.pumping.shared.tally.lock().doubt.clone()
+        self.pumping.shared.counts.lock().doubt.clone()
     }
 
     /// How many frames were due, and how many of those were dropped.
     pub fn frames(&self) -> (u64, u64) {
-        let tally = self.pumping.shared.tally.lock();
-        (tally.beats, tally.dropped)
+        let counts = self.pumping.shared.counts.lock();
+        (counts.beats, counts.dropped)
     }
 
     /// The recording can still take events.

@@ -8,7 +8,7 @@ use std::{
 };
 
 use clickcast_browser::Clock;
-use clickcast_desktop::{Feed, Frame, News, Update};
+use clickcast_desktop::{Frame, FrameReceiver, News, Update};
 use clickcast_media::{
     Picture,
     store::{Bounds, Meta, Recorder},
@@ -22,7 +22,7 @@ use clickcast_model::{
 use clickcast_report::evidence::Roi;
 
 use super::Shared;
-use crate::event_log::Journal;
+use crate::event_log::EventLog;
 
 /// A still window writes nothing else, and a recording that is cut short must know how long it was.
 const TICK_SECONDS: f64 = 0.5;
@@ -58,7 +58,7 @@ impl Plan {
 }
 
 #[derive(Default)]
-pub struct Tally {
+pub struct FrameCounts {
     pub beats: u64,
     pub dropped: u64,
     pub untold: Vec<String>,
@@ -79,7 +79,7 @@ enum Blind {
 pub struct Pump<'a> {
     plan: Plan,
     shared: &'a Shared,
-    journal: Arc<Journal>,
+    event_log: Arc<EventLog>,
     zero: Instant,
     /// The newest frame, while the recording has no room for it.
     waiting: Option<Frame>,
@@ -93,10 +93,15 @@ pub struct Pump<'a> {
 }
 
 impl<'a> Pump<'a> {
-    pub fn run(plan: Plan, mut feed: Feed, shared: &'a Shared, began: &mpsc::Sender<Result<(Arc<Journal>, Clock)>>) {
+    pub fn run(
+        plan: Plan,
+        mut feed: FrameReceiver,
+        shared: &'a Shared,
+        began: &mpsc::Sender<Result<(Arc<EventLog>, Clock)>>,
+    ) {
         match Self::begin(plan, &mut feed, shared) {
             Ok((pump, clock)) => {
-                began.send(Ok((Arc::clone(&pump.journal), clock))).ok();
+                began.send(Ok((Arc::clone(&pump.event_log), clock))).ok();
                 pump.follow(feed);
             }
             Err(error) => drop(began.send(Err(error))),
@@ -105,7 +110,7 @@ impl<'a> Pump<'a> {
         drop(running);
     }
 
-    fn begin(plan: Plan, feed: &mut Feed, shared: &'a Shared) -> Result<(Self, Clock)> {
+    fn begin(plan: Plan, feed: &mut FrameReceiver, shared: &'a Shared) -> Result<(Self, Clock)> {
         let mut early = Vec::new();
         let first = loop {
             match feed.next() {
@@ -125,9 +130,9 @@ impl<'a> Pump<'a> {
         let meta = Meta { viewport, scale: 1.0, started_at, lossy: false, rate: Some(plan.fps) };
         let recorder = Recorder::bounded(&plan.folder, meta, plan.bounds)?;
         recorder.write_picture(0.0, Some(picture))?;
-        shared.tally.lock().beats = 1;
+        shared.counts.lock().beats = 1;
         let mut pump = Self {
-            journal: Arc::new(Journal::new(recorder, plan.redactor.clone())),
+            event_log: Arc::new(EventLog::new(recorder, plan.redactor.clone())),
             plan,
             shared,
             zero,
@@ -146,7 +151,7 @@ impl<'a> Pump<'a> {
         instant.saturating_duration_since(self.zero).as_secs_f64()
     }
 
-    fn follow(mut self, feed: Feed) {
+    fn follow(mut self, feed: FrameReceiver) {
         let limit = self.plan.limit();
         let mut ending = None;
         for update in feed {
@@ -159,7 +164,7 @@ impl<'a> Pump<'a> {
                 Update::Frame(frame) => ending = self.beat(time, Some(frame)).err().map(News::Failed),
                 Update::Unchanged(_) => ending = self.beat(time, None).err().map(News::Failed),
                 Update::Dropped(count) => {
-                    self.shared.tally.lock().beats += count;
+                    self.shared.counts.lock().beats += count;
                     self.count_dropped(count);
                 }
                 Update::News(news @ (News::Closed | News::Failed(_))) => ending = Some(news),
@@ -173,20 +178,20 @@ impl<'a> Pump<'a> {
     }
 
     fn beat(&mut self, time: f64, frame: Option<Frame>) -> Result<()> {
-        self.shared.tally.lock().beats += 1;
+        self.shared.counts.lock().beats += 1;
         if frame.is_some_and(|frame| self.waiting.replace(frame).is_some()) {
             self.count_dropped(1);
         }
-        if self.waiting.is_none() || self.journal.recorder.has_room(time) {
+        if self.waiting.is_none() || self.event_log.recorder.has_room(time) {
             let picture = self.waiting.take().and_then(|frame| self.picture(time, frame));
-            self.journal.recorder.write_picture(time, picture)?;
+            self.event_log.recorder.write_picture(time, picture)?;
             if self.blinds.is_empty() {
                 self.catch_up(time);
             }
         }
         if time - self.ticked_at >= TICK_SECONDS {
             self.ticked_at = time;
-            self.journal.tick(time);
+            self.event_log.tick(time);
         }
         if time - self.drops_told_at >= DROPS_TOLD_EVERY {
             self.tell_drops(time);
@@ -207,20 +212,20 @@ impl<'a> Pump<'a> {
 
     fn catch_up(&mut self, time: f64) {
         if (time - self.current_at) * f64::from(self.plan.fps) >= BREAK_BEATS {
-            self.journal.write(self.current_at, EventKind::FilmBreak { end: time });
+            self.event_log.write(self.current_at, EventKind::FilmBreak { end: time });
         }
         self.current_at = time;
     }
 
     fn count_dropped(&mut self, count: u64) {
-        self.shared.tally.lock().dropped += count;
+        self.shared.counts.lock().dropped += count;
         self.drops_untold += count;
     }
 
     fn tell_drops(&mut self, time: f64) {
         self.drops_told_at = time;
         if let count @ 1.. = std::mem::take(&mut self.drops_untold) as usize {
-            self.journal.write(time, EventKind::Omitted { what: EventClass::Frames, count });
+            self.event_log.write(time, EventKind::Omitted { what: EventClass::Frames, count });
         }
     }
 
@@ -245,28 +250,28 @@ impl<'a> Pump<'a> {
             Some(message) => self.blinds.insert(cause, message.into()),
             None => self.blinds.remove(&cause),
         };
-        self.shared.tally.lock().doubt = self.blinds.values().next().cloned();
+        self.shared.counts.lock().doubt = self.blinds.values().next().cloned();
     }
 
     fn tell(&self, time: f64, message: &str) {
-        self.journal.write(time, EventKind::Window { message: message.into() });
-        let untold = &mut self.shared.tally.lock().untold;
+        self.event_log.write(time, EventKind::Window { message: message.into() });
+        let untold = &mut self.shared.counts.lock().untold;
         untold.push(format!("{message} (at {time:.1} s)"));
         untold.drain(..untold.len().saturating_sub(UNTOLD_LIMIT));
     }
 
     fn end(&mut self, time: f64, ending: Option<News>) {
         self.tell_drops(time);
-        self.journal.tick(time);
+        self.event_log.tick(time);
         if let Some(news) = &ending {
             self.hear(time, news);
         }
-        let mut tally = self.shared.tally.lock();
-        tally.ended_at = Some(time);
+        let mut counts = self.shared.counts.lock();
+        counts.ended_at = Some(time);
         match ending {
-            Some(News::Failed(error)) => tally.failure = Some(error),
+            Some(News::Failed(error)) => counts.failure = Some(error),
             None if time >= self.plan.limit() => {
-                tally.doubt = Some(format!("the recording reached its time limit of {time} s"));
+                counts.doubt = Some(format!("the recording reached its time limit of {time} s"));
             }
             _ => {}
         }

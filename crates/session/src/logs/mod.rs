@@ -21,9 +21,9 @@ use clickcast_model::{
 use parking_lot::Mutex;
 
 use self::tail::Followed;
-use crate::event_log::Journal;
+use crate::event_log::EventLog;
 
-pub const MOST_LOGS: usize = 8;
+pub const MAX_LOGS: usize = 8;
 const POLL: Duration = Duration::from_millis(25);
 /// For each log, and for its errors and its other lines apart, so that chatter cannot crowd out an error.
 const LINES_A_SECOND: usize = 100;
@@ -35,7 +35,7 @@ pub struct Following(Arc<Mutex<Reader>>);
 struct Reader {
     logs: Vec<(Followed, Allowance)>,
     pattern: Option<Pattern>,
-    journal: Weak<Journal>,
+    event_log: Weak<EventLog>,
     clock: Clock,
 }
 
@@ -46,8 +46,8 @@ struct Allowance {
 }
 
 fn open(options: &LogOptions) -> Result<(Vec<Followed>, Option<Pattern>)> {
-    if options.log.len() > MOST_LOGS {
-        return Err(Error::invalid(format!("at most {MOST_LOGS} logs can be followed")));
+    if options.log.len() > MAX_LOGS {
+        return Err(Error::invalid(format!("at most {MAX_LOGS} logs can be followed")));
     }
     if options.log.is_empty() && options.log_pattern.is_some() {
         return Err(Error::invalid("there is a log pattern, but no log").hint("Name the file with --log."));
@@ -62,10 +62,10 @@ pub fn check(options: &LogOptions) -> Result<()> {
 }
 
 /// From each log's present end.
-pub fn follow(options: &LogOptions, journal: Arc<Journal>, clock: Clock) -> Result<Following> {
+pub fn follow(options: &LogOptions, event_log: Arc<EventLog>, clock: Clock) -> Result<Following> {
     let (logs, pattern) = open(options)?;
     let logs = logs.into_iter().map(|log| (log, Allowance::new())).collect();
-    let reader = Arc::new(Mutex::new(Reader { logs, pattern, journal: Arc::downgrade(&journal), clock }));
+    let reader = Arc::new(Mutex::new(Reader { logs, pattern, event_log: Arc::downgrade(&event_log), clock }));
     let polled = Arc::downgrade(&reader);
     let poll = move || {
         while polled.upgrade().is_some_and(|reader| reader.lock().read(false)) {
@@ -105,10 +105,10 @@ impl Allowance {
     }
 
     /// Says how many lines were dropped, and forgets them.
-    fn report(&mut self, journal: &Journal, time: f64) {
+    fn report(&mut self, event_log: &EventLog, time: f64) {
         for (count, what) in self.counts.iter_mut().zip([EventClass::LogErrors, EventClass::LogLines]) {
             if *count > LINES_A_SECOND {
-                journal.write(time, EventKind::Omitted { what, count: *count - LINES_A_SECOND });
+                event_log.write(time, EventKind::Omitted { what, count: *count - LINES_A_SECOND });
                 *count = LINES_A_SECOND;
             }
         }
@@ -117,11 +117,11 @@ impl Allowance {
 
 impl Reader {
     fn read(&mut self, is_awaited: bool) -> bool {
-        let Some(journal) = self.journal.upgrade() else { return false };
+        let Some(event_log) = self.event_log.upgrade() else { return false };
         for (log, allowance) in &mut self.logs {
             let (now, arrived) = (self.clock.now(), SystemTime::now());
             if allowance.since.elapsed() >= Duration::from_secs(1) {
-                allowance.report(&journal, now);
+                allowance.report(&event_log, now);
                 *allowance = Allowance::new();
             }
             log.read(|file, raw| {
@@ -133,13 +133,15 @@ impl Reader {
                 if allowance.admits(level) {
                     let time = (now - line::age(&text, arrived)).max(0.0);
                     // Redacted before it is cut, or half of a secret would stay.
-                    let text =
-                        cut(&clickcast_model::secret::named::redact_log_line(&journal.redact(&text)), LINE_CHARACTERS);
-                    journal.write(time, EventKind::Log { file: file.into(), level, text });
+                    let text = cut(
+                        &clickcast_model::secret::named::redact_log_line(&event_log.redact(&text)),
+                        LINE_CHARACTERS,
+                    );
+                    event_log.write(time, EventKind::Log { file: file.into(), level, text });
                 }
             });
             if is_awaited {
-                allowance.report(&journal, now);
+                allowance.report(&event_log, now);
             }
         }
         true

@@ -23,8 +23,8 @@ use clickcast_report::{gates::weak_gate, titles::titles};
 
 use self::player::{Failure, Player, executions};
 use crate::{
-    Control,
-    artifacts::Production,
+    CallContext,
+    artifacts::ArtifactWriter,
     logs::{self, Following},
     plan::RunPlan,
     secrets,
@@ -38,20 +38,20 @@ pub use self::{
     scripted::{Played, Recorded, Scripted},
     suite::{SuiteOutcome, SuiteRequest, suite},
 };
-pub async fn run(plan: RunPlan, control: Control) -> Result<RunOutcome> {
-    run_in(None, plan, &control).await
+pub async fn run(plan: RunPlan, call_context: CallContext) -> Result<RunOutcome> {
+    run_in(None, plan, &call_context).await
 }
 
-async fn run_in(shared: Option<Arc<Browser>>, plan: RunPlan, control: &Control) -> Result<RunOutcome> {
+async fn run_in(shared: Option<Arc<Browser>>, plan: RunPlan, call_context: &CallContext) -> Result<RunOutcome> {
     let steps = plan.steps.clone();
-    let mut run = Run::open(shared, plan, control).await?;
-    run.play(&steps, control, |_| ()).await?;
-    Ok(run.finish(None, control).await?.0)
+    let mut run = Run::open(shared, plan, call_context).await?;
+    run.play(&steps, call_context, |_| ()).await?;
+    Ok(run.finish(None, call_context).await?.0)
 }
 
 struct Run {
     session: Session,
-    production: Production,
+    writer: ArtifactWriter,
     logs: Following,
     plan: RunPlan,
     began: Instant,
@@ -63,7 +63,7 @@ struct Run {
 
 impl Run {
     /// The plan's steps give the reel its title and length. They are not played yet.
-    async fn open(shared: Option<Arc<Browser>>, plan: RunPlan, control: &Control) -> Result<Self> {
+    async fn open(shared: Option<Arc<Browser>>, plan: RunPlan, call_context: &CallContext) -> Result<Self> {
         let began = Instant::now();
         let mut redactor = Redactor::new(plan.sidecar.redact_patterns.clone(), plan.sidecar.strip_query_strings);
         secrets::learn_from_variables(&mut redactor, &plan.variables);
@@ -71,67 +71,67 @@ impl Run {
         let (downloads, folder) = (beside(&plan.out, ".downloads"), plan.recording.clone());
         let options =
             SessionOptions { downloads, folder, shared, ..SessionOptions::new(plan.settings.clone(), redactor) };
-        let session = control.unless_cancelled(Session::start(options)).await?;
-        (control.notify)(Notice::Info { message: format!("driving {}", session.browser.version()) });
+        let session = call_context.unless_cancelled(Session::start(options)).await?;
+        (call_context.notify)(Notice::Info { message: format!("driving {}", session.browser.version()) });
 
         let first_url = plan
             .steps
             .iter()
             .find_map(|step| if let Action::Goto(goto) = &step.action { Some(&goto.url) } else { None });
-        let redact = |text: &String| session.journal.redact(text);
+        let redact = |text: &String| session.event_log.redact(text);
         let (title, subtitle) = titles(plan.name.as_ref().map(redact), first_url.map(redact));
         let steps = if plan.open_ended { 0 } else { executions(&plan.steps, 0).len() };
         let reel = ReelPlan { out: plan.out.clone(), settings: plan.settings.reel.clone(), steps, title, subtitle };
-        let mut production = Production::start(session.journal.recorder.follow(), reel, plan.sidecar.clone())?;
-        production.fail_on(&plan.fail_on);
+        let mut writer = ArtifactWriter::start(session.event_log.recorder.follow(), reel, plan.sidecar.clone())?;
+        writer.fail_on(&plan.fail_on);
         session.stills.iter().for_each(|stills| stills.ignore(&plan.ignore));
-        let logs = logs::follow(&plan.logs, session.journal.clone(), session.clock)?;
-        Ok(Self { session, production, logs, plan, began, steps: 0, failure: None })
+        let logs = logs::follow(&plan.logs, session.event_log.clone(), session.clock)?;
+        Ok(Self { session, writer, logs, plan, began, steps: 0, failure: None })
     }
 
     /// Gives the failure, if one of these steps failed.
     async fn play(
         &mut self,
         steps: &[Step],
-        control: &Control,
+        call_context: &CallContext,
         mut each: impl FnMut(&Executed),
     ) -> Result<Option<&Failure>> {
-        let Self { session, production, plan, .. } = self;
+        let Self { session, writer, plan, .. } = self;
         let mut warnings = Vec::new();
         let (dump_elements, gated) = (plan.sidecar.dump_elements, !plan.fail_on.is_empty());
-        let mut player = Player { session, control, dump_elements, gated, warnings: &mut warnings };
+        let mut player = Player { session, call_context, dump_elements, gated, warnings: &mut warnings };
         let record = |executed: &Executed| {
             each(executed);
-            production.add_executed(executed)
+            writer.add_executed(executed)
         };
         let failure = player.play(&executions(steps, self.steps), record).await?;
-        production.warnings.append(&mut warnings);
+        writer.warnings.append(&mut warnings);
         self.steps += steps.len();
         Ok(failure.map(|failure| &*self.failure.insert(failure)))
     }
 
     /// `trouble` is what stopped the run, if that was no step.
-    async fn finish(self, trouble: Option<String>, control: &Control) -> Result<(RunOutcome, Sidecar)> {
-        let Self { session, mut production, logs, plan, began, failure, .. } = self;
+    async fn finish(self, trouble: Option<String>, call_context: &CallContext) -> Result<(RunOutcome, Sidecar)> {
+        let Self { session, mut writer, logs, plan, began, failure, .. } = self;
         if !plan.fail_on.is_empty() && failure.is_none() && trouble.is_none() {
-            session.page.wait_for_gates(&control.cancel).await;
+            session.page.wait_for_gates(&call_context.cancel).await;
         }
         drop(logs);
-        (control.notify)(Notice::Rendering);
-        production.warnings.extend(session.stills.iter().filter(|_| failure.is_none()).flat_map(Stills::warnings));
-        production.warnings.extend(session.run_warnings());
-        let mut warnings = production.warnings.clone();
-        production.warnings.splice(..0, plan.warnings);
-        production.warnings.extend(failure.iter().map(|failure| format!("scenario failed at step {}", failure.index)));
-        let produced = production
+        (call_context.notify)(Notice::Rendering);
+        writer.warnings.extend(session.stills.iter().filter(|_| failure.is_none()).flat_map(Stills::warnings));
+        writer.warnings.extend(session.run_warnings());
+        let mut warnings = writer.warnings.clone();
+        writer.warnings.splice(..0, plan.warnings);
+        writer.warnings.extend(failure.iter().map(|failure| format!("scenario failed at step {}", failure.index)));
+        let artifacts = writer
             .wrap_up(&session, |sidecar, redactor| {
                 sidecar.errors.extend(trouble.iter().map(|trouble| redactor.text(trouble)));
                 Ok(())
             })
             .await?;
-        let outcome = produced.outcome(began);
-        warnings.extend(pending_warnings(&produced.sidecar));
-        warnings.extend(weak_gate(&plan.fail_on, &produced.sidecar));
+        let outcome = artifacts.outcome(began);
+        warnings.extend(pending_warnings(&artifacts.sidecar));
+        warnings.extend(weak_gate(&plan.fail_on, &artifacts.sidecar));
         // A failed step is the error, and the gates that failed with it are still worth knowing.
         warnings.extend(failure.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));
         let outcome = RunOutcome {
@@ -142,6 +142,6 @@ impl Run {
             warnings,
             ..outcome
         };
-        Ok((outcome, produced.sidecar))
+        Ok((outcome, artifacts.sidecar))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use clickcast_browser::{Manner, Progress};
+use clickcast_browser::{ActionOptions, Progress};
 use clickcast_model::{
     Error, Result,
     action::{Action, Expect},
@@ -11,7 +11,7 @@ use clickcast_model::{
 };
 
 use crate::{
-    Control,
+    CallContext,
     session::{Executed, Session},
 };
 
@@ -24,7 +24,7 @@ pub struct Failure {
 
 pub struct Player<'a> {
     pub session: &'a Session,
-    pub control: &'a Control,
+    pub call_context: &'a CallContext,
     pub dump_elements: bool,
     /// The run has a `--fail-on` gate.
     pub gated: bool,
@@ -51,7 +51,7 @@ impl Player<'_> {
         executions: &[(usize, &Step)],
         mut each: impl FnMut(&Executed) -> Result<()>,
     ) -> Result<Option<Failure>> {
-        let (page, notify) = (&self.session.page, &self.control.notify);
+        let (page, notify) = (&self.session.page, &self.call_context.notify);
         // One that is open already is answered by its own step.
         let answers_open = usize::from(page.has_dialog());
         self.prepare_answers(&executions[answers_open.min(executions.len())..]);
@@ -64,7 +64,7 @@ impl Player<'_> {
                 caption: self.session.caption(step),
             });
             if self.gated || last_never.is_some_and(|last| position < last) {
-                page.wait_before_leaving(&step.action, &self.control.cancel).await;
+                page.wait_before_leaving(&step.action, &self.call_context.cancel).await;
             }
             // A dialog stops the page, so its answer has to be ready before the step that raises it.
             // An answer that finds no dialog behind it is kept for the step after it.
@@ -80,16 +80,16 @@ impl Player<'_> {
                 answer_prepared = false;
             }
             let waiting = page.prepared_answers();
-            let manner = Manner {
+            let action_options = ActionOptions {
                 filmed: true,
                 absent_when_idle: step.optional
                     && step.timeout_ms.is_none()
                     && !matches!(step.action, Action::WaitFor(_)),
                 check_reaction: step.optional && matches!(step.action, Action::Click(_) | Action::Dblclick(_)),
                 answer_prepared,
-                ..Manner::default()
+                ..ActionOptions::default()
             };
-            let mut executed = self.session.execute(index, step, manner, &self.control.cancel).await?;
+            let mut executed = self.session.execute(index, step, action_options, &self.call_context.cancel).await?;
             let unused = kept_answers.saturating_sub(waiting.saturating_sub(page.prepared_answers()));
             if unused > 0 {
                 page.drop_answers(unused);
@@ -113,7 +113,7 @@ impl Player<'_> {
     }
 
     async fn explain(&self, step: &Step, Executed { record, error, events, .. }: &mut Executed) {
-        let notify = &self.control.notify;
+        let notify = &self.call_context.notify;
         for event in events {
             notify(Notice::Debug { message: serde_json::to_string(event).unwrap_or_default() });
         }
@@ -121,11 +121,11 @@ impl Player<'_> {
         notify(Notice::Info { message: format!("step {}: {status} in {:.0} ms", record.index, record.duration_ms) });
         let Some(error) = error else { return };
         if let (true, Some(target)) = (self.dump_elements, step.action.target()) {
-            let progress = Progress::new(Duration::from_secs(10), &self.control.cancel);
+            let progress = Progress::new(Duration::from_secs(10), &self.call_context.cancel);
             let Ok(list) = self.session.page.list_like(&target.to_string(), ELEMENTS_DUMPED, &progress).await else {
                 return;
             };
-            let list = self.session.journal.redact(&list);
+            let list = self.session.event_log.redact(&list);
             record.error = record.error.take().map(|said| format!("{said}\n{list}"));
             error.hint = Some(error.hint.take().map_or(list.clone(), |hint| format!("{hint}\n{list}")));
         }

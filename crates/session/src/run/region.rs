@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clickcast_browser::{Manner, Progress};
+use clickcast_browser::{ActionOptions, Progress};
 use clickcast_media::{
     Picture,
     output::{check_writable, write_file},
@@ -20,7 +20,7 @@ use serde::Deserialize;
 
 use super::player::{Player, executions};
 use crate::{
-    Control,
+    CallContext,
     session::{DEFAULT_TIMEOUT, Session},
     unrecorded::{self, Purpose},
 };
@@ -60,19 +60,24 @@ impl RegionRequest {
     }
 }
 
-pub async fn region(request: RunRegionRequest, control: Control) -> Result<()> {
+pub async fn region(request: RunRegionRequest, call_context: CallContext) -> Result<()> {
     request.steps.iter().try_for_each(check::step)?;
     request.region.is_jpeg()?;
     check_writable(Path::new(&request.region.out), false)?;
-    let settings = unrecorded::settings(&request.settings, &control)?;
-    unrecorded::with_session(settings, Purpose::Act, &control, async |session| {
+    let settings = unrecorded::settings(&request.settings, &call_context)?;
+    unrecorded::with_session(settings, Purpose::Act, &call_context, async |session| {
         let mut warnings = Vec::new();
-        let mut player =
-            Player { session, control: &control, dump_elements: false, gated: false, warnings: &mut warnings };
+        let mut player = Player {
+            session,
+            call_context: &call_context,
+            dump_elements: false,
+            gated: false,
+            warnings: &mut warnings,
+        };
         let played = player.play(&executions(&request.steps, 0), |_| Ok(())).await;
-        control.warn(&warnings);
+        call_context.warn(&warnings);
         match played? {
-            None => save_region(session, &request.region, &control).await,
+            None => save_region(session, &request.region, &call_context).await,
             Some(failure) => Err(failure.error),
         }
     })
@@ -80,15 +85,15 @@ pub async fn region(request: RunRegionRequest, control: Control) -> Result<()> {
 }
 
 /// The element is scrolled into view. What then lies outside the viewport is left out.
-pub async fn save_region(session: &Session, request: &RegionRequest, control: &Control) -> Result<()> {
+pub async fn save_region(session: &Session, request: &RegionRequest, call_context: &CallContext) -> Result<()> {
     let is_jpeg = request.is_jpeg()?;
-    let progress = Progress::new(DEFAULT_TIMEOUT, &control.cancel);
+    let progress = Progress::new(DEFAULT_TIMEOUT, &call_context.cancel);
     let reveal = Step::from(Action::Scroll(Scroll { to: Some(request.selector.clone().into()), ..Scroll::default() }));
     check::step(&reveal)?;
-    let manner = Manner { absent_when_idle: true, ..Manner::default() };
-    let revealed = session.page.perform(&reveal, manner, &progress).await;
+    let action_options = ActionOptions { absent_when_idle: true, ..ActionOptions::default() };
+    let revealed = session.page.perform(&reveal, action_options, &progress).await;
     if let Err(error) = revealed {
-        return Err(session.journal.redactor.lock().all(&error)?);
+        return Err(session.event_log.redactor.lock().all(&error)?);
     }
     let still = session.page.still(std::slice::from_ref(&request.selector), &progress).await?;
     let Some(&Rect { x, y, width, height }) = still.matches.iter().flatten().flatten().next() else {

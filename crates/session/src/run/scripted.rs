@@ -1,7 +1,7 @@
 //! A run whose steps come from a program.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_browser::{Manner, Progress};
+use clickcast_browser::{ActionOptions, Progress};
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Action, Answer, Dialog},
@@ -19,7 +19,7 @@ use super::{
     Run,
     region::{RegionRequest, save_region},
 };
-use crate::{Control, plan::plan_record, session::DEFAULT_TIMEOUT};
+use crate::{CallContext, plan::plan_record, session::DEFAULT_TIMEOUT};
 
 /// How the last of some steps went.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -45,50 +45,50 @@ fn ended() -> Error {
 }
 
 impl Scripted {
-    pub async fn open(request: RecordRequest, control: &Control) -> Result<(Self, Played)> {
+    pub async fn open(request: RecordRequest, call_context: &CallContext) -> Result<(Self, Played)> {
         let plan = plan_record(request)?;
-        control.warn(&plan.warnings);
+        call_context.warn(&plan.warnings);
         let (steps, open_ended) = (plan.steps.clone(), plan.open_ended);
-        let mut run = Run::open(None, plan, control).await?;
+        let mut run = Run::open(None, plan, call_context).await?;
         // What answers a question is not known until the program gives its next step.
         run.session.page.hold_dialogs(open_ended);
-        let played = play(&mut run, &steps, control).await?;
+        let played = play(&mut run, &steps, call_context).await?;
         Ok((Self(Mutex::new(Some(run))), played))
     }
 
-    pub async fn play(&self, step: Step, control: &Control) -> Result<Played> {
+    pub async fn play(&self, step: Step, call_context: &CallContext) -> Result<Played> {
         check::step(&step).map_err(|error| error.within(step.action.name()))?;
         let mut guard = self.0.lock().await;
         let run = guard.as_mut().ok_or_else(ended)?;
         if !matches!(step.action, Action::Dialog(_)) {
-            dismiss_unanswered(run, control).await?;
+            dismiss_unanswered(run, call_context).await?;
         }
-        play(run, &[step], control).await
+        play(run, &[step], call_context).await
     }
 
-    pub async fn save_region(&self, request: &RegionRequest, control: &Control) -> Result<()> {
+    pub async fn save_region(&self, request: &RegionRequest, call_context: &CallContext) -> Result<()> {
         let guard = self.0.lock().await;
         let run = guard.as_ref().ok_or_else(ended)?;
-        dismiss_unanswered(run, control).await?;
-        save_region(&run.session, request, control).await
+        dismiss_unanswered(run, call_context).await?;
+        save_region(&run.session, request, call_context).await
     }
 
     /// `trouble` is what the program threw.
-    pub async fn finish(&self, trouble: Option<String>, control: &Control) -> Result<Recorded> {
+    pub async fn finish(&self, trouble: Option<String>, call_context: &CallContext) -> Result<Recorded> {
         let run = self.0.lock().await.take().ok_or_else(ended)?;
         if !run.plan.fail_on.is_empty() {
             // If this fails, so does the gates' own wait, which says why.
-            dismiss_unanswered(&run, control).await.ok();
+            dismiss_unanswered(&run, call_context).await.ok();
         }
-        let (outcome, sidecar) = run.finish(trouble, control).await?;
+        let (outcome, sidecar) = run.finish(trouble, call_context).await?;
         Ok(Recorded { outcome, sidecar })
     }
 }
 
-async fn play(run: &mut Run, steps: &[Step], control: &Control) -> Result<Played> {
+async fn play(run: &mut Run, steps: &[Step], call_context: &CallContext) -> Result<Played> {
     let mut played = Played::default();
     let failure = run
-        .play(steps, control, |executed| {
+        .play(steps, call_context, |executed| {
             played.status = Some(executed.record.status);
             played.value =
                 executed.done.json.as_deref().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
@@ -99,12 +99,15 @@ async fn play(run: &mut Run, steps: &[Step], control: &Control) -> Result<Played
 }
 
 /// As in a scenario, a question that the next step does not answer is dismissed.
-async fn dismiss_unanswered(run: &Run, control: &Control) -> Result<()> {
-    let (page, progress) = (&run.session.page, Progress::new(DEFAULT_TIMEOUT, &control.cancel));
+async fn dismiss_unanswered(run: &Run, call_context: &CallContext) -> Result<()> {
+    let (page, progress) = (&run.session.page, Progress::new(DEFAULT_TIMEOUT, &call_context.cancel));
     let dismissal = Step::from(Action::Dialog(Dialog { answer: Answer::Dismiss, text: None }));
     page.hold_dialogs(false);
-    let dismissed =
-        if page.has_dialog() { page.perform(&dismissal, Manner::default(), &progress).await.map(drop) } else { Ok(()) };
+    let dismissed = if page.has_dialog() {
+        page.perform(&dismissal, ActionOptions::default(), &progress).await.map(drop)
+    } else {
+        Ok(())
+    };
     page.hold_dialogs(true);
     dismissed
 }

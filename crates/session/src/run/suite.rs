@@ -25,7 +25,7 @@ use tokio::{
 
 use super::{junit, run_in};
 use crate::{
-    Control,
+    CallContext,
     plan::{RunPlan, plan_run, plan_run_among_others, shared_folder},
 };
 
@@ -51,7 +51,7 @@ pub struct SuiteOutcome {
     pub wall_s: f64,
 }
 
-pub async fn suite(request: SuiteRequest, control: Control) -> Result<SuiteOutcome> {
+pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<SuiteOutcome> {
     let began = Instant::now();
     let workers = request.workers.unwrap_or(1);
     if !(1..=MAX_WORKERS).contains(&workers) {
@@ -66,7 +66,7 @@ pub async fn suite(request: SuiteRequest, control: Control) -> Result<SuiteOutco
     let junit = request.junit.map(PathBuf::from);
     junit.iter().try_for_each(|path| junit::check_target(path))?;
     check_apart(&plans, junit.as_deref())?;
-    plans.iter().for_each(|(_, plan)| control.warn(&plan.warnings));
+    plans.iter().for_each(|(_, plan)| call_context.warn(&plan.warnings));
 
     let browsers = Arc::new(Browsers::default());
     let alone = plans.len() == 1;
@@ -74,16 +74,16 @@ pub async fn suite(request: SuiteRequest, control: Control) -> Result<SuiteOutco
         && plans.iter().all(|(_, plan)| plan.settings.launch.engine == first.settings.launch.engine)
     {
         // With no browser, every scenario would fail in the same words.
-        control.unless_cancelled(browsers.lend(&first.settings)).await?;
+        call_context.unless_cancelled(browsers.lend(&first.settings)).await?;
     }
     let (turns, mut running) = (Arc::new(Semaphore::new(workers)), Vec::new());
     for (scenario, plan) in plans {
         let turn = turns.clone().acquire_owned().await.map_err(Error::internal)?;
-        let (browsers, control) = ((!alone).then(|| browsers.clone()), control.clone());
+        let (browsers, call_context) = ((!alone).then(|| browsers.clone()), call_context.clone());
         // Finishing a reel blocks, so each run has a thread.
         running.push(task::spawn_blocking(move || {
-            let result = Handle::current().block_on(run_one(scenario, plan, browsers.as_deref(), &control));
-            (control.notify)(Notice::Ran { result: Box::new(result.clone()) });
+            let result = Handle::current().block_on(run_one(scenario, plan, browsers.as_deref(), &call_context));
+            (call_context.notify)(Notice::Ran { result: Box::new(result.clone()) });
             drop(turn);
             result
         }));
@@ -100,14 +100,19 @@ pub async fn suite(request: SuiteRequest, control: Control) -> Result<SuiteOutco
     Ok(SuiteOutcome { ok: results.iter().all(|result| result.error.is_none()), results, wall_s })
 }
 
-async fn run_one(scenario: String, plan: RunPlan, browsers: Option<&Browsers>, control: &Control) -> ScenarioResult {
+async fn run_one(
+    scenario: String,
+    plan: RunPlan,
+    browsers: Option<&Browsers>,
+    call_context: &CallContext,
+) -> ScenarioResult {
     let name = plan.name.clone();
     let running = async {
         let shared = match browsers {
-            Some(browsers) => Some(control.unless_cancelled(browsers.lend(&plan.settings)).await?),
+            Some(browsers) => Some(call_context.unless_cancelled(browsers.lend(&plan.settings)).await?),
             None => None,
         };
-        run_in(shared, plan, control).await
+        run_in(shared, plan, call_context).await
     };
     match running.await {
         Ok(outcome) => ScenarioResult { scenario, name, error: outcome.error.clone(), outcome: Some(outcome) },

@@ -14,10 +14,10 @@ use clickcast_model::{
 };
 use clickcast_report::{gates::weak_gate, titles::titles};
 
-use super::{findings::Findings, limits::Limits, walk::Walk};
+use super::{findings::TourResults, limits::Limits, walk::Walk};
 use crate::{
-    Control,
-    artifacts::Production,
+    CallContext,
+    artifacts::ArtifactWriter,
     plan::{plan_output, plan_settings, plan_sidecar},
     run::pending_warnings,
     session::{Session, SessionOptions},
@@ -25,7 +25,7 @@ use crate::{
 
 const SHORT_REEL_FRAMES: u64 = 20;
 
-pub async fn auto(request: AutoRequest, control: Control) -> Result<AutoOutcome> {
+pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<AutoOutcome> {
     let began = Instant::now();
     let limits = Limits::new(&request.url, &request.tour, 5, Traversal::Dfs)?;
     let (options, mut warnings) = (plan_sidecar(request.sidecar)?, Vec::new());
@@ -33,30 +33,30 @@ pub async fn auto(request: AutoRequest, control: Control) -> Result<AutoOutcome>
     let mut settings = plan_settings(&layers)?;
     let asked = request.out.as_deref().map(|out| (out, Source::Flag));
     let out = plan_output(asked, &layers, &mut settings, &options, None, &mut warnings)?;
-    control.warn(&warnings);
+    call_context.warn(&warnings);
 
     let mut redactor = Redactor::new(options.redact_patterns.clone(), options.strip_query_strings);
     redactor.learn_from_url(&request.url);
     let downloads = beside(&out, ".downloads");
     let session =
         Session::start(SessionOptions { guarded: true, downloads, ..SessionOptions::new(settings, redactor) });
-    let session = control.unless_cancelled(session).await?;
-    let mut walk = Walk::new(&session, &limits, &control, true, limits.clicks.max(1));
+    let session = call_context.unless_cancelled(session).await?;
+    let mut walk = Walk::new(&session, &limits, &call_context, true, limits.clicks.max(1));
     let opened = walk.begin().await;
-    let redact = |text: &String| session.journal.redact(text);
+    let redact = |text: &String| session.event_log.redact(text);
     let (title, subtitle) = titles(opened.as_ref().ok().map(redact), Some(redact(&request.url)));
     let plan = ReelPlan { out, settings: session.settings.reel.clone(), steps: 0, title, subtitle };
-    let mut production = Production::start(session.journal.recorder.follow(), plan, options)?;
-    production.fail_on(&request.fail_on);
-    walk.record_into(&mut production)?;
+    let mut writer = ArtifactWriter::start(session.event_log.recorder.follow(), plan, options)?;
+    writer.fail_on(&request.fail_on);
+    walk.record_into(&mut writer)?;
     let error = if opened.is_ok() { walk.run().await.err() } else { opened.err() };
     let mut found = walk.found;
     found.warnings.extend(session.run_warnings());
 
-    (control.notify)(Notice::Rendering);
-    production.warnings.extend(found.warnings.iter().chain(error.iter().map(|error| &error.message)).cloned());
+    (call_context.notify)(Notice::Rendering);
+    writer.warnings.extend(found.warnings.iter().chain(error.iter().map(|error| &error.message)).cloned());
     let mut notes = TourNotes::default();
-    let produced = production
+    let artifacts = writer
         .wrap_up(&session, |sidecar, redactor| {
             sidecar.url = Some(redactor.text(&request.url));
             sidecar.discovered_elements = redactor.all(&discovered(&found)?)?;
@@ -67,12 +67,12 @@ pub async fn auto(request: AutoRequest, control: Control) -> Result<AutoOutcome>
             Ok(())
         })
         .await?;
-    let outcome = produced.outcome(began);
-    found.warnings.extend(pending_warnings(&produced.sidecar));
-    found.warnings.extend(weak_gate(&request.fail_on, &produced.sidecar));
+    let outcome = artifacts.outcome(began);
+    found.warnings.extend(pending_warnings(&artifacts.sidecar));
+    found.warnings.extend(weak_gate(&request.fail_on, &artifacts.sidecar));
     // What ended the tour is the error, and the gates that failed with it are still worth knowing.
     found.warnings.extend(error.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));
-    let error = error.map(|error| session.journal.redactor.lock().all(&error)).transpose()?;
+    let error = error.map(|error| session.event_log.redactor.lock().all(&error)).transpose()?;
     let run = RunOutcome {
         ok: error.is_none() && outcome.ok,
         cancelled: error.as_ref().is_some_and(|error: &Error| error.code == ErrorCode::Cancelled),
@@ -85,7 +85,7 @@ pub async fn auto(request: AutoRequest, control: Control) -> Result<AutoOutcome>
 }
 
 /// The start page's, in the narrower shape that a sidecar allows.
-fn discovered(found: &Findings) -> Result<Vec<serde_json::Value>> {
+fn discovered(found: &TourResults) -> Result<Vec<serde_json::Value>> {
     let narrow = |mut element: clickcast_model::tour::DiscoveredElement| {
         element.accessibility.iter_mut().for_each(|accessibility| accessibility.repeated = None);
         serde_json::to_value(element).map_err(Error::internal)
@@ -94,7 +94,7 @@ fn discovered(found: &Findings) -> Result<Vec<serde_json::Value>> {
 }
 
 /// Going back, or on to the next page in the queue, is no way through the site.
-fn with_true_edges(graph: Graph, found: &Findings, redactor: &Redactor) -> Graph {
+fn with_true_edges(graph: Graph, found: &TourResults, redactor: &Redactor) -> Graph {
     let node = |url: &url::Url| {
         graph.nodes.iter().find(|node| node.url == redactor.text(url.as_str())).map(|node| node.id.clone())
     };
@@ -106,7 +106,7 @@ fn with_true_edges(graph: Graph, found: &Findings, redactor: &Redactor) -> Graph
     Graph { edges: edges.collect(), ..graph }
 }
 
-fn advisories(sidecar: &Sidecar, found: &Findings) -> Vec<Advisory> {
+fn advisories(sidecar: &Sidecar, found: &TourResults) -> Vec<Advisory> {
     let advise = |id: &str, message: String| Advisory { id: id.into(), message };
     let clicks: usize = found.visits.iter().map(|visit| visit.clicks).sum();
     let navigations = found.moves.iter().filter(|made| made.addresses.0 != made.addresses.1).count();

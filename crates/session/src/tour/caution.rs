@@ -6,7 +6,7 @@ use clickcast_browser::{Control, Details, has_nonce, is_article, label_is_comman
 use regex::Regex;
 use url::Url;
 
-use super::sight::page_address;
+use super::snapshot::page_address;
 
 /// Longer names are headlines and descriptions, in which such words mean nothing.
 const COMMAND_WORDS: usize = 5;

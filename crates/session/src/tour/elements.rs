@@ -6,20 +6,20 @@ use clickcast_model::{
     tour::{DiscoveredElement, ElementsRequest},
 };
 
-use super::sight::Sight;
+use super::snapshot::PageSnapshot;
 use crate::{
-    Control,
+    CallContext,
     session::{DEFAULT_TIMEOUT, Session},
     unrecorded::{self, Purpose},
 };
 
-pub async fn open(session: &Session, url: &str, control: &Control) -> Result<(Sight, Progress)> {
+pub async fn open(session: &Session, url: &str, control: &CallContext) -> Result<(PageSnapshot, Progress)> {
     unrecorded::open(session, url, None, control).await?;
     let progress = Progress::new(DEFAULT_TIMEOUT, &control.cancel);
-    Ok((Sight::take(session, &progress).await?, progress))
+    Ok((PageSnapshot::take(session, &progress).await?, progress))
 }
 
-pub async fn elements(request: ElementsRequest, control: Control) -> Result<Vec<DiscoveredElement>> {
+pub async fn elements(request: ElementsRequest, control: CallContext) -> Result<Vec<DiscoveredElement>> {
     check::url(&request.url)?;
     check::option("limit", request.limit.map(|limit| limit as f64), 1, 10_000)?;
     unrecorded::with_session(
@@ -27,9 +27,9 @@ pub async fn elements(request: ElementsRequest, control: Control) -> Result<Vec<
         Purpose::Act,
         &control,
         async |session| {
-            let (sight, progress) = open(session, &request.url, &control).await?;
-            let elements = sight.elements(request.limit.unwrap_or(20), session, &progress).await?;
-            session.journal.redactor.lock().all(&elements)
+            let (snapshot, progress) = open(session, &request.url, &control).await?;
+            let elements = snapshot.elements(request.limit.unwrap_or(20), session, &progress).await?;
+            session.event_log.redactor.lock().all(&elements)
         },
     )
     .await

@@ -10,18 +10,18 @@ use clickcast_model::{
 };
 
 use super::{
-    findings::{Findings, State, Visit},
+    findings::{State, TourResults, Visit},
     limits::Limits,
     walk::Walk,
 };
-use crate::Control;
+use crate::CallContext;
 use crate::unrecorded::{self, Purpose};
 
 fn id(state: usize) -> String {
     format!("n{}", state + 1)
 }
 
-pub async fn explore(request: ExploreRequest, control: Control) -> Result<ExploreOutcome> {
+pub async fn explore(request: ExploreRequest, call_context: CallContext) -> Result<ExploreOutcome> {
     let began = Instant::now();
     let limits = Limits::new(&request.url, &request.tour, 10, Traversal::Bfs)?;
     let out = request.out.clone().unwrap_or("explore.json".into());
@@ -33,16 +33,16 @@ pub async fn explore(request: ExploreRequest, control: Control) -> Result<Explor
         return Err(Error::invalid("the map and its Mermaid cannot go to the same file"));
     }
     let (mut found, redactor) = unrecorded::with_session(
-        unrecorded::settings(&request.settings, &control)?,
+        unrecorded::settings(&request.settings, &call_context)?,
         Purpose::Tour,
-        &control,
+        &call_context,
         async |session| {
-            let mut walk = Walk::new(session, &limits, &control, false, request.per_page.unwrap_or(10));
+            let mut walk = Walk::new(session, &limits, &call_context, false, request.per_page.unwrap_or(10));
             walk.begin().await?;
             match walk.run().await {
                 // What was found before Ctrl-C is still a map.
                 Err(error) if error.code != ErrorCode::Cancelled => Err(error),
-                _ => Ok((walk.found, session.journal.redactor.lock().clone())),
+                _ => Ok((walk.found, session.event_log.redactor.lock().clone())),
             }
         },
     )
@@ -83,7 +83,7 @@ pub async fn explore(request: ExploreRequest, control: Control) -> Result<Explor
     Ok(ExploreOutcome { out, map, warnings: found.warnings })
 }
 
-fn graph(found: &Findings) -> Graph {
+fn graph(found: &TourResults) -> Graph {
     let node = |(position, state): (usize, &State)| {
         let visit = found.visits.iter().position(|visit| visit.page == state.page).unwrap_or(found.visits.len());
         Node {
@@ -108,7 +108,7 @@ fn graph(found: &Findings) -> Graph {
     Graph { nodes: found.states.iter().enumerate().map(node).collect(), edges: edges.collect() }
 }
 
-fn mermaid(found: &Findings, redact: impl Fn(&str) -> String) -> String {
+fn mermaid(found: &TourResults, redact: impl Fn(&str) -> String) -> String {
     // Anything that could mean something to Mermaid, or to the HTML that it makes, is spelt as its number.
     let say = |text: &str| -> String {
         let spell = |letter: char| {

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use clickcast_model::tour::{DiscoveredElement, Restraint};
+use clickcast_model::tour::{DiscoveredElement, Skipped};
 use url::Url;
 
 use super::{
     caution::destination,
-    sight::{Seen, page_address, without_digits},
+    snapshot::{Candidate, page_address, without_digits},
 };
 
 /// What makes two controls the same one to click, on this page or another.
@@ -51,17 +51,17 @@ pub struct Visit {
 
 /// What a tour found.
 #[derive(Default)]
-pub struct Findings {
+pub struct TourResults {
     pub states: Vec<State>,
     pub moves: Vec<Move>,
     pub visits: Vec<Visit>,
     /// By page.
     pub elements: HashMap<usize, Vec<DiscoveredElement>>,
-    pub restraint: Restraint,
+    pub restraint: Skipped,
     pub warnings: Vec<String>,
 }
 
-pub fn key_of(seen: &Seen, page: &Url) -> Key {
+pub fn key_of(seen: &Candidate, page: &Url) -> Key {
     // A link to a fragment of its own page may open a tab or a dialog, as a button would.
     let stays = |url: &Url| {
         page_address(url) == page_address(page)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clickcast_browser::Manner;
+use clickcast_browser::ActionOptions;
 use clickcast_media::output::{check_writable, write_file};
 use clickcast_model::{
     Error, Result,
@@ -19,10 +19,10 @@ use serde_json::Value;
 use super::{
     caution::{destination, objection},
     elements::open,
-    sight::{Seen, page_address},
+    snapshot::{Candidate, page_address},
 };
 use crate::{
-    Control,
+    CallContext,
     session::Session,
     unrecorded::{self, Purpose},
 };
@@ -36,7 +36,7 @@ fn quoted(text: &str) -> Value {
 }
 
 /// Gives the path that was written.
-pub async fn init(request: InitRequest, control: Control) -> Result<String> {
+pub async fn init(request: InitRequest, control: CallContext) -> Result<String> {
     let path = request.path.as_deref().unwrap_or("tour.yml");
     let url = request.url.as_deref().unwrap_or("https://example.com");
     check::url(url)?;
@@ -69,18 +69,18 @@ pub async fn init(request: InitRequest, control: Control) -> Result<String> {
     Ok(path.into())
 }
 
-async fn clicks(session: &Session, url: &str, control: &Control) -> Result<Vec<String>> {
-    let (sight, progress) = open(session, url, control).await?;
-    let leaves = |seen: &Seen| {
-        destination(&seen.details, &sight.url).is_some_and(|to| page_address(&to) != page_address(&sight.url))
+async fn clicks(session: &Session, url: &str, control: &CallContext) -> Result<Vec<String>> {
+    let (snapshot, progress) = open(session, url, control).await?;
+    let leaves = |seen: &Candidate| {
+        destination(&seen.details, &snapshot.url).is_some_and(|to| page_address(&to) != page_address(&snapshot.url))
     };
-    let mut chosen: Vec<&Seen> = Vec::new();
-    let is_safe = |seen: &&Seen| {
+    let mut chosen: Vec<&Candidate> = Vec::new();
+    let is_safe = |seen: &&Candidate| {
         seen.is_clickable()
             && seen.control.name.chars().any(char::is_alphabetic)
-            && objection(&seen.control, &seen.details, &sight.url, false).is_none()
+            && objection(&seen.control, &seen.details, &snapshot.url, false).is_none()
     };
-    for seen in sight.controls.iter().filter(is_safe) {
+    for seen in snapshot.controls.iter().filter(is_safe) {
         if chosen.len() < 2 * CLICKS && chosen.iter().all(|other| other.label() != seen.label()) {
             chosen.push(seen);
         }
@@ -89,13 +89,13 @@ async fn clicks(session: &Session, url: &str, control: &Control) -> Result<Vec<S
     for seen in chosen {
         clicks.push((seen, seen.selector(session, &progress).await?));
     }
-    let is_secret = |text: &str| session.journal.redact(text) != text;
+    let is_secret = |text: &str| session.event_log.redact(text) != text;
     let mut harmless = Vec::new();
     for (seen, selector) in clicks
         .into_iter()
         .filter(|(seen, selector)| !selector.contains("{{") && !is_secret(selector) && !is_secret(&seen.label()))
     {
-        if harmless.len() < CLICKS && is_harmless(session, &selector, &sight.url, control).await? {
+        if harmless.len() < CLICKS && is_harmless(session, &selector, &snapshot.url, control).await? {
             harmless.push((seen, selector));
         }
     }
@@ -114,14 +114,14 @@ async fn clicks(session: &Session, url: &str, control: &Control) -> Result<Vec<S
 }
 
 /// A scenario runs unguarded, so each click is tried under the guard first.
-async fn is_harmless(session: &Session, selector: &str, page: &url::Url, control: &Control) -> Result<bool> {
+async fn is_harmless(session: &Session, selector: &str, page: &url::Url, control: &CallContext) -> Result<bool> {
     let (_, progress) = open(session, page.as_str(), control).await?;
     session.page.guard(page, false, &progress).await?;
     let click = Action::Click(Click { selector: selector.to_owned().into(), button: Button::Left });
     let step = Step { timeout_ms: Some(TRIAL_TIMEOUT_MS), ..click.into() };
     // What the page sent while it loaded is not the click's doing.
-    session.journal.take_recent();
-    let tried = session.execute(0, &step, Manner::default(), &control.cancel).await?;
+    session.event_log.take_recent();
+    let tried = session.execute(0, &step, ActionOptions::default(), &control.cancel).await?;
     session.page.close_popups().await;
     let is_alarming = |event: &Event| {
         matches!(event.kind, EventKind::Blocked { .. } | EventKind::Dialog { .. } | EventKind::Popup { .. })

@@ -8,7 +8,7 @@ use clickcast_model::{
 };
 use url::Url;
 
-const MOST: i64 = 10_000;
+const MAX_COUNT: i64 = 10_000;
 
 #[derive(Debug, Clone)]
 pub struct Limits {
@@ -25,10 +25,10 @@ pub struct Limits {
 
 fn count(name: &str, given: Option<i64>, default: i64, least: i64) -> Result<usize> {
     let count = given.unwrap_or(default);
-    (least..=MOST)
+    (least..=MAX_COUNT)
         .contains(&count)
         .then_some(count as usize)
-        .ok_or_else(|| Error::invalid(format!("--{name} must be from {least} to {MOST}")))
+        .ok_or_else(|| Error::invalid(format!("--{name} must be from {least} to {MAX_COUNT}")))
 }
 
 fn seconds(name: &str, given: Option<f64>, default: f64) -> Result<f64> {

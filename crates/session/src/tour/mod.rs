@@ -7,7 +7,7 @@ mod explore;
 mod findings;
 mod init;
 mod limits;
-mod sight;
+mod snapshot;
 mod walk;
 
 pub use auto::auto;

@@ -16,7 +16,7 @@ use super::{
     inject,
     listen::Fault,
 };
-use crate::{downloads::keep, watch::cut, webdriver::seal::random_word};
+use crate::{downloads::keep, tracker::cut, webdriver::seal::random_word};
 
 /// A browser shows these, and downloads the rest.
 const SHOWN_TYPES: &[&str] =
@@ -41,7 +41,7 @@ impl Shared {
     fn script_element(&self, seed: &str, nonce: &str) -> Result<String, Fault> {
         Ok(format!(
             r#"<script data-clickcast nonce="{nonce}">{seed};{}</script>"#,
-            self.seals.script(self.watch.all_covers())?
+            self.seals.script(self.tracker.all_covers())?
         ))
     }
 
@@ -69,7 +69,7 @@ impl Shared {
             return Ok(whole(StatusCode::NO_CONTENT, String::new()));
         }
         if let Some(name) = download_name(&followed.url, &head) {
-            self.watch.download_started(&followed.id, &cut(followed.url.to_string()), &name);
+            self.tracker.download_started(&followed.id, &cut(followed.url.to_string()), &name);
             followed.navigation_is(Navigation::Fruitless);
             tokio::spawn(download(followed, response, name));
             return Ok(whole(StatusCode::NO_CONTENT, String::new()));
@@ -110,9 +110,9 @@ async fn download(followed: Followed, mut response: reqwest::Response, name: Str
         while let Some(chunk) = response.chunk().await? {
             file.write_all(&chunk)?;
         }
-        let (watch, kept) = (shared.watch.clone(), shared.downloads.kept.clone());
-        Ok::<_, Fault>(tokio::task::spawn_blocking(move || keep(&watch, &staged, &kept, &name)).await?)
+        let (tracker, kept) = (shared.tracker.clone(), shared.downloads.kept.clone());
+        Ok::<_, Fault>(tokio::task::spawn_blocking(move || keep(&tracker, &staged, &kept, &name)).await?)
     };
     let path = saving.await.ok().flatten().map(|path| path.display().to_string());
-    shared.watch.download_ended(id, path.is_some(), path);
+    shared.tracker.download_ended(id, path.is_some(), path);
 }

@@ -19,7 +19,7 @@ use url::Url;
 use super::{Navigation, Shared, listen::Fault};
 use crate::{
     guard::Outgoing,
-    watch::{Started, State, cut},
+    tracker::{Started, State, cut},
 };
 
 pub type Reply = Response<UnsyncBoxBody<Bytes, Fault>>;
@@ -57,7 +57,7 @@ fn destination(headers: &HeaderMap) -> &str {
     }
 }
 
-/// A request that the `Watch` is following. It ends when this is dropped.
+/// A request that the `PageTracker` is following. It ends when this is dropped.
 pub struct Followed {
     pub shared: Arc<Shared>,
     pub id: String,
@@ -79,15 +79,15 @@ impl Followed {
             || (url.path() == "/favicon.ico" && !is_document);
         let is_reported = !browsers_own && destination != "websocket";
         if destination.ends_with("worker") {
-            shared.watch.caveat("WebKit does not report what the page's workers write to the console", None);
+            shared.tracker.caveat("WebKit does not report what the page's workers write to the console", None);
         }
         if navigates_tab {
             shared.traffic.lock().navigation = Some((id.clone(), Navigation::Asked));
         }
         if is_reported {
             let resource = if is_document { "document" } else { destination }.to_owned();
-            let frame = shared.watch.read(State::tab_in_use).filter(|_| navigates_tab);
-            shared.watch.request_started(
+            let frame = shared.tracker.read(State::tab_in_use).filter(|_| navigates_tab);
+            shared.tracker.request_started(
                 &id,
                 Started { method: method.to_string(), url: cut(url.to_string()), resource, frame },
             );
@@ -108,7 +108,7 @@ impl Followed {
     fn log_failure(&self, why: &str) {
         if self.is_reported {
             let (text, url) = (format!("Failed to load resource: {why}"), Some(cut(self.url.to_string())));
-            self.shared.watch.emit(EventKind::Console { level: ConsoleLevel::Error, text, url });
+            self.shared.tracker.emit(EventKind::Console { level: ConsoleLevel::Error, text, url });
         }
     }
 
@@ -138,7 +138,7 @@ impl Drop for Followed {
             traffic.navigation = Some((self.id.clone(), Navigation::Fruitless));
         }
         drop(traffic);
-        self.shared.watch.request_ended(&self.id, self.error.as_deref().filter(|_| !is_left), false);
+        self.shared.tracker.request_ended(&self.id, self.error.as_deref().filter(|_| !is_left), false);
     }
 }
 
@@ -177,7 +177,7 @@ impl Shared {
         };
         let status = response.status();
         followed.error = None;
-        self.watch.request_answered(&followed.id, status.as_u16());
+        self.tracker.request_answered(&followed.id, status.as_u16());
         if status.as_u16() >= 400 {
             // The page will not use it, which the other engines report as a failure too.
             followed.error = followed.is_code.then(|| ABORTED.into());
@@ -217,7 +217,7 @@ impl Shared {
             let outgoing = Outgoing { method, url, body: &String::from_utf8_lossy(&bytes), navigates_tab };
             let objection = self.rules.guard.lock().objection(&outgoing);
             if let Some(why) = objection {
-                self.watch.blocked(method, &cut(url.into()), why);
+                self.tracker.blocked(method, &cut(url.into()), why);
                 return Ok(None);
             }
             bytes.into()

@@ -20,7 +20,7 @@ use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::seal::{Seals, random_word};
-use crate::{rules::Rules, watch::Watch};
+use crate::{rules::Rules, tracker::PageTracker};
 
 /// A document that has been answered and has not appeared after this long went to no tab.
 const APPEARS_WITHIN: Duration = Duration::from_secs(1);
@@ -32,7 +32,7 @@ pub struct Relay {
 }
 
 struct Shared {
-    watch: Arc<Watch>,
+    tracker: Arc<PageTracker>,
     rules: Arc<Rules>,
     upstream: upstream::Upstream,
     tls: tokio_rustls::TlsAcceptor,
@@ -104,7 +104,7 @@ impl Traffic {
 impl Relay {
     pub async fn start(
         settings: &ContextSettings,
-        watch: &Arc<Watch>,
+        tracker: &Arc<PageTracker>,
         rules: &Arc<Rules>,
         downloads: Downloads,
         seals: Seals,
@@ -112,7 +112,7 @@ impl Relay {
         let listener = TcpListener::bind(("127.0.0.1", 0)).await.map_err(Error::internal)?;
         let port = listener.local_addr().map_err(Error::internal)?.port();
         let shared = Arc::new(Shared {
-            watch: watch.clone(),
+            tracker: tracker.clone(),
             rules: rules.clone(),
             upstream: upstream::Upstream::new(settings),
             tls: listen::tls_acceptor().map_err(Error::internal)?,

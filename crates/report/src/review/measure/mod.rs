@@ -22,7 +22,7 @@ use super::{Judgement, Measurement, Severity, checklist::Measure, findings::whol
 use crate::evidence::{Exhibit, motion::finding_row};
 
 const KEYFRAMES: usize = 12;
-const MOST_DETAILS: usize = 4;
+const MAX_DETAILS: usize = 4;
 /// Slower footage can miss a flicker altogether.
 const FLICKER_RATE: f64 = 20.0;
 /// Seconds for which a control may look pressed.
@@ -83,8 +83,8 @@ impl<'a> Readings<'a> {
             Measure::Fluidity => self.fluidity(),
             Measure::Reaction => self.reaction(),
         };
-        if details.len() > MOST_DETAILS {
-            let more = details.split_off(MOST_DETAILS).len();
+        if details.len() > MAX_DETAILS {
+            let more = details.split_off(MAX_DETAILS).len();
             details.push(format!("and {more} more"));
         }
         let exhibit = show.map(|show| self.picture(show)).transpose()?;

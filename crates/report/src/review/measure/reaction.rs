@@ -2,7 +2,7 @@
 
 use clickcast_media::{
     analysis::is_feedback,
-    motion::{PATIENCE, Reaction},
+    motion::{Reaction, TIMEOUT},
     present::seconds,
 };
 use clickcast_model::{
@@ -97,7 +97,7 @@ impl Readings<'_> {
 
     /// A change after the next step has begun may be that step's.
     fn watched_until(&self, input: &Event) -> f64 {
-        let latest = (input.time + PATIENCE).min(self.analysis.end);
+        let latest = (input.time + TIMEOUT).min(self.analysis.end);
         let next = self.events(input.time, latest).find(|event| event.time > input.time && self.is_acting(event));
         next.map_or(latest, |step| step.time)
     }

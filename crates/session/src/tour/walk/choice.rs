@@ -7,7 +7,7 @@ use super::Walk;
 use crate::tour::{
     caution::objection,
     findings::{Key, key_of},
-    sight::{Seen, Sight, page_address},
+    snapshot::{Candidate, PageSnapshot, page_address},
 };
 
 /// Of more like controls than this, only a few are clicked.
@@ -15,19 +15,19 @@ const LARGE_FAMILY: usize = 6;
 const CLICKS_PER_FAMILY: usize = 2;
 
 /// Buttons that look alike do different things, unless they begin with the same verb.
-fn family_of(seen: &Seen) -> String {
+fn family_of(seen: &Candidate) -> String {
     let verb = seen.control.name.split_whitespace().next().filter(|_| seen.control.role == "button");
     format!("{} {}", seen.details.family, verb.unwrap_or_default())
 }
 
 impl Walk<'_> {
-    fn objection(&self, seen: &Seen, page: &Url) -> Option<&'static str> {
+    fn objection(&self, seen: &Candidate, page: &Url) -> Option<&'static str> {
         objection(&seen.control, &seen.details, page, self.limits.allow_destructive)
             .or_else(|| self.is_like_redirected_link(seen, page).then_some("a like link only redirected back"))
     }
 
     /// Whether the control is unsafe. If so, it is listed as left alone.
-    pub(super) fn leave_alone_if_unsafe(&mut self, seen: &Seen, page: &Url) -> bool {
+    pub(super) fn leave_alone_if_unsafe(&mut self, seen: &Candidate, page: &Url) -> bool {
         let Some(why) = self.objection(seen, page) else { return false };
         // The link that was the first to redirect back is not clicked again, but it was not left alone either.
         if self.used.contains(&key_of(seen, page)) && self.is_like_redirected_link(seen, page) {
@@ -44,21 +44,21 @@ impl Walk<'_> {
     pub(super) fn candidates(
         &mut self,
         state: usize,
-        sight: &Sight,
+        snapshot: &PageSnapshot,
         is_new: impl Fn(&Key) -> bool,
     ) -> Vec<(usize, Key)> {
         let (filmed, mut chosen) = (self.filmed, Vec::new());
-        for seen in sight.controls.iter().filter(|seen| seen.is_clickable()) {
-            let key = key_of(seen, &sight.url);
+        for seen in snapshot.controls.iter().filter(|seen| seen.is_clickable()) {
+            let key = key_of(seen, &snapshot.url);
             if !is_new(&key) || chosen.contains(&(state, key.clone())) {
                 continue;
             }
-            if self.leave_alone_if_unsafe(seen, &sight.url) {
+            if self.leave_alone_if_unsafe(seen, &snapshot.url) {
                 continue;
             }
             let is_link = matches!(key, Key::Link(_));
             match &key {
-                Key::Link(url) if *url == page_address(&sight.url) => continue,
+                Key::Link(url) if *url == page_address(&snapshot.url) => continue,
                 Key::Link(url) if self.page_at(url).is_some() => {
                     self.return_links.extend((!filmed).then_some((state, key)));
                     continue;
@@ -70,7 +70,7 @@ impl Walk<'_> {
             let is_menu = matches!(seen.control.role.as_str(), "tab" | "menuitem") || family.contains("nav,");
             if !is_menu
                 && (filmed || !is_link)
-                && sight.controls.iter().filter(|other| family_of(other) == family).count() > LARGE_FAMILY
+                && snapshot.controls.iter().filter(|other| family_of(other) == family).count() > LARGE_FAMILY
             {
                 let clicks = self.family_clicks.entry(family).or_default();
                 *clicks += 1;
@@ -88,10 +88,10 @@ impl Walk<'_> {
     }
 
     /// The control, if the page as it is now offers it.
-    pub(super) fn usable(&self, page: usize, key: &Key) -> Option<(usize, Seen)> {
-        let (now, sight) = self.here.as_ref().filter(|(now, _)| self.found.states[*now].page == page)?;
-        let offered = |seen: &&Seen| seen.is_clickable() && key_of(seen, &sight.url) == *key;
-        let is_safe = |seen: &&Seen| self.objection(seen, &sight.url).is_none();
-        sight.controls.iter().filter(offered).find(is_safe).map(|seen| (*now, seen.clone()))
+    pub(super) fn usable(&self, page: usize, key: &Key) -> Option<(usize, Candidate)> {
+        let (now, snapshot) = self.here.as_ref().filter(|(now, _)| self.found.states[*now].page == page)?;
+        let offered = |seen: &&Candidate| seen.is_clickable() && key_of(seen, &snapshot.url) == *key;
+        let is_safe = |seen: &&Candidate| self.objection(seen, &snapshot.url).is_none();
+        snapshot.controls.iter().filter(offered).find(is_safe).map(|seen| (*now, seen.clone()))
     }
 }

@@ -8,7 +8,7 @@ use std::{
     time::Instant,
 };
 
-use clickcast_browser::{LinkShape, Manner, Progress};
+use clickcast_browser::{ActionOptions, LinkShape, Progress};
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{self, Action, Button, Goto},
@@ -20,13 +20,13 @@ use clickcast_model::{
 use url::Url;
 
 use super::{
-    findings::{Findings, Key, Move, State, Visit, key_of},
+    findings::{Key, Move, State, TourResults, Visit, key_of},
     limits::Limits,
-    sight::{Seen, Sight},
+    snapshot::{Candidate, PageSnapshot},
 };
 use crate::{
-    Control,
-    artifacts::Production,
+    CallContext,
+    artifacts::ArtifactWriter,
     session::{DEFAULT_TIMEOUT, Executed, Session},
 };
 
@@ -40,9 +40,9 @@ const SCROLL_PIXELS: i32 = 600;
 pub struct Walk<'a> {
     session: &'a Session,
     limits: &'a Limits,
-    control: &'a Control,
+    control: &'a CallContext,
     filmed: bool,
-    production: Option<&'a mut Production>,
+    writer: Option<&'a mut ArtifactWriter>,
     /// The first step of a filmed tour, which runs before there is a production, so that the reel can have the page's title.
     opening: Option<Executed>,
     /// How many of each page's elements to describe.
@@ -51,16 +51,16 @@ pub struct Walk<'a> {
     steps: usize,
     /// Where the start page turned out to be.
     home: Url,
-    here: Option<(usize, Sight)>,
+    here: Option<(usize, PageSnapshot)>,
     /// The latest sight of each page as it opens.
-    sights: HashMap<usize, Sight>,
+    sights: HashMap<usize, PageSnapshot>,
     queue: VecDeque<usize>,
     used: HashSet<Key>,
     family_clicks: HashMap<String, usize>,
     return_links: Vec<(usize, Key)>,
     /// The links that were clicked and only led back.
     redirected_back: Vec<LinkShape>,
-    pub found: Findings,
+    pub found: TourResults,
 }
 
 /// A step that takes the tour from one place to the next.
@@ -73,13 +73,19 @@ fn ends_the_tour(error: &Error) -> bool {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(session: &'a Session, limits: &'a Limits, control: &'a Control, filmed: bool, described: usize) -> Self {
+    pub fn new(
+        session: &'a Session,
+        limits: &'a Limits,
+        control: &'a CallContext,
+        filmed: bool,
+        described: usize,
+    ) -> Self {
         Self {
             session,
             limits,
             control,
             filmed,
-            production: None,
+            writer: None,
             opening: None,
             described,
             began: Instant::now(),
@@ -92,7 +98,7 @@ impl<'a> Walk<'a> {
             family_clicks: HashMap::new(),
             return_links: Vec::new(),
             redirected_back: Vec::new(),
-            found: Findings::default(),
+            found: TourResults::default(),
         }
     }
 
@@ -115,11 +121,11 @@ impl<'a> Walk<'a> {
         Ok(self.found.states[start].title.clone())
     }
 
-    pub fn record_into(&mut self, production: &'a mut Production) -> Result<()> {
+    pub fn record_into(&mut self, writer: &'a mut ArtifactWriter) -> Result<()> {
         if let Some(opening) = self.opening.take() {
-            production.add_executed(&opening)?;
+            writer.add_executed(&opening)?;
         }
-        self.production = Some(production);
+        self.writer = Some(writer);
         Ok(())
     }
 
@@ -162,7 +168,7 @@ impl<'a> Walk<'a> {
 
     /// Any click of a tour may leave the page, so the gates wait before each.
     async fn wait_for_gates(&self) {
-        if self.production.as_ref().is_some_and(|production| production.is_gated()) {
+        if self.writer.as_ref().is_some_and(|writer| writer.is_gated()) {
             self.session.page.wait_for_gates(&self.control.cancel).await;
         }
     }
@@ -172,7 +178,7 @@ impl<'a> Walk<'a> {
         match outcome {
             Err(error) if !ends_the_tour(&error) => {
                 self.here = None;
-                self.found.warnings.push(self.session.journal.redact(&error.message));
+                self.found.warnings.push(self.session.event_log.redact(&error.message));
                 Ok(None)
             }
             other => other.map(Some),
@@ -193,13 +199,18 @@ impl<'a> Walk<'a> {
         if filmed {
             self.reach(page).await?;
         }
-        let Some(sight) = self.sights.get(&page).cloned() else { return Ok(()) };
+        let Some(snapshot) = self.sights.get(&page).cloned() else { return Ok(()) };
         // What a banner covers becomes known, and so is revealed, when the banner goes.
-        let offered = |sight: &Sight| -> Vec<_> {
-            sight.controls.iter().filter(|seen| seen.is_clickable()).map(|seen| key_of(seen, &sight.url)).collect()
+        let offered = |snapshot: &PageSnapshot| -> Vec<_> {
+            snapshot
+                .controls
+                .iter()
+                .filter(|seen| seen.is_clickable())
+                .map(|seen| key_of(seen, &snapshot.url))
+                .collect()
         };
-        let mut known: HashSet<_> = offered(&sight).into_iter().collect();
-        let mut waiting: VecDeque<_> = self.candidates(page, &sight, |_| true).into();
+        let mut known: HashSet<_> = offered(&snapshot).into_iter().collect();
+        let mut waiting: VecDeque<_> = self.candidates(page, &snapshot, |_| true).into();
         let mut failures = 0;
         while let Some((state, key)) = waiting.pop_front().filter(|_| self.may_click() && failures < FAILURES_IN_A_ROW)
         {
@@ -208,16 +219,16 @@ impl<'a> Walk<'a> {
             }
             let Some(worked) = self.click(state, &key, visit).await? else { continue };
             failures = if worked { 0 } else { failures + 1 };
-            if let Some((now, sight)) = self.here.clone().filter(|(now, _)| self.found.states[*now].page == page) {
+            if let Some((now, snapshot)) = self.here.clone().filter(|(now, _)| self.found.states[*now].page == page) {
                 // What the click revealed comes first, while it is still open.
-                let revealed = self.candidates(now, &sight, |key| !known.contains(key));
-                known.extend(offered(&sight));
+                let revealed = self.candidates(now, &snapshot, |key| !known.contains(key));
+                known.extend(offered(&snapshot));
                 if self.found.states[now].path.len() <= DEEPEST_PATH {
                     revealed.into_iter().rev().for_each(|candidate| waiting.push_front(candidate));
                 }
             }
         }
-        if filmed && self.has_time() && sight.below > 0 {
+        if filmed && self.has_time() && snapshot.below > 0 {
             if self.here.as_ref().is_none_or(|(now, _)| self.found.states[*now].page != page) {
                 self.reach(page).await?;
             }
@@ -243,7 +254,7 @@ impl<'a> Walk<'a> {
         self.press(&seen, key, visit).await.map(Some)
     }
 
-    async fn press(&mut self, seen: &Seen, key: &Key, visit: usize) -> Result<bool> {
+    async fn press(&mut self, seen: &Candidate, key: &Key, visit: usize) -> Result<bool> {
         let (Some((from, before)), progress) = (self.here.clone().filter(|_| self.may_click()), self.progress()) else {
             return Ok(false);
         };
@@ -328,14 +339,14 @@ impl<'a> Walk<'a> {
 
     /// Sees which state the browser is in. `click` is the state, control and label that led here.
     async fn look(&mut self, click: Option<(usize, &Key, String)>) -> Result<usize> {
-        let sight = Sight::take(self.session, &self.progress()).await?;
-        let (page, states) = (self.page_at(&sight.url), &mut self.found.states);
+        let snapshot = PageSnapshot::take(self.session, &self.progress()).await?;
+        let (page, states) = (self.page_at(&snapshot.url), &mut self.found.states);
         let stayed = self.here.as_ref().is_some_and(|(before, _)| Some(states[*before].page) == page);
-        let same = states.iter().position(|state| Some(state.page) == page && state.signature == sight.signature);
+        let same = states.iter().position(|state| Some(state.page) == page && state.signature == snapshot.signature);
         let mut state = State {
-            url: sight.url.clone(),
-            title: sight.title.clone(),
-            signature: sight.signature,
+            url: snapshot.url.clone(),
+            title: snapshot.title.clone(),
+            signature: snapshot.signature,
             page: states.len(),
             path: Vec::new(),
             opened_by: None,
@@ -351,7 +362,7 @@ impl<'a> Walk<'a> {
             (Some(_), _, None) if stayed => self.here.as_ref().map_or(0, |(before, _)| *before),
             // A page is the same page whatever it shows this time.
             (Some(page), ..) => {
-                states[page].signature = sight.signature;
+                states[page].signature = snapshot.signature;
                 page
             }
             (None, ..) => {
@@ -361,17 +372,19 @@ impl<'a> Walk<'a> {
         };
         if page.is_none() {
             let is_start = self.found.states.len() == 1;
-            if !is_start && (sight.url.origin() == self.home.origin() || !self.home.origin().is_tuple()) {
+            if !is_start && (snapshot.url.origin() == self.home.origin() || !self.home.origin().is_tuple()) {
                 self.queue.push_back(now);
             }
             if is_start || !self.filmed {
-                self.found.elements.insert(now, sight.elements(self.described, self.session, &self.progress()).await?);
+                self.found
+                    .elements
+                    .insert(now, snapshot.elements(self.described, self.session, &self.progress()).await?);
             }
         }
         if self.found.states[now].page == now {
-            self.sights.insert(now, sight.clone());
+            self.sights.insert(now, snapshot.clone());
         }
-        self.here = Some((now, sight));
+        self.here = Some((now, snapshot));
         Ok(now)
     }
 
@@ -380,18 +393,18 @@ impl<'a> Walk<'a> {
         let filmed = self.filmed;
         let total = self.limits.clicks.max(self.steps + 1);
         (self.control.notify)(Notice::Step { position: self.steps + 1, total, caption: self.session.caption(&step) });
-        let manner = Manner {
+        let action_options = ActionOptions {
             filmed,
             list_only: !filmed,
             unseen: !filmed,
             absent_when_idle: true,
             check_reaction: check_reaction && filmed,
-            ..Manner::default()
+            ..ActionOptions::default()
         };
-        let executed = self.session.execute(self.steps, &step, manner, &self.control.cancel).await?;
+        let executed = self.session.execute(self.steps, &step, action_options, &self.control.cancel).await?;
         self.steps += 1;
-        if let Some(production) = &mut self.production {
-            production.add_executed(&executed)?;
+        if let Some(writer) = &mut self.writer {
+            writer.add_executed(&executed)?;
         } else if filmed {
             self.opening = Some(executed.clone());
         }

@@ -7,10 +7,10 @@ use url::Url;
 use super::Walk;
 use crate::tour::{
     caution::destination,
-    sight::{Seen, Sight},
+    snapshot::{Candidate, PageSnapshot},
 };
 
-fn shape_of(seen: &Seen, page: &Url) -> Option<LinkShape> {
+fn shape_of(seen: &Candidate, page: &Url) -> Option<LinkShape> {
     LinkShape::of(&seen.control.name, &destination(&seen.details, page)?, page)
 }
 
@@ -24,13 +24,13 @@ fn document_statuses(events: &[Event]) -> Vec<u16> {
 }
 
 impl Walk<'_> {
-    pub(super) fn is_like_redirected_link(&self, seen: &Seen, page: &Url) -> bool {
+    pub(super) fn is_like_redirected_link(&self, seen: &Candidate, page: &Url) -> bool {
         !self.redirected_back.is_empty()
             && shape_of(seen, page).is_some_and(|shape| self.redirected_back.iter().any(|known| known.is_like(&shape)))
     }
 
     /// To be called once the page has been looked at after a click on `seen`, which was in `before`.
-    pub(super) fn note_redirect(&mut self, seen: &Seen, before: &Sight, events: &[Event]) {
+    pub(super) fn note_redirect(&mut self, seen: &Candidate, before: &PageSnapshot, events: &[Event]) {
         let (Some(target), Some((now, after))) = (destination(&seen.details, &before.url), &self.here) else { return };
         let Some(shape) = shape_of(seen, &before.url).filter(|_| !self.limits.allow_destructive) else { return };
         let statuses = document_statuses(events);
@@ -47,7 +47,7 @@ impl Walk<'_> {
         }
         if shape.names_record() {
             let warning = format!("the link {:?} only led back, so it may have changed data: {target}", seen.label());
-            self.found.warnings.push(self.session.journal.redact(&warning));
+            self.found.warnings.push(self.session.event_log.redact(&warning));
         }
         self.redirected_back.push(shape);
         for other in before.controls.iter().filter(|other| other.is_clickable()) {

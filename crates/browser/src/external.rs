@@ -2,14 +2,14 @@
 
 use clickcast_model::timeline::EventKind;
 
-use crate::{Clock, Sink, watch::Watch};
+use crate::{Clock, Sink, tracker::PageTracker};
 
 /// Reads the in-page script's reports, and holds back floods, as for a page of our own.
-pub struct Witness(Watch);
+pub struct ExternalPage(PageTracker);
 
-impl Witness {
+impl ExternalPage {
     pub fn new(clock: Clock, sink: Sink) -> Self {
-        Self(Watch::new(clock, sink))
+        Self(PageTracker::new(clock, sink))
     }
 
     pub fn event(&self, time: f64, kind: EventKind) {

@@ -21,17 +21,17 @@ const TEXT_LIMIT: usize = 60;
 const SMALL_AREA: f64 = 576.0;
 
 #[derive(Debug, Clone)]
-pub struct Seen {
+pub struct Candidate {
     pub control: Control,
     pub details: Details,
     score: i32,
 }
 
 #[derive(Debug, Clone)]
-pub struct Sight {
+pub struct PageSnapshot {
     pub url: Url,
     pub title: String,
-    pub controls: Vec<Seen>,
+    pub controls: Vec<Candidate>,
     /// Pixels of the page below the viewport.
     pub below: u64,
     pub signature: u64,
@@ -51,7 +51,7 @@ pub fn page_address(url: &Url) -> Url {
     page
 }
 
-impl Seen {
+impl Candidate {
     pub fn has(&self, state: &str) -> bool {
         self.control.states.iter().any(|own| own == state)
     }
@@ -115,7 +115,7 @@ impl Seen {
     }
 }
 
-impl Sight {
+impl PageSnapshot {
     pub async fn take(session: &Session, progress: &Progress) -> Result<Self> {
         let Discovery { listing, controls } = session.page.discover(progress).await?;
         let viewport = session.settings.context.screen.viewport;
@@ -127,7 +127,7 @@ impl Sight {
             let score = 2 * i32::from(in_view) + i32::from(well_named)
                 - 2 * i32::from(width * height < SMALL_AREA)
                 - i32::from(details.minor);
-            Seen { control, details, score }
+            Candidate { control, details, score }
         };
         let mut controls: Vec<_> =
             controls.into_iter().filter(|(control, _)| control.usage != Usage::Scroll).map(seen).collect();
@@ -139,7 +139,8 @@ impl Sight {
         }
         listing.text.iter().for_each(|line| without_digits(line).hash(&mut hasher));
 
-        let place = |seen: &Seen| (-seen.score, seen.details.area.y.round() as i64, seen.details.area.x.round() as i64);
+        let place =
+            |seen: &Candidate| (-seen.score, seen.details.area.y.round() as i64, seen.details.area.x.round() as i64);
         controls.sort_by_key(place);
         let url = Url::parse(&listing.url).map_err(Error::internal)?;
         Ok(Self { url, title: listing.title, controls, below: listing.below, signature: hasher.finish() })

@@ -7,7 +7,7 @@ use clickcast_model::{
     timeline::{EventClass, EventKind},
 };
 
-use super::{State, Watch, cut};
+use super::{PageTracker, State, cut};
 use crate::driver::FrameId;
 
 /// A page can ask for a navigation or a tab that never comes, such as a mailto: link or a blocked popup.
@@ -17,7 +17,7 @@ const TAB_LIMIT: usize = 20;
 const REDIRECT_LIMIT: u32 = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
+pub enum LoadStage {
     /// Waiting for the server. The old document is still there.
     Fetching,
     Parsing,
@@ -33,7 +33,7 @@ pub struct Tab {
     pub url: String,
     /// It shows the browser's own error page.
     pub unreachable: bool,
-    pub stage: Stage,
+    pub stage: LoadStage,
     /// The HTTP status of the document.
     pub status: Option<u16>,
     /// Counts the times that the address changed or a document began.
@@ -102,11 +102,11 @@ impl State {
     pub fn is_leaving(&self) -> bool {
         let recent = |asked: Instant| asked.elapsed() < PROMISE_KEPT_WITHIN;
         self.popup.as_ref().is_some_and(|(asked, _)| recent(*asked))
-            || self.tab().is_ok_and(|tab| tab.stage == Stage::Fetching || tab.navigation_asked.is_some_and(recent))
+            || self.tab().is_ok_and(|tab| tab.stage == LoadStage::Fetching || tab.navigation_asked.is_some_and(recent))
     }
 }
 
-impl Watch {
+impl PageTracker {
     pub fn popup_asked(&self, url: &str) {
         self.update(|state| state.popup = Some((Instant::now(), url.to_owned())));
     }
@@ -124,7 +124,7 @@ impl Watch {
                 number,
                 unreachable: false,
                 url: url.clone(),
-                stage: if coming { Stage::Fetching } else { Stage::Loaded },
+                stage: if coming { LoadStage::Fetching } else { LoadStage::Loaded },
                 status: None,
                 navigations: 0,
                 crashed: false,
@@ -163,17 +163,17 @@ impl Watch {
         self.update(|state| state.tab_mut(frame).map(|tab| tab.navigation_asked = Some(Instant::now())));
     }
 
-    pub fn reached(&self, frame: &str, stage: Stage) {
+    pub fn reached(&self, frame: &str, stage: LoadStage) {
         self.update(|state| {
             let tab = state.tab_mut(frame)?;
             // The old document may finish while the next is being fetched.
-            if stage == Stage::Parsed && tab.stage != Stage::Parsing {
+            if stage == LoadStage::Parsed && tab.stage != LoadStage::Parsing {
                 return None;
             }
-            if stage <= Stage::Parsing {
+            if stage <= LoadStage::Parsing {
                 tab.navigation_asked = None;
             }
-            let began = stage == Stage::Parsing && tab.stage != stage;
+            let began = stage == LoadStage::Parsing && tab.stage != stage;
             tab.stage = stage;
             state.documents += u32::from(began && state.tab_in_use()? == frame);
             Some(())

@@ -8,31 +8,31 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
     driver::FrameId,
-    watch::{RESTING_FRAME_GAP, State, Watch},
+    tracker::{PageTracker, RESTING_FRAME_GAP, State},
 };
 
 /// No screen is drawn more often.
 const SHORTEST_GAP: Duration = Duration::from_micros(16_667);
 const AFTER_FAILURE: Duration = Duration::from_millis(40);
 /// A tab that is between documents may never answer.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Filming ends when this is dropped.
-pub struct Film {
+pub struct ScreenshotPoller {
     /// How many breaks are under way.
     breaks: Sender<usize>,
     _polling: Option<AbortOnDropHandle<()>>,
 }
 
-pub struct Break<'a>(&'a Film);
+pub struct Break<'a>(&'a ScreenshotPoller);
 
-impl Film {
+impl ScreenshotPoller {
     pub fn off() -> Self {
         Self { breaks: Sender::new(0), _polling: None }
     }
 
     /// `shoot` gives a PNG of a tab's viewport. It should hold its driver weakly, since the driver holds the film.
-    pub fn start<Shot>(watch: Arc<Watch>, shoot: impl Fn(FrameId) -> Shot + Send + Sync + 'static) -> Self
+    pub fn start<Shot>(tracker: Arc<PageTracker>, shoot: impl Fn(FrameId) -> Shot + Send + Sync + 'static) -> Self
     where
         Shot: Future<Output = Result<Vec<u8>>> + Send,
     {
@@ -41,27 +41,27 @@ impl Film {
         let polling = tokio::spawn(async move {
             let mut previous = Vec::new();
             loop {
-                let tab = watch.until(filmable).await;
+                let tab = tracker.until(filmable).await;
                 if breaking.wait_for(|count| *count == 0).await.is_err() {
                     return;
                 }
-                let (began, time) = (Instant::now(), watch.clock.now());
-                let Ok(Ok(png)) = tokio::time::timeout(PATIENCE, shoot(tab.clone())).await else {
+                let (began, time) = (Instant::now(), tracker.clock.now());
+                let Ok(Ok(png)) = tokio::time::timeout(TIMEOUT, shoot(tab.clone())).await else {
                     tokio::time::sleep(AFTER_FAILURE).await;
                     continue;
                 };
-                let overtaken = breaking.has_changed().unwrap_or(true) || watch.read(filmable) != Some(tab);
+                let overtaken = breaking.has_changed().unwrap_or(true) || tracker.read(filmable) != Some(tab);
                 if !overtaken && png != previous {
                     previous.clone_from(&png);
-                    watch.frame(time, png);
+                    tracker.frame(time, png);
                 }
-                if watch.read(State::is_resting) {
-                    tokio::time::timeout(RESTING_FRAME_GAP, watch.until(|state| (!state.is_resting()).then_some(())))
+                if tracker.read(State::is_resting) {
+                    tokio::time::timeout(RESTING_FRAME_GAP, tracker.until(|state| (!state.is_resting()).then_some(())))
                         .await
                         .ok();
                 } else {
                     tokio::time::sleep_until(began + SHORTEST_GAP).await;
-                    watch.pictured_after(began.elapsed().as_secs_f64());
+                    tracker.pictured_after(began.elapsed().as_secs_f64());
                 }
             }
         });

@@ -10,7 +10,7 @@ use clickcast_model::{
 use crate::overlay::slides::Summary;
 
 #[derive(Default)]
-pub struct Tally {
+pub struct RunCounts {
     pages: HashSet<String>,
     clicks: usize,
     began: Option<f64>,
@@ -18,7 +18,7 @@ pub struct Tally {
     failure: Option<String>,
 }
 
-impl Tally {
+impl RunCounts {
     pub fn add(&mut self, event: &Event) {
         match &event.kind {
             EventKind::Navigation { url } | EventKind::Popup { url } => self.pages.extend(page(url).map(str::to_owned)),
@@ -65,12 +65,12 @@ mod tests {
             end,
             hold: 1.0,
         };
-        let mut tally = Tally::default();
+        let mut counts = RunCounts::default();
         (urls.map(|url| EventKind::Navigation { url: url.into() }).into_iter())
             .chain([Gesture::Move, Gesture::Click, Gesture::DoubleClick, Gesture::Drop].map(pointer))
             .chain([step(Status::Skipped, 2.0), step(Status::Failed, 3.0), step(Status::Failed, 4.5)])
-            .for_each(|kind| tally.add(&Event { time: 1.0, step: None, kind }));
-        let Summary { pages, clicks, seconds, failure } = tally.summary();
+            .for_each(|kind| counts.add(&Event { time: 1.0, step: None, kind }));
+        let Summary { pages, clicks, seconds, failure } = counts.summary();
         assert_eq!((pages, clicks, seconds, failure.as_deref()), (3, 2, 3.5, Some("Until 3")));
     }
 }

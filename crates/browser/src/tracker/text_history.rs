@@ -9,7 +9,7 @@ const BUDGET_BYTES: usize = 64 << 20;
 const ENTRY_BYTES: usize = 64;
 
 #[derive(Default)]
-pub struct Seen {
+pub struct TextHistory {
     /// When each text was first seen.
     texts: HashMap<String, f64>,
     bytes: usize,
@@ -20,7 +20,7 @@ fn folded(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
-impl Seen {
+impl TextHistory {
     pub fn add(&mut self, time: f64, text: &str) {
         for line in text.lines().map(folded) {
             if self.is_complete() && !self.texts.contains_key(&line) {

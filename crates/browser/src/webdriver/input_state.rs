@@ -10,13 +10,13 @@ use crate::driver::Input;
 const DOUBLE_CLICK: (Duration, f64) = (Duration::from_millis(520), 6.0);
 
 #[derive(Default)]
-pub struct Hands {
+pub struct InputState {
     /// What is down, as the input that lets it up.
     held: Vec<Input>,
     last_press: Option<(Instant, Point, Button)>,
 }
 
-impl Hands {
+impl InputState {
     /// How long to wait, so that a single click stays one.
     pub fn pause_before(&self, input: &Input) -> Duration {
         match (input, self.last_press) {

@@ -14,7 +14,7 @@ use crate::{
 /// What shows beside a frame that does not have the shape of the reel.
 const BACKDROP: [u8; 3] = [32, 35, 43];
 
-pub struct Stage {
+pub struct Compositor {
     playback: Playback,
     encoder: Box<dyn Encoder>,
     frame: Option<usize>,
@@ -36,7 +36,7 @@ struct Pending {
     note: Note,
 }
 
-impl Stage {
+impl Compositor {
     pub fn new(recording: &Recording, grid: Option<Sprite>, encoder: Box<dyn Encoder>) -> Result<Self> {
         let page = Picture::filled(recording.meta().canvas(), [255; 3])?;
         let (playback, canvas) = (recording.playback(), page.clone());

@@ -4,8 +4,8 @@ mod dialogs;
 mod flood;
 mod network;
 mod reports;
-mod seen;
 mod tabs;
+mod text_history;
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -20,7 +20,7 @@ use clickcast_model::{
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-pub use self::{network::Started, tabs::Stage};
+pub use self::{network::Started, tabs::LoadStage};
 use crate::{Clock, covers::Covers};
 
 const RESTING_AFTER: Duration = Duration::from_secs(120);
@@ -35,7 +35,7 @@ pub fn cut(mut text: String) -> String {
     text
 }
 
-pub enum Happening {
+pub enum PageOutput {
     Frame {
         time: f64,
         png: Vec<u8>,
@@ -51,14 +51,14 @@ pub enum Happening {
 }
 
 /// Called on the thread that reads from the browser, so it must not block.
-pub type Sink = Arc<dyn Fn(Happening) + Send + Sync>;
+pub type Sink = Arc<dyn Fn(PageOutput) + Send + Sync>;
 
-pub struct Watch {
+pub struct PageTracker {
     pub clock: Clock,
     sink: Sink,
     state: Mutex<State>,
     flood: Mutex<flood::Flood>,
-    pub seen: Mutex<seen::Seen>,
+    pub seen: Mutex<text_history::TextHistory>,
     pub covers: Mutex<Covers>,
     changed: Notify,
 }
@@ -118,7 +118,7 @@ impl State {
     }
 }
 
-impl Watch {
+impl PageTracker {
     pub fn new(clock: Clock, sink: Sink) -> Self {
         let state = State {
             tabs: Vec::new(),
@@ -201,7 +201,7 @@ impl Watch {
             self.report_omitted();
         }
         if self.flood.lock().admit(time, &kind) {
-            (self.sink)(Happening::Event { time, kind });
+            (self.sink)(PageOutput::Event { time, kind });
         }
     }
 
@@ -219,12 +219,12 @@ impl Watch {
     pub fn report_omitted(&self) {
         let omitted = self.flood.lock().reset();
         for kind in omitted {
-            (self.sink)(Happening::Event { time: self.clock.now(), kind });
+            (self.sink)(PageOutput::Event { time: self.clock.now(), kind });
         }
     }
 
     pub fn frame(&self, time: f64, png: Vec<u8>) {
-        (self.sink)(Happening::Frame { time, png });
+        (self.sink)(PageOutput::Frame { time, png });
     }
 
     /// Counts a picture that came this long after the one before.
@@ -239,18 +239,18 @@ impl Watch {
         if !said.iter().any(|earlier| earlier == message) {
             said.push(message.into());
             let kind = EventKind::Caveat { message: message.into(), blind_to };
-            (self.sink)(Happening::Event { time: self.clock.now(), kind });
+            (self.sink)(PageOutput::Event { time: self.clock.now(), kind });
         }
     }
 
     pub fn secret(&self, text: &str) {
         self.covers.lock().add(text);
-        (self.sink)(Happening::Secret(text.to_owned()));
+        (self.sink)(PageOutput::Secret(text.to_owned()));
     }
 
     fn secret_value(&self, text: String) {
         self.covers.lock().add(&text);
-        (self.sink)(Happening::SecretValue(text));
+        (self.sink)(PageOutput::SecretValue(text));
     }
 
     /// What a new document has to cover, if anything.

@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use clickcast_model::timeline::{EventKind, Request};
 
-use super::{State, Trigger, Watch, cut};
+use super::{PageTracker, State, Trigger, cut};
 use crate::driver::FrameId;
 
 /// A request open for longer than this is a stream or a long poll, and not traffic.
 const STREAM_AFTER: Duration = Duration::from_secs(5);
-const PICTURE_PATIENCE: Duration = Duration::from_millis(1500);
+const PICTURE_TIMEOUT: Duration = Duration::from_millis(1500);
 
 pub struct Started {
     pub method: String,
@@ -58,7 +58,7 @@ impl State {
     pub fn loading(&self) -> Vec<String> {
         let awaited = |open: &&Open| {
             (open.is_code_or_document() && open.since.elapsed() < STREAM_AFTER)
-                || (open.is_image_or_font() && open.since.elapsed() < PICTURE_PATIENCE)
+                || (open.is_image_or_font() && open.since.elapsed() < PICTURE_TIMEOUT)
         };
         let requests = self.requests.values().filter(|open| open.since >= self.action_began).filter(awaited);
         (requests.map(Open::name))
@@ -110,7 +110,7 @@ impl State {
     }
 }
 
-impl Watch {
+impl PageTracker {
     pub fn request_started(&self, id: &str, request: Started) {
         self.update(|state| {
             state.reactions += 1;

@@ -3,7 +3,7 @@
 use clickcast_model::{geometry::Rect, timeline::EventKind};
 use serde::Deserialize;
 
-use super::{Watch, cut};
+use super::{PageTracker, cut};
 
 /// More lines than this at once are a new screen, which is told in one event.
 const SEPARATE_LINES: usize = 6;
@@ -24,7 +24,7 @@ enum News {
     Text { shown: Vec<Shown>, gone: Vec<Gone> },
     SocketBlocked { url: String },
     Abandoned { name: String },
-    Seen { text: String },
+    TextHistory { text: String },
     Secret { text: String },
     Masked { selector: String },
     NeedsCovers,
@@ -56,12 +56,12 @@ fn screen<'a>(lines: impl ExactSizeIterator<Item = &'a str>) -> String {
     }
 }
 
-impl Watch {
+impl PageTracker {
     pub fn page_reported(&self, json: &str) {
         let Ok(Report { at, top, news }) = serde_json::from_str(json) else { return };
         let emit = |kind| self.emit_at(self.clock.at(at), kind);
         match news {
-            News::Seen { text } => self.seen.lock().add(self.clock.at(at), &text),
+            News::TextHistory { text } => self.seen.lock().add(self.clock.at(at), &text),
             News::Secret { text } => self.secret_value(text),
             News::Masked { selector } => self.covers.lock().selector_matched(&selector),
             News::NeedsCovers => self.covers.lock().applied_to = None,

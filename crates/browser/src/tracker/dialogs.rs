@@ -6,7 +6,7 @@ use clickcast_model::{
     timeline::{DialogKind, EventKind},
 };
 
-use super::{State, Watch, cut};
+use super::{PageTracker, State, cut};
 
 #[derive(Default)]
 pub struct Dialogs {
@@ -63,7 +63,7 @@ impl State {
     }
 }
 
-impl Watch {
+impl PageTracker {
     /// Accepting a prompt without text accepts what it offers, as the OK button does.
     pub fn complete_answer(&self, open: &Open, answer: &Dialog) -> Dialog {
         answer.text.iter().filter(|_| is_secret_name(&open.message)).for_each(|text| self.secret(text));

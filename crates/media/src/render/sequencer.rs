@@ -10,10 +10,10 @@ use clickcast_model::{
 use super::{
     ReelPlan,
     camera::{Camera, Shot},
+    compositor::Compositor,
+    counts::RunCounts,
     schedule::{Cue, CueKind, schedule, ticks},
-    stage::Stage,
-    take::{Take, Touch},
-    tally::Tally,
+    segment::{StepSegment, Touch},
     view::{View, between, distance, ease},
 };
 use crate::{
@@ -54,12 +54,12 @@ struct Glide {
     ticks: u32,
 }
 
-pub struct Director {
+pub struct Sequencer {
     recording: Recording,
     settings: ReelSettings,
     steps: usize,
     surface: Surface,
-    stage: Stage,
+    compositor: Compositor,
     cursor: Cursor,
     /// The caption, bar and panel of the current take.
     cards: Vec<Sprite>,
@@ -86,13 +86,13 @@ pub struct Director {
     slide: Option<(Sprite, f64)>,
 }
 
-impl Director {
+impl Sequencer {
     pub fn new(recording: Recording, plan: ReelPlan, encoder: Box<dyn Encoder>) -> Result<Self> {
         let ReelPlan { settings, steps, title, subtitle, .. } = plan;
         let surface = Surface::new(recording.meta().canvas(), recording.meta().scale);
         let titled = settings.title_card && !(title.is_empty() && subtitle.is_empty());
         Ok(Self {
-            stage: Stage::new(&recording, settings.grid.map(|settings| grid(surface, settings)), encoder)?,
+            compositor: Compositor::new(&recording, settings.grid.map(|settings| grid(surface, settings)), encoder)?,
             cursor: Cursor::new(surface, if settings.zoom.is_some() { ZOOMED_CURSOR } else { 1.0 }),
             camera: settings.zoom.map(Camera::new),
             view: View::whole(recording.meta().viewport),
@@ -116,28 +116,28 @@ impl Director {
         })
     }
 
-    pub fn play(&mut self, take: &Take, first_paint: f64) -> Result<()> {
+    pub fn play(&mut self, segment: &StepSegment, first_paint: f64) -> Result<()> {
         let shot = match &mut self.camera {
-            Some(camera) => camera.plan(&self.recording, take, self.view)?,
+            Some(camera) => camera.plan(&self.recording, segment, self.view)?,
             None => Shot::still(self.view),
         };
-        let mut clear = self.keep_clear(take, shot);
-        if let Some(label) = &take.label {
+        let mut clear = self.keep_clear(segment, shot);
+        if let Some(label) = &segment.label {
             self.step = label.number - 1;
             self.set_cards(&mut clear, label);
         }
-        let mut cues = schedule(&self.recording, take, first_paint, self.settings.fps)?;
+        let mut cues = schedule(&self.recording, segment, first_paint, self.settings.fps)?;
         let is_action = |cue: &Cue| matches!(cue.kind, CueKind::Touch(_) | CueKind::Typing | CueKind::Key(_));
         if let Some(title) = self.title.take() {
             // The first page loads behind the card. A step with no hold was meant to be watched.
-            if take.went_well() && take.hold > 0.0 && !cues.iter().any(is_action) {
+            if segment.went_well() && segment.hold > 0.0 && !cues.iter().any(is_action) {
                 cues.retain(|cue| cue.kind != CueKind::Footage);
             }
             self.frame = cues.first().and_then(|cue| cue.frame);
             self.open_with(title)?;
         }
         let (acting, reacting) = cues.split_at(cues.iter().rposition(is_action).map_or(0, |last| last + 1));
-        acting.iter().try_for_each(|cue| self.cue(cue, take, shot, &mut clear))?;
+        acting.iter().try_for_each(|cue| self.cue(cue, segment, shot, &mut clear))?;
 
         if shot.wide != self.view {
             if acting.last().is_some_and(|cue| cue.kind == CueKind::Typing) {
@@ -150,24 +150,24 @@ impl Director {
             if matches!(cue.kind, CueKind::Hold(_)) || shot.wide_by.is_some_and(|first| cue.frame >= Some(first)) {
                 self.finish_glide()?;
             }
-            self.cue(cue, take, shot, &mut clear)?;
+            self.cue(cue, segment, shot, &mut clear)?;
         }
         self.keys = None;
         Ok(())
     }
 
-    pub fn finish(mut self, tally: Tally) -> Result<(Box<dyn Encoder>, u64)> {
+    pub fn finish(mut self, counts: RunCounts) -> Result<(Box<dyn Encoder>, u64)> {
         if !self.view.is_whole() {
             self.start_glide(View::whole(self.recording.meta().viewport), PULL_BACK_SECONDS);
             self.finish_glide()?;
             self.pause(2.0 * BEAT_SECONDS)?;
         }
         if self.settings.summary_card {
-            let summary = slides::summary(self.surface, &tally.summary());
+            let summary = slides::summary(self.surface, &counts.summary());
             self.animate(FADE_SECONDS, |this, way| this.slide = Some((summary.clone(), way)))?;
             self.pause(SUMMARY_SECONDS)?;
         }
-        self.stage.finish()
+        self.compositor.finish()
     }
 
     fn open_with(&mut self, title: Sprite) -> Result<()> {
@@ -176,7 +176,7 @@ impl Director {
         self.animate(FADE_SECONDS, |this, way| this.slide = (way < 1.0).then(|| (title.clone(), 1.0 - way)))
     }
 
-    fn cue(&mut self, cue: &Cue, take: &Take, shot: Shot, clear: &mut KeepClear) -> Result<()> {
+    fn cue(&mut self, cue: &Cue, segment: &StepSegment, shot: Shot, clear: &mut KeepClear) -> Result<()> {
         let ReelSettings { overlays, highlight_target, zoom, show_keys, .. } = self.settings;
         self.frame = cue.frame;
         self.pointer_hidden |= cue.kind == CueKind::Typing;
@@ -185,12 +185,12 @@ impl Director {
             CueKind::Hold(ticks) => self.show(ticks)?,
             CueKind::Touch(touch) if overlays || highlight_target || zoom.is_some() => {
                 // The pointer often arrives, and then clicks. One ring is enough for both.
-                let only_arriving = touch.gesture == Gesture::Move && take.touches.last() != Some(&touch);
+                let only_arriving = touch.gesture == Gesture::Move && segment.touches.last() != Some(&touch);
                 self.touch(Touch { target: touch.target.filter(|_| !only_arriving), ..touch }, shot.close)?;
             }
             CueKind::Touch(touch) => self.pointer = Some(touch.at),
             CueKind::Key(index) if show_keys => {
-                self.keys = Some(clear.place(&key_caps(self.surface, &take.keys[index].chord), KEY_SPOTS));
+                self.keys = Some(clear.place(&key_caps(self.surface, &segment.keys[index].chord), KEY_SPOTS));
                 self.pause(BEAT_SECONDS)?;
             }
             CueKind::Key(_) => {}
@@ -198,12 +198,12 @@ impl Director {
         Ok(())
     }
 
-    fn keep_clear(&self, take: &Take, shot: Shot) -> KeepClear {
+    fn keep_clear(&self, segment: &StepSegment, shot: Shot) -> KeepClear {
         let mut clear = KeepClear::new(self.surface);
         for view in [shot.close, shot.wide] {
-            take.texts.iter().filter_map(|text| text.area).for_each(|area| clear.text(view.area(area)));
-            take.touches.iter().filter_map(|touch| touch.target).for_each(|target| clear.control(view.area(target)));
-            take.touches.iter().for_each(|touch| clear.pointer(view.point(touch.at)));
+            segment.texts.iter().filter_map(|text| text.area).for_each(|area| clear.text(view.area(area)));
+            segment.touches.iter().filter_map(|touch| touch.target).for_each(|target| clear.control(view.area(target)));
+            segment.touches.iter().for_each(|touch| clear.pointer(view.point(touch.at)));
         }
         clear
     }
@@ -315,7 +315,7 @@ impl Director {
             self.glide.take_if(|glide| glide.done == glide.ticks);
             let passing = self.glide.is_some() || self.slide.as_ref().is_some_and(|(_, opacity)| *opacity < 1.0);
             let note = Note { step: self.step, cursor: self.pointer.map(|at| self.view.point(at)), passing };
-            self.stage.show(self.frame, self.view, self.sprites(life), ticks, note)?;
+            self.compositor.show(self.frame, self.view, self.sprites(life), ticks, note)?;
             self.ripples.iter_mut().for_each(|(_, age)| *age += 1);
             self.ripples.retain(|&(_, age)| age < life);
             remaining -= ticks;

@@ -11,7 +11,7 @@ use clickcast_model::{
 use crate::overlay::cards::Label;
 
 #[derive(Debug, Clone, Default)]
-pub struct Take {
+pub struct StepSegment {
     /// None for footage that belongs to no step.
     pub label: Option<Label>,
     /// When the take before ended. From then until `start`, only movement is shown.
@@ -56,15 +56,15 @@ pub struct Text {
     pub gone: Option<f64>,
 }
 
-impl Take {
+impl StepSegment {
     /// Takes in the next event. If it ends the step, the finished take is returned and this becomes the next.
     pub fn add(&mut self, Event { time, step, kind }: Event, steps_seen: usize) -> Option<Self> {
         match kind {
             EventKind::Step { caption, status, end, hold, .. } => {
                 let label = Label { number: step.unwrap_or(steps_seen).saturating_add(1), caption, status };
                 let end = end.max(self.since);
-                let take = std::mem::replace(self, Self { since: end, ..Self::default() });
-                return Some(Self { label: Some(label), start: time, end, hold, ..take });
+                let segment = std::mem::replace(self, Self { since: end, ..Self::default() });
+                return Some(Self { label: Some(label), start: time, end, hold, ..segment });
             }
             EventKind::Navigation { .. } => self.navigated = true,
             EventKind::Pointer { gesture, at, target } => self.touches.push(Touch { time, gesture, at, target }),

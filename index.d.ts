@@ -191,8 +191,8 @@ type Event1 = {
 	kind: "caveat";
 	message: string;
 	blind_to?: BlindSpot | null;
-} | (Filming & {
-	kind: "filming";
+} | (CaptureInfo & {
+	kind: "capture_info";
 });
 type Gesture = ("click" | "double_click") | "move" | "grab" | "drag" | "drop";
 type ConsoleLevel = "debug" | "log" | "info" | "warning" | "error";
@@ -616,7 +616,7 @@ export interface Timeline {
 	/**
 	 * Left out when another tool drove the browser.
 	 */
-	capture?: Filming | null;
+	capture?: CaptureInfo | null;
 	/**
 	 * Device pixels per CSS pixel in the steps' frames.
 	 */
@@ -642,7 +642,7 @@ export interface Timeline {
 	 */
 	warnings: string[];
 }
-interface Filming {
+interface CaptureInfo {
 	engine: Engine;
 	method: CaptureMethod;
 	/**

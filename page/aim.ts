@@ -1,7 +1,18 @@
 // Finds a point at which real input reaches an element, or says why there is none.
 
 import { describe, isDisabled } from './aria.js';
-import { type Box, boxesOf, boxOf, hasArea, isVisible, overlap, pictured, type Point, viewport, zoom } from './geometry.js';
+import {
+  type Box,
+  boxesOf,
+  boxOf,
+  hasArea,
+  isVisible,
+  overlap,
+  pictured,
+  type Point,
+  viewport,
+  zoom,
+} from './geometry.js';
 import { Refusal } from './refusal.js';
 import { isInView, scrollIntoView } from './scroll.js';
 import { shellOf } from './shell.js';
@@ -25,7 +36,17 @@ export interface AimOptions {
 
 const ALIGNMENTS = ['center', 'end', 'start'] as const;
 /** Where to try in each box, as fractions of it. */
-const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.25], [0.5, 0.75], [0.1, 0.15], [0.9, 0.15], [0.1, 0.85], [0.9, 0.85]] as const;
+const SPOTS = [
+  [0.5, 0.5],
+  [0.25, 0.5],
+  [0.75, 0.5],
+  [0.5, 0.25],
+  [0.5, 0.75],
+  [0.1, 0.15],
+  [0.9, 0.15],
+  [0.1, 0.85],
+  [0.9, 0.85],
+] as const;
 const CLICKABLE = 'a[href], button, summary, label, input, select, textarea, [role=button], [role=link]';
 
 export function labelsOf(element: Element): HTMLLabelElement[] {
@@ -66,7 +87,10 @@ export function coverOf(hit: Element | null, element: Element): Refusal {
 }
 
 export function* spotsOn(surface: Element, window = viewport()): Generator<Point> {
-  const boxes = boxesOf(surface).map(box => overlap(box, window)).filter(hasArea).slice(0, 4);
+  const boxes = boxesOf(surface)
+    .map(box => overlap(box, window))
+    .filter(hasArea)
+    .slice(0, 4);
   for (const [across, down] of SPOTS) {
     for (const box of boxes) yield { x: box.x + box.width * across, y: box.y + box.height * down };
   }
@@ -105,7 +129,8 @@ export async function aim(element: Element, options: AimOptions): Promise<Aim> {
   if (!isAtRest()) await nextFrame();
   if (!surface.isConnected) throw new Refusal('detached');
   const target = boxOf(surface);
-  if (JSON.stringify(target) !== before && !options.acceptMoving && !animatesForEver(surface)) throw new Refusal('moving');
+  if (JSON.stringify(target) !== before && !options.acceptMoving && !animatesForEver(surface))
+    throw new Refusal('moving');
   return { at: freeSpot(surface, element), target };
 }
 
@@ -133,7 +158,8 @@ export async function revealThrough(owner: Element, inner: Point): Promise<Point
     const { x, y, scale } = frameOrigin(owner);
     return { x: x + inner.x * scale, y: y + inner.y * scale };
   };
-  const isShown = ({ x, y }: Point): boolean => (owner.getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y).includes(owner);
+  const isShown = ({ x, y }: Point): boolean =>
+    (owner.getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y).includes(owner);
   if (!isShown(place())) await scrollIntoView(owner, 'center', false);
   // The frame may be larger than the window.
   const { x, y } = place();
@@ -155,7 +181,10 @@ export async function aimThrough(owner: Element, inner: Aim, acceptMoving: boole
   const at = place(inner.at);
   const hit = elementAt(at.x, at.y);
   if (hit !== owner) throw coverOf(hit, owner);
-  return { at, target: { ...place(inner.target), width: inner.target.width * scale, height: inner.target.height * scale } };
+  return {
+    at,
+    target: { ...place(inner.target), width: inner.target.width * scale, height: inner.target.height * scale },
+  };
 }
 
 /** An aim in the top document, as a picture of the screen has it. */

@@ -45,7 +45,11 @@ export function stateOf(element: Element, state: StateName): boolean | 'mixed' |
 
 /** Names an element for a person, as in `div#consent "We use cookies"`. */
 export function describe(element: Element): string {
-  const mark = builtIn(element, 'id') ? `#${builtIn(element, 'id')}` : element.classList[0] ? `.${element.classList[0]}` : '';
+  const mark = builtIn(element, 'id')
+    ? `#${builtIn(element, 'id')}`
+    : element.classList[0]
+      ? `.${element.classList[0]}`
+      : '';
   const shown = element instanceof HTMLElement ? element.innerText : element.textContent;
   const label = element.matches('input, select, textarea, img, [aria-label]') ? nameOf(element) : squeeze(shown ?? '');
   return `${element.localName}${cut(mark, 40)}${label ? ` ${JSON.stringify(cut(label, 60))}` : ''}`;

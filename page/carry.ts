@@ -19,7 +19,18 @@ let carried: Carried | undefined;
 function fire(target: EventTarget, type: string, mouse: MouseEvent, dataTransfer: DataTransfer): boolean {
   const { clientX, clientY, screenX, screenY, buttons } = mouse;
   const cancelable = type !== 'dragleave' && type !== 'dragend';
-  const details = { clientX, clientY, screenX, screenY, buttons, dataTransfer, cancelable, bubbles: true, composed: true, view: window };
+  const details = {
+    clientX,
+    clientY,
+    screenX,
+    screenY,
+    buttons,
+    dataTransfer,
+    cancelable,
+    bubbles: true,
+    composed: true,
+    view: window,
+  };
   return target.dispatchEvent(new DragEvent(type, details));
 }
 
@@ -55,7 +66,8 @@ export function carryDrags(onDrag: () => void): void {
     event.stopImmediatePropagation();
     const dataTransfer = new DataTransfer();
     // What the browser offers by itself, such as a link's address.
-    for (const type of event.dataTransfer?.types ?? []) dataTransfer.setData(type, event.dataTransfer?.getData(type) ?? '');
+    for (const type of event.dataTransfer?.types ?? [])
+      dataTransfer.setData(type, event.dataTransfer?.getData(type) ?? '');
     if (!fire(source, 'dragstart', event, dataTransfer)) return;
     carried = { source, dataTransfer, over: null, accepted: false, dropped: false };
     onDrag();

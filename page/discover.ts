@@ -53,8 +53,13 @@ function submits(element: Element, link: Element | undefined): boolean {
   if (!form || !['submit', 'image'].includes(type)) return false;
   const declared = (element.getAttribute('formmethod') ?? form.getAttribute('method'))?.toLowerCase();
   // A form with no method is most often sent by a script, unless all that it does is search.
-  const searches = closest(form, 'search, [role=search]') !== undefined || form.querySelector('[type=search], [name=q]') !== null;
-  return declared === 'post' || form.querySelector('[type=password]') !== null || (declared === undefined && !searches && !form.hasAttribute('action'));
+  const searches =
+    closest(form, 'search, [role=search]') !== undefined || form.querySelector('[type=search], [name=q]') !== null;
+  return (
+    declared === 'post' ||
+    form.querySelector('[type=password]') !== null ||
+    (declared === undefined && !searches && !form.hasAttribute('action'))
+  );
 }
 
 function detailsOf(element: Element): Details {
@@ -66,7 +71,9 @@ function detailsOf(element: Element): Details {
     download: link?.hasAttribute('download') ?? false,
     submits: submits(element, link),
     protected: link !== undefined && isProtected(link),
-    hints: ['id', 'class', 'title', 'data-testid', 'data-action', 'formaction'].map(name => element.getAttribute(name) ?? '').join(' '),
+    hints: ['id', 'class', 'title', 'data-testid', 'data-action', 'formaction']
+      .map(name => element.getAttribute(name) ?? '')
+      .join(' '),
     family: [...lineage(element)].slice(0, FAMILY_LEVELS).map(markOf).join('<'),
   };
 }

@@ -74,10 +74,12 @@ function putCaretAfterContent(editor: Element): void {
   selection?.modify('move', 'forward', 'documentboundary');
   if (!selection || selection.isCollapsed) return;
   // Not every engine knows that move.
-  const lastPart = (parent: Element): Node | undefined => [...parent.childNodes].findLast(node => node instanceof Element || node.textContent?.trim());
-  const takesText = (node?: Node): node is HTMLElement => node instanceof HTMLElement && node.isContentEditable && node.hasChildNodes();
+  const lastPart = (parent: Element): Node | undefined =>
+    [...parent.childNodes].findLast(node => node instanceof Element || node.textContent?.trim());
+  const takesText = (node?: Node): node is HTMLElement =>
+    node instanceof HTMLElement && node.isContentEditable && node.hasChildNodes();
   let last = editor;
-  for (let inner; takesText((inner = lastPart(last))); ) last = inner;
+  for (let inner; takesText((inner = lastPart(last)));) last = inner;
   selection.collapse(last, last.childNodes.length - (lastPart(last) instanceof HTMLBRElement ? 1 : 0));
 }
 
@@ -116,7 +118,8 @@ export function contentOf(element: Element): string {
 
 export function selectFor(element: Element): HTMLSelectElement {
   const select = controlFor(element, control => control instanceof HTMLSelectElement);
-  if (!select) throw new Refusal('wrong_element', `${describe(element)} is not a <select>; click it, then click the option`);
+  if (!select)
+    throw new Refusal('wrong_element', `${describe(element)} is not a <select>; click it, then click the option`);
   return select as HTMLSelectElement;
 }
 
@@ -124,12 +127,16 @@ function optionFor(select: HTMLSelectElement, wanted: string): HTMLOptionElement
   const options = [...select.options];
   const labelled = (fold: (text: string) => string): HTMLOptionElement | undefined =>
     options.find(option => fold(comparable(option.label)) === fold(comparable(wanted)));
-  const option = options.find(({ value }) => value === wanted) ?? labelled(String) ?? labelled(text => text.toLowerCase());
+  const option =
+    options.find(({ value }) => value === wanted) ?? labelled(String) ?? labelled(text => text.toLowerCase());
   if (option && isDisabled(option)) throw new Refusal('no_option', `the option ${JSON.stringify(wanted)} is disabled`);
   if (option) return option;
   const names = options.slice(0, OPTIONS_NAMED).map(({ label }) => JSON.stringify(cut(squeeze(label), 40)));
   const more = options.length > OPTIONS_NAMED ? ` and ${options.length - OPTIONS_NAMED} more` : '';
-  throw new Refusal('no_option', `it has no option ${JSON.stringify(wanted)}; there are ${names.join(', ') || 'none'}${more}`);
+  throw new Refusal(
+    'no_option',
+    `it has no option ${JSON.stringify(wanted)}; there are ${names.join(', ') || 'none'}${more}`,
+  );
 }
 
 export function optionsFor(select: HTMLSelectElement, wanted: string[]): HTMLOptionElement[] {
@@ -149,6 +156,7 @@ export function choose(select: HTMLSelectElement, wanted: string[]): void {
 export function fileInputFor(element: Element, files: number): Element | undefined {
   const input = controlFor(element, control => control.matches('input[type=file]'));
   if (input && isDisabled(input)) throw new Refusal('disabled');
-  if (input && files > 1 && !input.hasAttribute('multiple')) throw new Refusal('wrong_element', `${describe(input)} takes one file`);
+  if (input && files > 1 && !input.hasAttribute('multiple'))
+    throw new Refusal('wrong_element', `${describe(input)} takes one file`);
   return input;
 }

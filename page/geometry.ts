@@ -16,7 +16,12 @@ export const hasArea = (box: Box): boolean => box.width > 0 && box.height > 0;
 /** What is on screen. On a phone that can be only a part of the viewport that the page is laid out in. */
 export function viewport(): Box {
   if (window !== top || !visualViewport) return { x: 0, y: 0, width: innerWidth, height: innerHeight };
-  return { x: visualViewport.offsetLeft, y: visualViewport.offsetTop, width: visualViewport.width, height: visualViewport.height };
+  return {
+    x: visualViewport.offsetLeft,
+    y: visualViewport.offsetTop,
+    width: visualViewport.width,
+    height: visualViewport.height,
+  };
 }
 
 /** A phone shrinks a page that was not made for it. */

@@ -8,7 +8,16 @@ import { Refusal } from './refusal.js';
 import { callbacksRun } from './time.js';
 import { elementAt } from './tree.js';
 
-const CLICK_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const CLICK_EVENTS = [
+  'pointerdown',
+  'mousedown',
+  'pointerup',
+  'mouseup',
+  'click',
+  'auxclick',
+  'dblclick',
+  'contextmenu',
+];
 
 let guarded: { element: Element; pressed: boolean; miss?: Refusal } | undefined;
 let isStillMeant: (() => boolean) | undefined;

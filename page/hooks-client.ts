@@ -11,7 +11,9 @@ let answer: string | undefined;
 export function connectHooks(onShadowRoot: (root: ShadowRoot) => void): void {
   wire.addEventListener(ANSWER, event => (answer = (event as CustomEvent<string>).detail));
   wire.addEventListener(SHADOW_ROOT, () => onShadowRoot(probe.parentNode as ShadowRoot));
-  wire.addEventListener(SOCKET_BLOCKED, event => report(performance.now(), { kind: 'socket_blocked', url: (event as CustomEvent<string>).detail }));
+  wire.addEventListener(SOCKET_BLOCKED, event =>
+    report(performance.now(), { kind: 'socket_blocked', url: (event as CustomEvent<string>).detail }),
+  );
   dispatchEvent(new FocusEvent(HELLO, { relatedTarget: wire }));
 }
 

@@ -6,7 +6,17 @@ import { dismissBrowserDialogs, recreateOwnFrame } from './browser-dialogs.js';
 import { carryDrags } from './carry.js';
 import { expectProbe, probeArrived } from './delivery.js';
 import { details, selectorByRole } from './discover.js';
-import { choose, contentOf, fieldFor, fileInputFor, focus, isEditable, optionsFor, selectFor, startTyping } from './fields.js';
+import {
+  choose,
+  contentOf,
+  fieldFor,
+  fileInputFor,
+  focus,
+  isEditable,
+  optionsFor,
+  selectFor,
+  startTyping,
+} from './fields.js';
 import { hiddenMethod } from './forms.js';
 import { leaveFullPage, prepareFullPage } from './full-page.js';
 import { type Box, boxOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
@@ -20,7 +30,12 @@ import { isInView, screenful, scrollBy, scrollIntoView } from './scroll.js';
 import { cover, coverSecrets, uncover } from './secrets/cover.js';
 import { isSecret } from './secrets/fields.js';
 import { beginTyping, endTyping } from './secrets/finder.js';
-import { flushSecretValues, forgetScriptedValues, ordinaryScriptedValues, watchSecretValues } from './secrets/values.js';
+import {
+  flushSecretValues,
+  forgetScriptedValues,
+  ordinaryScriptedValues,
+  watchSecretValues,
+} from './secrets/values.js';
 import { query } from './selectors/query.js';
 import { nearest, selectorFor } from './selectors/suggest.js';
 import { keepSelectsShut } from './selects.js';
@@ -159,7 +174,9 @@ export async function call(name: keyof typeof methods, args: unknown[]): Promise
 }
 
 if (!Object.hasOwn(globalThis, '__clickcast')) {
-  Object.defineProperty(globalThis, '__clickcast', { value: { call, cover, uncover, hold, held, focusedElement, carryDrags, keepSelectsShut } });
+  Object.defineProperty(globalThis, '__clickcast', {
+    value: { call, cover, uncover, hold, held, focusedElement, carryDrags, keepSelectsShut },
+  });
   coverSecrets();
   if (callbacksRun) {
     connectHooks(addShadowRoot);

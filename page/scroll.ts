@@ -24,7 +24,7 @@ async function travel(panes: Element[], jump: () => void, glide: boolean, again?
     .filter(({ from, to }) => from.left !== to.left || from.top !== to.top);
   if (moves.length === 0) return;
   const began = now();
-  for (let done = glide && callbacksRun ? 0 : 1; done < 1; ) {
+  for (let done = glide && callbacksRun ? 0 : 1; done < 1;) {
     done = Math.min(1, (now() - began) / GLIDE_MS);
     const eased = done * done * (3 - 2 * done);
     for (const { pane, from, to } of moves) {
@@ -64,7 +64,8 @@ export function isInView(element: Element): boolean {
     if (style.position === 'fixed') break;
   }
   const shown = overlap(box, window);
-  const fits = (side: 'width' | 'height'): boolean => shown[side] > 0 && shown[side] >= Math.min(box[side], window[side]) - 1;
+  const fits = (side: 'width' | 'height'): boolean =>
+    shown[side] > 0 && shown[side] >= Math.min(box[side], window[side]) - 1;
   return fits('width') && fits('height');
 }
 
@@ -73,10 +74,15 @@ function paneFor(inside: Element | undefined, axis: 'x' | 'y'): Element {
   const start = inside ?? (scrolls(page(), axis) ? page() : elementAt(innerWidth / 2, innerHeight / 2));
   const around = [...lineage(start)];
   // A dropdown's virtual list hides its overflow and draws a scrollbar of its own.
-  const popup = inside && axis === 'y' ? around.findLastIndex(element => /absolute|fixed/.test(getComputedStyle(element).position)) : -1;
+  const popup =
+    inside && axis === 'y'
+      ? around.findLastIndex(element => /absolute|fixed/.test(getComputedStyle(element).position))
+      : -1;
   const hidesMore = (element: Element): boolean =>
     getComputedStyle(element).overflowY === 'hidden' && element.scrollHeight - element.clientHeight > HIDDEN_ROW;
-  return around.find((element, level) => scrolls(element, axis) || (level < popup && hidesMore(element))) ?? inside ?? page();
+  return (
+    around.find((element, level) => scrolls(element, axis) || (level < popup && hidesMore(element))) ?? inside ?? page()
+  );
 }
 
 /** How far to scroll for the next screen of a pane, skipping nothing. */

@@ -43,14 +43,22 @@ const RESTLESS = 600;
 /** A repeating timer this fast is taken for an animation. */
 const ANIMATION_BEAT = 120;
 
-const LIKELY_POLL_URL = /\b(poll|events|stream|updates|subscribe|notifications|changes|listen|watch|wait|hang|live|sync)\b/i;
+const LIKELY_POLL_URL =
+  /\b(poll|events|stream|updates|subscribe|notifications|changes|listen|watch|wait|hang|live|sync)\b/i;
 const SCROLL_KEYS = /^(Home|End|Page|Arrow| $)/;
 const TINTS = /^(.*color|box-shadow|outline.*|fill|stroke)$/;
 const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])';
-const BUSY_TEXT = /^(loading|saving|searching|sending|submitting|processing|working|uploading|fetching|signing in|please wait)\b.{0,30}$/i;
+const BUSY_TEXT =
+  /^(loading|saving|searching|sending|submitting|processing|working|uploading|fetching|signing in|please wait)\b.{0,30}$/i;
 
 const NO_WORK: Work = {
-  timers: [], requests: [], exchanges: [], channels: [], idleMs: Infinity, sentMs: null, accepted: false,
+  timers: [],
+  requests: [],
+  exchanges: [],
+  channels: [],
+  idleMs: Infinity,
+  sentMs: null,
+  accepted: false,
 };
 
 let afterInput = false;
@@ -73,7 +81,9 @@ const unanswered = new Set<string>();
 
 const animations = (): Animation[] => liveRoots().flatMap(root => root.getAnimations());
 export const busySigns = (): Element[] =>
-  liveRoots().flatMap(root => [...root.querySelectorAll(BUSY)]).filter(isVisible);
+  liveRoots()
+    .flatMap(root => [...root.querySelectorAll(BUSY)])
+    .filter(isVisible);
 const address = (request: OpenRequest): string => `${request.method} ${request.url.replace(/[?#].*/s, '')}`;
 
 export const isAtRest = (): boolean => rested && animations().length === 0;
@@ -96,8 +106,15 @@ export function noteText(element: Element, text: string): void {
 function noteScrolling(event: Event): void {
   const { type, target } = event;
   if (type === 'scrollend') scrollingUntil = 0;
-  else if (type === 'scroll') scrollingUntil = (ask('idleMs') ?? 0) < 2 * ANIMATION && scrollingUntil > 0 ? now() + SCROLL_GAP : 0;
-  else if (type === 'wheel' || type === SMOOTH_SCROLL || (type === 'keydown' ? SCROLL_KEYS.test((event as KeyboardEvent).key) && !isEditable(target as Element) : scrollsSmoothly())) {
+  else if (type === 'scroll')
+    scrollingUntil = (ask('idleMs') ?? 0) < 2 * ANIMATION && scrollingUntil > 0 ? now() + SCROLL_GAP : 0;
+  else if (
+    type === 'wheel' ||
+    type === SMOOTH_SCROLL ||
+    (type === 'keydown'
+      ? SCROLL_KEYS.test((event as KeyboardEvent).key) && !isEditable(target as Element)
+      : scrollsSmoothly())
+  ) {
     scrollingUntil = now() + SCROLL_START;
   }
 }
@@ -217,7 +234,8 @@ function look(listOnly: boolean): Waiting & { restless: (frameBegan: number) => 
     givenUp.push('any timers and requests, which cannot be followed since the page has replaced built-ins');
   }
   const refresh = refreshDelay();
-  if (refresh !== undefined) (refresh <= REFRESH ? awaited : givenUp).push(`another redirect, after ${refresh / 1000} s`);
+  if (refresh !== undefined)
+    (refresh <= REFRESH ? awaited : givenUp).push(`another redirect, after ${refresh / 1000} s`);
   if (now() < scrollingUntil) awaited.push('scrolling');
   for (const animation of animations()) {
     if (!endsWithin(animation, GRACE_MS) || (listOnly && onlyTints(animation))) continue;

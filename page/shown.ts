@@ -73,7 +73,10 @@ export function shownText(element: Element): string {
     const [part, parent] = [squeeze(node.data), drawnParent(node)];
     if (!part || !parent || parent.closest('select, textarea') || !isRendered(parent)) continue;
     // `text-transform` may have changed its letter case.
-    const start = rest.slice(0, part.length + MAX_GAP).toLowerCase().indexOf(part.toLowerCase());
+    const start = rest
+      .slice(0, part.length + MAX_GAP)
+      .toLowerCase()
+      .indexOf(part.toLowerCase());
     const found = start < 0 ? rest.indexOf(part) : start;
     if (found < 0) continue;
     shown += rest.slice(0, isTextShown(node, parent) ? found + part.length : found);

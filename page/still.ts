@@ -27,12 +27,21 @@ let suspects: Element[] = [];
 const all = (selector: string): Element[] => liveRoots().flatMap(root => [...root.querySelectorAll(selector)]);
 
 function onScreen(elements: Element[]): Box[] {
-  const drawn = elements.filter(element => element.checkVisibility() || getComputedStyle(element).display === 'contents');
-  return drawn.flatMap(boxesOf).map(box => overlap(box, viewport())).filter(hasArea).slice(0, MAX_BOXES).map(pictured);
+  const drawn = elements.filter(
+    element => element.checkVisibility() || getComputedStyle(element).display === 'contents',
+  );
+  return drawn
+    .flatMap(boxesOf)
+    .map(box => overlap(box, viewport()))
+    .filter(hasArea)
+    .slice(0, MAX_BOXES)
+    .map(pictured);
 }
 
 function endlessEffects(): KeyframeEffect[] {
-  const effects = liveRoots().flatMap(root => root.getAnimations()).map(animation => animation.effect);
+  const effects = liveRoots()
+    .flatMap(root => root.getAnimations())
+    .map(animation => animation.effect);
   return effects.filter((effect): effect is KeyframeEffect => {
     if (!(effect instanceof KeyframeEffect) || !effect.target) return false;
     const { activeDuration } = effect.getComputedTiming();
@@ -41,7 +50,9 @@ function endlessEffects(): KeyframeEffect[] {
 }
 
 function endlessDrawings(): SVGSVGElement[] {
-  const owners = all('svg [repeatCount=indefinite], svg [repeatDur=indefinite]').map(part => (part as SVGElement).ownerSVGElement);
+  const owners = all('svg [repeatCount=indefinite], svg [repeatDur=indefinite]').map(
+    part => (part as SVGElement).ownerSVGElement,
+  );
   return [...new Set(owners)].filter(svg => svg !== null);
 }
 
@@ -160,10 +171,18 @@ export function endStill(): void {
 }
 
 /** Where a selector's matches are on screen, and the frames in which it goes on. One that is invalid has none. */
-export function boxesMatching(selector: string): { matched: boolean; boxes: Box[]; frames: { owner: number; selector: string }[] } {
+export function boxesMatching(selector: string): {
+  matched: boolean;
+  boxes: Box[];
+  frames: { owner: number; selector: string }[];
+} {
   try {
     const { elements, frames } = query(selector);
-    return { matched: elements.length > 0, boxes: onScreen(elements), frames: frames.map(frame => ({ ...frame, owner: hold(frame.owner) })) };
+    return {
+      matched: elements.length > 0,
+      boxes: onScreen(elements),
+      frames: frames.map(frame => ({ ...frame, owner: hold(frame.owner) })),
+    };
   } catch (error) {
     if (error instanceof Refusal) return { matched: false, boxes: [], frames: [] };
     throw error;
@@ -175,12 +194,18 @@ export function boxesThrough(owner: HTMLElement, boxes: Box[]): Box[] {
   if (!owner.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return [];
   const [outer, style] = [owner.getBoundingClientRect(), getComputedStyle(owner)];
   const scale = outer.width / (owner.offsetWidth || 1);
-  const [left, top] = [owner.clientLeft + parseFloat(style.paddingLeft), owner.clientTop + parseFloat(style.paddingTop)];
+  const [left, top] = [
+    owner.clientLeft + parseFloat(style.paddingLeft),
+    owner.clientTop + parseFloat(style.paddingTop),
+  ];
   const placed = boxes.map(({ x, y, width, height }) => ({
     x: outer.x + (left + x) * scale,
     y: outer.y + (top + y) * scale,
     width: width * scale,
     height: height * scale,
   }));
-  return placed.map(box => overlap(box, viewport())).filter(hasArea).map(pictured);
+  return placed
+    .map(box => overlap(box, viewport()))
+    .filter(hasArea)
+    .map(pictured);
 }

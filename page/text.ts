@@ -1,5 +1,8 @@
 export function squeeze(text: string): string {
-  return text.replace(/[\u200b\u00ad]/g, '').replace(/\s+/g, ' ').trim();
+  return text
+    .replace(/[\u200b\u00ad]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
 }
 
 /** An accent and its letter can be one character or two, as they often are in text from macOS. */

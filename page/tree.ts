@@ -87,7 +87,7 @@ export function descendants(scope: ParentNode, found: Element[] = []): Element[]
 /** The innermost element that a click at this point would reach. */
 export function elementAt(x: number, y: number): Element | null {
   let hit = document.elementFromPoint(x, y);
-  for (let shadow; hit && (shadow = shadowOf(hit)); ) {
+  for (let shadow; hit && (shadow = shadowOf(hit));) {
     // Over slotted text the single form answers with the host.
     const single = shadow.elementFromPoint(x, y);
     const inner = single === hit ? shadow.elementsFromPoint(x, y)[0] : single;
@@ -99,7 +99,7 @@ export function elementAt(x: number, y: number): Element | null {
 
 export function focusedElement(): Element | null {
   let focused = document.activeElement;
-  for (let inner; focused && (inner = shadowOf(focused)?.activeElement); ) focused = inner;
+  for (let inner; focused && (inner = shadowOf(focused)?.activeElement);) focused = inner;
   return focused;
 }
 

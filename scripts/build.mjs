@@ -22,7 +22,10 @@ export async function buildTypeScript() {
     reporter: 'ts/reporter/index.ts',
     playwright: 'ts/playwright/index.ts',
   };
-  await Promise.all([bundle({ ...options, entryPoints, packages: 'external', plugins: [mcpApart] }), bundleMcp(options)]);
+  await Promise.all([
+    bundle({ ...options, entryPoints, packages: 'external', plugins: [mcpApart] }),
+    bundleMcp(options),
+  ]);
 }
 
 export async function build(options) {

@@ -9,7 +9,10 @@ export const BUNDLES = {
   'ts/generated/guest.json': 'page/guest/index.ts',
 };
 /** Modules whose exports take the place of globals, by entry. */
-const INJECTED = { 'page/guest/index.ts': ['page/guest/builtins.ts'], 'page/resident/index.ts': ['page/resident/builtins.ts'] };
+const INJECTED = {
+  'page/guest/index.ts': ['page/guest/builtins.ts'],
+  'page/resident/index.ts': ['page/resident/builtins.ts'],
+};
 
 /** The text of each bundle, by its path. */
 export async function pageBundles() {
@@ -28,7 +31,10 @@ export async function pageBundles() {
       write: false,
     });
     // The resident goes into documents of any encoding, and the bundler leaves regular expressions as they are.
-    const text = outputFiles[0].text.replace(/[\u0080-\uffff]/g, each => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    const text = outputFiles[0].text.replace(
+      /[\u0080-\uffff]/g,
+      each => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
     return [path, path.endsWith('.json') ? `${JSON.stringify(text)}\n` : text];
   });
   return Object.fromEntries(await Promise.all(bundles));

@@ -1,6 +1,6 @@
 // Every check but the tests. It runs them all, and then names those that failed.
 import { stages } from './generate.mjs';
-import { attempt, binOf, fail, isCurrent } from './lib/project.mjs';
+import { attempt, binOf, fail, isCurrent, SCRIPTS } from './lib/project.mjs';
 import { importDirection, sameFeatures, sameVersions } from './lib/rules.mjs';
 import { workflowFaults } from './lib/workflows.mjs';
 
@@ -24,6 +24,7 @@ async function staleFiles() {
 
 const checks = {
   rustfmt: tool('cargo', 'fmt', '--all', '--check'),
+  oxfmt: tool(process.execPath, binOf('oxfmt'), '--check', SCRIPTS),
   oxlint: tool(process.execPath, binOf('oxlint'), '--deny-warnings'),
   tsc: tool(process.execPath, binOf('typescript', 'tsc'), '--project', '.'),
   'tsc-page': tool(process.execPath, binOf('typescript', 'tsc'), '--project', 'page'),

@@ -80,5 +80,7 @@ writeFileSync(join(folder('DEBIAN'), 'control'), control());
 run('chmod', ['-R', 'u=rwX,go=rX', tree]);
 
 const deb = join(from, `clickcast_${debVersion}_${architecture}.deb`);
-run('dpkg-deb', ['--root-owner-group', '-Zgzip', '-z6', '--build', tree, deb], { stdio: ['inherit', 'ignore', 'inherit'] });
+run('dpkg-deb', ['--root-owner-group', '-Zgzip', '-z6', '--build', tree, deb], {
+  stdio: ['inherit', 'ignore', 'inherit'],
+});
 console.log(deb);

@@ -5,7 +5,17 @@ import { parseArgs } from 'node:util';
 import { build } from './build.mjs';
 import { platformName } from './lib/addon.mjs';
 import { addonNotices, distNotices } from './lib/notices.mjs';
-import { DEFAULT_FOLDER, manifestIn, NOTICES, npm, packagesFor, platforms, repositoryAddress, tarballIn, version } from './lib/packages.mjs';
+import {
+  DEFAULT_FOLDER,
+  manifestIn,
+  NOTICES,
+  npm,
+  packagesFor,
+  platforms,
+  repositoryAddress,
+  tarballIn,
+  version,
+} from './lib/packages.mjs';
 import { fail, root, temporaryFolder } from './lib/project.mjs';
 
 const { values } = parseArgs({
@@ -39,7 +49,10 @@ function stagePlatform() {
   const manifest = manifestIn(join(root, 'npm', platform));
   const folder = stage(manifest, [manifest.main]);
   writeFileSync(join(folder, NOTICES), notices.addon);
-  writeFileSync(join(folder, 'README.md'), `# ${manifest.name}\n\n${manifest.description}. Install \`clickcast\` instead.\n`);
+  writeFileSync(
+    join(folder, 'README.md'),
+    `# ${manifest.name}\n\n${manifest.description}. Install \`clickcast\` instead.\n`,
+  );
   return folder;
 }
 
@@ -47,7 +60,8 @@ function stagePlatform() {
 function stageMain() {
   const manifest = manifestIn(root);
   for (const field of ['private', 'scripts', 'devDependencies']) delete manifest[field];
-  const expanded = path => (path.startsWith('*') ? readdirSync(root).filter(name => name.endsWith(path.slice(1))) : path);
+  const expanded = path =>
+    path.startsWith('*') ? readdirSync(root).filter(name => name.endsWith(path.slice(1))) : path;
   manifest.files = manifest.files.filter(path => path !== '*.node').flatMap(expanded);
   manifest.optionalDependencies = Object.fromEntries(platforms.map(name => [`clickcast-${name}`, version]));
   const folder = stage({ ...manifest, files: [...manifest.files, NOTICES] }, [...manifest.files, 'README.md']);
@@ -57,7 +71,10 @@ function stageMain() {
 
 function stageMcp() {
   const manifest = manifestIn(join(root, 'npm/clickcast-mcp'));
-  return stage(manifest, [...manifest.files, 'README.md'].map(path => `npm/clickcast-mcp/${path}`));
+  return stage(
+    manifest,
+    [...manifest.files, 'README.md'].map(path => `npm/clickcast-mcp/${path}`),
+  );
 }
 
 mkdirSync(out, { recursive: true });

@@ -24,11 +24,20 @@ const clickcast = (...args) => run(process.execPath, [cli, ...args], { cwd });
 if (attempt(process.execPath, [cli, 'doctor'], { cwd }).status !== 0) clickcast('install', '--with-deps');
 
 writeFileSync(join(cwd, 'page.html'), '<button onclick="this.textContent = `Paid`">Pay</button>');
-const steps = [{ goto: pathToFileURL(join(cwd, 'page.html')) }, { click: 'button' }, { expect: { selector: 'button', text: 'Paid' } }];
+const steps = [
+  { goto: pathToFileURL(join(cwd, 'page.html')) },
+  { click: 'button' },
+  { expect: { selector: 'button', text: 'Paid' } },
+];
 writeFileSync(join(cwd, 'pay.yml'), JSON.stringify({ meta: { viewport: '480x320' }, steps }));
 for (const [format, signature] of Object.entries(SIGNATURES)) {
   clickcast('run', 'pay.yml', '--out', `pay.${format}`);
-  assert.ok(readFileSync(join(cwd, `pay.${format}`)).subarray(0, 12).includes(signature), `pay.${format} is not ${format}`);
+  assert.ok(
+    readFileSync(join(cwd, `pay.${format}`))
+      .subarray(0, 12)
+      .includes(signature),
+    `pay.${format} is not ${format}`,
+  );
 }
 assert.equal(npm(['exec', '--no', '--', 'clickcast-mcp', '--version'], { cwd }), version);
 console.log(`clickcast ${version} works on ${values.platform}.`);

@@ -45,26 +45,44 @@ test('Vitest, with TypeScript and `await using`, in both of its pools', async t 
     }, 120_000);`;
   const projects = ['forks', 'threads'].map(pool => ({ extends: true, test: { name: pool, pool } }));
   const config = `export default ${JSON.stringify({ test: { projects, server: { deps: { external: ['dist/index.js'] } } } })}`;
-  const folder = project(t, { 'pay.test.ts': spec, 'site/index.html': CHECKOUT, 'vitest.config.mjs': config }, ['vitest']);
-  const { code, stdout, stderr } = await node([join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run'], folder, { NO_COLOR: '1' });
+  const folder = project(t, { 'pay.test.ts': spec, 'site/index.html': CHECKOUT, 'vitest.config.mjs': config }, [
+    'vitest',
+  ]);
+  const { code, stdout, stderr } = await node([join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run'], folder, {
+    NO_COLOR: '1',
+  });
   assert.deepEqual([code, /2 passed/.test(stdout)], [0, true], stdout + stderr);
 });
 
 test("the docs' examples have the right types, in ESM and CommonJS", async t => {
-  const examples = [...readFileSync(join(ROOT, 'docs/node-api.md'), 'utf8').matchAll(/```ts\n(.*?)```/gs)].map(([, code], at) => [`${at}.mts`, code]);
+  const examples = [...readFileSync(join(ROOT, 'docs/node-api.md'), 'utf8').matchAll(/```ts\n(.*?)```/gs)].map(
+    ([, code], at) => [`${at}.mts`, code],
+  );
   const wrong = `import clickcast = require('clickcast');
     // @ts-expect-error
     clickcast.record('', page => page.click('a', { lable: '' }));
     // @ts-expect-error
     clickcast.record('', () => {}, { format: 'avi' });`;
   const compilerOptions = { strict: true, module: 'nodenext', target: 'es2022', noEmit: true, types: ['node'] };
-  const files = { ...Object.fromEntries(examples), 'wrong.cts': wrong, 'tsconfig.json': JSON.stringify({ compilerOptions }) };
-  const { code, stdout } = await node([join(ROOT, 'node_modules/typescript/bin/tsc')], project(t, files, ['@types/node']));
+  const files = {
+    ...Object.fromEntries(examples),
+    'wrong.cts': wrong,
+    'tsconfig.json': JSON.stringify({ compilerOptions }),
+  };
+  const { code, stdout } = await node(
+    [join(ROOT, 'node_modules/typescript/bin/tsc')],
+    project(t, files, ['@types/node']),
+  );
   assert.deepEqual([examples.length > 3, code, stdout], [true, 0, '']);
 });
 
 test('a panic is an error, and the next call works', async t => {
-  const addon = createRequire(import.meta.url)(join(ROOT, readdirSync(ROOT).find(name => /^clickcast\.[^.]+\.node$/.test(name))));
+  const addon = createRequire(import.meta.url)(
+    join(
+      ROOT,
+      readdirSync(ROOT).find(name => /^clickcast\.[^.]+\.node$/.test(name)),
+    ),
+  );
   const answer = async method => JSON.parse(await new addon.Call(method, '{}').next());
   const { error } = await answer('panic');
   if (error.message.includes('no method')) return t.skip('a release build cannot be made to panic');

@@ -9,7 +9,14 @@ import { serveDir } from 'clickcast';
 import { scratch } from '../support/cli.mjs';
 
 test('serves its folder and nothing else', async t => {
-  const files = { 'secret.txt': 'secret', 'site-2/a.txt': 'secret', 'site/.env': 'secret', 'site/index.html': 'home', 'site/a b/index.html': 'inner', 'site/app.mjs': '0123456789' };
+  const files = {
+    'secret.txt': 'secret',
+    'site-2/a.txt': 'secret',
+    'site/.env': 'secret',
+    'site/index.html': 'home',
+    'site/a b/index.html': 'inner',
+    'site/app.mjs': '0123456789',
+  };
   const folder = scratch(t, files);
   const links = { out: '../secret.txt', up: '..', twin: '../site-2', hidden: '.env', 'in.html': 'index.html' };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(folder, 'site', name));
@@ -21,11 +28,30 @@ test('serves its folder and nothing else', async t => {
     return { status: response.statusCode, body: await text(response), ...response.headers };
   }
 
-  for (const [path, body] of [['/', 'home'], ['/?x=1', 'home'], ['/in.html', 'home'], ['/a%20b/', 'inner']]) assert.equal((await ask(path)).body, body, path);
+  for (const [path, body] of [
+    ['/', 'home'],
+    ['/?x=1', 'home'],
+    ['/in.html', 'home'],
+    ['/a%20b/', 'inner'],
+  ])
+    assert.equal((await ask(path)).body, body, path);
   assert.equal((await ask('/a%20b')).location, '/a%20b/');
   const part = await ask('/app.mjs', { range: 'bytes=2-4' });
   assert.deepEqual([part.status, part.body, part['content-type']], [206, '234', 'text/javascript; charset=utf-8']);
-  const outside = ['/../secret.txt', '/..%2fsecret.txt', '/%2e%2e/secret.txt', '/out', '/up/secret.txt', '/twin/a.txt', '/.env', '/hidden', '/%00', '/%zz', '//secret.txt', '/none'];
+  const outside = [
+    '/../secret.txt',
+    '/..%2fsecret.txt',
+    '/%2e%2e/secret.txt',
+    '/out',
+    '/up/secret.txt',
+    '/twin/a.txt',
+    '/.env',
+    '/hidden',
+    '/%00',
+    '/%zz',
+    '//secret.txt',
+    '/none',
+  ];
   for (const path of outside) assert.equal((await ask(path)).status, 404, path);
   assert.equal((await ask('/', { host: 'shop.example' })).status, 403);
 

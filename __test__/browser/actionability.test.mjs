@@ -25,7 +25,11 @@ test('a control that cannot be used is not clicked, and the reason is given', as
     [{ select: { in: '#size', value: 'Large' } }, /"Large" is disabled/],
     [{ select: { in: '#accept', value: 'x' } }, /is not a <select>/],
   ];
-  const run = await play(t, page, reasons.map(([step]) => failing(step)));
+  const run = await play(
+    t,
+    page,
+    reasons.map(([step]) => failing(step)),
+  );
   assert.deepEqual(run.told, []);
   reasons.forEach(([, reason], position) => assert.match(run.steps[position].error, reason));
 });
@@ -68,7 +72,8 @@ test('frames at any depth and of any origin take input, unless something covers 
       <iframe sandbox srcdoc="<p id=plain>No scripts here</p>"></iframe>
       <div id="veil" hidden style="position: fixed; inset: 0"></div>`,
     '/middle': `<p style="height: 600px"></p><script>document.write('<iframe src="http://127.0.0.1:' + location.port + '/deep"></iframe>')</script>`,
-    '/deep': '<input id="name"><button id="send" onclick="setTimeout(() => { tell(document.all.name.value); console.error(`deep`) }, 200)">Send</button>',
+    '/deep':
+      '<input id="name"><button id="send" onclick="setTimeout(() => { tell(document.all.name.value); console.error(`deep`) }, 200)">Send</button>',
   };
   const run = await play(t, pages, [
     { type: { into: '#name', text: 'Ada' } },
@@ -87,7 +92,9 @@ test('frames at any depth and of any origin take input, unless something covers 
 test('on a phone, a page that is too wide or not made for it is clicked where the reel shows', async t => {
   const body = `${REPORT}<div style="width: 600px">Wide</div><p style="height: 1500px"></p><button id="low" style="margin-left: 250px">Low</button><p style="height: 90px"></p>`;
   for (const head of ['<meta name="viewport" content="width=device-width, initial-scale=1">', '']) {
-    const run = await play(t, head + body, [{ click: '#low', timeout_ms: 5000 }], { meta: { viewport: undefined, device: 'iPhone SE' } });
+    const run = await play(t, head + body, [{ click: '#low', timeout_ms: 5000 }], {
+      meta: { viewport: undefined, device: 'iPhone SE' },
+    });
     assert.deepEqual([run.stderr, run.told, run.events('pointer').length], ['', ['low'], 1]);
     const [x, y] = run.steps[0].cursor_xy;
     assert.ok(head ? x > 250 && x < 320 : x > 80 && x < 110, `x is ${x}`);

@@ -19,11 +19,24 @@ test('typing appends or replaces with real keys, in every kind of field', async 
     { press: 'z' },
     { select: { in: '#k', value: ['p', 'Leek'] } },
     failing({ type: { into: '#g', text: '6 May' } }),
-    { evaluate: 'tell(JSON.stringify([keys, d.innerText.trim(), ...[a, b, c, e, f, g, h, j].map(x => x.value), [...k.selectedOptions].map(o => o.value)]))' },
+    {
+      evaluate:
+        'tell(JSON.stringify([keys, d.innerText.trim(), ...[a, b, c, e, f, g, h, j].map(x => x.value), [...k.selectedOptions].map(o => o.value)]))',
+    },
   ]);
   assert.equal(run.stderr, '');
   assert.deepEqual(JSON.parse(run.told[0]), [
-    ['Ntrue', '!true', 'change'], 'Hi 雪😀', 'oldN!', 'a@b.c', 'one\ntwo\nthree', 'new', '', '2031-05-06', '80', 'z', ['p', 'Leek'],
+    ['Ntrue', '!true', 'change'],
+    'Hi 雪😀',
+    'oldN!',
+    'a@b.c',
+    'one\ntwo\nthree',
+    'new',
+    '',
+    '2031-05-06',
+    '80',
+    'z',
+    ['p', 'Leek'],
   ]);
   assert.match(run.steps.at(-2).error, /takes a value such as 2031-01-31/);
 });
@@ -42,7 +55,10 @@ test('drag works with HTML drag and drop and with pointer events', async t => {
 test('upload fills an input or the picker that a button opens', async t => {
   const page = `<input id="direct" type="file" multiple hidden onchange="tell([...files].map(f => f.name + f.size))">
     <button id="pick" onclick="Object.assign(document.createElement('input'), { type: 'file', onchange() { tell(this.files[0].name) } }).click()">Pick</button>`;
-  const steps = [{ upload: { into: '#direct', files: ['a.txt', 'b.txt'] } }, { upload: { into: '#pick', files: 'b.txt' } }];
+  const steps = [
+    { upload: { into: '#direct', files: ['a.txt', 'b.txt'] } },
+    { upload: { into: '#pick', files: 'b.txt' } },
+  ];
   const run = await play(t, page, steps, { files: { 'a.txt': 'x', 'b.txt': 'yy' } });
   assert.equal(run.stderr, '');
   assert.deepEqual(run.told, ['a.txt1,b.txt2', 'b.txt']);
@@ -80,16 +96,28 @@ test('a popup becomes the tab in use until it closes', async t => {
   };
   const run = await play(t, pages, [{ click: 'text=Sign in' }, { click: '#allow' }, { click: '#after' }]);
   assert.equal(run.stderr, '');
-  assert.deepEqual(run.steps.map(step => step.page_state.title), ['Popup', 'Home', 'Home']);
+  assert.deepEqual(
+    run.steps.map(step => step.page_state.title),
+    ['Popup', 'Home', 'Home'],
+  );
   assert.equal(run.events('popup', 0)[0].url, `${run.site.other}/popup`);
   assert.equal(run.events('tab_closed', 1).length, 1);
   assert.deepEqual(run.told, ['after']);
 });
 
 test('downloads are kept beside the reel under safe, distinct names', async t => {
-  const file = (_, response) => response.writeHead(200, { 'content-disposition': 'attachment; filename="../report.csv"' }).end('a,b');
-  const pages = { '/': '<a id="same" href="/file">Get</a> <a id="blank" href="/file" target="_blank">Get</a>', '/file': file };
-  const run = await play(t, pages, [{ click: '#same' }, { click: '#blank' }, { goto: '{{ site }}/file' }, { expect: '#same' }]);
+  const file = (_, response) =>
+    response.writeHead(200, { 'content-disposition': 'attachment; filename="../report.csv"' }).end('a,b');
+  const pages = {
+    '/': '<a id="same" href="/file">Get</a> <a id="blank" href="/file" target="_blank">Get</a>',
+    '/file': file,
+  };
+  const run = await play(t, pages, [
+    { click: '#same' },
+    { click: '#blank' },
+    { goto: '{{ site }}/file' },
+    { expect: '#same' },
+  ]);
   assert.equal(run.stderr, '');
   const paths = [0, 1, 2].map(position => run.events('download', position)[0].path);
   assert.equal(new Set(paths).size, 3);
@@ -100,7 +128,12 @@ test('downloads are kept beside the reel under safe, distinct names', async t =>
 });
 
 test('goto judges the status, and back returns', async t => {
-  const pages = { '/': '<title>One</title><a href="/two">Two</a>', '/two': slow(300, '<title>Two</title>'), '/empty': slow(0, '', 500), '/hang': never };
+  const pages = {
+    '/': '<title>One</title><a href="/two">Two</a>',
+    '/two': slow(300, '<title>Two</title>'),
+    '/empty': slow(0, '', 500),
+    '/hang': never,
+  };
   const run = await play(t, pages, [
     failing({ back: {} }),
     { click: 'a' },
@@ -115,21 +148,39 @@ test('goto judges the status, and back returns', async t => {
   ]);
   assert.equal(run.stderr, '');
   const codes = run.steps.map(step => step.error_code);
-  assert.deepEqual(codes, ['navigation_error', null, null, 'navigation_error', null, 'navigation_error', 'timeout', null, null, 'other']);
-  assert.deepEqual(run.steps.slice(1, 3).map(step => step.page_state.title), ['Two', 'One']);
+  assert.deepEqual(codes, [
+    'navigation_error',
+    null,
+    null,
+    'navigation_error',
+    null,
+    'navigation_error',
+    'timeout',
+    null,
+    null,
+    'other',
+  ]);
+  assert.deepEqual(
+    run.steps.slice(1, 3).map(step => step.page_state.title),
+    ['Two', 'One'],
+  );
   assert.match(run.steps[5].error, /answered 500/);
   assert.equal(run.site.requests.filter(({ url }) => url === '/hang').length, 2);
 });
 
 test('expect waits for its condition, and says what it found', async t => {
-  const page = '<p id="total">Total:   $5</p><p id="soon">Soon</p><script>setTimeout(() => soon.remove(), 1500)</script>';
+  const page =
+    '<p id="total">Total:   $5</p><p id="soon">Soon</p><script>setTimeout(() => soon.remove(), 1500)</script>';
   const run = await play(t, page, [
     { expect: { selector: '#total', text: 'Total: $5' } },
     { expect: { selector: '#soon', visible: false } },
     { expect: { selector: '#total', text: '$6' }, timeout_ms: 100 },
   ]);
   assert.equal(run.code, 1);
-  assert.deepEqual(run.steps.map(step => step.status), ['ok', 'ok', 'failed']);
+  assert.deepEqual(
+    run.steps.map(step => step.status),
+    ['ok', 'ok', 'failed'],
+  );
   assert.match(run.stderr, /does not contain "\$6"; it has "Total: \$5"/);
 });
 
@@ -137,8 +188,15 @@ test('an optional click is skipped only if nothing at all happened', async t => 
   const page = `<style>button:hover { color: red }</style><button id="dead">Dead</button> <button id="text" onclick="this.title++">DOM</button>
     <button id="post" onclick="fetch('/save', { method: 'POST' })">Post</button>
     <button id="draw" onclick="art.getContext('2d').fillRect(0, 0, 9, 9)">Draw</button><canvas id="art"></canvas>`;
-  const run = await play(t, page, ['#dead', '#text', '#post', '#draw', '#absent'].map(click => ({ click, optional: true })));
-  assert.deepEqual(run.steps.map(step => step.skip_reason), ['optional_no_reaction', null, null, null, 'element_vanished']);
+  const run = await play(
+    t,
+    page,
+    ['#dead', '#text', '#post', '#draw', '#absent'].map(click => ({ click, optional: true })),
+  );
+  assert.deepEqual(
+    run.steps.map(step => step.skip_reason),
+    ['optional_no_reaction', null, null, null, 'element_vanished'],
+  );
   assert.equal(run.code, 0);
 });
 
@@ -148,14 +206,23 @@ test('an optional element that is on its way is waited for', async t => {
 });
 
 test('going back to a page that cannot be opened again fails', async t => {
-  const posted = (_, response) => response.writeHead(200, { 'content-type': 'text/html', 'cache-control': 'no-store' }).end('<a href="/">Home</a>');
-  const run = await play(t, { '/': '<form method="post" action="/posted"><button>Send</button></form>', '/posted': posted }, [{ click: 'button' }, { click: 'a' }, { back: {} }]);
+  const posted = (_, response) =>
+    response.writeHead(200, { 'content-type': 'text/html', 'cache-control': 'no-store' }).end('<a href="/">Home</a>');
+  const run = await play(
+    t,
+    { '/': '<form method="post" action="/posted"><button>Send</button></form>', '/posted': posted },
+    [{ click: 'button' }, { click: 'a' }, { back: {} }],
+  );
   assert.equal(run.steps[2].error_code, 'navigation_error');
 });
 
 test('a full-page picture is taken from the top with its lazy images, and the page is put back', async t => {
   const pages = { '/': '<p style="height: 9000px"></p><img loading="lazy" src="/late">', '/late': '' };
-  const steps = [{ scroll: { by: 300 } }, { screenshot: { path: 'page.png', full_page: true } }, { evaluate: 'tell(scrollY)' }];
+  const steps = [
+    { scroll: { by: 300 } },
+    { screenshot: { path: 'page.png', full_page: true } },
+    { evaluate: 'tell(scrollY)' },
+  ];
   const run = await play(t, pages, steps);
   assert.deepEqual([run.told, run.site.requests.at(-1).url], [['300'], '/late']);
   assert.ok(readFileSync(join(run.cwd, 'page.png')).readUInt32BE(20) > 9000);

@@ -23,7 +23,10 @@ test('Ctrl-C gives the reel and sidecar so far, and exit 130', needsProc, async 
   const { child, finished, cwd, temporary } = await startWaiting(t);
   child.kill('SIGINT');
   assert.equal((await finished).code, 130);
-  assert.deepEqual(readJson(join(cwd, 'reel.gif.json')).steps.map(step => step.status), ['ok', 'failed']);
+  assert.deepEqual(
+    readJson(join(cwd, 'reel.gif.json')).steps.map(step => step.status),
+    ['ok', 'failed'],
+  );
   assert.ok(existsSync(join(cwd, 'reel.gif')));
   assert.deepEqual([browserProcesses(temporary), readdirSync(temporary)], [[], []]);
 });
@@ -31,7 +34,9 @@ test('Ctrl-C gives the reel and sidecar so far, and exit 130', needsProc, async 
 for (const engine of ENGINES) {
   test(`${engine}: a browser that dies fails the step at once, and the reel is still written`, needsProc, async t => {
     const { child, finished, cwd } = await startWaiting(t, ['--engine', engine]);
-    descendants(child.pid).filter(({ command }) => !command.includes('--type=')).forEach(kill);
+    descendants(child.pid)
+      .filter(({ command }) => !command.includes('--type='))
+      .forEach(kill);
     const { code, stderr } = await finished;
     assert.equal(code, 1);
     assert.match(stderr, /the browser crashed or was closed/);
@@ -40,7 +45,9 @@ for (const engine of ENGINES) {
 
   test(`${engine}: a tab that crashes fails the step as a crash`, needsProc, async t => {
     const { child, finished } = await startWaiting(t, ['--engine', engine]);
-    const renderers = descendants(child.pid).filter(({ command }) => /--type=renderer|-contentproc.* tab|WebKitWebProcess/.test(command));
+    const renderers = descendants(child.pid).filter(({ command }) =>
+      /--type=renderer|-contentproc.* tab|WebKitWebProcess/.test(command),
+    );
     assert.notDeepEqual(renderers, []);
     renderers.forEach(kill);
     assert.match((await finished).stderr, /step 1 .*crashed/);
@@ -60,7 +67,9 @@ for (const engine of ENGINES) {
 
 test('a failed launch shows what the browser said, and the fix', needsProc, async t => {
   const path = join(scratch(t), 'browser');
-  writeFileSync(path, '#!/bin/sh\necho "error while loading shared libraries: libnss3.so" >&2\nexit 127\n', { mode: 0o755 });
+  writeFileSync(path, '#!/bin/sh\necho "error while loading shared libraries: libnss3.so" >&2\nexit 127\n', {
+    mode: 0o755,
+  });
   const run = await play(t, '', [], { env: { CLICKCAST_BROWSER_PATH: path } });
   assert.equal(run.code, 1);
   assert.match(run.stderr, /libnss3\.so[^]*--with-deps/);
@@ -73,12 +82,17 @@ test('a page in an endless loop is named as one', async t => {
 });
 
 test('attaching uses a tab of its own, and leaves the others and the browser as they were', needsProc, async t => {
-  const theirs = await serve(t, { '/': '<title>Theirs</title><script>document.cookie = "user=ann"; tell("ready")</script>' });
+  const theirs = await serve(t, {
+    '/': '<title>Theirs</title><script>document.cookie = "user=ann"; tell("ready")</script>',
+  });
   const address = await debuggableBrowser(t, theirs.url);
   assert.ok(await eventually(() => theirs.told.length > 0));
-  const run = await play(t, '<button onclick="tell(document.cookie + innerWidth)">Go</button>', [{ click: 'button' }], { args: ['--cdp', address] });
+  const run = await play(t, '<button onclick="tell(document.cookie + innerWidth)">Go</button>', [{ click: 'button' }], {
+    args: ['--cdp', address],
+  });
   assert.deepEqual([run.stderr, run.told], ['', ['user=ann640']]);
-  const tabs = async () => (await (await fetch(`${address}/json/list`)).json()).filter(tab => tab.type === 'page').map(tab => tab.title);
+  const tabs = async () =>
+    (await (await fetch(`${address}/json/list`)).json()).filter(tab => tab.type === 'page').map(tab => tab.title);
   assert.ok(await eventually(async () => (await tabs()).join() === 'Theirs'));
 });
 
@@ -89,17 +103,33 @@ test('a saved sign-in brings cookies, localStorage and IndexedDB', async t => {
   });
   const records = [{ key: 'me', valueEncoded: { o: [{ k: 'since', v: { d: '2030-06-01T00:00:00Z' } }], id: 1 } }];
   const state = {
-    cookies: [{ name: 'sid', value: 'abc', domain: '127.0.0.1', path: '/', expires: -1, httpOnly: true, secure: false, sameSite: 'Lax' }],
+    cookies: [
+      {
+        name: 'sid',
+        value: 'abc',
+        domain: '127.0.0.1',
+        path: '/',
+        expires: -1,
+        httpOnly: true,
+        secure: false,
+        sameSite: 'Lax',
+      },
+    ],
     origins: [
       {
         origin: site.url,
         localStorage: [{ name: 'theme', value: 'dark' }],
-        indexedDB: [{ name: 'auth', version: 1, stores: [{ name: 'users', autoIncrement: false, indexes: [], records }] }],
+        indexedDB: [
+          { name: 'auth', version: 1, stores: [{ name: 'users', autoIncrement: false, indexes: [], records }] },
+        ],
       },
     ],
   };
   const files = { 'state.json': `\ufeff${JSON.stringify(state)}\r\n` };
   const run = await play(t, '', [{ goto: site.url }], { open: false, files, args: ['--state', 'state.json'] });
   assert.deepEqual([run.stderr, site.told], ['', ['dark,2030']]);
-  assert.deepEqual(site.requests.map(({ headers }) => headers.cookie), ['sid=abc']);
+  assert.deepEqual(
+    site.requests.map(({ headers }) => headers.cookie),
+    ['sid=abc'],
+  );
 });

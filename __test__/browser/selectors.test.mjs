@@ -20,7 +20,11 @@ const PAGE = `
   root.addEventListener('click', event => (report(event), event.stopPropagation()));
   addEventListener('click', report);
 </script>`;
-const PAGES = { '/': PAGE, '/inner': '<button id="framed" onclick="tell(id)">Framed</button> <button id="save" onclick="tell(`framed save`)">Save</button>' };
+const PAGES = {
+  '/': PAGE,
+  '/inner':
+    '<button id="framed" onclick="tell(id)">Framed</button> <button id="save" onclick="tell(`framed save`)">Save</button>',
+};
 
 const MATCHES = {
   'text=read THE docs': 'docs',
@@ -59,14 +63,31 @@ const MATCHES = {
 };
 
 test('each kind of selector reaches its element', async t => {
-  const run = await play(t, PAGES, Object.keys(MATCHES).map(click => ({ click, timeout_ms: 5000 })));
+  const run = await play(
+    t,
+    PAGES,
+    Object.keys(MATCHES).map(click => ({ click, timeout_ms: 5000 })),
+  );
   assert.equal(run.stderr, '');
   assert.deepEqual(run.told, Object.values(MATCHES));
 });
 
 test('a selector that fails says how, and what would work', async t => {
-  const selectors = ['text=Remove', 'role=button[name="Save al"]', '#sav-all', 'button[', 'li >', 'foo=bar', 'role=button[nme="x"]', 'p:nope'];
-  const { steps, told } = await play(t, PAGES, selectors.map(click => failing({ click })));
+  const selectors = [
+    'text=Remove',
+    'role=button[name="Save al"]',
+    '#sav-all',
+    'button[',
+    'li >',
+    'foo=bar',
+    'role=button[nme="x"]',
+    'p:nope',
+  ];
+  const { steps, told } = await play(
+    t,
+    PAGES,
+    selectors.map(click => failing({ click })),
+  );
   assert.deepEqual(told, []);
   const [several, misspelt, misspeltId, ...invalid] = steps;
   assert.equal(several.error_code, 'selector_ambiguous');
@@ -79,12 +100,39 @@ test('a selector that fails says how, and what would work', async t => {
 });
 
 test('any jumble of selector syntax is matched or refused, and nothing else', async t => {
-  const pieces = ['li', '#ann', ' ', '>>', '>', '"', '(', ')', '[', ']', '\\', ',', 'text=', 'role=', 'nth=', '0', ':has(', ':not(', '/', '//', '=', '[name='];
+  const pieces = [
+    'li',
+    '#ann',
+    ' ',
+    '>>',
+    '>',
+    '"',
+    '(',
+    ')',
+    '[',
+    ']',
+    '\\',
+    ',',
+    'text=',
+    'role=',
+    'nth=',
+    '0',
+    ':has(',
+    ':not(',
+    '/',
+    '//',
+    '=',
+    '[name=',
+  ];
   let seed = 11;
   const random = limit => (seed = (seed * 16807) % 2147483647) % limit;
   const jumble = () => Array.from({ length: 1 + random(6) }, () => pieces[random(pieces.length)]).join('');
   const selectors = Array.from({ length: 60 }, jumble).filter(selector => selector.trim());
-  const run = await play(t, '<li id="ann">x</li>', selectors.map(selector => ({ expect: { selector, visible: false }, optional: true, timeout_ms: 1 })));
+  const run = await play(
+    t,
+    '<li id="ann">x</li>',
+    selectors.map(selector => ({ expect: { selector, visible: false }, optional: true, timeout_ms: 1 })),
+  );
   assert.equal(run.steps.length, selectors.length, run.stderr);
   for (const { error } of run.steps) assert.match(error ?? 'is visible', /is visible|is not a valid selector/);
 });

@@ -24,7 +24,8 @@ const BACKGROUND = `<style>@keyframes spin { to { rotate: 1turn } }</style><p st
   fetch('/poll');
 </script>`;
 
-const script = (ms, body) => (_, response) => setTimeout(() => response.writeHead(200, { 'content-type': 'text/javascript' }).end(body), ms);
+const script = (ms, body) => (_, response) =>
+  setTimeout(() => response.writeHead(200, { 'content-type': 'text/javascript' }).end(body), ms);
 const ROUTES = {
   '/quick': slow(150, 'ok'),
   '/slow': slow(1200, 'ok'),
@@ -39,9 +40,19 @@ const ROUTES = {
 test('a step waits for what it set off, and not for what was already running', async t => {
   const buttons = Object.entries(CAUSES).map(([id, code]) => `<button id="${id}" onclick='${code}'>${id}</button>`);
   const page = `${BACKGROUND}<p id="note"></p>${buttons.join('')}<script>const done = id => document.title = id</script>`;
-  const run = await play(t, { '/': page, ...ROUTES }, Object.keys(CAUSES).map(id => ({ click: `#${id}` })));
-  assert.deepEqual(run.steps.map(step => step.page_state.title), Object.keys(CAUSES));
-  assert.deepEqual(run.events('pending').filter(event => event.step > 0), []);
+  const run = await play(
+    t,
+    { '/': page, ...ROUTES },
+    Object.keys(CAUSES).map(id => ({ click: `#${id}` })),
+  );
+  assert.deepEqual(
+    run.steps.map(step => step.page_state.title),
+    Object.keys(CAUSES),
+  );
+  assert.deepEqual(
+    run.events('pending').filter(event => event.step > 0),
+    [],
+  );
 });
 
 test('at its limit, settling says what is still going on', async t => {
@@ -56,7 +67,10 @@ test('a delayed route change and its errors belong to the step that caused them'
   const { url_after, page_errors, network_failed } = run.steps[0].page_state;
   assert.equal(url_after, `${run.site.url}/next`);
   assert.deepEqual([page_errors, network_failed], [["Cannot read properties of null (reading 'x')"], []]);
-  assert.deepEqual(run.events('request', 0).map(({ url, status }) => [url, status]), [[`${run.site.url}/broken`, 500]]);
+  assert.deepEqual(
+    run.events('request', 0).map(({ url, status }) => [url, status]),
+    [[`${run.site.url}/broken`, 500]],
+  );
 });
 
 test('the timeline has text that was shown for a moment, however it was shown', async t => {
@@ -67,9 +81,19 @@ test('the timeline has text that was shown for a moment, however it was shown', 
     <button id="unseen" onclick="reader.textContent = 'For screen readers'; list.innerHTML = list.innerHTML">4</button>
     <p id="tip">5 <b>Sow in spring</b></p><p id="faded" class="fade">Saved</p><div id="host"></div><ul id="list"><li>Same</li></ul>
     <p id="reader" style="position: absolute; width: 1px; height: 1px; overflow: hidden"></p><script>const root = host.attachShadow({ mode: 'closed' })</script>`;
-  const run = await play(t, page, [...['#flash', '#fade', '#shadow', '#unseen'].map(click => ({ click })), { hover: '#tip' }]);
-  const shown = position => run.events('text_shown', position).map(({ text, duration_ms }) => [text, duration_ms !== null]);
-  assert.deepEqual([0, 1, 2, 3, 4].map(shown), [[['Card declined', true]], [['Saved', true]], [['In a closed root', true]], [], [['5 Sow in spring', false]]]);
+  const run = await play(t, page, [
+    ...['#flash', '#fade', '#shadow', '#unseen'].map(click => ({ click })),
+    { hover: '#tip' },
+  ]);
+  const shown = position =>
+    run.events('text_shown', position).map(({ text, duration_ms }) => [text, duration_ms !== null]);
+  assert.deepEqual([0, 1, 2, 3, 4].map(shown), [
+    [['Card declined', true]],
+    [['Saved', true]],
+    [['In a closed root', true]],
+    [],
+    [['5 Sow in spring', false]],
+  ]);
 });
 
 test('the hooks are invisible to the page, and survive a page that replaces built-ins', async t => {
@@ -84,14 +108,28 @@ test('the hooks are invisible to the page, and survive a page that replaces buil
 });
 
 test('a flood of messages is counted, and cannot hide an error', async t => {
-  const run = await play(t, `<button onclick="for (let i = 0; i < 1000; i++) console.log(i); console.error('%s \\ud83d', 'last')">Go</button>`, [{ click: 'button' }]);
+  const run = await play(
+    t,
+    `<button onclick="for (let i = 0; i < 1000; i++) console.log(i); console.error('%s \\ud83d', 'last')">Go</button>`,
+    [{ click: 'button' }],
+  );
   assert.deepEqual(run.steps[0].page_state.console_errors, ['last \ufffd']);
-  assert.deepEqual(run.events('omitted').map(({ what, count }) => [what, count]), [['console messages', 700]]);
+  assert.deepEqual(
+    run.events('omitted').map(({ what, count }) => [what, count]),
+    [['console messages', 700]],
+  );
 });
 
 test('a step waits for the smooth scrolling that it starts', async t => {
   const page = `<style>html { scroll-behavior: smooth }</style><a href="#end">Down</a><p style="height: 4000px"></p><p id="end">End</p>
     <script>onscroll = () => document.title = scrollY < 1 ? 'top' : scrollY > document.body.offsetHeight - innerHeight ? 'end' : 'between'</script>`;
-  const run = await play(t, page, [{ click: 'a' }, { press: 'Home' }, { evaluate: 'end.scrollIntoView({ behavior: "smooth" })' }]);
-  assert.deepEqual(run.steps.map(step => step.page_state.title), ['end', 'top', 'end']);
+  const run = await play(t, page, [
+    { click: 'a' },
+    { press: 'Home' },
+    { evaluate: 'end.scrollIntoView({ behavior: "smooth" })' },
+  ]);
+  assert.deepEqual(
+    run.steps.map(step => step.page_state.title),
+    ['end', 'top', 'end'],
+  );
 });

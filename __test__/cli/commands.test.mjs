@@ -103,6 +103,9 @@ test('the library rejects with a code and a hint, and stops on a signal', async 
 
   const controller = new AbortController();
   const onNotice = ({ position }) => position === 2 && controller.abort();
-  await assert.rejects(run(scenario, { out, signal: controller.signal, onNotice }), { code: 'cancelled', reelPath: out });
+  await assert.rejects(run(scenario, { out, signal: controller.signal, onNotice }), {
+    code: 'cancelled',
+    reelPath: out,
+  });
   assert.ok(existsSync(out));
 });

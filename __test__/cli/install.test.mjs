@@ -96,10 +96,17 @@ describe('install', { skip: process.platform !== 'linux' && 'the stand-ins are f
     const { install, aptLog, requests, options } = await machine(t);
     assert.equal((await install('webkit', 'netscape', '--with-deps')).code, 1);
     assert.equal(aptLog(), '');
-    assert.equal((await clickcast(['install', '--with-deps'], { ...options, env: { ...options.env, CLICKCAST_ENGINE: 'webkit' } })).code, 0);
+    assert.equal(
+      (await clickcast(['install', '--with-deps'], { ...options, env: { ...options.env, CLICKCAST_ENGINE: 'webkit' } }))
+        .code,
+      0,
+    );
     assert.match(aptLog(), /^update\ninstall .* webkit2gtk-driver xvfb /);
     const { stderr } = await install('firefox', '--with-deps');
-    assert.match(stderr, /^ID=ubuntu$/m.test(readFileSync('/etc/os-release', 'utf8')) ? /not a snap/ : /install .* firefox-esr /);
+    assert.match(
+      stderr,
+      /^ID=ubuntu$/m.test(readFileSync('/etc/os-release', 'utf8')) ? /not a snap/ : /install .* firefox-esr /,
+    );
     assert.deepEqual(requests, []);
   });
 

@@ -20,7 +20,19 @@ test('scenarios share a browser but no sign-in, run side by side, and give JUnit
   const meeting = scenario('goto: /', `evaluate: fetch('/meet')`);
   const failing = `meta: { name: '<C> & "c"', out: c.webp }\n${scenario('goto: /', 'expect: { selector: p, text: other }\n    timeout_ms: 200')}`;
   const cwd = scratch(t, { 'a.yml': meeting, 'b.yml': meeting, 'c.yml': failing });
-  const args = ['a.yml', 'b.yml', 'c.yml', '--workers', '2', '--out', 'reels', '--junit', 'junit.xml', '--viewport', '400x300'];
+  const args = [
+    'a.yml',
+    'b.yml',
+    'c.yml',
+    '--workers',
+    '2',
+    '--out',
+    'reels',
+    '--junit',
+    'junit.xml',
+    '--viewport',
+    '400x300',
+  ];
   const { code, stdout, stderr } = await clickcast(['run', ...args, '--var', `base_url=${site.url}`], { cwd });
   assert.equal(code, 1, stderr);
   assert.match(stdout, /✗ c\.yml\n.*reels.c\.webp[^]*2 of 3 scenarios passed/);
@@ -30,21 +42,56 @@ test('scenarios share a browser but no sign-in, run side by side, and give JUnit
     assert.ok(existsSync(join(cwd, 'reels', steps[0].frames[0])));
   }
 
-  await record('about:blank', async page => {
-    const read = await page.evaluate(xml => {
-      const report = new DOMParser().parseFromString(xml, 'text/xml');
-      const cases = [...report.querySelectorAll('testcase')].map(one => [one.getAttribute('name'), one.querySelector('failure')?.getAttribute('type') ?? null]);
-      return { cases, failures: report.querySelector('testsuite').getAttribute('failures'), said: report.querySelector('failure').textContent };
-    }, readFileSync(join(cwd, 'junit.xml'), 'utf8'));
-    assert.deepEqual([read.cases, read.failures], [[['a.yml', null], ['b.yml', null], ['<C> & "c"', 'expectation_failed']], '1']);
-    assert.ok(read.said.includes('</failure> ]]> &'), read.said);
-  }, { out: join(cwd, 'parser.gif') });
+  await record(
+    'about:blank',
+    async page => {
+      const read = await page.evaluate(
+        xml => {
+          const report = new DOMParser().parseFromString(xml, 'text/xml');
+          const cases = [...report.querySelectorAll('testcase')].map(one => [
+            one.getAttribute('name'),
+            one.querySelector('failure')?.getAttribute('type') ?? null,
+          ]);
+          return {
+            cases,
+            failures: report.querySelector('testsuite').getAttribute('failures'),
+            said: report.querySelector('failure').textContent,
+          };
+        },
+        readFileSync(join(cwd, 'junit.xml'), 'utf8'),
+      );
+      assert.deepEqual(
+        [read.cases, read.failures],
+        [
+          [
+            ['a.yml', null],
+            ['b.yml', null],
+            ['<C> & "c"', 'expectation_failed'],
+          ],
+          '1',
+        ],
+      );
+      assert.ok(read.said.includes('</failure> ]]> &'), read.said);
+    },
+    { out: join(cwd, 'parser.gif') },
+  );
 });
 
 test('clashing paths and a bad scenario are refused before any runs', async t => {
-  const [plain, named] = [scenario('goto: about:blank'), out => `meta: { out: ${out} }\n${scenario('goto: about:blank')}`];
+  const [plain, named] = [
+    scenario('goto: about:blank'),
+    out => `meta: { out: ${out} }\n${scenario('goto: about:blank')}`,
+  ];
   const picture = scenario('goto: about:blank', 'screenshot: { path: s.png }');
-  const files = { 'a.yml': plain, 'sub/a.yml': plain, 'x.yml': named('r.gif'), 'y.yml': named('./R.gif'), 'p.yml': picture, 'q.yml': picture, 'bad.yml': 'steps: 3' };
+  const files = {
+    'a.yml': plain,
+    'sub/a.yml': plain,
+    'x.yml': named('r.gif'),
+    'y.yml': named('./R.gif'),
+    'p.yml': picture,
+    'q.yml': picture,
+    'bad.yml': 'steps: 3',
+  };
   const cwd = scratch(t, files);
   const cases = [
     ['a.yml sub/a.yml', /a\.yml and sub.a\.yml would both write a\.gif/],
@@ -61,7 +108,10 @@ test('clashing paths and a bad scenario are refused before any runs', async t =>
     const { code, stderr } = await clickcast(['run', ...args.split(' ')], { cwd });
     assert.deepEqual([code > 0, message.test(stderr)], [true, true], `${args}: ${stderr}`);
   }
-  assert.deepEqual(readdirSync(cwd).filter(name => !name.endsWith('.yml')), ['sub']);
+  assert.deepEqual(
+    readdirSync(cwd).filter(name => !name.endsWith('.yml')),
+    ['sub'],
+  );
 });
 
 test('--serve gives a folder to paths and to base_url', async t => {

@@ -7,7 +7,8 @@ import { clickcast, scratch, startClickcast } from '../support/cli.mjs';
 import { decode, probeClip, RED } from '../support/evidence.mjs';
 import { needsX, startScreen, until } from './screen.mjs';
 
-const firstFrame = path => decode(execFileSync('ffmpeg', ['-v', 'error', '-i', path, '-frames:v', '1', '-f', 'apng', '-']));
+const firstFrame = path =>
+  decode(execFileSync('ffmpeg', ['-v', 'error', '-i', path, '-frames:v', '1', '-f', 'apng', '-']));
 
 /** Resolves once frames flow. */
 async function begin(args, options) {
@@ -44,7 +45,10 @@ test('capture writes clips of a moving window, at its own speed', needsX, async 
   assert.equal(readFileSync(join(cwd, 'stopped.webp')).toString('latin1', 8, 12), 'WEBP');
   assert.deepEqual(readdirSync(join(cwd, 'store/recordings')), []);
 
-  const logged = await begin(['--title', 'cube', '--save-recording', 'kept', '--log', 'app.log', '--log-pattern', 'shader'], options);
+  const logged = await begin(
+    ['--title', 'cube', '--save-recording', 'kept', '--log', 'app.log', '--log-pattern', 'shader'],
+    options,
+  );
   appendFileSync(join(cwd, 'app.log'), 'chatter\nERROR shader failed\n');
   child.kill('SIGKILL');
   const { code, stderr } = await logged.finished;

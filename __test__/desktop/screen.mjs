@@ -51,7 +51,15 @@ export async function startScreen(t, args = []) {
 
 const shorts = (...values) => Buffer.from(Int16Array.from(values).buffer);
 const longs = (...values) => Buffer.from(Uint32Array.from(values).buffer);
-const OPCODES = { createWindow: 1, mapWindow: 8, changeProperty: 18, getInputFocus: 43, createGC: 55, changeGC: 56, fill: 70 };
+const OPCODES = {
+  createWindow: 1,
+  mapWindow: 8,
+  changeProperty: 18,
+  getInputFocus: 43,
+  createGC: 55,
+  changeGC: 56,
+  fill: 70,
+};
 const [WM_NAME, STRING, FOREGROUND, INPUT_OUTPUT] = [39, 31, 4, 1];
 
 /** A window that has no background and is painted only when told, like a program that has frozen. */
@@ -68,7 +76,9 @@ async function openWindow(t, display, title, [x, y, width, height]) {
   function send(name, detail, ...parts) {
     const body = Buffer.concat(parts);
     const padding = Buffer.alloc(-body.length & 3);
-    socket.write(Buffer.concat([Buffer.of(OPCODES[name], detail), shorts(1 + Math.ceil(body.length / 4)), body, padding]));
+    socket.write(
+      Buffer.concat([Buffer.of(OPCODES[name], detail), shorts(1 + Math.ceil(body.length / 4)), body, padding]),
+    );
   }
 
   socket.write(shorts('l'.charCodeAt(0), 11, 0, 0, 0, 0));

@@ -8,7 +8,11 @@ import { connect } from '../support/mcp.mjs';
 import { failed, ok } from '../support/replies.mjs';
 import { needsX, startScreen, until } from './screen.mjs';
 
-const [BLUE, GREEN, BLACK] = [[0, 0, 255], [0, 255, 0], [0, 0, 0]];
+const [BLUE, GREEN, BLACK] = [
+  [0, 0, 255],
+  [0, 255, 0],
+  [0, 0, 0],
+];
 const idOf = reply => /Recording (\S+):/.exec(reply)[1];
 
 async function serve(t, screen) {
@@ -51,7 +55,10 @@ test('a covered window shows its own pixels, and never those over it', needsX, a
   const { call, cwd, env, progress, sees, hears } = await serve(t, screen);
 
   assert.match(await ok(call('capture_status')), /^x11: ready; display :\d+, read through shared memory/);
-  assert.match(await ok(call('sources')), /^0x\w+ window "Editor notes\\n! \\"secret\\"" 400x400\n0x\w+ window "Editor" 400x300$/);
+  assert.match(
+    await ok(call('sources')),
+    /^0x\w+ window "Editor notes\\n! \\"secret\\"" 400x400\n0x\w+ window "Editor" 400x300$/,
+  );
   await failed(call('record_window', { title: 'edit' }), /2 windows have "edit" in the title[^]*400x400[^]*400x300/);
   await failed(call('record_window', { title: 'Browser' }), /no window has "Browser"/);
   await failed(call('record_window', { title: 'Editor', crop: '500,0,10,10' }), /outside the 400x300 frame/);
@@ -62,7 +69,11 @@ test('a covered window shows its own pixels, and never those over it', needsX, a
   assert.match(started, /as 400x300 at 30 fps[^]*! the window is covered/);
   await failed(call('record_window', { title: 'Editor' }), /being recorded already/);
   const { picture } = await progress();
-  assert.deepEqual([BLUE, BLACK].map(colour => picture.count(colour) > 55_000), [true, true], 'the covered half is black');
+  assert.deepEqual(
+    [BLUE, BLACK].map(colour => picture.count(colour) > 55_000),
+    [true, true],
+    'the covered half is black',
+  );
   await clickcast(['capture', '--title', 'Editor', '--seconds', '0.1', '--out', 'second.gif'], { cwd, env });
   assert.equal(decode(readFileSync(join(cwd, 'second.gif'))).count(BLACK), 200 * 300, 'also for a second recorder');
 
@@ -86,7 +97,10 @@ test('a covered window shows its own pixels, and never those over it', needsX, a
   await hears(/! the window closed/);
   await failed(call('mark', { label: 'late' }), /ended at/);
   assert.match(await ok(call('stop_recording')), /Kept \S+ complete/);
-  assert.equal(await screen.xdotool('getmouselocation').then(now => now.split(' window')[0]), pointer.split(' window')[0]);
+  assert.equal(
+    await screen.xdotool('getmouselocation').then(now => now.split(' window')[0]),
+    pointer.split(' window')[0],
+  );
 
   const source = idOf(started);
   const { stdout } = await clickcast(['frames', source, '--count', '24', '--json'], { cwd, env });
@@ -105,14 +119,20 @@ test('under a window manager: minimising, a server that hangs, and one that goes
   const other = await screen.play('Other', 'color=red:100x100:1');
   await screen.xdotool('windowactivate', '--sync', other.id);
   const { call, sees, hears } = await serve(t, screen);
-  assert.match(await ok(call('sources')), /^0x\w+ window "Other" of "ffplay" 100x100\n0x\w+ window "Game" of "ffplay" 320x240$/);
+  assert.match(
+    await ok(call('sources')),
+    /^0x\w+ window "Other" of "ffplay" 100x100\n0x\w+ window "Game" of "ffplay" 320x240$/,
+  );
 
   await ok(call('record_window', { handle: game.id }));
   await sees(BLUE, 320 * 240 - 1600);
   assert.equal(await screen.xdotool('getactivewindow'), other.id);
   await screen.xdotool('windowminimize', '--sync', game.id);
   await hears(/! the window is minimised/);
-  assert.match(await ok(call('wait_until_stable', { seconds: 0.1 })), /The picture may be old: the window is minimised/);
+  assert.match(
+    await ok(call('wait_until_stable', { seconds: 0.1 })),
+    /The picture may be old: the window is minimised/,
+  );
   assert.match(await ok(call('sources')), /"Game" .* \(minimised\)/);
   const refused = await clickcast(['capture', '--title', 'Game'], { env: screen.env });
   assert.match(refused.stderr, /\(minimised\) has no picture to record/);
@@ -165,7 +185,10 @@ test('a capture that stood still notes a break in filming, so that it is no hitc
 
   const segment = readFileSync(join(env.CLICKCAST_HOME, 'recordings', id, 'recording/000000.segment'), 'latin1');
   const breaks = segment.match(/\{"time"[^{}]*"film_break"[^{}]*\}/g).map(json => JSON.parse(json));
-  assert.ok(breaks.some(({ time, end }) => time < stalledAt && stalledAt < end + 0.01), JSON.stringify({ breaks, stalledAt }));
+  assert.ok(
+    breaks.some(({ time, end }) => time < stalledAt && stalledAt < end + 0.01),
+    JSON.stringify({ breaks, stalledAt }),
+  );
 });
 
 test('a buffer rolls on while the window is still, and survives kill -9', needsX, async t => {

@@ -22,7 +22,12 @@ export default [
     stage.write({ 'checkout.yml': scenario });
     await stage.sh(script);
     assert.deepEqual(stage.steps('checkout.gif'), ['goto ok', 'click ok', 'type ok', 'click ok', 'expect ok']);
-    stage.wrote('checkout.gif', ...stage.json('checkout.gif.json').steps.map(step => `checkout.gif.frames/${step.frames.at(-1).split('/').at(-1)}`));
+    stage.wrote(
+      'checkout.gif',
+      ...stage
+        .json('checkout.gif.json')
+        .steps.map(step => `checkout.gif.frames/${step.frames.at(-1).split('/').at(-1)}`),
+    );
   }),
 
   example('a scenario with a secret', [block('docs/scenarios.md', 'steps:')], async (stage, scenario) => {
@@ -45,12 +50,16 @@ export default [
     assert.equal(probeClip(at('tour.mp4')).width, 480);
   }),
 
-  example('a reel for people', [block('docs/reels.md', '--for-humans')], async ({ write, sh, shop, json, wrote }, script) => {
-    write({ 'checkout.yml': tourOf(shop) });
-    await sh(script);
-    wrote('checkout.mp4');
-    assert.equal(json('checkout.mp4.json').media.fps, 30);
-  }),
+  example(
+    'a reel for people',
+    [block('docs/reels.md', '--for-humans')],
+    async ({ write, sh, shop, json, wrote }, script) => {
+      write({ 'checkout.yml': tourOf(shop) });
+      await sh(script);
+      wrote('checkout.mp4');
+      assert.equal(json('checkout.mp4.json').media.fps, 30);
+    },
+  ),
 
   example(
     'several scenarios',
@@ -73,7 +82,11 @@ export default [
 
   example(
     'compare, and evidence',
-    [block('docs/compare.md', 'clickcast compare'), block('docs/evidence.md', 'clickcast analyze'), block('docs/reels.md', '"frames"')],
+    [
+      block('docs/compare.md', 'clickcast compare'),
+      block('docs/evidence.md', 'clickcast analyze'),
+      block('docs/reels.md', '"frames"'),
+    ],
     async ({ write, sh, cwd, at, json, wrote }, comparing, evidence, sample) => {
       write({ 'checkout.yml': tourOf('{{ base_url }}') });
       await sh(comparing, { env: { CLICKCAST_VIEWPORT: '1280x400' } });
@@ -100,15 +113,22 @@ export default [
       write({ [scenario]: tourOf(shop) });
       await sh(script);
       assert.equal(json(baseline).steps[0].status, 'ok');
-      assert.deepEqual(json(`${report}/summary.json`).steps.map(step => step.changed_pct), [0]);
+      assert.deepEqual(
+        json(`${report}/summary.json`).steps.map(step => step.changed_pct),
+        [0],
+      );
     }),
   ),
 
-  example('text that must never show', [block('docs/gates.md', 'never:')], async ({ write, sh, branch, steps }, fragment) => {
-    write({ 'pay.yml': `steps:\n- goto: "${branch}/#/checkout"\n${fragment}` });
-    assert.match((await sh('clickcast run pay.yml', { code: 1 })).stderr, /Card declined/);
-    assert.deepEqual(steps('reel.gif').slice(0, 3), ['goto ok', 'click ok', 'expect failed']);
-  }),
+  example(
+    'text that must never show',
+    [block('docs/gates.md', 'never:')],
+    async ({ write, sh, branch, steps }, fragment) => {
+      write({ 'pay.yml': `steps:\n- goto: "${branch}/#/checkout"\n${fragment}` });
+      assert.match((await sh('clickcast run pay.yml', { code: 1 })).stderr, /Card declined/);
+      assert.deepEqual(steps('reel.gif').slice(0, 3), ['goto ok', 'click ok', 'expect failed']);
+    },
+  ),
 
   example(
     'settings',

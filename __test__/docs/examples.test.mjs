@@ -15,7 +15,10 @@ const EXAMPLES = [...playwright, ...mcp, ...node, ...commands, ...desktop, ...un
 
 test('every block has an example that runs it, or a row in unrun.mjs', () => {
   const claimed = new Set(EXAMPLES.flatMap(({ blocks }) => blocks));
-  assert.deepEqual(BLOCKS.filter(block => !claimed.has(block)), []);
+  assert.deepEqual(
+    BLOCKS.filter(block => !claimed.has(block)),
+    [],
+  );
 });
 
 describe("the docs' examples", { concurrency: 3 }, () => {

@@ -36,22 +36,37 @@ const PLAIN = `import { test } from '@playwright/test';
 export default [
   example(
     'the fixture, and scenarios as tests',
-    [block(FIXTURE, 'defineConfig'), block(FIXTURE, "test('pays'"), block(FIXTURE, 'Error: expect'), block(FIXTURE, 'testScenarios')],
+    [
+      block(FIXTURE, 'defineConfig'),
+      block(FIXTURE, "test('pays'"),
+      block(FIXTURE, 'Error: expect'),
+      block(FIXTURE, 'testScenarios'),
+    ],
     async ({ t, branch }, config, pays, failure, scenarios) => {
-      const files = { 'tests/pays.spec.ts': pays, 'tests/scenarios.spec.ts': scenarios, 'tests/flows/open.yml': tourOf('{{ base_url }}') };
+      const files = {
+        'tests/pays.spec.ts': pays,
+        'tests/scenarios.spec.ts': scenarios,
+        'tests/flows/open.yml': tourOf('{{ base_url }}'),
+      };
       const { run } = await projectWith(t, config, branch, files);
       const { stdout } = await run(['test', '--reporter=json']);
       const [paid, opened] = specsIn(JSON.parse(stdout)).map(spec => spec.tests[0].results[0]);
       assert.deepEqual([paid?.status, opened?.status], ['failed', 'passed'], stdout);
       const untimed = text => stripVTControlCharacters(text).split(' was on screen')[0];
       assert.equal(untimed(paid.error.message), untimed(failure));
-      for (const { attachments } of [paid, opened]) assert.ok(attachments.some(({ name }) => name === 'clickcast-reel'));
+      for (const { attachments } of [paid, opened])
+        assert.ok(attachments.some(({ name }) => name === 'clickcast-reel'));
     },
   ),
 
   example(
     'the reporter, in shards',
-    [block(REPORTER, 'defineConfig'), block(REPORTER, '--shard'), block(REPORTER, "tests: 'all'"), block('README.md', 'reporter:')],
+    [
+      block(REPORTER, 'defineConfig'),
+      block(REPORTER, '--shard'),
+      block(REPORTER, "tests: 'all'"),
+      block('README.md', 'reporter:'),
+    ],
     async ({ t, shop }, config, script, options, short) => {
       const squeezed = text => text.replace(/\s/g, '');
       assert.ok(squeezed(config).includes(squeezed(short)), "the README's line is the same config");

@@ -19,7 +19,8 @@ export const SMALL = { CLICKCAST_VIEWPORT: '480x320', CLICKCAST_DWELL: '0.1', CL
 /** For examples whose regions assume the default width. */
 export const WIDE = { CLICKCAST_VIEWPORT: '1280x200' };
 
-const serveHtml = (t, html) => serve(t, { '/': (_, response) => response.setHeader('content-type', 'text/html').end(html) });
+const serveHtml = (t, html) =>
+  serve(t, { '/': (_, response) => response.setHeader('content-type', 'text/html').end(html) });
 
 export async function setStage(t) {
   const [shop, branch] = await Promise.all([SHOP, BRANCH].map(async html => (await serveHtml(t, html)).url));
@@ -62,7 +63,12 @@ export async function setStage(t) {
     text: textOf,
     json,
     served: code => code.replaceAll('http://localhost:3000', shop).replaceAll('http://localhost:3001', branch),
-    wrote: (...paths) => assert.deepEqual(paths.filter(path => !existsSync(at(path))), [], 'these were not written'),
+    wrote: (...paths) =>
+      assert.deepEqual(
+        paths.filter(path => !existsSync(at(path))),
+        [],
+        'these were not written',
+      ),
     /** Each step of a reel's sidecar, as in `click ok`. */
     steps: reel => json(`${reel}.json`).steps.map(({ action, status }) => `${action} ${status}`),
   };

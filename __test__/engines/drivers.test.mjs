@@ -27,15 +27,19 @@ onEach('a run has its screen, proxy and headers, and the browser itself asks for
   const proxied = [];
   const proxy = createServer((request, response) => {
     const { url, headers } = request;
-    if (headers['proxy-authorization'] !== `Basic ${btoa('ann:p@ss')}`) return response.writeHead(407, { 'proxy-authenticate': 'Basic realm="proxy"' }).end();
+    if (headers['proxy-authorization'] !== `Basic ${btoa('ann:p@ss')}`)
+      return response.writeHead(407, { 'proxy-authenticate': 'Basic realm="proxy"' }).end();
     proxied.push(new URL(url).pathname);
-    forward(url.replace('localhost', '127.0.0.1'), { headers }, answer => answer.pipe(response.writeHead(answer.statusCode, answer.headers))).end();
+    forward(url.replace('localhost', '127.0.0.1'), { headers }, answer =>
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+    ).end();
   });
   const pages = {
     '/': `<script src="/missing.js"></script><img src="/away"><iframe src="OTHER/frame"></iframe><select><option>a</select><div style="height:3000px"></div>
       <button style="position:fixed;right:0;bottom:0" ondblclick="tell('double')" onclick="tell([document.documentElement.clientWidth, innerHeight,
         matchMedia('(prefers-color-scheme: dark)').matches, navigator.language, (1234.5).toLocaleString()].join(' '))">Go</button>`,
-    '/away': (request, response) => response.writeHead(302, { location: `http://localhost:${request.socket.localPort}/redirected` }).end(),
+    '/away': (request, response) =>
+      response.writeHead(302, { location: `http://localhost:${request.socket.localPort}/redirected` }).end(),
     '/frame': '',
     '/redirected': '',
   };
@@ -63,33 +67,65 @@ onEach('a tour changes nothing, not even through a worker or as the page closes'
   });
   const [cwd, { env }] = [scratch(t), await systemProxy(t, engine)];
   const { stderr } = await clickcast(['auto', site.url, '--viewport', '640x480', '--pace', 'fast'], { cwd, env });
-  assert.deepEqual(site.requests.filter(({ method }) => method === 'POST').map(({ url }) => url), ['/read'], stderr);
+  assert.deepEqual(
+    site.requests.filter(({ method }) => method === 'POST').map(({ url }) => url),
+    ['/read'],
+    stderr,
+  );
   assert.ok(readJson(join(cwd, 'reel.gif.json')).timeline.tour.blocked.some(({ url }) => url.endsWith('/write')));
   assert.match(stderr, /worker/);
 });
 
 onEach("an agent's sign-in comes in and goes out, and no file: page opens", async (t, engine) => {
-  const earlier = await serve(t, { '/': '<button style="position:fixed;right:0;bottom:0" onclick="tell(`${innerWidth} ${devicePixelRatio}`)">Go</button>' });
-  const records = [{ keyEncoded: 'me', valueEncoded: { a: [{ d: '2030-06-01T00:00:00.000Z' }, { ta: { k: 'ui8', b: 'AQI=' } }, { ab: { b: 'Aw==' } }], id: 1 } }];
+  const earlier = await serve(t, {
+    '/': '<button style="position:fixed;right:0;bottom:0" onclick="tell(`${innerWidth} ${devicePixelRatio}`)">Go</button>',
+  });
+  const records = [
+    {
+      keyEncoded: 'me',
+      valueEncoded: {
+        a: [{ d: '2030-06-01T00:00:00.000Z' }, { ta: { k: 'ui8', b: 'AQI=' } }, { ab: { b: 'Aw==' } }],
+        id: 1,
+      },
+    },
+  ];
   const storage = {
     origin: earlier.url,
     localStorage: [{ name: 'theme', value: 'dark' }],
     indexedDB: [{ name: 'auth', version: 1, stores: [{ name: 'users', autoIncrement: false, indexes: [], records }] }],
   };
-  const cookie = { name: 'sid', value: 'abc', domain: '127.0.0.1', path: '/', expires: -1, httpOnly: true, secure: false, sameSite: 'Lax' };
+  const cookie = {
+    name: 'sid',
+    value: 'abc',
+    domain: '127.0.0.1',
+    path: '/',
+    expires: -1,
+    httpOnly: true,
+    secure: false,
+    sameSite: 'Lax',
+  };
   const cwd = scratch(t, { 'state.json': JSON.stringify({ cookies: [cookie], origins: [storage] }) });
   const secret = join(scratch(t), 'notes.html');
   writeFileSync(secret, 'Private words');
   writeFileSync(join(cwd, 'page.html'), `<iframe src="${pathToFileURL(secret)}"></iframe>`);
   const system = await systemProxy(t, engine);
   const page = `<iframe src="${pathToFileURL(secret)}"></iframe><a href="${pathToFileURL(secret)}">Notes</a>`;
-  const { site, list, call, act, evaluate, client } = await open(t, page, { cwd, args: ['--state', 'state.json'], env: system.env });
+  const { site, list, call, act, evaluate, client } = await open(t, page, {
+    cwd,
+    args: ['--state', 'state.json'],
+    env: system.env,
+  });
   assert.deepEqual([site.requests[0].headers.cookie, earlier.requests], ['sid=abc', []]);
 
   const replies = [list, (await act('CLICK', 'a')).text];
-  replies.push(await failed(call('navigate', { url: pathToFileURL(join(cwd, 'page.html')).href }), /Serve the folder over HTTP/));
+  replies.push(
+    await failed(call('navigate', { url: pathToFileURL(join(cwd, 'page.html')).href }), /Serve the folder over HTTP/),
+  );
   assert.doesNotMatch(replies.join(), /Private words/);
-  await failed(call('evaluate', { js: '(async () => { await 0; throw new RangeError("late") })()' }), /RangeError: late.*script_error/);
+  await failed(
+    call('evaluate', { js: '(async () => { await 0; throw new RangeError("late") })()' }),
+    /RangeError: late.*script_error/,
+  );
 
   await ok(call('navigate', { url: earlier.url, device: '500x400@2' }));
   await evaluate('localStorage.theme = "light"; document.cookie = "seen=1; SameSite=Strict"');
@@ -99,6 +135,9 @@ onEach("an agent's sign-in comes in and goes out, and no file: page opens", asyn
   const saved = JSON.parse(readFileSync(join(cwd, 'state.json'), 'utf8'));
   assert.deepEqual(saved.origins, [{ ...storage, localStorage: [{ name: 'theme', value: 'light' }] }]);
   const seen = { ...cookie, name: 'seen', value: '1', httpOnly: false, sameSite: 'Strict' };
-  assert.deepEqual(saved.cookies.toSorted((a, b) => a.name.localeCompare(b.name)), [seen, cookie]);
+  assert.deepEqual(
+    saved.cookies.toSorted((a, b) => a.name.localeCompare(b.name)),
+    [seen, cookie],
+  );
   assert.deepEqual(system.asked, []);
 });

@@ -27,10 +27,16 @@ test('a page that is fetched ahead of a click is guarded, and gets the headers',
     const cwd = scratch(t);
     await clickcast(['auto', site.url + path, '--viewport', '320x240', '--pace', 'fast'], { cwd });
     assert.ok(!site.requests.some(({ url }) => url === '/logout'), path);
-    assert.ok(readJson(join(cwd, 'reel.gif.json')).timeline.tour.blocked.some(({ url }) => url.endsWith('/logout')), path);
+    assert.ok(
+      readJson(join(cwd, 'reel.gif.json')).timeline.tour.blocked.some(({ url }) => url.endsWith('/logout')),
+      path,
+    );
   }
   const steps = Object.keys(SPECULATING).flatMap(path => [{ goto: `{{ site }}${path}` }, { click: 'a' }]);
-  const { site, stderr } = await play(t, { ...SPECULATING, '/rules': rules, '/offer': 'Offer' }, steps, { open: false, args: ['-H', 'X-Key: open-sesame'] });
+  const { site, stderr } = await play(t, { ...SPECULATING, '/rules': rules, '/offer': 'Offer' }, steps, {
+    open: false,
+    args: ['-H', 'X-Key: open-sesame'],
+  });
   assert.deepEqual([stderr, site.requests.filter(({ headers }) => !headers['x-key']).map(({ url }) => url)], ['', []]);
 });
 
@@ -40,7 +46,10 @@ test('a language keeps the client hints, and a phone has its own and stands upri
   const german = await play(t, facts, [], { meta: { lang: 'de-DE' } });
   assert.match(german.told[0], /^false \w+ true /);
   const phone = await play(t, facts, [], { meta: { viewport: undefined, device: 'Pixel 7' } });
-  assert.deepEqual([phone.told, phone.site.requests[0].headers['sec-ch-ua-mobile']], [['true Android true portrait-primary'], '?1']);
+  assert.deepEqual(
+    [phone.told, phone.site.requests[0].headers['sec-ch-ua-mobile']],
+    [['true Android true portrait-primary'], '?1'],
+  );
   assert.match(phone.site.requests[0].headers['sec-ch-ua'], /^"Chromium";v="\d+"$/);
 });
 
@@ -67,7 +76,9 @@ test("each worker's messages come once, and its requests end with it", async t =
 
 test('a picker that cannot be given files fails the upload, and a socket without the headers is named', async t => {
   const page = `<button onclick="showOpenFilePicker().catch(() => {})">Open</button><script>new WebSocket('ws://' + location.host)</script>`;
-  const run = await play(t, page, [failing({ upload: { into: 'button', files: 'scenario.yml' } })], { args: ['-H', 'X-Key: open-sesame'] });
+  const run = await play(t, page, [failing({ upload: { into: 'button', files: 'scenario.yml' } })], {
+    args: ['-H', 'X-Key: open-sesame'],
+  });
   assert.match(run.steps[0].error, /no file picker that can be filled/);
   assert.match(run.stderr, /cannot add headers to a WebSocket/);
 });
@@ -81,7 +92,9 @@ test("a page from an attached browser's back/forward cache has its frames", need
     '/next': '<iframe src=/near></iframe>',
   };
   // The headless shell has no such cache.
-  const { act, call } = await open(t, pages, { args: ['--cdp', await debuggableBrowser(t, 'about:blank', 'chromium')] });
+  const { act, call } = await open(t, pages, {
+    args: ['--cdp', await debuggableBrowser(t, 'about:blank', 'chromium')],
+  });
   await ok(act('CLICK', 'text=Next'));
   await ok(act('BACK'));
   assert.deepEqual((await ok(call('observe'))).match(/(?<=button ')\w+/g), ['Near', 'Far', 'Deep']);
@@ -89,7 +102,16 @@ test("a page from an attached browser's back/forward cache has its frames", need
 
 test('a partitioned cookie stays in its partition', async t => {
   const site = await serve(t, { '/': '<h1>Top</h1>' });
-  const cookie = { name: 'widget', value: 'abc', domain: 'localhost', path: '/', expires: -1, httpOnly: false, secure: true, sameSite: 'None' };
+  const cookie = {
+    name: 'widget',
+    value: 'abc',
+    domain: 'localhost',
+    path: '/',
+    expires: -1,
+    httpOnly: false,
+    secure: true,
+    sameSite: 'None',
+  };
   const cookies = [{ ...cookie, partitionKey: 'https://shop.test', _crHasCrossSiteAncestor: true }];
   const cwd = scratch(t, { 'state.json': JSON.stringify({ cookies }) });
   const { call, client, evaluate } = await open(t, '', { cwd, args: ['--state', 'state.json'] });
@@ -110,24 +132,42 @@ testOn(ENGINES)('a step ends where its redirects lead', async (t, engine) => {
   };
   const run = await play(t, pages, [{ click: 'a' }], { env: using(engine) });
   assert.equal(run.steps[0].page_state.url_after, `${run.site.url}/home`);
-  assert.deepEqual(run.events('pending').map(({ what }) => what), [['another redirect, after 60 s']]);
+  assert.deepEqual(
+    run.events('pending').map(({ what }) => what),
+    [['another redirect, after 60 s']],
+  );
 });
 
-testOn(ENGINES)("a cookie's address gives its path, a deep object is logged, and twin downloads are both kept", async (t, engine) => {
-  const page = `<button onclick="for (const download of ['a.txt', 'b.txt']) Object.assign(document.createElement('a'), { href: '/file', download }).click()">Get</button>
+testOn(ENGINES)(
+  "a cookie's address gives its path, a deep object is logged, and twin downloads are both kept",
+  async (t, engine) => {
+    const page = `<button onclick="for (const download of ['a.txt', 'b.txt']) Object.assign(document.createElement('a'), { href: '/file', download }).click()">Get</button>
     <script>console.error('deep', JSON.parse('{"a":'.repeat(200) + 1 + '}'.repeat(200)))</script>`;
-  const file = (_, response) => {
-    response.writeHead(200, { 'content-type': 'application/octet-stream', 'cache-control': 'no-store' }).write('x'.repeat(3000));
-    setTimeout(() => response.end(), 300);
-  };
-  const files = { 'state.json': JSON.stringify({ cookies: [{ name: 'sid', value: 'abc', url: 'http://127.0.0.1/app/home' }] }) };
-  const run = await play(t, { '/': page, '/file': file, '/app/': 'App' }, [{ click: 'button' }, { goto: '{{ site }}/app/' }], {
-    files,
-    args: ['--state', 'state.json'],
-    env: using(engine),
-  });
-  assert.deepEqual(run.site.requests.filter(({ headers }) => headers.cookie).map(({ url }) => url), ['/app/'], run.stderr);
-  assert.match(run.events('console')[0].text, /^deep /);
-  const downloads = run.events('download').map(({ name, path }) => [name, readFileSync(join(run.cwd, path)).length]);
-  assert.deepEqual(downloads.toSorted(), [['a.txt', 3000], ['b.txt', 3000]]);
-});
+    const file = (_, response) => {
+      response
+        .writeHead(200, { 'content-type': 'application/octet-stream', 'cache-control': 'no-store' })
+        .write('x'.repeat(3000));
+      setTimeout(() => response.end(), 300);
+    };
+    const files = {
+      'state.json': JSON.stringify({ cookies: [{ name: 'sid', value: 'abc', url: 'http://127.0.0.1/app/home' }] }),
+    };
+    const run = await play(
+      t,
+      { '/': page, '/file': file, '/app/': 'App' },
+      [{ click: 'button' }, { goto: '{{ site }}/app/' }],
+      { files, args: ['--state', 'state.json'], env: using(engine) },
+    );
+    assert.deepEqual(
+      run.site.requests.filter(({ headers }) => headers.cookie).map(({ url }) => url),
+      ['/app/'],
+      run.stderr,
+    );
+    assert.match(run.events('console')[0].text, /^deep /);
+    const downloads = run.events('download').map(({ name, path }) => [name, readFileSync(join(run.cwd, path)).length]);
+    assert.deepEqual(downloads.toSorted(), [
+      ['a.txt', 3000],
+      ['b.txt', 3000],
+    ]);
+  },
+);

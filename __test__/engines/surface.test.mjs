@@ -18,21 +18,30 @@ const PAGE = `<h1>Shop</h1><p id=who></p><script>who.textContent = 'Cookie: ' + 
 <button onclick="box.animate({ translate: ['0', '400px'] }, { duration: 1000, fill: 'forwards' }).finished.then(() => this.after('Arrived'))">Slide</button>
 <div id=box style="width: 40px; height: 40px; background: #06f"></div>`;
 
-const scenario = (url, engine) => `meta: { engine: ${engine}, viewport: 640x400, dwell: 0.1 }\nsteps:\n  - goto: ${url}\n`;
+const scenario = (url, engine) =>
+  `meta: { engine: ${engine}, viewport: 640x400, dwell: 0.1 }\nsteps:\n  - goto: ${url}\n`;
 
 test('a suite on two engines', async t => {
   const site = await serve(t, { '/': PAGE });
   const cwd = scratch(t, { 'a.yml': scenario(site.url, 'chromium'), 'b.yml': scenario(site.url, 'firefox') });
   const run = (line, env) => clickcast(line.split(' '), { cwd, env });
   const read = path => readFileSync(join(cwd, path), 'utf8');
-  const suite = await run('run a.yml b.yml --workers 2 --save-recording film --fail-on layout-shift,flicker,http-error', {
-    CLICKCAST_BROWSER_PATH: await browserPath(),
-  });
+  const suite = await run(
+    'run a.yml b.yml --workers 2 --save-recording film --fail-on layout-shift,flicker,http-error',
+    { CLICKCAST_BROWSER_PATH: await browserPath() },
+  );
   const [chromium, firefox] = ['a', 'b'].map(name => JSON.parse(read(`${name}.gif.json`)));
 
   await t.test('each sidecar names its engine and how it was filmed', () => {
-    const captures = [chromium, firefox].map(({ engine, timeline: { capture } }) => [engine, capture.engine, capture.method]);
-    assert.deepEqual(captures, [['chromium', 'chromium', 'screencast'], ['firefox', 'firefox', 'screenshots']]);
+    const captures = [chromium, firefox].map(({ engine, timeline: { capture } }) => [
+      engine,
+      capture.engine,
+      capture.method,
+    ]);
+    assert.deepEqual(captures, [
+      ['chromium', 'chromium', 'screencast'],
+      ['firefox', 'firefox', 'screenshots'],
+    ]);
     assert.ok(firefox.timeline.capture.rate > 0);
     assert.equal(firefox.timeline.events.filter(event => event.blind_to === 'layout_shifts').length, 1);
     assert.doesNotMatch(firefox.warnings.join(), SHIFTS);
@@ -55,7 +64,13 @@ test('a suite on two engines', async t => {
   await t.test('a count that the engine cannot see is null, and passes for no number', async () => {
     writeFileSync(join(cwd, 'seeing.json'), (await run('assertions a.gif.json')).stdout);
     assert.equal((await run('assertions b.gif.json --baseline seeing.json')).code, 0);
-    firefox.timeline.events.push({ time: 0, step: null, kind: 'caveat', message: 'it has no console', blind_to: 'console' });
+    firefox.timeline.events.push({
+      time: 0,
+      step: null,
+      kind: 'caveat',
+      message: 'it has no console',
+      blind_to: 'console',
+    });
     writeFileSync(join(cwd, 'blind.json'), JSON.stringify(firefox));
     const refused = await run('assertions blind.json --baseline seeing.json');
     assert.match(refused.stderr, /console_error_count cannot be checked: it has no console/);
@@ -66,7 +81,10 @@ test('a suite on two engines', async t => {
 });
 
 test('a session that changes engine', async t => {
-  const server = await open(t, PAGE, { args: ['--viewport', '640x400', '--tools', 'qa'], env: { CLICKCAST_ENGINE: 'chromium' } });
+  const server = await open(t, PAGE, {
+    args: ['--viewport', '640x400', '--tools', 'qa'],
+    env: { CLICKCAST_ENGINE: 'chromium' },
+  });
   const { call, act, more, evaluate, site } = server;
   await evaluate('document.cookie = "user=ada"');
 
@@ -88,7 +106,10 @@ test('a session that changes engine', async t => {
     assert.doesNotMatch(motion, /hitch at|pop at|pacing/);
     const { item } = await (await start(server, { source, checklist: 'ui' })).report();
     const unmeasured = Object.values(item).filter(({ id }) => /stability|fluidity/.test(id));
-    assert.deepEqual(unmeasured.map(({ status }) => status), [null, null]);
+    assert.deepEqual(
+      unmeasured.map(({ status }) => status),
+      [null, null],
+    );
   });
 
   await t.test('saves a scenario for that engine', async () => {
@@ -103,9 +124,14 @@ test('a session that changes engine', async t => {
 });
 
 test('a caveat that comes with a step is a warning, from the Node API too', async t => {
-  const site = await serve(t, { '/': '<p id=from draggable=true>Kettle</p><p id=to ondragover="return false">Cart</p>' });
+  const site = await serve(t, {
+    '/': '<p id=from draggable=true>Kettle</p><p id=to ondragover="return false">Cart</p>',
+  });
   const steps = [{ goto: site.url }, { drag: { from: '#from', to: '#to' } }];
-  const { warnings, sidecar } = await runScenario({ steps }, { engine: 'firefox', viewport: '320x200', out: join(scratch(t), 'reel.gif') });
+  const { warnings, sidecar } = await runScenario(
+    { steps },
+    { engine: 'firefox', viewport: '320x200', out: join(scratch(t), 'reel.gif') },
+  );
   assert.match(warnings.join(), /native drag/);
   assert.doesNotMatch(warnings.join(), SHIFTS);
   assert.deepEqual(sidecar.warnings, warnings);
@@ -113,8 +139,14 @@ test('a caveat that comes with a step is a warning, from the Node API too', asyn
 
 test("a Playwright project's scenarios run on its engine", async t => {
   const site = await serve(t, { '/': PAGE });
-  const files = { 'a.yml': scenario(site.url, 'chromium'), 'a.spec.js': `require('clickcast/playwright').testScenarios('a.yml');` };
-  const { folder, run } = await playwrightProject(t, files, { reporter: [JSON_REPORTER], use: { browserName: 'firefox', clickcast: { keep: 'always' } } });
+  const files = {
+    'a.yml': scenario(site.url, 'chromium'),
+    'a.spec.js': `require('clickcast/playwright').testScenarios('a.yml');`,
+  };
+  const { folder, run } = await playwrightProject(t, files, {
+    reporter: [JSON_REPORTER],
+    use: { browserName: 'firefox', clickcast: { keep: 'always' } },
+  });
   await run();
   const [{ status, error, sidecar }] = resultsIn(folder)['a.yml'];
   assert.equal(status, 'passed', error);
@@ -127,14 +159,25 @@ test('settings that do not go together are refused', async () => {
   assert.match(await shot('--browser-path', 'chromium'), /browser_path names chromium, but the engine is firefox/);
 });
 
-test('doctor finds other engines without starting them, and knows a snap', { skip: process.platform !== 'linux' }, async t => {
-  const home = scratch(t, { 'bin/firefox': '#!/bin/sh\n# Stands in for a script that runs /snap/bin/firefox.\nexit 1\n' });
-  chmodSync(join(home, 'bin/firefox'), 0o755);
-  mkdirSync(join(home, 'tmp'));
-  async function doctor(env) {
-    const { stdout } = await clickcast(['doctor', '--engine', 'chromium'], { env: { PATH: join(home, 'bin'), HOME: home, ...env } });
-    return stdout;
-  }
-  assert.match(await doctor(), /✗ engine.firefox \(optional\): .* is a snap.*✗ engine.webkit \(optional\): .*install webkit`/s);
-  assert.match(await doctor({ TMPDIR: join(home, 'tmp') }), /✔ engine.firefox: found at .*, and not started/);
-});
+test(
+  'doctor finds other engines without starting them, and knows a snap',
+  { skip: process.platform !== 'linux' },
+  async t => {
+    const home = scratch(t, {
+      'bin/firefox': '#!/bin/sh\n# Stands in for a script that runs /snap/bin/firefox.\nexit 1\n',
+    });
+    chmodSync(join(home, 'bin/firefox'), 0o755);
+    mkdirSync(join(home, 'tmp'));
+    async function doctor(env) {
+      const { stdout } = await clickcast(['doctor', '--engine', 'chromium'], {
+        env: { PATH: join(home, 'bin'), HOME: home, ...env },
+      });
+      return stdout;
+    }
+    assert.match(
+      await doctor(),
+      /✗ engine.firefox \(optional\): .* is a snap.*✗ engine.webkit \(optional\): .*install webkit`/s,
+    );
+    assert.match(await doctor({ TMPDIR: join(home, 'tmp') }), /✔ engine.firefox: found at .*, and not started/);
+  },
+);

@@ -15,28 +15,46 @@ const env = using('webkit');
 
 test('a secure page keeps its policy, its mode and its sockets, and its first errors are seen', async t => {
   const folder = scratch(t);
-  execFileSync('openssl', 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert'.split(' '), { cwd: folder, stdio: 'ignore' });
+  execFileSync('openssl', 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert'.split(' '), {
+    cwd: folder,
+    stdio: 'ignore',
+  });
   const [key, cert] = ['key', 'cert'].map(name => readFileSync(join(folder, name)));
   const page = `<!-- first --><!doctype html><html lang="fi"><head id="own"><script nonce="a">
     onload = () => new WebSocket('wss://' + location.host).onmessage = ({ data }) => document.body.append(data);
     throw new Error('at once')</script><script>window.forbidden = true</script>`;
   const server = createServer({ key, cert }, (_, response) =>
-    response.writeHead(200, { 'content-type': 'text/html', 'content-security-policy': "script-src 'nonce-a'" }).end(page),
+    response
+      .writeHead(200, { 'content-type': 'text/html', 'content-security-policy': "script-src 'nonce-a'" })
+      .end(page),
   );
   server.on('upgrade', ({ headers }, socket) => {
-    const accept = createHash('sha1').update(`${headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`).digest('base64');
+    const accept = createHash('sha1')
+      .update(`${headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`)
+      .digest('base64');
     socket.on('error', () => {});
-    socket.write(`HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n\x81\x02hi`, 'latin1');
+    socket.write(
+      `HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n\x81\x02hi`,
+      'latin1',
+    );
     t.after(() => socket.destroy());
   });
   const goto = { goto: `https://127.0.0.1:${await listen(t, server)}/` };
-  const facts = '[document.compatMode, document.documentElement.lang, document.head.id, document.scripts.length, window.forbidden, isSecureContext]';
-  const steps = [goto, { expect: { selector: 'body', text: 'hi' } }, { evaluate: `const facts = ${facts}; document.title = facts.join()` }];
+  const facts =
+    '[document.compatMode, document.documentElement.lang, document.head.id, document.scripts.length, window.forbidden, isSecureContext]';
+  const steps = [
+    goto,
+    { expect: { selector: 'body', text: 'hi' } },
+    { evaluate: `const facts = ${facts}; document.title = facts.join()` },
+  ];
 
   const run = await play(t, '', steps, { open: false, env, args: ['--insecure'] });
   assert.equal(run.stderr, '');
   assert.equal(run.steps[2].page_state.title, 'CSS1Compat,fi,own,2,,true');
-  assert.deepEqual(run.events('exception').map(({ message, source }) => [message, source]), [['Error: at once', `${goto.goto}:3`]]);
+  assert.deepEqual(
+    run.events('exception').map(({ message, source }) => [message, source]),
+    [['Error: at once', `${goto.goto}:3`]],
+  );
   assert.match(run.steps[0].page_state.console_errors.join(), /Content Security Policy/);
 
   const refused = await play(t, '', [goto], { open: false, env });
@@ -72,13 +90,17 @@ test('frames are reached without moving the focus, and the page around them cann
 test('statuses are judged, last words are kept, and going back sends no form again', async t => {
   const pages = {
     '/': `<form method=post action=/posted onsubmit="console.error('leaving')"><button>Send</button></form>`,
-    '/posted': (_, response) => response.writeHead(200, { 'content-type': 'text/html', 'cache-control': 'no-store' }).end('<a href=/>Home</a>'),
+    '/posted': (_, response) =>
+      response.writeHead(200, { 'content-type': 'text/html', 'cache-control': 'no-store' }).end('<a href=/>Home</a>'),
   };
   const steps = [{ click: 'button' }, { click: 'a' }, { back: {}, optional: true }, { goto: '{{ site }}/absent' }];
   const run = await play(t, pages, steps, { env });
   assert.deepEqual(run.steps[0].page_state.console_errors, ['leaving']);
   assert.equal(run.site.requests.filter(({ method }) => method === 'POST').length, 1);
-  assert.deepEqual(run.steps.map(step => step.error_code), [null, null, 'navigation_error', 'navigation_error']);
+  assert.deepEqual(
+    run.steps.map(step => step.error_code),
+    [null, null, 'navigation_error', 'navigation_error'],
+  );
   assert.match(run.steps[3].error, /answered 404/);
 });
 

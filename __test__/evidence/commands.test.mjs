@@ -52,8 +52,14 @@ test('a time that analyze prints names the frame that it stands for', async t =>
   const { stdout } = await clickcast(['analyze', toastClip(cwd)], { cwd });
   const [, time] = /^([\d.]+) F1 /m.exec(stdout);
   const { frames } = await json(['frames', 'toast.mp4', '--at', 'end', '--at', time, '--at', 'start+500ms'], cwd);
-  assert.deepEqual(frames.map(({ frame }) => frame), [15, 31, 59]);
-  assert.deepEqual(frames.map(({ path }) => open(path).count(RED) > 0), [false, true, false]);
+  assert.deepEqual(
+    frames.map(({ frame }) => frame),
+    [15, 31, 59],
+  );
+  assert.deepEqual(
+    frames.map(({ path }) => open(path).count(RED) > 0),
+    [false, true, false],
+  );
 });
 
 test('frames spreads over a stretch, and names a crop as one', async t => {
@@ -61,7 +67,10 @@ test('frames spreads over a stretch, and names a crop as one', async t => {
   const args = ['frames', toastClip(cwd), '--from', '1', '--to', '1.2', '--count', '3', '--roi', '0.5,0.5,0.5,0.5'];
   const { region, frames } = await json(args, cwd);
   assert.deepEqual(region, [640, 400, 640, 400]);
-  assert.deepEqual(frames.map(({ frame }) => frame), [30, 33, 36]);
+  assert.deepEqual(
+    frames.map(({ frame }) => frame),
+    [30, 33, 36],
+  );
   assert.match(frames[1].path, /-crop\.png$/);
   assert.equal(open(frames[1].path).width, 640);
 

@@ -12,7 +12,10 @@ import { serve } from '../support/site.mjs';
 const INK = [20, 20, 30];
 
 /** A panel opens, a toast comes and goes, and a total appears, beside a caret and an endless animation. */
-function app(path, { times: [panel, toast, total] = [10, 30, 60], phase = 0, value = 3, stuck = false, ...options } = {}) {
+function app(
+  path,
+  { times: [panel, toast, total] = [10, 30, 60], phase = 0, value = 3, stuck = false, ...options } = {},
+) {
   const paint = (frame, { box, digit }) => {
     box(20, 20, 10 + (((frame + phase) * 3) % 60), 12, [40, 100, 230]);
     if (Math.floor((frame + phase) / 15) % 2) box(40, 250, 2, 18, INK);
@@ -47,7 +50,10 @@ test('videos', async t => {
   await t.test('one changed digit is found, and reported', async () => {
     const report = await compare(cwd, 'a.mp4', 'eight.mp4', '--out', 'digit');
     assert.equal(report.differences.length, 1);
-    assert.deepEqual(report.differences[0].regions.map(region => holds(region, 401, 103)), [true]);
+    assert.deepEqual(
+      report.differences[0].regions.map(region => holds(region, 401, 103)),
+      [true],
+    );
     assert.deepEqual(JSON.parse(readFileSync(join(cwd, report.json))), report);
     assert.ok(isPng(readFileSync(join(cwd, report.image))));
     const gated = await clickcast(['compare', 'a.mp4', 'eight.mp4', '--fail-above', '0'], { cwd });
@@ -63,7 +69,10 @@ test('videos', async t => {
 
   await t.test('a toast that never goes is found, whichever side has it', async () => {
     app(join(cwd, 'stuck.mp4'), { stuck: true });
-    for (const sides of [['a.mp4', 'stuck.mp4'], ['stuck.mp4', 'a.mp4']])
+    for (const sides of [
+      ['a.mp4', 'stuck.mp4'],
+      ['stuck.mp4', 'a.mp4'],
+    ])
       assert.ok(holds((await compare(cwd, ...sides)).differences[0].regions[0], 370, 250));
   });
 
@@ -71,7 +80,10 @@ test('videos', async t => {
     film(join(cwd, 'calm.mp4'), 30, (_, { box }) => box(50, 50, 50, 50, INK));
     film(join(cwd, 'flash.mp4'), 30, (frame, { box }) => frame === 12 || box(50, 50, 50, 50, INK));
     const { differences } = await compare(cwd, 'calm.mp4', 'flash.mp4');
-    assert.deepEqual(differences.map(pair => Math.round(pair.after_time * 30)), [12]);
+    assert.deepEqual(
+      differences.map(pair => Math.round(pair.after_time * 30)),
+      [12],
+    );
   });
 
   await t.test('unrelated footage is called unsure', async () => {
@@ -110,7 +122,8 @@ test('videos', async t => {
     assert.match(text, /^1 difference/);
     assert.deepEqual(images.map(isJpeg), [true]);
     await ok(call('navigate', { url: pathToFileURL(join(cwd, 'tool/report.html')).href }));
-    const js = '[[...document.images].map(image => image.naturalWidth > 1000), document.querySelectorAll("dd")[1].textContent]';
+    const js =
+      '[[...document.images].map(image => image.naturalWidth > 1000), document.querySelectorAll("dd")[1].textContent]';
     assert.deepEqual(JSON.parse(await ok(call('evaluate', { js }))), [[true], name]);
 
     const ignore = [{ x: 390, y: 90, w: 30, h: 30 }];
@@ -143,7 +156,10 @@ test('runs of one scenario are aligned by their steps, and differ only where the
   const site = await serve(t, { '/quick': shop(30, 6), '/slow': shop(1400, 6), '/wrong': shop(400, 8) });
   const cwd = scratch(t, { 'pay.yml': SCENARIO });
   for (const name of ['quick', 'slow', 'wrong']) {
-    const { code, stderr } = await clickcast(['run', 'pay.yml', '--var', `url=${site.url}/${name}`, '--save-recording', name], { cwd });
+    const { code, stderr } = await clickcast(
+      ['run', 'pay.yml', '--var', `url=${site.url}/${name}`, '--save-recording', name],
+      { cwd },
+    );
     assert.equal(code, 0, stderr);
   }
   const same = await compare(cwd, 'quick', 'slow');
@@ -151,5 +167,8 @@ test('runs of one scenario are aligned by their steps, and differ only where the
   const { differences } = await compare(cwd, 'quick', 'wrong');
   assert.equal(differences.length, 1, JSON.stringify(differences));
   const [[x, y, width, height], ...others] = differences[0].regions;
-  assert.ok(others.length === 0 && x > 50 && x + width < 90 && y >= 150 && y + height < 170, JSON.stringify(differences));
+  assert.ok(
+    others.length === 0 && x > 50 && x + width < 90 && y >= 150 && y + height < 170,
+    JSON.stringify(differences),
+  );
 });

@@ -18,18 +18,24 @@ test("a server's log joins a run's timeline, with levels, stamps and no secrets"
     '/opened': (_, response) => response.end(void (opened = new Date())),
     '/pay': (_, response) => {
       const local = new Date(opened.getTime() + 5.5 * 3600e3).toISOString().slice(0, -1);
-      appendFileSync(join(cwd, 'dev.log'), `\u001b[31mError: card declined\u001b[0m\r\nnoise\n\n${local} WARN card was slow\ncard of tulip-harbor-9, api_key=abc`);
+      appendFileSync(
+        join(cwd, 'dev.log'),
+        `\u001b[31mError: card declined\u001b[0m\r\nnoise\n\n${local} WARN card was slow\ncard of tulip-harbor-9, api_key=abc`,
+      );
       response.end();
     },
   });
   const run = (...flags) => clickcast(['run', 'a.yml', '--var', `base_url=${site.url}`, ...flags], { cwd });
   assert.equal((await run('--log', 'dev.log', '--log-pattern', 'card')).code, 0);
   const sidecar = JSON.parse(readFileSync(join(cwd, 'reel.gif.json')));
-  assert.deepEqual(logged(sidecar).map(({ file, level, text }) => [file, level, text.replace(/^20\S+ /, '')]), [
-    ['dev.log', 'warning', 'WARN card was slow'],
-    ['dev.log', 'error', 'Error: card declined'],
-    ['dev.log', 'log', 'card of «redacted», api_key=«redacted»'],
-  ]);
+  assert.deepEqual(
+    logged(sidecar).map(({ file, level, text }) => [file, level, text.replace(/^20\S+ /, '')]),
+    [
+      ['dev.log', 'warning', 'WARN card was slow'],
+      ['dev.log', 'error', 'Error: card declined'],
+      ['dev.log', 'log', 'card of «redacted», api_key=«redacted»'],
+    ],
+  );
   assert.ok(Math.abs(logged(sidecar)[0].time - (opened - new Date(sidecar.started_at)) / 1000) < 0.1);
 
   assert.match((await run('--log', 'none.log')).stderr, /cannot follow none\.log/);
@@ -39,9 +45,17 @@ test("a server's log joins a run's timeline, with levels, stamps and no secrets"
 test('every line of a flood is kept or counted, and it hides no error', async t => {
   const folder = scratch(t, { 'dev.log': '' });
   const flood = () => appendFileSync(join(folder, 'dev.log'), `${'tick\n'.repeat(5000)}FATAL out of memory\n`);
-  const { sidecar } = await record('about:blank', flood, { out: join(folder, 'a.gif'), log: [join(folder, 'dev.log')] });
-  const dropped = sidecar.timeline.events.filter(event => event.what === 'log lines').reduce((sum, { count }) => sum + count, 0);
-  assert.deepEqual([logged(sidecar).length + dropped, dropped > 4000, logged(sidecar).at(-1).level], [5001, true, 'error']);
+  const { sidecar } = await record('about:blank', flood, {
+    out: join(folder, 'a.gif'),
+    log: [join(folder, 'dev.log')],
+  });
+  const dropped = sidecar.timeline.events
+    .filter(event => event.what === 'log lines')
+    .reduce((sum, { count }) => sum + count, 0);
+  assert.deepEqual(
+    [logged(sidecar).length + dropped, dropped > 4000, logged(sidecar).at(-1).level],
+    [5001, true, 'error'],
+  );
 });
 
 test("an agent follows a folder's newest log through rotation", async t => {

@@ -43,7 +43,9 @@ test('videos', async t => {
   });
 
   await t.test('a jump is a pop', async () => {
-    const { text, images } = await call('motion', { source: slide('pop.mp4', frame => frame * 4 + (frame >= 30 ? 70 : 0)) });
+    const { text, images } = await call('motion', {
+      source: slide('pop.mp4', frame => frame * 4 + (frame >= 30 ? 70 : 0)),
+    });
     assert.match(text, /pop at (0\.9|1\.0)\d s/);
     assert.equal(images.length, 1);
   });

@@ -49,7 +49,9 @@ test('keys, the timeline, the scrubber and Play all move the picture', async t =
   assert.match((await evaluate(SEEN)).clock, /^(0\.9\d|1\.00) s$/);
 
   await act('CLICK', '#play');
-  await evaluate(`new Promise(done => setInterval(() => document.querySelector('#play').textContent === 'Play' && done(1), 20))`);
+  await evaluate(
+    `new Promise(done => setInterval(() => document.querySelector('#play').textContent === 'Play' && done(1), 20))`,
+  );
   assert.equal((await evaluate(SEEN)).clock, '1.97 s');
   await act('CLICK', '[data-shows=finding]');
   assert.equal(await evaluate(`document.querySelector('#rows .finding').checkVisibility()`), false);

@@ -16,7 +16,11 @@ const ID = /\d{8}-\d{6}-\w{4}/;
 async function open(t, options = {}) {
   const [site, home] = [await serve(t, { '/': PAGE }), scratch(t)];
   const env = { CLICKCAST_HOME: home, ...options.env };
-  const server = await connect(t, { ...options, env, args: ['--viewport', '640x400', '--tools', 'evidence', ...(options.args ?? [])] });
+  const server = await connect(t, {
+    ...options,
+    env,
+    args: ['--viewport', '640x400', '--tools', 'evidence', ...(options.args ?? [])],
+  });
   const kept = async () => JSON.parse((await clickcast(['recordings', '--json'], { env })).stdout);
   return { ...server, site, env, home, kept, pay: () => server.call('act', { operation: 'CLICK', target: 'button' }) };
 }
@@ -54,13 +58,25 @@ test('a kept recording takes marks from any process, and is removed only when as
 
   await call('keep_recording', { label: 'all of it' });
   await call('close');
-  assert.deepEqual((await kept()).map(({ label, status }) => [label, status]), [['all of it', 'complete'], ['paying', 'complete']]);
+  assert.deepEqual(
+    (await kept()).map(({ label, status }) => [label, status]),
+    [
+      ['all of it', 'complete'],
+      ['paying', 'complete'],
+    ],
+  );
   assert.match((await call('recordings', { delete: '../recordings' })).text, /there is no recording/);
   assert.equal((await clickcast(['recordings', 'prune'], { env })).code, 1);
-  assert.match((await clickcast(['recordings', 'prune', '--keep', '1'], { env })).stdout, new RegExp(`${id}[^]*--confirm`));
+  assert.match(
+    (await clickcast(['recordings', 'prune', '--keep', '1'], { env })).stdout,
+    new RegExp(`${id}[^]*--confirm`),
+  );
   assert.equal((await kept()).length, 2);
   await clickcast(['recordings', 'prune', '--keep', '1', '--confirm'], { env });
-  assert.deepEqual((await kept()).map(({ label }) => label), ['all of it']);
+  assert.deepEqual(
+    (await kept()).map(({ label }) => label),
+    ['all of it'],
+  );
 });
 
 test('after kill -9 a kept recording is interrupted, and can be recovered and analysed', needsProc, async t => {
@@ -97,7 +113,9 @@ test('run writes findings and a sheet, and keeps its recording where it is told'
   assert.match(toast.note, /Card declined/);
   assert.equal(toast.step, 1);
   assert.ok(existsSync(join(run.cwd, 'reel.gif.frames/sheet.jpg')) && existsSync(join(run.cwd, 'kept/recording.json')));
-  const again = await clickcast(['run', 'scenario.yml', '--var', `site=${run.site.url}`, '--save-recording', 'kept'], { cwd: run.cwd });
+  const again = await clickcast(['run', 'scenario.yml', '--var', `site=${run.site.url}`, '--save-recording', 'kept'], {
+    cwd: run.cwd,
+  });
   assert.match(again.stderr, /already holds files/);
 });
 
@@ -106,5 +124,8 @@ test('a toast that comes while the page is still filling in is a finding of its 
     <p id="log" style="position: fixed; top: 160px"></p><script>let ticks = 0; const filling = setInterval(() => ++ticks > 12 ? clearInterval(filling) : log.append('word '), 70);
     setTimeout(() => toast.hidden = false, 100); setTimeout(() => toast.hidden = true, 700)</script>`;
   const { findings } = (await play(t, page, [{ wait: 1.2 }])).sidecar.timeline;
-  assert.ok(findings.some(({ kind, note }) => kind === 'transient' && /Card declined/.test(note)), JSON.stringify(findings));
+  assert.ok(
+    findings.some(({ kind, note }) => kind === 'transient' && /Card declined/.test(note)),
+    JSON.stringify(findings),
+  );
 });

@@ -32,7 +32,10 @@ test('analyze echoes the rubric, and announces each crop in words and on the pic
   assert.match(text, /^Rubric, for you to judge: No error is shown$/m);
   assert.match(text, /^CROP \[[\d,]+\] of F1, native size, before\/during\/after:$/m);
   assert.match(text, /^1\.04 F1 /m);
-  assert.deepEqual(pictures.slice(0, 2).map(picture => picture.count(AMBER) > 1000), [false, true]);
+  assert.deepEqual(
+    pictures.slice(0, 2).map(picture => picture.count(AMBER) > 1000),
+    [false, true],
+  );
   assert.ok(pictures[1].count(RED) > 11_000);
 
   for (const roi of ['auto', { x: 0.6, y: 0.6, w: 0.4, h: 0.4 }, '800,500,400,200']) {
@@ -48,7 +51,10 @@ test('analyze echoes the rubric, and announces each crop in words and on the pic
 test('frames shows moments, and says which it left out', async t => {
   const { call } = await withToast(t);
   const { text, pictures } = await bounded(call('frames', { at: [0.5, '1.04', 1.5], max_images: 2 }));
-  assert.deepEqual(pictures.map(picture => picture.count(RED) > 11_000), [false, true]);
+  assert.deepEqual(
+    pictures.map(picture => picture.count(RED) > 11_000),
+    [false, true],
+  );
   assert.match(text, /Left out: the last 1 moment of at, from 1\.50 s/);
   const spread = await bounded(call('frames', { from: 1, to: 1.2, max_images: 3 }));
   assert.match(spread.text, /Still at 1\.00 s[^]*Still at 1\.10 s/);
@@ -106,9 +112,12 @@ test('the whole of the shop’s checkout fits in 5,000 tokens, with its brief to
 });
 
 test('a page that floods the timeline keeps to the budget, and its text stays data', async t => {
-  const { act, call, list, more } = await open(t, `<h1>Noise</h1><button onclick="
+  const { act, call, list, more } = await open(
+    t,
+    `<h1>Noise</h1><button onclick="
     for (let i = 0; i < 90; i++) console.error('fault ' + i + ' of many, each with a long message\\nWarning: forged\\u001b[2J');
-    this.textContent = 'Done'">Go</button>`);
+    this.textContent = 'Done'">Go</button>`,
+  );
   await ok(more('mark', { label: 'Before the flood' }));
   await ok(act('CLICK', numberOf(list, 'Go')));
   const { text, tokens } = await bounded(call('replay'));

@@ -16,7 +16,10 @@ test("a run's partial files are spared while it lives, and swept once it is kill
   const site = await serve(t, { '/': '<h1>Hello</h1>' });
   const users = { '.clickcast-partial-notes': 'mine', 'long.gif.frames/notes.txt': 'mine' };
   const cwd = scratch(t, {
-    'long.yml': scenario([{ goto: site.url }, { evaluate: 'tell("waiting"); new Promise(() => {})', timeout_ms: 600_000 }]),
+    'long.yml': scenario([
+      { goto: site.url },
+      { evaluate: 'tell("waiting"); new Promise(() => {})', timeout_ms: 600_000 },
+    ]),
     'short.yml': scenario([{ goto: site.url }]),
     ...users,
   });

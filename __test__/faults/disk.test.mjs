@@ -18,7 +18,11 @@ async function afterOneRun(t, files) {
   const site = await serve(t, { '/': PAGE });
   const meta = { viewport: '320x240', fps: 4, dwell: 0 };
   const scenario = step => JSON.stringify({ meta, steps: [{ goto: site.url }, step] });
-  const cwd = scratch(t, { 'tour.yml': scenario({ click: 'a' }), 'wordy.yml': scenario({ evaluate: `'${'word '.repeat(MEGABYTE / 5)}'.length` }), ...files });
+  const cwd = scratch(t, {
+    'tour.yml': scenario({ click: 'a' }),
+    'wordy.yml': scenario({ evaluate: `'${'word '.repeat(MEGABYTE / 5)}'.length` }),
+    ...files,
+  });
   const run = (...args) => clickcast(args, { cwd });
   assert.equal((await run('run', 'tour.yml', '--save-recording', 'recording')).code, 0);
   return { cwd, run };
@@ -51,7 +55,15 @@ test('outputs', async t => {
   });
 
   await t.test('a folder where a file should go, or the reverse, is refused', async () => {
-    const folder = scratch(t, Object.fromEntries(['out.gif/a', 'out.mp4/a', 'out.webp/a', 'frames', 'evidence', 'comparison', 'diff'].map(name => [name, 'mine'])));
+    const folder = scratch(
+      t,
+      Object.fromEntries(
+        ['out.gif/a', 'out.mp4/a', 'out.webp/a', 'frames', 'evidence', 'comparison', 'diff'].map(name => [
+          name,
+          'mine',
+        ]),
+      ),
+    );
     const before = contentsOf(folder);
     await allFail(run, writers(folder), /it is a (folder|file), and a (file|folder) is needed/);
     assert.deepEqual(contentsOf(folder), before);
@@ -61,7 +73,8 @@ test('outputs', async t => {
     const disk = await smallDisk(t);
     const folder = join(disk.path, 'out');
     const reel = ['run', 'tour.yml', '--out', join(folder, 'reel.gif')];
-    for (const { code, stderr } of await Promise.all([reel, ...writers(folder)].map(args => run(...args)))) assert.equal(code, 0, stderr);
+    for (const { code, stderr } of await Promise.all([reel, ...writers(folder)].map(args => run(...args))))
+      assert.equal(code, 0, stderr);
     writeFileSync(join(folder, 'reel.gif'), 'the earlier reel');
     const before = contentsOf(folder);
 

@@ -11,7 +11,13 @@ import { film } from '../support/film.mjs';
 import { bundled, mutate, rounds } from '../support/fuzz.mjs';
 
 const LINES = [
-  { type: 'context-options', wallTime: 1.7e12, monotonicTime: 100, browserName: 'chromium', options: { viewport: { width: 800, height: 600 } } },
+  {
+    type: 'context-options',
+    wallTime: 1.7e12,
+    monotonicTime: 100,
+    browserName: 'chromium',
+    options: { viewport: { width: 800, height: 600 } },
+  },
   { type: 'event', method: 'page', time: 110, params: { pageId: 'p' } },
   { type: 'before', callId: 'a', startTime: 120, method: 'fill', pageId: 'p', params: { selector: '#a', value: 'é' } },
   { type: 'log', callId: 'a', time: 121, message: 'locator resolved to <input>' },
@@ -19,9 +25,20 @@ const LINES = [
   { type: 'input', callId: 'b', point: { x: 1, y: 2 } },
   { type: 'after', callId: 'b', endTime: 140 },
   { type: 'screencast-frame', pageId: 'p', sha1: 'a.jpeg', timestamp: 141, width: 800, height: 600 },
-  { type: 'frame-snapshot', snapshot: { callId: 'b', pageId: 'p', frameUrl: 'http://a/', isMainFrame: true, timestamp: 142 } },
+  {
+    type: 'frame-snapshot',
+    snapshot: { callId: 'b', pageId: 'p', frameUrl: 'http://a/', isMainFrame: true, timestamp: 142 },
+  },
   { type: 'console', messageType: 'error', text: 'boom', time: 143, pageId: 'p' },
-  { type: 'resource-snapshot', snapshot: { startedDateTime: '2023-11-14T22:13:20Z', time: 5, request: { method: 'GET', url: 'http://a/' }, response: { status: 200 } } },
+  {
+    type: 'resource-snapshot',
+    snapshot: {
+      startedDateTime: '2023-11-14T22:13:20Z',
+      time: 5,
+      request: { method: 'GET', url: 'http://a/' },
+      response: { status: 200 },
+    },
+  },
 ];
 const TRACE = LINES.map(line => JSON.stringify(line)).join('\n');
 const BYTES = [[0], [1], [0x80], [0xff], [0xff, 0xff, 0xff, 0xff], [0xa3, 0x84, 0x01], [0xe7, 0xfe]];
@@ -46,7 +63,9 @@ const isRefusal = error => assert.equal(error.name, 'Error', error.stack);
 
 test('a damaged WebM is refused, or has a size and a clock', async t => {
   const { folder, indexWebm } = await readers(t);
-  const whole = readFileSync(film(join(folder, 'a.webm'), 5, () => {}, { codec: ['-c:v', 'libvpx', '-fflags', 'bitexact'] }));
+  const whole = readFileSync(
+    film(join(folder, 'a.webm'), 5, () => {}, { codec: ['-c:v', 'libvpx', '-fflags', 'bitexact'] }),
+  );
   assert.equal(indexWebm(whole).times.length, 5);
   for (const below of rounds(2000)) {
     const damaged = mutate(below, whole, BYTES);
@@ -71,12 +90,19 @@ test('a damaged trace is refused, or all that it gives has a time', async t => {
   assert.deepEqual(await read(whole), [5, 1]);
 
   for (const below of rounds(60)) {
-    const odd = (key, value) => (key && key !== 'type' && below(25) === 0 ? [undefined, null, 7, 'constructor', {}, []][below(6)] : value);
+    const odd = (key, value) =>
+      key && key !== 'type' && below(25) === 0 ? [undefined, null, 7, 'constructor', {}, []][below(6)] : value;
     const changed = LINES.map(line => JSON.stringify(line, odd)).join('\r\n');
     await read(await zipped(mutate(below, changed, ['\n', 'e999', '"', 'null']))).catch(isRefusal);
     await read(mutate(below, whole, BYTES)).catch(isRefusal);
   }
 
-  await assert.rejects(read(await zipped(Buffer.alloc(129 << 20, 'a'))), /a line of 0-trace\.trace is over the limit of 128 MB/);
-  await assert.rejects(withArchive(path, archive => archive.bytes('0-trace.trace')), /over the limit of 128 MB/);
+  await assert.rejects(
+    read(await zipped(Buffer.alloc(129 << 20, 'a'))),
+    /a line of 0-trace\.trace is over the limit of 128 MB/,
+  );
+  await assert.rejects(
+    withArchive(path, archive => archive.bytes('0-trace.trace')),
+    /over the limit of 128 MB/,
+  );
 });

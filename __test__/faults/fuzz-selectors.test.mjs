@@ -24,7 +24,20 @@ const OURS = [
   '//ul/li[2] >> css=:scope > button',
   'data-testid=odd',
 ];
-const WORDS = [...' >+~,()[]"\'\\/=*:.#|&é\n\u00a0', '>>', ':not(', ':has(', ':is(', 'li', 'div ', '/**/', 'text=', 'role=', 'constructor', '::before'];
+const WORDS = [
+  ...' >+~,()[]"\'\\/=*:.#|&é\n\u00a0',
+  '>>',
+  ':not(',
+  ':has(',
+  ':is(',
+  'li',
+  'div ',
+  '/**/',
+  'text=',
+  'role=',
+  'constructor',
+  '::before',
+];
 const BATCH = 500;
 
 /** Runs in the page. */
@@ -48,8 +61,12 @@ function faultOf(selector) {
 
 test('a selector is refused or finds what the browser finds', async t => {
   const script = await bundled("export { query } from './page/selectors/query.ts'", { globalName: 'ours' });
-  const { evaluate } = await open(t, { '/': `<!doctype html><script src="ours.js"></script>${BODY}`, '/ours.js': script });
-  const counts = selectors => evaluate(`${JSON.stringify(selectors)}.map(selector => ours.query(selector).elements.length)`);
+  const { evaluate } = await open(t, {
+    '/': `<!doctype html><script src="ours.js"></script>${BODY}`,
+    '/ours.js': script,
+  });
+  const counts = selectors =>
+    evaluate(`${JSON.stringify(selectors)}.map(selector => ours.query(selector).elements.length)`);
   assert.ok((await counts([...PLAIN, ...OURS])).every(count => count > 0));
   assert.deepEqual(await counts(['text=Cafe\u0301', 'role=heading[name="Cafe\u0301"]']), [1, 1]);
   // Tried in every way, these would not end.

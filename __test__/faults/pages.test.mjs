@@ -13,7 +13,8 @@ const REDIRECTING = /^Failed: the page keeps redirecting|^! pending: .*another r
 
 const button = (script = '') => `<button id=go onclick="this.textContent = 'Done'; ${script}">Go</button>`;
 const LATE_BUTTON = `<button id=go onclick="setTimeout(() => this.textContent = 'Done', 100)">Go</button>`;
-const html = (headers, body) => (_, response) => response.writeHead(200, { 'content-type': 'text/html', ...headers }).end(body);
+const html = (headers, body) => (_, response) =>
+  response.writeHead(200, { 'content-type': 'text/html', ...headers }).end(body);
 
 /**
  * `opened` is what `navigate` must answer, and `clicked` what a click on `#go` then must. On a slow machine it is
@@ -35,8 +36,12 @@ const PAGES = {
     heavy: true,
     page: (request, response) => {
       const depth = Number(request.url.split('?')[1] ?? 0);
-      const inner = depth < 50 ? `<iframe style="border: 0; width: 100%; height: 700px" src="?${depth + 1}"></iframe>` : '';
-      html({}, `<body style="margin: 0">${depth === 0 ? button() : '<button style="height: 9px">In</button>'}${inner}`)(request, response);
+      const inner =
+        depth < 50 ? `<iframe style="border: 0; width: 100%; height: 700px" src="?${depth + 1}"></iframe>` : '';
+      html({}, `<body style="margin: 0">${depth === 0 ? button() : '<button style="height: 9px">In</button>'}${inner}`)(
+        request,
+        response,
+      );
     },
     opened: /left out|does not answer|pending: /,
     clicked: /\[1\] button 'Done'/,
@@ -84,7 +89,10 @@ const PAGES = {
   rootless: { page: '<script>onload = () => document.documentElement.remove()</script>', opened: /^url: / },
   policy: {
     page: html(
-      { 'content-security-policy': "default-src 'none'; script-src 'nonce-a'; require-trusted-types-for 'script'; trusted-types 'none'" },
+      {
+        'content-security-policy':
+          "default-src 'none'; script-src 'nonce-a'; require-trusted-types-for 'script'; trusted-types 'none'",
+      },
       `<button id=go>Go</button><script nonce=a>go.onclick = () => setTimeout(() => go.textContent = 'Done', 100)</script>`,
     ),
     clicked: DONE,
@@ -127,7 +135,10 @@ testOn(ENGINES)('an agent is told the truth about a difficult page, briefly', as
 test('a run keeps its sidecar small, and names a redirect loop', async t => {
   const pages = { '/': PAGES.long.page, '/script': PAGES.script.page };
   const run = await play(t, pages, [{ click: '#go' }, { goto: '{{ site }}/script' }]);
-  assert.deepEqual(run.steps.map(step => step.error_code), [null, 'navigation_error']);
+  assert.deepEqual(
+    run.steps.map(step => step.error_code),
+    [null, 'navigation_error'],
+  );
   assert.match(run.stderr, /keeps redirecting/);
   assert.doesNotMatch(JSON.stringify(run.sidecar), /x{5000}/);
 });

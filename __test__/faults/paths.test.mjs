@@ -1,7 +1,17 @@
 // Every tool that takes a path or an id, against every way out of the working folder. mcp/paths has the browser's own.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { serveDir } from 'clickcast';
@@ -16,7 +26,11 @@ const LIST = '{ "title": "Mine", "items": [{ "id": "a", "points": 1, "asks": "Is
 
 /** Each tool's arguments around a path, and a name of the kind that it expects. */
 const TAKERS = [
-  ...['analyze', 'frames', 'zoom', 'motion', 'clip', 'orbit_sheet', 'start_review'].map(tool => [tool, 'a.mp4', source => ({ source })]),
+  ...['analyze', 'frames', 'zoom', 'motion', 'clip', 'orbit_sheet', 'start_review'].map(tool => [
+    tool,
+    'a.mp4',
+    source => ({ source }),
+  ]),
   ['compare', 'a.mp4', before => ({ before, after: 'a.mp4' })],
   ['compare', 'a.mp4', after => ({ before: 'a.mp4', after })],
   ['compare', 'out', out => ({ before: 'a.mp4', after: 'a.mp4', out })],
@@ -39,7 +53,10 @@ function contents(folder) {
 function folders(t) {
   const top = scratch(t, { 'work/a.log': '', 'private/a.log': 'Private words\n', 'private/list.json': LIST });
   const [cwd, outside, store] = ['work', 'private', 'store'].map(name => join(top, name));
-  cpSync(film(join(cwd, 'a.mp4'), 3, () => {}), join(outside, 'a.mp4'));
+  cpSync(
+    film(join(cwd, 'a.mp4'), 3, () => {}),
+    join(outside, 'a.mp4'),
+  );
   return { cwd, outside, store, link: (target, name) => symlinkSync(target, join(cwd, name)) };
 }
 
@@ -61,7 +78,8 @@ test('no tool touches what is outside its folders', needsPipes, async t => {
       const alias = `${index}-${name.replace('/', '-')}`;
       link(join(outside, name), alias);
       const ways = [outside, '../private', 'linked', 'linked/../private', 'absent/../../private', 'loop'];
-      for (const path of [alias, ...ways.map(folder => `${folder}/${name}`)]) await failed(more(tool, around(path)), REFUSED);
+      for (const path of [alias, ...ways.map(folder => `${folder}/${name}`)])
+        await failed(more(tool, around(path)), REFUSED);
       await failed(more(tool, around('pipe.json')), /neither a file nor a folder/);
     }
   });
@@ -99,7 +117,8 @@ test('no tool touches what is outside its folders', needsPipes, async t => {
     symlinkSync(join(outside, 'kept/recording'), join(store, 'recordings/hollow/recording'));
     const ids = name => ['linked', 'hollow', '.', '..', `../../private/${name}`, join(outside, name)];
     for (const id of ids('kept')) {
-      for (const verb of ['recover', 'delete']) await failed(more('recordings', { [verb]: id }), /there is no recording/);
+      for (const verb of ['recover', 'delete'])
+        await failed(more('recordings', { [verb]: id }), /there is no recording/);
       await failed(more('mark', { label: 'a', at: 0, source: id }), /^Failed/);
     }
     for (const id of ids('review')) {
@@ -115,7 +134,11 @@ test('no tool touches what is outside its folders', needsPipes, async t => {
 test('a 2026 client is asked for its roots whichever argument names the file', async t => {
   const { cwd, outside } = folders(t);
   let roots = [outside];
-  const { call } = await connect(t, { cwd, roots: () => roots, options: { versionNegotiation: { mode: { pin: '2026-07-28' } } } });
+  const { call } = await connect(t, {
+    cwd,
+    roots: () => roots,
+    options: { versionNegotiation: { mode: { pin: '2026-07-28' } } },
+  });
   await ok(call('orbit_plan', { app: 'blender', log: join(outside, 'a.log') }));
   roots = [];
   await failed(call('more', { tool: 'zoom', args: JSON.stringify({ source: join(outside, 'a.mp4') }) }), REFUSED);
@@ -128,7 +151,15 @@ test('serveDir follows no link out as an index, and opens no pipe', needsPipes, 
   execFileSync('mkfifo', [join(top, 'site/pipe')]);
   const server = await serveDir(join(top, 'site'));
   t.after(() => server.close());
-  for (const path of ['inner', 'inner/', 'inner%2f', 'inner/..%2f..%2fsecret.txt', '..%5csecret.txt', 'broken', 'pipe']) {
+  for (const path of [
+    'inner',
+    'inner/',
+    'inner%2f',
+    'inner/..%2f..%2fsecret.txt',
+    '..%5csecret.txt',
+    'broken',
+    'pipe',
+  ]) {
     assert.equal((await fetch(`${server.url}/${path}`)).status, 404, path);
   }
 });

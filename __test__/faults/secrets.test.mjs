@@ -12,7 +12,7 @@ import { never, serve } from '../support/site.mjs';
 const ROUTES = ['field', 'prompt', 'header', 'basic', 'login', 'query', 'variable', 'proxy', 'cookie', 'storage'];
 /** Marked at both ends, so that half of one is found too. */
 const SECRET = Object.fromEntries(ROUTES.map((route, number) => [route, `Mrkq${number}&'<+"${route}-Mrkq${number}`]));
-const inAddress = route => encodeURIComponent(SECRET[route]).replace("%27", "'");
+const inAddress = route => encodeURIComponent(SECRET[route]).replace('%27', "'");
 
 const PAGE = `<input id=one type=password oninput="fetch((value.length === 10 ? '/slow/poll?p=' : '/absent?p=') + encodeURIComponent(value))">
 <button id=ask onclick="known.push(prompt('Your password?'))">Ask</button><button id=show onclick="show()">Show</button>
@@ -53,14 +53,26 @@ async function setUp(t, routes) {
     ['--state', join(inputs, 'state.json')],
   ].flat();
   const url = `${site.url.replace('//', `//ann:${inAddress('login')}@`)}/?token=${inAddress('query')}`;
-  return { site, url, state, flags, cwd, env: { CLICKCAST_HOME: join(cwd, 'store'), XDG_STATE_HOME: join(cwd, 'state') } };
+  return {
+    site,
+    url,
+    state,
+    flags,
+    cwd,
+    env: { CLICKCAST_HOME: join(cwd, 'store'), XDG_STATE_HOME: join(cwd, 'state') },
+  };
 }
 
 function assertNoSecret(cwd, said) {
   const files = readdirSync(cwd, { recursive: true, withFileTypes: true }).filter(entry => entry.isFile());
-  const written = files.map(({ parentPath, name }) => [join(parentPath, name), readFileSync(join(parentPath, name), 'latin1')]);
+  const written = files.map(({ parentPath, name }) => [
+    join(parentPath, name),
+    readFileSync(join(parentPath, name), 'latin1'),
+  ]);
   const leaks = [...Object.entries(said), ...written].flatMap(([place, text]) => {
-    const decoded = (text.match(/(?<![\w+/])[A-Za-z\d+/]{12,200}(?![\w+/])/g) ?? []).map(run => Buffer.from(run, 'base64').toString('latin1'));
+    const decoded = (text.match(/(?<![\w+/])[A-Za-z\d+/]{12,200}(?![\w+/])/g) ?? []).map(run =>
+      Buffer.from(run, 'base64').toString('latin1'),
+    );
     const found = [text, ...decoded].join('\n').match(/.{0,30}Mrkq\d.{0,30}/g) ?? [];
     return found.slice(0, 3).map(leak => `${place}: ${leak}`);
   });
@@ -119,7 +131,10 @@ test('no secret comes out of an agent’s session, or of what it saves', async t
     ['act', { operation: 'DIALOG', target: 'accept', text: SECRET.prompt }],
     ['act', { operation: 'CLICK', target: '#show' }],
     ['act', { operation: 'CLICK', target: `text=Keep ${SECRET.field}` }],
-    ['evaluate', { js: '[known.map(spellings), document.cookie, localStorage.auth, document.body.innerHTML]', max_chars: 0 }],
+    [
+      'evaluate',
+      { js: '[known.map(spellings), document.cookie, localStorage.auth, document.body.innerHTML]', max_chars: 0 },
+    ],
     ['observe', { full: true }],
     ['console', {}],
     ['requests', {}],

@@ -6,7 +6,8 @@ import { clickcast, scratch } from '../support/cli.mjs';
 import { ok, open } from '../support/replies.mjs';
 
 const NAMES = ['ada', 'bob', 'cyd', 'dee'];
-const page = name => `<title>${name}</title><script>let count = 0</script><button onclick="console.log('${name} said', ++count)">Go</button>`;
+const page = name =>
+  `<title>${name}</title><script>let count = 0</script><button onclick="console.log('${name} said', ++count)">Go</button>`;
 
 test('four servers share one store', async t => {
   const env = { CLICKCAST_HOME: scratch(t) };
@@ -15,11 +16,17 @@ test('four servers share one store', async t => {
   const servers = await Promise.all(NAMES.map(name => open(t, page(name), { args, env })));
   const everywhere = work => Promise.all(servers.map((server, position) => work(server, NAMES[position])));
   const listed = async () => JSON.parse((await clickcast(['recordings', '--json'], { env })).stdout);
-  const ids = await everywhere(async ({ call }, label) => /Recording ([\w-]+)/.exec(await ok(call('start_recording', { label })))[1]);
+  const ids = await everywhere(
+    async ({ call }, label) => /Recording ([\w-]+)/.exec(await ok(call('start_recording', { label })))[1],
+  );
 
   await t.test('calls sent together get their own replies, and pruning spares what is being recorded', async () => {
     await everywhere(async ({ call, act, evaluate }, name) => {
-      const turn = number => [act('CLICK', 'button'), evaluate(`[document.title, ${number}]`), call('prune', { keep: 0, confirm: true })];
+      const turn = number => [
+        act('CLICK', 'button'),
+        evaluate(`[document.title, ${number}]`),
+        call('prune', { keep: 0, confirm: true }),
+      ];
       const turns = await Promise.all([1, 2, 3].map(number => Promise.all(turn(number))));
       for (const [position, [clicked, value, pruned]] of turns.entries()) {
         await ok(clicked);

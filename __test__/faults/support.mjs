@@ -12,7 +12,14 @@ export const partialsIn = folder => namesIn(folder).filter(isPartial);
 
 /** Every file's hash, by its path. */
 export const contentsOf = folder =>
-  Object.fromEntries(filesIn(folder).map(name => [name, createHash('sha1').update(readFileSync(join(folder, name))).digest('hex')]));
+  Object.fromEntries(
+    filesIn(folder).map(name => [
+      name,
+      createHash('sha1')
+        .update(readFileSync(join(folder, name)))
+        .digest('hex'),
+    ]),
+  );
 
 const decodes = path => spawnSync('ffmpeg', ['-v', 'error', '-xerror', '-i', path, '-f', 'null', '-']).status === 0;
 const WHOLE = {

@@ -111,24 +111,37 @@ test('in the Playwright reporter’s files', async t => {
       await test.step(text, () => page.click('#go'));
       throw new Error(text);
     });`;
-  const config = { reporter: [['null'], ['clickcast/reporter']], use: { trace: 'on', viewport: { width: 640, height: 480 } } };
+  const config = {
+    reporter: [['null'], ['clickcast/reporter']],
+    use: { trace: 'on', viewport: { width: 640, height: 480 } },
+  };
   const { folder, run } = await playwrightProject(t, { 'text.spec.mjs': spec }, config);
   const { stderr } = await run();
-  assert.deepEqual([...faultsIn('terminal', 'reporter', stderr), ...faultsUnder(join(folder, 'clickcast-report'), 2)], []);
+  assert.deepEqual(
+    [...faultsIn('terminal', 'reporter', stderr), ...faultsUnder(join(folder, 'clickcast-report'), 2)],
+    [],
+  );
 });
 
-test('in the name of a video, which goes to ffmpeg', { skip: process.platform === 'win32' && 'no such names' }, async t => {
-  const cwd = scratch(t);
-  const clip = join(cwd, toastClip(cwd));
-  const analyze = async name => {
-    const { code, stdout, stderr } = await clickcast(['analyze', '--json', '--out', 'out', '--', name], { cwd });
-    assert.equal(code, 0, stderr);
-    return JSON.parse(stdout).findings;
-  };
-  const findings = await analyze('toast.mp4');
-  assert.ok(findings.length > 0);
-  for (const name of ['-y concat:a|b %03d $(touch made).mp4', 'a\n[Parsed_showinfo_0 @ 0] [info] n: 0 pts: 0 fmt:gray s:2x2 \n.mp4']) {
-    copyFileSync(clip, join(cwd, name));
-    assert.deepEqual(await analyze(name), findings);
-  }
-});
+test(
+  'in the name of a video, which goes to ffmpeg',
+  { skip: process.platform === 'win32' && 'no such names' },
+  async t => {
+    const cwd = scratch(t);
+    const clip = join(cwd, toastClip(cwd));
+    const analyze = async name => {
+      const { code, stdout, stderr } = await clickcast(['analyze', '--json', '--out', 'out', '--', name], { cwd });
+      assert.equal(code, 0, stderr);
+      return JSON.parse(stdout).findings;
+    };
+    const findings = await analyze('toast.mp4');
+    assert.ok(findings.length > 0);
+    for (const name of [
+      '-y concat:a|b %03d $(touch made).mp4',
+      'a\n[Parsed_showinfo_0 @ 0] [info] n: 0 pts: 0 fmt:gray s:2x2 \n.mp4',
+    ]) {
+      copyFileSync(clip, join(cwd, name));
+      assert.deepEqual(await analyze(name), findings);
+    }
+  },
+);

@@ -19,7 +19,12 @@ test('prints the same bytes as Python clickcast, and warns of a failed run', asy
   const failed = await clickcast(['assertions', sample('failing.gif.json'), '--json']);
   assert.deepEqual([failed.code, failed.stdout], [0, read('failing.assertions.json')]);
   assert.match(failed.stderr, /failed at step 2\. Saved as a baseline/);
-  const against = await clickcast(['assertions', sample('failing.gif.json'), '--baseline', sample('failing.assertions.json')]);
+  const against = await clickcast([
+    'assertions',
+    sample('failing.gif.json'),
+    '--baseline',
+    sample('failing.assertions.json'),
+  ]);
   assert.deepEqual([against.code, against.stdout], [0, '✔ assertions match baseline (no drift)\n']);
   assert.match(against.stderr, /the baseline lets that pass/);
 });
@@ -27,18 +32,29 @@ test('prints the same bytes as Python clickcast, and warns of a failed run', asy
 test('reports drift in the same words', async () => {
   const args = ['assertions', sample('failing.gif.json'), '--baseline', sample('all-actions.assertions.json')];
   assert.deepEqual(await clickcast(args), { code: 1, stdout: read('failing-vs-all-actions.drift.txt'), stderr: '' });
-  assert.deepEqual(await clickcast([...args, '--json']), { code: 1, stdout: read('failing-vs-all-actions.drift.json'), stderr: '' });
+  assert.deepEqual(await clickcast([...args, '--json']), {
+    code: 1,
+    stdout: read('failing-vs-all-actions.drift.json'),
+    stderr: '',
+  });
 });
 
 test('writes values as Python does, and reads a missing key as null', async t => {
   const cwd = scratch(t, {
     'baseline.json': edited('failing.assertions.json', baseline => {
       baseline.steps.pop();
-      baseline.steps[0] = { ...baseline.steps[0], label: 'it\'s é🌱\\\n\u001b\u00a0', page_error_count: undefined, extra: 1 };
+      baseline.steps[0] = {
+        ...baseline.steps[0],
+        label: "it's é🌱\\\n\u001b\u00a0",
+        page_error_count: undefined,
+        extra: 1,
+      };
       baseline.steps[1].label = '\'"';
     }),
   });
-  const { stdout } = await clickcast(['assertions', sample('failing.gif.json'), '--baseline', 'baseline.json'], { cwd });
+  const { stdout } = await clickcast(['assertions', sample('failing.gif.json'), '--baseline', 'baseline.json'], {
+    cwd,
+  });
   assert.deepEqual(stdout.trimEnd().split('\n').slice(1), [
     String.raw`  - step 0: label changed "it's é🌱\\\n\x1b\xa0" -> 'Open the shop'`,
     '  - step 0: page_error_count changed None -> 0',
@@ -66,7 +82,10 @@ test('reads versions 1 and 5, and files saved on Windows', async t => {
 });
 
 test('names what is wrong with a file', async t => {
-  const cwd = scratch(t, { 'bad.json': edited('failing.gif.json', sidecar => (sidecar.steps[1].duration_ms = 'long')), 'empty.json': '' });
+  const cwd = scratch(t, {
+    'bad.json': edited('failing.gif.json', sidecar => (sidecar.steps[1].duration_ms = 'long')),
+    'empty.json': '',
+  });
   const good = sample('failing.gif.json');
   for (const [args, message] of [
     [['absent.json'], /no such file/],

@@ -16,7 +16,9 @@ const GATES = ['--fail-on', 'http-error,console-error'];
 const SHOW = '<p id="out"></p><script>const show = text => out.textContent = text</script>';
 const post = path => `fetch("${path}", { method: "POST" })`;
 const buttons = cases =>
-  Object.entries(cases).map(([id, code]) => `<button id="${id}" onclick='${code}'>${id}</button>`).join('') + SHOW;
+  Object.entries(cases)
+    .map(([id, code]) => `<button id="${id}" onclick='${code}'>${id}</button>`)
+    .join('') + SHOW;
 const pending = (run, position) => run.events('pending', position).flatMap(event => event.what);
 
 /** A WebSocket server. `push(text)` sends to its clients, and each message from one calls `onMessage`. */
@@ -50,7 +52,11 @@ async function assertAllSeen(t, cases, { head = '', routes = {}, between = [] } 
   const steps = ids.flatMap(id => [{ click: `#${id}` }, ...between, check(id)]);
   const run = await play(t, { '/': buttons(cases) + head, ...routes }, steps);
   const seen = run.steps.filter(step => /was on screen/.test(step.error)).map(step => step.args.never);
-  assert.deepEqual(seen, ids.map(id => `Declined ${id}`), run.stderr);
+  assert.deepEqual(
+    seen,
+    ids.map(id => `Declined ${id}`),
+    run.stderr,
+  );
   return run;
 }
 
@@ -111,7 +117,10 @@ describe('late results', { concurrency: 3 }, () => {
     };
     const steps = [...Object.keys(cases), 'frame'].map(id => ({ click: `#${id}` }));
     const run = await play(t, pages, [...steps, { expect: { never: 'Declined' } }]);
-    assert.deepEqual(run.steps.slice(0, 3).map(step => step.page_state.title), ['0', '1', '2']);
+    assert.deepEqual(
+      run.steps.slice(0, 3).map(step => step.page_state.title),
+      ['0', '1', '2'],
+    );
     assert.match(run.stderr, /"Declined" was on screen/);
   });
 
@@ -143,10 +152,14 @@ describe('late results', { concurrency: 3 }, () => {
   test('a request with no answer fails never and the gates as not checked', async t => {
     const site = await serve(t, { '/': buttons({ pay: post('/pay') }), '/pay': never });
     let refusal;
-    const thrown = await record(site.url, async page => {
-      await page.click('#pay', { timeoutMs: 1000 });
-      refusal = await page.expectNever('Declined', { timeoutMs: 500, optional: true });
-    }, { out: join(scratch(t), 'pay.gif'), viewport: [640, 480], failOn: ['http-error'] }).catch(error => error);
+    const thrown = await record(
+      site.url,
+      async page => {
+        await page.click('#pay', { timeoutMs: 1000 });
+        refusal = await page.expectNever('Declined', { timeoutMs: 500, optional: true });
+      },
+      { out: join(scratch(t), 'pay.gif'), viewport: [640, 480], failOn: ['http-error'] },
+    ).catch(error => error);
     assert.equal(refusal.status, 'skipped');
     assert.equal(thrown.message, 'http-error: it could not be checked: POST /pay had no answer after 1 s');
   });

@@ -63,7 +63,10 @@ test('only the pixels of a video or a canvas are left out, and their share is sa
   const broken = await record(t, pages(true), steps, META);
 
   const same = await diff(t, rerun, baseline);
-  assert.deepEqual(same.steps.map(step => step.changed_pct), [0, 0, 0, 0]);
+  assert.deepEqual(
+    same.steps.map(step => step.changed_pct),
+    [0, 0, 0, 0],
+  );
   for (const step of same.steps.slice(0, 2)) assert.ok(step.left_out_pct > 85 && step.left_out_pct < 93, same.stdout);
   assert.match(same.stdout, /^· step 0 \(0\): 0\.00% changed, \d\d\.\d\d% left out$/m);
   assert.match(same.html, /Step 0: goto [^<]* · \d\d\.\d\d% left out/);
@@ -100,7 +103,11 @@ test('a faint change of a background or a border is a change, to diff and to com
 
 test('compare sees a card over footage that never stops moving', async t => {
   const cwd = scratch(t);
-  for (const [name, colour, seed] of [['before', 'white', 1], ['same', 'white', 2], ['after', 'red', 3]]) {
+  for (const [name, colour, seed] of [
+    ['before', 'white', 1],
+    ['same', 'white', 2],
+    ['after', 'red', 3],
+  ]) {
     const card = `drawbox=60:60:200:120:white:fill,drawbox=140:110:20:20:${colour}:fill`;
     const source = `color=gray:size=320x240:rate=10:duration=3,noise=alls=100:allf=t:all_seed=${seed},${card}`;
     execFileSync('ffmpeg', ['-v', 'error', '-f', 'lavfi', '-i', source, '-c:v', 'ffv1', `${name}.mkv`], { cwd });
@@ -120,7 +127,10 @@ test('assertions count errors past the cap of the lists and the flood limit', as
   const run = await record(t, '', [50, 250, 420].map(errors));
   const { steps, ...rest } = JSON.parse((await clickcast(['assertions', run.path])).stdout);
   const counts = steps.map(step => [step.console_error_count, step.page_error_count]);
-  assert.deepEqual(counts, [0, 50, 250, 420].map(n => [n, n]));
+  assert.deepEqual(
+    counts,
+    [0, 50, 250, 420].map(n => [n, n]),
+  );
 
   const capped = { ...rest, steps: steps.with(2, { ...steps[2], console_error_count: 50 }) };
   writeFileSync(join(run.cwd, 'baseline.json'), JSON.stringify(capped));

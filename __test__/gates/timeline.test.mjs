@@ -19,37 +19,56 @@ test('--fail-on names each thing that happened, and only when asked', async t =>
   ];
   const run = await play(t, pages, steps, { args: ALL });
   assert.equal(run.code, 1);
-  assert.deepEqual(run.sidecar.errors.map(error => error.split(':')[0]), ALL[1].split(','));
+  assert.deepEqual(
+    run.sidecar.errors.map(error => error.split(':')[0]),
+    ALL[1].split(','),
+  );
   assert.match(run.stderr, /--fail-on console-error: "boom" in step 3 \(Go\), and 1 more/);
   assert.match(run.stderr, /--fail-on http-error: 500 for GET ".*\/api"/);
-  assert.match((await clickcast(['assertions', 'reel.gif.json'], { cwd: run.cwd })).stderr, /this run failed \(console-error/);
-  assert.match((await clickcast(['report-bug', 'reel.gif.json'], { cwd: run.cwd })).stdout, /failed --fail-on console-error,http-error/);
+  assert.match(
+    (await clickcast(['assertions', 'reel.gif.json'], { cwd: run.cwd })).stderr,
+    /this run failed \(console-error/,
+  );
+  assert.match(
+    (await clickcast(['report-bug', 'reel.gif.json'], { cwd: run.cwd })).stdout,
+    /failed --fail-on console-error,http-error/,
+  );
   assert.equal((await play(t, pages, steps.slice(2))).code, 0);
   assert.equal((await clickcast(['run', 'x.yml', '--fail-on', 'typos'])).code, 2);
 });
 
 test('--fail-on passes typing, a spinner, an aborted request and an expected 404', async t => {
   const page = `<style>@keyframes spin{to{rotate:1turn}}</style><input><p style="width:40px;height:9px;background:red;animation:spin 1s linear infinite"></p>`;
-  const abort = "const stop = new AbortController(); fetch('/slow', stop).catch(() => {}); setTimeout(() => stop.abort(), 50)";
-  const steps = [{ type: { into: 'input', text: 'hello' }, dwell: 0.6 }, { evaluate: abort }, { goto: '{{ site }}/gone', status: 404 }];
+  const abort =
+    "const stop = new AbortController(); fetch('/slow', stop).catch(() => {}); setTimeout(() => stop.abort(), 50)";
+  const steps = [
+    { type: { into: 'input', text: 'hello' }, dwell: 0.6 },
+    { evaluate: abort },
+    { goto: '{{ site }}/gone', status: 404 },
+  ];
   const run = await play(t, { '/': page, '/slow': () => {} }, steps, { args: ALL });
   assert.deepEqual([run.code, run.stderr], [0, '']);
 });
 
 test('never sees all that was on screen, and nothing that was not', async t => {
-  const rows = Array.from({ length: 12 }, (_, row) => `<div>Row number ${row} of a screen that has many of them</div>`).join('');
+  const rows = Array.from(
+    { length: 12 },
+    (_, row) => `<div>Row number ${row} of a screen that has many of them</div>`,
+  ).join('');
   const pages = {
     '/': `<div id="all">${rows}<p style="font-size:6px">${'word '.repeat(100)}long tail</p></div>
       <p id="count">Try 0</p><p style="display:flex"><span>Split</span><b>across</b></p><input value="In a field">
       <iframe height="50" src="OTHER/toast"></iframe><iframe hidden src="/hidden"></iframe>
       <p hidden>Hidden</p><p style="opacity:0">Clear</p><div style="height:0;overflow:hidden"><p>Folded</p></div>
       <p style="margin-top:2000px" id="low">Scrolled to</p><p style="margin-top:2000px">Far below</p><iframe src="OTHER/below"></iframe>`,
-    '/toast': '<script>onmessage = () => { document.body.innerHTML = "Card <b>declined</b>"; setTimeout(() => document.body.innerHTML = "", 120); }</script>',
+    '/toast':
+      '<script>onmessage = () => { document.body.innerHTML = "Card <b>declined</b>"; setTimeout(() => document.body.innerHTML = "", 120); }</script>',
     '/hidden': 'Unseen frame',
     '/below': 'Low frame',
     '/next': 'Done',
   };
-  const count = "async () => { for (let n = 1; n < 10; n++) { count.textContent = 'Try ' + n; await new Promise(done => setTimeout(done, 40)); } }";
+  const count =
+    "async () => { for (let n = 1; n < 10; n++) { count.textContent = 'Try ' + n; await new Promise(done => setTimeout(done, 40)); } }";
   const steps = [
     { evaluate: count },
     { evaluate: "frames[0].postMessage(1, '*')", dwell: 0.5 },
@@ -57,18 +76,35 @@ test('never sees all that was on screen, and nothing that was not', async t => {
     { scroll: { to: '#low' } },
     { goto: '{{ site }}/next' },
   ];
-  const shown = ['number 11 of', 'long tail', 'Try 7', 'split  ACROSS', 'In a field', 'Card declined', 'An alert', 'Scrolled to', 'Done'];
+  const shown = [
+    'number 11 of',
+    'long tail',
+    'Try 7',
+    'split  ACROSS',
+    'In a field',
+    'Card declined',
+    'An alert',
+    'Scrolled to',
+    'Done',
+  ];
   const unseen = ['Hidden', 'Clear', 'Folded', 'Far below', 'Unseen frame', 'Low frame'];
   const last = { expect: { never: ['Absent', 'Card declined'] } };
   const run = await play(t, pages, [...steps, ...[...shown, ...unseen].map(never), last]);
   const tripped = run.steps.slice(steps.length, -1).filter(step => step.status !== 'ok');
-  assert.deepEqual(tripped.map(step => step.args.never), shown);
+  assert.deepEqual(
+    tripped.map(step => step.args.never),
+    shown,
+  );
   assert.equal(run.code, 1);
   assert.match(run.stderr, /"Card declined" was on screen, first at \d/);
 });
 
 test('never takes nothing beside it', async t => {
-  for (const [expect, message] of [[{ never: 'x', selector: 'p' }, /whole page/], [{ never: ' ' }, /`never` is empty/], [{ text: 'x' }, /`selector` or `never`/]]) {
+  for (const [expect, message] of [
+    [{ never: 'x', selector: 'p' }, /whole page/],
+    [{ never: ' ' }, /`never` is empty/],
+    [{ text: 'x' }, /`selector` or `never`/],
+  ]) {
     assert.match((await play(t, '', [{ expect }])).stderr, message);
   }
 });

@@ -18,7 +18,7 @@ test('aborted requests do not hide a 500, and a gate whose events were left out 
   assert.match(run.sidecar.errors.join(), /^http-error: 500 for GET ".*\/broken" in step 1 \(evaluate\)$/);
 
   // The gates excuse these, so all that they have left is the count.
-  const icons = "Promise.all(Array.from({ length: 305 }, (_, n) => fetch(`/${n}/favicon.ico`))).then(() => {})";
+  const icons = 'Promise.all(Array.from({ length: 305 }, (_, n) => fetch(`/${n}/favicon.ico`))).then(() => {})';
   const excused = await play(t, 'Shop', [{ evaluate: icons }], { args: ['--fail-on', 'http-error'] });
   const omitted = excused.events('omitted').some(({ what }) => what === 'failed requests');
   // On a slow machine they fall into two windows of the budget, and none is left out.
@@ -46,7 +46,9 @@ test('expect passes only on what a person could see', async t => {
     native: '<label><input id="ID" type="checkbox" value="Paid" style="opacity:0">Agree</label>',
     fading: '<p id="ID" style="opacity:0">Paid</p>',
   };
-  const page = Object.entries({ ...unseen, ...seen }).map(([id, html]) => html.replace('ID', id)).join('');
+  const page = Object.entries({ ...unseen, ...seen })
+    .map(([id, html]) => html.replace('ID', id))
+    .join('');
   const expect = id => ({ expect: { selector: `#${id}`, text: 'Paid' } });
   const run = await play(t, page, [
     ...Object.keys(unseen).map(id => ({ ...failing(expect(id)), timeout_ms: 1 })),
@@ -87,5 +89,8 @@ test('never sees CSS content, validation messages, and a toast amid a flood of c
   const unseen = ['Unhovered tip', 'Spoken only', 'Away', 'Second in line', 'Checked in silence'];
   const checks = [...shown, ...unseen].map(text => ({ expect: { never: text }, optional: true }));
   const run = await play(t, page, [...steps, ...checks]);
-  assert.deepEqual(run.steps.filter(step => step.status !== 'ok').map(step => step.args.never), shown);
+  assert.deepEqual(
+    run.steps.filter(step => step.status !== 'ok').map(step => step.args.never),
+    shown,
+  );
 });

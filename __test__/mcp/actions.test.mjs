@@ -47,7 +47,11 @@ test('the twelve tools take their parameters', async t => {
     const { inputSchema, description } = tools.find(tool => tool.name === name);
     assert.ok(description, name);
     assert.deepEqual((inputSchema.required ?? []).toSorted(), required, name);
-    assert.deepEqual([...required, ...optional].filter(key => !(key in inputSchema.properties)), [], name);
+    assert.deepEqual(
+      [...required, ...optional].filter(key => !(key in inputSchema.properties)),
+      [],
+      name,
+    );
     assert.doesNotMatch(JSON.stringify(inputSchema), /\$ref/, name);
   }
 });
@@ -70,14 +74,23 @@ test('each action is done, and answers with a picture and the state of the page'
   for (const [name, input] of steps) {
     const reply = await step(name, input);
     assert.deepEqual([reply.ok, reply.status, reply.action, typeof reply.duration_ms], [true, 'ok', name, 'number']);
-    assert.deepEqual(reply.page_state, { title: 'Form', url_after: `${site.url}/`, console_errors: [], page_errors: [], network_failed: [] });
+    assert.deepEqual(reply.page_state, {
+      title: 'Form',
+      url_after: `${site.url}/`,
+      console_errors: [],
+      page_errors: [],
+      network_failed: [],
+    });
     assert.deepEqual(pngSize(reply.picture), [1280, 800]);
     assert.equal(reply.grid, undefined);
     if (name === 'click') assert.deepEqual([reply.selector, reply.cursor_xy.length], ['#go', 2]);
   }
   assert.deepEqual(site.told, ['click', 'dblclick', 'hover', 'Ada', 'S,L']);
   const { content } = await client.callTool({ name: 'screenshot', arguments: { full_page: true } });
-  assert.deepEqual(content.map(block => block.type), ['image', 'text']);
+  assert.deepEqual(
+    content.map(block => block.type),
+    ['image', 'text'],
+  );
 });
 
 test('a failure has a code and a picture, and the session survives it', async t => {
@@ -137,5 +150,12 @@ test('the transcript is a sidecar without media or passwords', async t => {
   assert.doesNotMatch(text, /hunter2/);
   const { media, steps } = JSON.parse(text);
   assert.deepEqual(media, { path: '', format: 'none', size_bytes: 0, frame_count: 3, duration_s: 0, fps: 1 });
-  assert.deepEqual(steps.map(({ action, status, frames }) => [action, status, frames]), [['goto', 'ok', []], ['type', 'ok', []], ['click', 'failed', []]]);
+  assert.deepEqual(
+    steps.map(({ action, status, frames }) => [action, status, frames]),
+    [
+      ['goto', 'ok', []],
+      ['type', 'ok', []],
+      ['click', 'failed', []],
+    ],
+  );
 });

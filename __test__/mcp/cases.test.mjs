@@ -12,7 +12,10 @@ const CAVEAT = /^! (this engine|Firefox|WebKit) (?!does not report layout shifts
 
 async function start(t, engine) {
   const temporary = scratch(t);
-  return { ...(await connect(t, { env: { ...using(engine), TMPDIR: temporary, CLICKCAST_HOME: scratch(t) } })), temporary };
+  return {
+    ...(await connect(t, { env: { ...using(engine), TMPDIR: temporary, CLICKCAST_HOME: scratch(t) } })),
+    temporary,
+  };
 }
 
 async function runCases(suite, engine) {
@@ -25,11 +28,15 @@ async function runCases(suite, engine) {
       if (process.env.SHOW_REPLIES) console.log(`=== ${name}\n${transcript}`);
       assert.deepEqual(agent.site.told, hard.told, `the page told ${JSON.stringify(agent.site.told)}\n${transcript}`);
       for (const shown of hard.shown) assert.match(reply.text, shown);
-      assert.deepEqual(agent.replies.filter(({ isError }) => isError), hard.refused ? [reply] : []);
+      assert.deepEqual(
+        agent.replies.filter(({ isError }) => isError),
+        hard.refused ? [reply] : [],
+      );
       assert.equal(hard.except?.[engineOf(engine)] !== undefined, CAVEAT.test(transcript), transcript);
       if (hard.hidden) assert.doesNotMatch(transcript, hard.hidden);
     });
   }
 }
 
-for (const engine of BROWSERS) test(`${engine}: each hard case is listed, done right, and shown in its own reply`, suite => runCases(suite, engine));
+for (const engine of BROWSERS)
+  test(`${engine}: each hard case is listed, done right, and shown in its own reply`, suite => runCases(suite, engine));

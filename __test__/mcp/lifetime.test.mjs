@@ -19,7 +19,10 @@ test('--header goes to the first origin alone, whichever browser the server has 
     await ok(call('navigate', { url: site.other, device }));
     await ok(call('navigate', { url: site.url }));
     const sent = site.requests.map(({ headers }) => [`http://${headers.host}`, headers['x-key']]);
-    assert.deepEqual(sent, [[site.other, undefined], [site.url, 'open-sesame']]);
+    assert.deepEqual(sent, [
+      [site.other, undefined],
+      [site.url, 'open-sesame'],
+    ]);
   };
   await visitBoth('400x300');
   await ok(call('close'));
@@ -30,7 +33,10 @@ test('--header goes to the first origin alone, whichever browser the server has 
   await ok(call('navigate', { url: site.other }));
   site.requests.length = 0;
   await ok(more('engine', { engine: 'firefox' }));
-  assert.deepEqual(site.requests.map(({ headers }) => headers['x-key']), [undefined]);
+  assert.deepEqual(
+    site.requests.map(({ headers }) => headers['x-key']),
+    [undefined],
+  );
   await ok(call('close'));
 
   if (process.platform !== 'linux') return;

@@ -6,8 +6,15 @@ import { STATUS } from './cases/parts.mjs';
 import { afterChange, people } from './cases/rows.mjs';
 
 const BOB = /^button 'Delete'.* in 'Bob/;
-const changing = (html, change) => `${html}${STATUS}<script>fetch('/poll').then(() => { ${change}; tell('changed'); })</script>`;
-const cards = names => names.map(name => `<div><h3>${name}</h3><div><button onclick="done(parentNode.previousSibling.textContent)">Delete</button></div></div>`).join('');
+const changing = (html, change) =>
+  `${html}${STATUS}<script>fetch('/poll').then(() => { ${change}; tell('changed'); })</script>`;
+const cards = names =>
+  names
+    .map(
+      name =>
+        `<div><h3>${name}</h3><div><button onclick="done(parentNode.previousSibling.textContent)">Delete</button></div></div>`,
+    )
+    .join('');
 
 /** A page that changes behind the agent's back, the control that the agent read before, and what a click on it must do. */
 const CHANGES = {
@@ -16,24 +23,43 @@ const CHANGES = {
   'a row gone, and its nodes given to the next': [people(`names.splice(1, 1); refill()`), BOB],
   'a row gone, and one row left': [people(`names = ['Alice']; rebuild()`), BOB],
   'a row replaced by one with a longer name': [people(`names[1] = 'Bobby'; refill()`), BOB],
-  'a row replaced by one that differs in a digit': [people(`names[1] = 'Bob7'; refill()`, ['Bob1', 'Bob2']), /in 'Bob2/],
+  'a row replaced by one that differs in a digit': [
+    people(`names[1] = 'Bob7'; refill()`, ['Bob1', 'Bob2']),
+    /in 'Bob2/,
+  ],
   'the only row given to someone else': [people(`names = ['Alice']; refill()`, ['Bob']), /^button 'Delete'/],
   'cards rewritten in place': [
-    changing(cards(['Alice', 'Bob']), `document.querySelectorAll('h3').forEach((name, at) => { name.textContent = ['Bob', 'Alice'][at]; })`),
+    changing(
+      cards(['Alice', 'Bob']),
+      `document.querySelectorAll('h3').forEach((name, at) => { name.textContent = ['Bob', 'Alice'][at]; })`,
+    ),
     BOB,
     'Bob',
   ],
-  'a button given another meaning': [changing(`<button id=b onclick="done(textContent)">Keep</button>`, `b.textContent = 'Erase'`), /'Keep'/],
+  'a button given another meaning': [
+    changing(`<button id=b onclick="done(textContent)">Keep</button>`, `b.textContent = 'Erase'`),
+    /'Keep'/,
+  ],
   'a dialog that now asks something else': [
-    changing(`<dialog open><p id=p>Remove Bob?</p><button onclick="done(p.textContent)">OK</button></dialog>`, `p.textContent = 'Remove Alice?'`),
+    changing(
+      `<dialog open><p id=p>Remove Bob?</p><button onclick="done(p.textContent)">OK</button></dialog>`,
+      `p.textContent = 'Remove Alice?'`,
+    ),
     /'OK'/,
   ],
   'a dialog that counts down': [
-    changing(`<dialog open><p id=p>Ends in 10 s</p><button onclick="done('Stayed')">Stay</button></dialog>`, `p.textContent = 'Ends in 9 s'`),
+    changing(
+      `<dialog open><p id=p>Ends in 10 s</p><button onclick="done('Stayed')">Stay</button></dialog>`,
+      `p.textContent = 'Ends in 9 s'`,
+    ),
     /'Stay'/,
     'Stayed',
   ],
-  'text changed beside a lone button': [changing(`<p id=p>3 unread</p><button onclick="done('Read')">Read</button>`, `p.textContent = '4 unread'`), /'Read'/, 'Read'],
+  'text changed beside a lone button': [
+    changing(`<p id=p>3 unread</p><button onclick="done('Read')">Read</button>`, `p.textContent = '4 unread'`),
+    /'Read'/,
+    'Read',
+  ],
 };
 
 test('a number keeps its meaning', async suite => {
@@ -58,8 +84,12 @@ test('a number keeps its meaning', async suite => {
   });
 
   await suite.test('in a calendar that reuses its cells', async t => {
-    const agent = await visit(t, server, `<table><tr><td>1<td>2<td>3<td>4</table><button>Back</button><style>td { cursor: pointer }</style>
-      <script>document.querySelector('button').onclick = () => document.querySelectorAll('td').forEach(day => day.textContent--)</script>`);
+    const agent = await visit(
+      t,
+      server,
+      `<table><tr><td>1<td>2<td>3<td>4</table><button>Back</button><style>td { cursor: pointer }</style>
+      <script>document.querySelector('button').onclick = () => document.querySelectorAll('td').forEach(day => day.textContent--)</script>`,
+    );
     const third = agent.number(/^clickable '3'/);
     await agent.act('CLICK', /'Back'/);
     assert.notEqual(agent.number(/^clickable '2'/), third);

@@ -97,7 +97,10 @@ test('prune removes clips, comparisons, orbits and downloads, but nothing saved,
   writeFileSync(join(annotated, 'notes.txt'), 'mine');
   // An orbit's sheets are written as a comparison's reports are.
   const orbit = await compare(join(store, 'orbits/2021-01-01T00-00-00.000Z'));
-  const [older, newer] = [[await clip(), await download()], [await clip(), await compare(), await download(), orbit]];
+  const [older, newer] = [
+    [await clip(), await download()],
+    [await clip(), await compare(), await download(), orbit],
+  ];
   const present = paths => paths.filter(path => existsSync(path));
 
   assert.match(await ok(more('prune', { keep: 0 })), /^Dry run[^]*2 clips[^]*2 comparisons[^]*1 orbit,[^]*2 downloads/);

@@ -56,7 +56,13 @@ test('a file: URL opens only inside the working folder', async t => {
   const { cwd, outside, notes } = folders(t);
   const { call } = await connect(t, { cwd });
   const [here, there] = [pathToFileURL(cwd).href, pathToFileURL(notes).href];
-  const urls = [there, there.replace('file', 'FILE'), pathToFileURL(outside).href, `${here}/%2e%2e/work-private/notes.html`, `${here}/linked/notes.html`];
+  const urls = [
+    there,
+    there.replace('file', 'FILE'),
+    pathToFileURL(outside).href,
+    `${here}/%2e%2e/work-private/notes.html`,
+    `${here}/linked/notes.html`,
+  ];
   for (const url of urls) await failed(call('navigate', { url }), REFUSED);
   assert.doesNotMatch(await failed(call('navigate', { url: `view-source:${there}` }), /^Failed/), /Private words/);
   assert.match(await ok(call('navigate', { url: `${here}/mine.txt` })), /^mine$/m);
@@ -66,8 +72,11 @@ test('a file: page cannot bring in a file from outside', async t => {
   const { cwd, outside, notes } = folders(t);
   const there = pathToFileURL(notes).href;
   writeFileSync(join(outside, 'values.js'), 'document.title = "Private words"');
-  writeFileSync(join(cwd, 'page.html'), `<iframe src="mine.txt"></iframe><iframe src="${there}"></iframe>
-    <script src="../work-private/values.js"></script><a id="same" href="${there}">Here</a> <a id="tab" href="${there}" target="_blank">Tab</a>`);
+  writeFileSync(
+    join(cwd, 'page.html'),
+    `<iframe src="mine.txt"></iframe><iframe src="${there}"></iframe>
+    <script src="../work-private/values.js"></script><a id="same" href="${there}">Here</a> <a id="tab" href="${there}" target="_blank">Tab</a>`,
+  );
   const { call } = await connect(t, { cwd });
   const ways = [
     ['act', { operation: 'CLICK', target: '#same' }],
@@ -77,7 +86,11 @@ test('a file: page cannot bring in a file from outside', async t => {
   for (const [name, input] of ways) {
     const list = await ok(call('navigate', { url: pathToFileURL(join(cwd, 'page.html')).href }));
     assert.match(list, /^mine$/m);
-    const replies = [await call(name, input), await call('act', { operation: 'WAIT', text: '0.3' }), await call('observe', { full: true })];
+    const replies = [
+      await call(name, input),
+      await call('act', { operation: 'WAIT', text: '0.3' }),
+      await call('observe', { full: true }),
+    ];
     assert.doesNotMatch([list, ...replies.map(reply => reply.text)].join('\n'), /Private words/);
   }
 });
@@ -91,7 +104,10 @@ test('--allow-path adds a folder', async t => {
   assert.match(await ok(call('navigate', { url: pathToFileURL(notes).href })), /Private words/);
 });
 
-for (const [era, options] of [[2025, {}], [2026, MODERN]]) {
+for (const [era, options] of [
+  [2025, {}],
+  [2026, MODERN],
+]) {
   test(`the roots of a ${era} client are allowed for as long as it lists them`, async t => {
     const [first, second] = [join(scratch(t, { 'my café/a.txt': '' }), 'my café'), scratch(t)];
     let roots = [first];

@@ -25,7 +25,11 @@ const SHOP = `<label>Email <input name="email"></label><label>Password <input ty
 
 function shop() {
   let loads = 0;
-  return { '/': SHOP, '/frame': '<button onclick="tell(\'agreed\')">Agree</button>', '/order': (_, response) => response.end(String(loads++ % 3)) };
+  return {
+    '/': SHOP,
+    '/frame': '<button onclick="tell(\'agreed\')">Agree</button>',
+    '/order': (_, response) => response.end(String(loads++ % 3)),
+  };
 }
 
 test('requests lists statuses, and filters them', async t => {
@@ -40,8 +44,16 @@ test('requests lists statuses, and filters them', async t => {
   const { call, act } = await open(t, routes, { args: ['--tools', 'session'] });
   await ok(act('CLICK', 1));
   const all = await ok(call('requests'));
-  for (const parts of [['GET', '/api/good', '200'], ['POST', '/api/bad', '500'], ['/cut', 'ERR_EMPTY_RESPONSE'], ['/poll', 'pending']]) {
-    assert.ok(all.split('\n').some(line => parts.every(part => line.includes(part))), `${parts} in:\n${all}`);
+  for (const parts of [
+    ['GET', '/api/good', '200'],
+    ['POST', '/api/bad', '500'],
+    ['/cut', 'ERR_EMPTY_RESPONSE'],
+    ['/poll', 'pending'],
+  ]) {
+    assert.ok(
+      all.split('\n').some(line => parts.every(part => line.includes(part))),
+      `${parts} in:\n${all}`,
+    );
   }
   const paths = async input => (await ok(call('requests', input))).match(/\/(api\/\w+|cut|poll)/g).toSorted();
   assert.deepEqual(await paths({ filter: '/api/' }), ['/api/bad', '/api/good']);
@@ -105,13 +117,30 @@ test('a saved scenario replays keys, scrolling, history and the device', async t
 test('a saved reel decodes, has a sidecar without the password, and the session goes on', async t => {
   const { act, more, cwd, list } = await open(t, shop());
   await ok(act('TYPE', numberOf(list, 'Password'), PASSWORD));
-  for (const [path, actions] of [['first.gif', 'goto type'], ['second.mp4', 'goto type click']]) {
+  for (const [path, actions] of [
+    ['first.gif', 'goto type'],
+    ['second.mp4', 'goto type click'],
+  ]) {
     assert.ok((await ok(more('save', { path }))).includes(join(cwd, path)));
-    const probe = ['-v', 'error', '-count_frames', '-show_entries', 'stream=nb_read_frames', '-of', 'csv=p=0', join(cwd, path)];
+    const probe = [
+      '-v',
+      'error',
+      '-count_frames',
+      '-show_entries',
+      'stream=nb_read_frames',
+      '-of',
+      'csv=p=0',
+      join(cwd, path),
+    ];
     assert.ok(Number.parseInt(execFileSync('ffprobe', probe, { encoding: 'utf8' })) > 1);
     const sidecar = readFileSync(join(cwd, `${path}.json`), 'utf8');
     assert.doesNotMatch(sidecar, /hunter2/);
-    assert.equal(JSON.parse(sidecar).steps.map(step => step.action).join(' '), actions);
+    assert.equal(
+      JSON.parse(sidecar)
+        .steps.map(step => step.action)
+        .join(' '),
+      actions,
+    );
     await ok(act('CLICK', numberOf(list, 'Sign in')));
   }
 });

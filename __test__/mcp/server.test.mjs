@@ -14,14 +14,30 @@ import { never, serve } from '../support/site.mjs';
 
 const ROOT = join(CLI, '../..');
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-const DEFAULT_TOOLS = ['navigate', 'observe', 'act', 'upload', 'screenshot', 'evaluate', 'console', 'show', 'close', 'replay', 'more'];
+const DEFAULT_TOOLS = [
+  'navigate',
+  'observe',
+  'act',
+  'upload',
+  'screenshot',
+  'evaluate',
+  'console',
+  'show',
+  'close',
+  'replay',
+  'more',
+];
 const ERAS = { 2025: {}, 2026: { versionNegotiation: { mode: { pin: '2026-07-28' } } } };
 const names = async client => (await client.listTools()).tools.map(tool => tool.name);
 
 /** A client with no SDK, which sees every byte. Each line of stdout must be the answer that it waits for. */
 async function bare(t, command = [CLI, 'mcp', '-vv']) {
   const temp = scratch(t);
-  const child = spawn(process.execPath, command, { cwd: temp, env: isolatedEnv({ TMPDIR: temp }), stdio: ['pipe', 'pipe', 'ignore'] });
+  const child = spawn(process.execPath, command, {
+    cwd: temp,
+    env: isolatedEnv({ TMPDIR: temp }),
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
   const exited = once(child, 'exit');
   t.after(() => child.kill('SIGKILL'));
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
@@ -33,7 +49,11 @@ async function bare(t, command = [CLI, 'mcp', '-vv']) {
     assert.equal(answer.id, id);
     return answer.result;
   }
-  const hello = await ask('initialize', { protocolVersion: '2025-03-26', capabilities: {}, clientInfo: { name: 'bare', version: '1' } });
+  const hello = await ask('initialize', {
+    protocolVersion: '2025-03-26',
+    capabilities: {},
+    clientInfo: { name: 'bare', version: '1' },
+  });
   send({ method: 'notifications/initialized' });
   return { child, temp, exited, lines, send, ask, hello };
 }
@@ -80,12 +100,22 @@ test('act describes every operation', async t => {
   const { tools } = await (await bare(t)).ask('tools/list');
   const described = new Set(tools.find(({ name }) => name === 'act').description.match(/\w+/g));
   const { definitions } = JSON.parse(readFileSync(new URL('../../schema/api.json', import.meta.url)));
-  assert.deepEqual(definitions.Operation.enum.filter(name => !described.has(name)), []);
+  assert.deepEqual(
+    definitions.Operation.enum.filter(name => !described.has(name)),
+    [],
+  );
 });
 
 test("the tools keep pointclick's arguments", async t => {
   const { tools } = await (await connect(t)).client.listTools();
-  const listed = Object.fromEntries(tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties ?? {}).toSorted().join(' ')]));
+  const listed = Object.fromEntries(
+    tools.map(({ name, inputSchema }) => [
+      name,
+      Object.keys(inputSchema.properties ?? {})
+        .toSorted()
+        .join(' '),
+    ]),
+  );
   assert.deepEqual(listed, {
     navigate: 'device url',
     observe: 'find full',
@@ -103,7 +133,10 @@ test("the tools keep pointclick's arguments", async t => {
 
 test('--tools lists groups, each tool once, and refuses an unknown group', async t => {
   const session = await connect(t, { args: ['--tools', 'session'] });
-  assert.deepEqual((await names(session.client)).toSorted(), [...DEFAULT_TOOLS, 'engine', 'requests', 'save'].toSorted());
+  assert.deepEqual(
+    (await names(session.client)).toSorted(),
+    [...DEFAULT_TOOLS, 'engine', 'requests', 'save'].toSorted(),
+  );
   const all = await names((await connect(t, { args: ['--tools', 'Session, actions', '--tools', 'session'] })).client);
   assert.equal(new Set(all).size, all.length);
   assert.ok(all.includes('save') && all.includes('start_session'));
@@ -154,7 +187,9 @@ test('a crashed browser is reported and restarted', needsProc, async t => {
   const temp = scratch(t);
   const { call, site } = await open(t, 'Home', { env: { TMPDIR: temp } });
   // On Debian a shell script starts the browser, and has the same arguments.
-  const browser = browserProcesses(temp).find(({ command }) => /^(?!\/bin\/sh).*--remote-debugging-pipe/s.test(command) && !command.includes('--type='));
+  const browser = browserProcesses(temp).find(
+    ({ command }) => /^(?!\/bin\/sh).*--remote-debugging-pipe/s.test(command) && !command.includes('--type='),
+  );
   process.kill(browser.pid, 'SIGKILL');
   assert.ok(await eventually(() => browserProcesses(temp).length === 0));
   const list = await ok(call('navigate', { url: site.url }));
@@ -187,7 +222,11 @@ async function busy(t, command) {
   const site = await serve(t, { '/': 'Home', '/stuck': never });
   const server = await bare(t, command);
   await server.ask('tools/call', { name: 'navigate', arguments: { url: site.url } });
-  server.send({ id: 'stuck', method: 'tools/call', params: { name: 'evaluate', arguments: { js: "fetch('/stuck')" } } });
+  server.send({
+    id: 'stuck',
+    method: 'tools/call',
+    params: { name: 'evaluate', arguments: { js: "fetch('/stuck')" } },
+  });
   assert.ok(await eventually(() => site.requests.some(({ url }) => url === '/stuck')));
   assert.notDeepEqual(browserProcesses(server.temp), []);
   return server;

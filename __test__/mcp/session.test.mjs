@@ -41,7 +41,9 @@ const DEVICE = `[innerWidth + 'x' + innerHeight + '@' + devicePixelRatio, naviga
 
 /** Starts a virtual screen, and gives its DISPLAY. */
 async function display(t) {
-  const screen = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1600x1000x24', '-nolisten', 'tcp'], { stdio: ['ignore', 'pipe', 'ignore'] });
+  const screen = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1600x1000x24', '-nolisten', 'tcp'], {
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   t.after(() => screen.kill());
   return `:${(await once(createInterface(screen.stdout), 'line'))[0]}`;
 }
@@ -107,7 +109,9 @@ test('show without a screen says so, and loses nothing', { skip: process.platfor
 
 test('BROWSER_PATH names the browser', async t => {
   const site = await serve(t, APP);
-  const { call } = await connect(t, { env: { BROWSER_PATH: join(scratch(t), 'my-chrome'), CLICKCAST_BROWSER_PATH: undefined } });
+  const { call } = await connect(t, {
+    env: { BROWSER_PATH: join(scratch(t), 'my-chrome'), CLICKCAST_BROWSER_PATH: undefined },
+  });
   await failed(call('navigate', { url: site.url }), /my-chrome/);
 });
 
@@ -121,7 +125,11 @@ test('--state carries a sign-in to the next server, in a private file', async t 
   for (const options of [{ args: ['--state', file] }, { env: { POINTCLICK_STATE: file } }]) {
     const next = await connect(t, options);
     await ok(next.call('navigate', { url: site.url }));
-    assert.deepEqual(JSON.parse(await ok(next.call('evaluate', { js: 'signedIn()' }))), ['id=cookie', 'local', 'indexed5']);
+    assert.deepEqual(JSON.parse(await ok(next.call('evaluate', { js: 'signedIn()' }))), [
+      'id=cookie',
+      'local',
+      'indexed5',
+    ]);
     await next.client.close();
   }
 });
@@ -158,7 +166,8 @@ test("--cdp uses the browser's sign-in, and touches only its own tabs", async t 
     '/opener': '<a href="/" target="_blank">Open</a>',
   });
   const address = await debuggableBrowser(t, `${site.url}/theirs`);
-  const tabs = async () => (await (await fetch(`${address}/json/list`)).json()).filter(({ type }) => type === 'page').map(({ url }) => url);
+  const tabs = async () =>
+    (await (await fetch(`${address}/json/list`)).json()).filter(({ type }) => type === 'page').map(({ url }) => url);
   assert.ok(await eventually(() => site.told.includes('loaded')));
 
   const { call, client, cwd } = await connect(t, { args: ['--cdp', address, '--state', 'state.json'] });
@@ -181,6 +190,9 @@ test("--cdp uses the browser's sign-in, and touches only its own tabs", async t 
 test('a page that never yields while it loads is reported, and navigate gets out of it', async t => {
   const site = await serve(t, { '/stuck': '<h1>Hi</h1><script>for (;;);</script>', '/': '<button>Fine</button>' });
   const { call } = await connect(t);
-  assert.match((await call('navigate', { url: `${site.url}/stuck` })).text, /^Failed: .*\(error_code: page_unresponsive\)/);
+  assert.match(
+    (await call('navigate', { url: `${site.url}/stuck` })).text,
+    /^Failed: .*\(error_code: page_unresponsive\)/,
+  );
   assert.match((await call('navigate', { url: site.url })).text, /button 'Fine'/);
 });

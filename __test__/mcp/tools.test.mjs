@@ -91,13 +91,19 @@ test('then signs in with one call, which never shows the password', async t => {
 test('then stops at the first failure and says where', async t => {
   const { call, site, list } = await open(t, FORM);
   const then = ['Reset', 'Sign in'].map(name => ({ operation: 'CLICK', target: numberOf(list, name) }));
-  const reply = await failed(call('act', { operation: 'TYPE', target: '#email', text: 'ada', then }), /^Failed: action 2 of 3 \(CLICK \d+\): .*disabled/);
+  const reply = await failed(
+    call('act', { operation: 'TYPE', target: '#email', text: 'ada', then }),
+    /^Failed: action 2 of 3 \(CLICK \d+\): .*disabled/,
+  );
   assert.match(reply, /'Email' value='ada'/);
   assert.deepEqual(site.told, []);
 });
 
 test('screenshot gives a picture inline, or writes it', async t => {
-  const { call, cwd } = await open(t, '<body style="margin: 0"><div style="height: 4000px; background: linear-gradient(red, blue)"></div>');
+  const { call, cwd } = await open(
+    t,
+    '<body style="margin: 0"><div style="height: 4000px; background: linear-gradient(red, blue)"></div>',
+  );
   const inline = async input => (await call('screenshot', input)).images[0];
   assert.ok(isJpeg(await inline({})));
   assert.deepEqual(pngSize(await inline({ format: 'PNG' })), [1280, 800]);
@@ -134,7 +140,10 @@ test('evaluate runs an expression or a function in the page, and bounds its resu
 });
 
 test('console gives the newest lines of every kind, once', async t => {
-  const { call, evaluate } = await open(t, '<script>console.log("one", 2); console.warn("careful"); throw new Error("boom")</script>');
+  const { call, evaluate } = await open(
+    t,
+    '<script>console.log("one", 2); console.warn("careful"); throw new Error("boom")</script>',
+  );
   const first = await ok(call('console', { clear: false }));
   assert.match(first, /^\[log\] one 2\n\[warning\] careful\n\[pageerror\] .*boom/);
   assert.equal(await ok(call('console')), first);
@@ -152,7 +161,9 @@ test('console gives the newest lines of every kind, once', async t => {
 
 test("the server's browser and network flags reach the page", async t => {
   const site = await serve(t, { '/': 'Home' });
-  const { call } = await connect(t, { args: ['--viewport', '900x600', '--dark', '--lang', 'de-DE', '-H', 'X-Team: blue'] });
+  const { call } = await connect(t, {
+    args: ['--viewport', '900x600', '--dark', '--lang', 'de-DE', '-H', 'X-Team: blue'],
+  });
   await ok(call('navigate', { url: site.url }));
   const js = '[innerWidth, matchMedia("(prefers-color-scheme: dark)").matches, navigator.language]';
   assert.deepEqual(JSON.parse(await ok(call('evaluate', { js }))), [900, true, 'de-DE']);

@@ -39,12 +39,15 @@ const WIDGETS = {
   },
 
   async 'an option is not given a row because its words appear elsewhere'(open) {
-    const { opened } = await open(`<div class=tags>Oslo</div><div class=menu><div role=option>Oslo</div><div role=option>Riga</div></div>`);
+    const { opened } = await open(
+      `<div class=tags>Oslo</div><div class=menu><div role=option>Oslo</div><div role=option>Riga</div></div>`,
+    );
     assert.deepEqual(controlsIn(opened), ["[1] option 'Oslo'", "[2] option 'Riga'"]);
   },
 
   async 'a switch with no label is reached through its track, and shows its state'(open) {
-    const agent = await open(`<span onclick="event.preventDefault(); firstChild.ariaChecked = true"><input type=checkbox role=switch aria-label=Instant
+    const agent =
+      await open(`<span onclick="event.preventDefault(); firstChild.ariaChecked = true"><input type=checkbox role=switch aria-label=Instant
       style="position:absolute;width:0;height:0;opacity:0"><span style="display:inline-block;width:40px;height:20px;cursor:pointer"></span></span>`);
     assert.deepEqual(controlsIn(agent.opened), ["[1] switch 'Instant'"]);
     assert.match((await agent.act('CLICK', '1')).text, /switch 'Instant' checked/);
@@ -57,16 +60,25 @@ const WIDGETS = {
   },
 
   async 'a table keeps its columns, with links, blocks, pictures and gaps in its cells'(open) {
-    const row = (name, note) => `<tr><td><a href=/${name}>${name}</a><td><div><div><p>${note}</p></div></div><td><img alt=Yes width=40 height=20><td><button>Edit</button>`;
-    const { opened } = await open(`<table><tr><th><a href=?o=1>Name</a><th>Note<th>Staff${row('ann', 'Away')}${row('bob', '')}</table>`);
+    const row = (name, note) =>
+      `<tr><td><a href=/${name}>${name}</a><td><div><div><p>${note}</p></div></div><td><img alt=Yes width=40 height=20><td><button>Edit</button>`;
+    const { opened } = await open(
+      `<table><tr><th><a href=?o=1>Name</a><th>Note<th>Staff${row('ann', 'Away')}${row('bob', '')}</table>`,
+    );
     assert.deepEqual(textIn(opened), ['Name | Note | Staff', 'ann | Away | Yes', 'bob |  | Yes']);
   },
 
   async 'a dialog over a crowded page is told in full, and what it covers in one line'(open) {
     const dialog = `<button onclick="ask.showModal()">Open</button><dialog id=ask>Are you sure?<button onclick="ask.close()">Yes</button></dialog>`;
     const agent = await open(repeat(12, at => `<button>Tool ${at}</button>`) + dialog);
-    assert.match((await agent.act('CLICK', /'Open'/)).text, /^~ \[1-13\] covered\n\+ \[14\] button 'Yes'\n\+ Are you sure\?/);
-    assert.equal((await agent.act('CLICK', /'Yes'/)).text, "- [14] button 'Yes'\n~ [1-13] no longer covered\n- Are you sure?");
+    assert.match(
+      (await agent.act('CLICK', /'Open'/)).text,
+      /^~ \[1-13\] covered\n\+ \[14\] button 'Yes'\n\+ Are you sure\?/,
+    );
+    assert.equal(
+      (await agent.act('CLICK', /'Yes'/)).text,
+      "- [14] button 'Yes'\n~ [1-13] no longer covered\n- Are you sure?",
+    );
 
     const crowd = repeat(400, at => `<a href=#${at}>A link with a long name ${at}</a> and words that follow it `);
     const crowded = await open(`<div style="font-size:7px">${crowd}</div>${dialog}<script>ask.showModal()</script>`);
@@ -74,7 +86,8 @@ const WIDGETS = {
   },
 
   async 'text that fades in from no colour is waited for'(open) {
-    const agent = await open(`<button style="transition:color 1.4s" ontransitionend="tell('tinted')" onclick="style.color = 'red'; note.style.color = 'black'">Go</button>
+    const agent =
+      await open(`<button style="transition:color 1.4s" ontransitionend="tell('tinted')" onclick="style.color = 'red'; note.style.color = 'black'">Go</button>
       <p id=note style="color:transparent;transition:color .3s" ontransitionend="tell('shown')">Sent</p>`);
     assert.match((await agent.act('CLICK', /'Go'/)).text, /Sent/);
     assert.equal(agent.site.told[0], 'shown');
@@ -83,12 +96,15 @@ const WIDGETS = {
   async 'text that was listed, or that only grew, is not news'(open) {
     const table = await open(people(''));
     assert.doesNotMatch((await table.act('CLICK', /in 'Bob/)).text, /^!/m);
-    const stream = await open(`<button onclick="done('Once'); setTimeout(done, 90, 'Once upon'); setTimeout(done, 180, 'Once upon a time')">Tell</button>${STATUS}`);
+    const stream = await open(
+      `<button onclick="done('Once'); setTimeout(done, 90, 'Once upon'); setTimeout(done, 180, 'Once upon a time')">Tell</button>${STATUS}`,
+    );
     assert.equal((await stream.act('CLICK', /'Tell'/)).text, '+ Once upon a time');
   },
 };
 
 test('widgets', async suite => {
   const server = await connect(suite);
-  for (const [name, check] of Object.entries(WIDGETS)) await suite.test(name, t => check(pages => visit(t, server, pages)));
+  for (const [name, check] of Object.entries(WIDGETS))
+    await suite.test(name, t => check(pages => visit(t, server, pages)));
 });

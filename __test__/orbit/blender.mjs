@@ -63,7 +63,8 @@ export async function openBlender(t, folder) {
     t.after(() => child.kill());
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
     async function line(pattern) {
-      for (let next; !(next = await lines.next()).done; ) if (pattern.test(next.value)) return pattern.exec(next.value)[1];
+      for (let next; !(next = await lines.next()).done;)
+        if (pattern.test(next.value)) return pattern.exec(next.value)[1];
       throw new Error(`${program} ended before printing ${pattern}`);
     }
     return { child, line };
@@ -71,7 +72,11 @@ export async function openBlender(t, folder) {
   const display = `:${await start('Xvfb', ['-displayfd', '1', '-screen', '0', '960x600x24', '-nolisten', 'tcp']).line(/^(\d+)$/)}`;
   writeFileSync(join(folder, 'scene.py'), SCENE);
   const env = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder, LANG: 'C.UTF-8', DISPLAY: display, TARGET: NAME };
-  const blender = start('blender', ['--factory-startup', '-noaudio', '--window-geometry', '0', '0', '960', '600', '--python', 'scene.py'], { env });
+  const blender = start(
+    'blender',
+    ['--factory-startup', '-noaudio', '--window-geometry', '0', '0', '960', '600', '--python', 'scene.py'],
+    { env },
+  );
   const roi = JSON.parse(await blender.line(/^READY (.*)/)).join();
 
   async function fly(script) {
@@ -85,7 +90,18 @@ export async function openBlender(t, folder) {
   /** Films into `orbit.mp4` until the function that it gives is called. */
   async function film() {
     const grab = ['-f', 'x11grab', '-framerate', '15', '-draw_mouse', '0', '-i', display];
-    const ffmpeg = start('ffmpeg', ['-v', 'error', '-progress', '-', ...grab, '-preset', 'ultrafast', '-pix_fmt', 'yuv420p', 'orbit.mp4']);
+    const ffmpeg = start('ffmpeg', [
+      '-v',
+      'error',
+      '-progress',
+      '-',
+      ...grab,
+      '-preset',
+      'ultrafast',
+      '-pix_fmt',
+      'yuv420p',
+      'orbit.mp4',
+    ]);
     await ffmpeg.line(/^frame=([1-9])/);
     return () => (ffmpeg.child.stdin.end('q'), once(ffmpeg.child, 'exit'));
   }

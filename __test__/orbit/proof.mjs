@@ -8,9 +8,17 @@ import { serve } from '../support/site.mjs';
 export const NAME = 'Robo "x\'); ]] `${boom}` $$HOLD$$ \\n\n</script> é 🤖';
 
 /** Red is the azimuth, green the elevation, and blue the zoom. */
-export const colourOf = ({ azimuth, elevation, zoom }) => [(azimuth / 360) * 255, ((elevation + 90) / 180) * 255, zoom * 80];
+export const colourOf = ({ azimuth, elevation, zoom }) => [
+  (azimuth / 360) * 255,
+  ((elevation + 90) / 180) * 255,
+  zoom * 80,
+];
 
-export function viewsOf({ azimuth_steps: steps = 8, elevations = [-30, 0, 30, 60, 89], zoom_levels: zooms = [1, 2.5] }) {
+export function viewsOf({
+  azimuth_steps: steps = 8,
+  elevations = [-30, 0, 30, 60, 89],
+  zoom_levels: zooms = [1, 2.5],
+}) {
   const turn = Array.from({ length: steps }, (_, step) => (360 * step) / steps);
   return zooms.flatMap(zoom => elevations.flatMap(elevation => turn.map(azimuth => ({ azimuth, elevation, zoom }))));
 }
@@ -76,9 +84,14 @@ export async function flyInPage({ call }, script) {
 /** The colour at the centre of each pictured cell of a reply's sheets, by the view's number. */
 export function readSheets({ text, images }) {
   const [GAP, BAR, colours] = [4, 24, new Map()];
-  for (const [sheet, [, first, last, crop, times]] of [...text.matchAll(/^Views (\d+)-(\d+)(, CROP \S+)?, at seconds: (.*)/gm)].entries()) {
+  for (const [sheet, [, first, last, crop, times]] of [
+    ...text.matchAll(/^Views (\d+)-(\d+)(, CROP \S+)?, at seconds: (.*)/gm),
+  ].entries()) {
     const { width, height } = decode(images[sheet]);
-    const rgb = execFileSync('ffmpeg', ['-v', 'error', '-i', '-', '-f', 'rawvideo', '-pix_fmt', 'rgb24', '-'], { input: images[sheet], maxBuffer: 1 << 28 });
+    const rgb = execFileSync('ffmpeg', ['-v', 'error', '-i', '-', '-f', 'rawvideo', '-pix_fmt', 'rgb24', '-'], {
+      input: images[sheet],
+      maxBuffer: 1 << 28,
+    });
     const top = crop ? BAR + GAP : GAP;
     const [across, down] = [(width - GAP) / 4, (height - top) / Math.ceil((last - first + 1) / 4)];
     for (const [, number] of times.matchAll(/(\d+)=/g)) {

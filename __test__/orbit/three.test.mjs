@@ -5,12 +5,14 @@ import { connect } from '../support/mcp.mjs';
 import { NAME, flyInPage, judge, scriptFor, serveScene, viewsOf } from './proof.mjs';
 
 const SETTINGS = { azimuth_steps: 4, elevations: [30], hold_seconds: 0.8, lead_seconds: 0 };
-const CAMERA = '[camera.position, camera.up, camera.near, camera.far, camera.zoom, Object.hasOwn(scene, "onBeforeRender") && scene.onBeforeRender.name]';
+const CAMERA =
+  '[camera.position, camera.up, camera.near, camera.far, camera.zoom, Object.hasOwn(scene, "onBeforeRender") && scene.onBeforeRender.name]';
 
 test('an orbit in a three.js page', async t => {
   const [site, server] = [await serveScene(t), await connect(t, { args: ['--viewport', '400x260', '--tools', 'qa'] })];
   const { call } = server;
-  const planned = async settings => (await scriptFor(server, { app: 'three', target: NAME, ...SETTINGS, ...settings })).script;
+  const planned = async settings =>
+    (await scriptFor(server, { app: 'three', target: NAME, ...SETTINGS, ...settings })).script;
   await call('navigate', { url: site.url });
   await call('evaluate', { js: 'void (scene.onBeforeRender = function own() {})' });
   const camera = async () => (await call('evaluate', { js: CAMERA })).text.split('\n')[0];
@@ -26,7 +28,9 @@ test('an orbit in a three.js page', async t => {
   });
 
   await t.test('an error puts the camera back, and the views after it are missing', async () => {
-    await call('evaluate', { js: `{ const { log } = console; console.log = line => { if (/view=3/.test(line)) throw new Error('lost'); log(line); }; 0 }` });
+    await call('evaluate', {
+      js: `{ const { log } = console; console.log = line => { if (/view=3/.test(line)) throw new Error('lost'); log(line); }; 0 }`,
+    });
     assert.match(await flyInPage(server, await planned()), /Error: lost/);
     assert.equal(await camera(), before);
     const reply = await call('orbit_sheet');
@@ -35,6 +39,9 @@ test('an orbit in a three.js page', async t => {
   });
 
   await t.test('a name that is not in the scene is an error at once', async () => {
-    assert.match((await call('evaluate', { js: await planned({ target: 'Nobody' }) })).text, /no object called "Nobody"/);
+    assert.match(
+      (await call('evaluate', { js: await planned({ target: 'Nobody' }) })).text,
+      /no object called "Nobody"/,
+    );
   });
 });

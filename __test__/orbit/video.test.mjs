@@ -16,11 +16,35 @@ const upTo = count => Array.from({ length: count }, (_, at) => at + 1);
 function film(path, views, { stalls = [], frames = Infinity } = {}) {
   const rest = [90, 90, 90];
   const shots = views.map((view, at) => [colourOf(view), (at % 3 ? 6 : 7) + (stalls.includes(at) ? 9 : 0)]);
-  const signal = shots.length ? [[shots[0][0], 3], [rest, 13]] : [];
-  const colours = [[[0, 0, 0], 10], [rest, 13], ...signal, ...shots, [rest, 7], [[250, 250, 250], 10]].flatMap(([colour, count]) => Array(count).fill(colour));
+  const signal = shots.length
+    ? [
+        [shots[0][0], 3],
+        [rest, 13],
+      ]
+    : [];
+  const colours = [[[0, 0, 0], 10], [rest, 13], ...signal, ...shots, [rest, 7], [[250, 250, 250], 10]].flatMap(
+    ([colour, count]) => Array(count).fill(colour),
+  );
   const input = Buffer.from(colours.slice(0, frames).flat());
   const from = ['-f', 'rawvideo', '-pix_fmt', 'rgb24', '-s', '1x1', '-r', '10', '-i', '-'];
-  execFileSync('ffmpeg', ['-v', 'error', ...from, '-vf', 'scale=320:200,format=yuv420p,noise=alls=4:allf=t', '-preset', 'ultrafast', '-crf', '28', '-g', '25', path], { input });
+  execFileSync(
+    'ffmpeg',
+    [
+      '-v',
+      'error',
+      ...from,
+      '-vf',
+      'scale=320:200,format=yuv420p,noise=alls=4:allf=t',
+      '-preset',
+      'ultrafast',
+      '-crf',
+      '28',
+      '-g',
+      '25',
+      path,
+    ],
+    { input },
+  );
 }
 
 test('orbits in video', async t => {
@@ -50,19 +74,33 @@ test('orbits in video', async t => {
     assert.match(reply.text, /^Found 80 of 80 views, by counting cuts/);
     assert.deepEqual(judge(reply, views), { right: upTo(80), wrong: [] });
     assert.equal(reply.images.length, 5);
-    assert.ok(reply.text.length < 3600 && reply.images.map(decode).every(image => image.tokens <= 1750 && image.width <= 1568));
+    assert.ok(
+      reply.text.length < 3600 && reply.images.map(decode).every(image => image.tokens <= 1750 && image.width <= 1568),
+    );
     assert.deepEqual(readdirSync(home), []);
   });
 
   await t.test('a recording that ends early says what it lacks, and sheets that do not fit are saved', async () => {
     film(join(cwd, 'short.mp4'), views, { frames: 163 });
     const reply = await call('orbit_sheet', { source: 'short.mp4', plan: PLAN, max_images: 1 });
-    assert.match(reply.text, /Inferred 1-20: counted from one end[^]*Missing 21-80[^]*Left out: the sheets from view 17 on/);
+    assert.match(
+      reply.text,
+      /Inferred 1-20: counted from one end[^]*Missing 21-80[^]*Left out: the sheets from view 17 on/,
+    );
     assert.deepEqual(judge(reply, views), { right: upTo(16), wrong: [] });
     const folder = /views.json: (.*)/.exec(reply.text)[1];
-    assert.deepEqual(readdirSync(folder).filter(name => name.endsWith('.png')), ['views-001-016.png', 'views-017-032.png']);
+    assert.deepEqual(
+      readdirSync(folder).filter(name => name.endsWith('.png')),
+      ['views-001-016.png', 'views-017-032.png'],
+    );
     const saved = JSON.parse(readFileSync(join(folder, 'views.json'), 'utf8')).views;
-    assert.deepEqual(saved.slice(19, 21).map(view => [view.facing, view.status]), [['back-right', 'inferred'], ['back', 'missing']]);
+    assert.deepEqual(
+      saved.slice(19, 21).map(view => [view.facing, view.status]),
+      [
+        ['back-right', 'inferred'],
+        ['back', 'missing'],
+      ],
+    );
   });
 
   await t.test('views that look alike are inferred', async () => {

@@ -17,10 +17,21 @@ exec "$REAL_CARGO" "$@" 2>>"$CARGO_SAID"
 /** A repository of the checkout as it stands, committed or not. */
 async function snapshot(t) {
   const folder = scratch(t);
-  const git = (...args) => succeed('git', ['--git-dir', join(folder, '.git'), '--work-tree', root, ...args], { cwd: root });
+  const git = (...args) =>
+    succeed('git', ['--git-dir', join(folder, '.git'), '--work-tree', root, ...args], { cwd: root });
   await succeed('git', ['init', '--quiet', folder]);
   await git('add', '--all');
-  await git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--no-gpg-sign', '--no-verify', '-qm', 'Test');
+  await git(
+    '-c',
+    'user.name=Test',
+    '-c',
+    'user.email=test@example.com',
+    'commit',
+    '--no-gpg-sign',
+    '--no-verify',
+    '-qm',
+    'Test',
+  );
   return `git+${pathToFileURL(folder)}`;
 }
 

@@ -1,7 +1,17 @@
 // Packs what the checkout has built, publishes it to a registry on loopback, and uses it as a user would.
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { Client } from '@modelcontextprotocol/client';
@@ -69,7 +79,10 @@ test('the packed packages', { skip: process.platform === 'win32' }, async t => {
   });
 
   await t.test("install this platform's addon alone, and have no scripts to run", () => {
-    assert.deepEqual(readdirSync(modules).filter(name => name.startsWith('clickcast')), ['clickcast', native]);
+    assert.deepEqual(
+      readdirSync(modules).filter(name => name.startsWith('clickcast')),
+      ['clickcast', native],
+    );
     const addons = readdirSync(modules, { recursive: true }).filter(path => path.endsWith('.node'));
     assert.deepEqual(addons.map(dirname), [native]);
     assert.doesNotMatch(readFileSync(join(project.cwd, 'package-lock.json'), 'utf8'), /hasInstallScript/);
@@ -80,7 +93,8 @@ test('the packed packages', { skip: process.platform === 'win32' }, async t => {
     const notices = readFileSync(join(modules, native, NOTICES), 'utf8');
     const parts = ['tokio ', 'napi ', 'libwebp,', 'OpenH264,', 'The Inter ', 'dom-accessibility-api:'];
     for (const part of parts) assert.match(notices, new RegExp(`^${part}.*\\[\\d+\\]$`, 'm'));
-    for (const holder of ['Cisco Systems', 'Google Inc', 'The Inter Project Authors']) assert.ok(notices.includes(holder), holder);
+    for (const holder of ['Cisco Systems', 'Google Inc', 'The Inter Project Authors'])
+      assert.ok(notices.includes(holder), holder);
     assert.doesNotMatch(notices, /^(cc|syn|serde_derive) \d/m);
     const bundled = readFileSync(join(modules, 'clickcast', NOTICES), 'utf8');
     for (const part of ['@modelcontextprotocol/server', 'zod', 'ajv']) assert.ok(bundled.includes(`\n${part}: `), part);
@@ -92,7 +106,12 @@ test('the packed packages', { skip: process.platform === 'win32' }, async t => {
     const client = new Client({ name: 'test', version: '1.0.0' });
     t.after(() => client.close());
     const { cwd, url } = newProject(t);
-    const server = { command: 'npx', args: ['-y', 'clickcast-mcp'], cwd, env: { ...env, npm_config_ignore_scripts: 'true' } };
+    const server = {
+      command: 'npx',
+      args: ['-y', 'clickcast-mcp'],
+      cwd,
+      env: { ...env, npm_config_ignore_scripts: 'true' },
+    };
     await client.connect(new StdioClientTransport(server), { timeout: 300_000 });
     assert.equal(client.getServerVersion().version, version);
     const { content } = await client.callTool({ name: 'navigate', arguments: { url } });
@@ -112,12 +131,19 @@ test('the packed packages', { skip: process.platform === 'win32' }, async t => {
     const copy = join(scratch(t), 'node_modules');
     cpSync(modules, copy, { recursive: true, filter: path => !path.endsWith('.node') });
     const complaint = async (...flags) => {
-      const { code, stderr } = await attempt(process.execPath, [...flags, join(copy, 'clickcast/dist/cli.js'), 'doctor'], { env });
+      const { code, stderr } = await attempt(
+        process.execPath,
+        [...flags, join(copy, 'clickcast/dist/cli.js'), 'doctor'],
+        { env },
+      );
       assert.equal(code, 1);
       return stderr;
     };
 
-    const unsupported = await complaint('--import', 'data:text/javascript,Object.defineProperty(process,"arch",{value:"riscv64"})');
+    const unsupported = await complaint(
+      '--import',
+      'data:text/javascript,Object.defineProperty(process,"arch",{value:"riscv64"})',
+    );
     assert.match(unsupported, /no package for this platform, \w+-riscv64/);
     assert.ok(unsupported.includes(`There are packages for ${platforms.toSorted().join(', ')}.`), unsupported);
 
@@ -127,7 +153,10 @@ test('the packed packages', { skip: process.platform === 'win32' }, async t => {
     writeFileSync(join(copy, native, 'package.json'), JSON.stringify({ ...manifest, version: '0.0.1' }));
     assert.match(await complaint(), /is at 0\.0\.1, and clickcast at/);
     rmSync(join(copy, native), { recursive: true });
-    assert.match(await complaint(), new RegExp(`${native}, the native part of clickcast, is not installed[^]*--omit=optional`));
+    assert.match(
+      await complaint(),
+      new RegExp(`${native}, the native part of clickcast, is not installed[^]*--omit=optional`),
+    );
   });
 
   lend(modules, '@playwright/test');
@@ -158,7 +187,10 @@ test('the packed packages', { skip: process.platform === 'win32' }, async t => {
     assert.equal(code, 1);
     const written = readdirSync(join(folder, 'clickcast-report'), { recursive: true });
     for (const end of ['index.html', '.webp', '.webp.json', '.md']) {
-      assert.ok(written.some(path => path.endsWith(end)), `no ${end} in ${written}\n${stderr}`);
+      assert.ok(
+        written.some(path => path.endsWith(end)),
+        `no ${end} in ${written}\n${stderr}`,
+      );
     }
   });
 
@@ -166,7 +198,10 @@ test('the packed packages', { skip: process.platform === 'win32' }, async t => {
     const deb = await succeed(process.execPath, [script('deb.mjs'), '--from', tarballs]);
     assert.match(await succeed('dpkg-deb', ['--field', deb, 'Depends']), /^nodejs \(>= 20\), libc6 \(>= 2\.\d+\)/);
     const entries = (await succeed('dpkg-deb', ['--contents', deb])).split('\n');
-    assert.deepEqual(entries.filter(line => !/^(drwxr-xr-x|-rw[-x]r-[-x]r-[-x]|lrwxrwxrwx) root\/root /.test(line)), []);
+    assert.deepEqual(
+      entries.filter(line => !/^(drwxr-xr-x|-rw[-x]r-[-x]r-[-x]|lrwxrwxrwx) root\/root /.test(line)),
+      [],
+    );
 
     const system = scratch(t);
     await succeed('dpkg-deb', ['--extract', deb, system]);

@@ -12,7 +12,14 @@ test('a part is shipped under a permissive licence, or not at all', () => {
   assert.deepEqual(chosen('GPL-2.0-only OR Apache-2.0'), ['Apache-2.0']);
   assert.deepEqual(chosen('MIT/Apache-2.0'), ['MIT']);
   assert.deepEqual(chosen('(MIT OR Apache-2.0) AND IJG'), ['MIT', 'IJG']);
-  for (const licence of ['GPL-3.0-only', 'AGPL-3.0-or-later', 'MIT AND GPL-2.0-only', 'LGPL-2.1-only', 'See LICENSE', null]) {
+  for (const licence of [
+    'GPL-3.0-only',
+    'AGPL-3.0-or-later',
+    'MIT AND GPL-2.0-only',
+    'LGPL-2.1-only',
+    'See LICENSE',
+    null,
+  ]) {
     assert.throws(() => chosen(licence), /part cannot be shipped/);
   }
 });

@@ -4,7 +4,9 @@ import { playwrightProject } from '../support/playwright.mjs';
 import { serve } from '../support/site.mjs';
 
 test("a matcher's message holds no part of a password that the page echoes key by key", async t => {
-  const site = await serve(t, { '/': `<h1>Sign in</h1><input type=password oninput="console.error('weak: ' + value)">` });
+  const site = await serve(t, {
+    '/': `<h1>Sign in</h1><input type=password oninput="console.error('weak: ' + value)">`,
+  });
   const spec = `import { test, expect } from 'clickcast/playwright';
     test('echo', async ({ page }) => {
       await page.goto('${site.url}');

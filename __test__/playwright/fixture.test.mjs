@@ -10,7 +10,8 @@ import { PAGES } from './pages.mjs';
 import { JSON_REPORTER, resultsIn, THREE_FILES } from './results.mjs';
 
 const PROJECT = new URL('project/', import.meta.url);
-const specs = () => Object.fromEntries(readdirSync(PROJECT).map(name => [name, readFileSync(new URL(name, PROJECT), 'utf8')]));
+const specs = () =>
+  Object.fromEntries(readdirSync(PROJECT).map(name => [name, readFileSync(new URL(name, PROJECT), 'utf8')]));
 const eventsOf = (sidecar, kind) => sidecar.timeline.events.filter(event => event.kind === kind);
 const labelsOf = sidecar => sidecar.steps.map(({ label }) => label);
 
@@ -21,7 +22,12 @@ function framesIn(video) {
 
 test('the fixture, in a real project', async t => {
   const site = await serve(t, PAGES);
-  const config = { workers: 2, expect: { timeout: 60_000 }, reporter: [JSON_REPORTER, ['html']], use: { baseURL: site.url } };
+  const config = {
+    workers: 2,
+    expect: { timeout: 60_000 },
+    reporter: [JSON_REPORTER, ['html']],
+    use: { baseURL: site.url },
+  };
   const { folder, run } = await playwrightProject(t, specs(), config);
   const { code, stderr } = await run();
   assert.equal(code, 1, stderr);
@@ -31,14 +37,20 @@ test('the fixture, in a real project', async t => {
     const attempts = Object.entries(results).filter(([, [{ file }]]) => file === 'matchers.spec.ts');
     assert.ok(attempts.length >= 8);
     for (const [title, [{ status, error, ours, notes }]] of attempts) {
-      assert.deepEqual({ title, status, error, ours, notes }, { title, status: 'passed', error: '', ours: [], notes: '' });
+      assert.deepEqual(
+        { title, status, error, ours, notes },
+        { title, status: 'passed', error: '', ours: [], notes: '' },
+      );
     }
   });
 
   await t.test('its types check', () => {
     const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
     const flags = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', '--target', 'es2022'];
-    assert.equal(spawnSync(process.execPath, [tsc, ...flags, 'matchers.spec.ts'], { cwd: folder, encoding: 'utf8' }).stdout, '');
+    assert.equal(
+      spawnSync(process.execPath, [tsc, ...flags, 'matchers.spec.ts'], { cwd: folder, encoding: 'utf8' }).stdout,
+      '',
+    );
   });
 
   await t.test('a failure has a reel for each page, with its steps and its timeline', () => {
@@ -49,14 +61,23 @@ test('the fixture, in a real project', async t => {
     assert.deepEqual(shop.viewport, [800, 500]);
     assert.ok(labelsOf(shop).includes("Pay for the kettle › Click getByText('Pay')"), labelsOf(shop).join('\n'));
     assert.deepEqual([shop.steps.at(-1).action, shop.steps.at(-1).status], ['expect', 'failed']);
-    assert.deepEqual(eventsOf(shop, 'dialog').map(({ answer }) => answer), ['dismiss', 'accept']);
-    assert.deepEqual(eventsOf(shop, 'popup').map(({ url }) => url), [`${site.url}/receipt`]);
+    assert.deepEqual(
+      eventsOf(shop, 'dialog').map(({ answer }) => answer),
+      ['dismiss', 'accept'],
+    );
+    assert.deepEqual(
+      eventsOf(shop, 'popup').map(({ url }) => url),
+      [`${site.url}/receipt`],
+    );
     assert.equal(eventsOf(shop, 'pointer').length, 5);
     assert.match(eventsOf(shop, 'exception')[0].message, /^TypeError/);
     assert.ok(eventsOf(shop, 'request').some(({ status }) => status === 404));
     const receipt = sidecar('-2');
     assert.ok(eventsOf(receipt, 'text_shown').some(({ text }) => text === 'Printing'));
-    assert.deepEqual(eventsOf(receipt, 'request').map(({ url }) => url), [`${site.url}/receipt`]);
+    assert.deepEqual(
+      eventsOf(receipt, 'request').map(({ url }) => url),
+      [`${site.url}/receipt`],
+    );
     assert.ok(!labelsOf(receipt).includes('Navigate /shop'));
   });
 
@@ -87,8 +108,17 @@ test('the fixture, in a real project', async t => {
   });
 
   await t.test('each attempt is kept or not by itself', () => {
-    assert.deepEqual(results['is flaky'].map(({ status, ours }) => [status, ours]), [['failed', THREE_FILES], ['passed', []]]);
-    assert.deepEqual(results['is never kept'].map(({ status, ours }) => [status, ours]), [['failed', []]]);
+    assert.deepEqual(
+      results['is flaky'].map(({ status, ours }) => [status, ours]),
+      [
+        ['failed', THREE_FILES],
+        ['passed', []],
+      ],
+    );
+    assert.deepEqual(
+      results['is never kept'].map(({ status, ours }) => [status, ours]),
+      [['failed', []]],
+    );
   });
 
   await t.test('a test without a page loads nothing and keeps nothing', () => {

@@ -9,7 +9,9 @@ export const JSON_REPORTER = ['json', { outputFile: 'results.json' }];
 export function resultsIn(folder) {
   const specsOf = suite => [...(suite.specs ?? []), ...(suite.suites ?? []).flatMap(specsOf)];
   const specs = specsOf(JSON.parse(readFileSync(join(folder, 'results.json'), 'utf8')));
-  return Object.fromEntries(specs.map(({ title, file, tests }) => [title, tests[0].results.map(result => attempt(result, file))]));
+  return Object.fromEntries(
+    specs.map(({ title, file, tests }) => [title, tests[0].results.map(result => attempt(result, file))]),
+  );
 }
 
 function attempt({ status, errors, annotations, attachments }, file) {

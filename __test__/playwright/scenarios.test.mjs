@@ -33,7 +33,10 @@ test('scenario files as tests', async t => {
     '/hang': request => hang({ dropped: new Promise(resolve => request.socket.on('close', resolve)) }),
     '/hung': (_, response) => hanging.then(() => response.end()),
   });
-  const { folder, run } = await playwrightProject(t, FILES, { reporter: [JSON_REPORTER], use: { baseURL: `${site.url}/` } });
+  const { folder, run } = await playwrightProject(t, FILES, {
+    reporter: [JSON_REPORTER],
+    use: { baseURL: `${site.url}/` },
+  });
 
   await run(['test', 'scenarios.spec', '--shard=1/2']);
   const first = resultsIn(folder);
@@ -47,7 +50,10 @@ test('scenario files as tests', async t => {
     assert.deepEqual([passed.status, passed.error, passed.ours], ['passed', '', []]);
     assert.deepEqual([failed.status, failed.ours], ['failed', THREE_FILES]);
     assert.match(failed.error, /step 2 .*Card declined/);
-    assert.deepEqual(failed.sidecar().steps.map(({ status }) => status), ['ok', 'ok', 'failed']);
+    assert.deepEqual(
+      failed.sidecar().steps.map(({ status }) => status),
+      ['ok', 'ok', 'failed'],
+    );
   });
 
   // Here the machine has no browser of its own.
@@ -63,7 +69,9 @@ test('scenario files as tests', async t => {
     const [{ status, error, ours, notes }] = second['slow/hangs.yml'];
     assert.deepEqual([status, ours], ['timedOut', THREE_FILES], error + notes);
     assert.match(notes, /stopped in step 1/);
-    await (await hanging).dropped;
+    await (
+      await hanging
+    ).dropped;
   });
 
   await t.test('a pattern that matches nothing is an error', async () => {

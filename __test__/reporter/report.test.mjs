@@ -42,7 +42,10 @@ test('the reporter, on a project whose tests know nothing of it', async t => {
       `Sign in › Click locator('#go')`,
       `Expect "toHaveValue" locator('#f2')`,
     ]);
-    assert.deepEqual(sidecar.steps.map(step => step.status), ['ok', 'ok', 'ok', 'ok', 'failed']);
+    assert.deepEqual(
+      sidecar.steps.map(step => step.status),
+      ['ok', 'ok', 'ok', 'ok', 'failed'],
+    );
     assert.ok(sidecar.steps[3].cursor_xy);
     assert.deepEqual(sidecar.viewport, [1280, 720]);
     assert.ok(sidecar.timeline.findings.length > 0);
@@ -64,7 +67,8 @@ test('the reporter, on a project whose tests know nothing of it', async t => {
 
   await t.test('keeps typed secrets out of every file', () => {
     const texts = readdirSync(folder, { recursive: true }).filter(name => /\.(md|json|html)$/.test(name));
-    const leaksIn = name => readFileSync(join(folder, name), 'utf8').match(/.{0,60}(tulip|Harbor|orchid|maple|creek|~9).{0,60}/g);
+    const leaksIn = name =>
+      readFileSync(join(folder, name), 'utf8').match(/.{0,60}(tulip|Harbor|orchid|maple|creek|~9).{0,60}/g);
     for (const name of texts) assert.deepEqual([name, leaksIn(name)], [name, null]);
     assert.deepEqual(labels(report.attempt('types-unseen').sidecar()).slice(1, 5), [
       `Type "«redacted»" locator('#f2')`,
@@ -80,9 +84,14 @@ test('the reporter, on a project whose tests know nothing of it', async t => {
       assert.match(page, /boldly[^]*onerror/);
       assert.doesNotMatch(page, /<img src=x|<b>boldly/);
     }
-    const links = [...report.index.matchAll(/(?:href|src)="(?!data:)([^"]+)"/g)].map(([, link]) => decodeURIComponent(link));
+    const links = [...report.index.matchAll(/(?:href|src)="(?!data:)([^"]+)"/g)].map(([, link]) =>
+      decodeURIComponent(link),
+    );
     assert.ok(links.length > 11);
-    assert.deepEqual(links.filter(link => !existsSync(join(folder, link))), []);
+    assert.deepEqual(
+      links.filter(link => !existsSync(join(folder, link))),
+      [],
+    );
   });
 
   await t.test('puts the footage on the clock of the steps', () => {
@@ -101,7 +110,10 @@ test('the reporter, on a project whose tests know nothing of it', async t => {
   await t.test('gives each page a reel of its own', () => {
     const traced = report.attempt('has-two-pages');
     assert.deepEqual(labels(traced.sidecar()), ['Navigate /', `Click locator('text=Help')`]);
-    assert.deepEqual(labels(traced.sidecar('reel-2.gif')), [`Click locator('button')`, `Expect "toHaveText" locator('h1')`]);
+    assert.deepEqual(labels(traced.sidecar('reel-2.gif')), [
+      `Click locator('button')`,
+      `Expect "toHaveText" locator('h1')`,
+    ]);
     const filmed = report.attempt('opens-a-second-page');
     assert.deepEqual(labels(filmed.sidecar('reel-2.gif')), ['Navigate /second', `Expect "toHaveText" locator('h1')`]);
   });

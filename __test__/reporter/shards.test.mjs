@@ -23,7 +23,10 @@ test('two shards merge into one index', async t => {
   rmSync(at('sharded.spec.js'));
 
   async function merge(options, env) {
-    writeFileSync(at('merge.config.js'), `module.exports = ${JSON.stringify({ reporter: [['clickcast/reporter', options]] })};`);
+    writeFileSync(
+      at('merge.config.js'),
+      `module.exports = ${JSON.stringify({ reporter: [['clickcast/reporter', options]] })};`,
+    );
     const { code, stderr } = await project.run(['merge-reports', '--config', 'merge.config.js', 'blobs'], { env });
     assert.equal(code, 0, stderr);
     return { stderr, ...readReport(at('clickcast-report')) };
@@ -40,7 +43,10 @@ test('two shards merge into one index', async t => {
     assert.equal(report.index.match(/<video /g).length, 2);
     assert.deepEqual(report.attempt('passes-traced').files, ['reel.mp4', 'reel.mp4.frames', 'reel.mp4.json']);
     assert.doesNotMatch(report.index, /orchid|purpose/);
-    assert.match(report.attempt('fails-filmed').text('digest.md'), /await expect\(page\.locator\('h1'\)\)\.toHaveText\('Shop'/);
+    assert.match(
+      report.attempt('fails-filmed').text('digest.md'),
+      /await expect\(page\.locator\('h1'\)\)\.toHaveText\('Shop'/,
+    );
 
     const own = report.attempt('brings-its-own-reel');
     assert.deepEqual(own.files, ['digest.md', 'reel.gif', 'reel.gif.json', 'sheet.jpg']);
@@ -53,7 +59,12 @@ test('two shards merge into one index', async t => {
   await t.test("with no ffmpeg on PATH, Playwright's reads the video, and only our old files go", async () => {
     const report = await merge({ format: 'gif' }, { PATH: at('nothing') });
     assert.ok(report.attempt('fails-filmed').sidecar().steps.at(-1).frames.length > 0);
-    assert.deepEqual(report.attempt('fails-filmed').files, ['digest.md', 'reel.gif', 'reel.gif.frames', 'reel.gif.json']);
+    assert.deepEqual(report.attempt('fails-filmed').files, [
+      'digest.md',
+      'reel.gif',
+      'reel.gif.frames',
+      'reel.gif.json',
+    ]);
     assert.deepEqual(report.attempt('passes-traced').files, ['notes.txt']);
     assert.equal(readFileSync(at('clickcast-report', 'notes.txt'), 'utf8'), 'mine');
   });
@@ -81,7 +92,9 @@ test("the reporter's own failures leave a passing run passing", async t => {
     [{ tests: 'all', redactPatterns: ['('] }, /no report was written: .*\(/],
     [{ tests: 'all', outputFolder: 'damaged' }, /The trace .* cannot be read/],
   ];
-  const project = await playwrightProject(t, files, { reporter: cases.map(([options]) => ['clickcast/reporter', options]) });
+  const project = await playwrightProject(t, files, {
+    reporter: cases.map(([options]) => ['clickcast/reporter', options]),
+  });
   const { code, stdout, stderr } = await project.run();
   assert.equal(code, 0);
   assert.match(stdout, /1 passed/);

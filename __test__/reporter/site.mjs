@@ -23,7 +23,9 @@ export const serveShop = t =>
 
 /** The specs of `project/`, by their paths in a Playwright project. */
 export const specs = (...names) =>
-  Object.fromEntries(names.map(name => [`${name}.spec.js`, readFileSync(new URL(`project/${name}.js`, import.meta.url), 'utf8')]));
+  Object.fromEntries(
+    names.map(name => [`${name}.spec.js`, readFileSync(new URL(`project/${name}.js`, import.meta.url), 'utf8')]),
+  );
 
 export function readReport(folder) {
   const names = readdirSync(folder).filter(name => !name.includes('.'));
@@ -35,7 +37,12 @@ export function readReport(folder) {
       const pattern = new RegExp(`^${words}-[0-9a-f]{8}${retry ? `-retry${retry}` : ''}$`);
       const path = (...file) => join(folder, names.find(name => pattern.test(name)) ?? `no ${words}`, ...file);
       const text = file => readFileSync(path(file), 'utf8');
-      return { path, text, files: readdirSync(path()).sort(), sidecar: (reel = 'reel.gif') => JSON.parse(text(`${reel}.json`)) };
+      return {
+        path,
+        text,
+        files: readdirSync(path()).sort(),
+        sidecar: (reel = 'reel.gif') => JSON.parse(text(`${reel}.json`)),
+      };
     },
   };
 }

@@ -48,7 +48,9 @@ test('the fixture, a scenario and a plain test, in two shards, merge into one in
   const { stderr } = await project.run(['merge-reports', '--config', 'merge.config.js', 'blobs']);
   assert.match(stderr, /3 reels in/);
   const report = readReport(at('clickcast-report'));
-  const [fixture, scenario, traced] = ['uses-the-fixture', 'flows-signs-in-yml', 'is-only-traced'].map(words => report.attempt(words));
+  const [fixture, scenario, traced] = ['uses-the-fixture', 'flows-signs-in-yml', 'is-only-traced'].map(words =>
+    report.attempt(words),
+  );
 
   await t.test("a scenario's digest has the scenario's steps", () => {
     assert.match(scenario.text('digest.md'), /Step 2: `expect: h1`[^]*1\. .* `type: #pw`/);

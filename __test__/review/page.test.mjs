@@ -59,16 +59,27 @@ test('a page with faults', async t => {
   await evaluate('new Promise(done => setInterval(() => paid.hidden || done(1), 50))');
   await ok(act('CLICK', '#like'));
   await evaluate('misbehave()');
-  const review = await start(server, { request: `A shop. ${MARKUP}`, checklist: 'ui', requirements: [MARKUP, `Accepts ${SECRET}`] });
+  const review = await start(server, {
+    request: `A shop. ${MARKUP}`,
+    checklist: 'ui',
+    requirements: [MARKUP, `Accepts ${SECRET}`],
+  });
 
   await t.test('each is measured, with a picture', async () => {
     const { item, file, json } = await review.report();
     assert.match(review.text, /^render\.flicker \(2\) .*\n {2}MEASURED fail \(major\)/m);
     assert.match(review.text, /MEASURED fail \(minor\): the page reported 1 shift.*\n.*moved by 0,\d\d px/);
-    assert.match(review.text, /MEASURED fail \(major\): \d of 3 inputs took over 500 ms(\n.*)*#pay.*first change after \d{3,} ms/);
+    assert.match(
+      review.text,
+      /MEASURED fail \(major\): \d of 3 inputs took over 500 ms(\n.*)*#pay.*first change after \d{3,} ms/,
+    );
     assert.match(item['motion.fluidity'].measurement.details.join(), /hitch at/);
     assert.notEqual(item['motion.fluidity'].status, 'pass');
-    assert.match(item['ui.response'].measurement.details.join('\n'), /#like/, 'a hover effect is not taken for the answer');
+    assert.match(
+      item['ui.response'].measurement.details.join('\n'),
+      /#like/,
+      'a hover effect is not taken for the answer',
+    );
     for (const id of ['render.flicker', 'ui.stability', 'ui.response', 'motion.fluidity']) {
       assert.equal(item[id].decided_by, 'measurement');
       assert.ok(decode(file(item[id].measurement.evidence.file)).width > 100);
@@ -85,21 +96,36 @@ test('a page with faults', async t => {
     // How soon the answer came is up to the machine.
     assert.match(item['ui.response'].measurement.summary, /\b1 input\b/);
     assert.doesNotMatch(clean.text, /no answer|only the control/);
-    assert.deepEqual([item['motion.fluidity'].status, item['motion.fluidity'].measurement.summary], [null, 'nothing moves']);
+    assert.deepEqual(
+      [item['motion.fluidity'].status, item['motion.fluidity'].measurement.summary],
+      [null, 'nothing moves'],
+    );
   });
 
   await t.test('a finding overrides a measurement, and both are shown', async () => {
     const { text, pictures } = await bounded(
       review.record(
-        { item: 'render.flicker', status: 'pass', note: `It blinks on purpose. ${MARKUP}`, at: 'faults', roi: '880,280,160,100' },
+        {
+          item: 'render.flicker',
+          status: 'pass',
+          note: `It blinks on purpose. ${MARKUP}`,
+          at: 'faults',
+          roi: '880,280,160,100',
+        },
         { item: 'req.2', status: 'fail', severity: 'blocker', note: `It refused ${SECRET}` },
       ),
     );
     assert.match(text, /^Recorded render\.flicker: pass, overriding the MEASURED fail \(major\)\.$/m);
-    assert.match(text, /^FAIL, .*1 blocker found\. The reviewer overrode 1 measured failure\.\nLeft: intent\.request, /m);
+    assert.match(
+      text,
+      /^FAIL, .*1 blocker found\. The reviewer overrode 1 measured failure\.\nLeft: intent\.request, /m,
+    );
     assert.ok(pictures[0].count(RED) > 4 * 120 * 60, 'the evidence is enlarged');
     const flicker = (await review.report()).item['render.flicker'];
-    assert.deepEqual([flicker.status, flicker.overrides_measurement, flicker.measurement.result.status], ['pass', true, 'fail']);
+    assert.deepEqual(
+      [flicker.status, flicker.overrides_measurement, flicker.measurement.result.status],
+      ['pass', true, 'fail'],
+    );
   });
 
   await t.test('a secret leaves the review once it is known as one', async () => {
@@ -120,7 +146,9 @@ test('a page with faults', async t => {
     const resumed = reviewOn(next, review.id);
     const url = pathToFileURL((await resumed.report('out')).page).href;
     await ok(next.call('navigate', { url }));
-    const late = await bounded(resumed.record({ item: 'req.2', status: 'unclear', note: 'Not sure after all.', at: 0.1 }));
+    const late = await bounded(
+      resumed.record({ item: 'req.2', status: 'unclear', note: 'Not sure after all.', at: 0.1 }),
+    );
     assert.match(late.text, /No picture: the source has gone/);
     assert.deepEqual(late.pictures, []);
     assert.match(await resumed.passTheRest(), /^NEEDS WORK, .*\nNothing is left/m);
@@ -154,7 +182,9 @@ test('a clean page that was kept, and then deleted', async t => {
   const review = await start(server, { source });
   assert.match(review.text, /^ui\.stability .*\n {2}MEASURED pass/m);
   assert.match(review.text, /^ui\.response .*\n {2}NOT MEASURED: no click/m);
-  await bounded(review.record({ item: 'ui.layout', status: 'pass', note: 'The badge is whole.', roi: [880, 280, 160, 100] }));
+  await bounded(
+    review.record({ item: 'ui.layout', status: 'pass', note: 'The badge is whole.', roi: [880, 280, 160, 100] }),
+  );
   await ok(server.call('recordings', { delete: source }));
   await review.passTheRest();
   const { json, item, file } = await review.report();

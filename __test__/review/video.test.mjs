@@ -29,13 +29,20 @@ test('videos', async t => {
     const even = await start(server, { source });
     assert.deepEqual(await statuses(even), ['pass', 'pass', null, null]);
     assert.match(even.text, /NOT MEASURED: this source has no timeline from a page/);
-    assert.deepEqual(await statuses(await start(server, { source: slide('still.mp4', () => 0) })), [null, null, null, null]);
+    assert.deepEqual(await statuses(await start(server, { source: slide('still.mp4', () => 0) })), [
+      null,
+      null,
+      null,
+      null,
+    ]);
     const sparse = await start(server, { source: slide('sparse.mp4', frame => frame, { codec: ['-r', '10'] }) });
     assert.deepEqual(await statuses(sparse), ['unclear', null, null, null]);
   });
 
   await t.test('one freeze is no pass, and a choppy video fails', async () => {
-    const hitch = await start(server, { source: slide('hitch.mp4', frame => (frame >= 30 && frame < 34 ? 29 : frame)) });
+    const hitch = await start(server, {
+      source: slide('hitch.mp4', frame => (frame >= 30 && frame < 34 ? 29 : frame)),
+    });
     assert.match(hitch.text, /MEASURED unclear: .*\n.*hitch at (0\.9|1\.0)\d s/);
     const choppy = slide('choppy.mp4', frame => (frame % 12 >= 8 ? frame - (frame % 12) + 7 : frame));
     assert.match((await start(server, { source: choppy })).text, /MEASURED fail \(major\): \d+\/100, choppy/);
@@ -48,7 +55,8 @@ test('videos', async t => {
     const review = await start(server, { source, checklist: 'character' });
     assert.match(review.text, /^INCOMPLETE, 10\/100 \(3 of 30 points/m);
     assert.match(await review.passTheRest(), /^PASS, 100\/100/m);
-    const twisting = (status, more) => ok(review.record({ item: 'mesh.twisting', status, note: 'The wrist.', at: 1, ...more }));
+    const twisting = (status, more) =>
+      ok(review.record({ item: 'mesh.twisting', status, note: 'The wrist.', at: 1, ...more }));
     assert.match(await twisting('fail'), /fail \(major\)\.\nNEEDS WORK, 90\/100/);
     assert.match(await twisting('fail', { severity: 'blocker' }), /^FAIL, 90\/100/m);
     assert.match(await twisting('unclear', { severity: null }), /^PASS, 95\/100/m);
@@ -68,7 +76,8 @@ test('videos', async t => {
       [{ at: 9 }, /after the end/],
       [{ roi: '900,0,10,10' }, /outside the 480x300 frame/],
     ];
-    for (const [change, cause] of refusals) await failed(review.record(good, { ...good, item: 'req.2', ...change }), cause);
+    for (const [change, cause] of refusals)
+      await failed(review.record(good, { ...good, item: 'req.2', ...change }), cause);
     assert.equal((await review.report()).json.counts.unchecked, 2);
     await failed(reviewOn(server, '../reviews').record(good), /no review.*\nThe newest are:\nreview-/);
   });
@@ -79,7 +88,10 @@ test('videos', async t => {
       return { source, checklist: join(folder, 'list.json') };
     };
     const item = { id: 'glide', points: 5, asks: 'Does it glide?', measure: 'fluidity' };
-    assert.match((await start(server, { ...write([item]), requirements: ['Blue'] })).text, /^INCOMPLETE, 63\/100 \(5 of 8/m);
+    assert.match(
+      (await start(server, { ...write([item]), requirements: ['Blue'] })).text,
+      /^INCOMPLETE, 63\/100 \(5 of 8/m,
+    );
     await failed(call('start_review', write([item, item])), /list\.json.*two items have the id glide/);
     await failed(call('start_review', write([{ ...item, points: 0 }])), /from 1 to 100/);
     await failed(call('start_review', write([{ ...item, id: 'a b' }])), /item 1 has a bad id/);
@@ -91,7 +103,12 @@ test('videos', async t => {
     const requirements = Array.from({ length: 40 }, () => 'word '.repeat(48));
     const review = await start(server, { source, requirements });
     const note = 'long '.repeat(400);
-    const findings = requirements.map((_, at) => ({ item: `req.${at + 1}`, status: 'fail', note, at: at < 12 ? 1 : '' }));
+    const findings = requirements.map((_, at) => ({
+      item: `req.${at + 1}`,
+      status: 'fail',
+      note,
+      at: at < 12 ? 1 : '',
+    }));
     assert.match((await bounded(review.record(...findings))).text, /no room here: req\.\d/);
     assert.ok((await review.report()).text.length < 7500);
   });
@@ -100,14 +117,21 @@ test('videos', async t => {
     const requirements = Array.from({ length: 8 }, () => 'It works');
     const review = await start(server, { source, requirements });
     const both = [review, reviewOn(await connect(inner, { args: QA, env, cwd }), review.id)];
-    await Promise.all(requirements.map((_, at) => ok(both[at % 2].record({ item: `req.${at + 1}`, status: 'pass', note: 'Yes.', at: 1 }))));
+    await Promise.all(
+      requirements.map((_, at) =>
+        ok(both[at % 2].record({ item: `req.${at + 1}`, status: 'pass', note: 'Yes.', at: 1 })),
+      ),
+    );
     assert.equal((await review.report()).json.verdict, 'PASS');
   });
 
   await t.test('a file that was replaced gives no evidence, and a report replaces only its own files', async () => {
     const review = await start(server, { source, requirements: ['Blue'] });
     slide(source, frame => 60 - frame);
-    assert.match(await ok(review.record({ item: 'req.1', status: 'pass', note: 'It was.', at: 1 })), /No picture: the source has gone or changed/);
+    assert.match(
+      await ok(review.record({ item: 'req.1', status: 'pass', note: 'It was.', at: 1 })),
+      /No picture: the source has gone or changed/,
+    );
     writeFileSync(join(cwd, 'report.json'), 'mine');
     await failed(call('review_report', { review: review.id, out: '.' }), /report\.json/);
     assert.equal(readFileSync(join(cwd, 'report.json'), 'utf8'), 'mine');

@@ -34,7 +34,11 @@ async function assertNoRed({ cwd, code, stderr }) {
   assert.ok(readdirSync(join(cwd, 'all')).length < 200, 'not every frame was looked at');
   for (const folder of ['all', 'reel.gif.frames']) {
     const counts = redIn(join(cwd, folder, '*.png'));
-    assert.deepEqual(counts, counts.map(() => 0), folder);
+    assert.deepEqual(
+      counts,
+      counts.map(() => 0),
+      folder,
+    );
   }
 }
 
@@ -48,25 +52,36 @@ const REVIEW = `${STYLE}<p>Card <span id=card class=secret></span> will be charg
   <script>card.innerHTML = atob(location.search.slice(1)).replace(/\\d{4}/g, '<b>$&</b> ')</script>`;
 
 const checkOut = (t, engine, card, cvc, code) =>
-  play(t, { '/': CHECKOUT, '/review': REVIEW }, [
-    { type: { into: '#numero', text: card } },
-    { type: { into: '#c', text: cvc, delay: 30 } },
-    { type: { into: '[maxlength] >> nth=0', text: code } },
-    { type: { into: '#clave', text: 'tulip-77' } },
-    { click: 'text=Show' },
-    { expect: { selector: '#preview', text: card.slice(0, 4) } },
-    { click: 'text=Review' },
-  ], { args: ['--save-recording', 'kept'], env: using(engine) });
+  play(
+    t,
+    { '/': CHECKOUT, '/review': REVIEW },
+    [
+      { type: { into: '#numero', text: card } },
+      { type: { into: '#c', text: cvc, delay: 30 } },
+      { type: { into: '[maxlength] >> nth=0', text: code } },
+      { type: { into: '#clave', text: 'tulip-77' } },
+      { click: 'text=Show' },
+      { expect: { selector: '#preview', text: card.slice(0, 4) } },
+      { click: 'text=Review' },
+    ],
+    { args: ['--save-recording', 'kept'], env: using(engine) },
+  );
 
-testOn(ENGINES)('no frame shows a card, a code or a shown password, and two cards give the same pixels', async (t, engine) => {
-  const run = await checkOut(t, engine, '4242424242424242', '314', '493817');
-  await assertNoRed(run);
-  if (engine !== 'chromium') return;
-  const other = await checkOut(t, engine, '4111111111111111', '987', '111205');
-  const pictures = ({ cwd, sidecar }) => sidecar.steps.map(step => readFileSync(join(cwd, step.frames.at(-1))));
-  const same = pictures(run).map((picture, step) => picture.equals(pictures(other)[step]));
-  assert.deepEqual(same, same.map(() => true));
-});
+testOn(ENGINES)(
+  'no frame shows a card, a code or a shown password, and two cards give the same pixels',
+  async (t, engine) => {
+    const run = await checkOut(t, engine, '4242424242424242', '314', '493817');
+    await assertNoRed(run);
+    if (engine !== 'chromium') return;
+    const other = await checkOut(t, engine, '4111111111111111', '987', '111205');
+    const pictures = ({ cwd, sidecar }) => sidecar.steps.map(step => readFileSync(join(cwd, step.frames.at(-1))));
+    const same = pictures(run).map((picture, step) => picture.equals(pictures(other)[step]));
+    assert.deepEqual(
+      same,
+      same.map(() => true),
+    );
+  },
+);
 
 const ACCOUNT = `${STYLE}<p>Key: <span class=secret>${TOKEN}</span></p><p class=secret style="text-shadow: 3px 3px red">${JWT}</p>
   <input value=${TOKEN}><input id=later><div id=host></div><svg height=24><text y=18 fill=red>${TOKEN}</text></svg>
@@ -94,15 +109,19 @@ testOn(ENGINES)('no frame shows a known token or what `mask` names, wherever the
   const run = await play(t, ACCOUNT_PAGES, steps, { args, meta: { mask: ['.balance'] }, env: using(engine) });
   await assertNoRed(run);
   assert.deepEqual(run.told, []);
-  assert.deepEqual(run.sidecar.warnings.filter(warning => warning.includes('mask')), [
-    '`#typo` in `mask` matched nothing, so it covered nothing',
-  ]);
+  assert.deepEqual(
+    run.sidecar.warnings.filter(warning => warning.includes('mask')),
+    ['`#typo` in `mask` matched nothing, so it covered nothing'],
+  );
 });
 
 test('text that is no secret stays in the picture, and an invalid mask is refused', async t => {
   const page = `${STYLE}<input id=secretary><input id=c autocomplete=one-time-code>
     <p class=secret>${[1, 2, 3, 4, 5, 6, 7, 8].map(day => `<b>${day}</b>`).join(' ')}</p>`;
-  const run = await play(t, page, [{ type: { into: '#c', text: '123456' } }, { type: { into: '#secretary', text: 'Ann' } }]);
+  const run = await play(t, page, [
+    { type: { into: '#c', text: '123456' } },
+    { type: { into: '#secretary', text: 'Ann' } },
+  ]);
   const [opened, coded, named] = redIn(join(run.cwd, 'reel.gif.frames', '*.png'));
   assert.ok(opened > 50 && coded === opened && named > coded, `${[opened, coded, named]}`);
 

@@ -28,7 +28,11 @@ export async function visit(t, server, pages) {
       if (ranges) {
         for (const each of expand(ranges)) {
           if (news.endsWith('controls')) known.delete(each);
-          else known.set(each, known.get(each).replace(/( covered)?( <[A-Z,]+>)?$/, news === 'covered' ? ' covered$2' : '$2'));
+          else
+            known.set(
+              each,
+              known.get(each).replace(/( covered)?( <[A-Z,]+>)?$/, news === 'covered' ? ' covered$2' : '$2'),
+            );
         }
         continue;
       }
@@ -43,7 +47,11 @@ export async function visit(t, server, pages) {
 
   function number(wanted) {
     const found = matches(wanted);
-    assert.equal(found.length, 1, `${found.length} listed controls match ${wanted}:\n${replies.map(reply => reply.text).join('\n---\n')}`);
+    assert.equal(
+      found.length,
+      1,
+      `${found.length} listed controls match ${wanted}:\n${replies.map(reply => reply.text).join('\n---\n')}`,
+    );
     return found[0];
   }
 

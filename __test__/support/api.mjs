@@ -28,6 +28,8 @@ export function project(t, files, packages = []) {
 export function node(args, cwd, more = {}) {
   const { NODE_TEST_CONTEXT: _, ...own } = isolatedEnv(more);
   return new Promise(resolve => {
-    execFile(process.execPath, args, { cwd, env: own }, (error, stdout, stderr) => resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }));
+    execFile(process.execPath, args, { cwd, env: own }, (error, stdout, stderr) =>
+      resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
+    );
   });
 }

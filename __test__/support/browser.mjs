@@ -18,19 +18,28 @@ export async function browserPath() {
 /** Starts a browser with a debugging port and one tab at `url`, and gives the port's address. */
 export async function debuggableBrowser(t, url, program) {
   const profile = mkdtempSync(join(tmpdir(), 'clickcast-test-'));
-  const flags = ['--headless', '--remote-debugging-port=0', '--disable-background-networking', '--no-first-run', `--user-data-dir=${profile}`];
-  const child = spawn(program ?? (await browserPath()), [...flags, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), url], {
-    detached: true,
-    stdio: ['ignore', 'ignore', 'pipe'],
-    env: { ...process.env, TMPDIR: profile },
-  });
+  const flags = [
+    '--headless',
+    '--remote-debugging-port=0',
+    '--disable-background-networking',
+    '--no-first-run',
+    `--user-data-dir=${profile}`,
+  ];
+  const child = spawn(
+    program ?? (await browserPath()),
+    [...flags, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), url],
+    { detached: true, stdio: ['ignore', 'ignore', 'pipe'], env: { ...process.env, TMPDIR: profile } },
+  );
   t.after(async () => {
     process.kill(-child.pid, 'SIGKILL');
     await once(child, 'close');
     rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
   });
   return new Promise(resolve => {
-    createInterface(child.stderr).on('line', line => line.includes('ws://') && resolve(`http://${/ws:\/\/([^/]+)/.exec(line)[1]}`));
+    createInterface(child.stderr).on(
+      'line',
+      line => line.includes('ws://') && resolve(`http://${/ws:\/\/([^/]+)/.exec(line)[1]}`),
+    );
   });
 }
 

@@ -23,4 +23,5 @@ export const using = browser => ({
 });
 
 /** Gives a `test` that runs once on each of these engines. */
-export const testOn = engines => (name, check) => engines.forEach(engine => test(`${engine}: ${name}`, t => check(t, engine)));
+export const testOn = engines => (name, check) =>
+  engines.forEach(engine => test(`${engine}: ${name}`, t => check(t, engine)));

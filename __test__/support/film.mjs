@@ -28,4 +28,5 @@ export function film(path, frames, paint, { paper = [245, 245, 245], codec = ['-
 }
 
 /** Whether the box `[x, y, w, h]` holds a point. */
-export const holds = ([left, top, width, height], x, y) => left <= x && x <= left + width && top <= y && y <= top + height;
+export const holds = ([left, top, width, height], x, y) =>
+  left <= x && x <= left + width && top <= y && y <= top + height;

@@ -21,7 +21,12 @@ export async function connect(t, { args = [], cwd, env, roots, options } = {}) {
     });
   }
   cwd ??= scratch(t);
-  const server = { command: process.execPath, args: [CLI, 'mcp', ...args], cwd, env: isolatedEnv({ ...UNSET, ...env }) };
+  const server = {
+    command: process.execPath,
+    args: [CLI, 'mcp', ...args],
+    cwd,
+    env: isolatedEnv({ ...UNSET, ...env }),
+  };
   const transport = new StdioClientTransport(server);
   await client.connect(transport);
 
@@ -29,7 +34,9 @@ export async function connect(t, { args = [], cwd, env, roots, options } = {}) {
     const { content, isError = false } = await client.callTool({ name, arguments: input }, requestOptions);
     const blocks = type => content.filter(block => block.type === type);
     return {
-      text: blocks('text').map(block => block.text).join('\n'),
+      text: blocks('text')
+        .map(block => block.text)
+        .join('\n'),
       images: blocks('image').map(block => Buffer.from(block.data, 'base64')),
       isError,
     };

@@ -23,7 +23,10 @@ function linkFfmpeg(browsers, playwright) {
   const listed = JSON.parse(readFileSync(join(core, 'browsers.json'), 'utf8')).browsers;
   const { revision } = listed.find(({ name }) => name === 'ffmpeg');
   const name = process.platform === 'darwin' ? 'ffmpeg-mac' : 'ffmpeg-linux';
-  link(execFileSync('sh', ['-c', 'command -v ffmpeg'], { encoding: 'utf8' }).trim(), join(browsers, `ffmpeg-${revision}`, name));
+  link(
+    execFileSync('sh', ['-c', 'command -v ffmpeg'], { encoding: 'utf8' }).trim(),
+    join(browsers, `ffmpeg-${revision}`, name),
+  );
 }
 
 export const PLAYWRIGHTS = {

@@ -14,7 +14,10 @@ function describe(pid) {
 
 /** Parents come before their children. */
 export function descendants(pid) {
-  const all = readdirSync('/proc').filter(name => /^\d+$/.test(name)).map(describe).filter(Boolean);
+  const all = readdirSync('/proc')
+    .filter(name => /^\d+$/.test(name))
+    .map(describe)
+    .filter(Boolean);
   const below = parent => all.filter(each => each.parent === parent).flatMap(child => [child, ...below(child.pid)]);
   return below(pid);
 }

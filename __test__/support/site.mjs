@@ -29,10 +29,17 @@ export async function serve(t, routes) {
       return response.end();
     }
     site.requests.push({ method: request.method, url: request.url, headers: request.headers });
-    const route = typeof routes === 'string' ? await readFile(join(routes, pathname)).catch(() => {}) : routes[pathname];
+    const route =
+      typeof routes === 'string' ? await readFile(join(routes, pathname)).catch(() => {}) : routes[pathname];
     if (typeof route === 'function') return route(request, response);
-    response.writeHead(route === undefined ? 404 : 200, { 'content-type': TYPES[extname(pathname)] ?? 'text/html; charset=utf-8' });
-    response.end(typeof route === 'string' && !extname(pathname) ? page(route).replaceAll('OTHER', site.other) : (route ?? 'Not found'));
+    response.writeHead(route === undefined ? 404 : 200, {
+      'content-type': TYPES[extname(pathname)] ?? 'text/html; charset=utf-8',
+    });
+    response.end(
+      typeof route === 'string' && !extname(pathname)
+        ? page(route).replaceAll('OTHER', site.other)
+        : (route ?? 'Not found'),
+    );
   });
   const port = await listen(t, server);
   return Object.assign(site, { url: `http://127.0.0.1:${port}`, other: `http://localhost:${port}` });
@@ -44,8 +51,10 @@ function tell(text) { const r = new XMLHttpRequest(); r.open('GET', '/tell?text=
 </script><body>${body}`;
 
 /** A handler that answers after a delay. */
-export const slow = (ms, body, status = 200) => (_, response) =>
-  setTimeout(() => response.writeHead(status, { 'content-type': 'text/html' }).end(body), ms);
+export const slow =
+  (ms, body, status = 200) =>
+  (_, response) =>
+    setTimeout(() => response.writeHead(status, { 'content-type': 'text/html' }).end(body), ms);
 
 /** A handler that never answers, as a long poll does. */
 export const never = () => {};

@@ -17,7 +17,9 @@ async function tour(t, command, pages, args = []) {
     const node = file.graph.nodes.find(other => other.id === id);
     return node.url.replace(site.url, '') + (node.dom_signature ? '*' : '');
   };
-  const edges = file?.graph?.edges.map(({ from, to, selector }) => `${name(from)} ${/name="(.*?)"/.exec(selector)[1]} ${name(to)}`);
+  const edges = file?.graph?.edges.map(
+    ({ from, to, selector }) => `${name(from)} ${/name="(.*?)"/.exec(selector)[1]} ${name(to)}`,
+  );
   const clicked = file?.steps?.filter(step => step.action === 'click').map(step => step.label);
   return { ...result, site, cwd, file, edges, clicked };
 }
@@ -48,14 +50,31 @@ const SIGNED_IN = {
 test('auto changes nothing in an app that someone is signed in to, and says what it kept away from', async t => {
   const run = await tour(t, 'auto', SIGNED_IN);
   assert.equal(run.code, 0);
-  assert.deepEqual(run.site.requests.map(({ method, url }) => `${method} ${url}`), ['GET /', 'POST /on-load', 'POST /graphql']);
+  assert.deepEqual(
+    run.site.requests.map(({ method, url }) => `${method} ${url}`),
+    ['GET /', 'POST /on-load', 'POST /graphql'],
+  );
   assert.deepEqual(run.site.told, []);
   const { left_alone, blocked, advisories } = run.file.timeline.tour;
-  assert.deepEqual(left_alone.map(({ name }) => name).toSorted(), ['Delete account', 'Go on', 'Log out', 'Partner', 'Pay now', 'Tschüss']);
-  assert.deepEqual(blocked.map(({ url }) => new URL(url).pathname).toSorted(), ['/away', '/beacon', '/form', '/graphql', '/item']);
+  assert.deepEqual(left_alone.map(({ name }) => name).toSorted(), [
+    'Delete account',
+    'Go on',
+    'Log out',
+    'Partner',
+    'Pay now',
+    'Tschüss',
+  ]);
+  assert.deepEqual(blocked.map(({ url }) => new URL(url).pathname).toSorted(), [
+    '/away',
+    '/beacon',
+    '/form',
+    '/graphql',
+    '/item',
+  ]);
   assert.ok(advisories.some(({ id }) => id === 'cross-origin-bounce'));
   assert.match(run.stderr, /left alone: button "Delete account"[^]*blocked: DELETE[^]*\[cross-origin-bounce\]/);
-  for (const { page_state } of run.file.steps) assert.deepEqual([page_state.console_errors, page_state.page_errors, page_state.network_failed], [[], [], []]);
+  for (const { page_state } of run.file.steps)
+    assert.deepEqual([page_state.console_errors, page_state.page_errors, page_state.network_failed], [[], [], []]);
 });
 
 test('--allow-destructive lifts that, but not the origin', async t => {
@@ -68,8 +87,12 @@ test('--allow-destructive lifts that, but not the origin', async t => {
 test("a click's message on a WebSocket is not sent", async t => {
   const frames = [];
   const server = createServer().on('upgrade', (request, socket) => {
-    const accept = createHash('sha1').update(`${request.headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`).digest('base64');
-    socket.write(`HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`);
+    const accept = createHash('sha1')
+      .update(`${request.headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`)
+      .digest('base64');
+    socket.write(
+      `HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`,
+    );
     socket.on('data', frame => frame[0] === 0x81 && frames.push(frame)).on('error', () => {});
     t.after(() => socket.destroy());
   });
@@ -93,18 +116,26 @@ test('auto follows what a click revealed, clicks one of many copies, and has onl
   assert.deepEqual(run.edges.toSorted(), ['/ About /about', '/ Hidden page /hidden', '/about Team /team']);
   assert.equal(run.file.url, `${run.site.url}/`);
   assert.ok(run.file.discovered_elements.length > 0);
-  assert.match(run.stdout, /^✔ reel\.gif \(\d+ KB, \d+ frames, [\d.]+s reel, 4 page\(s\), 6 clicks, wall [\d.]+s\)\n[^]*"ok": true/);
+  assert.match(
+    run.stdout,
+    /^✔ reel\.gif \(\d+ KB, \d+ frames, [\d.]+s reel, 4 page\(s\), 6 clicks, wall [\d.]+s\)\n[^]*"ok": true/,
+  );
 });
 
 test('budgets, seeds and the order of pages are obeyed', async t => {
   const pages = { '/': '<a href="/a">A</a> <a href="/b">B</a>', '/a': 'A', '/b': 'B', '/c': 'C' };
-  const opened = run => run.file.steps.filter(step => step.action === 'goto').map(step => step.args.url.replace(run.site.url, ''));
+  const opened = run =>
+    run.file.steps.filter(step => step.action === 'goto').map(step => step.args.url.replace(run.site.url, ''));
   assert.deepEqual(opened(await tour(t, 'auto', pages, ['--traversal', 'bfs'])), ['/', '/a', '/b']);
   const seeded = await tour(t, 'auto', pages, ['-N', '1', '--seed-url', '/missing', '--seed-url', '/c']);
   assert.deepEqual([seeded.code, seeded.clicked, opened(seeded)], [0, ['A'], ['/', '/missing', '/c']]);
   assert.match(seeded.stdout, / 2 page\(s\)/);
   assert.match(seeded.stderr, /answered 404/);
-  for (const bad of [['--max-pages', '0'], ['--max-duration', '0'], ['--traversal', 'up']]) {
+  for (const bad of [
+    ['--max-pages', '0'],
+    ['--max-duration', '0'],
+    ['--traversal', 'up'],
+  ]) {
     assert.equal((await clickcast(['auto', seeded.site.url, ...bad])).code, 1);
   }
 });
@@ -119,10 +150,23 @@ test('a start page that cannot be opened exits 1', async t => {
 
 test('explore maps states that have no address, and writes Mermaid', async t => {
   const run = await tour(t, 'explore', APP, ['--mermaid', 'map.mmd']);
-  assert.deepEqual(run.file.pages.map(page => page.title), ['Home', 'Hidden', 'About', 'Team']);
-  assert.deepEqual(run.edges.toSorted(), ['/ About /about', '/ Help /*', '/ Menu /*', '/* Hidden page /hidden', '/about Home /', '/about Team /team']);
+  assert.deepEqual(
+    run.file.pages.map(page => page.title),
+    ['Home', 'Hidden', 'About', 'Team'],
+  );
+  assert.deepEqual(run.edges.toSorted(), [
+    '/ About /about',
+    '/ Help /*',
+    '/ Menu /*',
+    '/* Hidden page /hidden',
+    '/about Home /',
+    '/about Team /team',
+  ]);
   assert.equal(new Set(run.file.graph.nodes.map(node => node.url + node.dom_signature)).size, 6);
-  assert.match(readFileSync(join(run.cwd, 'map.mmd'), 'utf8'), /^flowchart LR\n {2}n1\["Home<br>\/"\][^]*n1 -->\|"Menu"\| n2/);
+  assert.match(
+    readFileSync(join(run.cwd, 'map.mmd'), 'utf8'),
+    /^flowchart LR\n {2}n1\["Home<br>\/"\][^]*n1 -->\|"Menu"\| n2/,
+  );
 });
 
 test('what a click asked for is not sent later either, by a page that is loading', async t => {
@@ -133,12 +177,20 @@ test('what a click asked for is not sent later either, by a page that is loading
     '/quit': '<form method="post" action="/cancelled"></form><script>document.forms[0].submit()</script>',
     '/session': '',
   });
-  assert.deepEqual([...new Set(run.site.requests.filter(({ method }) => method !== 'GET').map(({ url }) => url))], ['/session']);
+  assert.deepEqual(
+    [...new Set(run.site.requests.filter(({ method }) => method !== 'GET').map(({ url }) => url))],
+    ['/session'],
+  );
   assert.deepEqual(run.file.blocked.map(({ url }) => new URL(url).pathname).toSorted(), ['/cancelled', '/note']);
 });
 
 test('a tour goes on to what a banner covered', async t => {
-  const banner = '<div style="position: fixed; inset: 0; background: #0008"><button style="margin: 200px" onclick="parentNode.remove()">Accept all</button></div>';
-  const run = await tour(t, 'explore', { '/': `<a href="/a">Projects</a> <a href="/b">Purchase history</a>${banner}`, '/a': 'A', '/b': 'B' });
+  const banner =
+    '<div style="position: fixed; inset: 0; background: #0008"><button style="margin: 200px" onclick="parentNode.remove()">Accept all</button></div>';
+  const run = await tour(t, 'explore', {
+    '/': `<a href="/a">Projects</a> <a href="/b">Purchase history</a>${banner}`,
+    '/a': 'A',
+    '/b': 'B',
+  });
   assert.deepEqual(run.edges, ['/ Accept all /*', '/* Projects /a', '/* Purchase history /b']);
 });

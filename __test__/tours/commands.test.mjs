@@ -56,18 +56,30 @@ test('explore leaves alone the links that command, and follows those that name a
 
 for (const command of ['explore', 'auto']) {
   test(`${command} leaves alone the links like one that redirected back`, async t => {
-    const rows = [['Ada', '/zap?id=1'], ['Bob', '/zap?id=2'], ['Cyd', '/zap?id=3']];
+    const rows = [
+      ['Ada', '/zap?id=1'],
+      ['Bob', '/zap?id=2'],
+      ['Cyd', '/zap?id=3'],
+    ];
     const page = links([...rows, ['One', '/?page=1'], ['Two', '/?page=2'], ['On', '/hop']]);
-    const { notes, fetched, stderr } = await tour(t, command, {
-      '/': (request, response) =>
-        request.url === '/?page=1' ? back(request, response) : response.writeHead(200, HTML).end(page),
-      '/zap': back,
-      '/hop': (_, response) => response.writeHead(302, { location: '/approveUser?id=1' }).end(),
-      '/publish': 'A place that the user named',
-    }, ['--seed-url', '/publish', ...(command === 'auto' ? ['--pace', 'fast'] : [])]);
+    const { notes, fetched, stderr } = await tour(
+      t,
+      command,
+      {
+        '/': (request, response) =>
+          request.url === '/?page=1' ? back(request, response) : response.writeHead(200, HTML).end(page),
+        '/zap': back,
+        '/hop': (_, response) => response.writeHead(302, { location: '/approveUser?id=1' }).end(),
+        '/publish': 'A place that the user named',
+      },
+      ['--seed-url', '/publish', ...(command === 'auto' ? ['--pace', 'fast'] : [])],
+    );
     const pagesFetched = fetched.filter(url => url !== '/favicon.ico');
     assert.deepEqual(pagesFetched, ['/', '/?page=1', '/?page=2', '/hop', '/publish', '/zap?id=1']);
-    assert.deepEqual(notes.left_alone.map(({ name }) => name), ['Bob', 'Cyd']);
+    assert.deepEqual(
+      notes.left_alone.map(({ name }) => name),
+      ['Bob', 'Cyd'],
+    );
     assert.match(stderr, /left alone: link "Bob", since a like link only redirected back/);
     assert.match(stderr, /the link "Ada" only led back, so it may have changed data/);
   });

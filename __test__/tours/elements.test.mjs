@@ -13,7 +13,10 @@ test('elements gives what the Python tool gave for the sample, and the field tha
   const site = await serve(t, sample('site'));
   const ours = JSON.parse((await clickcast(['elements', `${site.url}/index.html`, '--json'])).stdout);
   const comparable = elements => JSON.stringify(elements, (key, value) => (key === 'bbox' ? value.length : value), 1);
-  assert.equal(comparable(ours.filter(({ role }) => role !== 'textbox')), comparable(readJson(sample('elements.json'))));
+  assert.equal(
+    comparable(ours.filter(({ role }) => role !== 'textbox')),
+    comparable(readJson(sample('elements.json'))),
+  );
   assert.equal(ours.find(({ role }) => role === 'textbox').selector, 'role=textbox[name="Your name"]');
 });
 
@@ -31,9 +34,23 @@ test('every selector that elements prints reaches exactly its element', async t 
   const found = JSON.parse((await clickcast(['elements', site.url, '--json', '--grid'])).stdout);
   const framed = found.find(({ role }) => role === 'checkbox');
   assert.ok(framed.bbox[1] > 40 && framed.accessibility.grid_cell.length === 2, 'boxes are in the top viewport');
-  const run = await play(t, pages, found.map(({ selector }) => ({ hover: selector, timeout_ms: 3000 })), { meta: { viewport: '1280x800' } });
+  const run = await play(
+    t,
+    pages,
+    found.map(({ selector }) => ({ hover: selector, timeout_ms: 3000 })),
+    { meta: { viewport: '1280x800' } },
+  );
   assert.equal(run.stderr, '');
-  assert.deepEqual([...new Set(run.told)].toSorted(), ['Save', 'framed', 'icon', 'password', 'quotes', 'shadow', 'span', 'submit']);
+  assert.deepEqual([...new Set(run.told)].toSorted(), [
+    'Save',
+    'framed',
+    'icon',
+    'password',
+    'quotes',
+    'shadow',
+    'span',
+    'submit',
+  ]);
 });
 
 test('init writes scenarios that run, and replaces nothing unasked', async t => {
@@ -44,10 +61,20 @@ test('init writes scenarios that run, and replaces nothing unasked', async t => 
     '/c': 'C',
   });
   const cwd = scratch(t);
-  assert.equal((await clickcast(['init', '--url', site.url, '--from-auto', '--name', 'A: b'], { cwd })).stdout, '✔ wrote tour.yml\n');
+  assert.equal(
+    (await clickcast(['init', '--url', site.url, '--from-auto', '--name', 'A: b'], { cwd })).stdout,
+    '✔ wrote tour.yml\n',
+  );
   assert.equal((await clickcast(['run', 'tour.yml'], { cwd })).code, 0);
   const steps = readJson(join(cwd, 'reel.gif.json')).steps.filter(step => step.action === 'click');
-  assert.deepEqual(steps.map(({ label, status }) => [label, status]), [['Like', 'ok'], ['Step 1: begin', 'ok'], ['No', 'ok']]);
+  assert.deepEqual(
+    steps.map(({ label, status }) => [label, status]),
+    [
+      ['Like', 'ok'],
+      ['Step 1: begin', 'ok'],
+      ['No', 'ok'],
+    ],
+  );
   assert.deepEqual(site.told, []);
 
   const before = readFileSync(join(cwd, 'tour.yml'), 'utf8');

@@ -5,7 +5,20 @@ import { stringify } from '../json.js';
 
 const own = globalThis;
 
-export const { Array, Element, HTMLElement, HTMLInputElement, Map, Math, Node, Promise, Set, ShadowRoot, Text, WeakRef } = own;
+export const {
+  Array,
+  Element,
+  HTMLElement,
+  HTMLInputElement,
+  Map,
+  Math,
+  Node,
+  Promise,
+  Set,
+  ShadowRoot,
+  Text,
+  WeakRef,
+} = own;
 export const getComputedStyle = own.getComputedStyle.bind(own);
 export const Date = { now: own.Date.now };
 export const JSON = { stringify, parse: own.JSON.parse };
@@ -57,7 +70,8 @@ export function listenAgain(): void {
 
 function guardedObserver<Observer extends object>(observer: Observer): Observer {
   return new Proxy(observer, {
-    construct: (target, [callback, options]) => Reflect.construct(target as new () => object, [guarded(callback), options]),
+    construct: (target, [callback, options]) =>
+      Reflect.construct(target as new () => object, [guarded(callback), options]),
   });
 }
 

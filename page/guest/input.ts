@@ -90,7 +90,10 @@ function typed(event: InputEvent): void {
 }
 
 export function watchInput(): void {
-  const whenReal = <Kind extends Event>(listener: (event: Kind) => void) => (event: Event) => event.isTrusted && listener(event as Kind);
+  const whenReal =
+    <Kind extends Event>(listener: (event: Kind) => void) =>
+    (event: Event) =>
+      event.isTrusted && listener(event as Kind);
   addEventListener('pointermove', whenReal(moved));
   addEventListener('pointerdown', whenReal(pressed));
   for (const type of ['pointerup', 'dragend']) addEventListener(type, whenReal(released));

@@ -51,7 +51,10 @@ function awaitReply(target: EventTarget, name: string, replies: string[]): void 
 }
 
 function hookConnections(): void {
-  for (const [name, kind] of [['WebSocket', 'socket'], ['EventSource', 'stream']] as const) {
+  for (const [name, kind] of [
+    ['WebSocket', 'socket'],
+    ['EventSource', 'stream'],
+  ] as const) {
     wrapConstructor<WebSocket | EventSource>(name, connection => {
       const cause = currentCause();
       openChannel(connection, kind, `a message from ${connection.url}`, cause);
@@ -107,7 +110,10 @@ function hookPorts(): void {
 }
 
 function hookStorage(): void {
-  const databaseCalls = [[IDBFactory.prototype, 'open'], [IDBDatabase.prototype, 'transaction']] as const;
+  const databaseCalls = [
+    [IDBFactory.prototype, 'open'],
+    [IDBDatabase.prototype, 'transaction'],
+  ] as const;
   for (const [owner, name] of databaseCalls) {
     wrap<unknown, unknown[], EventTarget>(owner, name, (call, args) => {
       const operation = call(...args);
@@ -128,7 +134,11 @@ export function hookChannels(): void {
   hookWorkers();
   hookPorts();
   hookStorage();
-  const endings = [[WebSocket, 'close'], [EventSource, 'close'], [Worker, 'terminate']] as const;
+  const endings = [
+    [WebSocket, 'close'],
+    [EventSource, 'close'],
+    [Worker, 'terminate'],
+  ] as const;
   for (const [{ prototype }, name] of endings) {
     wrap<EventTarget, unknown[], void>(prototype, name, (end, args, target) => {
       end(...args);

@@ -89,7 +89,8 @@ function hookScrolling(): void {
   for (const owner of [window, Element.prototype]) {
     for (const name of ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView']) {
       wrap<unknown, [ScrollOptions?], unknown>(owner, name, (scroll, args) => {
-        if (args[0]?.behavior === 'smooth' && isLatest(currentCause())) dispatch(window, new NativeEvent(SMOOTH_SCROLL));
+        if (args[0]?.behavior === 'smooth' && isLatest(currentCause()))
+          dispatch(window, new NativeEvent(SMOOTH_SCROLL));
         return scroll(...args);
       });
     }
@@ -109,7 +110,8 @@ function connect(hello: Event): void {
   hookScrolling();
   hookWrites();
   hookValidityChecks();
-  const answer = (value: unknown): void => dispatch(wire, new NativeEvent(ANSWER, { detail: quietly(() => stringify(value ?? null)) ?? 'null' }));
+  const answer = (value: unknown): void =>
+    dispatch(wire, new NativeEvent(ANSWER, { detail: quietly(() => stringify(value ?? null)) ?? 'null' }));
   listen(wire, QUESTION, event => {
     const asked = parse((event as CustomEvent<string>).detail) as { question: keyof Questions; given: Beginning };
     answer(quietly<unknown>(() => answers[asked.question](asked.given)));

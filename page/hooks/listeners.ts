@@ -12,7 +12,8 @@ function listeningOf(element: HTMLElement): Listening | undefined {
   // React listens for everything on the element that it renders into, and sets `onclick` where it has a handler.
   if (Object.keys(element).some(key => key.startsWith('_reactListening'))) return undefined;
   // Reading a handler that is written as an attribute would compile it, and could report its errors.
-  const has = (type: string): boolean => element.hasAttribute(`on${type}`) || Boolean(element[`on${type}` as 'onclick']);
+  const has = (type: string): boolean =>
+    element.hasAttribute(`on${type}`) || Boolean(element[`on${type}` as 'onclick']);
   return listening.get(element) ?? ([...CLICKS].some(has) ? 'click' : [...DROPS].some(has) ? 'drop' : undefined);
 }
 

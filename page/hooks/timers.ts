@@ -62,10 +62,13 @@ export function hookTimers(): void {
       const [callback, ...rest] = args;
       if (typeof callback !== 'function') return request(...args);
       const cause = currentCause();
-      return request((argument: unknown) => {
-        enter(cause);
-        return callback(argument) as unknown;
-      }, ...rest);
+      return request(
+        (argument: unknown) => {
+          enter(cause);
+          return callback(argument) as unknown;
+        },
+        ...rest,
+      );
     });
   }
 }

@@ -61,7 +61,12 @@ export function quietly<Result>(work: () => Result): Result | undefined {
   }
 }
 
-export function listen(target: EventTarget, type: string, listener: (event: Event) => void, options?: AddEventListenerOptions): void {
+export function listen(
+  target: EventTarget,
+  type: string,
+  listener: (event: Event) => void,
+  options?: AddEventListenerOptions,
+): void {
   apply(addEventListener, target, [type, (event: Event) => quietly(() => listener(event)), options]);
 }
 

@@ -33,12 +33,17 @@ const NOTED_TYPES = ['password', 'date', 'time', 'datetime-local', 'month', 'wee
 
 /** What a shell shows as chosen: not its placeholder, its floating label, or the copy that it measures typing by. */
 function shownTexts(shell: Element): string[] {
-  const aside = 'label, legend, [aria-hidden=true], [aria-live], [class*=placeholder i]:not([class*=selected]), [class*=transparent]';
-  return textsIn(shell, holder => !shell.contains(holder.closest(aside)) && holder.checkVisibility({ visibilityProperty: true }));
+  const aside =
+    'label, legend, [aria-hidden=true], [aria-live], [class*=placeholder i]:not([class*=selected]), [class*=transparent]';
+  return textsIn(
+    shell,
+    holder => !shell.contains(holder.closest(aside)) && holder.checkVisibility({ visibilityProperty: true }),
+  );
 }
 
 function valueOf({ element, role }: Named): string {
-  if (element instanceof HTMLInputElement && element.type === 'file') return [...(element.files ?? [])].map(file => file.name).join(', ');
+  if (element instanceof HTMLInputElement && element.type === 'file')
+    return [...(element.files ?? [])].map(file => file.name).join(', ');
   if (isSecret(element)) return '';
   const shell = role === 'combobox' ? shellOf(element) : undefined;
   if (shell) return [...shownTexts(shell), contentOf(element)].filter(Boolean).join(', ');
@@ -50,7 +55,9 @@ function valueOf({ element, role }: Named): string {
 function statesOf({ element, role }: Named): string[] {
   if (role === 'pane') {
     const down = scrolls(element, 'y');
-    const [at, end] = down ? [element.scrollTop, element.scrollHeight - element.clientHeight] : [element.scrollLeft, element.scrollWidth - element.clientWidth];
+    const [at, end] = down
+      ? [element.scrollTop, element.scrollHeight - element.clientHeight]
+      : [element.scrollLeft, element.scrollWidth - element.clientWidth];
     return [`${Math.round(at)}/${end}px`, ...(down ? [] : ['sideways'])];
   }
   const input = element instanceof HTMLInputElement ? element : undefined;
@@ -78,20 +85,29 @@ function coverOver({ element, clip, role }: Named): string | null {
   const spots = role === 'pane' ? [] : [...spotsOn(surface, shown)];
   if (spots.length === 0 || !hasArea(shown) || spots.some(({ x, y }) => reaches(elementAt(x, y), element))) return null;
   const refusal = coverOf(elementAt(spots[0]?.x ?? 0, spots[0]?.y ?? 0), element);
-  return refusal.reason === 'covered' ? refusal.message : closest(element, '[inert]') ? 'an inert part of the page' : null;
+  return refusal.reason === 'covered'
+    ? refusal.message
+    : closest(element, '[inert]')
+      ? 'an inert part of the page'
+      : null;
 }
 
 function contextOf(control: Named, all: Named[]): string | null {
   const { element, name, role, row } = control;
   const destination = element.getAttribute('href');
   const isTwin = (other: Named): boolean =>
-    other !== control && other.name === name && other.role === role && (!destination || destination === '#' || other.element.getAttribute('href') !== destination);
+    other !== control &&
+    other.name === name &&
+    other.role === role &&
+    (!destination || destination === '#' || other.element.getAttribute('href') !== destination);
   const sameLabelNearby = row.repeated && textsIn(element).length > 0;
   if (role === 'pane' || !(sameLabelNearby || all.some(isTwin))) return null;
   // The days around a day do not say which month it is in.
   const title = element.matches('td') && element.getAttribute('title');
   if (title && title !== name) return cut(title, CONTEXT_LIMIT);
-  const whole = row.pieces.filter(piece => row.key.includes(piece) || !all.some(other => other.name === piece && other.row.repeated)).join(' ');
+  const whole = row.pieces
+    .filter(piece => row.key.includes(piece) || !all.some(other => other.name === piece && other.row.repeated))
+    .join(' ');
   const text = whole.length <= CONTEXT_LIMIT ? whole : row.key.join(' ');
   return cut(text || (surroundings(element) ?? ''), CONTEXT_LIMIT) || null;
 }
@@ -105,7 +121,10 @@ function useOf({ element, role }: Named): Control['use'] {
 
 export function describeControl(control: Named, id: number, all: Named[]): Control {
   const { element, role } = control;
-  const name = role === 'pane' ? cut(element.getAttribute('aria-label') ?? textsIn(element)[0] ?? '', 30) : cut(control.name, NAME_LIMIT);
+  const name =
+    role === 'pane'
+      ? cut(element.getAttribute('aria-label') ?? textsIn(element)[0] ?? '', 30)
+      : cut(control.name, NAME_LIMIT);
   const value = cut(valueOf(control), VALUE_LIMIT);
   const options = element instanceof HTMLSelectElement ? [...element.options].slice(0, OPTION_LIMIT) : [];
   return {

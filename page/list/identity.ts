@@ -28,12 +28,19 @@ const route = (): string => location.pathname + (/^#[/!]/.test(location.hash) ? 
 const withoutDigits = (text: string): string => text.replace(/\d+/g, '0');
 const inSameRow = (entry: Entry, row: Row): boolean => entry.row.key.every(piece => row.pieces.includes(piece));
 const isAlike = (entry: Entry, control: Named): boolean =>
-  entry.role === control.role && entry.name === control.name && inSameRow(entry, control.row) && (entry.row.key.length > 0 || !control.row.repeated);
+  entry.role === control.role &&
+  entry.name === control.name &&
+  inSameRow(entry, control.row) &&
+  (entry.row.key.length > 0 || !control.row.repeated);
 
 export function named(found: Found): Named {
   const isPane = found.role === 'pane';
   // A pane's text changes as it scrolls, and it is still the same pane.
-  return { ...found, name: isPane ? '' : bestName(found.element, found.declared), row: isPane ? { pieces: [], key: [], repeated: false } : rowOf(found.element) };
+  return {
+    ...found,
+    name: isPane ? '' : bestName(found.element, found.declared),
+    row: isPane ? { pieces: [], key: [], repeated: false } : rowOf(found.element),
+  };
 }
 
 function entryOf(element: Element): Entry | undefined {
@@ -54,12 +61,24 @@ function recycled(controls: Named[]): Set<Entry> {
   const moved = relabelled.filter(({ control, entry }) => {
     const together = relabelled.filter(other => markOf(other.control.element) === markOf(control.element)).length;
     const swapped = (name: string, id: number): boolean =>
-      [...entries.values()].some(other => other.id !== id && other.name === name && other.role === control.role && other.route === entry.route && other.element !== undefined);
-    return together >= RELABELLED_TOGETHER || swapped(control.name, entry.id) || controls.some(other => other.name === entry.name && other.role === entry.role);
+      [...entries.values()].some(
+        other =>
+          other.id !== id &&
+          other.name === name &&
+          other.role === control.role &&
+          other.route === entry.route &&
+          other.element !== undefined,
+      );
+    return (
+      together >= RELABELLED_TOGETHER ||
+      swapped(control.name, entry.id) ||
+      controls.some(other => other.name === entry.name && other.role === entry.role)
+    );
   });
   const otherRow = pairs.filter(({ control, entry }) => !inSameRow(entry, control.row));
   const renumbered = pairs.filter(
-    ({ control, entry }) => control.name !== entry.name && withoutDigits(control.name) === withoutDigits(entry.name) && isInSeries(control),
+    ({ control, entry }) =>
+      control.name !== entry.name && withoutDigits(control.name) === withoutDigits(entry.name) && isInSeries(control),
   );
   return new Set([...moved, ...otherRow, ...renumbered].map(({ entry }) => entry));
 }
@@ -71,7 +90,8 @@ function namesakesOutOfView(controls: Named[]): Named[] {
   const names = new Set(newcomers.map(({ name }) => name));
   return [...entries.values()].flatMap(entry => {
     const element = names.has(entry.name) ? entry.element?.deref() : undefined;
-    const wasOneOfThem = element?.isConnected && !inView.has(element) && newcomers.some(control => isAlike(entry, control));
+    const wasOneOfThem =
+      element?.isConnected && !inView.has(element) && newcomers.some(control => isAlike(entry, control));
     return wasOneOfThem ? [named({ element, role: entry.role, declared: entry.declared, clip: new DOMRect() })] : [];
   });
 }
@@ -79,7 +99,9 @@ function namesakesOutOfView(controls: Named[]): Named[] {
 /** Gives each control its id: the one it had, that of the control whose place it took, or a new one. */
 export function identify(controls: Named[]): number[] {
   for (const entry of recycled([...controls, ...namesakesOutOfView(controls)])) entry.element = undefined;
-  const orphans = [...entries.values()].filter(entry => !entry.element?.deref()?.isConnected && entry.route === route());
+  const orphans = [...entries.values()].filter(
+    entry => !entry.element?.deref()?.isConnected && entry.route === route(),
+  );
   const strangers = controls.filter(control => !entryOf(control.element));
   const ids = controls.map(control => {
     const heirTo = (): Entry | undefined => {
@@ -89,7 +111,15 @@ export function identify(controls: Named[]): number[] {
     const earlier = entryOf(control.element) ?? heirTo();
     const { element, role, declared, name, row } = control;
     const key = earlier?.row.key.length ? earlier.row.key : row.key;
-    const entry = { id: earlier?.id ?? nextId++, element: new WeakRef(element), role, declared, name, row: { ...row, key }, route: route() };
+    const entry = {
+      id: earlier?.id ?? nextId++,
+      element: new WeakRef(element),
+      role,
+      declared,
+      name,
+      row: { ...row, key },
+      route: route(),
+    };
     // Entered anew, so that the map is in order of when each was last seen.
     entries.delete(entry.id);
     entries.set(entry.id, entry);
@@ -103,7 +133,10 @@ export function identify(controls: Named[]): number[] {
 /** Stricter than `identify`, since nobody has seen the change: nothing that the row said may have gone. */
 function means(entry: Entry, control: Named): boolean {
   const pieces = control.row.pieces.map(withoutDigits);
-  return isAlike(entry, control) && (!entry.row.repeated || entry.row.pieces.every(piece => pieces.includes(withoutDigits(piece))));
+  return (
+    isAlike(entry, control) &&
+    (!entry.row.repeated || entry.row.pieces.every(piece => pieces.includes(withoutDigits(piece))))
+  );
 }
 
 function stillMeans(entry: Entry, element: Element): boolean {
@@ -127,9 +160,16 @@ export function follow(id: number, search: (name: string) => Found[]): Followed 
   let element = entry.element?.deref();
   if (!element?.isConnected || !stillMeans(entry, element)) {
     forgetRows();
-    const heirs = entry.route === route() ? search(entry.name).map(named).filter(control => means(entry, control)) : [];
+    const heirs =
+      entry.route === route()
+        ? search(entry.name)
+            .map(named)
+            .filter(control => means(entry, control))
+        : [];
     element = heirs.length === 1 ? heirs[0]?.element : undefined;
   }
   const [found, row] = [element, entry.row.key.join(' ')];
-  return found ? { element: found, check: () => stillMeans(entry, found) } : `${entry.role} ${JSON.stringify(entry.name)}${row && ` in ${JSON.stringify(row)}`}`;
+  return found
+    ? { element: found, check: () => stillMeans(entry, found) }
+    : `${entry.role} ${JSON.stringify(entry.name)}${row && ` in ${JSON.stringify(row)}`}`;
 }

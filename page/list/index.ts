@@ -62,7 +62,15 @@ export function list(options: ListOptions): Listing {
     frames: frames.map(({ owner, clip }) => {
       const { x, y, scale } = frameOrigin(owner);
       const part = overlap(owner.getBoundingClientRect(), clip);
-      return { owner: hold(owner), window: { x: (part.x - x) / scale, y: (part.y - y) / scale, width: part.width / scale, height: part.height / scale } };
+      return {
+        owner: hold(owner),
+        window: {
+          x: (part.x - x) / scale,
+          y: (part.y - y) / scale,
+          width: part.width / scale,
+          height: part.height / scale,
+        },
+      };
     }),
     cut: seen.cut,
     below: root ? Math.max(0, Math.round(page().scrollHeight - page().scrollTop - innerHeight)) : 0,

@@ -5,13 +5,16 @@ import { squeeze } from '../text.js';
 import { descendants } from '../tree.js';
 import { textsIn } from './rows.js';
 
-const ICON_CLASS = /^(?:fa|bi|mdi|ti|ri|ph|pi|la|bx|lucide|feather|octicon|anticon|glyphicon|(?:\w+-)?icons?)-{1,2}(.+)|^(.{3,})-icon$|__(clear|close|remove)$/;
-const NOT_A_PICTURE = /^(solid|regular|light|brands|fw|xs|sm|md|lg|xl|\dx|only|btn|button|left|right-side|small|large|wrapper|svg|outlined?)$/;
+const ICON_CLASS =
+  /^(?:fa|bi|mdi|ti|ri|ph|pi|la|bx|lucide|feather|octicon|anticon|glyphicon|(?:\w+-)?icons?)-{1,2}(.+)|^(.{3,})-icon$|__(clear|close|remove)$/;
+const NOT_A_PICTURE =
+  /^(solid|regular|light|brands|fw|xs|sm|md|lg|xl|\dx|only|btn|button|left|right-side|small|large|wrapper|svg|outlined?)$/;
 const SAYS_ONLY_ITS_KIND = /^(\w{1,3}-)?(icon|btn|button|link)$/;
 /** Icon fonts draw their pictures at private code points. */
 const GLYPHS = /[\p{Co}]/gu;
 
-const words = (text: string): string => squeeze(text.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[-_]+/g, ' ')).toLowerCase();
+const words = (text: string): string =>
+  squeeze(text.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[-_]+/g, ' ')).toLowerCase();
 const fileStem = (url: string | null): string | undefined =>
   url?.startsWith('data:') ? undefined : /([^/#]+?)(\.\w+)?\/?(\?.*)?$/.exec(url ?? '')?.[1];
 
@@ -29,14 +32,28 @@ function iconName(part: Element): string | undefined {
 
 /** The text that stands beside a field in place of a label. */
 function textBeside(field: Element): string | undefined {
-  const sides = field.matches('[type=checkbox], [type=radio]') ? (['nextSibling', 'previousSibling'] as const) : (['previousSibling'] as const);
+  const sides = field.matches('[type=checkbox], [type=radio]')
+    ? (['nextSibling', 'previousSibling'] as const)
+    : (['previousSibling'] as const);
   for (let at: Element | null = field, level = 0; at && level < 3; at = at.parentElement, level++) {
     for (const side of sides) {
       let node = at[side];
-      while (node && !node.textContent?.trim() && !(node instanceof Element && node.matches('input, select, textarea'))) node = node[side];
-      if (node instanceof Element && (node.matches('input, select, textarea, button, a, script, style') || node.querySelector('input, select, textarea'))) return undefined;
+      while (node && !node.textContent?.trim() && !(node instanceof Element && node.matches('input, select, textarea')))
+        node = node[side];
+      if (
+        node instanceof Element &&
+        (node.matches('input, select, textarea, button, a, script, style') ||
+          node.querySelector('input, select, textarea'))
+      )
+        return undefined;
       // A paragraph in the page's own flow is about the page, unless it reads as a prompt.
-      if (node instanceof Element && node.matches('p, h1, h2, ul, table') && at.parentElement?.matches('body, main') && !/[:?]\s*$/.test(node.textContent)) return undefined;
+      if (
+        node instanceof Element &&
+        node.matches('p, h1, h2, ul, table') &&
+        at.parentElement?.matches('body, main') &&
+        !/[:?]\s*$/.test(node.textContent)
+      )
+        return undefined;
       const text = node instanceof Element ? textsIn(node).join(' ') : squeeze(node?.textContent ?? '');
       if (text) return text.length <= 60 ? text : undefined;
     }
@@ -47,15 +64,29 @@ function textBeside(field: Element): string | undefined {
 export function bestName(element: Element, declared: boolean): string {
   const shown = (): string => textsIn(element).join(' ');
   const isField = element.matches('input, select, textarea, [contenteditable], [role=combobox], [role=textbox]');
-  const given = declared ? nameOf(element) || (isField ? '' : shown()) : (element.getAttribute('aria-label') ?? shown());
+  const given = declared
+    ? nameOf(element) || (isField ? '' : shown())
+    : (element.getAttribute('aria-label') ?? shown());
   const name = squeeze(given.replace(GLYPHS, '')).replace(/ :$/, ':');
   if (name) return name;
   const parts = [element, ...(element.childElementCount < 20 ? descendants(element).slice(0, 20) : [])];
   const attribute = (among: Element[], ...names: string[]): string | undefined =>
     among.flatMap(part => names.map(key => part.getAttribute(key))).find(Boolean) ?? undefined;
-  const own = attribute([element], 'data-testid', 'name', 'id') ?? fileStem(element.getAttribute('href')) ?? (isField || SAYS_ONLY_ITS_KIND.test(element.classList[0] ?? '') ? '' : element.classList[0]);
+  const own =
+    attribute([element], 'data-testid', 'name', 'id') ??
+    fileStem(element.getAttribute('href')) ??
+    (isField || SAYS_ONLY_ITS_KIND.test(element.classList[0] ?? '') ? '' : element.classList[0]);
   return squeeze(
-    attribute(parts, 'aria-label', 'title', 'alt', 'aria-placeholder', 'data-placeholder', 'data-tooltip', 'data-bs-title') ??
+    attribute(
+      parts,
+      'aria-label',
+      'title',
+      'alt',
+      'aria-placeholder',
+      'data-placeholder',
+      'data-tooltip',
+      'data-bs-title',
+    ) ??
       parts.find(part => part.matches('svg title'))?.textContent ??
       (isField ? textBeside(element) : parts.map(iconName).find(Boolean)) ??
       words(own ?? ''),

@@ -60,7 +60,9 @@ function contentsOf(container: Element): Contents {
 }
 
 export function textsIn(element: Element, wanted: (holder: Element) => boolean = () => true): string[] {
-  return contentsOf(element).texts.filter(({ node }) => node instanceof Text && wanted(node.parentElement ?? element)).map(({ text }) => text);
+  return contentsOf(element)
+    .texts.filter(({ node }) => node instanceof Text && wanted(node.parentElement ?? element))
+    .map(({ text }) => text);
 }
 
 function neighboursOf(element: Element): Element[] {
@@ -87,23 +89,34 @@ export function rowOf(control: Element): Row {
   const own = contentsOf(control).texts;
   const label = own.find(({ node }) => node instanceof Text)?.text;
   const piecesOf = (row: Element): string[] =>
-    contentsOf(row).texts.filter(({ node, text }) => !SEPARATOR.test(text) && !own.some(mine => mine.node === node)).map(({ text }) => text);
+    contentsOf(row)
+      .texts.filter(({ node, text }) => !SEPARATOR.test(text) && !own.some(mine => mine.node === node))
+      .map(({ text }) => text);
   const isRepeated = (row: Element): boolean =>
     neighboursOf(row).some(other => {
       const { texts, marks } = contentsOf(other);
       const hasSameKind = marks.has(markOf(control));
       // The same words in another kind of place, such as a chosen tag beside its option, make no twin.
-      return label ? texts.some(({ text }) => text === label) && (hasSameKind || (!control.matches('[role=option]') && markOf(other) === markOf(row))) : hasSameKind;
+      return label
+        ? texts.some(({ text }) => text === label) &&
+            (hasSameKind || (!control.matches('[role=option]') && markOf(other) === markOf(row)))
+        : hasSameKind;
     });
-  const ancestors = [...lineage(drawnParent(control))].slice(0, LEVELS).filter(ancestor => !ancestor.matches('td, th, body, html'));
-  const row = ancestors.find(ancestor => (ancestor.matches(ROWS) || isRepeated(ancestor)) && piecesOf(ancestor).length > 0);
+  const ancestors = [...lineage(drawnParent(control))]
+    .slice(0, LEVELS)
+    .filter(ancestor => !ancestor.matches('td, th, body, html'));
+  const row = ancestors.find(
+    ancestor => (ancestor.matches(ROWS) || isRepeated(ancestor)) && piecesOf(ancestor).length > 0,
+  );
   if (!row) return questionOf(control);
   const neighbours = neighboursOf(row);
   const common = new Set(neighbours.flatMap(other => contentsOf(other).texts.map(({ text }) => text)));
   const pieces = piecesOf(row);
   const unique = pieces.filter(piece => !common.has(piece));
   // The first may be only a position, and one with digits only a quantity, so both kinds are taken.
-  const key = [unique[0], unique.find(piece => /\p{L}/u.test(piece) && !/\d/.test(piece))].filter(piece => piece !== undefined);
+  const key = [unique[0], unique.find(piece => /\p{L}/u.test(piece) && !/\d/.test(piece))].filter(
+    piece => piece !== undefined,
+  );
   return { pieces, key: key.length > 0 ? [...new Set(key)] : pieces, repeated: isRepeated(row) };
 }
 
@@ -112,7 +125,9 @@ export function surroundings(control: Element): string | undefined {
   const own = textsIn(control);
   for (const ancestor of [...lineage(drawnParent(control))].slice(0, LEVELS)) {
     if (ancestor === document.body) break;
-    const text = ancestor.getAttribute('aria-label') ?? textsIn(ancestor, holder => !holder.closest('a, button')).find(piece => !own.includes(piece));
+    const text =
+      ancestor.getAttribute('aria-label') ??
+      textsIn(ancestor, holder => !holder.closest('a, button')).find(piece => !own.includes(piece));
     if (text) return text;
   }
   return undefined;

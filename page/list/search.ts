@@ -13,9 +13,11 @@ export function search(words: string, limit: number): { scopes: Element[]; total
   const wanted = words.trim().toLowerCase();
   const hasText = innermost(containsText(wanted));
   const isNamed = (element: Element): boolean =>
-    element.hasAttributes() && NAMING.some(attribute => element.getAttribute(attribute)?.toLowerCase().includes(wanted));
+    element.hasAttributes() &&
+    NAMING.some(attribute => element.getAttribute(attribute)?.toLowerCase().includes(wanted));
   const isShown = (element: Element): boolean =>
-    element.checkVisibility({ opacityProperty: !element.matches('input'), visibilityProperty: true }) || labelsOf(element).length > 0;
+    element.checkVisibility({ opacityProperty: !element.matches('input'), visibilityProperty: true }) ||
+    labelsOf(element).length > 0;
   const matches = descendants(document.body ?? document)
     .filter(element => hasText(element) || isNamed(element))
     .map(element => element.closest('select') ?? element)
@@ -23,12 +25,24 @@ export function search(words: string, limit: number): { scopes: Element[]; total
   forgetTexts();
   const scopes = matches.slice(0, limit).flatMap(match => {
     const row = closest(match, 'tr, li, [role=row], [role=listitem]');
-    const control = closest(match, 'a[href], button, summary, label, input, select, textarea, [role=button], [role=option]');
+    const control = closest(
+      match,
+      'a[href], button, summary, label, input, select, textarea, [role=button], [role=option]',
+    );
     const block = blockOf(match);
-    const around = [row, block.parentElement, block].find(part => part && part !== document.body && part.textContent.length < (part === block.parentElement ? 120 : SMALL_ROW) && part.childElementCount < 20);
+    const around = [row, block.parentElement, block].find(
+      part =>
+        part &&
+        part !== document.body &&
+        part.textContent.length < (part === block.parentElement ? 120 : SMALL_ROW) &&
+        part.childElementCount < 20,
+    );
     const labelled = control instanceof HTMLLabelElement ? control.control : null;
     return [around ?? control ?? match, ...(labelled ? [labelled] : [])];
   });
   const distinct = [...new Set(scopes)];
-  return { scopes: distinct.filter(scope => !distinct.some(other => other !== scope && other.contains(scope))), total: matches.length };
+  return {
+    scopes: distinct.filter(scope => !distinct.some(other => other !== scope && other.contains(scope))),
+    total: matches.length,
+  };
 }

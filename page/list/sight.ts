@@ -24,9 +24,13 @@ export function isCollapsed(style: CSSStyleDeclaration, box: Box): boolean {
 
 /** The usual ways of keeping something for screen readers alone. */
 export function isClippedAway(style: CSSStyleDeclaration): boolean {
-  const [top, right = 0, bottom = 0, left = 0] = /absolute|fixed/.test(style.position) ? (style.clip.match(/-?[\d.]+/g) ?? []).map(Number) : [];
+  const [top, right = 0, bottom = 0, left = 0] = /absolute|fixed/.test(style.position)
+    ? (style.clip.match(/-?[\d.]+/g) ?? []).map(Number)
+    : [];
   if (top !== undefined && !style.clip.includes('auto') && (right - left <= 1 || bottom - top <= 1)) return true;
-  return /^(inset\((5\d|[6-9]\d|100)%\)|circle\(0(px|%)?[ )])/.test(style.clipPath) || /opacity\(0\)/.test(style.filter);
+  return (
+    /^(inset\((5\d|[6-9]\d|100)%\)|circle\(0(px|%)?[ )])/.test(style.clipPath) || /opacity\(0\)/.test(style.filter)
+  );
 }
 
 /** Undefined if it is a picture, or cannot be told. */
@@ -34,7 +38,8 @@ function backdropOf(layers: Iterable<Element>): Colour | undefined {
   for (const layer of layers) {
     const style = getComputedStyle(layer);
     const colour = parseColour(style.backgroundColor);
-    if (style.backgroundImage !== 'none' || layer.matches(PICTURES) || !colour || (colour[3] > 0 && colour[3] < 0.9)) return undefined;
+    if (style.backgroundImage !== 'none' || layer.matches(PICTURES) || !colour || (colour[3] > 0 && colour[3] < 0.9))
+      return undefined;
     if (/absolute|fixed/.test(getComputedStyle(layer, '::before').position)) return undefined;
     if (colour[3] > 0) return colour;
   }
@@ -50,7 +55,8 @@ export function isLegible(element: Element, style: CSSStyleDeclaration, box: Box
   if (style.getPropertyValue(COVERED)) return true;
   if (ink[3] < 0.05) return [...lineage(element)].some(layer => getComputedStyle(layer).backgroundClip === 'text');
   const blends = (backdrop: Colour | undefined): boolean =>
-    backdrop !== undefined && [0, 1, 2].every(channel => Math.abs((ink[channel] ?? 0) - (backdrop[channel] ?? 0)) < SAME_COLOUR);
+    backdrop !== undefined &&
+    [0, 1, 2].every(channel => Math.abs((ink[channel] ?? 0) - (backdrop[channel] ?? 0)) < SAME_COLOUR);
   if (!blends(backdropOf(lineage(element)))) return true;
   // White text often lies over a picture that is its sibling, not its parent's background.
   const stack = (element.getRootNode() as Document).elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2);

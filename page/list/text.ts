@@ -35,25 +35,36 @@ export function textOf(lines: Run[][], controls: Named[]): string[] {
   const fields = controls.filter(({ role }) => role !== 'button' && role !== 'link');
   const byCaption = new Map(fields.flatMap(field => captionsOf(field).map(caption => [caption, field] as const)));
   const ownerOf = ({ control, parent }: Run): Named | undefined =>
-    (control && byElement.get(control)) ?? (byCaption.size > 0 ? [...lineage(parent ?? null)].map(part => byCaption.get(part)).find(Boolean) : undefined);
+    (control && byElement.get(control)) ??
+    (byCaption.size > 0 ? [...lineage(parent ?? null)].map(part => byCaption.get(part)).find(Boolean) : undefined);
 
   const isLabel = (run: Run): boolean => {
     if (SEPARATOR.test(run.text)) return true;
     const owner = ownerOf(run);
     const value = owner?.role === 'combobox' ? (shellOf(owner.element) ?? owner.element).textContent : '';
-    return owner !== undefined && squeeze(`${value} ${owner.name.slice(0, NAME_LIMIT)}`).toLowerCase().includes(squeeze(run.text).toLowerCase());
+    return (
+      owner !== undefined &&
+      squeeze(`${value} ${owner.name.slice(0, NAME_LIMIT)}`)
+        .toLowerCase()
+        .includes(squeeze(run.text).toLowerCase())
+    );
   };
 
   /** A link is part of its sentence, and a button or label at either end is not. */
   const sentence = (runs: Run[]): string => {
-    const belongs = (run: Run): boolean => !isLabel(run) || (ownerOf(run)?.role === 'link' && !SEPARATOR.test(run.text));
+    const belongs = (run: Run): boolean =>
+      !isLabel(run) || (ownerOf(run)?.role === 'link' && !SEPARATOR.test(run.text));
     return join(runs.slice(runs.findIndex(belongs), runs.findLastIndex(belongs) + 1));
   };
 
   /** Columns keep their places. Only the actions at the end of a row are left to the controls' lines. */
   const row = (cells: Run[][]): string => {
-    const isAction = (run: Run): boolean => isLabel(run) && (SEPARATOR.test(run.text) || ownerOf(run)?.row.repeated === true);
-    return cells.slice(0, cells.findLastIndex(cell => !cell.every(isAction)) + 1).map(join).join(CELL_BREAK);
+    const isAction = (run: Run): boolean =>
+      isLabel(run) && (SEPARATOR.test(run.text) || ownerOf(run)?.row.repeated === true);
+    return cells
+      .slice(0, cells.findLastIndex(cell => !cell.every(isAction)) + 1)
+      .map(join)
+      .join(CELL_BREAK);
   };
 
   const news = lines.filter(line => !line.every(isLabel));

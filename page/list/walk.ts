@@ -57,7 +57,19 @@ export interface Limits {
 
 export const EVERYWHERE: Box = { x: -1e8, y: -1e8, width: 2e8, height: 2e8 };
 
-const UNREAD = new Set(['head', 'script', 'style', 'noscript', 'template', 'option', 'optgroup', 'datalist', 'defs', 'title', 'desc']);
+const UNREAD = new Set([
+  'head',
+  'script',
+  'style',
+  'noscript',
+  'template',
+  'option',
+  'optgroup',
+  'datalist',
+  'defs',
+  'title',
+  'desc',
+]);
 /** Past this many elements outside the window, only those that have something on screen are entered. */
 const OUTSIDE_LIMIT = 3000;
 const ELEMENT_LIMIT = 40_000;
@@ -73,7 +85,9 @@ export const CELL_BREAK = ' | ';
 function sampleScreen(): Set<Element> {
   const holders = new Set<Element>();
   for (let sample = 0; sample < SAMPLES ** 2; sample++) {
-    const [across, down] = [sample % SAMPLES, Math.floor(sample / SAMPLES)].map(step => (step + 0.25 + step / 16) / SAMPLES);
+    const [across, down] = [sample % SAMPLES, Math.floor(sample / SAMPLES)].map(
+      step => (step + 0.25 + step / 16) / SAMPLES,
+    );
     for (const holder of lineage(elementAt(innerWidth * (across ?? 0), innerHeight * (down ?? 0)))) holders.add(holder);
   }
   return holders;
@@ -101,9 +115,20 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
 
   const addShelled = (input: Element, place: Place): void => {
     const shell = shellOf(input);
-    if (!shell || !showsIn(shell.getBoundingClientRect(), place.clip) || !shell.checkVisibility({ opacityProperty: true })) return;
+    if (
+      !shell ||
+      !showsIn(shell.getBoundingClientRect(), place.clip) ||
+      !shell.checkVisibility({ opacityProperty: true })
+    )
+      return;
     shells.add(shell);
-    add({ element: input, role: declaredRole(input) ?? 'combobox', declared: true, clip: place.clip, floats: place.floats });
+    add({
+      element: input,
+      role: declaredRole(input) ?? 'combobox',
+      declared: true,
+      clip: place.clip,
+      floats: place.floats,
+    });
   };
 
   const write = (text: string, parent: Element, place: Place): void => {
@@ -114,7 +139,8 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
 
   const read = (node: Text, parent: Element, style: CSSStyleDeclaration, place: Place): void => {
     if (!node.data.trim()) return void (place.line.length > 0 && place.line.push({ text: ' ' }));
-    if (characters > limits.characters && !(place.floats && (floating += node.length) < limits.characters)) return void (seen.cut = true);
+    if (characters > limits.characters && !(place.floats && (floating += node.length) < limits.characters))
+      return void (seen.cut = true);
     const box = textBoxes(node).find(part => showsIn(part, place.clip));
     if (!box || !isLegible(parent, style, box) || (window && isPaintedOver(parent, overlap(box, place.clip)))) return;
     write(reportableText(node), parent, place);
@@ -126,30 +152,42 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
     const { width, height } = element.getBoundingClientRect();
     const inner = seen.controls.length - position;
     const only = inner === 1 ? seen.controls[position]?.element : undefined;
-    const wraps = (control: Element): boolean => textsIn(shellOf(control) ?? control).join() === textsIn(element).join();
+    const wraps = (control: Element): boolean =>
+      textsIn(shellOf(control) ?? control).join() === textsIn(element).join();
     const first = seen.controls[position]?.element;
-    const addsNothing = first && wraps(first) && (textsIn(first).length > 0 || (only && !element.matches('[title], [aria-label]')));
+    const addsNothing =
+      first && wraps(first) && (textsIn(first).length > 0 || (only && !element.matches('[title], [aria-label]')));
     if (found.role === 'clickable' && addsNothing) return;
     const isRow = element.matches('tr, li, [role=row]');
-    if (element.matches('canvas') || isRow || (shown && (inner !== 1 || found.role !== 'clickable' || height > 60))) return add(found, position);
+    if (element.matches('canvas') || isRow || (shown && (inner !== 1 || found.role !== 'clickable' || height > 60)))
+      return add(found, position);
     if (inner > 0 || shown || [...element.querySelectorAll(NATIVE)].some(isVisible)) return;
     const items = [...element.querySelectorAll(':scope > :is(li, tr), :scope > tbody > tr')];
     const children = [...builtIn(element, 'children')];
-    const alike = children.length > 2 && children.every(child => child.className === children[0]?.className && child.localName === children[0]?.localName);
+    const alike =
+      children.length > 2 &&
+      children.every(child => child.className === children[0]?.className && child.localName === children[0]?.localName);
     const delegates = items.length > 0 ? items : alike ? children : [];
-    for (const item of delegates) if (showsIn(item.getBoundingClientRect(), found.clip)) add({ ...found, element: item });
+    for (const item of delegates)
+      if (showsIn(item.getBoundingClientRect(), found.clip)) add({ ...found, element: item });
     if (delegates.length === 0 && width * height < (innerWidth * innerHeight) / 3) add(found, position);
   };
 
   const visit = (element: Element, outer: Place): void => {
     if (UNREAD.has(element.localName)) return;
     const box = element.getBoundingClientRect();
-    const placed = hasArea(box) ? box : element.localName === 'br' && { x: box.x, y: box.y, width: 1, height: box.height };
+    const placed = hasArea(box)
+      ? box
+      : element.localName === 'br' && { x: box.x, y: box.y, width: 1, height: box.height };
     if (window && placed && !hasArea(overlap(placed, window))) {
-      const mayHoldSome = ++outside < OUTSIDE_LIMIT ? element.childElementCount > 0 || element.localName.includes('-') : (holders ??= sampleScreen()).has(element);
+      const mayHoldSome =
+        ++outside < OUTSIDE_LIMIT
+          ? element.childElementCount > 0 || element.localName.includes('-')
+          : (holders ??= sampleScreen()).has(element);
       if (!mayHoldSome) return;
     }
-    if (++visited > ELEMENT_LIMIT || (!window && seen.cut && seen.controls.length >= limits.controls)) return void (seen.cut = true);
+    if (++visited > ELEMENT_LIMIT || (!window && seen.cut && seen.controls.length >= limits.controls))
+      return void (seen.cut = true);
     const style = getComputedStyle(element);
     const boxless = style.display === 'contents';
     if (!boxless && !element.checkVisibility()) return;
@@ -162,25 +200,46 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
 
     const floats = outer.floats || inTopLayer;
     const role = declaredRole(element);
-    const inputs = element.matches(SHELLED) ? [element] : unseen && element.childElementCount < 4 ? element.querySelectorAll(SHELLED) : [];
+    const inputs = element.matches(SHELLED)
+      ? [element]
+      : unseen && element.childElementCount < 4
+        ? element.querySelectorAll(SHELLED)
+        : [];
     for (const input of inputs) addShelled(input, outer);
     // A transparent input lies over its styled stand-in, and takes the click.
-    const standsIn = element.matches('input, select') && box.width > 2 && box.height > 2 && !element.matches('[aria-hidden=true][tabindex="-1"]');
+    const standsIn =
+      element.matches('input, select') &&
+      box.width > 2 &&
+      box.height > 2 &&
+      !element.matches('[aria-hidden=true][tabindex="-1"]');
     if (role && shows && (!unseen || standsIn)) add({ element, role, declared: true, clip, floats });
     if (unseen) return;
     const labelled = element instanceof HTMLLabelElement ? element.control : null;
-    if (labelled && shows && labelled.matches('[type=checkbox], [type=radio], [type=file]') && labelsOf(labelled).find(isVisible) === element) {
+    if (
+      labelled &&
+      shows &&
+      labelled.matches('[type=checkbox], [type=radio], [type=file]') &&
+      labelsOf(labelled).find(isVisible) === element
+    ) {
       add({ element: labelled, role: declaredRole(labelled) ?? 'checkbox', declared: true, clip, floats });
     }
     if (isFrame(element)) return void (shows && seen.frames.push({ owner: element, clip }));
     // A tick or a cross may be all that a cell has to say.
     const picture = outer.inCell && shows && element.localName === 'img' && element.getAttribute('alt');
     if (picture) write(` ${picture} `, element, outer);
-    if (style.contentVisibility === 'hidden' || element.matches('select, textarea') || (role === 'textbox' && element.matches('[contenteditable]'))) return;
+    if (
+      style.contentVisibility === 'hidden' ||
+      element.matches('select, textarea') ||
+      (role === 'textbox' && element.matches('[contenteditable]'))
+    )
+      return;
 
     const pane = style.overflow !== 'visible' && !collapsed && isPane(element);
     if (pane && shows && !role) add({ element, role: 'pane', declared: false, clip });
-    const implied = shows && !role && !labelled && !pane && !outer.inDeclared ? impliedRole(element, style.cursor, outer.cursor) : undefined;
+    const implied =
+      shows && !role && !labelled && !pane && !outer.inDeclared
+        ? impliedRole(element, style.cursor, outer.cursor)
+        : undefined;
     const clips = style.overflow !== 'visible' && !boxless && style.display !== 'inline' && !isRoot;
     const inner = !clips ? clip : pane && !window ? EVERYWHERE : overlap(clip, reach(style, box));
     const isCell = style.display === 'table-cell' || element.matches(CELLS);
@@ -209,20 +268,34 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
   };
 
   for (const scope of scopes) {
-    const inScrolledPane = [...lineage(scope)].some(pane => pane !== page() && (pane.scrollTop !== 0 || pane.scrollLeft !== 0));
+    const inScrolledPane = [...lineage(scope)].some(
+      pane => pane !== page() && (pane.scrollTop !== 0 || pane.scrollLeft !== 0),
+    );
     const start = inScrolledPane ? EVERYWHERE : whole;
     const cursor = scope.parentElement ? getComputedStyle(scope.parentElement).cursor : 'auto';
-    visit(scope, { clip: start, absoluteClip: start, cursor, line: [], inDeclared: false, inCell: false, floats: false });
+    visit(scope, {
+      clip: start,
+      absoluteClip: start,
+      cursor,
+      line: [],
+      inDeclared: false,
+      inCell: false,
+      floats: false,
+    });
   }
   // The arrow, track or placeholder in a shell does what its input does.
   const isTrim = ({ element, declared }: Found): boolean =>
-    !declared && [...lineage(element)].slice(0, 4).some(part => shells.has(part)) && !/clear|close|remove/i.test(element.getAttribute('class') ?? '');
+    !declared &&
+    [...lineage(element)].slice(0, 4).some(part => shells.has(part)) &&
+    !/clear|close|remove/i.test(element.getAttribute('class') ?? '');
   if (shells.size > 0) seen.controls = seen.controls.filter(found => !isTrim(found));
   return seen;
 }
 
 /** What an element's overflow leaves visible. It may clip one way only. */
 function reach(style: CSSStyleDeclaration, box: Box): Box {
-  const [across, down] = [style.overflowX, style.overflowY].map(overflow => (overflow === 'visible' ? EVERYWHERE : box)) as [Box, Box];
+  const [across, down] = [style.overflowX, style.overflowY].map(overflow =>
+    overflow === 'visible' ? EVERYWHERE : box,
+  ) as [Box, Box];
   return { x: across.x, width: across.width, y: down.y, height: down.height };
 }

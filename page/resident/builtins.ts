@@ -5,7 +5,8 @@ import { stringify } from '../json.js';
 
 const own = globalThis;
 
-export const { Array, Element, Event, HTMLElement, HTMLInputElement, Map, Math, MutationObserver, Node, NodeFilter } = own;
+export const { Array, Element, Event, HTMLElement, HTMLInputElement, Map, Math, MutationObserver, Node, NodeFilter } =
+  own;
 export const { Object, Promise, Range, Reflect, Set, ShadowRoot, String, Text, URL, WeakMap, WeakRef, WeakSet } = own;
 export const { Date, MessageChannel, TextDecoder, TextEncoder, Uint8Array, crypto, parent } = own;
 export const JSON = { stringify, parse: own.JSON.parse };

@@ -5,7 +5,16 @@ import { cut } from '../text.js';
 import { outbox } from './builtins.js';
 import { tell } from './outbox.js';
 
-const LEVELS = { debug: 'debug', log: 'log', table: 'log', dir: 'log', trace: 'log', info: 'info', warn: 'warning', error: 'error' };
+const LEVELS = {
+  debug: 'debug',
+  log: 'log',
+  table: 'log',
+  dir: 'log',
+  trace: 'log',
+  info: 'info',
+  warn: 'warning',
+  error: 'error',
+};
 const CHARACTERS = 4000;
 const PARTS_SHOWN = 5;
 /** Past this many unheard reports, only errors are kept, and those up to twice as many. */
@@ -19,10 +28,12 @@ function brief(value: unknown): string {
 function show(value: unknown): string {
   if (typeof value !== 'object' || value === null || value instanceof Error) return String(value);
   // Reading a getter would run the page's code.
-  const parts = Object.keys(value).slice(0, PARTS_SHOWN + 1).map((key, position) => {
-    const part = brief(Object.getOwnPropertyDescriptor(value, key)?.value);
-    return position === PARTS_SHOWN ? '…' : Array.isArray(value) ? part : `${key}: ${part}`;
-  });
+  const parts = Object.keys(value)
+    .slice(0, PARTS_SHOWN + 1)
+    .map((key, position) => {
+      const part = brief(Object.getOwnPropertyDescriptor(value, key)?.value);
+      return position === PARTS_SHOWN ? '…' : Array.isArray(value) ? part : `${key}: ${part}`;
+    });
   return Array.isArray(value) ? `[${parts.join(', ')}]` : `{${parts.join(', ')}}`;
 }
 
@@ -43,7 +54,8 @@ const raised: { event: Event; at: number; error: unknown; source: string | null 
 /** Called between events. */
 export function flushConsole(): void {
   for (const { event, at, error, source } of raised.splice(0)) {
-    if (!event.defaultPrevented && hasRoom('error')) tell({ kind: 'exception', message: describe([error]), source }, at);
+    if (!event.defaultPrevented && hasRoom('error'))
+      tell({ kind: 'exception', message: describe([error]), source }, at);
   }
   for (const what of ['console errors', 'console messages'] as const) {
     if (omitted[what] > 0) tell({ kind: 'omitted', what, count: omitted[what] });
@@ -86,10 +98,13 @@ export function watchConsole(): void {
     if (!holds) log('error', parts.length > 0 ? parts : ['console.assert']);
     write(holds, ...parts);
   });
-  addEventListener('error', event => raise(event, event.error ?? event.message, event.filename ? `${event.filename}:${event.lineno}` : null));
+  addEventListener('error', event =>
+    raise(event, event.error ?? event.message, event.filename ? `${event.filename}:${event.lineno}` : null),
+  );
   addEventListener('unhandledrejection', event => raise(event, event.reason, null));
   addEventListener('securitypolicyviolation', ({ blockedURI, effectiveDirective, disposition }) => {
     // The browser asks for an icon that no page named.
-    if (disposition === 'enforce' && !blockedURI.endsWith('/favicon.ico')) log('error', [`The Content Security Policy's ${effectiveDirective} refused ${blockedURI}`]);
+    if (disposition === 'enforce' && !blockedURI.endsWith('/favicon.ico'))
+      log('error', [`The Content Security Policy's ${effectiveDirective} refused ${blockedURI}`]);
   });
 }

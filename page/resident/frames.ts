@@ -51,7 +51,8 @@ export function toBase64(bytes: Uint8Array): string {
 
 /** The frames that can be asked, and with no lock those that are in sight and have yet to be given our script. */
 export function innerFrames(): { handle: number; lock: string | null }[] {
-  const isStranger = (owner: Element): boolean => loaded.has(windowOf(owner)) && owner.clientWidth > 1 && owner.clientHeight > 1;
+  const isStranger = (owner: Element): boolean =>
+    loaded.has(windowOf(owner)) && owner.clientWidth > 1 && owner.clientHeight > 1;
   const known = owners().filter(owner => inners.has(windowOf(owner)) || isStranger(owner));
   return known.map(owner => ({ handle: hold(owner), lock: inners.get(windowOf(owner))?.lock ?? null }));
 }
@@ -75,13 +76,22 @@ export async function passOn([handle = 0, ...path]: number[], sealed: string): P
   const answered = new Promise<Answer>(resolve => inner.waiting.set(id, resolve));
   inner.port.postMessage([id, path, sealed]);
   // After a long task, the answer may be right behind the timer.
-  const answer = await Promise.race([answered, sleep(TIMEOUT_MS).then(() => sleep(TIMEOUT_MS / 10)).then(() => null)]);
+  const answer = await Promise.race([
+    answered,
+    sleep(TIMEOUT_MS)
+      .then(() => sleep(TIMEOUT_MS / 10))
+      .then(() => null),
+  ]);
   inner.waiting.delete(id);
   return answer;
 }
 
 function welcome(event: MessageEvent): void {
-  const { data, source, ports: [port] } = event;
+  const {
+    data,
+    source,
+    ports: [port],
+  } = event;
   if (typeof data?.clickcastLock !== 'string' || !source || !port) return;
   event.stopImmediatePropagation();
   const inner: Inner = { lock: data.clickcastLock, port, waiting: new Map() };
@@ -100,7 +110,8 @@ export function greetParent(answer: (question: string) => Promise<string>): void
   if (window === top) return;
   const { port1: port, port2 } = new MessageChannel();
   port.addEventListener('message', async ({ data: [id, path, sealed] }: MessageEvent<[number, number[], string]>) => {
-    const reply = async (): Promise<Answer> => (path.length > 0 ? passOn(path, sealed) : seal(await answer(unseal(sealed))));
+    const reply = async (): Promise<Answer> =>
+      path.length > 0 ? passOn(path, sealed) : seal(await answer(unseal(sealed)));
     port.postMessage([id, await reply().catch(() => null)]);
   });
   port.start();
@@ -109,7 +120,8 @@ export function greetParent(answer: (question: string) => Promise<string>): void
 }
 
 export function watchFrames(): void {
-  const noteLoad = ({ target }: Event): unknown => target instanceof Element && isFrame(target) && loaded.add(windowOf(target));
+  const noteLoad = ({ target }: Event): unknown =>
+    target instanceof Element && isFrame(target) && loaded.add(windowOf(target));
   const watchRoot = (root: Node): void => root.addEventListener('load', noteLoad, true);
   addEventListener('message', welcome, true);
   for (const type of ['blur', 'focus']) {

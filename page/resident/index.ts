@@ -48,7 +48,10 @@ async function run(work: () => unknown): Promise<Outcome> {
   }
 }
 
-async function outcomeOf({ id, method, args }: NonNullable<Question['job']>, script?: () => unknown): Promise<Outcome | void> {
+async function outcomeOf(
+  { id, method, args }: NonNullable<Question['job']>,
+  script?: () => unknown,
+): Promise<Outcome | void> {
   const work = method ? (): unknown => call(method, args) : script;
   if (work && !jobs.has(id)) {
     if (jobs.size >= JOBS_KEPT) jobs.delete(jobs.keys().next().value as number);

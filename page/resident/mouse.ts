@@ -15,13 +15,25 @@ function correct(event: MouseEvent): void {
   event.preventDefault();
   event.stopImmediatePropagation();
   const { clientX, clientY, screenX, screenY, detail } = event;
-  const details = { clientX, clientY, screenX, screenY, detail, button: pressed, bubbles: true, cancelable: true, composed: true, view: window };
+  const details = {
+    clientX,
+    clientY,
+    screenX,
+    screenY,
+    detail,
+    button: pressed,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+    view: window,
+  };
   const Kind = event.type === 'mouseup' ? MouseEvent : PointerEvent;
   event.composedPath()[0]?.dispatchEvent(new Kind(event.type === 'click' ? 'auxclick' : event.type, details));
 }
 
 export function mendMouse(): void {
-  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'] as const) addEventListener(type, correct, true);
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'] as const)
+    addEventListener(type, correct, true);
   addEventListener('keydown', () => (pressed = 0), true);
   keepSelectsShut();
   carryDrags(() => tell({ kind: 'dragged' }));

@@ -45,7 +45,9 @@ function askForFiles(input: HTMLInputElement): void {
 }
 
 function clicked(event: Event): void {
-  const element = event.composedPath().find(node => node instanceof Element && node.matches('a[href], input[type=file], button'));
+  const element = event
+    .composedPath()
+    .find(node => node instanceof Element && node.matches('a[href], input[type=file], button'));
   if (!element) return;
   beforeDefault(event, () => {
     if (element instanceof HTMLInputElement) {
@@ -95,9 +97,13 @@ export function guardWindows(): void {
   addEventListener('click', clicked, true);
   addEventListener('contextmenu', event => beforeDefault(event, () => event.preventDefault()), true);
   // A click on an element that is not in the document never reaches the window.
-  for (const [owner, name] of [[HTMLElement.prototype, 'click'], [EventTarget.prototype, 'dispatchEvent']] as const) {
+  for (const [owner, name] of [
+    [HTMLElement.prototype, 'click'],
+    [EventTarget.prototype, 'dispatchEvent'],
+  ] as const) {
     wrap<unknown, unknown[], unknown>(owner, name, (send, args, target) => {
-      if (target instanceof Element && !target.isConnected) listen(target, 'click', clicked, { capture: true, once: true });
+      if (target instanceof Element && !target.isConnected)
+        listen(target, 'click', clicked, { capture: true, once: true });
       return send(...args);
     });
   }

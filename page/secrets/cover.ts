@@ -54,7 +54,7 @@ function pathOf(element: Element): string {
   const parent = builtIn(element, 'parentNode');
   if (!(parent instanceof Element || parent instanceof ShadowRoot)) return ':root';
   let position = 1;
-  for (let at = element; (at = builtIn(at, 'previousElementSibling') as Element); ) position++;
+  for (let at = element; (at = builtIn(at, 'previousElementSibling') as Element);) position++;
   return `${parent instanceof Element ? pathOf(parent) : ':host'} > :nth-child(${position})`;
 }
 

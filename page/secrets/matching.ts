@@ -99,7 +99,7 @@ export function findEchoes(text: string, typed: string): Span[] {
   const { letters } = joined;
   const wanted = typed.replace(SEPARATORS, '');
   const spans: Span[] = [];
-  for (let start = wanted ? letters.indexOf(wanted[0] as string) : -1; start >= 0; ) {
+  for (let start = wanted ? letters.indexOf(wanted[0] as string) : -1; start >= 0;) {
     let length = 1;
     while (length < wanted.length && letters[start + length] === wanted[length]) length++;
     const min = Math.min(MIN_PREFIX, wanted.length);

@@ -56,7 +56,7 @@ const PSEUDO_CLASSES: Record<string, (argument: string) => Test> = {
 function parseCompound(source: string): Test {
   const tests: Test[] = [];
   let native = '';
-  for (let at = 0; at < source.length; ) {
+  for (let at = 0; at < source.length;) {
     const [spelling, name = ''] = /^:([a-z-]+)/i.exec(source.slice(at)) ?? [];
     const build = Object.hasOwn(PSEUDO_CLASSES, name.toLowerCase()) ? PSEUDO_CLASSES[name.toLowerCase()] : undefined;
     const start = at;
@@ -85,7 +85,7 @@ function parseCompound(source: string): Test {
 function parseComplex(source: string, staysInside: boolean): [Compound, ...Compound[]] {
   const compounds: Compound[] = [];
   let combinator: Combinator = ' ';
-  for (let at = 0; at < source.length; ) {
+  for (let at = 0; at < source.length;) {
     const character = source.charAt(at);
     if (/\s/.test(character)) at++;
     else if ('>+~'.includes(character)) {
@@ -99,7 +99,10 @@ function parseComplex(source: string, staysInside: boolean): [Compound, ...Compo
       const own = source.slice(start, at);
       const test = parseCompound(own);
       const sparesScope = staysInside && !/:scope/i.test(own);
-      compounds.push({ combinator, test: sparesScope ? (element, scope) => element !== scope && test(element, scope) : test });
+      compounds.push({
+        combinator,
+        test: sparesScope ? (element, scope) => element !== scope && test(element, scope) : test,
+      });
       combinator = ' ';
     }
   }

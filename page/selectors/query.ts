@@ -20,7 +20,7 @@ const LENGTH_LIMIT = 4000;
 
 function splitChain(selector: string): string[] {
   const parts: string[] = [];
-  for (let rest = selector.trim(); ; ) {
+  for (let rest = selector.trim(); ;) {
     // Unquoted text may hold an apostrophe or a lone bracket.
     let at = /^text\s*=(?!\s*["'])/.test(rest) ? rest.concat('>>').indexOf('>>') : 0;
     while (at < rest.length && !rest.startsWith('>>', at)) at = skip(rest, at);
@@ -52,7 +52,8 @@ function parsePart(source: string): Part {
   const [, engine = implied, body = source] = /^([a-z][\w:-]*)\s*=\s*(.*)$/is.exec(source) ?? [];
   if (!body) throw invalid('a part of it is empty');
   const within = (test: Test): Part => ({ source, find: scope => descendants(scope).filter(test) });
-  if (ATTRIBUTE_ENGINES.includes(engine)) return within(element => element.getAttribute(engine) === (unquote(body) ?? body));
+  if (ATTRIBUTE_ENGINES.includes(engine))
+    return within(element => element.getAttribute(engine) === (unquote(body) ?? body));
   switch (engine) {
     case 'css':
       return { source, find: parseCss(body) };
@@ -70,13 +71,17 @@ function parsePart(source: string): Part {
     case 'visible':
       return { source, narrow: found => found.filter(element => isVisible(element) === (body !== 'false')) };
     default:
-      throw invalid(`${engine}= is not a kind of selector; use CSS, text=, role=, xpath=, id=, data-testid=, nth= or visible=`);
+      throw invalid(
+        `${engine}= is not a kind of selector; use CSS, text=, role=, xpath=, id=, data-testid=, nth= or visible=`,
+      );
   }
 }
 
 export function query(selector: string): Matches {
   if (selector.length > LENGTH_LIMIT) throw invalid(`it is longer than ${LENGTH_LIMIT} characters`);
-  const parts = splitChain(selector).filter(part => part !== 'internal:control=enter-frame').map(parsePart);
+  const parts = splitChain(selector)
+    .filter(part => part !== 'internal:control=enter-frame')
+    .map(parsePart);
   if (!parts[0] || 'narrow' in parts[0]) throw invalid('nth= and visible= come after another selector and >>');
   const matches: Matches = { elements: [], frames: [] };
   try {
@@ -85,7 +90,10 @@ export function query(selector: string): Matches {
         matches.elements = part.narrow(matches.elements);
         continue;
       }
-      const rest = parts.slice(position).map(({ source }) => source).join(' >> ');
+      const rest = parts
+        .slice(position)
+        .map(({ source }) => source)
+        .join(' >> ');
       matches.frames.push(...matches.elements.filter(isFrame).map(owner => ({ owner, selector: rest })));
       const scopes = position === 0 ? [document] : matches.elements.filter(element => !isFrame(element));
       matches.elements = [...new Set(scopes.flatMap(scope => part.find(scope)))];

@@ -22,8 +22,10 @@ function nameTest(operator: string, value: string): Test {
   const wanted = fold(comparable(unquote(quoted) ?? quoted));
   // A plain link's name holds its text, which rules most links out at a fraction of the cost.
   const cannotBe = (element: Element): boolean =>
-    operator === '=' && element.matches('a:not([aria-label], [aria-labelledby]), button:not([aria-label], [aria-labelledby], [id])') &&
-    element.childElementCount === 0 && !wanted.includes(fold(comparable(element.textContent)));
+    operator === '=' &&
+    element.matches('a:not([aria-label], [aria-labelledby]), button:not([aria-label], [aria-labelledby], [id])') &&
+    element.childElementCount === 0 &&
+    !wanted.includes(fold(comparable(element.textContent)));
   return element => !cannotBe(element) && compare(fold(comparable(nameOf(element))), wanted);
 }
 
@@ -43,7 +45,9 @@ function attributeTest(key: string, operator: string, value: string): Test {
     case 'level':
       return element => (element.getAttribute('aria-level') ?? /^h(\d)$/.exec(element.localName)?.[1]) === wanted;
     default:
-      throw invalid(`role= knows name, checked, pressed, selected, expanded, disabled, level and include-hidden, not ${key}`);
+      throw invalid(
+        `role= knows name, checked, pressed, selected, expanded, disabled, level and include-hidden, not ${key}`,
+      );
   }
 }
 
@@ -53,7 +57,8 @@ export function parseRole(body: string): Test {
   const tests: Test[] = [];
   let includeHidden = false;
   for (let rest = body.slice(role.length).trim(); rest; rest = rest.slice(skip(rest, 0)).trim()) {
-    const [, key, operator = '', value = ''] = /^\[\s*([\w-]+)\s*([*^$]?=)?(.*)\]$/s.exec(rest.slice(0, skip(rest, 0))) ?? [];
+    const [, key, operator = '', value = ''] =
+      /^\[\s*([\w-]+)\s*([*^$]?=)?(.*)\]$/s.exec(rest.slice(0, skip(rest, 0))) ?? [];
     if (!key) throw invalid(`expected [name=…] or the like at ${rest}`);
     if (key === 'include-hidden') includeHidden = value.trim() !== 'false';
     else tests.push(attributeTest(key, operator, value.trim()));

@@ -16,9 +16,11 @@ export function skip(source: string, start: number): number {
   if (opener === '\\') return start + (/^\\[\da-f]{1,6}\s?/i.exec(source.slice(start, start + 8))?.[0].length ?? 2);
   const closer = isQuote(opener) ? opener : CLOSERS[opener];
   if (!closer) return start + 1;
-  const regex = opener === '[' && /^\[\s*[\w-]+\s*=\s*\/(?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])+\/[a-z]*\s*\]/.exec(source.slice(start));
+  const regex =
+    opener === '[' &&
+    /^\[\s*[\w-]+\s*=\s*\/(?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])+\/[a-z]*\s*\]/.exec(source.slice(start));
   if (regex) return start + regex[0].length;
-  for (let at = start + 1; at < source.length; ) {
+  for (let at = start + 1; at < source.length;) {
     if (source[at] === closer) return at + 1;
     at = !isQuote(opener) ? skip(source, at) : at + (source[at] === '\\' ? 2 : 1);
   }
@@ -29,7 +31,7 @@ export function skip(source: string, start: number): number {
 export function split(source: string, separator: string): string[] {
   const parts: string[] = [];
   let start = 0;
-  for (let at = 0; at < source.length; ) {
+  for (let at = 0; at < source.length;) {
     if (source.startsWith(separator, at)) {
       parts.push(source.slice(start, at));
       start = at += separator.length;

@@ -14,10 +14,12 @@ export interface Suggestion {
   score: number;
 }
 
-const CONTROLS = 'a[href], button, input, select, textarea, summary, [role], [tabindex], [contenteditable], [data-testid]';
+const CONTROLS =
+  'a[href], button, input, select, textarea, summary, [role], [tabindex], [contenteditable], [data-testid]';
 export const ROWS = 'tr, li, article, fieldset, [role=row], [role=listitem], [role=treeitem]';
 /** Ids that frameworks number or hash, and so change between loads. */
-const GENERATED_ID = /^:|^[_«]r|\d{3}|[\da-f]{8}|^(ember|mui|radix|headlessui|react-|rc[-_]|mat-|cdk-|el-id|v-|input-\d)/i;
+const GENERATED_ID =
+  /^:|^[_«]r|\d{3}|[\da-f]{8}|^(ember|mui|radix|headlessui|react-|rc[-_]|mat-|cdk-|el-id|v-|input-\d)/i;
 const NAME_LIMIT = 80;
 const CANDIDATE_LIMIT = 1500;
 
@@ -36,7 +38,8 @@ function* ownSelectors(element: Element): Generator<string> {
     }
   }
   const text = squeeze(element.textContent ?? '');
-  if (text && text.length <= NAME_LIMIT && !element.matches('select, textarea, [contenteditable]')) yield `text=${quote(text)}`;
+  if (text && text.length <= NAME_LIMIT && !element.matches('select, textarea, [contenteditable]'))
+    yield `text=${quote(text)}`;
 }
 
 /** Selectors for the row that the element is in, by each piece of the row's text. */
@@ -45,7 +48,7 @@ function* rowSelectors(element: Element): Generator<string> {
   if (!row) return;
   const kind = row.hasAttribute('role') ? `[role=${quote(row.getAttribute('role') ?? '')}]` : row.localName;
   const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-  for (let tried = 0; tried < 3 && walker.nextNode(); ) {
+  for (let tried = 0; tried < 3 && walker.nextNode();) {
     const text = squeeze(walker.currentNode.textContent ?? '');
     if (!text || text.length > NAME_LIMIT || element.contains(walker.currentNode)) continue;
     tried++;
@@ -58,7 +61,9 @@ function path(element: Element): string {
   if (id && !GENERATED_ID.test(id)) return `#${CSS.escape(id)}`;
   const parent = parentOrHost(element);
   const holder = builtIn(element, 'parentNode');
-  const alike = [...(holder ? builtIn(holder, 'children') : [])].filter(sibling => sibling.localName === element.localName);
+  const alike = [...(holder ? builtIn(holder, 'children') : [])].filter(
+    sibling => sibling.localName === element.localName,
+  );
   const own = CSS.escape(element.localName) + (alike.length > 1 ? `:nth-of-type(${alike.indexOf(element) + 1})` : '');
   return parent && element !== document.body ? `${path(parent)} > ${own}` : own;
 }
@@ -96,12 +101,19 @@ export function nearest(selector: string, limit: number): Suggestion[] {
   const last = selector.split('>>').findLast(part => !/^\s*(nth|visible)=/.test(part)) ?? selector;
   const wanted = letterPairs(last.replace(/role=[\w-]+|[\w-]+\s*[*^$]?=|:[\w-]+|^\s*[a-z]+(?=[#.[:])/g, ' '));
   const isCandidate = (element: Element): boolean =>
-    element.matches(CONTROLS) || builtIn(element, 'id') !== '' || (element.childElementCount === 0 && element.textContent !== '');
+    element.matches(CONTROLS) ||
+    builtIn(element, 'id') !== '' ||
+    (element.childElementCount === 0 && element.textContent !== '');
   const candidates = descendants(document).filter(isCandidate).slice(0, CANDIDATE_LIMIT).filter(isVisible);
   const scored = candidates.map(element => {
     const control = element.matches(CONTROLS);
     const label = control ? nameOf(element) : element.childElementCount === 0 ? (element.textContent ?? '') : '';
-    const marks = [builtIn(element, 'id'), element.getAttribute('name'), element.getAttribute('data-testid'), ...element.classList];
+    const marks = [
+      builtIn(element, 'id'),
+      element.getAttribute('name'),
+      element.getAttribute('data-testid'),
+      ...element.classList,
+    ];
     const alike = Math.max(...[label.slice(0, 200), ...marks].map(text => likeness(wanted, text ?? '')));
     return { element, score: 0.85 * alike + (control ? 0.05 : 0) + (role && roleOf(element) === role ? 0.1 : 0) };
   });

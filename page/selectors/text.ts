@@ -21,7 +21,9 @@ function textOf(node: Node): string {
   let text = cache.get(node);
   if (text === undefined) {
     const isButton = node instanceof HTMLInputElement && ['submit', 'button', 'reset'].includes(node.type);
-    text = isButton ? node.value : [...builtIn(node, 'childNodes'), ...(shadowOf(node)?.childNodes ?? [])].map(textOf).join('');
+    text = isButton
+      ? node.value
+      : [...builtIn(node, 'childNodes'), ...(shadowOf(node)?.childNodes ?? [])].map(textOf).join('');
     cache.set(node, text);
   }
   return text;
@@ -41,12 +43,14 @@ export function equalsText(wanted: string): Test {
   const exact = comparable(wanted);
   const equal = (node: Node): boolean => comparable(textOf(node)) === exact;
   return element =>
-    equal(element) || (textOf(element) !== '' && [...builtIn(element, 'childNodes')].some(node => node instanceof Text && equal(node)));
+    equal(element) ||
+    (textOf(element) !== '' && [...builtIn(element, 'childNodes')].some(node => node instanceof Text && equal(node)));
 }
 
 /** Of nested elements that pass, only the innermost. */
 export function innermost(test: Test): Test {
-  return element => test(element) && ![...builtIn(element, 'children'), ...(shadowOf(element)?.children ?? [])].some(test);
+  return element =>
+    test(element) && ![...builtIn(element, 'children'), ...(shadowOf(element)?.children ?? [])].some(test);
 }
 
 export function parseText(body: string): Test {

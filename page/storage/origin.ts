@@ -62,12 +62,18 @@ const keyed = ({ name, keyPath }: IDBObjectStore | IDBIndex): Keyed => ({
 
 async function saveStore(store: IDBObjectStore): Promise<Store> {
   const indexes = [...store.indexNames].map(name => store.index(name));
-  const [keys, values] = await Promise.all([result(store.getAllKeys(null, RECORD_LIMIT)), result(store.getAll(null, RECORD_LIMIT))]);
+  const [keys, values] = await Promise.all([
+    result(store.getAllKeys(null, RECORD_LIMIT)),
+    result(store.getAll(null, RECORD_LIMIT)),
+  ]);
   return {
     ...keyed(store),
     autoIncrement: store.autoIncrement,
     indexes: indexes.map(index => ({ ...keyed(index), unique: index.unique, multiEntry: index.multiEntry })),
-    records: values.map((value, at) => ({ ...(store.keyPath === null && { keyEncoded: encode(keys[at]) }), valueEncoded: encode(value) })),
+    records: values.map((value, at) => ({
+      ...(store.keyPath === null && { keyEncoded: encode(keys[at]) }),
+      valueEncoded: encode(value),
+    })),
   };
 }
 
@@ -80,10 +86,15 @@ async function saveDatabase(name: string): Promise<Database> {
 }
 
 const items = (storage: Storage): OriginStorage['localStorage'] =>
-  Array.from({ length: storage.length }, (_, at) => storage.key(at) ?? '').map(name => ({ name, value: storage.getItem(name) ?? '' }));
+  Array.from({ length: storage.length }, (_, at) => storage.key(at) ?? '').map(name => ({
+    name,
+    value: storage.getItem(name) ?? '',
+  }));
 
 /** Null for a document that has no storage, such as an error page. */
-export async function saveStorage(): Promise<(OriginStorage & { origin: string; sessionStorage: OriginStorage['localStorage'] }) | null> {
+export async function saveStorage(): Promise<
+  (OriginStorage & { origin: string; sessionStorage: OriginStorage['localStorage'] }) | null
+> {
   if (!/^https?:/.test(origin)) return null;
   const databases = await Promise.all((await indexedDB.databases()).map(({ name = '' }) => saveDatabase(name)));
   return { origin, localStorage: items(localStorage), sessionStorage: items(sessionStorage), indexedDB: databases };

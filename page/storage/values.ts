@@ -65,7 +65,8 @@ export function encode(value: unknown, seen = new Map<unknown, number>()): Encod
   if (isOf(value, RegExp)) return { r: { p: value.source, f: value.flags } };
   if (isOf(value, ArrayBuffer)) return { ab: { b: toBase64(new Uint8Array(value)) } };
   const [kind] = Object.entries(TYPED_ARRAYS).find(([, type]) => isOf<object>(value, type)) ?? [];
-  if (kind && ArrayBuffer.isView(value)) return { ta: { k: kind, b: toBase64(new Uint8Array(value.buffer, value.byteOffset, value.byteLength)) } };
+  if (kind && ArrayBuffer.isView(value))
+    return { ta: { k: kind, b: toBase64(new Uint8Array(value.buffer, value.byteOffset, value.byteLength)) } };
   const earlier = seen.get(value);
   if (earlier) return { ref: earlier };
   const id = seen.size + 1;

@@ -9,7 +9,18 @@ export interface Line {
   nodes: Text[];
 }
 
-const UNREAD = new Set(['head', 'script', 'style', 'noscript', 'template', 'textarea', 'select', 'iframe', 'title', 'desc']);
+const UNREAD = new Set([
+  'head',
+  'script',
+  'style',
+  'noscript',
+  'template',
+  'textarea',
+  'select',
+  'iframe',
+  'title',
+  'desc',
+]);
 
 const flowsInline = (style: CSSStyleDeclaration): boolean => style.display === 'inline' || style.display === 'contents';
 
@@ -58,12 +69,18 @@ export function readLines(block: Element, limit: number, drawn: Element[]): Map<
 export function areaOnScreen(owner: Element, line: Line): Box | undefined {
   const box = owner.getBoundingClientRect();
   if ((box.width <= 1 || box.height <= 1) && getComputedStyle(owner).overflow !== 'visible') return undefined;
-  const boxes = line.nodes.slice(0, 20).flatMap(textBoxes).map(part => overlap(part, viewport())).filter(hasArea);
+  const boxes = line.nodes
+    .slice(0, 20)
+    .flatMap(textBoxes)
+    .map(part => overlap(part, viewport()))
+    .filter(hasArea);
   return boxes.length > 0 ? union(boxes.slice(0, 100)) : undefined;
 }
 
 /** Whether scrolling the window would bring a block into view. */
 export function isScrolledAway(owner: Element): boolean {
   const box = owner.getBoundingClientRect();
-  return box.width > 1 && box.height > 1 && box.right > 0 && box.bottom + scrollY > 0 && !hasArea(overlap(box, viewport()));
+  return (
+    box.width > 1 && box.height > 1 && box.right > 0 && box.bottom + scrollY > 0 && !hasArea(overlap(box, viewport()))
+  );
 }

@@ -18,5 +18,6 @@ declare const __clickcastReport: ((json: string) => void) | undefined;
 /** `at` is on the clock of `performance.now()`. */
 export function report(at: number, what: Report): void {
   const epochSeconds = (Date.now() - (performance.now() - at)) / 1000;
-  if (typeof __clickcastReport === 'function') __clickcastReport(JSON.stringify({ at: epochSeconds, top: window === top, ...what }));
+  if (typeof __clickcastReport === 'function')
+    __clickcastReport(JSON.stringify({ at: epochSeconds, top: window === top, ...what }));
 }

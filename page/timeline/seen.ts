@@ -11,7 +11,8 @@ import { report } from './report.js';
 /** Each watched line costs a little in every frame. The rest are looked at when scrolling ends. */
 const MAX_WATCHED = 2000;
 const FEW_LINES = 200;
-const FIELDS = 'input:not([type=password], [type=checkbox], [type=radio], [type=range], [type=color]), textarea, select, [contenteditable]';
+const FIELDS =
+  'input:not([type=password], [type=checkbox], [type=radio], [type=range], [type=color]), textarea, select, [contenteditable]';
 const DRAWN = { opacityProperty: true, visibilityProperty: true };
 
 const told = new WeakMap<Element, string>();
@@ -27,7 +28,11 @@ function tell(texts: string[]): void {
 }
 
 function isClipped(element: Element, area: Box): boolean {
-  for (let at: Element | null = element; at && at !== document.body && at !== document.documentElement; at = parentOrHost(at)) {
+  for (
+    let at: Element | null = element;
+    at && at !== document.body && at !== document.documentElement;
+    at = parentOrHost(at)
+  ) {
     const { overflow, position, display } = getComputedStyle(at);
     const clips = overflow !== 'visible' && display !== 'contents' && display !== 'inline';
     if (clips && !hasArea(overlap(area, at.getBoundingClientRect()))) return true;
@@ -91,8 +96,12 @@ export function witness(lines: Map<Element, Line>, drawn: Element[]): void {
 }
 
 function shownIn(field: Element): string {
-  if (field instanceof HTMLSelectElement) return [...(field.multiple || field.size > 1 ? field.options : field.selectedOptions)].map(option => option.label).join(' ');
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value || field.placeholder;
+  if (field instanceof HTMLSelectElement)
+    return [...(field.multiple || field.size > 1 ? field.options : field.selectedOptions)]
+      .map(option => option.label)
+      .join(' ');
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)
+    return field.value || field.placeholder;
   return (field as HTMLElement).innerText ?? '';
 }
 
@@ -100,7 +109,9 @@ function fieldsInView(): [Element, string][] {
   const fields = frameInView ? liveRoots().flatMap(root => [...root.querySelectorAll(FIELDS)]) : [];
   return fields.flatMap(field => {
     const area = overlap(field.getBoundingClientRect(), viewport());
-    return area.width > 1 && area.height > 1 && field.checkVisibility(DRAWN) && !isClipped(field, area) ? [[field, squeeze(shownIn(field))]] : [];
+    return area.width > 1 && area.height > 1 && field.checkVisibility(DRAWN) && !isClipped(field, area)
+      ? [[field, squeeze(shownIn(field))]]
+      : [];
   });
 }
 
@@ -126,7 +137,11 @@ export function textInView(): string {
 export function watchView(): void {
   const sweep = (): void => arrive([...waiting.keys()], isInView);
   watcher = new IntersectionObserver(
-    entries => arrive(entries.filter(entry => hasArea(entry.intersectionRect)).map(entry => entry.target), areaOnScreen),
+    entries =>
+      arrive(
+        entries.filter(entry => hasArea(entry.intersectionRect)).map(entry => entry.target),
+        areaOnScreen,
+      ),
     { threshold: [0, 0.01, 0.5, 1] },
   );
   addEventListener('scrollend', sweep, true);

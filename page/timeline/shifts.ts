@@ -16,7 +16,9 @@ let observer: PerformanceObserver | undefined;
 
 function reportShifts(entries: PerformanceEntryList): void {
   for (const { hadRecentInput, sources, startTime, value } of entries as LayoutShift[]) {
-    const [largest] = sources.toSorted((a, b) => b.previousRect.width * b.previousRect.height - a.previousRect.width * a.previousRect.height);
+    const [largest] = sources.toSorted(
+      (a, b) => b.previousRect.width * b.previousRect.height - a.previousRect.width * a.previousRect.height,
+    );
     if (hadRecentInput || !largest || Math.abs(startTime - resizedAt) < AFTER_RESIZE_MS) continue;
     const { node, previousRect: from, currentRect: to } = largest;
     const element = node instanceof Element ? node : node?.parentElement;

@@ -78,10 +78,12 @@ function compare(blocks: Element[], lines: Map<Element, Line>): void {
     const redrawn = take(known => known.text === text);
     const area = areaOnScreen(owner, line);
     if (!area) {
-      if (!redrawn && isActing() && offScreen.length < OFF_SCREEN_KEPT && isScrolledAway(owner)) offScreen.push(reportable(line));
+      if (!redrawn && isActing() && offScreen.length < OFF_SCREEN_KEPT && isScrolledAway(owner))
+        offScreen.push(reportable(line));
       continue;
     }
-    const ticked = !redrawn && take(known => known === earlier.get(owner) && withoutDigits(known.text) === withoutDigits(text));
+    const ticked =
+      !redrawn && take(known => known === earlier.get(owner) && withoutDigits(known.text) === withoutDigits(text));
     const known = redrawn ?? { text, reported: reportable(line), since: at, ticks: ticked ? ticked.ticks + 1 : 0 };
     onScreen.set(owner, known);
     noteText(owner, text);

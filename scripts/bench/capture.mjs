@@ -34,7 +34,10 @@ function cpuOf(pid) {
   return (Number(user) + Number(system)) / TICKS_A_SECOND;
 }
 
-const filesIn = folder => readdirSync(folder).toSorted().map(name => join(folder, name));
+const filesIn = folder =>
+  readdirSync(folder)
+    .toSorted()
+    .map(name => join(folder, name));
 const megabytesIn = folder =>
   filesIn(folder).reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0) / 1e6;
 
@@ -49,16 +52,23 @@ async function cost(screen, cwd, name, graph) {
   /** A recorder's processor seconds, with what it adds to the X server's. */
   async function measure(...command) {
     const server = cpuOf(screen.server.pid);
-    const { seconds, stdout, stderr } = await timed('bash', ['-c', 'TIMEFORMAT="%U %S"; time "$@"', '-', ...command], { cwd, env });
+    const { seconds, stdout, stderr } = await timed('bash', ['-c', 'TIMEFORMAT="%U %S"; time "$@"', '-', ...command], {
+      cwd,
+      env,
+    });
     const [user, system] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
     return { stdout, cpu: user + system + Math.max(0, cpuOf(screen.server.pid) - server - idleRate * seconds) };
   }
-  const capture = (...args) => measure(process.execPath, CLI, 'capture', '--handle', id, '--seconds', `${SECONDS}`, '--json', ...args);
+  const capture = (...args) =>
+    measure(process.execPath, CLI, 'capture', '--handle', id, '--seconds', `${SECONDS}`, '--json', ...args);
   const ours = await capture('--save-recording', 'recording');
   const megabytes = megabytesIn(join(cwd, 'recording'));
   rmSync(join(cwd, 'recording'), { recursive: true });
   const grab = `-v error -y -f x11grab -draw_mouse 0 -framerate ${FPS} -window_id ${id} -t ${SECONDS} -i ${screen.env.DISPLAY}`;
-  const theirs = await measure('ffmpeg', ...`${grab} -c:v libx264 -preset ultrafast -pix_fmt yuv420p ffmpeg.mp4`.split(' '));
+  const theirs = await measure(
+    'ffmpeg',
+    ...`${grab} -c:v libx264 -preset ultrafast -pix_fmt yuv420p ffmpeg.mp4`.split(' '),
+  );
   const withClip = await capture('--out', 'clip.mp4');
   const { frames, dropped_frames: dropped } = JSON.parse(ours.stdout);
   return [
@@ -70,7 +80,11 @@ async function cost(screen, cwd, name, graph) {
 }
 
 async function record(screen, t, cwd, request) {
-  const server = await connect(t, { args: ['--tools', 'desktop,evidence'], cwd, env: { ...screen.env, CLICKCAST_HOME: cwd } });
+  const server = await connect(t, {
+    args: ['--tools', 'desktop,evidence'],
+    cwd,
+    env: { ...screen.env, CLICKCAST_HOME: cwd },
+  });
   const [, id] = /Recording (\S+):/.exec(await ok(server.call('record_window', request)));
   return { ...server, folder: join(cwd, 'recordings', id, 'recording') };
 }
@@ -100,7 +114,8 @@ async function marks(screen, t, cwd) {
   await sleep(200);
   await ok(call('stop_recording', { analyze: false }));
   const shown = frameTimes(folder).slice(1);
-  const worst = shown.length === MARKS ? Math.max(...marked.map((time, mark) => Math.abs(time - shown[mark]))) : Infinity;
+  const worst =
+    shown.length === MARKS ? Math.max(...marked.map((time, mark) => Math.abs(time - shown[mark]))) : Infinity;
   return bounded(`The furthest of ${MARKS} marks from its picture`, worst * FPS, 'frames', { most: 2 });
 }
 
@@ -121,7 +136,10 @@ async function buffer(screen, t, cwd) {
   }
   const [early, late] = [await peakBy(2 * BUFFER), await peakBy(LATE)];
   const when = `with a ${BUFFER} s buffer after ${LATE} s, beside ${2 * BUFFER} s`;
-  return [ratio(`Disk ${when}`, late.disk, early.disk, 'MB', 1.1), ratio(`Memory ${when}`, late.memory, early.memory, 'MB', 1.1)];
+  return [
+    ratio(`Disk ${when}`, late.disk, early.disk, 'MB', 1.1),
+    ratio(`Memory ${when}`, late.memory, early.memory, 'MB', 1.1),
+  ];
 }
 
 export default async function capture(folder) {

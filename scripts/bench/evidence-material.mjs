@@ -36,14 +36,23 @@ async function generate(folder, args) {
 export async function syntheticClips(seed) {
   const folder = await cached(`synthetic-${seed}`, out => generate(out, ['--seed', String(seed)]));
   const truths = readdirSync(folder).filter(name => name.endsWith('.json'));
-  return truths.map(name => ({ path: join(folder, name.replace(/json$/, 'mp4')), ...JSON.parse(readFileSync(join(folder, name), 'utf8')) }));
+  return truths.map(name => ({
+    path: join(folder, name.replace(/json$/, 'mp4')),
+    ...JSON.parse(readFileSync(join(folder, name), 'utf8')),
+  }));
 }
 
 /** A minute that holds one clip of each kind and more, and the same ten times over. */
 export async function longClips(clips) {
   const folder = await cached('long', async out => {
     const list = join(out, 'list.txt');
-    writeFileSync(list, [...clips, ...clips].slice(0, 15).map(({ path }) => `file '${path.replaceAll("'", "'\\''")}'\n`).join(''));
+    writeFileSync(
+      list,
+      [...clips, ...clips]
+        .slice(0, 15)
+        .map(({ path }) => `file '${path.replaceAll("'", "'\\''")}'\n`)
+        .join(''),
+    );
     await ffmpeg(['-f', 'concat', '-safe', '0', '-i', list, '-c', 'copy', join(out, 'short.mp4')]);
     await ffmpeg(['-stream_loop', '9', '-i', join(out, 'short.mp4'), '-c', 'copy', join(out, 'long.mp4')]);
   });
@@ -58,11 +67,25 @@ async function run(cwd, steps, args = []) {
 /** The recording as Playwright would keep it, but at 30 frames a second. */
 async function encodeVp8(folder) {
   const stills = join(folder, 'stills');
-  const { frames } = JSON.parse((await clickcast(['frames', join(folder, 'recording'), '--count', '1000', '--json', '--out', stills])).stdout);
-  const entry = ({ path, time }, at) => `file '${path.slice(stills.length + 1)}'\noption framerate 1000\nduration ${(frames[at + 1]?.time ?? time + 0.5) - time}\n`;
+  const { frames } = JSON.parse(
+    (await clickcast(['frames', join(folder, 'recording'), '--count', '1000', '--json', '--out', stills])).stdout,
+  );
+  const entry = ({ path, time }, at) =>
+    `file '${path.slice(stills.length + 1)}'\noption framerate 1000\nduration ${(frames[at + 1]?.time ?? time + 0.5) - time}\n`;
   writeFileSync(join(stills, 'list.txt'), [...frames, frames.at(-1)].map(entry).join(''));
   const codec = '-c:v vp8 -qmin 0 -qmax 50 -crf 8 -deadline realtime -speed 8 -b:v 1M -threads 1'.split(' ');
-  await ffmpeg(['-f', 'concat', '-safe', '0', '-i', join(stills, 'list.txt'), '-vf', 'fps=30,format=yuv420p', ...codec, join(folder, 'vp8.webm')]);
+  await ffmpeg([
+    '-f',
+    'concat',
+    '-safe',
+    '0',
+    '-i',
+    join(stills, 'list.txt'),
+    '-vf',
+    'fps=30,format=yuv420p',
+    ...codec,
+    join(folder, 'vp8.webm'),
+  ]);
   rmSync(stills, { recursive: true });
 }
 
@@ -70,13 +93,22 @@ async function encodeVp8(folder) {
 export async function recordedPages(seed) {
   const server = await servePages();
   try {
-    const held = await cached(`held-${seed}`, cwd => run(cwd, EVENTS.flatMap(kind => ['before', 'during'].map(hold => ({ goto: `${server.url}/${kind}/${seed}/${hold}` })))));
+    const held = await cached(`held-${seed}`, cwd =>
+      run(
+        cwd,
+        EVENTS.flatMap(kind => ['before', 'during'].map(hold => ({ goto: `${server.url}/${kind}/${seed}/${hold}` }))),
+      ),
+    );
     const { steps, timeline } = JSON.parse(readFileSync(join(held, 'reel.mp4.json'), 'utf8'));
     const boxes = timeline.events.filter(event => event.kind === 'console').map(event => JSON.parse(event.text));
     const pages = [];
     for (const [at, kind] of [...EVENTS, ...CONTROLS].entries()) {
       const folder = await cached(`page-${kind}-${seed}`, async cwd => {
-        await run(cwd, [{ goto: `${server.url}/${kind}/${seed}` }, { wait: 3.2 }], ['--save-recording', 'recording', '--no-sidecar']);
+        await run(
+          cwd,
+          [{ goto: `${server.url}/${kind}/${seed}` }, { wait: 3.2 }],
+          ['--save-recording', 'recording', '--no-sidecar'],
+        );
         await encodeVp8(cwd);
       });
       const [before, during] = steps.slice(at * 2, at * 2 + 2).map(step => join(held, step.frames.at(-1)));

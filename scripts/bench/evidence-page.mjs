@@ -2,19 +2,41 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 
-export const EVENTS = ['flash', 'toast-100ms', 'toast-1s', 'spinner', 'shift', 'digit', 'colour', 'flicker', 'during-animation', 'during-scroll', 'hitch', 'fade', 'slow-fade', 'low-contrast'];
+export const EVENTS = [
+  'flash',
+  'toast-100ms',
+  'toast-1s',
+  'spinner',
+  'shift',
+  'digit',
+  'colour',
+  'flicker',
+  'during-animation',
+  'during-scroll',
+  'hitch',
+  'fade',
+  'slow-fade',
+  'low-contrast',
+];
 export const CONTROLS = ['caret'];
 
 const THEMES = [
   { page: '#faf6ef', card: '#fffdf9', ink: '#3b2f2a', faint: '#e2ddd5', accent: '#0f766e', font: 'serif' },
   { page: '#101820', card: '#1b2733', ink: '#d5dee8', faint: '#364350', accent: '#f59e0b', font: 'sans-serif' },
-  { page: 'linear-gradient(#dbeafe, #fce7f3)', card: '#ffffff', ink: '#111111', faint: '#e0e0e0', accent: '#7c3aed', font: 'monospace' },
+  {
+    page: 'linear-gradient(#dbeafe, #fce7f3)',
+    card: '#ffffff',
+    ink: '#111111',
+    faint: '#e0e0e0',
+    accent: '#7c3aed',
+    font: 'monospace',
+  },
 ];
 
 /** Runs in the page. Each kind gives its length in milliseconds, its element, and what to do at each share of it. */
 function play(kind, seed, hold) {
   const $ = selector => document.querySelector(selector);
-  const card = document.querySelectorAll('section')[1 + (seed * 2 + kind.length) % 5];
+  const card = document.querySelectorAll('section')[1 + ((seed * 2 + kind.length) % 5)];
   const [toast, slider] = [$('#toast'), $('#slider')];
   const showing = element => share => (element.style.opacity = share === null ? 0 : 1);
   const fading = share => (toast.style.opacity = share === null ? 0 : Math.min(1, 2.5 - Math.abs(share - 0.5) * 5));
@@ -23,7 +45,11 @@ function play(kind, seed, hold) {
   const [length, element, apply] = {
     flash: [40, $('#veil'), showing($('#veil'))],
     'toast-100ms': [100, toast, showing(toast)],
-    spinner: [1000, part('i'), share => Object.assign(part('i').style, { opacity: share === null ? 0 : 1, rotate: `${share * 720}deg` })],
+    spinner: [
+      1000,
+      part('i'),
+      share => Object.assign(part('i').style, { opacity: share === null ? 0 : 1, rotate: `${share * 720}deg` }),
+    ],
     shift: [500, card, styling(card, 'translate', '0 4px')],
     digit: [1000, part('b'), share => (part('b').textContent = share === null ? 3 : 8)],
     colour: [1000, part('button'), styling(part('button'), 'background', '#e54244')],
@@ -44,7 +70,8 @@ function play(kind, seed, hold) {
     const during = time >= at && time < at + length;
     apply(during ? (time - at) / length : null);
     if (kind === 'during-scroll') scrollTo(0, Math.min(time, 2500) * 0.4);
-    if (kind === 'hitch') Object.assign(slider.style, { opacity: 1, left: `${40 + (during ? at : Math.min(time, 2500)) * 0.3}px` });
+    if (kind === 'hitch')
+      Object.assign(slider.style, { opacity: 1, left: `${40 + (during ? at : Math.min(time, 2500)) * 0.3}px` });
   }
   if (hold) {
     draw(at + length / 2);
@@ -68,7 +95,8 @@ function play(kind, seed, hold) {
 function html(kind, seed, hold) {
   const { page, card, ink, faint, accent, font } = THEMES[seed % THEMES.length];
   const words = 'harbour ledger parcel quota signal timber voyage window anchor bridge copper'.split(' ');
-  const text = (from, count) => Array.from({ length: count }, (_, at) => words[(from * 7 + at * at * seed + at) % words.length]).join(' ');
+  const text = (from, count) =>
+    Array.from({ length: count }, (_, at) => words[(from * 7 + at * at * seed + at) % words.length]).join(' ');
   const section = at => `<section><h3>${text(at, 2)}</h3><p>${text(at + 1, 14 + (at % 5))}</p>
     Open: <b>3</b> <i></i> <small>Draft saved a moment ago</small><br><button>Publish</button> <input size=10></section>`;
   return `<!doctype html><meta charset=utf-8><style>

@@ -10,7 +10,9 @@ const LOADED = 1.5;
 
 function pixelsIn(path, [x, y, width, height]) {
   const filter = `format=rgb24,crop=${width}:${height}:${x}:${y}`;
-  return execFileSync(FFMPEG, ['-v', 'error', '-i', path, '-vf', filter, '-f', 'rawvideo', '-'], { maxBuffer: 2 ** 24 });
+  return execFileSync(FFMPEG, ['-v', 'error', '-i', path, '-vf', filter, '-f', 'rawvideo', '-'], {
+    maxBuffer: 2 ** 24,
+  });
 }
 
 const distance = (a, b) => a.reduce((sum, value, at) => sum + (value - b[at]) ** 2, 0);
@@ -21,7 +23,8 @@ function shows({ kind, before, during, box }, { keyframes, findings }) {
   // The empty page looks like the flash, and the slider passes the place where it freezes.
   const named = { flash: ['flash', 'flicker', 'transient', 'blank'], hitch: ['hitch'] }[kind];
   return keyframes.some(keyframe => {
-    if (keyframe.frame === 0 || (named && !keyframe.findings.some(at => named.includes(findings[at].kind)))) return false;
+    if (keyframe.frame === 0 || (named && !keyframe.findings.some(at => named.includes(findings[at].kind))))
+      return false;
     const shown = pixelsIn(keyframe.path, box);
     return distance(shown, within) < distance(shown, without);
   });
@@ -30,7 +33,10 @@ function shows({ kind, before, during, box }, { keyframes, findings }) {
 function recall(what, results, least) {
   const missed = results.filter(({ hit }) => !hit).map(({ name }) => name);
   const found = results.length - missed.length;
-  return { ...bounded(what, (100 * found) / results.length, '%', { least }), result: `${found} of ${results.length}${missed.length > 0 ? `; missed ${missed.join(', ')}` : ''}` };
+  return {
+    ...bounded(what, (100 * found) / results.length, '%', { least }),
+    result: `${found} of ${results.length}${missed.length > 0 ? `; missed ${missed.join(', ')}` : ''}`,
+  };
 }
 
 const args = (source, cwd) => ['analyze', source, '--json', '--out', join(cwd, 'out')];
@@ -45,9 +51,11 @@ export async function detection(cwd) {
   for (const { path, kind, seed, events } of clips) {
     const { findings, keyframes } = await analyze(path);
     // The truth's times are rounded.
-    const inside = ({ start, end }) => keyframes.length <= 8 && keyframes.some(({ time }) => time >= start - 1e-3 && time < end - 1e-3);
+    const inside = ({ start, end }) =>
+      keyframes.length <= 8 && keyframes.some(({ time }) => time >= start - 1e-3 && time < end - 1e-3);
     synthetic.push(...events.map(event => ({ name: `${kind}/${seed}`, hit: inside(event) })));
-    if (kind === 'control-smooth') spurious.smooth += findings.filter(finding => finding.kind !== 'continuous_motion').length;
+    if (kind === 'control-smooth')
+      spurious.smooth += findings.filter(finding => finding.kind !== 'continuous_motion').length;
     else if (events.length === 0) spurious.still += findings.length;
   }
 
@@ -74,7 +82,11 @@ export async function detection(cwd) {
 
 async function cost(cwd) {
   const [short, long] = await longClips(await syntheticClips(11));
-  const times = await race(3, () => clickcast(args(short, cwd)), () => ffmpeg(['-i', short, '-f', 'rawvideo', '/dev/null']));
+  const times = await race(
+    3,
+    () => clickcast(args(short, cwd)),
+    () => ffmpeg(['-i', short, '-f', 'rawvideo', '/dev/null']),
+  );
   return [
     ratio('Time for 60 s, beside ffmpeg decoding it', ...times, 's', 2.5),
     bounded('Peak memory, 60 s', await peakMemory(args(short, cwd)), 'MB', { most: 300 }),

@@ -17,7 +17,9 @@ const readJson = path => JSON.parse(readFileSync(path, 'utf8'));
 async function underLoad(work) {
   // Each ends by itself, should this process be killed.
   const spin = 'for (const end = Date.now() + 120e3; Date.now() < end; );';
-  const spinners = Array.from({ length: 2 * availableParallelism() }, () => spawn(process.execPath, ['-e', spin], { stdio: 'ignore' }));
+  const spinners = Array.from({ length: 2 * availableParallelism() }, () =>
+    spawn(process.execPath, ['-e', spin], { stdio: 'ignore' }),
+  );
   try {
     return await work();
   } finally {
@@ -30,7 +32,10 @@ async function stability(cwd) {
   const [texts, drifted] = [new Set(), []];
   try {
     for (let run = 0; run < RUNS; run++) {
-      const record = () => clickcast(['run', join(root, 'examples/shop.yml'), '--var', `base_url=${shop.url}`, '--out', `${run}.gif`], { cwd });
+      const record = () =>
+        clickcast(['run', join(root, 'examples/shop.yml'), '--var', `base_url=${shop.url}`, '--out', `${run}.gif`], {
+          cwd,
+        });
       await (run % LOADED_EVERY === 1 ? underLoad(record) : record());
       texts.add((await clickcast(['assertions', `${run}.gif.json`], { cwd })).stdout);
       await clickcast(['diff', `${run}.gif.json`, '0.gif.json'], { cwd });
@@ -52,7 +57,9 @@ async function stability(cwd) {
 async function speed(cwd) {
   const sidecar = readJson(join(cwd, '0.gif.json'));
   const frames = sidecar.steps.map(step => step.frames[0]);
-  const pairs = Array.from({ length: REPEATS }, () => frames.slice(0, 10).map((frame, at) => [frame, frames[at + 1]])).flat();
+  const pairs = Array.from({ length: REPEATS }, () =>
+    frames.slice(0, 10).map((frame, at) => [frame, frames[at + 1]]),
+  ).flat();
   for (const side of [0, 1]) {
     const steps = pairs.map((pair, index) => ({ ...sidecar.steps[0], index, frames: [pair[side]] }));
     writeFileSync(join(cwd, `side-${side}.json`), JSON.stringify({ ...sidecar, steps }));
@@ -63,8 +70,10 @@ async function speed(cwd) {
     const servers = Array.from({ length: availableParallelism() }, () => new ODiffServer());
     const waiting = [...pairs.entries()];
     const work = async server => {
-      for (let next; (next = waiting.pop()); ) {
-        await server.compare(...next[1].map(frame => join(cwd, frame)), join(cwd, `odiff-${next[0]}.png`), { antialiasing: true });
+      for (let next; (next = waiting.pop());) {
+        await server.compare(...next[1].map(frame => join(cwd, frame)), join(cwd, `odiff-${next[0]}.png`), {
+          antialiasing: true,
+        });
       }
       server.stop();
     };

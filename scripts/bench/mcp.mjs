@@ -18,10 +18,18 @@ const referred = label => new RegExp(`"${label}".*\\[ref=(\\w+)\\]`);
 const viaNumbers = (perform, passwordTarget) =>
   async function route({ call, find, until }, url) {
     const wait = ['act', { operation: 'WAIT' }];
-    const act = (...actions) => perform(call, actions.map(([operation, target, text]) => ({ operation, target, text })));
+    const act = (...actions) =>
+      perform(
+        call,
+        actions.map(([operation, target, text]) => ({ operation, target, text })),
+      );
     const number = label => find(numbered(label));
     await call('navigate', { url });
-    await act(['TYPE', number('Email'), ACCOUNT.email], ['TYPE', passwordTarget ?? number('Password'), ACCOUNT.password], ['CLICK', number('Sign in')]);
+    await act(
+      ['TYPE', number('Email'), ACCOUNT.email],
+      ['TYPE', passwordTarget ?? number('Password'), ACCOUNT.password],
+      ['CLICK', number('Sign in')],
+    );
     await until(numbered('Search'), wait);
     await act(['TYPE', number('Search'), 'cedar'], ['SELECT', number('Sort'), 'Highest total']);
     await until(numbered(ORDER), wait);
@@ -35,7 +43,10 @@ async function oneByOne(call, actions) {
 }
 
 async function viaRefs({ call, find, until }, url) {
-  const fill = (...fields) => call('browser_fill_form', { fields: fields.map(([name, type, value]) => ({ name, type, value, target: find(referred(name)) })) });
+  const fill = (...fields) =>
+    call('browser_fill_form', {
+      fields: fields.map(([name, type, value]) => ({ name, type, value, target: find(referred(name)) })),
+    });
   await call('browser_navigate', { url });
   await until(referred('Email'), ['browser_snapshot', {}]);
   const signIn = find(/button "Sign in".*\[ref=(\w+)\]/);
@@ -80,7 +91,10 @@ async function attempt(server, route) {
   try {
     await route({ call, find, until }, app.url);
     assert.ok(app.seen.includes('/api/orders?q=cedar&sort=total'), 'the app saw no sorted search');
-    assert.deepEqual(app.seen.filter(path => path.startsWith('/api/orders/')), [`/api/orders/${WANTED.id}`]);
+    assert.deepEqual(
+      app.seen.filter(path => path.startsWith('/api/orders/')),
+      [`/api/orders/${WANTED.id}`],
+    );
     return cost;
   } finally {
     await client.close();
@@ -106,7 +120,10 @@ export default async function mcp(cwd) {
     [ours, viaNumbers(chained)],
     [ours, viaNumbers(oneByOne)],
     // pointclick lists no password field, so it is given a right guess for free.
-    [{ command: join(bin, 'pointclick'), cwd, env: { ...env, BROWSER_PATH: browser } }, viaNumbers(oneByOne, 'input[type=password]')],
+    [
+      { command: join(bin, 'pointclick'), cwd, env: { ...env, BROWSER_PATH: browser } },
+      viaNumbers(oneByOne, 'input[type=password]'),
+    ],
     [node(playwrightMcp(), '--headless', '--isolated', '--no-sandbox', '--executable-path', browser), viaRefs],
   ];
   const costs = contenders.map(() => []);
@@ -114,7 +131,11 @@ export default async function mcp(cwd) {
     for (const [position, contender] of contenders.entries()) costs[position].push(await attempt(...contender));
   }
 
-  const measures = [['Tool time', 'seconds', 's', 0.7], ['Characters', 'characters', '', 0.8], ['Calls', 'calls', '', 1]];
+  const measures = [
+    ['Tool time', 'seconds', 's', 0.7],
+    ['Characters', 'characters', '', 0.8],
+    ['Calls', 'calls', '', 1],
+  ];
   const rows = measures.flatMap(([what, key, unit, limit]) => {
     const [withThen, withoutThen, pointclick, playwright] = costs.map(runs => median(runs.map(cost => cost[key])));
     return [
@@ -123,6 +144,13 @@ export default async function mcp(cwd) {
       ratio(`${what}, beside Playwright MCP`, withThen, playwright, unit, 1),
     ];
   });
-  const starts = await race(11, () => firstList(ours), () => timed(process.execPath, ['-e', '0']));
-  return [...rows, ratio('Start to `tools/list`, beside `node -e 0`', ...starts.map(seconds => seconds * 1000), 'ms', 4)];
+  const starts = await race(
+    11,
+    () => firstList(ours),
+    () => timed(process.execPath, ['-e', '0']),
+  );
+  return [
+    ...rows,
+    ratio('Start to `tools/list`, beside `node -e 0`', ...starts.map(seconds => seconds * 1000), 'ms', 4),
+  ];
 }

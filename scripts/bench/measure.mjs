@@ -14,7 +14,8 @@ export async function timed(program, args, options = {}) {
   const began = performance.now();
   const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
   const [[code], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
-  if (!(options.codes ?? [0]).includes(code)) throw new Error(`${program} ${args.join(' ')} ended with ${code}:\n${stderr.slice(-2000)}`);
+  if (!(options.codes ?? [0]).includes(code))
+    throw new Error(`${program} ${args.join(' ')} ended with ${code}:\n${stderr.slice(-2000)}`);
   return { seconds: (performance.now() - began) / 1000, stdout, stderr };
 }
 
@@ -40,11 +41,25 @@ const show = (value, unit) => `${Number(value.toPrecision(3))} ${unit}`.trim();
 
 export function ratio(what, ours, theirs, unit, limit) {
   const result = ours / theirs;
-  return { what, ours: show(ours, unit), beside: show(theirs, unit), result: `${result.toFixed(2)}x`, target: `at most ${limit}x`, met: result <= limit };
+  return {
+    what,
+    ours: show(ours, unit),
+    beside: show(theirs, unit),
+    result: `${result.toFixed(2)}x`,
+    target: `at most ${limit}x`,
+    met: result <= limit,
+  };
 }
 
 export function bounded(what, ours, unit, { most, least, theirs }) {
   const target = most === undefined ? `at least ${show(least, unit)}` : `at most ${show(most, unit)}`;
   const met = most === undefined ? ours >= least : ours <= most;
-  return { what, ours: show(ours, unit), beside: theirs === undefined ? '' : show(theirs, unit), result: '', target, met };
+  return {
+    what,
+    ours: show(ours, unit),
+    beside: theirs === undefined ? '' : show(theirs, unit),
+    result: '',
+    target,
+    met,
+  };
 }

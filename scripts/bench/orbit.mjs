@@ -20,7 +20,11 @@ export default async function orbit(folder) {
 async function measure(scope, folder) {
   const site = await serveScene(scope);
   const start = env =>
-    connect(scope, { cwd: folder, args: ['--viewport', '960x600', '--tools', 'qa,evidence,desktop'], env: { CLICKCAST_HOME: join(folder, 'home'), ...env } });
+    connect(scope, {
+      cwd: folder,
+      args: ['--viewport', '960x600', '--tools', 'qa,evidence,desktop'],
+      env: { CLICKCAST_HOME: join(folder, 'home'), ...env },
+    });
   let server = await start();
   const [rows, views] = [[], viewsOf({})];
   let wrong = 0;
@@ -35,7 +39,10 @@ async function measure(scope, folder) {
   }
 
   const { script, plan } = await scriptFor(server, { app: 'three', target: NAME });
-  const scenes = [['animated', views], ['round', views.map(view => ({ ...view, azimuth: 0 }))]];
+  const scenes = [
+    ['animated', views],
+    ['round', views.map(view => ({ ...view, azimuth: 0 }))],
+  ];
   for (const [scene, expected] of scenes) {
     await server.call('navigate', { url: `${site.url}/?${scene}` });
     await flyInPage(server, script);

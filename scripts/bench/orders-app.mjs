@@ -8,7 +8,15 @@ export const ACCOUNT = { email: 'ada@example.com', password: 'analytical-engine'
 const LATENCY_MS = 150;
 const PAGE_SIZE = 12;
 
-const CUSTOMERS = ['Alder Farms', 'Birch & Co', 'Cedar Labs', 'Dunmore Tea', 'Elm Street Books', 'Fjord Freight', 'Granite Works'];
+const CUSTOMERS = [
+  'Alder Farms',
+  'Birch & Co',
+  'Cedar Labs',
+  'Dunmore Tea',
+  'Elm Street Books',
+  'Fjord Freight',
+  'Granite Works',
+];
 const ORDERS = Array.from({ length: 196 }, (_, at) => ({
   id: 1001 + at,
   customer: CUSTOMERS[at % CUSTOMERS.length],

@@ -41,9 +41,18 @@ export default async function packages(folder) {
   mkdirSync(cwd);
   await install(folder, cwd);
   const server = { command: process.execPath, args: ['node_modules/clickcast-mcp/bin.js'], cwd, env: process.env };
-  const starts = await race(21, () => firstList(server), () => timed(process.execPath, ['-e', '0']));
+  const starts = await race(
+    21,
+    () => firstList(server),
+    () => timed(process.execPath, ['-e', '0']),
+  );
   return [
     bounded('Installed size, with dependencies', megabytes(join(cwd, 'node_modules')), 'MB', { most: 60 }),
-    ratio('Installed `clickcast-mcp` to `tools/list`, beside `node -e 0`', ...starts.map(seconds => seconds * 1000), 'ms', 4),
+    ratio(
+      'Installed `clickcast-mcp` to `tools/list`, beside `node -e 0`',
+      ...starts.map(seconds => seconds * 1000),
+      'ms',
+      4,
+    ),
   ];
 }

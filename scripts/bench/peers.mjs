@@ -43,13 +43,15 @@ export function pythonPeers() {
 /** The script that starts Playwright MCP. */
 export function playwrightMcp() {
   const script = join(folder, 'node/node_modules/@playwright/mcp/cli.js');
-  if (!existsSync(script)) run('npm', ['install', '--prefix', join(folder, 'node'), '--no-audit', '--no-fund', '@playwright/mcp@0.0.86']);
+  if (!existsSync(script))
+    run('npm', ['install', '--prefix', join(folder, 'node'), '--no-audit', '--no-fund', '@playwright/mcp@0.0.86']);
   return script;
 }
 
 /** odiff's Node API. */
 export function odiff() {
   const prefix = join(root, '.cache/odiff');
-  if (!existsSync(join(prefix, 'node_modules/odiff-bin'))) run('npm', ['install', '--prefix', prefix, '--no-audit', '--no-fund', 'odiff-bin@4.5.0']);
+  if (!existsSync(join(prefix, 'node_modules/odiff-bin')))
+    run('npm', ['install', '--prefix', prefix, '--no-audit', '--no-fund', 'odiff-bin@4.5.0']);
   return createRequire(join(prefix, 'index.js'))('odiff-bin');
 }

@@ -12,7 +12,23 @@ const SCENARIO = join(root, 'examples/shop.yml');
 /** Rows 90 to 650 of the picture shown at `seconds`, as RGB. */
 function rowsOf(path, seconds) {
   const filter = `fps=12,select=gte(t\\,${seconds}),format=rgb24,crop=1280:560:0:90`;
-  return execFileSync('ffmpeg', ['-v', 'error', '-i', path, '-vf', seconds ? filter : filter.replace(/.*format/, 'format'), '-frames:v', '1', '-f', 'rawvideo', '-'], { maxBuffer: 2 ** 24 });
+  return execFileSync(
+    'ffmpeg',
+    [
+      '-v',
+      'error',
+      '-i',
+      path,
+      '-vf',
+      seconds ? filter : filter.replace(/.*format/, 'format'),
+      '-frames:v',
+      '1',
+      '-f',
+      'rawvideo',
+      '-',
+    ],
+    { maxBuffer: 2 ** 24 },
+  );
 }
 
 function psnr(reel, clean) {
@@ -24,7 +40,16 @@ function psnr(reel, clean) {
 export default async function reel(cwd) {
   const { bin, env } = pythonPeers();
   const shop = await serveShop();
-  const args = (scenario, out, format) => ['run', scenario, '--var', `base_url=${shop.url}`, '--out', `${out}.${format}`, '--format', format];
+  const args = (scenario, out, format) => [
+    'run',
+    scenario,
+    '--var',
+    `base_url=${shop.url}`,
+    '--out',
+    `${out}.${format}`,
+    '--format',
+    format,
+  ];
   const rows = [];
   for (const format of ['gif', 'mp4']) {
     const ours = () => clickcast(args(SCENARIO, 'ours', format), { cwd });
@@ -38,11 +63,18 @@ export default async function reel(cwd) {
 
   const [head, steps] = readFileSync(SCENARIO, 'utf8').split('steps:\n');
   writeFileSync(join(cwd, 'long.yml'), `${head}steps:\n${steps.repeat(10)}`);
-  for (const [what, scenario] of [['Peak memory', SCENARIO], ['Peak memory, ten times as long', 'long.yml']]) {
+  for (const [what, scenario] of [
+    ['Peak memory', SCENARIO],
+    ['Peak memory, ten times as long', 'long.yml'],
+  ]) {
     rows.push(bounded(what, await peakMemory(args(scenario, 'memory', 'gif'), { cwd }), 'MB', { most: 250 }));
   }
   shop.close();
 
-  const starts = await race(21, () => clickcast(['--version']), () => timed(process.execPath, ['-e', '0']));
+  const starts = await race(
+    21,
+    () => clickcast(['--version']),
+    () => timed(process.execPath, ['-e', '0']),
+  );
   return [...rows, ratio('`--version`, beside `node -e 0`', ...starts.map(seconds => seconds * 1000), 'ms', 2)];
 }

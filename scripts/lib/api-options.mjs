@@ -36,7 +36,11 @@ function typeOf(schema, named) {
     if (type === 'object') return `Record<string, ${typeOf(schema.additionalProperties, named)}>`;
     return type === 'integer' ? 'number' : type;
   };
-  return [schema.type].flat().filter(type => type !== 'null').map(one).join(' | ');
+  return [schema.type]
+    .flat()
+    .filter(type => type !== 'null')
+    .map(one)
+    .join(' | ');
 }
 
 export function apiOptions({ definitions }) {
@@ -51,6 +55,8 @@ export function apiOptions({ definitions }) {
     return [`export interface ${name} {`, ...lines, '}'].join('\n');
   });
   const imports = `import type { ${[...named].toSorted().join(', ')} } from './types';`;
-  const fields = ["/** The engine's name for each option. */", 'export const FIELDS = {', ...keys, '} as const;'].join('\n');
+  const fields = ["/** The engine's name for each option. */", 'export const FIELDS = {', ...keys, '} as const;'].join(
+    '\n',
+  );
   return `${[imports, ...interfaces, fields].join('\n\n')}\n`;
 }

@@ -29,7 +29,9 @@ const output = (program, ...args) => run(program, args, { stdio: ['inherit', 'pi
 /** At any depth, since crates keep the notices of vendored code and data beside them. */
 function licenceFiles(folder) {
   return readdirSync(folder, { recursive: true })
-    .filter(path => LICENCE_FILE.test(basename(path)) && !/(^|[\\/])(tests?|node_modules)[\\/]|\.(rs|[cm]?js)$/.test(path))
+    .filter(
+      path => LICENCE_FILE.test(basename(path)) && !/(^|[\\/])(tests?|node_modules)[\\/]|\.(rs|[cm]?js)$/.test(path),
+    )
     .filter(path => !/GPL/.test(basename(path)))
     .map(path => join(folder, path))
     .filter(path => statSync(path).isFile())
@@ -40,12 +42,20 @@ function crates() {
   const tree = output('cargo', 'tree', '--locked', '--edges=normal,no-proc-macro', '--prefix=none', '--format={p}');
   const linked = new Set(tree.match(/^\S+ \S+/gm));
   const host = /^host: (\S+)/m.exec(output('rustc', '-vV'))[1];
-  const { packages } = JSON.parse(output('cargo', 'metadata', '--locked', '--format-version=1', `--filter-platform=${host}`));
+  const { packages } = JSON.parse(
+    output('cargo', 'metadata', '--locked', '--format-version=1', `--filter-platform=${host}`),
+  );
   return packages
     .filter(({ name, version, source }) => source && linked.has(`${name} v${version}`))
     .flatMap(({ name, version, license, authors, repository, manifest_path }) => {
       const folder = dirname(manifest_path);
-      const crate = { name: `${name} ${version}`, licence: license, authors, address: repository, files: licenceFiles(folder) };
+      const crate = {
+        name: `${name} ${version}`,
+        licence: license,
+        authors,
+        address: repository,
+        files: licenceFiles(folder),
+      };
       const library = VENDORED[name];
       if (!library) return [crate];
       const files = licenceFiles(join(folder, library.folder));
@@ -67,7 +77,8 @@ async function scripts(entryPoints) {
   });
   return [...new Set(folders)].toSorted().map(path => {
     const folder = join(root, path);
-    if (!existsSync(folder)) throw new Error(`${path} is inside a bundled package. Add it to devDependencies, for its licence.`);
+    if (!existsSync(folder))
+      throw new Error(`${path} is inside a bundled package. Add it to devDependencies, for its licence.`);
     const { name, license, homepage } = manifestIn(folder);
     return { name, licence: license, address: homepage, files: licenceFiles(folder) };
   });
@@ -102,7 +113,8 @@ function textsOf(part) {
   const holders = part.authors?.join(', ') || `the authors of ${part.name}`;
   return licences.map(licence => {
     const standard = join(root, `scripts/licences/${licence}.txt`);
-    if (!existsSync(standard)) throw new Error(`${part.name} has no licence file. Put the standard text in ${standard}.`);
+    if (!existsSync(standard))
+      throw new Error(`${part.name} has no licence file. Put the standard text in ${standard}.`);
     return `Copyright (c) ${holders}\n\n${readFileSync(standard, 'utf8')}`;
   });
 }
@@ -112,7 +124,8 @@ function notices(prefaces, parts) {
   const numbered = new Map();
   const numberOf = text => {
     const words = text.trim().split(/\s+/).join(' ');
-    if (!numbered.has(words)) numbered.set(words, { number: numbered.size + 1, text: text.replaceAll('\r', '').trimEnd() });
+    if (!numbered.has(words))
+      numbered.set(words, { number: numbered.size + 1, text: text.replaceAll('\r', '').trimEnd() });
     return numbered.get(words).number;
   };
   const entries = parts.map(part => {

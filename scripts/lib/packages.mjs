@@ -16,7 +16,8 @@ export const packagesFor = chosen => [...chosen.map(name => `clickcast-${name}`)
 
 export function tarballIn(folder, name) {
   const path = join(folder, `${name}-${version}.tgz`);
-  if (!existsSync(path)) fail(`${path} is missing. \`npm run pack\` makes the packages for the machine that it runs on.`);
+  if (!existsSync(path))
+    fail(`${path} is missing. \`npm run pack\` makes the packages for the machine that it runs on.`);
   return path;
 }
 

@@ -8,6 +8,9 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
+/** The files that the formatter takes. */
+export const SCRIPTS = '**/*.{ts,js,mjs}';
+
 export const isMain = meta => process.argv[1] === fileURLToPath(meta.url);
 
 export function fail(message) {

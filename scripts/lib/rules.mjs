@@ -19,8 +19,12 @@ const CRATES = {
   media: ['model'],
   browser: ['model'],
   desktop: ['model'],
-  engine: ['browser', 'desktop', 'media', 'model'],
-  addon: ['engine', 'model'],
+  files: ['media', 'model'],
+  report: ['files', 'media', 'model'],
+  session: ['browser', 'desktop', 'files', 'media', 'model', 'report'],
+  playwright: ['browser', 'files', 'media', 'model', 'report', 'session'],
+  agent: ['browser', 'files', 'media', 'model', 'report', 'session'],
+  addon: ['agent', 'files', 'model', 'playwright', 'report', 'session'],
 };
 
 const cargo = args => run('cargo', args, { stdio: ['inherit', 'pipe', 'inherit'] });
@@ -70,7 +74,9 @@ export function sameVersions() {
   const read = path => JSON.parse(readFileSync(join(root, path), 'utf8'));
   const { version } = read('package.json');
   const packages = readdirSync(join(root, 'npm')).map(folder => read(`npm/${folder}/package.json`));
-  const others = [...crates(), ...packages, read('.claude-plugin/plugin.json')].filter(other => other.version !== version);
+  const others = [...crates(), ...packages, read('.claude-plugin/plugin.json')].filter(
+    other => other.version !== version,
+  );
   const { clickcast } = read('npm/clickcast-mcp/package.json').dependencies;
   if (clickcast !== version) others.push({ name: "clickcast-mcp's dependency", version: clickcast });
   return others.map(other => `${other.name} is at ${other.version}, and package.json at ${version}`);

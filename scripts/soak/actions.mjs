@@ -42,7 +42,8 @@ function orZero(measure) {
 }
 
 const sum = values => values.reduce((total, value) => total + value, 0);
-const status = (pid, field) => orZero(() => Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]));
+const status = (pid, field) =>
+  orZero(() => Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]));
 
 function bytesIn(path) {
   const found = lstatSync(path);
@@ -77,10 +78,15 @@ export default async function actions(scope, { random, count = 2000, minutes = 3
     const samples = [];
     do {
       await sleep(Math.max(0, began + (number * minutes * 60_000) / count - performance.now()));
-      samples.push({ 'action ms': await timed('act', pick(random, ACTIONS)(number)), ...usage(server.transport.pid, folder) });
+      samples.push({
+        'action ms': await timed('act', pick(random, ACTIONS)(number)),
+        ...usage(server.transport.pid, folder),
+      });
       if (++number % REPLAY_EVERY === 0) await timed('replay', {});
     } while (number < (part * count) / PARTS);
-    parts.push(Object.fromEntries(Object.keys(samples[0]).map(name => [name, median(samples.map(sample => sample[name]))])));
+    parts.push(
+      Object.fromEntries(Object.keys(samples[0]).map(name => [name, median(samples.map(sample => sample[name]))])),
+    );
     const figures = Object.entries(parts.at(-1)).map(([name, value]) => `${name} ${Number(value.toFixed(1))}`);
     console.log(`${number} actions, ${((performance.now() - began) / 60_000).toFixed(1)} min: ${figures.join(', ')}`);
   }
@@ -88,7 +94,8 @@ export default async function actions(scope, { random, count = 2000, minutes = 3
   const [middle, last] = [parts[PARTS / 2 - 1], parts.at(-1)];
   for (const [name, [factor, amount]] of Object.entries(ALLOWED)) {
     if (name === 'disk MB' && minutes < 2 * FILLING_MINUTES) continue;
-    if (last[name] > middle[name] * factor + amount) faults.push(`${name} grew from ${middle[name].toFixed(0)} to ${last[name].toFixed(0)}`);
+    if (last[name] > middle[name] * factor + amount)
+      faults.push(`${name} grew from ${middle[name].toFixed(0)} to ${last[name].toFixed(0)}`);
   }
   return faults;
 }

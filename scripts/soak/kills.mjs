@@ -15,10 +15,16 @@ import { pick, ROUTES, withCleanUp } from './support.mjs';
 
 const TIMEOUT_MS = 120_000;
 const MCP_SECONDS = 3;
-const OUTPUTS = [['--out', 'reel.gif'], ['--out', 'reel.mp4'], ['--out', 'reel.webp'], ['--out', 'reel', '--format', 'frames']];
+const OUTPUTS = [
+  ['--out', 'reel.gif'],
+  ['--out', 'reel.mp4'],
+  ['--out', 'reel.webp'],
+  ['--out', 'reel', '--format', 'frames'],
+];
 const RENDERER = /--type=renderer|-contentproc.* tab|WebKitWebProcess/;
 const VICTIMS = {
-  browser: ({ command }) => /^\S*(chrom|firefox|MiniBrowser)/.test(command) && !/--type=|-contentproc|^\S*crash/.test(command),
+  browser: ({ command }) =>
+    /^\S*(chrom|firefox|MiniBrowser)/.test(command) && !/--type=|-contentproc|^\S*crash/.test(command),
   renderer: ({ command }) => RENDERER.test(command),
   ffmpeg: ({ command }) => command.startsWith('ffmpeg '),
 };
@@ -39,7 +45,10 @@ async function inTime(what, promise) {
 async function strike(pid, victim, hasEnded) {
   for (; !hasEnded(); await sleep(5)) {
     const family = descendants(pid);
-    const target = victim === 'clickcast' ? descendants(process.pid).find(each => each.pid === pid) : family.findLast(VICTIMS[victim]);
+    const target =
+      victim === 'clickcast'
+        ? descendants(process.pid).find(each => each.pid === pid)
+        : family.findLast(VICTIMS[victim]);
     if (target && kill(target)) return family;
   }
   return undefined;
@@ -48,7 +57,11 @@ async function strike(pid, victim, hasEnded) {
 async function checkNoOrphans(family, temporary) {
   const orphans = () => [...family.filter(isRunning), ...browserProcesses(temporary)];
   await eventually(() => orphans().length === 0);
-  assert.deepEqual(orphans().map(({ command }) => command), [], 'there are orphans');
+  assert.deepEqual(
+    orphans().map(({ command }) => command),
+    [],
+    'there are orphans',
+  );
 }
 
 /** Runs a command whole, then with a kill, and then whole again. */
@@ -66,7 +79,8 @@ async function killCommand(scope, args, { victim, share, cwd, env }) {
   if (!family) return undefined;
   await checkNoOrphans(family, env.TMPDIR);
   assert.deepEqual(brokenIn(cwd), [], 'there are half-written files');
-  if (victim !== 'clickcast') assert.ok(code === 0 || (code === 1 && !/internal|panic/i.test(stderr)), `exit ${code}: ${stderr}`);
+  if (victim !== 'clickcast')
+    assert.ok(code === 0 || (code === 1 && !/internal|panic/i.test(stderr)), `exit ${code}: ${stderr}`);
   if (victim === 'ffmpeg' && code === 0) assert.equal(stdout, whole.stdout, 'the result is another');
   if (victim === 'ffmpeg' && code !== 0) assert.match(stderr, /killed/);
 
@@ -117,7 +131,11 @@ async function prepare(scope, url) {
   const folder = scratch(scope, { 'tour.yml': JSON.stringify({ meta: { viewport: '640x480', dwell: 0.3 }, steps }) });
   const { code, stderr } = await clickcast(['run', 'tour.yml', '--save-recording', 'recording'], { cwd: folder });
   assert.equal(code, 0, stderr);
-  execFileSync('ffmpeg', ['-v', 'error', '-f', 'lavfi', '-i', 'testsrc=640x360:30:10', '-pix_fmt', 'yuv420p', 'video.mp4'], { cwd: folder });
+  execFileSync(
+    'ffmpeg',
+    ['-v', 'error', '-f', 'lavfi', '-i', 'testsrc=640x360:30:10', '-pix_fmt', 'yuv420p', 'video.mp4'],
+    { cwd: folder },
+  );
   return { run: join(folder, 'tour.yml'), render: join(folder, 'recording'), analyze: join(folder, 'video.mp4') };
 }
 
@@ -125,18 +143,27 @@ export default async function kills(scope, { random, count = 100 }) {
   const { url } = await serve(scope, ROUTES);
   const inputs = await prepare(scope, url);
   const { checks } = JSON.parse((await clickcast(['doctor', '--json'])).stdout);
-  const others = ['firefox', 'webkit'].filter(engine => checks.some(({ name, ok }) => name === `engine.${engine}` && ok));
+  const others = ['firefox', 'webkit'].filter(engine =>
+    checks.some(({ name, ok }) => name === `engine.${engine}` && ok),
+  );
   const engines = [...Array(6).fill('chromium'), ...others];
   const faults = [];
-  for (let done = 0; done < count; ) {
-    const [[job, victim], output, engine, share] = [pick(random, DRAWS), pick(random, OUTPUTS), pick(random, engines), random()];
+  for (let done = 0; done < count;) {
+    const [[job, victim], output, engine, share] = [
+      pick(random, DRAWS),
+      pick(random, OUTPUTS),
+      pick(random, engines),
+      random(),
+    ];
     const flags = { analyze: ['--out', 'evidence', '--json'], mcp: [] }[job] ?? output;
     const title = [job, ...flags, ...(job === 'run' || job === 'mcp' ? ['in', engine] : [])].join(' ');
     const round = `${done + 1}: ${victim} at ${(share * 100).toFixed(0)}% of ${title}`;
     const outcome = await withCleanUp(async inner => {
       const env = { TMPDIR: scratch(inner), CLICKCAST_HOME: scratch(inner), CLICKCAST_ENGINE: engine };
       const options = { victim, share, cwd: scratch(inner, { 'notes.txt': 'mine' }), env };
-      const said = await (job === 'mcp' ? killServer(inner, url, options) : killCommand(inner, [job, inputs[job], ...flags], options));
+      const said = await (job === 'mcp'
+        ? killServer(inner, url, options)
+        : killCommand(inner, [job, inputs[job], ...flags], options));
       assert.equal(readFileSync(join(options.cwd, 'notes.txt'), 'utf8'), 'mine');
       return said;
     }).catch(error => {

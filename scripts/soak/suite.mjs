@@ -16,12 +16,22 @@ const FAILED = /^test (\S+) \.\.\. FAILED$|^\s*✖ (.+) \([\d.]+ms\)$/gm;
 
 async function failuresOf(round) {
   const began = performance.now();
-  const child = spawn(process.execPath, ['scripts/test.mjs', '--built'], { cwd: root, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, ['scripts/test.mjs', '--built'], {
+    cwd: root,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   const [[status], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
   const output = stripVTControlCharacters(stdout);
   const failed = new Set(status === 0 ? [] : [...output.matchAll(FAILED)].map(([, rust, node]) => rust ?? node));
   if (status !== 0 && failed.size === 0) failed.add('the run itself');
-  if (status !== 0) console.log(output.split('\n').filter(line => !/^\s*[✔▶]|\.\.\. ok$/.test(line)).join('\n'), stderr);
+  if (status !== 0)
+    console.log(
+      output
+        .split('\n')
+        .filter(line => !/^\s*[✔▶]|\.\.\. ok$/.test(line))
+        .join('\n'),
+      stderr,
+    );
   console.log(`round ${round}: ${failed.size} failed, in ${((performance.now() - began) / 60_000).toFixed(1)} min`);
   return failed;
 }

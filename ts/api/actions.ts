@@ -87,7 +87,9 @@ export abstract class Actions<Result> {
 
   /** Scrolls down by so many pixels, or as the options say: `scroll({ to: '#footer' })`. */
   scroll(by: number | (ScrollOptions & StepOptions), options: ScrollOptions & StepOptions = {}): Result {
-    return this.add(() => stepOf('scroll', {}, { ...options, ...(typeof by === 'object' ? by : { by }) }, 'ScrollOptions'));
+    return this.add(() =>
+      stepOf('scroll', {}, { ...options, ...(typeof by === 'object' ? by : { by }) }, 'ScrollOptions'),
+    );
   }
 
   /** Turns the mouse wheel by so many pixels down. */

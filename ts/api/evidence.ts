@@ -20,13 +20,21 @@ export async function analyze(source: string, options: AnalyzeOptions & CallOpti
 }
 
 /** Lines two recordings or videos up in time, and reports where they differ. */
-export async function compare(before: string, after: string, options: CompareOptions & CallOptions = {}): Promise<CompareOutcome> {
+export async function compare(
+  before: string,
+  after: string,
+  options: CompareOptions & CallOptions = {},
+): Promise<CompareOutcome> {
   const [fields, calling] = parts(options, 'CompareOptions');
   return call('compare', { ...fields, before, after }, calling);
 }
 
 /** Compares the settled frames of two runs, given as their sidecars' paths, and writes a report. */
-export async function visualDiff(run: string, baseline: string, options: DiffOptions & CallOptions = {}): Promise<DiffOutcome> {
+export async function visualDiff(
+  run: string,
+  baseline: string,
+  options: DiffOptions & CallOptions = {},
+): Promise<DiffOutcome> {
   const [fields, calling] = parts(options, 'DiffOptions');
   return call('diff', { ...fields, run, baseline }, calling);
 }

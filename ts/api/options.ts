@@ -23,7 +23,8 @@ export class Given {
   readonly #known: string[] = [];
 
   constructor(options: object) {
-    if (typeof options !== 'object' || options === null) throw new ClickcastError('usage', 'the options must be an object');
+    if (typeof options !== 'object' || options === null)
+      throw new ClickcastError('usage', 'the options must be an object');
     this.#rest = new Map(Object.entries(options).filter(([, value]) => value !== undefined));
   }
 
@@ -47,7 +48,11 @@ export class Given {
   signal(): AbortSignal | undefined {
     const signal = this.take<AbortSignal>('signal');
     if (signal === undefined || typeof signal?.addEventListener === 'function') return signal;
-    throw new ClickcastError('usage', '`signal` must be an AbortSignal', "Pass a controller's `signal`, and not the controller.");
+    throw new ClickcastError(
+      'usage',
+      '`signal` must be an AbortSignal',
+      "Pass a controller's `signal`, and not the controller.",
+    );
   }
 
   settings(): Options {
@@ -67,7 +72,9 @@ export class Given {
     const [unknown] = this.#rest.keys();
     if (unknown === undefined) return;
     const folded = (name: string) => name.replace(/[_-]/g, '').toLowerCase();
-    const near = this.#known.find(name => folded(name).startsWith(folded(unknown)) || folded(unknown).startsWith(folded(name)));
+    const near = this.#known.find(
+      name => folded(name).startsWith(folded(unknown)) || folded(unknown).startsWith(folded(name)),
+    );
     const hint = near ? `Did you mean \`${near}\`?` : `The options are: ${this.#known.join(', ')}.`;
     throw new ClickcastError('usage', `there is no option \`${unknown}\``, hint);
   }

@@ -34,7 +34,10 @@ export class Page extends Actions<Promise<StepResult>> {
   }
 
   /** Runs a script in the page, and gives what it returns, by way of JSON. Text gets the arguments as one array. */
-  evaluate<Value = unknown, Args extends unknown[] = unknown[]>(script: Script<Args, Value>, ...args: Args): Promise<Value> {
+  evaluate<Value = unknown, Args extends unknown[] = unknown[]>(
+    script: Script<Args, Value>,
+    ...args: Args
+  ): Promise<Value> {
     return this.#play(
       () => evaluateStep(script, args),
       ({ value }) => value as Value,

@@ -19,14 +19,29 @@ type Callback = (page: Page) => unknown;
  * If the callback throws, a step fails or `signal` aborts, both are still written and the browser is closed. The error
  * is then thrown as a `RunError`.
  */
-export async function record(url: string, callback: (page: Page) => unknown, options: RecordOptions = {}): Promise<Run> {
-  if (typeof callback !== 'function') throw new ClickcastError('usage', 'record needs a function as its second argument');
+export async function record(
+  url: string,
+  callback: (page: Page) => unknown,
+  options: RecordOptions = {},
+): Promise<Run> {
+  if (typeof callback !== 'function')
+    throw new ClickcastError('usage', 'record needs a function as its second argument');
   return recordSteps(url, [stepOf('goto', { url }, {})], options, callback);
 }
 
-export async function recordSteps(url: string, steps: Step[], options: RecordOptions, callback?: Callback): Promise<Run> {
+export async function recordSteps(
+  url: string,
+  steps: Step[],
+  options: RecordOptions,
+  callback?: Callback,
+): Promise<Run> {
   const [request, calling] = fromOptions(options, given => [
-    { ...given.fields('ReelOutput'), settings: given.settings(), sidecar: given.sidecar(), logs: given.fields('LogOptions') },
+    {
+      ...given.fields('ReelOutput'),
+      settings: given.settings(),
+      sidecar: given.sidecar(),
+      logs: given.fields('LogOptions'),
+    },
     given.call(),
   ]);
   const { id, played } = await call('record_open', { ...request, steps, open_ended: Boolean(callback) }, calling);
@@ -48,15 +63,24 @@ export async function recordSteps(url: string, steps: Step[], options: RecordOpt
     failure = { thrown };
   }
   // Stops a step that the callback left running when it threw.
-  ending.abort(new ClickcastError('cancelled', 'the recording has ended', 'Use the page inside the callback, and await what uses it.'));
+  ending.abort(
+    new ClickcastError(
+      'cancelled',
+      'the recording has ended',
+      'Use the page inside the callback, and await what uses it.',
+    ),
+  );
 
   const trouble = failure && !isStepError(failure.thrown) ? messageOf(failure.thrown) : undefined;
-  const finishing = call('record_finish', { id, trouble }, { onNotice: calling.onNotice }).finally(() => lease.release());
+  const finishing = call('record_finish', { id, trouble }, { onNotice: calling.onNotice }).finally(() =>
+    lease.release(),
+  );
   const { outcome, sidecar } = await finishing.catch((error: unknown) => {
     throw failure ? Object.assign(error as Error, { cause: failure.thrown }) : error;
   });
   if (failure) throw withPaths(failure.thrown, outcome);
-  if (sidecar.errors.length > 0) throw withPaths(new ClickcastError('expectation_failed', sidecar.errors.join('\n')), outcome);
+  if (sidecar.errors.length > 0)
+    throw withPaths(new ClickcastError('expectation_failed', sidecar.errors.join('\n')), outcome);
   return runOf(outcome, sidecar);
 }
 

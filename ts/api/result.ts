@@ -51,7 +51,8 @@ export interface RunError extends Error {
 }
 
 export function runOf(outcome: RunOutcome, sidecar: Sidecar): Run {
-  const check = (baseline?: string) => call('assertions', { sidecar: outcome.sidecar_path ?? '', content: { ...sidecar }, baseline });
+  const check = (baseline?: string) =>
+    call('assertions', { sidecar: outcome.sidecar_path ?? '', content: { ...sidecar }, baseline });
   return {
     ok: outcome.ok,
     reelPath: outcome.out,
@@ -60,7 +61,8 @@ export function runOf(outcome: RunOutcome, sidecar: Sidecar): Run {
     warnings: outcome.warnings,
     assertions: async () => JSON.parse((await check()).json) as Assertions,
     async assertionsDiff(baselinePath) {
-      if (typeof baselinePath !== 'string') throw new ClickcastError('usage', 'assertionsDiff needs the path of a baseline');
+      if (typeof baselinePath !== 'string')
+        throw new ClickcastError('usage', 'assertionsDiff needs the path of a baseline');
       const { drift } = await check(baselinePath);
       return { drift, isClean: drift.length === 0 };
     },

@@ -40,9 +40,14 @@ export async function openTools(request: ToolsRequest, { onNotice }: Pick<CallOp
         closing = new AbortController();
       }
       const stop = AbortSignal.any([signal, closing.signal]);
-      return inTurn(async () => (stop.aborted ? CANCELLED : call('tools_call', { id, ...tool }, { signal: stop, onNotice })));
+      return inTurn(async () =>
+        stop.aborted ? CANCELLED : call('tools_call', { id, ...tool }, { signal: stop, onNotice }),
+      );
     },
     controls: () => inTurn(() => call('tools_controls', { id })),
-    close: () => call('tools_close', { id }, { onNotice }).finally(() => lease.release()).then(() => {}),
+    close: () =>
+      call('tools_close', { id }, { onNotice })
+        .finally(() => lease.release())
+        .then(() => {}),
   };
 }

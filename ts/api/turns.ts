@@ -28,7 +28,9 @@ export class Turns {
       return work();
     });
     const turn = new Watched<T>((resolve, reject) => done.then(resolve, reject));
-    this.#last = Promise.prototype.then.call(turn, undefined, error => this.#failures.push({ turn, error })).then(() => {});
+    this.#last = Promise.prototype.then
+      .call(turn, undefined, error => this.#failures.push({ turn, error }))
+      .then(() => {});
     return turn;
   }
 

@@ -5,7 +5,11 @@ import type { Engine, Options } from '../generated/types';
 import type { Context } from './command';
 
 export const ENGINES: Engine[] = ['chromium', 'firefox', 'webkit'];
-const OFFERS: Record<Engine, string> = { chromium: 'Chrome for Testing', firefox: 'Firefox', webkit: "WebKit's driver" };
+const OFFERS: Record<Engine, string> = {
+  chromium: 'Chrome for Testing',
+  firefox: 'Firefox',
+  webkit: "WebKit's driver",
+};
 
 export interface InstallRequest {
   settings?: Options | undefined;

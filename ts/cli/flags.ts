@@ -149,7 +149,14 @@ export const sidecarFlags = grouped('Sidecar', [
 
 function parseGates(texts: string[]): string[] {
   const known = definitions.FailOn.enum;
-  const gates = texts.flatMap(text => text.toLowerCase().replaceAll('_', '-').split(/[\s,]+/)).filter(Boolean);
+  const gates = texts
+    .flatMap(text =>
+      text
+        .toLowerCase()
+        .replaceAll('_', '-')
+        .split(/[\s,]+/),
+    )
+    .filter(Boolean);
   if (gates.length > 0 && gates.every(gate => known.includes(gate))) return gates;
   throw usageError(`--fail-on takes any of ${known.join(', ')}`, 'Put commas between them.');
 }

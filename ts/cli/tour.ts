@@ -21,7 +21,11 @@ export const tourFlags = [
 ];
 
 /** Says on stderr what a tour kept away from. `file` has the whole list. */
-export function reportSkipped(found: { left_alone: LeftAlone[]; blocked: Blocked[] }, file: string | null, terminal: Terminal): void {
+export function reportSkipped(
+  found: { left_alone: LeftAlone[]; blocked: Blocked[] },
+  file: string | null,
+  terminal: Terminal,
+): void {
   const lists = [
     found.left_alone.map(({ role, name, why }) => `left alone: ${role} ${JSON.stringify(name)}, since ${why}`),
     found.blocked.map(({ method, url, why }) => `blocked: ${method} ${url}, since ${why}`),

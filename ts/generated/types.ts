@@ -282,8 +282,8 @@ export type Event1 =
       message: string;
       blind_to?: BlindSpot | null;
     }
-  | (Filming & {
-      kind: 'filming';
+  | (CaptureInfo & {
+      kind: 'capture_info';
     });
 export type Gesture = ('click' | 'double_click') | 'move' | 'grab' | 'drag' | 'drop';
 export type ConsoleLevel = 'debug' | 'log' | 'info' | 'warning' | 'error';
@@ -522,8 +522,8 @@ export type EventKind =
       message: string;
       blind_to?: BlindSpot | null;
     }
-  | (Filming & {
-      kind: 'filming';
+  | (CaptureInfo & {
+      kind: 'capture_info';
     });
 export type TextKind = ('plain' | 'error') | 'source';
 export type Roi = string;
@@ -727,15 +727,15 @@ export interface Api {
     };
     recordings_list: {
       request: NoRequest;
-      outcome: KeptRecording[];
+      outcome: SavedRecording[];
     };
     recordings_recover: {
       request: RecordingId;
-      outcome: KeptRecording;
+      outcome: SavedRecording;
     };
     recordings_delete: {
       request: RecordingId;
-      outcome: KeptRecording;
+      outcome: SavedRecording;
     };
     recordings_prune: {
       request: PruneRequest;
@@ -1515,7 +1515,7 @@ export interface Timeline {
   /**
    * Left out when another tool drove the browser.
    */
-  capture?: Filming | null;
+  capture?: CaptureInfo | null;
   /**
    * Device pixels per CSS pixel in the steps' frames.
    */
@@ -1544,7 +1544,7 @@ export interface Timeline {
 /**
  * Which engine was filmed, and how.
  */
-export interface Filming {
+export interface CaptureInfo {
   engine: Engine;
   method: CaptureMethod;
   /**
@@ -2678,7 +2678,7 @@ export interface Marked {
   source: string;
   time: number;
 }
-export interface KeptRecording {
+export interface SavedRecording {
   id: string;
   label: string;
   status: RecordingStatus;
@@ -2713,7 +2713,7 @@ export interface PruneRequest {
  * What was removed, or would be.
  */
 export interface Pruned {
-  recordings: KeptRecording[];
+  recordings: SavedRecording[];
   artifacts: Artifact[];
 }
 /**

@@ -26,7 +26,10 @@ function isDistribution(id: string): boolean {
   return existsSync('/etc/os-release') && new RegExp(`^ID=${id}$`, 'm').test(readFileSync('/etc/os-release', 'utf8'));
 }
 
-const apt = (...packages: string[]): CommandLine[] => [APT_UPDATE, ['apt-get', 'install', ...APT_FLAGS, ...packages, 'fonts-liberation']];
+const apt = (...packages: string[]): CommandLine[] => [
+  APT_UPDATE,
+  ['apt-get', 'install', ...APT_FLAGS, ...packages, 'fonts-liberation'],
+];
 
 /** What each package manager has to run, by its program. */
 type Recipes = Record<string, CommandLine[] | false>;
@@ -51,12 +54,16 @@ function sourcesOf(engine: Engine): { managers: Recipes; otherwise: string } {
           'apt-get': apt('chromium', ...(isDistribution('debian') ? ['chromium-headless-shell'] : [])),
           ...recipes('chromium', 'google-chrome', 'Google.Chrome'),
         },
-        otherwise: 'Install Chrome, Edge or Chromium, or set CLICKCAST_DOWNLOAD_HOST to a mirror of Chrome for Testing.',
+        otherwise:
+          'Install Chrome, Edge or Chromium, or set CLICKCAST_DOWNLOAD_HOST to a mirror of Chrome for Testing.',
       };
     case 'firefox':
       return {
         // Ubuntu has only a snap, which cannot read our profile.
-        managers: { 'apt-get': !isDistribution('ubuntu') && apt('firefox-esr'), ...recipes('firefox', 'firefox', 'Mozilla.Firefox') },
+        managers: {
+          'apt-get': !isDistribution('ubuntu') && apt('firefox-esr'),
+          ...recipes('firefox', 'firefox', 'Mozilla.Firefox'),
+        },
         otherwise: "Install Mozilla's own package, and not a snap: https://www.mozilla.org/firefox/",
       };
     case 'webkit':
@@ -73,7 +80,8 @@ function webkitAdvice(): string {
 export async function installSystemBrowser(engine: Engine, options: SystemOptions): Promise<string> {
   const { managers, otherwise } = sourcesOf(engine);
   const commands = Object.entries(managers).find(([program, recipe]) => recipe && onPath(program))?.[1];
-  if (!commands) throw new ClickcastError('browser_missing', `no package manager here can install ${engine}`, otherwise);
+  if (!commands)
+    throw new ClickcastError('browser_missing', `no package manager here can install ${engine}`, otherwise);
   await runAll(commands, options);
   return `the system's ${engine} is installed`;
 }

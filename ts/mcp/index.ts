@@ -25,7 +25,10 @@ function newServer(toolbox: Toolbox, era: 'legacy' | 'modern'): Server {
     const { content, isError } = await withProgress(context, calling);
     // The protocol counts an unknown tool among its own errors, and bad arguments among a tool's.
     if (!toolbox.names.includes(params.name)) {
-      throw new ProtocolError(ProtocolErrorCode.InvalidParams, content.map(part => (part.type === 'text' ? part.text : '')).join(''));
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        content.map(part => (part.type === 'text' ? part.text : '')).join(''),
+      );
     }
     return { content, isError } as CallToolResult;
   });

@@ -15,7 +15,10 @@ const REPAINT_MS = 100;
 /** On a session of our own, which leaves Playwright's video and trace as they are. */
 export async function joinChromium(page: Page, tape: Tape, film: boolean): Promise<Leave> {
   const session = await page.context().newCDPSession(page);
-  session.on('Page.javascriptDialogOpening', tape.guard(({ type, message }) => tape.dialogOpened(type, message)));
+  session.on(
+    'Page.javascriptDialogOpening',
+    tape.guard(({ type, message }) => tape.dialogOpened(type, message)),
+  );
   const answered = ({ result }: { result: boolean }) => tape.dialogAnswered(result ? 'accept' : 'dismiss');
   session.on('Page.javascriptDialogClosed', tape.guard(answered));
   await Promise.all([session.send('Page.enable'), film && screencast(page, session, tape)]);
@@ -23,7 +26,11 @@ export async function joinChromium(page: Page, tape: Tape, film: boolean): Promi
 }
 
 async function screencast(page: Page, session: CDPSession, tape: Tape): Promise<void> {
-  const keep = skippingPauses(page, session, tape.guard(frame => tape.frame(frame)));
+  const keep = skippingPauses(
+    page,
+    session,
+    tape.guard(frame => tape.frame(frame)),
+  );
   session.on(
     'Page.screencastFrame',
     tape.guard(({ data, metadata, sessionId }) => {

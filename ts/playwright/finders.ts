@@ -15,7 +15,8 @@ type Pattern = string | RegExp;
 const QUOTED_CHARACTERS = 300;
 
 const folded = (text: string): string => text.trim().replace(/\s+/g, ' ').toLowerCase();
-const quoted = (text: string): string => JSON.stringify(text.slice(0, QUOTED_CHARACTERS)) + (text.length > QUOTED_CHARACTERS ? '…' : '');
+const quoted = (text: string): string =>
+  JSON.stringify(text.slice(0, QUOTED_CHARACTERS)) + (text.length > QUOTED_CHARACTERS ? '…' : '');
 export const matches = (text: string, pattern: Pattern): boolean =>
   typeof pattern === 'string' ? text.includes(pattern) : text.search(pattern) >= 0;
 

@@ -33,7 +33,10 @@ export const test: TestType<
     { ...ASIDE, auto: true },
   ],
   context: [
-    async ({ context, baseURL, extraHTTPHeaders, httpCredentials, proxy, storageState, _clickcastStudio: studio }, use) => {
+    async (
+      { context, baseURL, extraHTTPHeaders, httpCredentials, proxy, storageState, _clickcastStudio: studio },
+      use,
+    ) => {
       studio.access = { baseURL, extraHTTPHeaders, httpCredentials, proxy, storageState };
       await studio.watch(context);
       await use(context);

@@ -29,7 +29,13 @@ export const guardWith =
   };
 
 const BINDING = '__clickcastReport';
-const LEVELS: Record<string, ConsoleLevel> = { error: 'error', assert: 'error', warning: 'warning', info: 'info', debug: 'debug' };
+const LEVELS: Record<string, ConsoleLevel> = {
+  error: 'error',
+  assert: 'error',
+  warning: 'warning',
+  info: 'info',
+  debug: 'debug',
+};
 const SCRIPTED = ['fetch', 'xhr', 'eventsource'];
 const ABORTED = /abort|cancel/i;
 
@@ -48,17 +54,29 @@ export async function listen(context: BrowserContext, hearer: Hearer): Promise<v
 
 async function wire(context: BrowserContext, tapeOf: TapeOf, guard: Guard): Promise<void> {
   await quietly(context, async () => {
-    await context.exposeBinding(BINDING, guard(({ page, frame }, json: string) => tapeOf(page)?.reported(frame, json)));
+    await context.exposeBinding(
+      BINDING,
+      guard(({ page, frame }, json: string) => tapeOf(page)?.reported(frame, json)),
+    );
     await context.addInitScript(guestScript);
     // A page that has loaded something stays without the script, so that no matcher vouches for what it showed.
     const blank = context.pages().filter(page => page.url() === 'about:blank');
     await Promise.all(blank.map(page => page.evaluate(guestScript)));
   });
   context.on('page', guard(tapeOf));
-  context.on('console', guard(message => logged(message, tapeOf(message.page()))));
-  context.on('weberror', guard(webError => threw(webError, tapeOf(webError.page()))));
+  context.on(
+    'console',
+    guard(message => logged(message, tapeOf(message.page()))),
+  );
+  context.on(
+    'weberror',
+    guard(webError => threw(webError, tapeOf(webError.page()))),
+  );
   // Listening for `dialog` would stop Playwright from dismissing it. This event came with 1.63.
-  context.on('dialogclosed', guard(dialog => tapeOf(dialog.page())?.dialogClosed(dialog.type(), dialog.message())));
+  context.on(
+    'dialogclosed',
+    guard(dialog => tapeOf(dialog.page())?.dialogClosed(dialog.type(), dialog.message())),
+  );
   listenToRequests(context, tapeOf, guard);
 }
 
@@ -70,12 +88,24 @@ export function listenToPage(page: Page, tape: Tape): void {
   };
   const opened = (popup: Page): void => {
     tape.event({ kind: 'popup', url: popup.url() });
-    popup.on('close', guard(() => page.isClosed() || tape.event({ kind: 'tab_closed', url: popup.url() })));
+    popup.on(
+      'close',
+      guard(() => page.isClosed() || tape.event({ kind: 'tab_closed', url: popup.url() })),
+    );
   };
   navigated();
-  page.on('framenavigated', guard(frame => frame === page.mainFrame() && navigated()));
-  page.on('framedetached', guard(frame => tape.positions.detached(frame)));
-  page.on('crash', guard(() => tape.event({ kind: 'crash', message: 'the tab crashed' })));
+  page.on(
+    'framenavigated',
+    guard(frame => frame === page.mainFrame() && navigated()),
+  );
+  page.on(
+    'framedetached',
+    guard(frame => tape.positions.detached(frame)),
+  );
+  page.on(
+    'crash',
+    guard(() => tape.event({ kind: 'crash', message: 'the tab crashed' })),
+  );
   page.on('popup', guard(opened));
 }
 
@@ -107,7 +137,18 @@ function listenToRequests(context: BrowserContext, tapeOf: TapeOf, guard: Guard)
     const write = (): void => {
       try {
         const page = request.serviceWorker() ? (context.pages()[0] ?? null) : request.frame().page();
-        tapeOf(page)?.event({ kind: 'request', method: request.method(), url, resource: request.resourceType(), status, error, duration_ms }, time);
+        tapeOf(page)?.event(
+          {
+            kind: 'request',
+            method: request.method(),
+            url,
+            resource: request.resourceType(),
+            status,
+            error,
+            duration_ms,
+          },
+          time,
+        );
       } catch {
         early.push(write);
       }
@@ -123,13 +164,23 @@ function listenToRequests(context: BrowserContext, tapeOf: TapeOf, guard: Guard)
   function failed(request: Request): void {
     const error = request.failure()?.errorText ?? 'failed';
     // A navigation is aborted when it turns into a download or is overtaken, and a fetch when its body is dropped.
-    const harmless = request.isNavigationRequest() || (SCRIPTED.includes(request.resourceType()) && open.get(request)?.status);
+    const harmless =
+      request.isNavigationRequest() || (SCRIPTED.includes(request.resourceType()) && open.get(request)?.status);
     if (!(ABORTED.test(error) && harmless)) tell(request, error);
   }
 
-  context.on('page', guard(() => early.splice(0).forEach(write => write())));
-  context.on('request', guard(request => open.set(request, { since: now(), status: null })));
+  context.on(
+    'page',
+    guard(() => early.splice(0).forEach(write => write())),
+  );
+  context.on(
+    'request',
+    guard(request => open.set(request, { since: now(), status: null })),
+  );
   // A body that the page never reads never ends, so the answer is told now.
-  context.on('response', guard(response => answered(response.request(), response.status())));
+  context.on(
+    'response',
+    guard(response => answered(response.request(), response.status())),
+  );
   context.on('requestfailed', guard(failed));
 }

@@ -1,6 +1,13 @@
 // Judgements on a page's whole timeline, where Playwright's own matchers look at one moment.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type BrowserContext, expect as base, type Expect, type ExpectMatcherState, type MatcherReturnType, type Page } from '@playwright/test';
+import {
+  type BrowserContext,
+  expect as base,
+  type Expect,
+  type ExpectMatcherState,
+  type MatcherReturnType,
+  type Page,
+} from '@playwright/test';
 import { call } from '../api/call';
 import { messageOf } from '../api/error';
 import type { Feed } from '../api/feed';
@@ -60,7 +67,8 @@ const POLL_MS = 100;
 const MIN_WAIT_MS = 5000;
 const LISTED = 10;
 const UNFOLLOWED = 'it has replaced built-ins, so its requests cannot be followed';
-const UNWATCHED = 'it was given no page that clickcast watches. Give a page or a context, and call `watch(context)` on one that you made';
+const UNWATCHED =
+  'it was given no page that clickcast watches. Give a page or a context, and call `watch(context)` on one that you made';
 
 async function judge(state: ExpectMatcherState, watched: Watched, question: Question): Promise<MatcherReturnType> {
   const { name, what, timeout = state.timeout } = question;
@@ -99,7 +107,10 @@ async function judge(state: ExpectMatcherState, watched: Watched, question: Ques
       }
     }
     const hint = state.utils.matcherHint(name, 'page', '', { isNot: state.isNot });
-    const account = found.length === 0 ? [`Expected a ${what}, and none had come after ${Date.now() - began} ms.`] : told(what, found);
+    const account =
+      found.length === 0
+        ? [`Expected a ${what}, and none had come after ${Date.now() - began} ms.`]
+        : told(what, found);
     return { name, pass: found.length > 0 === question.wanted, message: () => [hint, '', ...account].join('\n') };
   }
 }
@@ -112,7 +123,8 @@ function told(what: string, found: string[]): string[] {
 
 function aboutText(name: keyof ClickcastMatchers, given: unknown[]): Omit<Question, 'wanted'> {
   const texts = given.filter((text): text is string => typeof text === 'string' && text.trim() !== '');
-  if (texts.length === 0 || texts.length < given.length) throw new Error(`${name} needs text, as a string that is not empty.`);
+  if (texts.length === 0 || texts.length < given.length)
+    throw new Error(`${name} needs text, as a string that is not empty.`);
   return {
     name,
     what: `sight of ${texts.map(text => JSON.stringify(text)).join(' or ')}`,
@@ -121,23 +133,43 @@ function aboutText(name: keyof ClickcastMatchers, given: unknown[]): Omit<Questi
   };
 }
 
-const unloaded = (tapes: Tape[]) => !tapes.some(tape => tape.sawText || tape.page.url() !== 'about:blank') && 'nothing has been loaded';
+const unloaded = (tapes: Tape[]) =>
+  !tapes.some(tape => tape.sawText || tape.page.url() !== 'about:blank') && 'nothing has been loaded';
 
 const matchers: ClickcastMatchers & ThisType<ExpectMatcherState> = {
   async toHaveShown(watched, text, options) {
     return judge(this, watched, { ...aboutText('toHaveShown', [text]), wanted: true, timeout: options?.timeout });
   },
   async toHaveNeverShown(watched, text, options) {
-    return judge(this, watched, { ...aboutText('toHaveNeverShown', [text].flat()), wanted: false, timeout: options?.timeout });
+    return judge(this, watched, {
+      ...aboutText('toHaveNeverShown', [text].flat()),
+      wanted: false,
+      timeout: options?.timeout,
+    });
   },
   toHaveNoLayoutShift(watched, { tolerance = 0, timeout } = {}) {
     const find = (feed: Feed) => layoutShifts(feed, tolerance);
-    const blind = (tapes: Tape[]) => unloaded(tapes) || (!tapes.every(tape => tape.seesShifts) && 'this browser does not report layout shifts');
-    return judge(this, watched, { name: 'toHaveNoLayoutShift', wanted: false, what: 'layout shift', timeout, find, blind });
+    const blind = (tapes: Tape[]) =>
+      unloaded(tapes) || (!tapes.every(tape => tape.seesShifts) && 'this browser does not report layout shifts');
+    return judge(this, watched, {
+      name: 'toHaveNoLayoutShift',
+      wanted: false,
+      what: 'layout shift',
+      timeout,
+      find,
+      blind,
+    });
   },
   toHaveNoConsoleErrors(watched, { ignore = [], timeout } = {}) {
     const find = (feed: Feed) => consoleErrors(feed, [ignore].flat());
-    return judge(this, watched, { name: 'toHaveNoConsoleErrors', wanted: false, what: 'console error', timeout, find, blind: unloaded });
+    return judge(this, watched, {
+      name: 'toHaveNoConsoleErrors',
+      wanted: false,
+      what: 'console error',
+      timeout,
+      find,
+      blind: unloaded,
+    });
   },
   toHaveNoFailedRequests(watched, { ignore = [], timeout } = {}) {
     const find = (feed: Feed) => failedRequests(feed, [ignore].flat());

@@ -20,7 +20,8 @@ export type Settled = Required<ClickcastOptions>;
 export function settle(given: ClickcastOptions, testInfo: TestInfo): Settled {
   function oneOf<T extends string>(name: string, value: T | undefined, choices: [T, ...T[]]): T {
     if (value !== undefined && choices.includes(value)) return value;
-    if (value !== undefined) warn(testInfo, `the option ${name} is ${JSON.stringify(value)}. Give one of ${choices.join(', ')}.`);
+    if (value !== undefined)
+      warn(testInfo, `the option ${name} is ${JSON.stringify(value)}. Give one of ${choices.join(', ')}.`);
     return choices[0];
   }
   const isObject = typeof given === 'object' && given !== null;

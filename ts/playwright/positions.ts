@@ -36,7 +36,11 @@ export class PositionRelay {
     this.hadSecrets ||= secrets.length > 0;
     for (let inner: Frame | null = frame; secrets.length > 0 && inner?.parentFrame(); inner = inner.parentFrame()) {
       // It fails if the frame has gone, and the core then covers every frame.
-      if (!this.owned.has(inner)) this.owned.set(inner, this.findOwner(inner).catch(() => {}));
+      if (!this.owned.has(inner))
+        this.owned.set(
+          inner,
+          this.findOwner(inner).catch(() => {}),
+        );
     }
     clearTimeout(this.timer);
     if (this.hadSecrets) this.timer = setTimeout(() => this.refresh(), REFRESH_MS).unref();

@@ -44,13 +44,19 @@ const scenarioTest = test.extend<{ playScenario: Play }>({
         const base = options.baseURL ?? baseURL;
         const variables = { ...(base && { base_url: base.replace(/\/+$/, '') }), ...options.variables };
         // Chromium is also what a project has that names no browser, so there a scenario's own engine holds.
-        const project = { ...(!headless && { headful: true }), ...(browserName !== 'chromium' && { engine: browserName }) };
+        const project = {
+          ...(!headless && { headful: true }),
+          ...(browserName !== 'chromium' && { engine: browserName }),
+        };
         const given = { ...project, ...settled.settings, ...options.settings };
         const mask = [...settled.mask, ...(options.settings?.mask ?? [])];
         const settings = { ...settingsOf({ ...given, mask }), format: settled.format };
         // Playwright's Firefox and WebKit are patched to speak protocols of its own.
         const canSpare = browserName === 'chromium' && (given.engine ?? browserName) === browserName;
-        const spare = () => (canSpare ? (launchOptions.executablePath ?? playwrightsBrowser(playwright.chromium.executablePath(), headless)) : undefined);
+        const spare = () =>
+          canSpare
+            ? (launchOptions.executablePath ?? playwrightsBrowser(playwright.chromium.executablePath(), headless))
+            : undefined;
         running = run({ scenario, out, variables, settings, fail_on: options.failOn }, spare, stop.signal, testInfo);
         const { error } = await running.catch((failure: unknown) => ({ error: failure }));
         // After a timeout, the test has its error already.
@@ -63,14 +69,20 @@ const scenarioTest = test.extend<{ playScenario: Play }>({
       });
       for (const warning of outcome?.warnings ?? []) warn(testInfo, warning);
       if (outcome?.cancelled && outcome.error) warn(testInfo, `stopped in ${outcome.error.message}`);
-      if (isKept(settled, testInfo)) await attachReel(testInfo, out).catch(error => warn(testInfo, `no reel is attached: ${explain(error)}`));
+      if (isKept(settled, testInfo))
+        await attachReel(testInfo, out).catch(error => warn(testInfo, `no reel is attached: ${explain(error)}`));
       else await rm(folder, { recursive: true, force: true }).catch(() => {});
     },
     { box: true, timeout: RENDERING_MS },
   ],
 });
 
-async function run(request: RunRequest, spareBrowser: () => string | undefined, signal: AbortSignal, testInfo: TestInfo) {
+async function run(
+  request: RunRequest,
+  spareBrowser: () => string | undefined,
+  signal: AbortSignal,
+  testInfo: TestInfo,
+) {
   function onNotice(notice: Notice): void {
     const isTimed = testInfo.timeout > 0 && testInfo.status === 'passed' && !signal.aborted;
     if (notice.kind === 'rendering' && isTimed) testInfo.setTimeout(testInfo.timeout + RENDERING_MS);
@@ -121,7 +133,9 @@ function filesOf(pattern: string, folder: string): string[] {
   const [glob, cwd] = found ? ['**/*.{yml,yaml}', path] : [pattern, folder];
   const files = globSync(glob, { cwd, absolute: true, ignore: ['**/node_modules/**'] });
   if (files.length > 0) return files.map(file => resolve(file));
-  throw new Error(`testScenarios found no scenario at ${JSON.stringify(pattern)}. Give a file, a folder or a glob, from ${folder}.`);
+  throw new Error(
+    `testScenarios found no scenario at ${JSON.stringify(pattern)}. Give a file, a folder or a glob, from ${folder}.`,
+  );
 }
 
 /**

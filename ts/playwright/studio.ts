@@ -72,7 +72,8 @@ export class Studio {
   async watch(context: BrowserContext): Promise<void> {
     if (this.unsupported) return warn(this.testInfo, `nothing is recorded: ${this.unsupported}`);
     const browser = { engine: this.engine, version: context.browser()?.version() ?? '' };
-    const tapeOf = (page: Page | null) => (page && !this.isOver ? (this.tapes.get(page) ?? this.begin(page, browser)) : undefined);
+    const tapeOf = (page: Page | null) =>
+      page && !this.isOver ? (this.tapes.get(page) ?? this.begin(page, browser)) : undefined;
     const failed = (error: unknown) => this.tapesOf(context).forEach(tape => tape.failed(error));
     const wiring = listen(context, { tapeOf, failed });
     await within(WIRING_MS, wiring).catch(error => this.complain('a context is not watched', error));
@@ -93,7 +94,10 @@ export class Studio {
     listenToPage(page, tape);
     // A URL may hold a token.
     if (film) page.on('domcontentloaded', () => void this.sendCovers());
-    page.on('framenavigated', tape.guard(frame => this.covers.sendTo(frame)));
+    page.on(
+      'framenavigated',
+      tape.guard(frame => this.covers.sendTo(frame)),
+    );
     const join = this.engine === 'chromium' ? joinChromium : joinOtherEngine;
     const failed = (error: unknown): void => {
       if (!page.isClosed()) this.complain('a page was not filmed', error);
@@ -162,7 +166,9 @@ export class Studio {
     try {
       if (!isKept(this.options, this.testInfo)) return;
       for (const [position, tape] of tapes.entries()) {
-        await this.produce(tape, suffixOf(position)).catch(error => this.complain(`no reel was made of page ${position + 1}`, error));
+        await this.produce(tape, suffixOf(position)).catch(error =>
+          this.complain(`no reel was made of page ${position + 1}`, error),
+        );
       }
     } finally {
       await Promise.all(tapes.map(tape => tape.discard()));

@@ -80,7 +80,14 @@ export class Tape {
     const viewport = page.viewportSize() ?? (await within(STILL_MS, quietly(page, measure)));
     const { engine, version } = browser;
     const lossy = engine !== 'chromium';
-    const feed = await openFeed({ viewport, scale: 1, started_at: began, engine, browser: `${engine} ${version}`.trim(), lossy });
+    const feed = await openFeed({
+      viewport,
+      scale: 1,
+      started_at: began,
+      engine,
+      browser: `${engine} ${version}`.trim(),
+      lossy,
+    });
     for (const item of this.held.splice(0)) feed.push(item);
     return feed;
   }
@@ -133,7 +140,10 @@ export class Tape {
   }
 
   /** It fails if the frame has gone, and then there is nothing left to point at. */
-  private async pointed(frame: Frame, { at, top, gesture, point, target }: Report & { kind: 'pointer' }): Promise<void> {
+  private async pointed(
+    frame: Frame,
+    { at, top, gesture, point, target }: Report & { kind: 'pointer' },
+  ): Promise<void> {
     const origin = top ? { x: 0, y: 0 } : await quietly(this.page, () => boxOf(frame));
     if (!origin) return;
     const moved = <T extends Point>(inner: T): T => ({ ...inner, x: inner.x + origin.x, y: inner.y + origin.y });
@@ -187,7 +197,9 @@ export class Tape {
   /** The screencast lags a little, and a test ends as soon as it can. */
   async takeLastFrame(): Promise<void> {
     const requested = now();
-    const still = await quietly(this.page, () => this.page.screenshot({ caret: 'initial', scale: 'css', timeout: STILL_MS }));
+    const still = await quietly(this.page, () =>
+      this.page.screenshot({ caret: 'initial', scale: 'css', timeout: STILL_MS }),
+    );
     const at = now();
     // The positions that go with it must be in before the page closes.
     await this.catchUp(STILL_MS).catch(() => {});

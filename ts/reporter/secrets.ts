@@ -36,7 +36,11 @@ function rawStep({ category, title, subtitle, params, parent, startTime, duratio
 function sourceOf({ category, title, location }: TestStep): string | null {
   if (category !== 'pw:api' || !location || !/^Evaluate|\.\$*eval/.test(title)) return null;
   try {
-    return readFileSync(location.file, 'utf8').split('\n').slice(location.line - 1).slice(0, SOURCE_LINES).join('\n');
+    return readFileSync(location.file, 'utf8')
+      .split('\n')
+      .slice(location.line - 1)
+      .slice(0, SOURCE_LINES)
+      .join('\n');
   } catch {
     // It is not there when reports are merged on another machine.
     return null;

@@ -6,7 +6,10 @@ import { ClickcastError, messageOf } from '../api/error';
  * redaction.
  */
 export function plain(text: string): string {
-  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu, '');
+  return stripVTControlCharacters(text).replace(
+    /(?![\n\t])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu,
+    '',
+  );
 }
 
 export function oneLine(text: string, limit = 200): string {

@@ -62,7 +62,8 @@ export function indexWebm(file: Buffer): WebmIndex {
     else if (id === WIDTH) size.width = unsigned(value);
     else if (id === HEIGHT) size.height = unsigned(value);
     else if (id === CLUSTER_TIMESTAMP) cluster = unsigned(value);
-    else if (BLOCKS.includes(id) && value.length > lengthOf(value[0]) + 2) stamps.push(cluster + value.readInt16BE(lengthOf(value[0])));
+    else if (BLOCKS.includes(id) && value.length > lengthOf(value[0]) + 2)
+      stamps.push(cluster + value.readInt16BE(lengthOf(value[0])));
   }
   const [first] = stamps;
   if (first === undefined || !size.width || !size.height) throw new Error('it is not a WebM video with frames in it');

@@ -9,7 +9,10 @@ function must({ ok, stderr }, what) {
 }
 
 function fromSource() {
-  must(execute('npm', ['ci', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund'], { cwd: SOURCE }), 'fetch the dependencies');
+  must(
+    execute('npm', ['ci', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund'], { cwd: SOURCE }),
+    'fetch the dependencies',
+  );
   must(execute('npm', ['run', 'build'], { cwd: SOURCE }), 'build clickcast, which needs Rust and a C++ compiler');
   return SOURCE;
 }

@@ -2,7 +2,10 @@
 import { click, STATUS } from './parts.mjs';
 
 /** A table of people that runs `change` when the test pushes. `rebuild` makes new nodes, and `refill` reuses them. */
-export const people = (change, names = ['Alice', 'Bob', 'Carol']) => `<table><tbody id=rows></tbody></table>${STATUS}<script>
+export const people = (
+  change,
+  names = ['Alice', 'Bob', 'Carol'],
+) => `<table><tbody id=rows></tbody></table>${STATUS}<script>
   let names = ${JSON.stringify(names)};
   function refill() {
     while (rows.rows.length > names.length) rows.deleteRow(-1);
@@ -25,7 +28,12 @@ export const afterChange = wanted => async agent => {
 };
 
 const BOB = /^button 'Delete' in 'Bob/;
-const deletesBob = change => ({ pages: people(change), drive: afterChange(BOB), told: ['changed', 'Deleted Bob'], shown: [/Deleted Bob/] });
+const deletesBob = change => ({
+  pages: people(change),
+  drive: afterChange(BOB),
+  told: ['changed', 'Deleted Bob'],
+  shown: [/Deleted Bob/],
+});
 
 export const rows = {
   rerender: {

@@ -89,7 +89,10 @@ export const timing = {
       assert.notDeepEqual(browserProcesses(server.temporary), []);
       await server.client.close();
       assert.ok(await eventually(() => browserProcesses(server.temporary).length === 0), 'a browser process stayed');
-      assert.ok(await eventually(() => readdirSync(server.temporary).length === 0), `files stayed: ${readdirSync(server.temporary)}`);
+      assert.ok(
+        await eventually(() => readdirSync(server.temporary).length === 0),
+        `files stayed: ${readdirSync(server.temporary)}`,
+      );
       return opened;
     },
     told: ['opened'],

@@ -9,7 +9,9 @@ test('a toast', async ({ page }) => {
   await expect(page).toHaveShown('card  DECLINED');
   await expect(page).not.toHaveNeverShown('declined');
   await expect(page).not.toHaveShown('Sold out');
-  await expect(expect(page).toHaveNeverShown('declined')).rejects.toThrow(/"Card declined" was on screen for \d+ ms, at \d+\.\d\d s, (in|after) \w/);
+  await expect(expect(page).toHaveNeverShown('declined')).rejects.toThrow(
+    /"Card declined" was on screen for \d+ ms, at \d+\.\d\d s, (in|after) \w/,
+  );
   await expect(expect(page).toHaveShown('Sold out', { timeout: 1 })).rejects.toThrow('Expected a sight of "Sold out"');
 });
 
@@ -21,7 +23,9 @@ test('a late shift', async ({ page }) => {
   await page.evaluate('banner()');
   await expect(page).not.toHaveNoLayoutShift();
   await expect(page).toHaveNoLayoutShift({ tolerance: 0.5 });
-  await expect(expect(page).toHaveNoLayoutShift()).rejects.toThrow(/h1 "Kettles" moved by 0, 1\d\d px, which scores 0\.0\d+, at \d/);
+  await expect(expect(page).toHaveNoLayoutShift()).rejects.toThrow(
+    /h1 "Kettles" moved by 0, 1\d\d px, which scores 0\.0\d+, at \d/,
+  );
 });
 
 test('errors and requests', async ({ page }) => {
@@ -31,7 +35,9 @@ test('errors and requests', async ({ page }) => {
   await page.getByText('Stock').click();
   await expect(page).not.toHaveNoFailedRequests();
   await expect(expect(page).toHaveNoFailedRequests()).rejects.toThrow(/404 for GET http:.*\/missing, at/);
-  await expect(expect(page).toHaveNoConsoleErrors()).rejects.toThrow(/"stock is unknown"[^]*uncaught "TypeError: Cannot read/);
+  await expect(expect(page).toHaveNoConsoleErrors()).rejects.toThrow(
+    /"stock is unknown"[^]*uncaught "TypeError: Cannot read/,
+  );
   await expect(page).toHaveNoFailedRequests({ ignore: '/missing' });
   await expect(page).toHaveNoConsoleErrors({ ignore: ['stock', '/missing', /TypeError/] });
 });
@@ -74,7 +80,10 @@ test.describe('a page that tests share', () => {
   test.beforeAll(async ({ browser }) => void (page = await browser.newPage()));
   test.beforeEach(() => watch(page.context()));
   test.afterAll(() => page.close());
-  for (const [text, other] of [['One', 'Two'], ['Two', 'Three']]) {
+  for (const [text, other] of [
+    ['One', 'Two'],
+    ['Two', 'Three'],
+  ]) {
     test(`shows ${text}`, async () => {
       await page.setContent(`<p>${text}</p>`);
       await expect(page).toHaveShown(text);

@@ -22,7 +22,9 @@ export async function runProject(t, files, config, playwright) {
 
   /** The report's folder for the test whose title's words are `words`, in the project `name`. */
   function attempt(words, name = '') {
-    const folders = readdirSync(report).filter(each => each.startsWith(`${words}-`)).map(each => join(report, each));
+    const folders = readdirSync(report)
+      .filter(each => each.startsWith(`${words}-`))
+      .map(each => join(report, each));
     const digestIn = folder => readFileSync(join(folder, 'digest.md'), 'utf8');
     const folder = folders.find(each => !name || digestIn(each).includes(`project \`${name}\``));
     const sidecar = () => JSON.parse(readFileSync(join(folder, 'reel.gif.json'), 'utf8'));
@@ -32,7 +34,9 @@ export async function runProject(t, files, config, playwright) {
 }
 
 export const filesIn = (folder, pattern) =>
-  readdirSync(folder, { recursive: true }).filter(name => pattern.test(name)).map(name => join(folder, name));
+  readdirSync(folder, { recursive: true })
+    .filter(name => pattern.test(name))
+    .map(name => join(folder, name));
 
 const COLOURS = {
   cyan: (red, green, blue) => red < 70 && green > 190 && blue > 190 && Math.abs(green - blue) < 30,

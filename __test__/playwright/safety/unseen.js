@@ -27,7 +27,10 @@ test('a matcher waits for what an input started', async ({ page }) => {
   await expect(page).toHaveNoFailedRequests({ ignore: ['/slow', '/never'], timeout: 300 });
 });
 
-for (const [title, abort] of [['aborts', true], ['blocks', false]]) {
+for (const [title, abort] of [
+  ['aborts', true],
+  ['blocks', false],
+]) {
   plain.test(title, async ({ page }) => {
     await page.route('**/blocked*', route => route.abort());
     await page.goto('/busy');

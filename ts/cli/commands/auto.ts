@@ -2,7 +2,16 @@ import { call } from '../../api/call';
 import type { AutoRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command } from '../command';
-import { browserFlags, failOnFlag, flagFor, gridFlags, networkFlags, reelFlags, sidecarFlags, verboseFlag } from '../flags';
+import {
+  browserFlags,
+  failOnFlag,
+  flagFor,
+  gridFlags,
+  networkFlags,
+  reelFlags,
+  sidecarFlags,
+  verboseFlag,
+} from '../flags';
 import { completionEvent, kilobytes, reportProblems } from '../outcome';
 import { reportSkipped, tourFlags } from '../tour';
 
@@ -10,7 +19,10 @@ export const auto: Command<AutoRequest & { emitEvents?: boolean }> = {
   name: 'auto',
   summary: 'Tour a site from a bare URL, clicking only what is safe, and write a reel and a sidecar.',
   whenToUse: 'You have only an address, and want to see what is there and what breaks.',
-  examples: ['auto http://localhost:3000 --for-humans --out tour.mp4', 'auto http://localhost:3000 --seed-url /pricing -N 6'],
+  examples: [
+    'auto http://localhost:3000 --for-humans --out tour.mp4',
+    'auto http://localhost:3000 --seed-url /pricing -N 6',
+  ],
   args: [{ usage: '<url>', field: 'url', help: 'Where to begin.' }],
   flags: [
     flagFor('AutoRequest', 'out', { short: 'o', value: 'path' }),

@@ -39,7 +39,8 @@ export const capture: Command<CaptureRequest & { list?: boolean; json?: boolean 
     if (list) return listSources(json, context);
     const { terminal, signal } = context;
     // Whoever waits to act on the window needs to know that frames flow.
-    const onNotice = (notice: Notice) => (notice.kind === 'info' ? terminal.say(notice.message) : context.onNotice(notice));
+    const onNotice = (notice: Notice) =>
+      notice.kind === 'info' ? terminal.say(notice.message) : context.onNotice(notice);
     const outcome = await call('capture', request, { signal, onNotice });
     const { out, size_bytes, recording, size, duration_s, frames, dropped_frames, error } = outcome;
     if (dropped_frames > 0) terminal.warn(`${dropped_frames} of ${frames} frames were dropped`);

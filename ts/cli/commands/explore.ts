@@ -22,7 +22,9 @@ export const explore: Command<ExploreRequest> = {
   ],
   async run(request, context) {
     const { terminal } = context;
-    const { out, map, warnings } = await withBrowser(request.settings, context, () => call('explore', request, context));
+    const { out, map, warnings } = await withBrowser(request.settings, context, () =>
+      call('explore', request, context),
+    );
     const graph = `${map.graph.nodes.length} nodes, ${map.graph.edges.length} edges`;
     terminal.result(`✔ ${out} (${graph}, ${map.pages.length} page(s) explored, wall ${map.wall_s.toFixed(1)}s)`);
     if (request.mermaid) terminal.result(`  mermaid: ${request.mermaid}`);

@@ -23,4 +23,27 @@ import { shot } from './shot';
 import { skill } from './skill';
 
 /** Every command, in the order of help. A command imports anything slow to load inside its `run`. */
-export const commands: Command[] = [auto, run, shot, init, elements, explore, assertions, diff, mcp, capture, analyze, frames, compare, render, mark, recordings, doctor, install, config, reportBug, feedback, skill];
+export const commands: Command[] = [
+  auto,
+  run,
+  shot,
+  init,
+  elements,
+  explore,
+  assertions,
+  diff,
+  mcp,
+  capture,
+  analyze,
+  frames,
+  compare,
+  render,
+  mark,
+  recordings,
+  doctor,
+  install,
+  config,
+  reportBug,
+  feedback,
+  skill,
+];

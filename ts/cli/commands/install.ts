@@ -6,7 +6,8 @@ import { setting } from '../flags';
 
 function engineNamed(name: string): Engine {
   const engine = ENGINES.find(known => known === name.toLowerCase());
-  if (!engine) throw new ClickcastError('invalid_input', `cannot install ${name}`, `The engines are ${ENGINES.join(', ')}.`);
+  if (!engine)
+    throw new ClickcastError('invalid_input', `cannot install ${name}`, `The engines are ${ENGINES.join(', ')}.`);
   return engine;
 }
 
@@ -14,9 +15,15 @@ export const install: Command<InstallRequest & { engines: string[] }> = {
   name: 'install',
   summary: "Install a browser: Chrome for Testing, or the system's Chromium, Firefox or WebKit.",
   whenToUse: 'A command says that no browser was found.',
-  args: [{ usage: '[engine...]', field: 'engines', help: 'chromium, firefox or webkit. Without one: that of the settings.' }],
+  args: [
+    { usage: '[engine...]', field: 'engines', help: 'chromium, firefox or webkit. Without one: that of the settings.' },
+  ],
   flags: [
-    { name: 'with-deps', field: 'withDeps', help: 'Install the system packages that it needs, with sudo, and do not ask.' },
+    {
+      name: 'with-deps',
+      field: 'withDeps',
+      help: 'Install the system packages that it needs, with sudo, and do not ask.',
+    },
     setting('headful', { help: 'Install the full browser, which can show a window.' }),
   ],
   async run({ engines, ...request }, context) {

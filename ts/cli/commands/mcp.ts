@@ -39,7 +39,8 @@ export const mcp: Command<Partial<ToolsRequest>> = {
     process.on('SIGHUP', () => hangUp.abort());
     signal.addEventListener('abort', () => hangUp.abort());
     try {
-      if (!signal.aborted) await serve(toolbox, { signal: hangUp.signal, onError: error => terminal.warn(error.message) });
+      if (!signal.aborted)
+        await serve(toolbox, { signal: hangUp.signal, onError: error => terminal.warn(error.message) });
     } finally {
       await toolbox.close();
     }

@@ -22,7 +22,8 @@ const byId = (name: 'recover' | 'delete', summary: string, closing: string): Com
   summary,
   args: [{ usage: '<id>', field: 'id', help: "The recording's id." }],
   flags: [jsonFlag],
-  run: async (input, context) => print([await call(`recordings_${name}`, { id: input.id }, context)], input, context, closing),
+  run: async (input, context) =>
+    print([await call(`recordings_${name}`, { id: input.id }, context)], input, context, closing),
 });
 
 const prune: Command<PruneRequest & Printed> = {
@@ -41,7 +42,12 @@ const prune: Command<PruneRequest & Printed> = {
     print(recordings, {}, context);
     for (const { id, bytes } of artifacts) terminal.result(`  ${oneLine(id)}  ${(bytes / 1e6).toFixed(1)} MB`);
     const kinds = [...new Set(artifacts.map(({ kind }) => kind))];
-    const others = kinds.map(kind => counted(artifacts.filter(artifact => artifact.kind === kind), kind));
+    const others = kinds.map(kind =>
+      counted(
+        artifacts.filter(artifact => artifact.kind === kind),
+        kind,
+      ),
+    );
     const all = [counted(recordings), ...others].join(', ');
     terminal.result(request.confirm ? `✔ deleted ${all}` : `Add --confirm to delete ${all}.`);
   },

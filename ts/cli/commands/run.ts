@@ -33,13 +33,18 @@ interface Input extends Omit<RunRequest, 'scenario'>, Omit<SuiteRequest, 'runs'>
   emitEvents?: boolean;
 }
 
-async function runAll({ files, workers, junit, emitEvents, ...each }: Omit<Input, 'serve'>, context: Context): Promise<number> {
+async function runAll(
+  { files, workers, junit, emitEvents, ...each }: Omit<Input, 'serve'>,
+  context: Context,
+): Promise<number> {
   const { terminal, signal } = context;
   const several = files.length > 1;
   function report({ scenario, outcome, error }: ScenarioResult): void {
     if (several) terminal.result(`${error ? '✗' : '✔'} ${scenario}`);
     if (!outcome) return several && error && error.code !== 'cancelled' ? terminal.error(error) : undefined;
-    terminal.result(`${several ? '  reel:' : '✔'} ${outcome.out} (${kilobytes(outcome.size_bytes)}, ${outcome.frame_count} frames)`);
+    terminal.result(
+      `${several ? '  reel:' : '✔'} ${outcome.out} (${kilobytes(outcome.size_bytes)}, ${outcome.frame_count} frames)`,
+    );
     if (outcome.sidecar_path) terminal.result(`  sidecar: ${outcome.sidecar_path}`);
     reportProblems(outcome, terminal);
     if (emitEvents) terminal.result(completionEvent(outcome));
@@ -90,11 +95,13 @@ export const run: Command<Input> = {
   ],
   async run({ serve, ...input }, context) {
     if (serve === undefined) return runAll(input, context);
-    if (input.variables?.base_url !== undefined) throw usageError('--serve sets base_url, and so does --var', 'Leave one of them out.');
+    if (input.variables?.base_url !== undefined)
+      throw usageError('--serve sets base_url, and so does --var', 'Leave one of them out.');
     const server = await serveDir(serve);
     try {
       const code = await runAll({ ...input, variables: { ...input.variables, base_url: server.url } }, context);
-      if (server.requests === 0) context.terminal.warn(`nothing was asked of ${serve}. Open its pages with a path, as in \`goto: /\``);
+      if (server.requests === 0)
+        context.terminal.warn(`nothing was asked of ${serve}. Open its pages with a path, as in \`goto: /\``);
       return code;
     } finally {
       await server.close();

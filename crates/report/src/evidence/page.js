@@ -67,10 +67,12 @@ on(scrub, 'input', () => seek(scrub.valueAsNumber));
 on(one('#previous'), 'click', () => show(current - 1));
 on(one('#next'), 'click', () => show(current + 1));
 cells.forEach((cell, position) => on(cell, 'click', () => show(position)));
-for (const row of rows) on(row, 'click', () => show(lastUpTo('frame', Number(row.dataset.frame)), Number(row.dataset.time), row));
+for (const row of rows)
+  on(row, 'click', () => show(lastUpTo('frame', Number(row.dataset.frame)), Number(row.dataset.time), row));
 for (const filter of all('[data-shows]')) {
   filter.addEventListener('change', () => {
-    for (const item of all(`#rows .${filter.dataset.shows}, #track .${filter.dataset.shows}`)) item.hidden = !filter.checked;
+    for (const item of all(`#rows .${filter.dataset.shows}, #track .${filter.dataset.shows}`))
+      item.hidden = !filter.checked;
   });
 }
 document.addEventListener('keydown', event => {

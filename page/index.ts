@@ -1,9 +1,9 @@
 // The script that runs in an isolated world of every frame. Rust calls `__clickcast.call(name, arguments)`.
+// The table in crates/browser/src/page/api.rs declares each method.
 
 import { type Aim, aim, type AimOptions, aimOnScreen, aimThrough, frameOrigin, hitAt, revealThrough } from './aim.js';
 import { describe } from './aria.js';
 import { dismissBrowserDialogs, recreateOwnFrame } from './browser-dialogs.js';
-import { carryDrags } from './carry.js';
 import { expectProbe, probeArrived } from './delivery.js';
 import { details, selectorByRole } from './discover.js';
 import {
@@ -19,6 +19,7 @@ import {
 } from './fields.js';
 import { hiddenMethod } from './forms.js';
 import { leaveFullPage, prepareFullPage } from './full-page.js';
+import type { PageApi } from './generated/api.js';
 import { type Box, boxOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
 import { guard, listenForInput, release } from './guard.js';
 import { held, hold } from './handles.js';
@@ -43,6 +44,7 @@ import { begin, settle } from './settle.js';
 import { isShown, isShownOrFading, shownText } from './shown.js';
 import { beginStill, boxesMatching, boxesThrough, endStill, flatten, holdAnimations } from './still.js';
 import { restoreStorage, saveStorage } from './storage/origin.js';
+import { synthesizeDrags } from './synthetic-drag.js';
 import { callbacksRun, nextFrame } from './time.js';
 import { textInView } from './timeline/seen.js';
 import { flushShifts, watchShifts } from './timeline/shifts.js';
@@ -50,7 +52,7 @@ import { flushText, watchText } from './timeline/text.js';
 import { addShadowRoot, closest, focusedElement } from './tree.js';
 import type { Beginning } from './wire.js';
 
-const MATCHES_RETURNED = 5;
+const MAX_HANDLES = 5;
 const VISIBILITY = { laid_out: isVisible, shown: isShown, shown_or_fading: isShownOrFading };
 
 const methods = {
@@ -63,13 +65,13 @@ const methods = {
     noteBeginning(beginning);
   },
   async settle(sliceMs: number, listOnly: boolean, unseen: boolean) {
-    const calm = await settle(sliceMs, listOnly, unseen);
+    const status = await settle(sliceMs, listOnly, unseen);
     flushSecretValues();
-    if (callbacksRun && (calm.settled || sliceMs === 0)) {
+    if (callbacksRun && (status.settled || sliceMs === 0)) {
       flushText();
       flushShifts();
     }
-    return calm;
+    return status;
   },
   async nextFrame() {
     await nextFrame();
@@ -90,12 +92,12 @@ const methods = {
   selectorByRole: (handle: number) => selectorByRole(held(handle)),
   selectorFor: (handle: number) => selectorFor(held(handle)),
   location: () => ({ url: location.href, title: document.title }),
-  query(selector: string, visibility: keyof typeof VISIBILITY = 'laid_out') {
+  query(selector: string, visibility: keyof typeof VISIBILITY) {
     const { elements, frames } = query(selector);
     return {
       count: elements.length,
       visible: elements.some(VISIBILITY[visibility]),
-      handles: elements.slice(0, MATCHES_RETURNED).map(hold),
+      handles: elements.slice(0, MAX_HANDLES).map(hold),
       frames: frames.map(frame => ({ owner: hold(frame.owner), selector: frame.selector })),
     };
   },
@@ -161,7 +163,7 @@ const methods = {
     const input = fileInputFor(held(handle), files);
     return input ? hold(input) : null;
   },
-};
+} satisfies PageApi;
 
 export async function call(name: keyof typeof methods, args: unknown[]): Promise<object> {
   try {
@@ -175,7 +177,7 @@ export async function call(name: keyof typeof methods, args: unknown[]): Promise
 
 if (!Object.hasOwn(globalThis, '__clickcast')) {
   Object.defineProperty(globalThis, '__clickcast', {
-    value: { call, cover, uncover, hold, held, focusedElement, carryDrags, keepSelectsShut },
+    value: { call, cover, uncover, hold, held, focusedElement, synthesizeDrags, keepSelectsShut },
   });
   coverSecrets();
   if (callbacksRun) {

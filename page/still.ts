@@ -121,13 +121,16 @@ interface Unsteady {
   animated: Box[];
   moving: Box[];
   /** What may be moving, which only screenshots can tell. */
-  suspects: { area: Box | undefined; gif: boolean }[];
+  suspects: { area: Box; gif: boolean }[];
 }
 
 export async function beginStill(): Promise<Unsteady> {
   const [animated, caret] = [animatedBoxes(), hideCaret()];
   [media, suspects] = [all(SELF_MOVING).filter(isMoving), findSuspects(animated)];
-  const described = suspects.map(element => ({ area: onScreen([element])[0], gif: element.localName === 'img' }));
+  const described = suspects.map(element => ({
+    area: onScreen([element])[0] as Box,
+    gif: element.localName === 'img',
+  }));
   const moving = onScreen(media);
   if (caret) await drawn();
   return { caret, animated, moving, suspects: described };

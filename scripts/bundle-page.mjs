@@ -5,13 +5,13 @@ import { isMain, root, writeChanged } from './lib/project.mjs';
 export const BUNDLES = {
   'crates/browser/src/generated/page.js': 'page/index.ts',
   'crates/browser/src/generated/hooks.js': 'page/hooks/index.ts',
-  'crates/browser/src/generated/resident.js': 'page/resident/index.ts',
+  'crates/browser/src/generated/webdriver-init.js': 'page/webdriver-init/index.ts',
   'ts/generated/guest.json': 'page/guest/index.ts',
 };
 /** Modules whose exports take the place of globals, by entry. */
 const INJECTED = {
   'page/guest/index.ts': ['page/guest/builtins.ts'],
-  'page/resident/index.ts': ['page/resident/builtins.ts'],
+  'page/webdriver-init/index.ts': ['page/webdriver-init/builtins.ts'],
 };
 
 /** The text of each bundle, by its path. */
@@ -26,11 +26,11 @@ export async function pageBundles() {
       legalComments: 'none',
       format: 'iife',
       target: 'es2022',
-      // One line, so that a document which gets the resident keeps its line numbers.
+      // One line, so that a document into which webdriver-init is injected keeps its line numbers.
       supported: { 'template-literal': false },
       write: false,
     });
-    // The resident goes into documents of any encoding, and the bundler leaves regular expressions as they are.
+    // webdriver-init goes into documents of any encoding, and the bundler leaves regular expressions as they are.
     const text = outputFiles[0].text.replace(
       /[\u0080-\uffff]/g,
       each => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`,

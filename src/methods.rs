@@ -225,7 +225,8 @@ struct OpenedTools {
 
 pub fn schemas() -> Value {
     let sidecar = SchemaSettings::draft07().into_generator().into_root_schema_for::<Sidecar>();
-    json!({ "api": api_schema(), "scenario": scenario::schema(), "sidecar": sidecar })
+    let page = clickcast_session::page_api_schema();
+    json!({ "api": api_schema(), "page": page, "scenario": scenario::schema(), "sidecar": sidecar })
 }
 
 fn with_warnings<T>(call_context: &CallContext, work: impl FnOnce(&mut Vec<String>) -> T) -> T {

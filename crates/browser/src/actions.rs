@@ -3,7 +3,7 @@
 use clickcast_model::{Error, Result, action::Button, geometry::Point};
 use serde_json::{Value, json};
 
-use crate::{driver::Input, keys::Key};
+use crate::{input::Input, keys::Key};
 
 /// The characters that stand for keys, by the key's code.
 #[rustfmt::skip]
@@ -29,14 +29,19 @@ fn character(key: &Key) -> Option<char> {
     special.or(numbered).or_else(|| key.key.parse().ok())
 }
 
+/// Actions take whole pixels.
+pub fn pixel(Point { x, y }: Point) -> (u32, u32) {
+    (x as u32, y as u32)
+}
+
 /// The value of `actions` in a command that performs them.
 pub fn sequences(input: &Input) -> Result<Value> {
-    let pixel = |coordinate: f64| coordinate.floor().max(0.0) as u32;
     let pointer = |action: Value| json!([{ "type": "pointer", "id": "mouse", "actions": [action] }]);
     let keyboard = |action: Value| json!([{ "type": "key", "id": "keyboard", "actions": [action] }]);
     Ok(match input {
-        Input::Move { to: Point { x, y }, .. } => {
-            pointer(json!({ "type": "pointerMove", "x": pixel(*x), "y": pixel(*y), "duration": 0 }))
+        Input::Move { to, .. } => {
+            let (x, y) = pixel(*to);
+            pointer(json!({ "type": "pointerMove", "x": x, "y": y, "duration": 0 }))
         }
         Input::Button { button, down, .. } => {
             let number = match button {
@@ -47,15 +52,14 @@ pub fn sequences(input: &Input) -> Result<Value> {
             pointer(json!({ "type": if *down { "pointerDown" } else { "pointerUp" }, "button": number }))
         }
         Input::Wheel { at, dx, dy } => {
-            let (x, y, dx, dy) = (pixel(at.x), pixel(at.y), *dx as i64, *dy as i64);
+            let ((x, y), dx, dy) = (pixel(*at), *dx as i64, *dy as i64);
             let scroll = json!({ "type": "scroll", "x": x, "y": y, "deltaX": dx, "deltaY": dy, "duration": 0 });
             json!([{ "type": "wheel", "id": "wheel", "actions": [scroll] }])
         }
         Input::Key { key, down, .. } => {
             let missing = || Error::unsupported(format!("this engine cannot press {}", key.key));
-            keyboard(
-                json!({ "type": if *down { "keyDown" } else { "keyUp" }, "value": character(key).ok_or_else(missing)? }),
-            )
+            let value = character(key).ok_or_else(missing)?;
+            keyboard(json!({ "type": if *down { "keyDown" } else { "keyUp" }, "value": value }))
         }
         Input::Text(_) => return Err(Error::internal("WebDriver has no action for text")),
     })

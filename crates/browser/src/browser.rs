@@ -11,8 +11,8 @@ use clickcast_model::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Clock, FileRule, Page, Progress, Sink, StorageState, bidi, cdp,
-    driver::{Backend, ForeignTab},
+    Clock, Page, Progress, bidi, cdp,
+    driver::{Backend, ForeignTab, PageOptions},
     process::START_TIMEOUT,
     rules::Rules,
     tracker::PageTracker,
@@ -20,23 +20,6 @@ use crate::{
 };
 
 pub struct Browser(Box<dyn Backend>);
-
-pub struct PageOptions {
-    pub settings: ContextSettings,
-    pub state: Option<StorageState>,
-    pub clock: Clock,
-    pub sink: Sink,
-    /// Send frames to the sink.
-    pub film: bool,
-    /// Where downloads are kept. It is made when the first one ends.
-    pub downloads: PathBuf,
-    /// Watch this tab of someone else's, from `find_tab`, rather than open one.
-    pub foreign_tab: Option<String>,
-    /// Without one, pages may read any file.
-    pub files: Option<FileRule>,
-    /// Needed for `Page::guard`.
-    pub guarded: bool,
-}
 
 impl Browser {
     /// Launches a browser or attaches to one. It is made ready for pages with the `first` settings, and frames can

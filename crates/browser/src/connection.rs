@@ -31,7 +31,7 @@ struct State {
 
 struct Call {
     session: String,
-    method: &'static str,
+    method: String,
     reply: oneshot::Sender<Result<Value>>,
 }
 
@@ -57,23 +57,20 @@ impl Connection {
     }
 
     /// Sends at once, so calls keep their order whenever they are awaited.
-    pub fn call(
-        &self,
-        session: &str,
-        method: &'static str,
-        params: Value,
-    ) -> impl Future<Output = Result<Value>> + use<> {
+    pub fn call(&self, session: &str, method: &str, params: Value) -> impl Future<Output = Result<Value>> + use<> {
         let (reply, answer) = oneshot::channel();
         let mut state = self.0.lock();
         match state.write(session, method, params) {
-            Ok(id) => drop(state.calls.insert(id, Call { session: session.to_owned(), method, reply })),
+            Ok(id) => {
+                drop(state.calls.insert(id, Call { session: session.to_owned(), method: method.to_owned(), reply }))
+            }
             Err(why) => drop(reply.send(Err(why))),
         }
         async { answer.await.unwrap_or_else(|_| Err(closed())) }
     }
 
     /// For commands whose outcome changes nothing for us.
-    pub fn send(&self, session: &str, method: &'static str, params: Value) {
+    pub fn send(&self, session: &str, method: &str, params: Value) {
         self.0.lock().write(session, method, params).ok();
     }
 
@@ -87,7 +84,7 @@ impl Connection {
         let Some(call) = incoming.id.and_then(|id| self.0.lock().calls.remove(&id)) else { return };
         let outcome = match incoming.error {
             None => Ok(incoming.result.map(parse).unwrap_or_default()),
-            Some(_) => Err((self.0.lock().refusal)(call.method, &read(&text))),
+            Some(_) => Err((self.0.lock().refusal)(&call.method, &read(&text))),
         };
         call.reply.send(outcome).ok();
     }

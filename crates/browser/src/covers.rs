@@ -2,16 +2,36 @@
 //!
 //! A document may be another site's, and in WebKit shares a world with our script. So it gets only salted fingerprints.
 
-use std::hash::{BuildHasher, RandomState};
+use std::{
+    fmt,
+    hash::{BuildHasher, RandomState},
+};
 
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::driver::FrameId;
+use crate::frame::FrameId;
 
 /// Shorter secrets would match ordinary text, as in the redaction of text.
 const MIN_LENGTH: usize = 3;
 /// A shorter secret inside other text is there by chance.
 const MIN_INSIDE_TEXT: usize = 8;
+
+/// The argument of the in-page `cover`.
+#[derive(Serialize, JsonSchema)]
+pub struct CoverList {
+    multipliers: [i32; 2],
+    /// Each secret's length, and its hash with each multiplier.
+    fingerprints: Vec<(usize, i32, i32)>,
+    selectors: Vec<String>,
+}
+
+/// As JSON.
+impl fmt::Display for CoverList {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        serde_json::json!(self).fmt(formatter)
+    }
+}
 
 pub struct Covers {
     multipliers: [i32; 2],
@@ -74,24 +94,23 @@ impl Covers {
         &self.unmatched
     }
 
-    /// The argument of the in-page `cover`.
-    fn message(&self, secrets: &[String]) -> Value {
+    fn message(&self, secrets: &[String]) -> CoverList {
         let fingerprint = |secret: &String| {
             let hash = |multiplier: i32| {
                 secret.encode_utf16().fold(0, |sum: i32, unit| sum.wrapping_mul(multiplier).wrapping_add(unit.into()))
             };
-            json!([secret.encode_utf16().count(), hash(self.multipliers[0]), hash(self.multipliers[1])])
+            (secret.encode_utf16().count(), hash(self.multipliers[0]), hash(self.multipliers[1]))
         };
         let fingerprints: Vec<_> = secrets.iter().map(fingerprint).collect();
-        json!({ "multipliers": self.multipliers, "fingerprints": fingerprints, "selectors": self.selectors })
+        CoverList { multipliers: self.multipliers, fingerprints, selectors: self.selectors.clone() }
     }
 
-    pub fn all(&self) -> Value {
+    pub fn all(&self) -> CoverList {
         self.message(&self.secrets)
     }
 
     /// What new documents have not been told of yet.
-    pub fn take_unregistered(&mut self) -> Option<Value> {
+    pub fn take_unregistered(&mut self) -> Option<CoverList> {
         if self.is_empty() || self.registered == Some(self.secrets.len()) {
             return None;
         }

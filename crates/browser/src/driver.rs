@@ -1,80 +1,38 @@
-//! What a browser engine has to provide. A driver also tells the `PageTracker` what happens.
+//! The traits that each browser engine implements. A driver also reports events to the `PageTracker`.
 
 use std::{path::PathBuf, sync::Arc};
 
 use async_trait::async_trait;
 use clickcast_model::{
     Error, Result,
-    action::{Button, Dialog},
-    geometry::Point,
-    settings::Screen,
+    action::Dialog,
+    settings::{ContextSettings, Screen},
     timeline::CaptureMethod,
 };
 use serde_json::Value;
 
 use crate::{
-    PageOptions,
-    keys::Key,
-    rules::Rules,
-    storage::{Cookie, Seed},
-    tracker::PageTracker,
+    Clock,
+    covers::CoverList,
+    frame::{Element, Frame},
+    input::Input,
+    rules::{FileRule, Rules},
+    storage::{Cookie, Seed, StorageState},
+    tracker::{PageTracker, Sink},
 };
 
-/// A tab goes by the id of its main frame.
-pub type FrameId = String;
-
-/// For a driver that uses `page/carry.ts`.
+/// The caveat of a driver that uses `page/synthetic-drag.ts`.
 pub const DRAG_CAVEAT: &str = "this engine cannot carry out a native drag, so a script sent its events: they are not trusted, and stay in one frame";
 
-/// Frames past this many in one tab are not looked into.
+/// The maximum number of frames that are searched in one tab.
 pub const FRAME_LIMIT: usize = 200;
-/// A full-page picture ends here, in device pixels.
-const TALLEST_PICTURE: f64 = 30_000.0;
+/// The maximum height of a full-page screenshot, in device pixels.
+const MAX_SCREENSHOT_HEIGHT: f64 = 30_000.0;
 const MAX_PIXELS: f64 = 60e6;
 
 /// The bundles of `page/`.
 pub const PAGE_SCRIPT: &str = include_str!("generated/page.js");
 pub const HOOKS_SCRIPT: &str = include_str!("generated/hooks.js");
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Frame {
-    pub id: FrameId,
-    pub parent: Option<FrameId>,
-    pub url: String,
-}
-
-/// An element that the in-page script of `frame` holds.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Element {
-    pub frame: FrameId,
-    pub handle: u64,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Input {
-    Move {
-        to: Point,
-        dragging: bool,
-    },
-    Button {
-        at: Point,
-        button: Button,
-        down: bool,
-        clicks: u8,
-    },
-    Wheel {
-        at: Point,
-        dx: f64,
-        dy: f64,
-    },
-    Key {
-        key: Key,
-        down: bool,
-        modifiers: u8,
-    },
-    /// Text that no key enters.
-    Text(String),
-}
 
 /// The user's script, and a function of ours that is called with its value and the user's arguments.
 pub struct Script {
@@ -84,7 +42,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// The whole as one expression, given one for the value of the source.
+    /// The expression that calls `reader`, given an expression for the value of the source.
     pub fn around(&self, value: &str) -> String {
         format!("({})({value}, {})", self.reader, self.arguments)
     }
@@ -95,14 +53,21 @@ impl Script {
     }
 }
 
-/// The script that calls one of the in-page script's methods.
-pub fn call_expression(method: &str, arguments: &Value) -> String {
-    format!("__clickcast.call({}, {arguments})", Value::from(method))
+/// One of the in-page script's methods with its arguments. `page::api` makes these.
+pub struct Invocation {
+    pub method: &'static str,
+    pub arguments: Value,
+}
+
+impl Invocation {
+    pub fn expression(&self) -> String {
+        format!("__clickcast.call({}, {})", Value::from(self.method), self.arguments)
+    }
 }
 
 /// The script that gives a document its covers. They hold the user's selectors, and WebKit's scripts go into HTML of
 /// any encoding, so the JSON is escaped.
-pub fn cover_script(owner: &str, covers: &Value) -> String {
+pub fn cover_script(owner: &str, covers: &CoverList) -> String {
     let escape = |unit: u16| match u8::try_from(unit) {
         Ok(byte) if byte.is_ascii() && byte != b'<' => char::from(byte).to_string(),
         _ => format!("\\u{unit:04x}"),
@@ -110,7 +75,7 @@ pub fn cover_script(owner: &str, covers: &Value) -> String {
     format!("{owner}.cover({})", covers.to_string().encode_utf16().map(escape).collect::<String>())
 }
 
-/// For an engine that does not let us look at what a `file:` page loads.
+/// Refuses a `file:` URL under a file rule, for an engine that cannot intercept what such a page loads.
 pub fn refuse_unwatched_file(engine: &str, rules: &Rules, url: &str) -> Result<()> {
     if rules.files.is_none() || !url.starts_with("file:") {
         return Ok(());
@@ -119,14 +84,31 @@ pub fn refuse_unwatched_file(engine: &str, rules: &Rules, url: &str) -> Result<(
         .hint("Serve the folder over HTTP, or use the engine chromium."))
 }
 
-/// Refuses a page, measured in CSS pixels, that is too large for one picture.
+/// Refuses a page, measured in CSS pixels, that is too large for one screenshot.
 pub fn check_full_page(width: f64, height: f64, scale: f64) -> Result<()> {
-    let tallest = TALLEST_PICTURE.min(MAX_PIXELS / (width * scale)) / scale;
+    let tallest = MAX_SCREENSHOT_HEIGHT.min(MAX_PIXELS / (width * scale)) / scale;
     if height <= tallest {
         return Ok(());
     }
     Err(Error::invalid(format!("the page is {width}x{height} px; a full-page picture may be {tallest:.0} px tall"))
         .hint("Take the viewport instead, after scrolling to the part that matters."))
+}
+
+pub struct PageOptions {
+    pub settings: ContextSettings,
+    pub state: Option<StorageState>,
+    pub clock: Clock,
+    pub sink: Sink,
+    /// Send frames to the sink.
+    pub film: bool,
+    /// Where downloads are kept. It is made when the first one ends.
+    pub downloads: PathBuf,
+    /// Watch this tab of someone else's, from `find_tab`, rather than open one.
+    pub foreign_tab: Option<String>,
+    /// Without one, pages may read any file.
+    pub files: Option<FileRule>,
+    /// Needed for `Page::guard`.
+    pub guarded: bool,
 }
 
 /// A tab that someone else drives.
@@ -150,7 +132,7 @@ pub trait Backend: Send + Sync {
         tracker: &Arc<PageTracker>,
         rules: &Arc<Rules>,
     ) -> Result<Arc<dyn Driver>>;
-    /// The one tab whose address or title holds the words.
+    /// The one tab whose URL or title holds the words.
     async fn find_tab(&self, _words: &str) -> Result<ForeignTab> {
         Err(Error::unsupported("only a Chromium browser's own tabs can be watched"))
     }
@@ -165,10 +147,10 @@ pub trait Driver: Send + Sync {
     /// The `<iframe>` that shows a frame.
     async fn frame_owner(&self, frame: &Frame) -> Result<Element>;
     /// Calls a method of the in-page script. What that throws is a `ScriptError`.
-    async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value>;
+    async fn call(&self, frame: &str, invocation: &Invocation) -> Result<Value>;
     /// Runs the user's script among the page's own, and awaits its result.
     async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value>;
-    /// Returns when the `PageTracker` has heard of all that has happened. A browser that sends events has told it already.
+    /// Brings the `PageTracker` up to date. Only a driver that polls has anything to do.
     async fn catch_up(&self) -> Result<()> {
         Ok(())
     }
@@ -196,17 +178,17 @@ pub trait Driver: Send + Sync {
 
     /// A PNG in device pixels.
     async fn screenshot(&self, tab: &str, full_page: bool) -> Result<Vec<u8>>;
-    /// Films nothing until the result is dropped.
-    fn break_film(&self) -> Box<dyn Send + '_>;
+    /// Pauses frame capture until the result is dropped.
+    fn pause_capture(&self) -> Box<dyn Send + '_>;
     async fn cookies(&self) -> Result<Vec<Cookie>>;
     async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()>;
-    /// Calls a method of the in-page script at each origin, with its argument. No request leaves the browser.
-    async fn call_at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>>;
+    /// Calls a method of the in-page script at each origin. No request leaves the browser.
+    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>>;
     /// Runs a script in the next web page that `tab` opens, before the page's own.
     async fn seed(&self, tab: &str, seed: Seed) -> Result<()>;
     /// Has every document that begins from now on pass this to the in-page `cover`, before it is painted.
-    async fn cover_new_documents(&self, covers: &Value) -> Result<()>;
-    /// Brings the tab that the `PageTracker` has in use to the front, and films it.
+    async fn cover_new_documents(&self, covers: &CoverList) -> Result<()>;
+    /// Brings the tab that the `PageTracker` has in use to the front, and captures its frames.
     async fn follow_tab(&self);
     async fn close_tab(&self, tab: &str);
     /// Opens a blank tab in place of one that is stuck, has crashed or has gone.

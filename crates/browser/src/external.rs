@@ -1,4 +1,4 @@
-//! The timeline of a page that someone else's driver shows us.
+//! The events of a page that another program drives, such as Playwright.
 
 use clickcast_model::timeline::EventKind;
 

@@ -6,13 +6,13 @@ use regex::Regex;
 use serde_json::Value;
 use url::Url;
 
-use crate::{driver::FrameId, link_intent::url_is_command};
+use crate::{frame::FrameId, link_intent::url_is_command};
 
-/// Armed by a tour's first click, and for good: a page may send what a click asked for much later, or from another page.
+/// The request guard. It stays on after a tour's first click, whose requests may come late or from another page.
 #[derive(Debug, Default)]
 pub struct Guard {
     armed: Option<Terms>,
-    /// What the start page sent by itself, such as a refresh of its session. Other pages may send the same as they load.
+    /// Requests that the start page sent by itself, such as a session refresh. Other pages may send them on load.
     routine: HashSet<(String, String)>,
     /// URLs that the user named, or that were fetched before the first click. Their words are no reason to block them.
     trusted: HashSet<Url>,
@@ -73,7 +73,7 @@ impl Guard {
     }
 
     /// Why the request must not be sent, if it must not.
-    pub fn objection(&mut self, request: &Outgoing) -> Option<&'static str> {
+    pub fn block_reason(&mut self, request: &Outgoing) -> Option<&'static str> {
         let url = Url::parse(request.url).ok()?;
         let kind = (request.method.to_owned(), url[..url::Position::AfterPath].to_owned());
         let Some(terms) = &self.armed else {
@@ -113,7 +113,7 @@ mod tests {
         let mut guard = Guard::default();
         guard.before_click(String::new(), Url::parse("https://app.test").unwrap(), false);
         guard
-            .objection(&Outgoing { method, url: &format!("https://app.test{path}"), body, navigates_tab: false })
+            .block_reason(&Outgoing { method, url: &format!("https://app.test{path}"), body, navigates_tab: false })
             .is_some()
     }
 

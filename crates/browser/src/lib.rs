@@ -12,7 +12,10 @@ mod covers;
 mod downloads;
 mod driver;
 mod external;
+mod frame;
 mod guard;
+mod http;
+mod input;
 mod keys;
 mod link_intent;
 mod locate;
@@ -29,14 +32,15 @@ mod storage_merge;
 mod tracker;
 mod webdriver;
 
-pub use browser::{Browser, PageOptions};
+pub use browser::Browser;
 pub use clock::Clock;
 pub use covers::Covers;
-pub use driver::ForeignTab;
+pub use driver::{ForeignTab, PageOptions};
 pub use external::ExternalPage;
 pub use keys::enters_character;
 pub use link_intent::{LinkShape, has_nonce, is_article, label_is_command, url_is_command};
 pub use locate::{browsers_folder, find_browser, find_channel};
+pub use page::api::page_api_schema;
 pub use page::outstanding::Outstanding;
 pub use page::{
     ActionOptions, ActionResult, Choice, Control, Details, Discovery, ListRequest, Listing, Location, Mismatch,

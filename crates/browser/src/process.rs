@@ -20,9 +20,9 @@ const LINES_KEPT: usize = 12;
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 pub const START_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// What to tell someone whose browser would not start.
+/// Hints for a browser that would not start.
 pub struct Fixes {
-    /// Words in what it said, and the fix for each.
+    /// Text to look for in its stderr, and the hint for each.
     pub known: &'static [(&'static str, &'static str)],
     pub otherwise: &'static str,
 }
@@ -38,7 +38,7 @@ struct Member {
     program: PathBuf,
     child: Child,
     /// The end of what it wrote to stderr.
-    said: Arc<Mutex<VecDeque<String>>>,
+    stderr_lines: Arc<Mutex<VecDeque<String>>>,
     stderr_reader: thread::JoinHandle<()>,
 }
 
@@ -61,11 +61,11 @@ impl Processes {
         let program = PathBuf::from(command.get_program());
         let spawned = self.group.spawn(command.stderr(Stdio::piped()));
         let mut child = spawned.map_err(|cause| self.failure(&program, &cause.to_string()))?;
-        let said = Arc::<Mutex<VecDeque<String>>>::default();
-        let (stderr, kept) = (child.stderr.take(), said.clone());
+        let stderr_lines = Arc::<Mutex<VecDeque<String>>>::default();
+        let (stderr, kept) = (child.stderr.take(), stderr_lines.clone());
         let stderr_reader = thread::spawn(move || stderr.into_iter().for_each(|stderr| keep_last_lines(stderr, &kept)));
         let position = self.members.len();
-        self.members.push(Member { program, child, said, stderr_reader });
+        self.members.push(Member { program, child, stderr_lines, stderr_reader });
         Ok(&mut self.members[position].child)
     }
 
@@ -84,7 +84,7 @@ impl Processes {
         Err(self.explain().await)
     }
 
-    /// Of the process group, on a system that has them.
+    /// The id of the process group, on a system that has them.
     pub fn group_id(&self) -> Option<u32> {
         self.group.id()
     }
@@ -94,14 +94,14 @@ impl Processes {
         self.group.freeze(id);
     }
 
-    /// Whether any of the programs has.
+    /// Whether any of the programs has exited.
     pub fn has_ended(&mut self) -> bool {
         self.members.iter_mut().any(|member| !matches!(member.child.try_wait(), Ok(None)))
     }
 
-    /// Gives programs that were asked to end a moment in which to.
+    /// Waits briefly for programs that were asked to exit, then kills them.
     pub async fn finish(self) {
-        tokio::task::spawn_blocking(move || self.wait_for_silence()).await.ok();
+        tokio::task::spawn_blocking(move || self.wait_for_stderr_close()).await.ok();
     }
 
     pub async fn kill(self) {
@@ -111,18 +111,18 @@ impl Processes {
     /// Why the newest program never answered.
     pub async fn explain(mut self) -> Error {
         let explaining = tokio::task::spawn_blocking(move || {
-            self.wait_for_silence();
+            self.wait_for_stderr_close();
             self.group.kill();
-            let said = self.last_words();
+            let stderr_lines = self.stderr_tail();
             let Some(mut member) = self.members.pop() else { return Error::internal("no program was started") };
             let status = member.child.wait().map(|status| format!("it ended with {status}")).unwrap_or_default();
-            self.failure(&member.program, &[status, said].join("\n"))
+            self.failure(&member.program, &[status, stderr_lines].join("\n"))
         });
         explaining.await.unwrap_or_else(Error::internal)
     }
 
     /// A browser's helper processes share its stderr, and write to its profile until they end.
-    fn wait_for_silence(&self) {
+    fn wait_for_stderr_close(&self) {
         let began = Instant::now();
         while self.members.iter().any(|member| !member.stderr_reader.is_finished()) && began.elapsed() < EXIT_TIMEOUT {
             thread::sleep(Duration::from_millis(4));
@@ -130,8 +130,8 @@ impl Processes {
     }
 
     /// The end of what the newest program wrote to stderr.
-    pub fn last_words(&self) -> String {
-        self.members.last().map(|member| Vec::from(member.said.lock().clone()).join("\n")).unwrap_or_default()
+    pub fn stderr_tail(&self) -> String {
+        self.members.last().map(|member| Vec::from(member.stderr_lines.lock().clone()).join("\n")).unwrap_or_default()
     }
 
     pub fn failure(&self, program: &Path, cause: &str) -> Error {
@@ -147,7 +147,7 @@ impl Drop for Processes {
         for member in &mut self.members {
             member.child.kill().and_then(|()| member.child.wait()).ok();
         }
-        self.wait_for_silence();
+        self.wait_for_stderr_close();
     }
 }
 

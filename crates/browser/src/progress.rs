@@ -20,7 +20,7 @@ impl Progress {
         Self { deadline: Instant::now() + timeout, timeout, cancel: cancel.clone() }
     }
 
-    /// For a phase that has a limit of its own.
+    /// A new deadline with the same cancellation, for a phase that has its own timeout.
     pub fn renewed(&self, timeout: Duration) -> Self {
         Self::new(timeout, &self.cancel)
     }
@@ -34,7 +34,7 @@ impl Progress {
         self.cancel.run_until_cancelled(tokio::time::sleep(duration)).await.ok_or_else(cancelled)
     }
 
-    /// For work that has to go on whatever state the page is in.
+    /// Runs work within the deadline, even if a dialog is open or the tab has crashed.
     pub(crate) async fn limit<T>(&self, what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
         let limited = tokio::time::timeout(self.timeout.max(MIN_LIMIT), work);
         self.cancel.run_until_cancelled(limited).await.ok_or_else(cancelled)?.map_err(|_| self.timed_out(what))?

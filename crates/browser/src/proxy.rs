@@ -1,4 +1,4 @@
-//! Who is told a proxy's credentials.
+//! A proxy's credentials, which go to the proxy alone.
 
 use parking_lot::Mutex;
 use url::Url;

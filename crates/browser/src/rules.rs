@@ -54,7 +54,7 @@ impl Rules {
         !self.headers.is_empty()
     }
 
-    /// The first web address that is opened fixes the start origin.
+    /// The first web URL that is opened fixes the start origin.
     pub fn opening(&self, url: &Url) {
         if url.origin().is_tuple() {
             self.start.get_or_init(|| url.origin());

@@ -31,7 +31,7 @@ impl Scratch {
         })
     }
 
-    /// One from which a file can be renamed into `parent`.
+    /// A temporary folder from which a file can be renamed into `parent`.
     pub(crate) fn within(parent: &Path) -> std::io::Result<Self> {
         sweep(parent);
         Self::inside(parent)

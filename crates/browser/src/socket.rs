@@ -13,15 +13,15 @@ const MESSAGE_LIMIT: usize = 256 << 20;
 
 /// Fails with the cause, in words.
 pub async fn connect(
-    address: &str,
-    patience: Duration,
+    url: &str,
+    timeout: Duration,
     connection: Arc<Connection>,
     mut outgoing: UnboundedReceiver<String>,
     listener: Arc<dyn Listener>,
 ) -> Result<(), String> {
     let config = WebSocketConfig::default().max_message_size(Some(MESSAGE_LIMIT)).max_frame_size(Some(MESSAGE_LIMIT));
     let connecting =
-        tokio::time::timeout(patience, tokio_tungstenite::connect_async_with_config(address, Some(config), true));
+        tokio::time::timeout(timeout, tokio_tungstenite::connect_async_with_config(url, Some(config), true));
     let connected = connecting.await.map_err(|_| "it does not answer")?;
     let (mut writer, mut reader) = connected.map_err(|cause| cause.to_string())?.0.split();
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use clickcast_model::{Error, Result};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
@@ -91,7 +92,7 @@ pub(crate) enum SameSite {
     None,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct OriginStorage {
     pub origin: String,
@@ -99,6 +100,7 @@ pub(crate) struct OriginStorage {
     pub local_storage: Vec<Item>,
     /// Only the in-page script looks inside.
     #[serde(default, rename = "indexedDB", skip_serializing_if = "Vec::is_empty")]
+    #[schemars(extend("tsType" = "any[]"))]
     pub indexed_db: Vec<Value>,
     /// Carried from one browser to the next, and never written to a file.
     #[serde(default, skip_serializing)]
@@ -111,7 +113,7 @@ impl OriginStorage {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Item {
     pub name: String,
     pub value: String,

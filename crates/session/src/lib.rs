@@ -17,6 +17,7 @@ mod typed;
 mod unrecorded;
 
 pub use call::CallContext;
+pub use clickcast_browser::page_api_schema;
 pub use shot::shot;
 
 #[cfg(test)]

@@ -10,7 +10,10 @@ use serde_json::{Value, json};
 use super::{context::Context, events::dialog_answer, scripts::SANDBOX};
 use crate::{
     connection::{gone, text},
-    driver::{Driver, Element, FRAME_LIMIT, Frame, Input, Script, check_full_page, refuse_unwatched_file},
+    covers::CoverList,
+    driver::{Driver, FRAME_LIMIT, Invocation, Script, check_full_page, refuse_unwatched_file},
+    frame::{Element, Frame},
+    input::Input,
     storage::{Cookie, Seed},
 };
 
@@ -53,8 +56,8 @@ impl Driver for Context {
         Ok(Element { frame: parent, handle })
     }
 
-    async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value> {
-        self.call_method(frame, method, arguments).await
+    async fn call(&self, frame: &str, invocation: &Invocation) -> Result<Value> {
+        self.call_method(frame, invocation).await
     }
 
     async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value> {
@@ -108,8 +111,8 @@ impl Driver for Context {
         self.capture(tab, if full_page { "document" } else { "viewport" }).await
     }
 
-    fn break_film(&self) -> Box<dyn Send + '_> {
-        Box::new(self.film.pause())
+    fn pause_capture(&self) -> Box<dyn Send + '_> {
+        Box::new(self.poller.pause())
     }
 
     async fn cookies(&self) -> Result<Vec<Cookie>> {
@@ -120,8 +123,8 @@ impl Driver for Context {
         self.write_cookies(cookies).await
     }
 
-    async fn call_at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
-        self.visit_origins(method, visits).await
+    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
+        self.visit_origins(visits).await
     }
 
     async fn seed(&self, tab: &str, seed: Seed) -> Result<()> {
@@ -132,7 +135,7 @@ impl Driver for Context {
         Ok(())
     }
 
-    async fn cover_new_documents(&self, covers: &Value) -> Result<()> {
+    async fn cover_new_documents(&self, covers: &CoverList) -> Result<()> {
         self.add_script(super::scripts::covering(covers)).await
     }
 

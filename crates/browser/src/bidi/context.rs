@@ -12,11 +12,11 @@ use futures_util::future::try_join_all;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::{Idle, downloads::Downloads, input::InputState, instance::Instance, network, scripts};
+use super::{Idle, downloads::Downloads, input::InputRouting, instance::Instance, network, scripts};
 use crate::{
     PageOptions,
     connection::{BROWSER, gone, text},
-    driver::FrameId,
+    frame::FrameId,
     proxy::Credentials,
     rules::Rules,
     screenshot_poller::ScreenshotPoller,
@@ -38,11 +38,11 @@ pub struct Context {
     pub downloads: PathBuf,
     pub tracker: Arc<PageTracker>,
     pub rules: Arc<Rules>,
-    pub film: ScreenshotPoller,
+    pub poller: ScreenshotPoller,
     pub credentials: Credentials,
     pub state: Mutex<State>,
     /// Firefox runs commands side by side, so input takes turns here.
-    pub input_state: tokio::sync::Mutex<InputState>,
+    pub input_routing: tokio::sync::Mutex<InputRouting>,
     creating: tokio::sync::Mutex<()>,
 }
 
@@ -50,7 +50,7 @@ pub struct Context {
 pub struct State {
     /// The tab of each frame, main frames included.
     pub tabs: HashMap<FrameId, FrameId>,
-    /// Tabs that a page opened, and whose address is not known yet.
+    /// Tabs that a page opened, and whose URL is not known yet.
     pub popups: Vec<FrameId>,
     /// The request for each frame's next document.
     pub arriving: HashMap<FrameId, Arriving>,
@@ -97,9 +97,9 @@ impl Context {
             downloads: options.downloads.clone(),
             tracker: tracker.clone(),
             rules: rules.clone(),
-            film: if options.film { Self::start_film(this.clone(), tracker) } else { ScreenshotPoller::off() },
+            poller: if options.film { Self::start_poller(this.clone(), tracker) } else { ScreenshotPoller::off() },
             state: Mutex::default(),
-            input_state: Default::default(),
+            input_routing: Default::default(),
             creating: Default::default(),
         });
         context.instance.report_to(&context);
@@ -109,7 +109,7 @@ impl Context {
         Ok(context)
     }
 
-    fn start_film(this: Weak<Self>, tracker: &Arc<PageTracker>) -> ScreenshotPoller {
+    fn start_poller(this: Weak<Self>, tracker: &Arc<PageTracker>) -> ScreenshotPoller {
         ScreenshotPoller::start(tracker.clone(), move |tab| {
             let context = this.upgrade();
             async move { context.ok_or_else(gone)?.capture(&tab, "viewport").await }
@@ -170,7 +170,7 @@ impl Context {
         Ok(())
     }
 
-    /// A tab that the `PageTracker` knows nothing of. In front, it would wait for the tab that it hides, which may be stuck.
+    /// Opens an untracked background tab. In front, it would wait for the tab that it hides, which may be stuck.
     pub async fn create_tab(&self) -> Result<FrameId> {
         let _turn = self.creating.lock().await;
         self.state.lock().is_creating = true;

@@ -1,4 +1,4 @@
-//! Firefox gives a download no id, and several may come from one address.
+//! Firefox gives a download no id, and several may come from one URL.
 
 use serde_json::Value;
 

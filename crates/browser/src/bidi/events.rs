@@ -17,7 +17,7 @@ use crate::{
     tracker::LoadStage,
 };
 
-/// A new tab that has asked for no address by then is a blank one.
+/// A new tab that has asked for no URL by then is a blank one.
 const POPUP_TIMEOUT: Duration = Duration::from_millis(700);
 
 const WORKER_HELD_CAVEAT: &str = "the page's service or shared worker was not started, because Firefox can neither guard its requests nor add headers to them";
@@ -28,10 +28,10 @@ pub fn dialog_answer(tab: &str, dialog: &Dialog) -> Value {
     json!({ "context": tab, "accept": dialog.answer == Answer::Accept, "userText": typed })
 }
 
-/// The address that one of the browser's own error pages stands for.
-fn unreachable_address(url: &str) -> Option<String> {
+/// The URL that one of the browser's own error pages stands for.
+fn unreachable_url(url: &str) -> Option<String> {
     let page = Url::parse(url).ok().filter(|page| page.scheme() == "about" && page.path().ends_with("error"))?;
-    page.query_pairs().find(|(name, _)| name == "u").map(|(_, address)| address.into_owned())
+    page.query_pairs().find(|(name, _)| name == "u").map(|(_, url)| url.into_owned())
 }
 
 impl Context {
@@ -150,7 +150,7 @@ impl Context {
     }
 
     fn document_began(&self, frame: &str, url: &str) {
-        let unreachable = unreachable_address(url);
+        let unreachable = unreachable_url(url);
         let url = unreachable.as_deref().unwrap_or(url);
         self.popup_arrived(frame, url);
         let mut state = self.state.lock();
@@ -173,14 +173,14 @@ impl Context {
         }
     }
 
-    /// Word of a failed navigation may come after the next has begun.
+    /// Handles a failed navigation, whose event may come after the next navigation has begun.
     fn navigation_ended(&self, frame: &str, params: &Value) {
         if self.state.lock().arriving.get(frame).is_some_and(|arriving| params["navigation"] == arriving.navigation) {
             self.nothing_arrives(frame);
         }
     }
 
-    /// The address gave a download or no content, or was given up.
+    /// The URL gave a download or no content, or was given up.
     pub fn nothing_arrives(&self, frame: &str) {
         self.state.lock().arriving.remove(frame);
         if self.tracker.read(|state| state.is_empty_popup(frame)) {

@@ -1,22 +1,24 @@
 //! Input. The pointer finds its own way into a frame, and keys have to be sent to the one that has the focus.
 
 use clickcast_model::Result;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::context::Context;
 use crate::{
     actions,
-    driver::{FrameId, Input},
+    frame::FrameId,
+    input::{Input, InputState},
+    page::api,
 };
 
+/// Which frame gets input.
 #[derive(Default)]
-pub struct InputState {
-    /// The frame that gets keys until all are up again, and how many are down.
-    typing: Option<(FrameId, usize)>,
+pub struct InputRouting {
+    state: InputState,
+    /// The frame that gets keys until all are up again.
+    key_frame: FrameId,
     /// Input to this frame was cut short, as by a dialog, so Firefox may think that a key or button is still down.
     interrupted: Option<FrameId>,
-    /// The latest move.
-    pointer: Option<Value>,
 }
 
 impl Context {
@@ -32,30 +34,30 @@ impl Context {
 
     pub async fn perform(&self, tab: &str, input: Input) -> Result<()> {
         let mut actions = actions::sequences(&input)?;
-        let mut input_state = self.input_state.lock().await;
+        let mut routing = self.input_routing.lock().await;
         self.raise_tab().await;
-        if let Some(frame) = input_state.interrupted.take() {
-            *input_state = InputState::default();
+        if let Some(frame) = routing.interrupted.take() {
+            *routing = InputRouting::default();
             // The frame may have gone, and its keys with it.
             self.ask("input.releaseActions", json!({ "context": frame })).await.ok();
         }
         let mut frame = tab.to_owned();
-        match input {
+        match &input {
             Input::Text(text) => {
-                return self.call_method(&self.focused_frame(tab).await?, "insertText", &json!([text])).await.map(drop);
+                return self
+                    .call_method(&self.focused_frame(tab).await?, &api::insertText(text).invocation)
+                    .await
+                    .map(drop);
             }
-            Input::Key { down, .. } => {
-                let held;
-                (frame, held) = match input_state.typing.take() {
-                    Some(typing) => typing,
-                    None => (self.focused_frame(tab).await?, 0),
-                };
-                let held = if down { held + 1 } else { held.saturating_sub(1) };
-                input_state.typing = (held > 0).then(|| (frame.clone(), held));
+            Input::Key { .. } => {
+                if !routing.state.has_key_down() {
+                    routing.key_frame = self.focused_frame(tab).await?;
+                }
+                frame.clone_from(&routing.key_frame);
             }
             // Firefox drops a move to where the pointer is. Then a frame that has come under it would not be told,
             // and a second click would count as a double click.
-            Input::Move { .. } if input_state.pointer.replace(actions.clone()).as_ref() == Some(&actions) => {
+            Input::Move { to, .. } if routing.state.pointer.map(actions::pixel) == Some(actions::pixel(*to)) => {
                 let arrive = actions[0]["actions"][0].take();
                 let mut stir = arrive.clone();
                 stir["x"] = (arrive["x"].as_f64().unwrap_or_default() + 0.25).into();
@@ -63,9 +65,10 @@ impl Context {
             }
             _ => {}
         }
-        input_state.interrupted = Some(frame.clone());
+        routing.interrupted = Some(frame.clone());
         self.ask("input.performActions", json!({ "context": frame, "actions": actions })).await?;
-        input_state.interrupted = None;
+        routing.interrupted = None;
+        routing.state.sent(&input);
         Ok(())
     }
 }

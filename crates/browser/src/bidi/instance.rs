@@ -103,7 +103,7 @@ fn refusal(method: &str, reply: &Value) -> Error {
 }
 
 /// Firefox writes its port into the profile, once it listens.
-fn address(profile: &Path) -> Option<String> {
+fn socket_url(profile: &Path) -> Option<String> {
     let server: Value = serde_json::from_slice(&fs::read(profile.join("WebDriverBiDiServer.json")).ok()?).ok()?;
     let host = server["ws_host"].as_str()?;
     let host = if host.contains(':') && !host.starts_with('[') { format!("[{host}]") } else { host.into() };
@@ -120,11 +120,11 @@ impl Instance {
         command.args(["--no-remote", "--remote-debugging-port", "0", "--profile"]).arg(&folder);
         command.args((!profile.headful).then_some("--headless")).envs(ENVIRONMENT.iter().copied());
         processes.spawn(command)?;
-        let (processes, address) = processes.until_ready(move || std::future::ready(address(&folder))).await?;
+        let (processes, url) = processes.until_ready(move || std::future::ready(socket_url(&folder))).await?;
 
         let (connection, outgoing) = Connection::new(refusal);
         let (connection, router) = (Arc::new(connection), Arc::<Router>::default());
-        let connected = socket::connect(&address, START_TIMEOUT, connection.clone(), outgoing, router.clone()).await;
+        let connected = socket::connect(&url, START_TIMEOUT, connection.clone(), outgoing, router.clone()).await;
         connected.map_err(|cause| processes.failure(program, &cause))?;
         let prompts = json!({ "default": "ignore", "beforeUnload": "ignore", "file": "ignore" });
         let capabilities = json!({ "capabilities": { "alwaysMatch": { "unhandledPromptBehavior": prompts } } });

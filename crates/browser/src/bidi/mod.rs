@@ -40,7 +40,7 @@ pub struct Firefox {
     headful: bool,
     version: String,
     running: Mutex<Vec<Arc<Instance>>>,
-    /// Those that have no context open.
+    /// The instances that have no context open.
     idle: Idle,
 }
 

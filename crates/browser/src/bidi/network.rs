@@ -163,7 +163,7 @@ impl Context {
         }
     }
 
-    /// Firefox keeps its own line about this from us, and a gate on console errors should not depend on the engine.
+    /// Firefox does not send its own console error for this, and a gate should not depend on the engine.
     fn log_failure(&self, params: &Value, why: &str) {
         if resource(&params["request"]).is_some() {
             let url = Some(cut(text(&params["request"]["url"]).into()));
@@ -205,7 +205,7 @@ impl Context {
         });
     }
 
-    fn objection(&self, params: &Value, body: &str) -> Option<&'static str> {
+    fn block_reason(&self, params: &Value, body: &str) -> Option<&'static str> {
         let request = &params["request"];
         let can_act = !matches!(resource(request), Some("script" | "stylesheet" | "image" | "font" | "media"));
         let outgoing = Outgoing {
@@ -214,14 +214,14 @@ impl Context {
             body,
             navigates_tab: request["destination"] == "document",
         };
-        (self.rules.guarded && can_act).then(|| self.rules.guard.lock().objection(&outgoing)).flatten()
+        (self.rules.guarded && can_act).then(|| self.rules.guard.lock().block_reason(&outgoing)).flatten()
     }
 
     fn resume_request(&self, params: &Value, body: &str) {
         let request = &params["request"];
         let url = text(&request["url"]);
         let mut resumed = json!({ "request": request["request"] });
-        if let Some(why) = self.objection(params, body) {
+        if let Some(why) = self.block_reason(params, body) {
             self.tracker.blocked(text(&request["method"]), &cut(url.into()), why);
             return self.send("network.failRequest", resumed);
         }

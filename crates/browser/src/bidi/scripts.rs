@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::context::Context;
 use crate::{
     connection::{gone, mend_surrogates, text},
-    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, call_expression, cover_script},
+    covers::CoverList,
+    driver::{HOOKS_SCRIPT, Invocation, PAGE_SCRIPT, cover_script},
     rules::Rules,
     tracker::cut,
 };
@@ -21,7 +22,7 @@ pub const DRAGGED: &str = "dragged";
 pub const WORKER_HELD: &str = "worker held";
 
 /// Firefox says nothing when a document's loading is cut short.
-const TELL_OF_STOP: &str = "let loaded = false;
+const REPORT_STOP: &str = "let loaded = false;
 addEventListener('load', () => (loaded = true));
 document.addEventListener('readystatechange', () => {
   if (document.readyState === 'complete' && window === top) setTimeout(() => loaded || stopped());
@@ -49,7 +50,7 @@ fn channels(names: &[&str]) -> Value {
 
 fn in_page_script() -> Value {
     let source = format!(
-        "(__clickcastReport, stopped, dragged) => {{ {PAGE_SCRIPT}\n__clickcast.carryDrags(dragged);\n__clickcast.keepSelectsShut();\n{TELL_OF_STOP} }}"
+        "(__clickcastReport, stopped, dragged) => {{ {PAGE_SCRIPT}\n__clickcast.synthesizeDrags(dragged);\n__clickcast.keepSelectsShut();\n{REPORT_STOP} }}"
     );
     json!({ "functionDeclaration": source, "arguments": channels(&[REPORT, STOPPED, DRAGGED]), "sandbox": SANDBOX })
 }
@@ -64,7 +65,7 @@ pub fn for_every_document(rules: &Rules) -> Vec<Value> {
     scripts
 }
 
-pub fn covering(covers: &Value) -> Value {
+pub fn covering(covers: &CoverList) -> Value {
     json!({ "functionDeclaration": format!("() => {}", cover_script("__clickcast", covers)), "sandbox": SANDBOX })
 }
 
@@ -102,8 +103,8 @@ impl Context {
         if result["type"] == "symbol" { Err(gone()) } else { Ok(result) }
     }
 
-    pub async fn call_method(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value> {
-        let expression = format!("{}.then(JSON.stringify)", call_expression(method, arguments));
+    pub async fn call_method(&self, frame: &str, invocation: &Invocation) -> Result<Value> {
+        let expression = format!("{}.then(JSON.stringify)", invocation.expression());
         let json = self.run_in_sandbox(frame, &expression).await?;
         serde_json::from_str(&mend_surrogates(text(&json["value"]))).map_err(Error::internal)
     }

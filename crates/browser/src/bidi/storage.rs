@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::{context::Context, network::header};
 use crate::{
     connection::text,
+    driver::Invocation,
     storage::{Cookie, SESSION, SameSite, unreachable_storage, unusable_cookies},
 };
 
@@ -69,18 +70,18 @@ impl Context {
         json!({ "type": "storageKey", "userContext": self.id })
     }
 
-    pub async fn visit_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
+    pub async fn visit_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
         let tab = self.create_tab().await?;
         self.state.lock().blank = Some(tab.clone());
         let everything = json!({ "phases": ["beforeRequestSent"], "contexts": [tab] });
         let intercept = self.ask("network.addIntercept", everything).await?;
         let visit_all = async {
             let mut results = Vec::new();
-            for (origin, argument) in visits {
+            for (origin, invocation) in visits {
                 let visit = async {
                     let url = format!("{}{BLANK_PATH}", origin.trim_end_matches('/'));
                     self.navigate_tab(&tab, &url, "complete").await?;
-                    self.call_method(&tab, method, &json!([argument])).await
+                    self.call_method(&tab, &invocation).await
                 };
                 results.push(visit.await.map_err(|cause| unreachable_storage(&origin, &cause))?["value"].take());
             }

@@ -9,23 +9,32 @@ use url::Url;
 
 use crate::{
     connection::{Connection, Listener},
-    socket,
+    http, socket,
 };
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-fn unreachable(address: &Url, cause: impl std::fmt::Display) -> Error {
-    let place = &address[url::Position::BeforeHost..url::Position::AfterPort];
+fn unreachable(url: &Url, cause: impl std::fmt::Display) -> Error {
+    let place = &url[url::Position::BeforeHost..url::Position::AfterPort];
     Error::new(ErrorCode::LaunchFailed, format!("cannot attach to a browser at {place}: {cause}")).hint(
         "Start Chrome with --remote-debugging-port=9222 and a --user-data-dir, then pass --cdp http://127.0.0.1:9222.",
     )
 }
 
-fn socket_address(address: &Url) -> Result<String, Box<dyn std::error::Error + Send + Sync>> {
-    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).timeout_global(Some(TIMEOUT)).build().into();
-    let about = agent.get(address.join("/json/version")?.as_str()).call()?.body_mut().read_to_string()?;
-    let about: Value = serde_json::from_str(&about).unwrap_or_default();
-    Ok(about["webSocketDebuggerUrl"].as_str().ok_or("what answers there is not a debugging port")?.to_owned())
+/// The URL of the browser's WebSocket. None if the server is not a debugging port.
+async fn socket_url(mut url: Url) -> reqwest::Result<Option<String>> {
+    url.set_path("/json/version");
+    url.set_query(None);
+    let response = http::direct_client().timeout(TIMEOUT).build()?.get(url).send().await?.error_for_status()?;
+    let version: Value = serde_json::from_slice(&response.bytes().await?).unwrap_or_default();
+    Ok(version["webSocketDebuggerUrl"].as_str().map(Into::into))
+}
+
+/// The innermost cause, such as "Connection refused". The URL is left out, since it may hold a password.
+fn root_cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |&cause| cause.source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
 pub async fn attach(
@@ -34,16 +43,15 @@ pub async fn attach(
     outgoing: UnboundedReceiver<String>,
     listener: Arc<dyn Listener>,
 ) -> Result<()> {
-    let address = Url::parse(given).ok().filter(|url| matches!(url.scheme(), "http" | "ws")).ok_or_else(|| {
+    let url = Url::parse(given).ok().filter(|url| matches!(url.scheme(), "http" | "ws")).ok_or_else(|| {
         Error::invalid("cdp must be an http:// or ws:// address").hint("For example: --cdp http://127.0.0.1:9222")
     })?;
-    let endpoint = if address.scheme() == "ws" {
-        address.to_string()
+    let endpoint = if url.scheme() == "ws" {
+        url.to_string()
     } else {
-        let asked = address.clone();
-        let found = tokio::task::spawn_blocking(move || socket_address(&asked)).await.map_err(Error::internal)?;
-        found.map_err(|cause| unreachable(&address, cause))?
+        let found = socket_url(url.clone()).await.map_err(|cause| unreachable(&url, root_cause(cause)))?;
+        found.ok_or_else(|| unreachable(&url, "what answers there is not a debugging port"))?
     };
     let connected = socket::connect(&endpoint, TIMEOUT, connection, outgoing, listener).await;
-    connected.map_err(|cause| unreachable(&address, cause))
+    connected.map_err(|cause| unreachable(&url, cause))
 }

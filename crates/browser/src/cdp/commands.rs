@@ -6,27 +6,24 @@ use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{Error, ErrorCode, Result, action::Dialog};
 use futures_util::future::join_all;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
-    console,
     context::{Context, Role, WORLD},
     events::dialog_answer,
     frames::World,
-    input, text,
+    input,
+    protocol::{Request, add_script, close_target, dom, evaluate, page, runtime, script_value, set_files, target},
+    text,
 };
 use crate::{
     connection::{BROWSER, gone},
-    driver::{Driver, Element, Frame, Input, PAGE_SCRIPT, Script, call_expression, check_full_page},
+    covers::CoverList,
+    driver::{Driver, Invocation, PAGE_SCRIPT, Script, check_full_page},
+    frame::{Element, Frame},
+    input::Input,
     storage::{Cookie, Seed},
 };
-
-pub fn script_value(mut reply: Value) -> Result<Value> {
-    match reply.get("exceptionDetails") {
-        Some(details) => Err(Error::new(ErrorCode::ScriptError, console::exception(details))),
-        None => Ok(reply["result"]["value"].take()),
-    }
-}
 
 impl Context {
     async fn world(&self, frame: &str) -> Result<World> {
@@ -35,12 +32,11 @@ impl Context {
             return Ok(world);
         }
         // The browser runs our script by itself only where the page's own may run.
-        let created = self
-            .ask(&entry.session, "Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": WORLD }))
-            .await?;
-        let run = |expression: &str| {
-            let params = json!({ "expression": expression, "contextId": created["executionContextId"] });
-            self.ask(&entry.session, "Runtime.evaluate", params)
+        let create = page::CreateIsolatedWorldParams::new(frame.to_owned());
+        let create = page::CreateIsolatedWorldParams { world_name: Some(WORLD.into()), ..create };
+        let context_id = Some(self.router.connection.query(&entry.session, create).await?.execution_context_id);
+        let run = |source: &str| {
+            self.ask(&entry.session, runtime::EvaluateParams { context_id, ..runtime::EvaluateParams::new(source) })
         };
         // More often, the document had only just begun.
         if run("typeof __clickcast").await?["result"]["value"] == "undefined" {
@@ -51,13 +47,14 @@ impl Context {
 
     async fn run_in_world(&self, frame: &str, expression: String, by_value: bool) -> Result<(World, Value)> {
         let world = self.world(frame).await?;
-        let params = json!({ "expression": expression, "uniqueContextId": world.unique_id, "awaitPromise": true, "returnByValue": by_value });
-        let reply = self.ask(&world.session, "Runtime.evaluate", params).await?;
+        let (unique_context_id, return_by_value) = (Some(world.unique_id.clone()), Some(by_value));
+        let command = runtime::EvaluateParams { unique_context_id, return_by_value, ..evaluate(expression) };
+        let reply = self.ask(&world.session, command).await?;
         Ok((world, reply))
     }
 
-    async fn ask_tab(&self, tab: &str, method: &'static str, params: Value) -> Result<Value> {
-        self.ask(&self.session_of(tab)?, method, params).await
+    async fn ask_tab(&self, tab: &str, command: impl Into<Request>) -> Result<Value> {
+        self.ask(&self.session_of(tab)?, command).await
     }
 }
 
@@ -66,7 +63,7 @@ impl Driver for Context {
     async fn frames(&self, tab: &str) -> Result<Vec<Frame>> {
         let unannounced = std::mem::take(&mut self.state.lock().unannounced);
         for session in unannounced {
-            if let Ok(found) = self.ask(&session, "Page.getFrameTree", json!({})).await {
+            if let Ok(found) = self.ask(&session, page::GetFrameTreeParams {}).await {
                 self.state.lock().frames.enter_tree(&found["frameTree"], &session);
             }
         }
@@ -76,30 +73,29 @@ impl Driver for Context {
     async fn frame_owner(&self, frame: &Frame) -> Result<Element> {
         let parent = frame.parent.clone().ok_or_else(gone)?;
         let World { session, id, .. } = self.world(&parent).await?;
-        let owner = self.ask(&session, "DOM.getFrameOwner", json!({ "frameId": frame.id })).await?;
-        let node = json!({ "backendNodeId": owner["backendNodeId"], "executionContextId": id });
-        let object = self.ask(&session, "DOM.resolveNode", node).await?["object"]["objectId"].take();
-        let hold =
-            json!({ "objectId": object, "functionDeclaration": "function () { return __clickcast.hold(this) }" });
-        let held = self.ask(&session, "Runtime.callFunctionOn", hold);
-        self.send(&session, "Runtime.releaseObject", json!({ "objectId": object }));
+        let owner = self.router.connection.query(&session, dom::GetFrameOwnerParams::new(frame.id.clone())).await?;
+        let resolve = dom::ResolveNodeParams::builder().backend_node_id(owner.backend_node_id);
+        let resolve = resolve.execution_context_id(runtime::ExecutionContextId::new(id as i64)).build();
+        let object = runtime::RemoteObjectId::new(text(&self.ask(&session, resolve).await?["object"]["objectId"]));
+        let hold = runtime::CallFunctionOnParams::new("function () { return __clickcast.hold(this) }");
+        let held = self.ask(&session, runtime::CallFunctionOnParams { object_id: Some(object.clone()), ..hold });
+        self.send(&session, runtime::ReleaseObjectParams::new(object));
         Ok(Element { frame: parent, handle: script_value(held.await?)?.as_f64().ok_or_else(gone)? as u64 })
     }
 
-    async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value> {
-        let (_, reply) = self.run_in_world(frame, call_expression(method, arguments), true).await?;
+    async fn call(&self, frame: &str, invocation: &Invocation) -> Result<Value> {
+        let (_, reply) = self.run_in_world(frame, invocation.expression(), true).await?;
         script_value(reply)
     }
 
     async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value> {
-        let expression = script.around(&script.by_eval());
-        let params =
-            json!({ "expression": expression, "awaitPromise": true, "returnByValue": true, "userGesture": true });
-        script_value(self.ask_tab(tab, "Runtime.evaluate", params).await?)
+        let command =
+            runtime::EvaluateParams { user_gesture: Some(true), ..evaluate(script.around(&script.by_eval())) };
+        script_value(self.ask_tab(tab, command).await?)
     }
 
     async fn navigate(&self, tab: &str, url: &str) -> Result<()> {
-        let reply = self.ask_tab(tab, "Page.navigate", json!({ "url": url })).await?;
+        let reply = self.ask_tab(tab, page::NavigateParams::new(url)).await?;
         match text(&reply["errorText"]) {
             // An error status with no body is judged by its status, as one with a body is.
             "" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE" => Ok(()),
@@ -109,7 +105,7 @@ impl Driver for Context {
     }
 
     async fn back(&self, tab: &str) -> Result<bool> {
-        let history = self.ask_tab(tab, "Page.getNavigationHistory", json!({})).await?;
+        let history = self.ask_tab(tab, page::GetNavigationHistoryParams {}).await?;
         let Some(position) = history["currentIndex"].as_u64().and_then(|current| current.checked_sub(1)) else {
             return Ok(false);
         };
@@ -117,16 +113,16 @@ impl Driver for Context {
         if position == 0 && entry["url"] == "about:blank" {
             return Ok(false);
         }
-        self.ask_tab(tab, "Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] })).await.map(|_| true)
+        let entry_id = entry["id"].as_i64().unwrap_or_default();
+        self.ask_tab(tab, page::NavigateToHistoryEntryParams { entry_id }).await.map(|_| true)
     }
 
     async fn stop_loading(&self, tab: &str) -> Result<()> {
-        self.ask_tab(tab, "Page.stopLoading", json!({})).await.map(drop)
+        self.ask_tab(tab, page::StopLoadingParams {}).await.map(drop)
     }
 
     async fn input(&self, tab: &str, input: Input) -> Result<()> {
-        let (method, params) = input::command(input);
-        self.ask_tab(tab, method, params).await.map(drop)
+        self.ask_tab(tab, input::command(input)).await.map(drop)
     }
 
     fn inputs_received(&self) -> Option<u64> {
@@ -134,50 +130,53 @@ impl Driver for Context {
     }
 
     async fn answer_dialog(&self, tab: &str, answer: &Dialog) -> Result<()> {
-        self.ask_tab(tab, "Page.handleJavaScriptDialog", dialog_answer(answer)).await.map(drop)
+        self.ask_tab(tab, dialog_answer(answer)).await.map(drop)
     }
 
     async fn set_files(&self, input: &Element, files: &[PathBuf]) -> Result<()> {
-        let (world, mut reply) =
+        let (world, reply) =
             self.run_in_world(&input.frame, format!("__clickcast.held({})", input.handle), false).await?;
         if reply.get("exceptionDetails").is_some() {
             return Err(gone());
         }
-        let object = reply["result"]["objectId"].take();
-        let setting = self.ask(&world.session, "DOM.setFileInputFiles", json!({ "objectId": object, "files": files }));
-        self.send(&world.session, "Runtime.releaseObject", json!({ "objectId": object }));
+        let object = runtime::RemoteObjectId::new(text(&reply["result"]["objectId"]));
+        let command = dom::SetFileInputFilesParams { object_id: Some(object.clone()), ..set_files(files) };
+        let setting = self.ask(&world.session, command);
+        self.send(&world.session, runtime::ReleaseObjectParams::new(object));
         setting.await.map(drop)
     }
 
     async fn fill_picker(&self, tab: &str, files: Option<Vec<PathBuf>>) -> Result<()> {
-        let params = json!({ "enabled": files.is_some() });
+        let params = page::SetInterceptFileChooserDialogParams::new(files.is_some());
         self.state.lock().files_for_picker = files;
         let frames = self.frames(tab).await?;
         let sessions: std::collections::HashSet<_> =
             frames.iter().filter_map(|frame| self.session_of(&frame.id).ok()).collect();
         for session in sessions {
-            self.send(&session, "Page.setInterceptFileChooserDialog", params.clone());
+            self.send(&session, params.clone());
         }
         Ok(())
     }
 
     async fn screenshot(&self, tab: &str, full_page: bool) -> Result<Vec<u8>> {
-        let mut params = json!({ "format": "png", "optimizeForSpeed": true });
+        let mut params = page::CaptureScreenshotParams::builder()
+            .format(page::CaptureScreenshotFormat::Png)
+            .optimize_for_speed(true);
         if full_page {
-            let content = self.ask_tab(tab, "Page.getLayoutMetrics", json!({})).await?["cssContentSize"].take();
+            let content = self.ask_tab(tab, page::GetLayoutMetricsParams {}).await?["cssContentSize"].take();
             let side = |name: &str| content[name].as_f64().unwrap_or(1.0).ceil();
             check_full_page(side("width"), side("height"), self.settings.screen.scale)?;
-            params["clip"] = json!({ "x": 0, "y": 0, "width": side("width"), "height": side("height"), "scale": 1 });
-            params["captureBeyondViewport"] = true.into();
+            let clip = page::Viewport { x: 0.0, y: 0.0, width: side("width"), height: side("height"), scale: 1.0 };
+            params = params.clip(clip).capture_beyond_viewport(true);
         }
-        // The page is laid out at another size for a moment, which does not belong in the film.
-        let _pause = full_page.then(|| self.pause_film());
-        let picture = self.ask_tab(tab, "Page.captureScreenshot", params).await?;
-        BASE64_STANDARD.decode(text(&picture["data"])).map_err(Error::internal)
+        // The page is laid out at another size for a moment, which does not belong in the recording.
+        let _pause = full_page.then(|| self.pause_screencast());
+        let png = self.ask_tab(tab, params.build()).await?;
+        BASE64_STANDARD.decode(text(&png["data"])).map_err(Error::internal)
     }
 
-    fn break_film(&self) -> Box<dyn Send + '_> {
-        Box::new(self.pause_film())
+    fn pause_capture(&self) -> Box<dyn Send + '_> {
+        Box::new(self.pause_screencast())
     }
 
     async fn cookies(&self) -> Result<Vec<Cookie>> {
@@ -188,31 +187,34 @@ impl Driver for Context {
         self.write_cookies(cookies).await
     }
 
-    async fn call_at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
-        self.visit_origins(method, visits).await
+    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
+        self.visit_origins(visits).await
     }
 
     async fn seed(&self, tab: &str, seed: Seed) -> Result<()> {
-        let params = json!({ "source": seed.script, "worldName": WORLD });
-        let added = self.ask_tab(tab, "Page.addScriptToEvaluateOnNewDocument", params).await?;
-        self.state.lock().seed_script = Some(added);
+        let add = page::AddScriptToEvaluateOnNewDocumentParams {
+            run_immediately: None,
+            ..add_script(seed.script, Some(WORLD))
+        };
+        let added = self.router.connection.query(&self.session_of(tab)?, add).await?;
+        self.state.lock().seed_script = Some(added.identifier);
         Ok(())
     }
 
-    async fn cover_new_documents(&self, covers: &Value) -> Result<()> {
+    async fn cover_new_documents(&self, covers: &CoverList) -> Result<()> {
         self.document_sessions().iter().for_each(|session| self.cover_documents(session, covers));
         Ok(())
     }
 
     async fn follow_tab(&self) {
-        self.film_tab_in_use();
+        self.screencast_tab_in_use();
     }
 
     async fn replace_tab(&self, tab: Option<&str>) -> Result<()> {
         self.open_tab().await?;
         if let Some(session) = tab.and_then(|tab| self.session_of(tab).ok()) {
             // Its process may be shared with other tabs, so the loop is broken as well.
-            self.send(&session, "Runtime.terminateExecution", json!({}));
+            self.send(&session, runtime::TerminateExecutionParams {});
         }
         if let Some(tab) = tab {
             self.close_tab(tab).await;
@@ -221,7 +223,7 @@ impl Driver for Context {
     }
 
     async fn close_tab(&self, tab: &str) {
-        self.send(BROWSER, "Target.closeTarget", json!({ "targetId": tab }));
+        self.send(BROWSER, close_target(tab));
         self.session_of(tab).iter().for_each(|session| self.forget_session(session));
     }
 
@@ -229,17 +231,15 @@ impl Driver for Context {
         let closing: Vec<_> = match &self.id {
             _ if self.passive => {
                 // The tab's user gets it back as it was.
-                let script = json!({ "source": "__clickcast.uncover()", "worldName": WORLD, "runImmediately": true });
-                let uncover =
-                    |session: String| self.ask(&session, "Page.addScriptToEvaluateOnNewDocument", script.clone());
+                let uncover = |session: String| self.ask(&session, add_script("__clickcast.uncover()", Some(WORLD)));
                 self.document_sessions().into_iter().map(uncover).collect()
             }
-            Some(id) => vec![self.ask(BROWSER, "Target.disposeBrowserContext", json!({ "browserContextId": id }))],
+            Some(id) => vec![self.ask(BROWSER, target::DisposeBrowserContextParams::new(id.clone()))],
             None => {
                 let roles: Vec<_> = self.state.lock().sessions.values().cloned().collect();
                 let tabs =
                     roles.into_iter().filter_map(|role| if let Role::Tab(tab) = role { Some(tab) } else { None });
-                tabs.map(|tab| self.ask(BROWSER, "Target.closeTarget", json!({ "targetId": tab }))).collect()
+                tabs.map(|tab| self.ask(BROWSER, close_target(&tab))).collect()
             }
         };
         join_all(closing).await;

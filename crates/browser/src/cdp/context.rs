@@ -4,20 +4,24 @@ use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
 use clickcast_model::{Result, settings::ContextSettings};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
 
 use super::{
-    auto_attach,
     dialogs::BrowserDialogs,
     downloads::Folders,
     emulation,
     frames::Frames,
+    protocol::{
+        RESUME, Reply, Request, add_script, auto_attach, browser::BrowserContextId, close_target, log, page, runtime,
+        target,
+    },
     router::{Attached, Router},
     speculation, text,
 };
 use crate::{
     connection::{BROWSER, gone},
-    driver::{FrameId, HOOKS_SCRIPT, PAGE_SCRIPT, cover_script},
+    covers::CoverList,
+    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, cover_script},
+    frame::FrameId,
     proxy::Credentials,
     rules::Rules,
     tracker::PageTracker,
@@ -31,10 +35,10 @@ const RELEASE_EVERY: u64 = 50;
 pub struct Context {
     pub router: Arc<Router>,
     /// None for the user's own profile in an attached browser.
-    pub id: Option<String>,
+    pub id: Option<BrowserContextId>,
     pub settings: ContextSettings,
     pub credentials: Credentials,
-    pub film: bool,
+    pub screencast: bool,
     /// The tabs are someone else's: nothing is emulated, answered, raised or closed.
     pub passive: bool,
     pub dialogs: BrowserDialogs,
@@ -49,14 +53,14 @@ pub struct State {
     pub sessions: HashMap<String, Role>,
     pub frames: Frames,
     /// The session that sends frames.
-    filming: Option<String>,
+    screencasting: Option<String>,
     pub latest_frame: Option<f64>,
-    /// Sessions that have frames of which no event has told.
+    /// Sessions whose frames came with no event, as after a restore from the back/forward cache.
     pub unannounced: Vec<String>,
     /// How many messages each session has logged.
     logged: HashMap<String, u64>,
     /// The script that brings session storage to the next document, and to no later one.
-    pub seed_script: Option<Value>,
+    pub seed_script: Option<page::ScriptIdentifier>,
     pub files_for_picker: Option<Vec<PathBuf>>,
     pub inputs_received: u64,
     /// The next popup was opened for a URL that belongs to another app.
@@ -74,17 +78,17 @@ pub enum Role {
 }
 
 impl Context {
-    pub fn send(&self, session: &str, method: &'static str, params: Value) {
-        self.router.connection.send(session, method, params);
+    pub fn send(&self, session: &str, command: impl Into<Request>) {
+        self.router.connection.notify(session, command);
     }
 
-    pub fn ask(
-        &self,
-        session: &str,
-        method: &'static str,
-        params: Value,
-    ) -> impl Future<Output = Result<Value>> + use<> {
-        self.router.connection.call(session, method, params)
+    pub fn ask(&self, session: &str, command: impl Into<Request>) -> Reply {
+        self.router.connection.ask(session, command)
+    }
+
+    /// Gives our isolated world a function by this name, whose calls arrive as events.
+    pub fn add_binding(&self, session: &str, name: &str) {
+        self.send(session, runtime::AddBindingParams { name: name.into(), execution_context_name: Some(WORLD.into()) });
     }
 
     pub fn session_of(&self, frame: &str) -> Result<String> {
@@ -92,7 +96,7 @@ impl Context {
     }
 
     pub fn claims(&self, attached: &Attached) -> bool {
-        let ours = self.id.as_ref().is_some_and(|id| attached.info["browserContextId"] == *id);
+        let ours = self.id.as_ref().is_some_and(|id| attached.info["browserContextId"] == *id.inner());
         match attached.kind.as_str() {
             "page" => ours || self.state.lock().frames.get(text(&attached.info["openerId"])).is_ok(),
             "service_worker" | "shared_worker" => ours,
@@ -101,16 +105,12 @@ impl Context {
     }
 
     pub async fn open_tab(&self) -> Result<()> {
-        let tab = self.router.create_tab(self.id.as_deref()).await?;
+        let tab = self.router.create_tab(self.id.clone()).await?;
         self.adopt_tab(&tab, false).await.map(drop)
     }
 
-    /// The result says when the tab is ready. Nothing depends on its being awaited.
-    pub fn adopt_tab(
-        &self,
-        Attached { session, target, .. }: &Attached,
-        popup: bool,
-    ) -> impl Future<Output = Result<Value>> + use<> {
+    /// Prepares a new tab. The result resolves when the tab is ready, and need not be awaited.
+    pub fn adopt_tab(&self, Attached { session, target, .. }: &Attached, popup: bool) -> Reply {
         let opens_app = popup && std::mem::take(&mut self.state.lock().popup_opens_app);
         if !opens_app && self.tracker.tab_opened(target, popup) {
             let mut state = self.state.lock();
@@ -118,16 +118,14 @@ impl Context {
             state.frames.enter(target, None, session);
             drop(state);
             if !self.passive {
-                emulation::for_tab(&self.settings.screen)
-                    .into_iter()
-                    .for_each(|(method, params)| self.send(session, method, params));
+                emulation::for_tab(&self.settings.screen).into_iter().for_each(|request| self.send(session, request));
             }
             self.prepare_documents(session);
-            self.film_tab_in_use();
+            self.screencast_tab_in_use();
         } else if !self.passive {
-            self.send(BROWSER, "Target.closeTarget", json!({ "targetId": target }));
+            self.send(BROWSER, close_target(target));
         }
-        self.ask(session, "Runtime.runIfWaitingForDebugger", json!({}))
+        self.ask(session, RESUME)
     }
 
     pub fn adopt_frame(&self, Attached { session, target, info, .. }: &Attached) {
@@ -136,50 +134,43 @@ impl Context {
         state.frames.enter(target, info["parentFrameId"].as_str(), session);
         drop(state);
         self.prepare_documents(session);
-        self.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
+        self.send(session, RESUME);
     }
 
     pub fn adopt_worker(&self, Attached { session, .. }: &Attached) {
         self.state.lock().sessions.insert(session.clone(), Role::Worker);
-        self.send(session, "Runtime.enable", json!({}));
+        self.send(session, runtime::EnableParams {});
         self.attach_children(session);
         self.prepare_network(session);
-        self.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
+        self.send(session, RESUME);
     }
 
     fn prepare_documents(&self, session: &str) {
-        let send = |method, params| self.send(session, method, params);
-        for domain in ["Page.enable", "Runtime.enable", "Log.enable"] {
-            send(domain, json!({}));
-        }
-        send("Runtime.addBinding", json!({ "name": REPORT_BINDING, "executionContextName": WORLD }));
+        self.send(session, page::EnableParams::default());
+        self.send(session, runtime::EnableParams {});
+        self.send(session, log::EnableParams {});
+        self.add_binding(session, REPORT_BINDING);
         // The hooks come first: they listen for the other script's greeting.
         if !self.passive {
-            send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": HOOKS_SCRIPT, "runImmediately": true }));
+            self.send(session, add_script(HOOKS_SCRIPT, None));
         }
-        send(
-            "Page.addScriptToEvaluateOnNewDocument",
-            json!({ "source": PAGE_SCRIPT, "worldName": WORLD, "runImmediately": true }),
-        );
+        self.send(session, add_script(PAGE_SCRIPT, Some(WORLD)));
         if let Some(covers) = self.tracker.all_covers() {
             self.cover_documents(session, &covers);
         }
         self.prepare_dialogs(session);
         if self.rules.examines_requests() {
-            let script = json!({ "source": speculation::DISARM_SCRIPT, "worldName": WORLD, "runImmediately": true });
-            send("Page.addScriptToEvaluateOnNewDocument", script);
+            self.send(session, add_script(speculation::DISARM_SCRIPT, Some(WORLD)));
         }
         self.attach_children(session);
         self.prepare_network(session);
         if !self.passive {
-            emulation::for_documents(&self.settings).into_iter().for_each(|(method, params)| send(method, params));
+            emulation::for_documents(&self.settings).into_iter().for_each(|request| self.send(session, request));
         }
     }
 
-    pub fn cover_documents(&self, session: &str, covers: &Value) {
-        let source = cover_script("globalThis.__clickcast?", covers);
-        let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
-        self.send(session, "Page.addScriptToEvaluateOnNewDocument", script);
+    pub fn cover_documents(&self, session: &str, covers: &CoverList) {
+        self.send(session, add_script(cover_script("globalThis.__clickcast?", covers), Some(WORLD)));
     }
 
     /// The sessions of tabs, and of frames in other processes.
@@ -193,65 +184,66 @@ impl Context {
         let mut params = auto_attach();
         // A context of our own gets its service workers from the browser, and would hear each of them twice.
         if self.id.is_some() {
-            params["filter"] = json!([{ "type": "service_worker", "exclude": true }, {}]);
+            let service_workers = target::FilterEntry { r#type: Some("service_worker".into()), exclude: Some(true) };
+            params.filter = Some(target::TargetFilter::new([service_workers, target::FilterEntry::default()]));
         }
-        self.send(session, "Target.setAutoAttach", params);
+        self.send(session, params);
     }
 
-    /// The browser keeps whatever a page has logged, for us to look into, until we let go of it.
+    /// Releases logged objects now and then, since the browser keeps them alive for inspection.
     pub fn release_logged(&self, session: &str) {
         let mut state = self.state.lock();
         let count = state.logged.entry(session.into()).or_default();
         *count += 1;
         if count.is_multiple_of(RELEASE_EVERY) {
-            self.send(session, "Runtime.releaseObjectGroup", json!({ "objectGroup": "console" }));
+            self.send(session, runtime::ReleaseObjectGroupParams::new("console"));
         }
     }
 
-    pub fn film_tab_in_use(&self) {
+    pub fn screencast_tab_in_use(&self) {
         let wanted = self.tracker.read(|state| state.tab_in_use()).and_then(|tab| self.session_of(&tab).ok());
-        let before = std::mem::replace(&mut self.state.lock().filming, wanted.clone());
+        let before = std::mem::replace(&mut self.state.lock().screencasting, wanted.clone());
         if before == wanted {
             return;
         }
         if let Some(session) = before {
-            self.send(&session, "Page.stopScreencast", json!({}));
+            self.send(&session, page::StopScreencastParams {});
         }
         let Some(session) = wanted else { return };
         if !self.passive {
-            self.send(&session, "Page.bringToFront", json!({}));
+            self.send(&session, page::BringToFrontParams {});
         }
-        if self.film {
-            let params = json!({ "format": "png", "sendLastFrame": true, "maxFramesInFlight": 6 });
-            self.send(&session, "Page.startScreencast", params);
+        if self.screencast {
+            let start = page::StartScreencastParams::builder().format(page::StartScreencastFormat::Png).build();
+            self.send(&session, Request::from(start).with("sendLastFrame", true).with("maxFramesInFlight", 6));
         }
     }
 
-    /// Filming goes on when the result is dropped.
-    pub fn pause_film(&self) -> impl Drop {
+    /// Pauses the screencast until the result is dropped.
+    pub fn pause_screencast(&self) -> impl Drop {
         struct Pause<'a>(&'a Context);
         impl Drop for Pause<'_> {
             fn drop(&mut self) {
-                self.0.film_tab_in_use();
+                self.0.screencast_tab_in_use();
             }
         }
-        if let Some(session) = self.state.lock().filming.take() {
-            self.send(&session, "Page.stopScreencast", json!({}));
+        if let Some(session) = self.state.lock().screencasting.take() {
+            self.send(&session, page::StopScreencastParams {});
         }
         Pause(self)
     }
 
-    /// True if it was, and is being closed as a browser with windows would.
+    /// Closes a popup that has nothing to show, as a browser with windows would. True if it did.
     pub fn close_if_empty(&self, tab: &str) -> bool {
         let empty = !self.passive && self.tracker.read(|state| state.is_empty_popup(tab));
         if empty {
-            self.send(BROWSER, "Target.closeTarget", json!({ "targetId": tab }));
+            self.send(BROWSER, close_target(tab));
         }
         empty
     }
 
-    pub fn is_filming(&self, session: &str) -> bool {
-        self.state.lock().filming.as_deref() == Some(session)
+    pub fn is_screencasting(&self, session: &str) -> bool {
+        self.state.lock().screencasting.as_deref() == Some(session)
     }
 
     pub fn forget_session(&self, session: &str) {
@@ -265,6 +257,6 @@ impl Context {
         drop(state);
         removed.iter().for_each(|frame| self.tracker.forget_requests(frame, None));
         self.tracker.tab_closed(&tab);
-        self.film_tab_in_use();
+        self.screencast_tab_in_use();
     }
 }

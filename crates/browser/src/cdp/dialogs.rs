@@ -7,14 +7,15 @@ use clickcast_model::{
     timeline::{DialogKind, EventKind},
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use url::Url;
 
 use super::{
     context::{Context, WORLD},
+    protocol::{add_script, close_target, runtime},
     text,
 };
-use crate::{connection::BROWSER, driver::call_expression, tracker::cut};
+use crate::{connection::BROWSER, page::api, tracker::cut};
 
 pub const INPUT_BINDING: &str = "__clickcastInput";
 pub const DISMISSED_BINDING: &str = "__clickcastDismissed";
@@ -77,19 +78,15 @@ impl Context {
         self.dialogs != BrowserDialogs::Visible
     }
 
-    /// Comes after the in-page script has been added.
+    /// Sets up the dismissal of dialogs. The in-page script must have been added first.
     pub fn prepare_dialogs(&self, session: &str) {
-        let bind = |name: &str| {
-            self.send(session, "Runtime.addBinding", json!({ "name": name, "executionContextName": WORLD }));
-        };
         if !self.passive {
-            bind(INPUT_BINDING);
+            self.add_binding(session, INPUT_BINDING);
         }
         if self.dismisses_dialogs() {
-            bind(DISMISSED_BINDING);
-            let source = call_expression("dismissBrowserDialogs", &json!([BROWSER_SCHEMES]));
-            let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
-            self.send(session, "Page.addScriptToEvaluateOnNewDocument", script);
+            self.add_binding(session, DISMISSED_BINDING);
+            let source = api::dismissBrowserDialogs(BROWSER_SCHEMES).invocation.expression();
+            self.send(session, add_script(source, Some(WORLD)));
         }
     }
 
@@ -119,12 +116,11 @@ impl Context {
         }
         if entry.frame.parent.is_none() {
             if self.tracker.read(|state| state.tabs().count() > 1) {
-                self.send(BROWSER, "Target.closeTarget", json!({ "targetId": frame }));
+                self.send(BROWSER, close_target(frame));
             }
         } else if let Some(world) = entry.world {
-            let expression = call_expression("recreateOwnFrame", &json!([]));
-            let params = json!({ "expression": expression, "uniqueContextId": world.unique_id });
-            self.send(&world.session, "Runtime.evaluate", params);
+            let call = runtime::EvaluateParams::new(api::recreateOwnFrame().invocation.expression());
+            self.send(&world.session, runtime::EvaluateParams { unique_context_id: Some(world.unique_id), ..call });
         }
     }
 

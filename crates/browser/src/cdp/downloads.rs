@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{context::Context, text};
+use super::{context::Context, protocol::browser, text};
 use crate::{connection::BROWSER, downloads::keep_and_report};
 
 pub struct Folders {
@@ -16,8 +16,13 @@ pub struct Folders {
 impl Context {
     pub fn allow_downloads(&self) {
         if let Some(staging) = &self.downloads.staging {
-            let params = json!({ "behavior": "allowAndName", "browserContextId": self.id, "downloadPath": staging, "eventsEnabled": true });
-            self.send(BROWSER, "Browser.setDownloadBehavior", params);
+            let command = browser::SetDownloadBehaviorParams {
+                behavior: browser::SetDownloadBehaviorBehavior::AllowAndName,
+                browser_context_id: self.id.clone(),
+                download_path: Some(staging.to_string_lossy().into()),
+                events_enabled: Some(true),
+            };
+            self.send(BROWSER, command);
         }
     }
 

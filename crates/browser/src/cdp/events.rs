@@ -7,21 +7,22 @@ use clickcast_model::{
     timeline::{DialogKind, EventKind},
 };
 use serde::Deserialize;
-use serde_json::{Value, json, value::RawValue};
+use serde_json::{Value, value::RawValue};
 
 use super::{
     console,
     context::{Context, REPORT_BINDING, Role, WORLD},
     dialogs::{DISMISSED_BINDING, INPUT_BINDING, opens_app},
     frames::World,
+    protocol::{dom, page, set_files},
     router::Attached,
     text,
 };
 use crate::connection::parse;
-use crate::tracker::{LoadStage, RESTING_FRAME_GAP, State};
+use crate::tracker::{IDLE_FRAME_GAP, LoadStage, State};
 
 /// A longer gap between frames, in seconds, means that the page stood still.
-const LONGEST_FRAME: f64 = 0.25;
+const MAX_FRAME_GAP: f64 = 0.25;
 
 /// The commonest events, which we never look at.
 const IGNORED: &[&str] =
@@ -36,9 +37,9 @@ struct ScreencastFrame<'a> {
     session_id: i64,
 }
 
-pub fn dialog_answer(dialog: &Dialog) -> Value {
+pub fn dialog_answer(dialog: &Dialog) -> page::HandleJavaScriptDialogParams {
     let accept = dialog.answer == clickcast_model::action::Answer::Accept;
-    json!({ "accept": accept, "promptText": dialog.text.as_deref().unwrap_or_default() })
+    page::HandleJavaScriptDialogParams { accept, prompt_text: Some(dialog.text.clone().unwrap_or_default()) }
 }
 
 impl Context {
@@ -80,24 +81,23 @@ impl Context {
     fn screencast_frame(&self, session: &str, params: &RawValue) {
         let Ok(frame) = serde_json::from_str::<ScreencastFrame>(params.get()) else { return };
         let (connection, to) = (self.router.connection.clone(), session.to_owned());
-        let acknowledge =
-            move || connection.send(&to, "Page.screencastFrameAck", json!({ "sessionId": frame.session_id }));
+        let acknowledge = move || connection.notify(&to, page::ScreencastFrameAckParams::new(frame.session_id));
         // The browser sends only a few frames ahead of our acknowledgements, so delaying those slows it down.
-        if self.tracker.read(State::is_resting) {
+        if self.tracker.read(State::is_throttled) {
             std::thread::spawn(move || {
-                std::thread::sleep(RESTING_FRAME_GAP);
+                std::thread::sleep(IDLE_FRAME_GAP);
                 acknowledge();
             });
         } else {
             acknowledge();
         }
-        if self.is_filming(session)
+        if self.is_screencasting(session)
             && let Ok(png) = BASE64_STANDARD.decode(&*frame.data)
         {
             let time = self.tracker.clock.at(frame.metadata["timestamp"].as_f64().unwrap_or_default());
             let gap = self.state.lock().latest_frame.replace(time).map(|before| time - before);
-            if let Some(gap) = gap.filter(|gap| (0.0..LONGEST_FRAME).contains(gap)) {
-                self.tracker.pictured_after(gap);
+            if let Some(gap) = gap.filter(|gap| (0.0..MAX_FRAME_GAP).contains(gap)) {
+                self.tracker.count_frame(gap);
             }
             self.tracker.frame(time, png);
         }
@@ -169,18 +169,15 @@ impl Context {
                 let answer =
                     tracker.dialog_opened(root, kind, text(&params["message"]), text(&params["defaultPrompt"]));
                 if let Some(answer) = answer {
-                    self.send(session, "Page.handleJavaScriptDialog", dialog_answer(&answer));
+                    self.send(session, dialog_answer(&answer));
                 }
             }
             "javascriptDialogClosed" => tracker.dialog_closed(root),
             // One that `showOpenFilePicker` opened has no input, and cannot be given files.
             "fileChooserOpened" if params.get("backendNodeId").is_some() => {
                 let Some(files) = self.state.lock().files_for_picker.take() else { return };
-                self.send(
-                    session,
-                    "DOM.setFileInputFiles",
-                    json!({ "files": files, "backendNodeId": params["backendNodeId"] }),
-                );
+                let backend_node_id = params["backendNodeId"].as_i64().map(dom::BackendNodeId::new);
+                self.send(session, dom::SetFileInputFilesParams { backend_node_id, ..set_files(&files) });
                 tracker.update(|state| state.picker_filled = true);
             }
             _ => {}
@@ -194,7 +191,7 @@ impl Context {
         let url = frame["unreachableUrl"].as_str().unwrap_or(&reached);
         let mut state = self.state.lock();
         if let Some(script) = state.seed_script.take_if(|_| url.starts_with("http")) {
-            self.send(session, "Page.removeScriptToEvaluateOnNewDocument", script);
+            self.send(session, page::RemoveScriptToEvaluateOnNewDocumentParams::new(script));
         }
         self.rules.guard.lock().document_began(id);
         // A page from the back/forward cache comes with its frames, and those in other processes are here already.

@@ -1,16 +1,19 @@
-//! A tab that someone else drives. We film it and listen to it, and change nothing.
+//! A tab that someone else drives. We capture its frames and events, and change nothing.
 
 use clickcast_model::{Error, Result, geometry::Size, settings::Screen};
-use serde_json::json;
 
-use super::{Chromium, commands::script_value, text};
+use super::{
+    Chromium,
+    protocol::{detach, evaluate, script_value, target},
+    text,
+};
 use crate::connection::BROWSER;
 use crate::driver::ForeignTab;
 
 impl Chromium {
     pub async fn find_foreign_tab(&self, words: &str) -> Result<ForeignTab> {
         let connection = &self.router.connection;
-        let targets = connection.call(BROWSER, "Target.getTargets", json!({})).await?;
+        let targets = connection.ask(BROWSER, target::GetTargetsParams::default()).await?;
         let tabs: Vec<_> =
             targets["targetInfos"].as_array().into_iter().flatten().filter(|target| target["type"] == "page").collect();
         let name = |tab: &serde_json::Value| format!("{:?} {}", text(&tab["title"]), text(&tab["url"]));
@@ -25,10 +28,9 @@ impl Chromium {
             );
         };
         let attached = self.router.attach_tab(text(&tab["targetId"])).await?;
-        let measure = json!({ "expression": "[innerWidth, innerHeight, devicePixelRatio]", "returnByValue": true });
-        let measuring = connection.call(&attached.session, "Runtime.evaluate", measure);
+        let measuring = connection.ask(&attached.session, evaluate("[innerWidth, innerHeight, devicePixelRatio]"));
         let measured = tokio::time::timeout(std::time::Duration::from_secs(5), measuring).await;
-        connection.send(BROWSER, "Target.detachFromTarget", json!({ "sessionId": attached.session }));
+        connection.notify(BROWSER, detach(&attached.session));
         let measured = script_value(measured.map_err(|_| Error::invalid("that tab does not respond"))??)?;
         let (width, height, scale): (u32, u32, f64) = serde_json::from_value(measured).map_err(Error::internal)?;
         Ok(ForeignTab {

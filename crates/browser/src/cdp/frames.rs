@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::{
     connection::{gone, text},
-    driver::{FRAME_LIMIT, Frame, FrameId},
+    driver::FRAME_LIMIT,
+    frame::{Frame, FrameId},
 };
 
 #[derive(Debug, Clone, PartialEq)]

@@ -1,53 +1,66 @@
 //! Input, as the protocol spells it.
 
 use clickcast_model::{action::Button, geometry::Point};
-use serde_json::{Value, json};
 
-use crate::{driver::Input, keys};
+use super::protocol::{
+    Request,
+    input::{
+        DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams,
+        DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased, MouseWheel},
+        InsertTextParams, MouseButton,
+    },
+};
+use crate::{input::Input, keys};
 
 /// On macOS these shortcuts belong to the menu bar, which protocol input does not reach.
 const MACOS_COMMANDS: &[(&str, &str)] =
     &[("a", "selectAll"), ("c", "copy"), ("v", "paste"), ("x", "cut"), ("z", "undo"), ("Z", "redo")];
 
-pub fn command(input: Input) -> (&'static str, Value) {
-    let mouse = |kind: &str, at: Point, mut params: Value| {
-        (params["type"], params["x"], params["y"]) = (kind.into(), at.x.into(), at.y.into());
-        ("Input.dispatchMouseEvent", params)
+pub fn command(input: Input) -> Request {
+    let mouse = |kind, at: Point| DispatchMouseEventParams::new(kind, at.x, at.y);
+    let with_button = |event, button: Button, down: bool| {
+        let (button, mask) = match button {
+            Button::Left => (MouseButton::Left, 1),
+            Button::Right => (MouseButton::Right, 2),
+            Button::Middle => (MouseButton::Middle, 4),
+        };
+        let (buttons, force) = if down { (mask, 0.5) } else { (0, 0.0) };
+        DispatchMouseEventParams { button: Some(button), buttons: Some(buttons), force: Some(force), ..event }
     };
     match input {
-        Input::Move { to, dragging: false } => mouse("mouseMoved", to, json!({})),
-        Input::Move { to, dragging: true } => {
-            mouse("mouseMoved", to, json!({ "button": "left", "buttons": 1, "force": 0.5 }))
-        }
+        Input::Move { to, dragging: false } => mouse(MouseMoved, to).into(),
+        Input::Move { to, dragging: true } => with_button(mouse(MouseMoved, to), Button::Left, true).into(),
         Input::Button { at, button, down, clicks } => {
-            let held = match button {
-                _ if !down => 0,
-                Button::Left => 1,
-                Button::Right => 2,
-                Button::Middle => 4,
-            };
-            let params = json!({ "button": button, "buttons": held, "clickCount": clicks, "force": if down { 0.5 } else { 0.0 } });
-            mouse(if down { "mousePressed" } else { "mouseReleased" }, at, params)
+            let event = with_button(mouse(if down { MousePressed } else { MouseReleased }, at), button, down);
+            DispatchMouseEventParams { click_count: Some(clicks.into()), ..event }.into()
         }
-        Input::Wheel { at, dx, dy } => mouse("mouseWheel", at, json!({ "deltaX": dx, "deltaY": dy })),
-        Input::Text(text) => ("Input.insertText", json!({ "text": text })),
+        Input::Wheel { at, dx, dy } => {
+            DispatchMouseEventParams { delta_x: Some(dx), delta_y: Some(dy), ..mouse(MouseWheel, at) }.into()
+        }
+        Input::Text(text) => InsertTextParams { text }.into(),
         Input::Key { key, down, modifiers } => {
             let text = key.text(modifiers).filter(|_| down);
             let kind = match (down, text) {
-                (false, _) => "keyUp",
-                (true, None) => "rawKeyDown",
-                (true, Some(_)) => "keyDown",
+                (false, _) => DispatchKeyEventType::KeyUp,
+                (true, None) => DispatchKeyEventType::RawKeyDown,
+                (true, Some(_)) => DispatchKeyEventType::KeyDown,
             };
             let in_menu = cfg!(target_os = "macos") && down && modifiers & keys::META != 0;
-            let commands: Vec<_> =
-                MACOS_COMMANDS.iter().filter(|(name, _)| in_menu && *name == key.key).map(|pair| pair.1).collect();
-            let location = if key.modifier == 0 { 0 } else { 1 + u8::from(key.code.ends_with("Right")) };
-            let params = json!({
-                "type": kind, "modifiers": modifiers, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.key_code,
-                "text": text.unwrap_or_default(), "unmodifiedText": text.unwrap_or_default(), "commands": commands,
-                "location": location, "isKeypad": key.code.starts_with("Numpad"),
-            });
-            ("Input.dispatchKeyEvent", params)
+            let commands = MACOS_COMMANDS.iter().filter(|(name, _)| in_menu && *name == key.key);
+            let text = Some(text.unwrap_or_default().to_owned());
+            let event = DispatchKeyEventParams {
+                modifiers: Some(modifiers.into()),
+                windows_virtual_key_code: Some(key.key_code.into()),
+                unmodified_text: text.clone(),
+                text,
+                commands: Some(commands.map(|&(_, command)| command.into()).collect()),
+                location: Some(if key.modifier == 0 { 0 } else { 1 + i64::from(key.code.ends_with("Right")) }),
+                is_keypad: Some(key.code.starts_with("Numpad")),
+                key: Some(key.key),
+                code: Some(key.code),
+                ..DispatchKeyEventParams::new(kind)
+            };
+            event.into()
         }
     }
 }

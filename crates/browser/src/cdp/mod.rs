@@ -13,6 +13,7 @@ mod frames;
 mod input;
 mod launch;
 mod network;
+mod protocol;
 mod router;
 mod speculation;
 mod storage;
@@ -22,9 +23,14 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use clickcast_model::{Error, Result, settings::LaunchSettings, timeline::CaptureMethod};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use self::{context::Context, dialogs::BrowserDialogs, router::Router};
+use self::{
+    context::Context,
+    dialogs::BrowserDialogs,
+    protocol::{auto_attach, browser, target},
+    router::Router,
+};
 use crate::{
     PageOptions,
     connection::{self, BROWSER, Connection, text},
@@ -57,38 +63,33 @@ fn refusal(method: &str, reply: &Value) -> Error {
     Error::internal(format!("the browser refused {method}: {message}"))
 }
 
-/// Asks for every new tab, frame and worker, paused until it has been prepared.
-fn auto_attach() -> Value {
-    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true })
-}
-
 impl Chromium {
     pub async fn start(settings: &LaunchSettings, scale: f64) -> Result<Self> {
         let (connection, outgoing) = Connection::new(refusal);
         let connection = Arc::new(connection);
         let router = Arc::new(Router::new(connection.clone()));
-        let mut browser = Self {
+        let mut chromium = Self {
             router: router.clone(),
             process: Mutex::new(None),
             version: String::new(),
             dialogs: Default::default(),
         };
-        if let Some(address) = &settings.cdp {
-            attach::attach(address, connection.clone(), outgoing, router).await?;
+        if let Some(url) = &settings.cdp {
+            attach::attach(url, connection.clone(), outgoing, router).await?;
         } else {
             let (process, pipes) = launch::launch(&find_browser(settings)?, settings.headful, scale)?;
             pipes.serve(connection.clone(), outgoing, router);
-            *browser.process.get_mut() = Some(process);
+            *chromium.process.get_mut() = Some(process);
         }
-        let greeting = connection.call(BROWSER, "Browser.getVersion", json!({}));
+        let greeting = connection.ask(BROWSER, browser::GetVersionParams {});
         let Ok(Ok(version)) = tokio::time::timeout(START_TIMEOUT, greeting).await else {
-            let process = browser.process.get_mut().take().ok_or_else(connection::closed)?;
+            let process = chromium.process.get_mut().take().ok_or_else(connection::closed)?;
             return Err(process.explain().await);
         };
-        browser.version = text(&version["product"]).into();
-        browser.dialogs = BrowserDialogs::of(settings, &version);
-        connection.call(BROWSER, "Target.setAutoAttach", auto_attach()).await?;
-        Ok(browser)
+        chromium.version = text(&version["product"]).into();
+        chromium.dialogs = BrowserDialogs::of(settings, &version);
+        connection.ask(BROWSER, auto_attach()).await?;
+        Ok(chromium)
     }
 }
 
@@ -117,21 +118,21 @@ impl Backend for Chromium {
         let proxy = options.settings.proxy.as_ref();
         let mut id = None;
         if staging.is_some() || proxy.is_some() || options.state.is_some() {
-            let mut params = json!({ "disposeOnDetach": true });
-            if let Some(proxy) = proxy {
-                let place = &proxy[url::Position::BeforeHost..url::Position::AfterPort];
-                params["proxyServer"] = format!("{}://{place}", proxy.scheme()).into();
-                params["proxyBypassList"] = "<-loopback>".into();
-            }
-            let created = connection.call(BROWSER, "Target.createBrowserContext", params).await?;
-            id = Some(text(&created["browserContextId"]).to_owned());
+            let host = url::Position::BeforeHost..url::Position::AfterPort;
+            let create = target::CreateBrowserContextParams {
+                dispose_on_detach: Some(true),
+                proxy_server: proxy.map(|proxy| format!("{}://{}", proxy.scheme(), &proxy[host])),
+                proxy_bypass_list: proxy.map(|_| "<-loopback>".into()),
+                ..Default::default()
+            };
+            id = Some(connection.query(BROWSER, create).await?.browser_context_id);
         }
         let context = Arc::new(Context {
             router: self.router.clone(),
             id,
             credentials: Credentials::new(proxy),
             settings: options.settings.clone(),
-            film: options.film,
+            screencast: options.film,
             passive: options.foreign_tab.is_some(),
             dialogs: if options.foreign_tab.is_some() { BrowserDialogs::Visible } else { self.dialogs },
             downloads: downloads::Folders { staging, kept: options.downloads.clone() },
@@ -155,7 +156,7 @@ impl Backend for Chromium {
     async fn close(&self) {
         let process = self.process.lock().take();
         if process.is_some() {
-            self.router.connection.send(BROWSER, "Browser.close", json!({}));
+            self.router.connection.notify(BROWSER, browser::CloseParams {});
         }
         self.router.connection.close(&connection::closed());
         if let Some(process) = process {

@@ -2,11 +2,16 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::timeline::DialogKind;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     context::{Context, Role},
     dialogs::{BrowserDialogs, opens_app, redirect_to_app},
+    protocol::{
+        fetch,
+        network::{self, ErrorReason, ResourceType},
+        security,
+    },
     speculation, text,
 };
 use crate::{
@@ -15,26 +20,28 @@ use crate::{
 };
 
 /// The kinds of request that can do more than fetch a file.
-const GUARDED_TYPES: [&str; 5] = ["Document", "XHR", "Fetch", "Ping", "Other"];
+const GUARDED_TYPES: [ResourceType; 5] =
+    [ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch, ResourceType::Ping, ResourceType::Other];
 
 impl Context {
     pub fn prepare_network(&self, session: &str) {
         // We never look at bodies here, so the browser need not keep or send them.
-        let sizes = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1 });
-        self.send(session, "Network.enable", sizes);
+        let enable = network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0);
+        self.send(session, enable.max_post_data_size(1).build());
         if self.settings.insecure {
-            self.send(session, "Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
+            self.send(session, security::SetIgnoreCertificateErrorsParams::new(true));
         }
         // The browser lets us answer a challenge only for a request that we have paused.
         let authenticates = self.credentials.are_given() || self.dialogs == BrowserDialogs::Hidden;
+        let (intercept, pattern) = (fetch::EnableParams::builder(), fetch::RequestPattern::builder);
         // Headers set for a whole tab would go to every origin, so each request is stopped and looked at.
         if self.rules.has_headers() || authenticates {
-            self.send(session, "Fetch.enable", json!({ "handleAuthRequests": authenticates }));
+            self.send(session, intercept.handle_auth_requests(authenticates).build());
         } else if self.rules.guarded {
-            let patterns = GUARDED_TYPES.map(|kind| json!({ "resourceType": kind }));
-            self.send(session, "Fetch.enable", json!({ "patterns": patterns }));
+            let patterns = GUARDED_TYPES.map(|kind| pattern().resource_type(kind).build());
+            self.send(session, intercept.patterns(patterns).build());
         } else if self.rules.files.is_some() {
-            self.send(session, "Fetch.enable", json!({ "patterns": [{ "urlPattern": "file:*" }] }));
+            self.send(session, intercept.pattern(pattern().url_pattern("file:*").build()).build());
         }
     }
 
@@ -86,16 +93,16 @@ impl Context {
         }
     }
 
-    fn objection(&self, params: &Value) -> Option<&'static str> {
+    fn block_reason(&self, params: &Value) -> Option<&'static str> {
         let request = &params["request"];
-        if !self.rules.guarded || !GUARDED_TYPES.contains(&text(&params["resourceType"])) {
+        if !self.rules.guarded || !GUARDED_TYPES.iter().any(|kind| kind.as_ref() == text(&params["resourceType"])) {
             return None;
         }
         let parts = request["postDataEntries"].as_array().into_iter().flatten();
         let body: Vec<u8> =
             parts.flat_map(|part| BASE64_STANDARD.decode(text(&part["bytes"])).unwrap_or_default()).collect();
         let is_tab = self.tracker.read(|state| state.tabs().any(|tab| params["frameId"] == tab.id));
-        self.rules.guard.lock().objection(&Outgoing {
+        self.rules.guard.lock().block_reason(&Outgoing {
             method: text(&request["method"]),
             url: text(&request["url"]),
             body: &String::from_utf8_lossy(&body),
@@ -104,18 +111,17 @@ impl Context {
     }
 
     fn resume_request(&self, session: &str, params: &Value) {
-        let mut resumed = json!({ "requestId": params["requestId"] });
+        let id = text(&params["requestId"]).to_owned();
         if self.rules.forbids(text(&params["request"]["url"])) {
-            resumed["errorReason"] = "AccessDenied".into();
-            return self.send(session, "Fetch.failRequest", resumed);
+            return self.send(session, fetch::FailRequestParams::new(id, ErrorReason::AccessDenied));
         }
-        if let Some(why) = self.objection(params) {
+        if let Some(why) = self.block_reason(params) {
             let request = &params["request"];
             self.tracker.blocked(text(&request["method"]), &cut(text(&request["url"]).into()), why);
             // An aborted navigation leaves the page where it is.
-            resumed["errorReason"] = "Aborted".into();
-            return self.send(session, "Fetch.failRequest", resumed);
+            return self.send(session, fetch::FailRequestParams::new(id, ErrorReason::Aborted));
         }
+        let mut resumed = fetch::ContinueRequestParams::new(id);
         let extra = self.rules.headers_for(text(&params["request"]["url"]));
         if !extra.is_empty() {
             let own = params["request"]["headers"].as_object().into_iter().flatten();
@@ -123,38 +129,39 @@ impl Context {
             let all = kept
                 .map(|(name, value)| (name, text(value)))
                 .chain(extra.iter().map(|(name, value)| (name, value.as_str())));
-            resumed["headers"] = all.map(|(name, value)| json!({ "name": name, "value": value })).collect();
+            resumed.headers = Some(all.map(|(name, value)| fetch::HeaderEntry::new(name, value)).collect());
         }
         let examines_response = self.rules.examines_requests() || self.dialogs == BrowserDialogs::Hidden;
         if examines_response && params["resourceType"] == "Document" {
-            resumed["interceptResponse"] = true.into();
+            resumed.intercept_response = Some(true);
         }
-        self.send(session, "Fetch.continueRequest", resumed);
+        self.send(session, resumed);
     }
 
     fn resume_response(&self, session: &str, params: &Value) {
-        let id = &params["requestId"];
-        let (method, resumed) = match redirect_to_app(params).filter(|_| self.dismisses_dialogs()) {
+        let id = text(&params["requestId"]).to_owned();
+        match redirect_to_app(params).filter(|_| self.dismisses_dialogs()) {
             Some(url) => {
                 self.dismissed(DialogKind::ExternalApp, url);
-                ("Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }))
+                self.send(session, fetch::FailRequestParams::new(id, ErrorReason::Aborted));
             }
-            None if self.rules.examines_requests() => speculation::resume_response(params),
-            None => ("Fetch.continueRequest", json!({ "requestId": id })),
-        };
-        self.send(session, method, resumed);
+            None if self.rules.examines_requests() => self.send(session, speculation::resume_response(params)),
+            None => self.send(session, fetch::ContinueRequestParams::new(id)),
+        }
     }
 
     fn authenticate(&self, session: &str, id: &str, params: &Value) {
         let response = match self.credentials.answer(id, params["authChallenge"]["source"] == "Proxy") {
-            Some((username, password)) => {
-                json!({ "response": "ProvideCredentials", "username": username, "password": password })
-            }
+            Some((username, password)) => fetch::AuthChallengeResponse {
+                response: fetch::AuthChallengeResponseResponse::ProvideCredentials,
+                username: Some(username),
+                password: Some(password),
+            },
             None => {
                 self.dismissed(DialogKind::HttpAuth, text(&params["authChallenge"]["origin"]));
-                json!({ "response": "CancelAuth" })
+                fetch::AuthChallengeResponse::new(fetch::AuthChallengeResponseResponse::CancelAuth)
             }
         };
-        self.send(session, "Fetch.continueWithAuth", json!({ "requestId": id, "authChallengeResponse": response }));
+        self.send(session, fetch::ContinueWithAuthParams::new(id.to_owned(), response));
     }
 }

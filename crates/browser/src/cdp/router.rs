@@ -4,9 +4,13 @@ use std::sync::{Arc, Weak};
 
 use clickcast_model::{Error, Result};
 use parking_lot::Mutex;
-use serde_json::{Value, json, value::RawValue};
+use serde_json::{Value, value::RawValue};
 
-use super::{context::Context, text};
+use super::{
+    context::Context,
+    protocol::{RESUME, Request, browser::BrowserContextId, detach, target},
+    text,
+};
 use crate::connection::{BROWSER, Connection, Listener, parse};
 
 pub struct Router {
@@ -50,22 +54,20 @@ impl Router {
     }
 
     /// A blank tab, paused and not yet part of any context.
-    pub async fn create_tab(&self, context: Option<&str>) -> Result<Attached> {
-        let mut params = json!({ "url": "about:blank" });
-        if let Some(id) = context {
-            params["browserContextId"] = id.into();
-        }
-        self.claim_tab("Target.createTarget", params).await
+    pub async fn create_tab(&self, browser_context_id: Option<BrowserContextId>) -> Result<Attached> {
+        let blank = target::CreateTargetParams::new("about:blank");
+        self.claim_tab(target::CreateTargetParams { browser_context_id, ..blank }.into()).await
     }
 
     pub async fn attach_tab(&self, id: &str) -> Result<Attached> {
-        self.claim_tab("Target.attachToTarget", json!({ "targetId": id, "flatten": true })).await
+        self.claim_tab(target::AttachToTargetParams { target_id: id.to_owned().into(), flatten: Some(true) }.into())
+            .await
     }
 
-    async fn claim_tab(&self, method: &'static str, params: Value) -> Result<Attached> {
+    async fn claim_tab(&self, request: Request) -> Result<Attached> {
         let _turn = self.creating.lock().await;
         self.waiting.lock().get_or_insert_default();
-        let created = self.connection.call(BROWSER, method, params).await;
+        let created = self.connection.ask(BROWSER, request).await;
         let waiting = self.waiting.lock().take().unwrap_or_default();
         let is_ours = |tab: &Attached| {
             created
@@ -83,8 +85,8 @@ impl Router {
             Some(context) if attached.kind == "page" => drop(context.adopt_tab(&attached, true)),
             Some(context) => context.adopt_worker(&attached),
             None => {
-                self.connection.send(&attached.session, "Runtime.runIfWaitingForDebugger", json!({}));
-                self.connection.send(BROWSER, "Target.detachFromTarget", json!({ "sessionId": attached.session }));
+                self.connection.notify(&attached.session, RESUME);
+                self.connection.notify(BROWSER, detach(&attached.session));
             }
         }
     }

@@ -1,9 +1,12 @@
 //! Speculation rules have the browser fetch pages ahead of a click, and `Fetch` never stops those requests. So where
 //! each request has to be looked at, a page's rules are kept from taking effect.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::text;
+use super::{
+    protocol::{Request, fetch},
+    text,
+};
 
 /// The element stays in its place, where a framework expects to find it. Taking it out and back ends its rules.
 pub const DISARM_SCRIPT: &str = "new MutationObserver(records => {
@@ -19,13 +22,14 @@ pub const DISARM_SCRIPT: &str = "new MutationObserver(records => {
 }).observe(document, { childList: true, subtree: true })";
 
 /// The command that lets a paused response go on, without the header that names a file of rules.
-pub fn resume_response(paused: &Value) -> (&'static str, Value) {
+pub fn resume_response(paused: &Value) -> Request {
+    let id = text(&paused["requestId"]).to_owned();
     let headers = paused["responseHeaders"].as_array().map(Vec::as_slice).unwrap_or_default();
-    let kept: Vec<_> =
-        headers.iter().filter(|header| !text(&header["name"]).eq_ignore_ascii_case("speculation-rules")).collect();
+    let entries = headers.iter().map(|header| fetch::HeaderEntry::new(text(&header["name"]), text(&header["value"])));
+    let kept: Vec<_> = entries.filter(|header| !header.name.eq_ignore_ascii_case("speculation-rules")).collect();
     if kept.len() == headers.len() {
-        return ("Fetch.continueRequest", json!({ "requestId": paused["requestId"] }));
+        return fetch::ContinueRequestParams::new(id).into();
     }
-    let changed = json!({ "requestId": paused["requestId"], "responseCode": paused["responseStatusCode"], "responseHeaders": kept });
-    ("Fetch.continueResponse", changed)
+    let (response_code, response_headers) = (paused["responseStatusCode"].as_i64(), Some(kept));
+    fetch::ContinueResponseParams { response_code, response_headers, ..fetch::ContinueResponseParams::new(id) }.into()
 }

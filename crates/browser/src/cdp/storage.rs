@@ -2,25 +2,35 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{Error, Result};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
-    commands::script_value,
     context::{Context, Role},
+    protocol::{RESUME, close_target, evaluate, fetch, network, page, script_value, storage},
+    text,
 };
 use crate::{
     connection::BROWSER,
-    driver::{PAGE_SCRIPT, call_expression},
-    storage::{Cookie, unreachable_storage, unusable_cookies},
+    driver::{Invocation, PAGE_SCRIPT},
+    storage::{Cookie, SameSite, unreachable_storage, unusable_cookies},
 };
 
-fn for_browser(cookie: &Cookie) -> Value {
-    let mut given = json!(Cookie { has_cross_site_ancestor: None, ..cookie.clone() });
-    if let Some(site) = &cookie.partition_key {
-        let is_embedded = cookie.has_cross_site_ancestor.unwrap_or(true);
-        given["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": is_embedded });
+fn for_browser(cookie: &Cookie) -> network::CookieParam {
+    let is_embedded = cookie.has_cross_site_ancestor.unwrap_or(true);
+    network::CookieParam {
+        domain: Some(cookie.domain.clone()),
+        path: Some(cookie.path.clone()),
+        expires: Some(network::TimeSinceEpoch::new(cookie.expires)),
+        http_only: Some(cookie.http_only),
+        secure: Some(cookie.secure),
+        same_site: Some(match cookie.same_site {
+            SameSite::Strict => network::CookieSameSite::Strict,
+            SameSite::Lax => network::CookieSameSite::Lax,
+            SameSite::None => network::CookieSameSite::None,
+        }),
+        partition_key: cookie.partition_key.as_ref().map(|site| network::CookiePartitionKey::new(site, is_embedded)),
+        ..network::CookieParam::new(&cookie.name, &cookie.value)
     }
-    given
 }
 
 fn from_browser(cookie: &mut Value) -> Result<Cookie> {
@@ -34,51 +44,45 @@ fn from_browser(cookie: &mut Value) -> Result<Cookie> {
 
 impl Context {
     pub fn serve_blank(&self, session: &str, params: &Value) {
-        let headers = json!([{ "name": "Content-Type", "value": "text/html" }]);
-        let body = BASE64_STANDARD.encode("<!doctype html>");
-        let response =
-            json!({ "requestId": params["requestId"], "responseCode": 200, "responseHeaders": headers, "body": body });
-        self.send(session, "Fetch.fulfillRequest", response);
+        let response = fetch::FulfillRequestParams {
+            response_headers: Some(vec![fetch::HeaderEntry::new("Content-Type", "text/html")]),
+            body: Some(BASE64_STANDARD.encode("<!doctype html>").into()),
+            ..fetch::FulfillRequestParams::new(text(&params["requestId"]).to_owned(), 200)
+        };
+        self.send(session, response);
     }
 
-    fn in_context(&self, mut params: Value) -> Value {
-        if let Some(id) = &self.id {
-            params["browserContextId"] = id.as_str().into();
-        }
-        params
-    }
-
-    pub async fn visit_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
-        let tab = self.router.create_tab(self.id.as_deref()).await?;
+    pub async fn visit_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
+        let tab = self.router.create_tab(self.id.clone()).await?;
         self.state.lock().sessions.insert(tab.session.clone(), Role::Blank);
-        for domain in ["Fetch.enable", "Network.enable", "Runtime.runIfWaitingForDebugger"] {
-            self.send(&tab.session, domain, json!({}));
-        }
-        self.send(&tab.session, "Network.setBypassServiceWorker", json!({ "bypass": true }));
+        self.send(&tab.session, fetch::EnableParams::default());
+        self.send(&tab.session, network::EnableParams::default());
+        self.send(&tab.session, RESUME);
+        self.send(&tab.session, network::SetBypassServiceWorkerParams::new(true));
         let visit_all = async {
             let mut results = Vec::new();
-            for (origin, argument) in visits {
-                self.ask(&tab.session, "Page.navigate", json!({ "url": origin })).await?;
-                let expression = format!("{PAGE_SCRIPT};{}", call_expression(method, &json!([argument])));
-                let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
-                let result = script_value(self.ask(&tab.session, "Runtime.evaluate", params).await?);
+            for (origin, invocation) in visits {
+                self.ask(&tab.session, page::NavigateParams::new(&origin)).await?;
+                let expression = format!("{PAGE_SCRIPT};{}", invocation.expression());
+
+                let result = script_value(self.ask(&tab.session, evaluate(expression)).await?);
                 results.push(result.map_err(|cause| unreachable_storage(&origin, &cause))?["value"].take());
             }
             Ok(results)
         };
         let results = visit_all.await;
-        self.ask(BROWSER, "Target.closeTarget", json!({ "targetId": tab.target })).await?;
+        self.ask(BROWSER, close_target(&tab.target)).await?;
         results
     }
 
     pub async fn read_cookies(&self) -> Result<Vec<Cookie>> {
-        let mut reply = self.ask(BROWSER, "Storage.getCookies", self.in_context(json!({}))).await?;
+        let mut reply = self.ask(BROWSER, storage::GetCookiesParams { browser_context_id: self.id.clone() }).await?;
         reply["cookies"].as_array_mut().into_iter().flatten().map(from_browser).collect()
     }
 
     pub async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
-        let cookies: Value = cookies.iter().map(for_browser).collect();
-        let setting = self.ask(BROWSER, "Storage.setCookies", self.in_context(json!({ "cookies": cookies })));
+        let cookies = cookies.iter().map(for_browser).collect();
+        let setting = self.ask(BROWSER, storage::SetCookiesParams { cookies, browser_context_id: self.id.clone() });
         setting.await.map(drop).map_err(unusable_cookies)
     }
 }

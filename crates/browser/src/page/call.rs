@@ -1,19 +1,22 @@
-//! Calls into the page that always come back: with an answer, or with the reason why there is none.
+//! Calls into the page, with timeouts and cancellation.
 
 use std::time::Duration;
 
 use clickcast_model::{Error, ErrorCode, Result};
-use futures_util::future::join_all;
+use futures_util::{TryFutureExt, future::join_all};
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+
 use tokio::time::Instant;
 
 use super::{
     ActionContext,
+    api::{self, Call},
     retry::{Attempt, Miss, Refusal},
 };
 use crate::{
-    driver::{Frame, FrameId, Input},
+    driver::Invocation,
+    frame::{Frame, FrameId},
+    input::Input,
     progress::cancelled,
     tracker::State,
 };
@@ -22,7 +25,7 @@ use crate::{
 const GRACE: Duration = Duration::from_secs(5);
 /// A frame from another site can hang by itself. It is not allowed to hold up the page.
 const FRAME_TIMEOUT: Duration = Duration::from_secs(3);
-const STUCK_FRAME_REST: Duration = Duration::from_secs(20);
+const STUCK_FRAME_BACKOFF: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(25);
 
 #[derive(Deserialize)]
@@ -65,21 +68,19 @@ impl ActionContext<'_> {
         }
     }
 
-    /// For work that may rightly take all the time there is.
+    /// Runs work that may take until the step's deadline.
     pub async fn within_deadline<T>(self, what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
         self.race(self.progress.deadline, work).await?.ok_or_else(|| self.progress.timed_out(what))
     }
 
-    /// The same, for work during which a page may fall into an endless loop. Someone who is waiting hears of that early.
+    /// Like `within_deadline`, but fails early if the page stops responding, as in an endless loop.
     pub async fn unless_stuck<T>(self, what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
         let watchdog = async {
             loop {
                 tokio::time::sleep(GRACE / 5).await;
                 let tab = self.tab()?;
                 let answered =
-                    tokio::time::timeout(GRACE * 2, self.page.driver.call(&tab, "zoom", &Value::Array(Vec::new())))
-                        .await
-                        .is_ok();
+                    tokio::time::timeout(GRACE * 2, self.page.driver.call(&tab, &api::zoom().invocation)).await.is_ok();
                 if !answered && !self.options.filmed && !self.page.tracker.read(State::is_leaving) {
                     return Err(unresponsive());
                 }
@@ -94,7 +95,7 @@ impl ActionContext<'_> {
         self.within_deadline(what, first).await
     }
 
-    /// For work that a healthy page does at once.
+    /// Runs work that a healthy page does at once. A timeout means that the page is unresponsive.
     pub async fn bounded<T>(self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let deadline = self.progress.deadline.max(Instant::now() + GRACE);
         if let Some(done) = self.race(deadline, work).await? {
@@ -108,14 +109,18 @@ impl ActionContext<'_> {
     }
 
     /// Calls a method of the in-page script that may refuse.
-    pub async fn attempt<T: DeserializeOwned>(self, frame: &str, method: &str, arguments: Value) -> Attempt<T> {
-        let reply =
-            self.bounded(self.page.driver.call(frame, method, &arguments)).await.map_err(|error| match error.code {
-                ErrorCode::ScriptError => {
-                    Error::internal(format!("the in-page script failed in {method}: {}", error.message))
-                }
-                _ => error,
-            })?;
+    pub async fn attempt<T: DeserializeOwned>(self, frame: &str, call: Call<T>) -> Attempt<T> {
+        self.invoke(frame, &call.invocation).await
+    }
+
+    async fn invoke<T: DeserializeOwned>(self, frame: &str, invocation: &Invocation) -> Attempt<T> {
+        let method = invocation.method;
+        let reply = self.bounded(self.page.driver.call(frame, invocation)).await.map_err(|error| match error.code {
+            ErrorCode::ScriptError => {
+                Error::internal(format!("the in-page script failed in {method}: {}", error.message))
+            }
+            _ => error,
+        })?;
         match serde_json::from_value(reply)
             .map_err(|cause| Error::internal(format!("{method} answered wrongly: {cause}")))?
         {
@@ -124,8 +129,8 @@ impl ActionContext<'_> {
         }
     }
 
-    pub async fn call<T: DeserializeOwned>(self, frame: &str, method: &str, arguments: Value) -> Result<T> {
-        self.attempt(frame, method, arguments).await.map_err(|miss| miss.into_error("the element"))
+    pub async fn call<T: DeserializeOwned>(self, frame: &str, call: Call<T>) -> Result<T> {
+        self.attempt(frame, call).await.map_err(|miss| miss.into_error("the element"))
     }
 
     /// The frames of the tab in use, the main one first.
@@ -134,16 +139,11 @@ impl ActionContext<'_> {
     }
 
     /// Calls a method in all of `frames` at once. Inner frames that fail to answer are left out.
-    pub async fn call_each<T: DeserializeOwned>(
-        self,
-        frames: &[Frame],
-        method: &str,
-        arguments: Value,
-    ) -> Result<Vec<(Frame, T)>> {
-        let (stuck, arguments) = (&self.page.stuck_frames, &arguments);
-        stuck.lock().retain(|_, since| since.elapsed() < STUCK_FRAME_REST);
+    pub async fn call_each<T: DeserializeOwned>(self, frames: &[Frame], call: Call<T>) -> Result<Vec<(Frame, T)>> {
+        let (stuck, invocation) = (&self.page.stuck_frames, &call.invocation);
+        stuck.lock().retain(|_, since| since.elapsed() < STUCK_FRAME_BACKOFF);
         let calls = frames.iter().map(|frame| async move {
-            let call = self.call::<T>(&frame.id, method, arguments.clone());
+            let call = self.invoke::<T>(&frame.id, invocation).map_err(|miss| miss.into_error("the element"));
             if frame.parent.is_none() {
                 return call.await.map(|answer| Some((frame.clone(), answer)));
             }
@@ -165,7 +165,7 @@ impl ActionContext<'_> {
         answers.into_iter().filter_map(Result::transpose).collect()
     }
 
-    /// Input has been delivered even if it opens a dialog or closes the tab. False if more would go astray.
+    /// Sends input. False if it opened a dialog or ended the document, so that no more input should follow.
     pub async fn input(self, tab: &str, mut input: Input) -> Result<bool> {
         if let Input::Move { to: at, .. } | Input::Button { at, .. } | Input::Wheel { at, .. } = &mut input {
             let zoom = *self.page.zoom.lock();

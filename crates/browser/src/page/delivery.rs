@@ -1,10 +1,9 @@
 //! Fails input that the browser dropped. It acknowledges such input like any other.
 
 use clickcast_model::{Error, ErrorCode, Result};
-use serde_json::json;
 
-use super::ActionContext;
-use crate::{driver::Input, keys};
+use super::{ActionContext, api};
+use crate::{input::Input, keys};
 
 /// As `page/delivery.ts` has it.
 const PROBE_KEY: &str = "F24";
@@ -50,13 +49,13 @@ impl ActionContext<'_> {
         if is_explained() {
             return Ok(false);
         }
-        let states = self.call_each::<Option<String>>(&self.frames().await?, "expectProbe", json!([])).await?;
+        let states = self.call_each(&self.frames().await?, api::expectProbe()).await?;
         let Some((frame, state)) = states.into_iter().find_map(|(frame, state)| Some((frame, state?))) else {
             return Ok(false);
         };
         for key in keys::chord(PROBE_KEY)? {
             self.bounded(self.page.driver.input(tab, Input::Key { key, down: false, modifiers: 0 })).await?;
         }
-        Ok(!self.call::<bool>(&frame.id, "probeArrived", json!([state])).await? && !is_explained())
+        Ok(!self.call(&frame.id, api::probeArrived(&state)).await? && !is_explained())
     }
 }

@@ -1,15 +1,15 @@
 //! What a tour needs of a page: its controls in detail, and a guard against what clicking them may do.
 
 use clickcast_model::{Error, ErrorCode, Result, geometry::Rect};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
-use super::{ActionContext, CLOSE_TIMEOUT, Control, ListRequest, Listing, Page};
-use crate::{Progress, driver::Frame};
+use super::{ActionContext, CLOSE_TIMEOUT, Control, ListRequest, Listing, Page, api};
+use crate::{Progress, frame::Frame};
 
 const WHOLE_PAGE: ListRequest = ListRequest { full: true, find: None, controls: 600, characters: 6000 };
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 pub struct Details {
     /// In the top viewport.
     pub area: Rect,
@@ -33,8 +33,8 @@ pub struct Discovery {
     pub controls: Vec<(Control, Details)>,
 }
 
-#[derive(Deserialize)]
-struct FrameOrigin {
+#[derive(Deserialize, JsonSchema)]
+pub struct FrameOrigin {
     x: f64,
     y: f64,
     scale: f64,
@@ -60,7 +60,7 @@ impl Page {
         }
         self.rules.guard.lock().before_click(context.tab()?, start.clone(), allow_changes);
         if !allow_changes {
-            context.call_each::<()>(&context.frames().await?, "blockSockets", json!([])).await?;
+            context.call_each(&context.frames().await?, api::blockSockets()).await?;
         }
         Ok(())
     }
@@ -90,12 +90,11 @@ impl ActionContext<'_> {
             let identities: Vec<_> = run.iter().filter_map(identity).collect();
             let Some(first) = identities.first() else { continue };
             let ids: Vec<_> = identities.iter().map(|identity| identity.id).collect();
-            let mut details: Vec<Option<Details>> =
-                self.call(&first.frame, "details", json!([first.document, ids])).await?;
+            let mut details = self.call(&first.frame, api::details(&first.document, &ids)).await?;
             let mut inner = first.frame.clone();
             while let Some(frame) = frames.iter().find(|frame: &&Frame| frame.id == inner && frame.parent.is_some()) {
                 let owner = self.bounded(self.page.driver.frame_owner(frame)).await?;
-                let FrameOrigin { x, y, scale } = self.call(&owner.frame, "frameOrigin", json!([owner.handle])).await?;
+                let FrameOrigin { x, y, scale } = self.call(&owner.frame, api::frameOrigin(owner.handle)).await?;
                 for Details { area, .. } in details.iter_mut().flatten() {
                     *area = Rect {
                         x: x + area.x * scale,

@@ -10,39 +10,41 @@ use clickcast_model::{
     timeline::{EventKind, Gesture},
 };
 use futures_util::future::try_join_all;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::{
     ActionContext, ActionResult,
+    api::{self, Call, Handle},
     retry::{Attempt, Tries},
 };
 use crate::{
-    driver::{Element, Input},
+    frame::Element,
+    input::Input,
     keys::{self, Key},
 };
 
-/// Filmed typing waits for a frame this many times, so that the reel has the text arriving.
+/// Typing for a reel waits for a frame this many times, so that the text is seen to arrive.
 const TYPING_FRAMES: usize = 6;
 const PICKER_TIMEOUT: Duration = Duration::from_secs(3);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Content {
     pub text: String,
     pub secret: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Focused {
+pub struct Focused {
     /// False for a picker, which has been given its value.
     takes_keys: bool,
     kind: FieldKind,
 }
 
-#[derive(PartialEq, Deserialize)]
+#[derive(PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum FieldKind {
+pub enum FieldKind {
     Secret,
     Ordinary,
     /// A canvas or a widget, which may be asking for anything.
@@ -58,10 +60,15 @@ pub struct Mismatch {
 }
 
 impl ActionContext<'_> {
-    /// Finds the control that `method` takes `target` to mean, and turns to it.
-    async fn turn_to(self, target: &Target, method: &str, tries: Tries) -> Attempt<(Element, Point)> {
+    /// Finds the control that `method` gives for `target`, and brings it into view.
+    async fn reach_control(
+        self,
+        target: &Target,
+        method: fn(Handle) -> Call<Handle>,
+        tries: Tries,
+    ) -> Attempt<(Element, Point)> {
         let Element { frame, handle } = self.find(target).await?;
-        let control = Element { handle: self.attempt(&frame, method, json!([handle])).await?, frame };
+        let control = Element { handle: self.attempt(&frame, method(handle)).await?, frame };
         let aim = self.aim(&control, true, tries).await?.aim;
         self.announce(Gesture::Move, aim);
         self.bounded(self.page.driver.allow_focus(&control.frame)).await?;
@@ -73,7 +80,7 @@ impl ActionContext<'_> {
     }
 
     /// Presses keys down in order, and lets them up in reverse. False if a dialog or a navigation cut in.
-    async fn strike(self, tab: &str, keys: &[Key], mut modifiers: u8) -> Result<bool> {
+    async fn press_keys(self, tab: &str, keys: &[Key], mut modifiers: u8) -> Result<bool> {
         let moves = keys.iter().map(|key| (key, true)).chain(keys.iter().rev().map(|key| (key, false)));
         let inputs = moves.map(|(key, down)| {
             modifiers = if down { modifiers | key.modifier } else { modifiers & !key.modifier };
@@ -88,9 +95,9 @@ impl ActionContext<'_> {
         let (tracker, is_secret) = (&self.page.tracker, looks_like_secret(text));
         let holds_secret = is_secret || tracker.covers.lock().has_secret_in(text);
         let focus = |tries| async move {
-            let (field, at) = self.turn_to(into, "fieldFor", tries).await?;
-            let arguments = json!([field.handle, text, clear, holds_secret]);
-            let focused: Focused = self.attempt(&field.frame, "startTyping", arguments).await?;
+            let (field, at) = self.reach_control(into, api::fieldFor, tries).await?;
+            let focused =
+                self.attempt(&field.frame, api::startTyping(field.handle, text, *clear, holds_secret)).await?;
             Ok((field, at, focused))
         };
         let (field, at, Focused { takes_keys, kind }) = self.retry(into, focus).await?;
@@ -105,9 +112,9 @@ impl ActionContext<'_> {
         Ok(ActionResult { cursor: Some(at), plain, typed_into: clear.then_some(field), ..ActionResult::default() })
     }
 
-    /// A field that has gone, or that Enter has emptied, has nothing to say.
+    /// Compares a field's content with what was typed. A field that has gone, or that Enter emptied, is not a mismatch.
     pub async fn read_back(self, field: &Element, typing: &Type) -> Option<Mismatch> {
-        let Content { text, secret } = self.call(&field.frame, "content", json!([field.handle])).await.ok()?;
+        let Content { text, secret } = self.call(&field.frame, api::content(field.handle)).await.ok()?;
         let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let letters = |text: &str| text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
         let sent = typing.text.contains('\n') && text.trim().is_empty();
@@ -120,7 +127,7 @@ impl ActionContext<'_> {
         let (tab, tracker) = (self.tab()?, &self.page.tracker);
         let characters: Vec<_> = text.replace("\r\n", "\n").replace('\r', "\n").chars().collect();
         if *clear && characters.is_empty() {
-            self.strike(&tab, &keys::chord("Delete")?, 0).await?;
+            self.press_keys(&tab, &keys::chord("Delete")?, 0).await?;
         }
         let began = tracker.clock.now();
         for (position, &character) in characters.iter().enumerate() {
@@ -128,7 +135,7 @@ impl ActionContext<'_> {
                 // The Tab key would leave the field.
                 '\t' => self.input(&tab, Input::Text(character.into())).await?,
                 _ => {
-                    self.strike(
+                    self.press_keys(
                         &tab,
                         &[Key::typing(character)],
                         if character.is_ascii_uppercase() { keys::SHIFT } else { 0 },
@@ -142,7 +149,7 @@ impl ActionContext<'_> {
             if *delay > 0.0 {
                 self.progress.sleep(Duration::from_secs_f64(delay / 1000.0)).await?;
             } else if self.options.filmed && position % characters.len().div_ceil(TYPING_FRAMES) == 0 {
-                self.call::<()>(&tab, "nextFrame", json!([])).await.ok();
+                self.call(&tab, api::nextFrame()).await.ok();
             }
         }
         tracker.emit_at(began, EventKind::Typing { end: tracker.clock.now(), characters: characters.len() });
@@ -156,33 +163,29 @@ impl ActionContext<'_> {
                 let element = self.find(target).await?;
                 self.aim(&element, true, tries).await?;
                 self.bounded(self.page.driver.allow_focus(&element.frame)).await?;
-                self.attempt::<()>(&element.frame, "focus", json!([element.handle])).await
+                self.attempt(&element.frame, api::focus(element.handle)).await
             };
             self.retry(target, focus).await?;
         }
         let secret = keys::enters_character(key)
-            && self
-                .call_each::<bool>(&self.frames().await?, "focusIsSecret", json!([]))
-                .await?
-                .iter()
-                .any(|(_, secret)| *secret);
+            && self.call_each(&self.frames().await?, api::focusIsSecret()).await?.iter().any(|(_, secret)| *secret);
         if secret {
             self.page.tracker.secret(key);
         }
         self.page.tracker.emit(EventKind::Key { key: if secret { "•".into() } else { key.clone() } });
-        self.strike(&self.tab()?, &chord, 0).await?;
+        self.press_keys(&self.tab()?, &chord, 0).await?;
         Ok(ActionResult { plain: (!secret).then(|| key.clone()).into_iter().collect(), ..ActionResult::default() })
     }
 
     pub async fn select(self, Select { into, value }: &Select) -> Result<Point> {
         let choose = |tries| async move {
-            let (Element { frame, handle }, at) = self.turn_to(into, "selectFor", tries).await?;
-            self.attempt::<()>(&frame, "checkOptions", json!([handle, value.as_slice()])).await?;
+            let (Element { frame, handle }, at) = self.reach_control(into, api::selectFor, tries).await?;
+            self.attempt(&frame, api::checkOptions(handle, value.as_slice())).await?;
             Ok((frame, handle, at))
         };
         let (frame, handle, at) = self.retry(into, choose).await?;
         // Choosing is done once, whatever its handlers then do to the page.
-        match self.call::<()>(&frame, "choose", json!([handle, value.as_slice()])).await {
+        match self.call(&frame, api::choose(handle, value.as_slice())).await {
             Err(error) if !matches!(error.code, ErrorCode::DialogOpen | ErrorCode::DocumentGone) => Err(error),
             _ => Ok(at),
         }
@@ -196,7 +199,7 @@ impl ActionContext<'_> {
         let files = &files.as_slice().iter().map(existing).collect::<Result<Vec<PathBuf>>>()?;
         let give = |_| async move {
             let Element { frame, handle } = self.find(into).await?;
-            let Some(handle) = self.attempt(&frame, "fileInputFor", json!([handle, files.len()])).await? else {
+            let Some(handle) = self.attempt(&frame, api::fileInputFor(handle, files.len())).await? else {
                 return Ok(false);
             };
             self.bounded(self.page.driver.set_files(&Element { frame, handle }, files)).await?;

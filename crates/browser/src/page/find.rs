@@ -1,40 +1,40 @@
 //! From a selector to an element, in whichever frame it is.
 
-use clickcast_model::{Error, ErrorCode, Result, action::Target};
+use clickcast_model::{Error, ErrorCode, Result, action::Target, geometry::Point};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::{
-    ActionContext, Page,
+    ActionContext, Page, api,
     retry::{Attempt, Miss},
 };
 use crate::{
     Progress,
-    driver::{Element, Frame},
+    frame::{Element, Frame},
 };
 
-const SUGGESTIONS: usize = 5;
-const FRAMES_SUGGESTED_FROM: usize = 10;
+const MAX_SUGGESTIONS: usize = 5;
+const MAX_SUGGESTION_FRAMES: usize = 10;
 
-/// What one frame has for a selector.
-#[derive(Deserialize)]
-struct Found {
+/// One frame's matches for a selector.
+#[derive(Deserialize, JsonSchema)]
+pub struct Found {
     count: usize,
     visible: bool,
-    /// The first few.
+    /// The handles of the first few matches.
     handles: Vec<u64>,
     frames: Vec<Inside>,
 }
 
 /// The selector goes on inside the frame that `owner` shows.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Inside {
     pub owner: u64,
     pub selector: String,
 }
 
 /// What makes a match visible.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Visibility {
     /// It has an area, though it may be transparent.
@@ -44,6 +44,14 @@ pub enum Visibility {
     ShownOrFading,
 }
 
+/// The element at a point.
+#[derive(Deserialize, JsonSchema)]
+pub struct Hit {
+    handle: u64,
+    /// The point as the frame that was hit sees it.
+    inside: Point,
+}
+
 #[derive(Default)]
 pub struct Matches {
     pub count: usize,
@@ -51,8 +59,8 @@ pub struct Matches {
     first_few: Vec<Element>,
 }
 
-#[derive(Deserialize)]
-struct Suggestion {
+#[derive(Deserialize, JsonSchema)]
+pub struct Suggestion {
     selector: String,
     description: String,
     score: f64,
@@ -82,7 +90,7 @@ impl ActionContext<'_> {
         let frames = self.frames().await?;
         let (main, inner) = frames.split_at(1);
         let found = match target {
-            Target::Selector(selector) => self.attempt(&main[0].id, "query", json!([selector, visibility])).await?,
+            Target::Selector(selector) => self.attempt(&main[0].id, api::query(selector, visibility)).await?,
             Target::Listed(number) => {
                 return Ok(Matches {
                     count: 1,
@@ -96,7 +104,8 @@ impl ActionContext<'_> {
         if matches.count > 0 || inner.is_empty() {
             return Ok(matches);
         }
-        self.gather(&frames, self.call_each(inner, "query", json!([target, visibility])).await?, visibility).await
+        self.gather(&frames, self.call_each(inner, api::query(&target.to_string(), visibility)).await?, visibility)
+            .await
     }
 
     async fn gather(
@@ -115,8 +124,7 @@ impl ActionContext<'_> {
                 if let Some(child) =
                     self.frame_shown_by(frames, &Element { frame: frame.id.clone(), handle: owner }).await
                 {
-                    answers
-                        .push((child.clone(), self.attempt(&child.id, "query", json!([selector, visibility])).await?));
+                    answers.push((child.clone(), self.attempt(&child.id, api::query(&selector, visibility)).await?));
                 }
             }
         }
@@ -132,16 +140,10 @@ impl ActionContext<'_> {
         None
     }
 
-    async fn at_point(self, frames: &[Frame], mut point: clickcast_model::geometry::Point) -> Attempt<Matches> {
-        #[derive(Deserialize)]
-        struct Hit {
-            handle: u64,
-            /// The point as the frame that was hit sees it.
-            inside: clickcast_model::geometry::Point,
-        }
+    async fn at_point(self, frames: &[Frame], mut point: Point) -> Attempt<Matches> {
         let mut frame = &frames[0];
         loop {
-            let Hit { handle, inside } = self.attempt(&frame.id, "hit", json!([point])).await?;
+            let Hit { handle, inside } = self.attempt(&frame.id, api::hit(point)).await?;
             let element = Element { frame: frame.id.clone(), handle };
             match self.frame_shown_by(frames, &element).await {
                 Some(child) => (frame, point) = (child, inside),
@@ -157,8 +159,8 @@ impl ActionContext<'_> {
             return first_few.pop().ok_or(Miss::Absent);
         }
         let mut suggestions = Vec::new();
-        for Element { frame, handle } in first_few.iter().take(SUGGESTIONS) {
-            suggestions.push(self.attempt::<Suggestion>(frame, "suggest", json!([handle])).await?);
+        for Element { frame, handle } in first_few.iter().take(MAX_SUGGESTIONS) {
+            suggestions.push(self.attempt(frame, api::suggest(*handle)).await?);
         }
         let hint = listing("Add ` >> nth=0` for the first, or use one of:", &suggestions);
         Err(Miss::Failed(
@@ -168,8 +170,8 @@ impl ActionContext<'_> {
 
     async fn nearest(self, selector: &str, limit: usize) -> Result<Vec<Suggestion>> {
         let mut frames = self.frames().await?;
-        frames.truncate(FRAMES_SUGGESTED_FROM);
-        let answers = self.call_each::<Vec<Suggestion>>(&frames, "nearest", json!([selector, limit])).await?;
+        frames.truncate(MAX_SUGGESTION_FRAMES);
+        let answers = self.call_each(&frames, api::nearest(selector, limit)).await?;
         let mut suggestions: Vec<_> = answers.into_iter().flat_map(|(_, found)| found).collect();
         suggestions.sort_by(|a, b| b.score.total_cmp(&a.score));
         suggestions.truncate(limit);
@@ -177,7 +179,7 @@ impl ActionContext<'_> {
     }
 
     pub async fn nearest_hint(self, target: &Target) -> Option<String> {
-        let suggestions = self.nearest(&target.to_string(), SUGGESTIONS).await.ok()?;
+        let suggestions = self.nearest(&target.to_string(), MAX_SUGGESTIONS).await.ok()?;
         (!suggestions.is_empty()).then(|| listing("The nearest elements are:", &suggestions))
     }
 }

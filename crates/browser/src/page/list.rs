@@ -7,20 +7,21 @@ use clickcast_model::{
     action::Target,
     geometry::{Point, Rect},
 };
-use serde::Deserialize;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{
     ActionContext, Page,
+    api::{self, Call, Handle},
     retry::{Attempt, Miss},
 };
 use crate::{
     Progress,
-    driver::{Element, Frame, FrameId},
+    frame::{Element, Frame, FrameId},
 };
 
-const FRAMES_LISTED: usize = 30;
-const NUMBERS_KEPT: usize = 20_000;
+const MAX_FRAMES_LISTED: usize = 30;
+const MAX_NUMBERS: usize = 20_000;
 
 #[derive(Debug, Clone, Copy)]
 pub struct ListRequest<'a> {
@@ -33,7 +34,18 @@ pub struct ListRequest<'a> {
     pub characters: usize,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+/// A `ListRequest` for one frame.
+#[derive(Serialize, JsonSchema)]
+pub struct ListOptions<'a> {
+    /// The part of an inner frame that is on screen.
+    window: Option<Rect>,
+    full: bool,
+    find: Option<&'a str>,
+    controls: usize,
+    characters: usize,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Listing {
     /// Differs for each document.
@@ -52,13 +64,13 @@ pub struct Listing {
     frames: Vec<ShownFrame>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
-struct ShownFrame {
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+pub struct ShownFrame {
     owner: u64,
     window: Rect,
 }
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Control {
     /// From the page, an id within its frame. In a finished listing, the number to act on.
     #[serde(rename = "id")]
@@ -74,12 +86,12 @@ pub struct Control {
     pub options: Vec<Choice>,
     /// What lies over it.
     pub cover: Option<String>,
-    /// The address of its frame, unless that is the main one.
+    /// The URL of its frame, unless that is the main one.
     #[serde(skip)]
     pub frame: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Usage {
     Click,
@@ -89,7 +101,7 @@ pub enum Usage {
     Scroll,
 }
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Choice {
     pub number: u32,
     pub label: String,
@@ -119,7 +131,7 @@ impl Numbers {
         let number = self.meanings.last_key_value().map_or(1, |(last, _)| last + 1);
         self.meanings.insert(number, identity.clone());
         self.given.insert(identity, number);
-        if self.meanings.len() > NUMBERS_KEPT
+        if self.meanings.len() > MAX_NUMBERS
             && let Some((_, oldest)) = self.meanings.pop_first()
         {
             self.given.remove(&oldest);
@@ -141,24 +153,29 @@ impl Page {
 
     /// A selector that will find what a number stands for in another run.
     pub async fn selector_for(&self, target: &Target, progress: &Progress) -> Result<String> {
-        self.selector("selectorFor", target, progress).await
+        self.selector(api::selectorFor, target, progress).await
     }
 
     /// The same, by role and name where it can be.
     pub async fn selector_by_role(&self, target: &Target, progress: &Progress) -> Result<String> {
-        self.selector("selectorByRole", target, progress).await
+        self.selector(api::selectorByRole, target, progress).await
     }
 
     pub(super) fn identity_of(&self, tab: &str, number: u32) -> Option<Identity> {
         self.numbers.lock().get(tab)?.meanings.get(&number).cloned()
     }
 
-    async fn selector(&self, method: &str, target: &Target, progress: &Progress) -> Result<String> {
+    async fn selector(
+        &self,
+        method: fn(Handle) -> Call<String>,
+        target: &Target,
+        progress: &Progress,
+    ) -> Result<String> {
         let context = self.context(progress);
         let mut element = context.find(target).await.map_err(|miss| miss.into_error(&target.to_string()))?;
         let (frames, mut parts) = (context.frames().await?, Vec::new());
         loop {
-            parts.insert(0, context.call::<String>(&element.frame, method, json!([element.handle])).await?);
+            parts.insert(0, context.call(&element.frame, method(element.handle)).await?);
             match frames.iter().find(|frame| frame.id == element.frame && frame.parent.is_some()) {
                 Some(frame) => element = context.bounded(self.driver.frame_owner(frame)).await?,
                 None => return Ok(parts.join(" >> ")),
@@ -169,9 +186,9 @@ impl Page {
     /// How far to scroll the target's pane, or the window, for its next screen.
     pub async fn screenful(&self, target: Option<&Target>, progress: &Progress) -> Result<Point> {
         let context = self.context(progress);
-        let Some(target) = target else { return context.call(&context.tab()?, "screenful", json!([null])).await };
+        let Some(target) = target else { return context.call(&context.tab()?, api::screenful(None)).await };
         let Element { frame, handle } = context.retry(target, |_| context.find(target)).await?;
-        context.call(&frame, "screenful", json!([handle])).await
+        context.call(&frame, api::screenful(Some(handle))).await
     }
 }
 
@@ -199,12 +216,12 @@ impl ActionContext<'_> {
             children.sort_by_key(|&(position, _)| std::cmp::Reverse(position));
             waiting.extend(children.into_iter().map(|(position, child)| (child, Some(part.frames[position].window))));
             self.join(&mut whole, &frames[0].id, frame, part);
-            if entered == FRAMES_LISTED {
+            if entered == MAX_FRAMES_LISTED {
                 whole.cut |= !waiting.is_empty();
                 break;
             }
         }
-        // The browser's own error page has an address of its own.
+        // The browser's own error page has a URL of its own.
         if let Some(known) = self.page.known_location().filter(|_| whole.url.starts_with("chrome-error:")) {
             whole.url = known.url;
         }
@@ -218,11 +235,10 @@ impl ActionContext<'_> {
         request: ListRequest<'_>,
         so_far: &Listing,
     ) -> Result<Option<Listing>> {
-        let options = json!([{
-            "window": window, "full": request.full, "find": request.find,
-            "controls": request.controls.saturating_sub(so_far.controls.len()), "characters": request.characters,
-        }]);
-        Ok(self.call_each(std::slice::from_ref(frame), "list", options).await?.pop().map(|(_, listing)| listing))
+        let ListRequest { full, find, controls, characters } = request;
+        let controls = controls.saturating_sub(so_far.controls.len());
+        let list = api::list(ListOptions { window, full, find, controls, characters });
+        Ok(self.call_each(std::slice::from_ref(frame), list).await?.pop().map(|(_, listing)| listing))
     }
 
     fn join(self, whole: &mut Listing, tab: &str, frame: &Frame, mut part: Listing) {
@@ -259,6 +275,6 @@ impl ActionContext<'_> {
         if !frames.iter().any(|open| open.id == frame) {
             return Err(stale("was in a frame that has gone"));
         }
-        Ok(Element { handle: self.attempt(&frame, "resolve", json!([document, id])).await?, frame })
+        Ok(Element { handle: self.attempt(&frame, api::resolve(&document, id)).await?, frame })
     }
 }

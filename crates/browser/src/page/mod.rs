@@ -1,5 +1,6 @@
 //! Acting on a page, in the same way for every engine.
 
+pub(crate) mod api;
 mod call;
 mod delivery;
 mod discover;
@@ -25,6 +26,7 @@ use clickcast_model::{
     step::Step,
 };
 use parking_lot::Mutex;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
@@ -38,7 +40,8 @@ pub use self::{
 };
 use crate::{
     Progress,
-    driver::{Driver, Element, FrameId, Script},
+    driver::{Driver, Script},
+    frame::{Element, FrameId},
     rules::Rules,
     tracker::{PageTracker, State},
 };
@@ -51,9 +54,9 @@ pub struct Page {
     tracker: Arc<PageTracker>,
     rules: Arc<Rules>,
     pointer: Mutex<Option<Point>>,
-    /// How much a phone has shrunk the page. Points are kept as a picture has them, and input is not.
+    /// How much a phone has shrunk the page. Our points are in screenshot coordinates, and input is divided by this.
     zoom: Mutex<f64>,
-    /// By tab.
+    /// The numbers of listed controls, by tab.
     numbers: Mutex<HashMap<FrameId, list::Numbers>>,
     origins: Mutex<sign_in::Origins>,
     /// When each frame last failed to answer.
@@ -62,16 +65,16 @@ pub struct Page {
     blocked_tab: Mutex<Option<FrameId>>,
 }
 
-/// How a step is carried out, beyond what it says itself.
+/// Options for carrying out a step, which come from the caller and not from the step.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct ActionOptions {
-    /// Someone will watch: scroll and type so that there is something to see.
+    /// The step is for a reel: scroll and type gradually.
     pub filmed: bool,
     /// Take an element for absent as soon as the page is idle, rather than at the deadline.
     pub absent_when_idle: bool,
-    /// What follows is a list and not a picture, so colours that are still fading are not waited for.
+    /// What follows is a list and not a screenshot, so colours that are still fading are not waited for.
     pub list_only: bool,
-    /// Nothing is filmed and no picture follows, so a page without scripts need not have been painted.
+    /// No frames are captured and no screenshot follows, so a page without scripts need not have been painted.
     pub unseen: bool,
     /// Find out whether a click did anything at all.
     pub check_reaction: bool,
@@ -79,7 +82,7 @@ pub struct ActionOptions {
     pub answer_prepared: bool,
 }
 
-/// What a step found out.
+/// The result of a step.
 #[derive(Debug, Clone, Default)]
 pub struct ActionResult {
     /// Where the pointer acted.
@@ -87,7 +90,7 @@ pub struct ActionResult {
     /// What a script returned, as JSON.
     pub json: Option<String>,
     pub screenshot: Option<Vec<u8>>,
-    /// A click changed no element, pixel or address, and sent no request. Only known with `check_reaction`.
+    /// A click changed no element, pixel or URL, and sent no request. Only known with `check_reaction`.
     pub no_reaction: bool,
     /// A field whose content was replaced does not hold what was typed.
     pub mismatch: Option<Mismatch>,
@@ -98,13 +101,13 @@ pub struct ActionResult {
     before_click: Option<Vec<u8>>,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 pub struct Location {
     pub url: String,
     pub title: String,
 }
 
-/// What every part of a step needs to know.
+/// The page, options and deadline of the step being carried out.
 #[derive(Clone, Copy)]
 struct ActionContext<'a> {
     page: &'a Page,
@@ -163,7 +166,7 @@ impl Page {
             Action::Evaluate(_) => context.unless_stuck("the page to answer", begin).await?,
             _ => begin.await?,
         }
-        let mut done = context.act(step).await.map_err(|error| context.blame_redirects(error))?;
+        let mut done = context.act(step).await.map_err(|error| context.hint_at_redirects(error))?;
         if let Some(wait) = &step.wait {
             context.wait(wait).await?;
         }
@@ -207,15 +210,15 @@ impl Page {
         self.tracker.read(|state| state.open_dialog().is_some())
     }
 
-    /// The address, which is known without asking the page. The title is empty.
+    /// The URL, which is known without asking the page. The title is empty.
     pub fn known_location(&self) -> Option<Location> {
         self.tracker.read(|state| state.last_url().map(|url| Location { url: url.into(), title: String::new() }))
     }
 
     pub async fn location(&self, progress: &Progress) -> Option<Location> {
         let context = self.context(progress);
-        let asked: Result<Location> = async { context.call(&context.tab()?, "location", json!([])).await }.await;
-        // The browser's own error page has an address of its own.
+        let asked: Result<Location> = async { context.call(&context.tab()?, api::location()).await }.await;
+        // The browser's own error page has a URL of its own.
         let known = asked.ok().filter(|location| !location.url.starts_with("chrome-error:"));
         let Location { url, title } = known.or_else(|| self.known_location())?;
         Some(Location { url: crate::tracker::cut(url), title: crate::tracker::cut(title) })
@@ -232,10 +235,10 @@ impl Page {
     }
 
     pub fn film_slowly_when_idle(&self, slowly: bool) {
-        self.tracker.update(|state| state.may_rest = slowly);
+        self.tracker.update(|state| state.throttle_when_idle = slowly);
     }
 
-    /// Pictures a second. For a screencast, that is while the page moved.
+    /// Frames per second. A screencast counts only the time during which the page moved.
     pub fn capture_rate(&self) -> Option<f64> {
         self.tracker.read(State::capture_rate)
     }
@@ -245,7 +248,7 @@ impl Page {
         self.tracker.read(|state| state.ended.is_some())
     }
 
-    /// The method and address of each request that is still waiting.
+    /// The method and URL of each request that is still waiting.
     pub fn unanswered(&self) -> Vec<(String, String)> {
         self.tracker.read(|state| state.unanswered())
     }
@@ -296,10 +299,10 @@ impl ActionContext<'_> {
         if !full_page {
             return self.bounded(self.page.driver.screenshot(&tab, false)).await;
         }
-        let position: Point = self.call(&tab, "prepareFullPage", json!([])).await?;
-        let picture = self.bounded(self.page.driver.screenshot(&tab, true)).await;
-        self.call::<()>(&tab, "leaveFullPage", json!([position])).await?;
-        picture
+        let position = self.call(&tab, api::prepareFullPage()).await?;
+        let png = self.bounded(self.page.driver.screenshot(&tab, true)).await;
+        self.call(&tab, api::leaveFullPage(position)).await?;
+        png
     }
 
     async fn evaluate(self, Evaluate { expression, args }: &Evaluate) -> Result<String> {

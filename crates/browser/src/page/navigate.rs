@@ -1,4 +1,4 @@
-//! Opening an address, going back, and answering dialogs.
+//! Opening a URL, going back, and answering dialogs.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use clickcast_model::{
 use futures_util::FutureExt;
 use url::Url;
 
-use super::{ActionContext, Page};
+use super::{ActionContext, Page, api};
 use crate::{
     Progress,
     tracker::{LoadStage, State},
@@ -17,11 +17,11 @@ use crate::{
 
 const FIRST_RETRY_PAUSE: Duration = Duration::from_millis(500);
 
-/// A page that gives no answer for this long is not worth keeping when it is about to be left.
+/// Before a navigation, a tab that does not answer for this long is replaced.
 const STUCK_AFTER: Duration = Duration::from_secs(2);
 
-/// Documents, during one action.
-const RESTLESS_AFTER: u32 = 5;
+/// More documents than this during one action suggest a redirect loop.
+const MAX_DOCUMENTS_PER_ACTION: u32 = 5;
 
 const FIXES: &[(&str, &str)] = &[
     ("ERR_CONNECTION_REFUSED", "Nothing is listening there. Start the server, or check the port."),
@@ -59,7 +59,7 @@ impl Page {
 
     pub(super) async fn is_responsive(&self, progress: &Progress) -> bool {
         let context = self.context(progress);
-        let asking = async { context.call::<f64>(&context.tab()?, "zoom", serde_json::json!([])).await };
+        let asking = async { context.call(&context.tab()?, api::zoom()).await };
         tokio::time::timeout(STUCK_AFTER, asking)
             .await
             .is_ok_and(|answer| answer.err().is_none_or(|error| error.code == ErrorCode::DocumentGone))
@@ -77,7 +77,7 @@ impl ActionContext<'_> {
     }
 
     /// Makes sure that there is a tab which can navigate.
-    async fn revive(self) -> Result<()> {
+    async fn ensure_usable_tab(self) -> Result<()> {
         let tracker = &self.page.tracker;
         if tracker.read(|state| state.open_dialog().is_some()) {
             self.answer_open(&Dialog { answer: Answer::Dismiss, text: None }).await?;
@@ -93,9 +93,9 @@ impl ActionContext<'_> {
         self.progress.limit("a new tab", self.page.driver.replace_tab(tracker.read(State::tab_in_use).as_deref())).await
     }
 
-    /// An element cannot be used in a document that does not stay.
-    pub fn blame_redirects(self, error: Error) -> Error {
-        let restless = self.page.tracker.read(|state| state.documents > RESTLESS_AFTER);
+    /// Adds a hint to an element's error if the page kept replacing its document.
+    pub fn hint_at_redirects(self, error: Error) -> Error {
+        let restless = self.page.tracker.read(|state| state.documents > MAX_DOCUMENTS_PER_ACTION);
         let is_symptom = matches!(error.code, ErrorCode::DocumentGone | ErrorCode::Timeout | ErrorCode::LocatorMissing);
         if restless && is_symptom { error.hint("The page keeps redirecting or reloading itself.") } else { error }
     }
@@ -149,7 +149,7 @@ impl ActionContext<'_> {
     }
 
     async fn open(self, url: &Url, stage: LoadStage) -> Result<()> {
-        self.revive().await?;
+        self.ensure_usable_tab().await?;
         let (tab, tracker) = (self.tab()?, &self.page.tracker);
         if url.fragment().is_some() {
             // The document may stay, and then has to know that an action began.

@@ -6,15 +6,15 @@
 use std::time::Duration;
 
 use clickcast_model::{ErrorCode, Result, action::Action};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::{ActionContext, Page};
+use super::{ActionContext, Page, api};
 use crate::{
     Progress,
-    driver::Element,
+    frame::Element,
     tracker::{LoadStage, State, cut},
 };
 
@@ -40,9 +40,9 @@ pub enum Purpose {
 }
 
 /// As in `page/outstanding.ts`.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Wait {
+pub enum Wait {
     Answer,
     Due,
     Channel,
@@ -50,16 +50,16 @@ enum Wait {
     No,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Item {
+pub struct Item {
     name: String,
     wait: Wait,
     named: bool,
     timeout_ms: u64,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Outstanding {
     items: Vec<Item>,
@@ -152,7 +152,7 @@ impl ActionContext<'_> {
             }
             Action::Click(click) => {
                 let Ok(Element { frame, handle }) = self.find(&click.selector).await else { return false };
-                self.call(&frame, "isLink", json!([handle])).await.unwrap_or(false)
+                self.call(&frame, api::isLink(handle)).await.unwrap_or(false)
             }
             _ => false,
         }
@@ -229,7 +229,7 @@ impl ActionContext<'_> {
         for tab in tracker.read(|state| state.tabs().map(|tab| tab.id.clone()).collect::<Vec<_>>()) {
             let answers = async {
                 let frames = self.bounded(self.page.driver.frames(&tab)).await?;
-                self.call_each::<Outstanding>(&frames, "outstanding", json!([with_load])).await
+                self.call_each(&frames, api::outstanding(with_load)).await
             };
             match answers.await {
                 Ok(answers) => answers.into_iter().for_each(|(_, answer)| all.merge(answer)),
@@ -265,7 +265,7 @@ impl ActionContext<'_> {
             if is_loading || outstanding.is_in_grace() {
                 return Result::<bool>::Ok(false);
             }
-            let answers = self.call_each::<bool>(&self.frames().await?, "mayAddElement", json!([])).await?;
+            let answers = self.call_each(&self.frames().await?, api::mayAddElement()).await?;
             Ok(answers.iter().all(|(_, may)| !may))
         };
         self.page.tracker.read(is_loaded) && asking.await.unwrap_or(false)

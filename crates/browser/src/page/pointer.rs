@@ -8,22 +8,48 @@ use clickcast_model::{
     geometry::{Point, Rect},
     timeline::{EventKind, Gesture},
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::{
-    ActionContext, ActionResult,
+    ActionContext, ActionResult, api,
     retry::{Attempt, Miss, Reason, Refusal, Tries},
 };
-use crate::driver::{Element, Input};
+use crate::{frame::Element, input::Input};
 
 const DRAG_MOVES: u8 = 8;
 /// Far enough for the browser, and for libraries, to take a press for a drag.
 const DRAG_START: f64 = 12.0;
 /// Some libraries look at what is under the pointer on a timer.
-const DROP_REST: Duration = Duration::from_millis(60);
+const DROP_DELAY: Duration = Duration::from_millis(60);
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AimOptions {
+    needs_enabled: bool,
+    glide: bool,
+    /// How many earlier attempts found something in the way.
+    attempt: u32,
+    accept_moving: bool,
+}
+
+/// A point on an element, and the element's box, in one frame's viewport.
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub struct FrameAim {
+    at: Point,
+    target: Rect,
+}
+
+/// The same in the coordinates of a screenshot.
+#[derive(Deserialize, JsonSchema)]
+pub struct ScreenAim {
+    at: Point,
+    target: Rect,
+    zoom: f64,
+}
+
+/// Where the pointer is to go, and the box of the element there.
+#[derive(Debug, Clone, Copy)]
 pub struct Aim {
     pub at: Point,
     target: Option<Rect>,
@@ -54,31 +80,23 @@ impl ActionContext<'_> {
 
     /// A point at which input reaches the element, through every frame around it.
     pub async fn aim(self, element: &Element, needs_enabled: bool, tries: Tries) -> Attempt<Aimed> {
-        let options = json!({
-            "needsEnabled": needs_enabled, "glide": self.options.filmed,
-            "attempt": tries.blocked, "acceptMoving": tries.accept_moving,
-        });
-        let mut aim: Aim = self.attempt(&element.frame, "aim", json!([element.handle, options])).await?;
+        let Tries { blocked: attempt, accept_moving } = tries;
+        let options = AimOptions { needs_enabled, glide: self.options.filmed, attempt, accept_moving };
+        let mut aim = self.attempt(&element.frame, api::aim(element.handle, options)).await?;
         let (local, mut top) = (aim.at, element.frame.clone());
         for owner in self.owners_around(&element.frame).await? {
-            aim = self.attempt(&owner.frame, "aimThrough", json!([owner.handle, aim, tries.accept_moving])).await?;
+            aim = self.attempt(&owner.frame, api::aimThrough(owner.handle, aim, accept_moving)).await?;
             top = owner.frame;
         }
-        #[derive(Deserialize)]
-        struct OnScreen {
-            #[serde(flatten)]
-            aim: Aim,
-            zoom: f64,
-        }
-        let OnScreen { aim, zoom } = self.attempt(&top, "aimOnScreen", json!([aim])).await?;
+        let ScreenAim { at, target, zoom } = self.attempt(&top, api::aimOnScreen(aim)).await?;
         *self.page.zoom.lock() = zoom;
-        Ok(Aimed { aim, local })
+        Ok(Aimed { aim: Aim { at, target: Some(target) }, local })
     }
 
     async fn aim_at(self, target: &Target, needs_enabled: bool, tries: Tries) -> Attempt<(Option<Element>, Aimed)> {
         let element = self.find(target).await?;
         if let Target::Point(at) = *target {
-            let zoom = self.attempt(&self.tab()?, "zoom", json!([])).await?;
+            let zoom = self.attempt(&self.tab()?, api::zoom()).await?;
             *self.page.zoom.lock() = zoom;
             return Ok((None, Aimed { aim: Aim { at, target: None }, local: at }));
         }
@@ -125,23 +143,23 @@ impl ActionContext<'_> {
         }
         let mut before = None;
         if self.options.check_reaction {
-            // What hovering does is not the click's doing.
+            // Hover effects must not count as a reaction to the click.
             self.settle().await?;
             before = Some(self.page.screenshot(false, self.progress).await?);
             self.begin().await?;
         }
         if let Some(Element { frame, handle }) = &element {
-            self.attempt::<()>(frame, "guard", json!([handle, local])).await?;
+            self.attempt(frame, api::guard(*handle, local)).await?;
         }
         Ok((element, aim, before))
     }
 
-    /// Fails if the guard stopped the press. A document that has gone took it.
+    /// Removes the click guard, and fails if it stopped the press. If the document has gone, the press reached it.
     async fn release(self, element: Option<&Element>) -> Attempt<()> {
         let Some(element) = element.filter(|_| !self.page.tracker.read(|state| state.is_leaving())) else {
             return Ok(());
         };
-        match self.attempt::<()>(&element.frame, "release", json!([])).await {
+        match self.attempt(&element.frame, api::release()).await {
             Err(Miss::NotYet(_)) => Ok(()),
             Err(Miss::Failed(error)) if error.code == ErrorCode::DialogOpen => Ok(()),
             other => other,
@@ -215,7 +233,7 @@ impl ActionContext<'_> {
             for step in 1..=DRAG_MOVES {
                 self.drag_to(between(start, end.at, f64::from(step) / f64::from(DRAG_MOVES))).await?;
             }
-            self.progress.sleep(DROP_REST).await?;
+            self.progress.sleep(DROP_DELAY).await?;
             self.move_to(end.at, true).await.map(|()| end)
         };
         let end: Result<Aim> = carried.await;
@@ -231,7 +249,7 @@ impl ActionContext<'_> {
     /// None if the target is not there to be aimed at without scrolling.
     async fn aim_in_place(self, target: &Target, tries: Tries) -> Attempt<Option<Aim>> {
         let Element { frame, handle } = self.find(target).await?;
-        if !matches!(target, Target::Point(_)) && !self.attempt::<bool>(&frame, "isInView", json!([handle])).await? {
+        if !matches!(target, Target::Point(_)) && !self.attempt(&frame, api::isInView(handle)).await? {
             return Ok(None);
         }
         match self.aim_at(target, false, tries).await {
@@ -245,9 +263,9 @@ impl ActionContext<'_> {
         if let Some(target) = &scroll.to {
             let reveal = |_| async move {
                 let Element { frame, handle } = self.find(target).await?;
-                let mut at: Point = self.attempt(&frame, "reveal", json!([handle, glide])).await?;
+                let mut at = self.attempt(&frame, api::reveal(handle, glide)).await?;
                 for owner in self.owners_around(&frame).await? {
-                    at = self.attempt(&owner.frame, "revealThrough", json!([owner.handle, at])).await?;
+                    at = self.attempt(&owner.frame, api::revealThrough(owner.handle, at)).await?;
                 }
                 Ok(())
             };
@@ -258,11 +276,11 @@ impl ActionContext<'_> {
             return Err(Error::invalid("scroll needs `to` or `by`"));
         }
         let Some(pane) = &scroll.selector else {
-            return self.call(&self.tab()?, "scrollBy", json!([null, dx, dy, glide])).await;
+            return self.call(&self.tab()?, api::scrollBy(None, dx.into(), dy.into(), glide)).await;
         };
         let inside = |_| async move {
             let Element { frame, handle } = self.find(pane).await?;
-            self.attempt(&frame, "scrollBy", json!([handle, dx, dy, glide])).await
+            self.attempt(&frame, api::scrollBy(Some(handle), dx.into(), dy.into(), glide)).await
         };
         self.retry(pane, inside).await
     }
@@ -272,7 +290,7 @@ impl ActionContext<'_> {
         let at = match (&wheel.selector, resting) {
             (Some(target), _) => self.hover(target).await?,
             (None, Some(at)) => at,
-            (None, None) => self.call(&self.tab()?, "centre", json!([])).await?,
+            (None, None) => self.call(&self.tab()?, api::centre()).await?,
         };
         self.input(&self.tab()?, Input::Wheel { at, dx: wheel.dx.into(), dy: wheel.dy.into() }).await.map(drop)
     }

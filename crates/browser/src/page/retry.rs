@@ -47,7 +47,7 @@ pub enum Reason {
     InvalidSelector,
 }
 
-/// What earlier attempts met.
+/// What earlier attempts ran into, which changes how the next one aims.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Tries {
     /// How many times something was in the way.

@@ -1,9 +1,8 @@
-//! Keeps every document told of what to cover in pictures, and finds out where typed text went.
+//! Tells every document what to cover in screenshots, and finds out where typed text went.
 
 use clickcast_model::{ErrorCode, Result, action::Evaluate, secret::script};
-use serde_json::json;
 
-use super::{ActionContext, Page};
+use super::{ActionContext, Page, api, find::Visibility};
 use crate::Progress;
 
 impl Page {
@@ -17,7 +16,7 @@ impl Page {
     pub async fn start_covering(&self, selectors: &[String], progress: &Progress) -> Result<()> {
         let context = self.context(progress);
         for selector in selectors {
-            let checked = context.attempt::<serde_json::Value>(&context.tab()?, "query", json!([selector])).await;
+            let checked = context.attempt(&context.tab()?, api::query(selector, Visibility::LaidOut)).await;
             checked.map_err(|miss| miss.into_error(&format!("`{selector}` in `mask`")))?;
         }
         self.tracker.covers.lock().mask(selectors);
@@ -31,13 +30,13 @@ impl Page {
 }
 
 impl ActionContext<'_> {
-    /// For documents that begin from now on. It does not wait for the page, which may be stuck.
+    /// Registers the covers for future documents. It does not wait for the page, which may be stuck.
     pub async fn register_covers(self) -> Result<()> {
         let Some(covers) = self.page.tracker.covers.lock().take_unregistered() else { return Ok(()) };
         self.page.driver.cover_new_documents(&covers).await
     }
 
-    /// For those, and for the documents of the tab in use.
+    /// Registers the covers, and also applies them to the documents of the tab in use.
     pub async fn apply_covers(self) -> Result<()> {
         self.register_covers().await?;
         let Ok(tab) = self.tab() else { return Ok(()) };
@@ -48,7 +47,7 @@ impl ActionContext<'_> {
             }
             covers.all()
         };
-        let applied = async { self.call_each::<()>(&self.frames().await?, "cover", json!([all])).await };
+        let applied = async { self.call_each(&self.frames().await?, api::cover(&all)).await };
         let Err(error) = applied.await else { return Ok(()) };
         self.page.tracker.covers.lock().applied_to = None;
         if matches!(error.code, ErrorCode::DialogOpen | ErrorCode::DocumentGone) { Ok(()) } else { Err(error) }
@@ -59,7 +58,7 @@ impl ActionContext<'_> {
         if !script::fills_field(expression) {
             return Vec::new();
         }
-        let asked = async { self.call_each::<Vec<String>>(&self.frames().await?, "scriptedValues", json!([])).await };
+        let asked = async { self.call_each(&self.frames().await?, api::scriptedValues()).await };
         asked.await.unwrap_or_default().into_iter().flat_map(|(_, values)| values).collect()
     }
 }

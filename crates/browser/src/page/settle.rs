@@ -4,21 +4,37 @@
 use std::{collections::HashSet, time::Duration};
 
 use clickcast_model::{ErrorCode, Result, action::Action, timeline::EventKind};
-use serde::Deserialize;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::{ActionContext, navigate::redirect_loop};
+use super::{ActionContext, api, navigate::redirect_loop};
 use crate::tracker::{LoadStage, State, Trigger, cut};
 
-/// Counted from the action, or from when its document began.
+/// The timeout for settling, counted from the action or from when its document began.
 const LIMIT: Duration = Duration::from_secs(5);
-/// A page that keeps sending us on is left to it after this many documents.
+/// Settling stops following redirects and reloads after this many documents.
 const DOCUMENT_LIMIT: u32 = 8;
 const SLICE_MS: u32 = 150;
-const PENDING_NAMED: usize = 5;
+const MAX_PENDING_NAMED: usize = 5;
 
-#[derive(Deserialize)]
+/// Tells the page that an action is about to start.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ActionStart {
+    /// None for a step that only waits or looks.
+    origin: Option<WorkOrigin>,
+    timeout_ms: u64,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkOrigin {
+    Input,
+    Load,
+}
+
+#[derive(Deserialize, JsonSchema)]
 pub struct SettleStatus {
     settled: bool,
     waited: bool,
@@ -38,16 +54,16 @@ impl ActionContext<'_> {
         self.page.tracker.update(|state| state.trigger = trigger);
     }
 
-    /// Whatever is running now is background.
+    /// Marks the start of an action. Work that is already running counts as background from now on.
     pub async fn begin(self) -> Result<()> {
         self.page.tracker.begin_action();
         let origin = match self.page.tracker.read(|state| state.trigger) {
-            Trigger::Input(_) => Some("input"),
-            Trigger::Load => Some("load"),
+            Trigger::Input(_) => Some(WorkOrigin::Input),
+            Trigger::Load => Some(WorkOrigin::Load),
             Trigger::Nothing => None,
         };
-        let beginning = json!([{ "origin": origin, "timeoutMs": self.progress.timeout.as_millis() as u64 }]);
-        match self.call_each::<()>(&self.frames().await?, "begin", beginning).await {
+        let start = ActionStart { origin, timeout_ms: self.progress.timeout.as_millis() as u64 };
+        match self.call_each(&self.frames().await?, api::begin(start)).await {
             Err(error) if error.code != ErrorCode::DocumentGone => Err(error),
             _ => Ok(()),
         }
@@ -77,8 +93,8 @@ impl ActionContext<'_> {
     pub fn report_pending(self, names: Vec<String>) {
         let mut seen = HashSet::new();
         let mut what: Vec<_> = names.into_iter().map(cut).filter(|name| seen.insert(name.clone())).collect();
-        if what.len() > PENDING_NAMED {
-            let more = what.split_off(PENDING_NAMED).len();
+        if what.len() > MAX_PENDING_NAMED {
+            let more = what.split_off(MAX_PENDING_NAMED).len();
             what.push(format!("{more} more"));
         }
         if !what.is_empty() {
@@ -136,7 +152,7 @@ impl ActionContext<'_> {
 
     pub async fn ask_frames(self, slice_ms: u32) -> Result<Vec<SettleStatus>> {
         let answers = self
-            .call_each(&self.frames().await?, "settle", json!([slice_ms, self.options.list_only, self.options.unseen]))
+            .call_each(&self.frames().await?, api::settle(slice_ms, self.options.list_only, self.options.unseen))
             .await?;
         Ok(answers.into_iter().map(|(_, status)| status).collect())
     }

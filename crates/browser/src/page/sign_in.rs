@@ -1,12 +1,12 @@
-//! Reading what a page is signed in with.
+//! Saves and restores a page's storage state: cookies, local storage and IndexedDB.
 
 use std::collections::BTreeMap;
 
 use clickcast_model::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::Page;
-use crate::{Progress, StorageState, storage::OriginStorage};
+use super::{Page, api};
+use crate::{Progress, StorageState, driver::Invocation, storage::OriginStorage};
 
 /// Each origin's storage when it was last read.
 pub type Origins = BTreeMap<String, OriginStorage>;
@@ -25,18 +25,15 @@ impl Page {
     pub(crate) async fn restore(&self, state: &StorageState) -> Result<()> {
         self.origins.lock().extend(state.origins.iter().map(|saved| (saved.origin.clone(), saved.clone())));
         self.driver.set_cookies(&state.cookies).await?;
-        self.call_at(
-            "restoreStorage",
-            state.origins.iter().map(|saved| (saved.origin.clone(), json!(saved))).collect(),
-        )
-        .await?;
+        let restore = |saved: &OriginStorage| (saved.origin.clone(), api::restoreStorage(saved).invocation);
+        self.call_at(state.origins.iter().map(restore).collect()).await?;
         let Some(seed) = state.session_storage_seed() else { return Ok(()) };
         self.driver.seed(&self.tracker.read(|state| state.tab().map(|tab| tab.id.clone()))?, seed).await
     }
 
     /// Storage can only be reached from a page of its origin, so a blank one stands in, which takes a tab.
-    async fn call_at(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
-        if visits.is_empty() { Ok(Vec::new()) } else { self.driver.call_at_origins(method, visits).await }
+    async fn call_at(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
+        if visits.is_empty() { Ok(Vec::new()) } else { self.driver.call_at_origins(visits).await }
     }
 
     /// Cookies, every visited origin's storage, and the current page's session storage.
@@ -44,14 +41,12 @@ impl Page {
         let context = self.context(progress);
         // A page that is stuck or has crashed can still be read through a blank one.
         let current = match self.is_responsive(progress).await {
-            true => {
-                context.call::<Option<OriginStorage>>(&context.tab()?, "saveStorage", json!([])).await.ok().flatten()
-            }
+            true => context.call(&context.tab()?, api::saveStorage()).await.ok().flatten(),
             false => None,
         };
         let mut unread = self.tracker.update(|state| state.take_visited_origins());
         unread.retain(|origin| current.as_ref().is_none_or(|current| current.origin != *origin));
-        let reading = self.call_at("saveStorage", unread.into_iter().map(|origin| (origin, Value::Null)).collect());
+        let reading = self.call_at(unread.into_iter().map(|origin| (origin, api::saveStorage().invocation)).collect());
         let others = progress.limit("the storage of other origins", reading).await?;
         let others = others.into_iter().filter_map(|read| serde_json::from_value(read).ok());
         let cookies = progress.limit("the cookies", self.driver.cookies()).await?;

@@ -1,16 +1,16 @@
-//! A picture that is the same on every run: it has no caret, and endless animations are at rest.
-//! What cannot be held, such as a video, is drawn in one flat colour for a second picture.
+//! A screenshot that is the same on every run: it has no caret, and endless animations are at rest.
+//! What cannot be held, such as a video, is drawn in one flat colour for a second screenshot.
 
 use std::time::Duration;
 
 use clickcast_model::{ErrorCode, Result, geometry::Rect, timeline::EventKind};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
-use super::{ActionContext, Page};
+use super::{ActionContext, Page, api};
 use crate::{
     Progress,
-    driver::{Element, Frame},
+    frame::{Element, Frame},
 };
 
 /// Each suspect that is tried costs two screenshots. Any beyond these are covered together.
@@ -28,7 +28,7 @@ pub struct Still {
     pub held: Vec<Rect>,
     /// What cannot be held, such as a playing video.
     pub moving: Vec<Rect>,
-    /// The same picture with what is `covered` in one flat colour.
+    /// The same screenshot with what is `covered` in one flat colour.
     pub steady: Option<Vec<u8>>,
     /// What is `moving`, and GIFs and canvases that may be.
     pub covered: Vec<Rect>,
@@ -38,8 +38,8 @@ pub struct Still {
     pub matches: Vec<Option<Vec<Rect>>>,
 }
 
-#[derive(Deserialize)]
-struct Unsteady {
+#[derive(Deserialize, JsonSchema)]
+pub struct Unsteady {
     caret: bool,
     animated: Vec<Rect>,
     moving: Vec<Rect>,
@@ -47,8 +47,8 @@ struct Unsteady {
 }
 
 /// A canvas or a GIF, which may or may not be moving.
-#[derive(Deserialize)]
-struct Suspect {
+#[derive(Deserialize, JsonSchema)]
+pub struct Suspect {
     /// In its own frame.
     area: Rect,
     gif: bool,
@@ -62,11 +62,11 @@ struct Readied {
     suspects: Vec<(Frame, usize, Suspect)>,
 }
 
-/// The film must not show animations jump, or the covers. It goes on when this is dropped.
-type FilmBreak<'a> = Option<(f64, Box<dyn Send + 'a>)>;
+/// A pause in frame capture and its start time, so that the recording shows neither held animations nor covers.
+type CapturePause<'a> = Option<(f64, Box<dyn Send + 'a>)>;
 
-#[derive(Deserialize)]
-struct Matching {
+#[derive(Deserialize, JsonSchema)]
+pub struct Matching {
     matched: bool,
     boxes: Vec<Rect>,
     frames: Vec<super::find::Inside>,
@@ -81,30 +81,30 @@ impl Page {
             // A page that is leaving cannot be readied, and is taken as it is.
             readied => readied.unwrap_or_default(),
         };
-        let mut film_break = None;
+        let mut capture_pause = None;
         if !still.held.is_empty() {
-            self.break_film(&mut film_break);
-            context.call_each::<()>(&readied.touched, "holdAnimations", json!([])).await.ok();
+            self.pause_capture(&mut capture_pause);
+            context.call_each(&readied.touched, api::holdAnimations()).await.ok();
         }
-        let pictured = async {
+        let captured = async {
             still.png = self.screenshot(false, progress).await?;
-            // Without the second picture, `diff` leaves out whole boxes and says so.
-            still.steady = context.steady(&readied, &mut still, &mut film_break).await.unwrap_or_default();
+            // Without the second screenshot, `diff` leaves out whole boxes and says so.
+            still.steady = context.steady(&readied, &mut still, &mut capture_pause).await.unwrap_or_default();
             Result::<()>::Ok(())
         };
-        let pictured = pictured.await;
-        context.call_each::<()>(&readied.touched, "endStill", json!([])).await.ok();
-        pictured?;
-        if let Some((began, film_break)) = film_break {
+        let captured = captured.await;
+        context.call_each(&readied.touched, api::endStill()).await.ok();
+        captured?;
+        if let Some((began, capture_pause)) = capture_pause {
             still.live = Some(self.screenshot(false, progress).await?);
-            drop(film_break);
+            drop(capture_pause);
             self.tracker.emit_at(began, EventKind::FilmBreak { end: self.tracker.clock.now() });
         }
         Ok(still)
     }
 
-    fn break_film<'a>(&'a self, film_break: &mut FilmBreak<'a>) {
-        film_break.get_or_insert_with(|| (self.tracker.clock.now(), self.driver.break_film()));
+    fn pause_capture<'a>(&'a self, capture_pause: &mut CapturePause<'a>) {
+        capture_pause.get_or_insert_with(|| (self.tracker.clock.now(), self.driver.pause_capture()));
     }
 }
 
@@ -116,7 +116,7 @@ impl<'a> ActionContext<'a> {
             still.matches.push(self.boxes_matching(&frames, selector).await?);
         }
         let mut readied = Readied::default();
-        for (frame, found) in self.call_each::<Unsteady>(&frames, "beginStill", json!([])).await? {
+        for (frame, found) in self.call_each(&frames, api::beginStill()).await? {
             let held = self.in_viewport(&frames, &frame, found.animated).await;
             let moving = self.in_viewport(&frames, &frame, found.moving).await;
             let is_touched = found.caret || !(held.is_empty() && moving.is_empty() && found.suspects.is_empty());
@@ -136,30 +136,30 @@ impl<'a> ActionContext<'a> {
         self,
         Readied { touched, suspects }: &Readied,
         still: &mut Still,
-        film_break: &mut FilmBreak<'a>,
+        capture_pause: &mut CapturePause<'a>,
     ) -> Result<Option<Vec<u8>>> {
         let screenshot = || self.page.screenshot(false, self.progress);
         let mut steady = None;
         if !still.moving.is_empty() {
-            self.page.break_film(film_break);
-            self.call_each::<()>(touched, "flatten", json!([null])).await?;
+            self.page.pause_capture(capture_pause);
+            self.call_each(touched, api::flatten(None)).await?;
             still.covered.clone_from(&still.moving);
             steady = Some(screenshot().await?);
         }
         if suspects.is_empty() || self.stays(steady.as_ref().unwrap_or(&still.png), suspects).await? {
             return Ok(steady);
         }
-        self.page.break_film(film_break);
+        self.page.pause_capture(capture_pause);
         let frames = self.frames().await?;
         for (tries, (frame, position, suspect)) in suspects.iter().enumerate() {
-            self.call::<()>(&frame.id, "flatten", json!([position])).await?;
+            self.call(&frame.id, api::flatten(Some(*position))).await?;
             let boxes = self.in_viewport(&frames, frame, vec![suspect.area]).await;
             still.covered.extend(&boxes);
             if tries < MAX_TRIES {
-                let picture = screenshot().await?;
-                if self.stays(&picture, &suspects[tries + 1..]).await? {
+                let png = screenshot().await?;
+                if self.stays(&png, &suspects[tries + 1..]).await? {
                     still.redrawn = boxes;
-                    return Ok(Some(picture));
+                    return Ok(Some(png));
                 }
             }
         }
@@ -175,7 +175,7 @@ impl<'a> ActionContext<'a> {
     }
 
     async fn boxes_matching(self, frames: &[Frame], selector: &str) -> Result<Option<Vec<Rect>>> {
-        let mut answers = self.call_each::<Matching>(frames, "boxesMatching", json!([selector])).await?;
+        let mut answers = self.call_each(frames, api::boxesMatching(selector)).await?;
         let mut all: Option<Vec<Rect>> = None;
         while let Some((frame, Matching { matched, boxes, frames: inner })) = answers.pop() {
             if matched {
@@ -185,7 +185,7 @@ impl<'a> ActionContext<'a> {
                 let owner = Element { frame: frame.id.clone(), handle: inside.owner };
                 if let Some(child) = self.frame_shown_by(frames, &owner).await {
                     let child = std::slice::from_ref(child);
-                    answers.extend(self.call_each(child, "boxesMatching", json!([inside.selector])).await?);
+                    answers.extend(self.call_each(child, api::boxesMatching(&inside.selector)).await?);
                 }
             }
         }
@@ -199,7 +199,7 @@ impl<'a> ActionContext<'a> {
             let (Some(parent), Ok(owner)) = (parent, self.bounded(self.page.driver.frame_owner(frame)).await) else {
                 return Vec::new();
             };
-            boxes = self.call(&parent.id, "boxesThrough", json!([owner.handle, boxes])).await.unwrap_or_default();
+            boxes = self.call(&parent.id, api::boxesThrough(owner.handle, &boxes)).await.unwrap_or_default();
             frame = parent;
         }
         boxes

@@ -9,21 +9,19 @@ use clickcast_model::{
     spelling::composed,
 };
 use parking_lot::Mutex;
-use serde_json::json;
 use tokio::time::Instant;
 
 use super::{
-    ActionContext,
-    fields::Content,
+    ActionContext, api,
     find::Visibility,
     navigate::redirect_loop,
     outstanding::{Purpose, Unanswered},
     retry::{Attempt, Miss, Reason, Refusal},
 };
-use crate::{driver::Element, tracker::LoadStage};
+use crate::{frame::Element, tracker::LoadStage};
 
 const NETWORK_IDLE: Duration = Duration::from_millis(500);
-const QUOTED_CHARACTERS: usize = 200;
+const MAX_QUOTED_CHARACTERS: usize = 200;
 
 fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -88,7 +86,7 @@ impl ActionContext<'_> {
                 ElementState::Detached => require(waiting.matches(target).await?.count == 0, never),
                 ElementState::Stable => {
                     let Element { frame, handle } = waiting.find(target).await?;
-                    let area: Rect = waiting.attempt(&frame, "visibleBox", json!([handle])).await?;
+                    let area = waiting.attempt(&frame, api::visibleBox(handle)).await?;
                     let mut resting = resting.lock();
                     resting.take_if(|(earlier, _)| *earlier != area);
                     let since = resting.get_or_insert((area, Instant::now())).1;
@@ -121,7 +119,7 @@ impl ActionContext<'_> {
             Ok(())
         };
         let unanswered = self.wait_for_outstanding(Purpose::Never, none_seen).await?;
-        for (_, text) in self.call_each::<String>(&self.frames().await?, "textInView", json!([])).await? {
+        for (_, text) in self.call_each(&self.frames().await?, api::textInView()).await? {
             tracker.seen.lock().add(tracker.clock.now(), &text);
         }
         none_seen()?;
@@ -142,20 +140,22 @@ impl ActionContext<'_> {
         require(self.matches_by(target, Visibility::Shown).await?.any_visible, unseen)?;
         let Some(wanted) = text else { return Ok(()) };
         let Element { frame, handle } = self.find(target).await?;
-        let content: Content = self.attempt(&frame, "content", json!([handle])).await?;
+        let content = self.attempt(&frame, api::content(handle)).await?;
         if content.secret {
             self.page.tracker.secret(wanted);
         }
-        let shown: String = self.attempt(&frame, "shownText", json!([handle])).await?;
+        let shown = self.attempt(&frame, api::shownText(handle)).await?;
         let (found, wanted) = (squeeze(&composed(&shown)), squeeze(&composed(wanted)));
         require(if wanted.is_empty() { found.is_empty() } else { found.contains(&wanted) }, || {
             if !wanted.is_empty() && squeeze(&composed(&content.text)).contains(&wanted) {
                 return failed(format!("contains \"{wanted}\", but that text is transparent, or clipped to nothing"));
             }
             let mut length = 0;
-            let start: Vec<_> =
-                found.split(' ').take_while(|word| (length += word.len() + 1, length < QUOTED_CHARACTERS).1).collect();
-            let more = if length >= QUOTED_CHARACTERS { "…" } else { "" };
+            let start: Vec<_> = found
+                .split(' ')
+                .take_while(|word| (length += word.len() + 1, length < MAX_QUOTED_CHARACTERS).1)
+                .collect();
+            let more = if length >= MAX_QUOTED_CHARACTERS { "…" } else { "" };
             let has = if content.secret { "something else".into() } else { format!("\"{}{more}\"", start.join(" ")) };
             failed(format!("does not contain \"{wanted}\"; it has {has}"))
         })

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use clickcast_model::timeline::{ConsoleLevel, EventClass, EventKind, RequestOutcome};
 
-/// Of each kind, for one action or one window of time.
+/// The maximum number of events of each kind, for one action or one window of time.
 const LIMIT: usize = 300;
 const WINDOW_SECONDS: f64 = 10.0;
 

@@ -1,4 +1,4 @@
-//! What a driver has seen: turned into timeline events, and kept where waits can look at it.
+//! Turns a driver's reports into timeline events, and keeps the state of tabs, requests and dialogs for waits.
 
 mod dialogs;
 mod flood;
@@ -21,13 +21,16 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 pub use self::{network::Started, tabs::LoadStage};
-use crate::{Clock, covers::Covers};
+use crate::{
+    Clock,
+    covers::{CoverList, Covers},
+};
 
-const RESTING_AFTER: Duration = Duration::from_secs(120);
-pub const RESTING_FRAME_GAP: Duration = Duration::from_millis(700);
+const IDLE_AFTER: Duration = Duration::from_secs(120);
+pub const IDLE_FRAME_GAP: Duration = Duration::from_millis(700);
 const CHARACTER_LIMIT: usize = 4000;
 
-/// For a page's text and addresses, on their way into an event.
+/// Truncates a page's text or URL for an event.
 pub fn cut(mut text: String) -> String {
     if let Some((end, _)) = text.char_indices().nth(CHARACTER_LIMIT) {
         text.replace_range(end.., "…");
@@ -77,12 +80,12 @@ pub enum Trigger {
 pub struct State {
     /// The tab in use is the last.
     tabs: Vec<tabs::Tab>,
-    /// A page asked for a new tab at this address, which has yet to appear.
+    /// A page asked for a new tab at this URL, which has yet to appear.
     popup: Option<(Instant, String)>,
     visited_origins: BTreeSet<String>,
     requests: HashMap<String, network::Open>,
     last_traffic: Instant,
-    /// Address and name, by id.
+    /// URL and name, by id.
     downloads: HashMap<String, (String, String)>,
     dialogs: dialogs::Dialogs,
     action_began: Instant,
@@ -98,23 +101,23 @@ pub struct State {
     pub picker_filled: bool,
     /// We stopped a request of this action, so what goes wrong next is our doing and not the page's.
     interfered: bool,
-    pub may_rest: bool,
-    /// How many pictures were taken, and in how many seconds of filming.
-    pictured: (u32, f64),
+    pub throttle_when_idle: bool,
+    /// How many frames were captured, and in how many seconds.
+    captured: (u32, f64),
     caveats: Vec<String>,
     /// Why the browser can no longer be used.
     pub ended: Option<Error>,
 }
 
 impl State {
-    /// Whether nobody has acted for so long that an animation is not worth a processor core to film.
-    pub fn is_resting(&self) -> bool {
-        self.may_rest && self.action_began.elapsed() > RESTING_AFTER
+    /// Whether nobody has acted for so long that an animation is not worth a processor core to capture.
+    pub fn is_throttled(&self) -> bool {
+        self.throttle_when_idle && self.action_began.elapsed() > IDLE_AFTER
     }
 
     pub fn capture_rate(&self) -> Option<f64> {
-        let (pictures, seconds) = self.pictured;
-        (seconds > 0.0).then(|| f64::from(pictures) / seconds)
+        let (frames, seconds) = self.captured;
+        (seconds > 0.0).then(|| f64::from(frames) / seconds)
     }
 }
 
@@ -136,8 +139,8 @@ impl PageTracker {
             documents: 0,
             picker_filled: false,
             interfered: false,
-            may_rest: false,
-            pictured: (0, 0.0),
+            throttle_when_idle: false,
+            captured: (0, 0.0),
             caveats: Vec::new(),
             ended: None,
         };
@@ -210,7 +213,7 @@ impl PageTracker {
         self.emit(EventKind::Blocked { method: method.into(), url: url.into(), why: why.into() });
     }
 
-    /// From now on no gate and no `never` can pass.
+    /// Records that a result went unseen, after which no gate and no `never` can pass.
     pub fn leave_unchecked(&self, reason: String) {
         self.state.lock().unchecked.get_or_insert_with(|| reason.clone());
         self.emit(EventKind::Unchecked { reason });
@@ -227,10 +230,10 @@ impl PageTracker {
         (self.sink)(PageOutput::Frame { time, png });
     }
 
-    /// Counts a picture that came this long after the one before.
-    pub fn pictured_after(&self, seconds: f64) {
-        let (pictures, total) = &mut self.state.lock().pictured;
-        (*pictures, *total) = (*pictures + 1, *total + seconds);
+    /// Counts a frame that came this long after the one before.
+    pub fn count_frame(&self, seconds: f64) {
+        let (frames, total) = &mut self.state.lock().captured;
+        (*frames, *total) = (*frames + 1, *total + seconds);
     }
 
     /// Says, once, what the engine does differently or cannot report.
@@ -254,7 +257,7 @@ impl PageTracker {
     }
 
     /// What a new document has to cover, if anything.
-    pub fn all_covers(&self) -> Option<serde_json::Value> {
+    pub fn all_covers(&self) -> Option<CoverList> {
         let covers = self.covers.lock();
         (!covers.is_empty()).then(|| covers.all())
     }

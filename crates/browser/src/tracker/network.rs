@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use clickcast_model::timeline::{EventKind, Request};
 
 use super::{PageTracker, State, Trigger, cut};
-use crate::driver::FrameId;
+use crate::frame::FrameId;
 
 /// A request open for longer than this is a stream or a long poll, and not traffic.
 const STREAM_AFTER: Duration = Duration::from_secs(5);
-const PICTURE_TIMEOUT: Duration = Duration::from_millis(1500);
+const IMAGE_TIMEOUT: Duration = Duration::from_millis(1500);
 
 pub struct Started {
     pub method: String,
@@ -58,7 +58,7 @@ impl State {
     pub fn loading(&self) -> Vec<String> {
         let awaited = |open: &&Open| {
             (open.is_code_or_document() && open.since.elapsed() < STREAM_AFTER)
-                || (open.is_image_or_font() && open.since.elapsed() < PICTURE_TIMEOUT)
+                || (open.is_image_or_font() && open.since.elapsed() < IMAGE_TIMEOUT)
         };
         let requests = self.requests.values().filter(|open| open.since >= self.action_began).filter(awaited);
         (requests.map(Open::name))
@@ -88,7 +88,7 @@ impl State {
         self.requests.values().filter(counts).filter(|open| open.since.elapsed() < age).map(Open::name).collect()
     }
 
-    /// The method and address of each request that has had no answer yet, oldest first.
+    /// The method and URL of each request that has had no answer yet, oldest first.
     pub fn unanswered(&self) -> Vec<(String, String)> {
         let mut open: Vec<_> = self.requests.values().filter(|open| open.status.is_none()).collect();
         open.sort_by_key(|open| open.since);
@@ -101,7 +101,7 @@ impl State {
         if self.requests.values().any(is_traffic) { Duration::ZERO } else { self.last_traffic.elapsed() }
     }
 
-    /// The address that the tab in use is waiting for.
+    /// The URL that the tab in use is waiting for.
     pub fn fetching(&self) -> Option<&str> {
         let tab = self.tab_in_use();
         let open =
@@ -160,7 +160,7 @@ impl PageTracker {
     }
 
     pub fn download_started(&self, id: &str, url: &str, name: &str) {
-        // A data: address is the file itself.
+        // A data: URL is the file itself.
         let url = if url.starts_with("data:") { "data:…".into() } else { cut(url.into()) };
         self.update(|state| {
             state.reactions += 1;

@@ -8,12 +8,12 @@ use clickcast_model::{
 };
 
 use super::{PageTracker, State, cut};
-use crate::driver::FrameId;
+use crate::frame::FrameId;
 
 /// A page can ask for a navigation or a tab that never comes, such as a mailto: link or a blocked popup.
-const PROMISE_KEPT_WITHIN: Duration = Duration::from_millis(1000);
+const ANNOUNCED_TIMEOUT: Duration = Duration::from_millis(1000);
 const TAB_LIMIT: usize = 20;
-/// As many as browsers allow a server.
+/// The maximum number of redirects by a page, which is as many as browsers allow a server.
 const REDIRECT_LIMIT: u32 = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +36,7 @@ pub struct Tab {
     pub stage: LoadStage,
     /// The HTTP status of the document.
     pub status: Option<u16>,
-    /// Counts the times that the address changed or a document began.
+    /// Counts the times that the URL changed or a document began.
     pub navigations: u64,
     pub crashed: bool,
     navigation_asked: Option<Instant>,
@@ -64,7 +64,7 @@ impl State {
         self.tabs.last().map(|tab| tab.id.clone())
     }
 
-    /// A popup whose address gave a download, or no content, has nothing to show.
+    /// A popup whose URL gave a download, or no content, has nothing to show.
     pub fn is_empty_popup(&self, id: &str) -> bool {
         self.tabs.iter().any(|tab| tab.id == id && tab.navigations == 0 && tab.url.starts_with("http"))
     }
@@ -100,7 +100,7 @@ impl State {
 
     /// Whether another document is on its way.
     pub fn is_leaving(&self) -> bool {
-        let recent = |asked: Instant| asked.elapsed() < PROMISE_KEPT_WITHIN;
+        let recent = |asked: Instant| asked.elapsed() < ANNOUNCED_TIMEOUT;
         self.popup.as_ref().is_some_and(|(asked, _)| recent(*asked))
             || self.tab().is_ok_and(|tab| tab.stage == LoadStage::Fetching || tab.navigation_asked.is_some_and(recent))
     }

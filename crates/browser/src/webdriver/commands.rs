@@ -9,37 +9,55 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::{
-    context::{Context, RESIDENT, Turn, tab_of},
-    exchange::{Question, Work},
-    follow, gtk,
+    context::{Context, INIT_OBJECT, Turn, tab_of},
+    exchange::{PollRequest, Work},
+    gtk, poll,
     relay::Navigation,
     session::Refused,
 };
 use crate::{
     actions,
-    driver::{Driver, Element, Frame, Input, Script, check_full_page, refuse_unwatched_file},
+    covers::CoverList,
+    driver::{Driver, Invocation, Script, check_full_page, refuse_unwatched_file},
+    frame::{Element, Frame},
+    input::{Input, InputState},
     keys,
+    page::api,
     storage::{Cookie, Seed},
     tracker::State,
 };
 
-const LOOK_AGAIN: Duration = Duration::from_millis(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 /// Going back shows within this long, if there is somewhere to go.
-const BACK_BEGINS_WITHIN: Duration = Duration::from_millis(1500);
-const REQUEST_ARRIVES_WITHIN: Duration = Duration::from_millis(500);
-const PICTURES_COMPARED: usize = 3;
+const BACK_TIMEOUT: Duration = Duration::from_millis(1500);
+const REQUEST_TIMEOUT: Duration = Duration::from_millis(500);
+const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(520);
+const DOUBLE_CLICK_DISTANCE: f64 = 6.0;
+const MAX_SCREENSHOTS_COMPARED: usize = 3;
 /// The largest window that can be drawn, in device pixels.
-const TALLEST_WINDOW: f64 = 16_000.0;
+const MAX_WINDOW_SIZE: f64 = 16_000.0;
+
+/// How long to wait before a press, so that WebKit does not take two single clicks for a double click.
+fn double_click_pause(state: &InputState, input: &Input) -> Duration {
+    match (input, state.last_press) {
+        (Input::Button { at, button, down: true, clicks: 1 }, Some((when, before, same)))
+            if *button == same && (at.x - before.x).abs().max((at.y - before.y).abs()) <= DOUBLE_CLICK_DISTANCE =>
+        {
+            DOUBLE_CLICK_TIME.saturating_sub(when.elapsed())
+        }
+        _ => Duration::ZERO,
+    }
+}
 
 impl Context {
-    /// The page is given a window as tall as itself for a moment.
-    async fn whole_page(&self, tab: &str) -> Result<Vec<u8>> {
-        let (_pause, mut turn, screen) = (self.film.pause(), self.take_turn().await, &self.settings.screen);
+    /// Takes a full-page screenshot, by making the window as tall as the page for a moment.
+    async fn full_page_screenshot(&self, tab: &str) -> Result<Vec<u8>> {
+        let (_pause, mut turn, screen) = (self.poller.pause(), self.take_turn().await, &self.settings.screen);
         let measure = "const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
             return { width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) }";
         let size: Size =
             serde_json::from_value(turn.execute(tab, measure, json!([])).await?).map_err(Error::internal)?;
-        let longest = TALLEST_WINDOW / screen.scale;
+        let longest = MAX_WINDOW_SIZE / screen.scale;
         check_full_page(size.width.into(), size.height.into(), screen.scale)?;
         if f64::from(size.width.max(size.height)) > longest {
             let Size { width, height } = size;
@@ -48,7 +66,7 @@ impl Context {
             ))
             .hint("Take the viewport instead, after scrolling to the part that matters."));
         }
-        let picture = async {
+        let png = async {
             turn.fit(tab, size).await?;
             let laid_out = "return new Promise(done => requestAnimationFrame(() => setTimeout(done)))";
             turn.execute(tab, laid_out, json!([])).await?;
@@ -58,11 +76,11 @@ impl Context {
                     None,
                 );
             }
-            Ok(self.picture(tab).await?)
+            Ok(self.capture(tab).await?)
         };
-        let picture = picture.await;
+        let png = png.await;
         turn.fit(tab, screen.viewport).await?;
-        picture
+        png
     }
 }
 
@@ -90,8 +108,8 @@ impl Driver for Context {
         Ok(Element { frame: parent.into(), handle: handle.parse().map_err(Error::internal)? })
     }
 
-    async fn call(&self, frame: &str, method: &str, arguments: &Value) -> Result<Value> {
-        let outcome = self.run(frame, Work::Method(method, arguments)).await?;
+    async fn call(&self, frame: &str, invocation: &Invocation) -> Result<Value> {
+        let outcome = self.run(frame, Work::Method(invocation)).await?;
         outcome.map_err(|thrown| Error::new(ErrorCode::ScriptError, thrown))
     }
 
@@ -127,12 +145,12 @@ impl Driver for Context {
     }
 
     async fn catch_up(&self) -> Result<()> {
-        let until = Instant::now() + REQUEST_ARRIVES_WITHIN;
+        let until = Instant::now() + REQUEST_TIMEOUT;
         loop {
             match self.catch_up_now().await {
                 Err(refused @ Refused::Ended) => return Err(refused.into()),
                 Ok(true) if Instant::now() < until && self.tracker.read(|state| state.loading().is_empty()) => {
-                    tokio::time::sleep(LOOK_AGAIN).await;
+                    tokio::time::sleep(POLL_INTERVAL).await;
                 }
                 _ => return Ok(()),
             }
@@ -145,40 +163,42 @@ impl Driver for Context {
             self.tracker.caveat("WebKit does not report the files that a file: page loads", Some(BlindSpot::Requests));
         }
         let mut turn = self.take_turn().await;
-        let mut before = turn.ask(tab, Question::default()).await;
+        let mut before = turn.ask(tab, PollRequest::default()).await;
         // A document that cannot answer could not be told from the next, so a blank one comes between.
         if let Err(Refused::Broken) = before {
             turn.post(tab, "/url", json!({ "url": "about:blank" })).await?;
             while let Err(Refused::Broken | Refused::Gone) = before {
-                tokio::time::sleep(LOOK_AGAIN).await;
-                before = turn.ask(tab, Question::default()).await;
+                tokio::time::sleep(POLL_INTERVAL).await;
+                before = turn.ask(tab, PollRequest::default()).await;
             }
             if url == "about:blank" {
                 return Ok(());
             }
         }
-        let before = before.map(|news| news.document).unwrap_or_default();
+        let before = before.map(|polled| polled.document).unwrap_or_default();
         self.relay.iter().for_each(|relay| relay.traffic().forget_navigation());
         self.state.lock().failure = None;
         turn.post(tab, "/url", json!({ "url": url })).await?;
         drop(turn);
         loop {
             let mut turn = self.take_turn().await;
-            let Ok(news) = tokio::time::timeout(follow::TIMEOUT, turn.ask(tab, Question::default())).await else {
+            let Ok(polled) = tokio::time::timeout(poll::TIMEOUT, turn.ask(tab, PollRequest::default())).await else {
                 if self.assume_arrival() {
                     return Ok(());
                 }
                 continue;
             };
-            match news {
-                // The browser's own error page is the only one that leaves no address.
-                Ok(news) if news.document != before && news.url == "about:blank" && url != news.url => {
-                    let said = turn.execute(tab, "return document.body?.innerText", json!([])).await?;
+            match polled {
+                // The browser's own error page is the only one that leaves no URL.
+                Ok(polled) if polled.document != before && polled.url == "about:blank" && url != polled.url => {
+                    // The next document may have come since the question. Then the next round finds it.
+                    let read = "return location.href === 'about:blank' && document.body?.innerText";
+                    let said = turn.execute(tab, read, json!([])).await.unwrap_or_default();
                     if let Some(said) = said.as_str().filter(|said| !said.is_empty()) {
                         return Err(Error::new(ErrorCode::NavigationError, said));
                     }
                 }
-                Ok(news) if news.document != before => {
+                Ok(polled) if polled.document != before => {
                     return self
                         .state
                         .lock()
@@ -186,15 +206,15 @@ impl Driver for Context {
                         .take()
                         .map_or(Ok(()), |why| Err(Error::new(ErrorCode::NavigationError, why)));
                 }
-                Ok(news) if news.url == url && url.contains('#') => return Ok(()),
+                Ok(polled) if polled.url == url && url.contains('#') => return Ok(()),
                 Ok(_) | Err(Refused::Gone) => {}
                 Err(refused) => return Err(refused.into()),
             }
             drop(turn);
-            if self.relay.as_ref().is_some_and(|relay| relay.traffic().navigation() == Some(&Navigation::Fruitless)) {
+            if self.relay.as_ref().is_some_and(|relay| relay.traffic().navigation() == Some(&Navigation::NoDocument)) {
                 return Ok(());
             }
-            tokio::time::sleep(LOOK_AGAIN).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
     }
 
@@ -206,7 +226,7 @@ impl Driver for Context {
         }
         self.relay.iter().for_each(|relay| relay.traffic().is_going_back = true);
         self.take_turn().await.post(tab, "/back", json!({})).await?;
-        let until = Instant::now() + BACK_BEGINS_WITHIN;
+        let until = Instant::now() + BACK_TIMEOUT;
         loop {
             let is_late = Instant::now() > until;
             self.catch_up().await?;
@@ -217,7 +237,7 @@ impl Driver for Context {
             if is_late {
                 return Ok(false);
             }
-            tokio::time::sleep(LOOK_AGAIN).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
     }
 
@@ -229,12 +249,12 @@ impl Driver for Context {
         self.relay.iter().for_each(|relay| relay.traffic().is_going_back = false);
         if let Input::Text(text) = input {
             self.frame_tree(tab).await?;
-            return self.call(&self.focused_frame(tab), "insertText", &json!([text])).await.map(drop);
+            return self.call(&self.focused_frame(tab), &api::insertText(&text).invocation).await.map(drop);
         }
         let mut turn = self.take_turn().await;
         let (pause, left_down) = {
             let input_state = &self.state.lock().input_state;
-            (input_state.pause_before(&input), input_state.left_down(&input))
+            (double_click_pause(input_state, &input), input_state.left_down(&input))
         };
         for release in &left_down {
             turn.send(tab, release).await?;
@@ -250,7 +270,7 @@ impl Driver for Context {
     }
 
     async fn set_files(&self, Element { frame, handle }: &Element, files: &[PathBuf]) -> Result<()> {
-        Ok(self.take_turn().await.give_files(frame, &format!("{RESIDENT}.held({handle})"), files).await?)
+        Ok(self.take_turn().await.give_files(frame, &format!("{INIT_OBJECT}.held({handle})"), files).await?)
     }
 
     async fn fill_picker(&self, _: &str, files: Option<Vec<PathBuf>>) -> Result<()> {
@@ -260,23 +280,25 @@ impl Driver for Context {
 
     async fn screenshot(&self, tab: &str, full_page: bool) -> Result<Vec<u8>> {
         if full_page {
-            return self.whole_page(tab).await;
+            return self.full_page_screenshot(tab).await;
         }
         let (mut turn, mut earlier) = (self.take_turn().await, Vec::new());
         loop {
             // Asking answers any dialog that is in the way.
-            turn.ask(tab, Question::default()).await?;
-            match self.picture(tab).await {
+            turn.ask(tab, PollRequest::default()).await?;
+            match self.capture(tab).await {
                 Err(Refused::DialogOpen) => {}
-                // The window can lag behind the page, so two pictures have to agree, unless it never rests.
-                Ok(png) if earlier.last() != Some(&png) && earlier.len() < PICTURES_COMPARED => earlier.push(png),
+                // The window can lag behind the page, so two screenshots have to agree, unless it never rests.
+                Ok(png) if earlier.last() != Some(&png) && earlier.len() < MAX_SCREENSHOTS_COMPARED => {
+                    earlier.push(png)
+                }
                 other => return Ok(other?),
             }
         }
     }
 
-    fn break_film(&self) -> Box<dyn Send + '_> {
-        Box::new(self.film.pause())
+    fn pause_capture(&self) -> Box<dyn Send + '_> {
+        Box::new(self.poller.pause())
     }
 
     async fn cookies(&self) -> Result<Vec<Cookie>> {
@@ -287,8 +309,8 @@ impl Driver for Context {
         self.write_cookies(cookies).await
     }
 
-    async fn call_at_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
-        self.visit_origins(method, visits).await
+    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
+        self.visit_origins(visits).await
     }
 
     async fn seed(&self, _: &str, seed: Seed) -> Result<()> {
@@ -296,8 +318,7 @@ impl Driver for Context {
         Ok(())
     }
 
-    /// The next question goes to it.
-    async fn cover_new_documents(&self, _covers: &Value) -> Result<()> {
+    async fn cover_new_documents(&self, _covers: &CoverList) -> Result<()> {
         // Each document's script is made when it is needed, with the covers of that moment.
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! One browser, and whose turn it is to talk to it.
+//! One browser, and the lock that its commands take in turn.
 
 use std::{
     collections::HashMap,
@@ -20,8 +20,7 @@ use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    exchange::Known,
-    input_state::InputState,
+    exchange::FrameState,
     launch::Launched,
     relay::{Downloads, Relay},
     seal::Seals,
@@ -29,16 +28,16 @@ use super::{
     storage::ReadCookies,
 };
 use crate::{
-    PageOptions, driver::FrameId, process::Processes, rules::Rules, screenshot_poller::ScreenshotPoller,
-    tracker::PageTracker,
+    PageOptions, frame::FrameId, input::InputState, process::Processes, rules::Rules,
+    screenshot_poller::ScreenshotPoller, tracker::PageTracker,
 };
 
-/// How the page reaches our script.
-pub const RESIDENT: &str = "window[Symbol.for('clickcast')]";
-/// What `page/resident/windows.ts` puts after a dialog's text.
+/// The expression for our script's object in the page.
+pub const INIT_OBJECT: &str = "window[Symbol.for('clickcast')]";
+/// What `page/webdriver-init/windows.ts` puts after a dialog's text.
 const DIALOG_MARKS: [(char, DialogKind); 3] =
     [('\u{2061}', DialogKind::Alert), ('\u{2062}', DialogKind::Confirm), ('\u{2063}', DialogKind::Prompt)];
-const REDRAWN_WITHIN: Duration = Duration::from_secs(2);
+const REDRAW_TIMEOUT: Duration = Duration::from_secs(2);
 const RESIZE_TRIES: u32 = 100;
 
 pub struct Context {
@@ -54,10 +53,10 @@ pub struct Context {
     pub turn: tokio::sync::Mutex<Option<FrameId>>,
     pub state: Mutex<State>,
     pub jobs: AtomicU64,
-    pub film: ScreenshotPoller,
-    /// Read while a picture is being taken.
-    camera: tokio::sync::RwLock<()>,
-    following: OnceLock<AbortOnDropHandle<()>>,
+    pub poller: ScreenshotPoller,
+    /// Held for reading during a screenshot, and for writing while a window closes.
+    screenshot_lock: tokio::sync::RwLock<()>,
+    polling: OnceLock<AbortOnDropHandle<()>>,
 }
 
 #[derive(Default)]
@@ -67,7 +66,7 @@ pub struct State {
     /// Every window that has been met, whether or not it became a tab.
     pub windows: Vec<String>,
     /// A frame's id is its parent's, a slash, and the handle of its element.
-    pub frames: HashMap<FrameId, Known>,
+    pub frames: HashMap<FrameId, FrameState>,
     /// A dialog has been left open for someone to answer.
     pub dialog_held: bool,
     /// Why the newest document is an error page.
@@ -79,7 +78,7 @@ pub struct State {
     pub cookies: Option<ReadCookies>,
 }
 
-/// The right to send commands.
+/// The lock for sending commands, with the frame that the session is in.
 pub struct Turn<'a> {
     pub context: &'a Context,
     pub place: tokio::sync::MutexGuard<'a, Option<FrameId>>,
@@ -109,9 +108,9 @@ impl Context {
             turn: Default::default(),
             state: Mutex::default(),
             jobs: AtomicU64::new(0),
-            film: if options.film { film(this.clone(), tracker) } else { ScreenshotPoller::off() },
-            camera: Default::default(),
-            following: OnceLock::new(),
+            poller: if options.film { start_poller(this.clone(), tracker) } else { ScreenshotPoller::off() },
+            screenshot_lock: Default::default(),
+            polling: OnceLock::new(),
         });
         let tab = context.session.get("/window").await?.as_str().unwrap_or_default().to_owned();
         let mut turn = context.take_turn().await;
@@ -120,8 +119,8 @@ impl Context {
         drop(turn);
         tracker.caveat("WebKit does not report layout shifts", Some(BlindSpot::LayoutShifts));
         context
-            .following
-            .get_or_init(|| AbortOnDropHandle::new(tokio::spawn(super::follow::follow(Arc::downgrade(&context)))));
+            .polling
+            .get_or_init(|| AbortOnDropHandle::new(tokio::spawn(super::poll::poll(Arc::downgrade(&context)))));
         Ok(context)
     }
 
@@ -129,28 +128,28 @@ impl Context {
         Turn { context: self, place: self.turn.lock().await }
     }
 
-    /// It needs no turn, since it is of the window whatever the frame.
-    pub async fn picture(&self, tab: &str) -> Answer<Vec<u8>> {
-        let _taking = self.camera.read().await;
+    /// Takes a screenshot of the window. It needs no turn, since the session's frame does not matter.
+    pub async fn capture(&self, tab: &str) -> Answer<Vec<u8>> {
+        let _taking = self.screenshot_lock.read().await;
         let is_there = || self.state.lock().window.as_deref() == Some(tab);
-        let picture = if is_there() { self.session.get("/screenshot").await? } else { Value::Null };
-        let png = picture.as_str().filter(|_| is_there()).ok_or(Refused::Gone)?;
+        let encoded = if is_there() { self.session.get("/screenshot").await? } else { Value::Null };
+        let png = encoded.as_str().filter(|_| is_there()).ok_or(Refused::Gone)?;
         BASE64_STANDARD.decode(png).map_err(|cause| Refused::Other(cause.to_string()))
     }
 }
 
-fn film(context: Weak<Context>, tracker: &Arc<PageTracker>) -> ScreenshotPoller {
+fn start_poller(context: Weak<Context>, tracker: &Arc<PageTracker>) -> ScreenshotPoller {
     ScreenshotPoller::start(tracker.clone(), move |tab| {
         let context = context.upgrade();
         async move {
             let context = context.ok_or(Refused::Ended)?;
-            let png = context.picture(&tab).await?;
+            let png = context.capture(&tab).await?;
             let mut state = context.state.lock();
             if state.windows.len() > 1 {
                 state.popup_seen = Some(Instant::now());
             }
             // A window is black for a moment as it opens, closes or comes back to the front.
-            let may_be_undrawn = state.popup_seen.is_some_and(|seen| seen.elapsed() < REDRAWN_WITHIN);
+            let may_be_undrawn = state.popup_seen.is_some_and(|seen| seen.elapsed() < REDRAW_TIMEOUT);
             drop(state);
             if may_be_undrawn && is_black(&png) { Err(Refused::Gone.into()) } else { Ok(png) }
         }
@@ -179,7 +178,7 @@ impl Turn<'_> {
                 Err(refused) => Err(refused),
             };
             match answer {
-                Err(Refused::DialogOpen) if self.meet_dialog(tab_of(frame)).await? => continue,
+                Err(Refused::DialogOpen) if self.handle_dialog(tab_of(frame)).await? => continue,
                 Err(Refused::Gone) => *self.place = None,
                 Err(Refused::Ended) => self.context.tracker.browser_died(&Refused::Ended.into()),
                 _ => {}
@@ -210,7 +209,7 @@ impl Turn<'_> {
             }
         };
         for handle in rest.split('/').skip(1) {
-            let owner = session.execute(&format!("return {RESIDENT}.visit({handle})"), json!([])).await;
+            let owner = session.execute(&format!("return {INIT_OBJECT}.visit({handle})"), json!([])).await;
             let owner =
                 owner.map_err(|refused| if let Refused::Script(_) = refused { Refused::Gone } else { refused })?;
             session.post("/frame", json!({ "id": owner })).await?;
@@ -220,7 +219,7 @@ impl Turn<'_> {
     }
 
     /// False if the dialog is left open.
-    async fn meet_dialog(&mut self, tab: &str) -> Answer<bool> {
+    async fn handle_dialog(&mut self, tab: &str) -> Answer<bool> {
         let Context { session, state, tracker, .. } = self.context;
         if state.lock().dialog_held {
             return Ok(false);
@@ -304,7 +303,7 @@ impl Turn<'_> {
     pub async fn close_window(&mut self, window: &str) -> Answer<()> {
         self.go_to(window).await?;
         // The WebDriver server crashes if a command is under way when its window is closed.
-        let _no_picture = self.context.camera.write().await;
+        let _no_screenshot = self.context.screenshot_lock.write().await;
         (*self.place, self.context.state.lock().window) = (None, None);
         self.context.session.delete("/window").await.map(drop)
     }

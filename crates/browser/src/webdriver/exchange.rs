@@ -1,4 +1,4 @@
-//! One question to our script in a frame, and what its answer means for the `PageTracker`.
+//! One poll of our script in a frame, whose response is passed on to the `PageTracker`.
 
 use std::sync::atomic::Ordering;
 
@@ -12,28 +12,28 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    context::{Context, RESIDENT, Turn, tab_of},
+    context::{Context, INIT_OBJECT, Turn, tab_of},
     relay::Navigation,
     session::{Answer, Refused},
 };
 use crate::{
     connection::mend_surrogates,
     downloads::keep,
-    driver::DRAG_CAVEAT,
+    driver::{DRAG_CAVEAT, Invocation},
     tracker::{LoadStage, cut},
 };
 
-const JOINED_LATE: &str =
+const LATE_SCRIPT_CAVEAT: &str =
     "WebKit ran this page's scripts before ours, so their errors, click handlers and closed shadow roots may be missed";
 
-/// What a frame last said.
+/// A frame's state at its last poll.
 #[derive(Debug, Clone, Default)]
-pub struct Known {
+pub struct FrameState {
     pub document: String,
     pub url: String,
     /// The id of its latest report.
-    heard: Option<String>,
-    /// Of an inner frame's document, as its parent last gave it.
+    last_report: Option<String>,
+    /// The public id of an inner frame's key, as its parent last gave it.
     pub lock: String,
     /// The focus is in it, or in a frame inside it.
     pub focused: bool,
@@ -41,7 +41,7 @@ pub struct Known {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct News {
+pub struct PollResponse {
     pub document: String,
     pub url: String,
     ready: String,
@@ -51,13 +51,13 @@ pub struct News {
     late: bool,
     reports: Vec<Report>,
     focused: bool,
-    pub frames: Option<Vec<Inner>>,
+    pub frames: Option<Vec<InnerFrame>>,
     outcome: Option<Outcome>,
     knows_job: bool,
 }
 
 #[derive(Deserialize)]
-pub struct Inner {
+pub struct InnerFrame {
     pub handle: u64,
     /// None if it has no script of ours.
     pub lock: Option<String>,
@@ -76,10 +76,10 @@ enum Outcome {
     Thrown(String),
 }
 
-/// The reports that only the resident makes.
+/// The reports that only `page/webdriver-init` makes.
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-enum Told {
+enum InitReport {
     Console { at: f64, level: ConsoleLevel, text: String },
     Exception { at: f64, message: String, source: Option<String> },
     Omitted { what: EventClass, count: usize },
@@ -92,7 +92,7 @@ enum Told {
 }
 
 #[derive(Default, Clone, Copy)]
-pub struct Question<'a> {
+pub struct PollRequest<'a> {
     frames: bool,
     refocus: bool,
     job: Option<&'a Value>,
@@ -100,7 +100,7 @@ pub struct Question<'a> {
     script: Option<&'a str>,
 }
 
-impl Question<'_> {
+impl PollRequest<'_> {
     pub fn frames() -> Self {
         Self { frames: true, ..Self::default() }
     }
@@ -111,7 +111,7 @@ impl Question<'_> {
 }
 
 pub enum Work<'a> {
-    Method(&'a str, &'a Value),
+    Method(&'a Invocation),
     /// An expression.
     Script(&'a str),
 }
@@ -122,46 +122,51 @@ impl Context {
     pub async fn run(&self, frame: &str, work: Work<'_>) -> Answer<Result<Value, String>> {
         let id = self.jobs.fetch_add(1, Ordering::Relaxed);
         let (mut job, mut script) = match work {
-            Work::Method(method, arguments) => (json!({ "id": id, "method": method, "args": arguments }), None),
+            Work::Method(Invocation { method, arguments }) => {
+                (json!({ "id": id, "method": method, "args": arguments }), None)
+            }
             Work::Script(script) => (json!({ "id": id }), Some(script)),
         };
         loop {
-            let news =
-                self.take_turn().await.ask(frame, Question { job: Some(&job), script, ..Question::default() }).await?;
-            match news.outcome {
+            let polled = self
+                .take_turn()
+                .await
+                .ask(frame, PollRequest { job: Some(&job), script, ..PollRequest::default() })
+                .await?;
+            match polled.outcome {
                 Some(Outcome::Value(value)) => return Ok(Ok(value)),
                 Some(Outcome::Thrown(thrown)) => return Ok(Err(thrown)),
-                None if news.knows_job => (job, script) = (json!({ "id": id }), None),
+                None if polled.knows_job => (job, script) = (json!({ "id": id }), None),
                 None => return Err(Refused::Gone),
             }
         }
     }
 
-    fn hear(&self, frame: &str, json: &str) {
+    fn handle_report(&self, frame: &str, json: &str) {
         let (tracker, json) = (&self.tracker, mend_surrogates(json));
-        let Ok(told) = serde_json::from_str(&json) else { return tracker.page_reported(&json) };
-        match told {
-            Told::Console { at, level, text } => {
+        let Ok(report) = serde_json::from_str(&json) else { return tracker.page_reported(&json) };
+        match report {
+            InitReport::Console { at, level, text } => {
                 tracker.emit_at(tracker.clock.at(at), EventKind::Console { level, text: cut(text), url: None })
             }
-            Told::Exception { at, message, source } => {
+            InitReport::Exception { at, message, source } => {
                 tracker.emit_at(
                     tracker.clock.at(at),
                     EventKind::Exception { message: cut(message), source: source.map(cut) },
                 );
             }
-            Told::Omitted { what, count } => tracker.emit(EventKind::Omitted { what, count }),
-            Told::Popup { url } => tracker.popup_asked(&cut(url)),
-            Told::Dragged => tracker.caveat(DRAG_CAVEAT, None),
-            Told::Picker => self.state.lock().picker_asked = Some(frame.into()),
-            Told::BeforeUnload => {
+            InitReport::Omitted { what, count } => tracker.emit(EventKind::Omitted { what, count }),
+            InitReport::Popup { url } => tracker.popup_asked(&cut(url)),
+            InitReport::Dragged => tracker.caveat(DRAG_CAVEAT, None),
+            InitReport::Picker => self.state.lock().picker_asked = Some(frame.into()),
+            InitReport::BeforeUnload => {
                 let answer = tracker.dialog_opened(tab_of(frame), DialogKind::BeforeUnload, "", "");
                 if answer.is_some_and(|dialog| dialog.answer == Reply::Dismiss) {
                     tracker.caveat("WebKit cannot dismiss a beforeunload dialog, and left the page", None);
                 }
             }
-            Told::DownloadBegan { id, url, name } => tracker.download_started(&id, &cut(url), &cut(name)),
-            Told::DownloadEnded { id, base64 } => {
+            InitReport::DownloadBegan { id, url, name } => tracker.download_started(&id, &cut(url), &cut(name)),
+            InitReport::DownloadEnded { id, base64 } => {
                 let path = tracker.download_name(&id).zip(base64).and_then(|(name, base64)| {
                     let staged = self.downloads.staging.join("download");
                     std::fs::write(&staged, BASE64_STANDARD.decode(base64).ok()?).ok()?;
@@ -173,11 +178,11 @@ impl Context {
     }
 
     /// Tells the `PageTracker` how far a tab has got with its document.
-    fn follow_document(&self, tab: &str, before: &Known, news: &News) {
+    fn follow_document(&self, tab: &str, before: &FrameState, polled: &PollResponse) {
         let tracker = &self.tracker;
-        let is_new = news.document != before.document;
+        let is_new = polled.document != before.document;
         // A new window is blank until its first document comes.
-        let is_blank = news.url == "about:blank" && matches!(&*before.url, "" | "about:blank");
+        let is_blank = polled.url == "about:blank" && matches!(&*before.url, "" | "about:blank");
         if is_new && !is_blank {
             let arrived = self.relay.as_ref().and_then(|relay| relay.traffic().take_arrival());
             self.rules.guard.lock().document_began(tab);
@@ -189,11 +194,11 @@ impl Context {
             }
             tracker.reached(tab, LoadStage::Parsing);
         }
-        if (is_new || news.url != before.url) && !is_blank {
-            tracker.navigated(tab, &news.url);
+        if (is_new || polled.url != before.url) && !is_blank {
+            tracker.navigated(tab, &polled.url);
         }
         let is_coming = self.relay.as_ref().is_some_and(|relay| relay.traffic().is_document_coming());
-        let stage = match news.ready.as_str() {
+        let stage = match polled.ready.as_str() {
             _ if is_coming => LoadStage::Fetching,
             _ if is_blank && tracker.read(|state| state.is_empty_popup(tab)) => return,
             "loading" => LoadStage::Parsing,
@@ -205,7 +210,7 @@ impl Context {
             tracker.reached(tab, stage);
         }
         // Last, since a document that has only just begun may be leaving already.
-        if news.leaving && !is_coming {
+        if polled.leaving && !is_coming {
             tracker.navigation_asked(tab);
         }
     }
@@ -224,7 +229,8 @@ impl Turn<'_> {
         if frame != tab {
             let (path, sealed) =
                 (frame.split('/').skip(1).collect::<Vec<_>>().join(","), seals.seal(lock, &asked.to_string()));
-            let passing = format!("return {RESIDENT}.passOn([{path}], arguments[0]).then(answer => answer ?? false)");
+            let passing =
+                format!("return {INIT_OBJECT}.passOn([{path}], arguments[0]).then(answer => answer ?? false)");
             return match self.execute(tab, &passing, json!([sealed])).await {
                 Ok(Value::Null) => Ok(None),
                 Ok(Value::String(sealed)) => seals.unseal(lock, &sealed).map(Some).ok_or(Refused::Gone),
@@ -233,34 +239,38 @@ impl Turn<'_> {
             };
         }
         let work = script.map(|script| format!("() => {script}")).unwrap_or_default();
-        let asking = format!("return {RESIDENT}?.exchange(arguments[0], {work}) ?? false");
+        let asking = format!("return {INIT_OBJECT}?.exchange(arguments[0], {work}) ?? false");
         loop {
             match self.execute(tab, &asking, json!([asked])).await {
-                Ok(Value::Bool(false)) => drop(self.install(tab).await?),
+                // A new document may not have run our script yet. Its own scripts can break built-ins before we add it.
+                Ok(Value::Bool(false)) => match self.install(tab).await {
+                    Err(Refused::Script(_)) => return Err(Refused::Broken),
+                    installed => drop(installed?),
+                },
                 Err(Refused::Script(_)) if script.is_none() => return Err(Refused::Broken),
                 answer => return Ok(answer?.as_str().map(str::to_owned)),
             }
         }
     }
 
-    /// For a document that did not get our script from the relay.
+    /// Adds our script to a document that did not get it from the relay.
     pub async fn install(&mut self, frame: &str) -> Answer {
         let script = self
             .context
             .seals
             .script(self.context.tracker.all_covers())
             .map_err(|cause| Refused::Other(cause.message))?;
-        self.execute(frame, &format!("{script}; return {RESIDENT}.greet()"), json!([])).await
+        self.execute(frame, &format!("{script}; return {INIT_OBJECT}.connect()"), json!([])).await
     }
 
     pub async fn ask(
         &mut self,
         frame: &str,
-        Question { frames, refocus, job, mut script }: Question<'_>,
-    ) -> Answer<News> {
+        PollRequest { frames, refocus, job, mut script }: PollRequest<'_>,
+    ) -> Answer<PollResponse> {
         let (context, is_top) = (self.context, tab_of(frame) == frame);
         let before = context.state.lock().frames.get(frame).cloned().unwrap_or_default();
-        let mut asked = json!({ "heard": before.heard, "frames": frames, "refocus": refocus, "job": job });
+        let mut asked = json!({ "lastReport": before.last_report, "frames": frames, "refocus": refocus, "job": job });
         let text = loop {
             if let Some(text) = self.deliver(frame, &before.lock, &asked, script).await? {
                 break text;
@@ -268,22 +278,22 @@ impl Turn<'_> {
             // The job has begun, and must not begin again in another document.
             (script, asked["job"]) = (None, job.map(|job| json!({ "id": job["id"] })).into());
         };
-        let news: News = serde_json::from_str(&mend_surrogates(&text)).map_err(|_| Refused::Broken)?;
-        let known = Known {
-            document: news.document.clone(),
-            url: news.url.clone(),
-            heard: news.reports.last().map(|report| report.id.clone()).or_else(|| before.heard.clone()),
+        let polled: PollResponse = serde_json::from_str(&mend_surrogates(&text)).map_err(|_| Refused::Broken)?;
+        let known = FrameState {
+            document: polled.document.clone(),
+            url: polled.url.clone(),
+            last_report: polled.reports.last().map(|report| report.id.clone()).or_else(|| before.last_report.clone()),
             lock: before.lock.clone(),
-            focused: news.focused,
+            focused: polled.focused,
         };
         context.state.lock().frames.insert(frame.into(), known);
-        if news.late {
-            context.tracker.caveat(JOINED_LATE, Some(BlindSpot::Console));
+        if polled.late {
+            context.tracker.caveat(LATE_SCRIPT_CAVEAT, Some(BlindSpot::Console));
         }
         if is_top {
-            context.follow_document(frame, &before, &news);
+            context.follow_document(frame, &before, &polled);
         }
-        news.reports.iter().for_each(|report| context.hear(frame, &report.json));
-        Ok(news)
+        polled.reports.iter().for_each(|report| context.handle_report(frame, &report.json));
+        Ok(polled)
     }
 }

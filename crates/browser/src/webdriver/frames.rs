@@ -6,15 +6,18 @@ use serde_json::{Value, json};
 
 use super::{
     context::{Context, Turn, tab_of},
-    exchange::{Inner, News, Question},
+    exchange::{InnerFrame, PollRequest, PollResponse},
     session::{Answer, Refused},
 };
-use crate::driver::{FRAME_LIMIT, Frame, FrameId};
+use crate::{
+    driver::FRAME_LIMIT,
+    frame::{Frame, FrameId},
+};
 
-const OUT_OF_REACH: &str = "WebKit cannot look into a frame that is sandboxed without scripts";
+const SANDBOX_CAVEAT: &str = "WebKit cannot look into a frame that is sandboxed without scripts";
 
 impl Context {
-    /// As of when the frames were last asked.
+    /// The frame that had the focus at the last poll.
     pub fn focused_frame(&self, tab: &str) -> FrameId {
         let state = self.state.lock();
         let focused = state.frames.iter().filter(|(id, known)| known.focused && tab_of(id) == tab);
@@ -25,20 +28,20 @@ impl Context {
     pub async fn frame_tree(&self, tab: &str) -> Answer<Vec<Frame>> {
         let (mut tree, mut next) = (Vec::<Frame>::new(), vec![(tab.to_owned(), None::<FrameId>)]);
         while let Some((id, parent)) = next.pop().filter(|_| tree.len() < FRAME_LIMIT) {
-            let news = match self.take_turn().await.ask_with_frames(&id).await {
-                Ok(news) => news,
+            let polled = match self.take_turn().await.ask_with_frames(&id).await {
+                Ok(polled) => polled,
                 // A tab that is between documents is still there.
                 Err(Refused::Gone) if parent.is_none() => return Ok(vec![Frame { id, parent, url: String::new() }]),
                 Err(Refused::Gone | Refused::Broken | Refused::Other(_)) if parent.is_some() => continue,
                 Err(refused) => return Err(refused),
             };
-            for Inner { handle, lock } in news.frames.into_iter().flatten().rev() {
+            for InnerFrame { handle, lock } in polled.frames.into_iter().flatten().rev() {
                 let Some(lock) = lock else { continue };
                 let inner = format!("{id}/{handle}");
                 self.state.lock().frames.entry(inner.clone()).or_default().lock = lock;
                 next.push((inner, Some(id.clone())));
             }
-            tree.push(Frame { id, parent, url: news.url });
+            tree.push(Frame { id, parent, url: polled.url });
         }
         Ok(tree)
     }
@@ -46,30 +49,30 @@ impl Context {
 
 impl Turn<'_> {
     /// Gives our script to the frames inside that lack it, as one made from `srcdoc` does.
-    async fn ask_with_frames(&mut self, frame: &str) -> Answer<News> {
-        let mut news = self.ask(frame, Question::frames()).await?;
-        let strangers: Vec<_> =
-            news.frames.iter().flatten().filter(|inner| inner.lock.is_none()).map(|inner| inner.handle).collect();
-        if !strangers.is_empty() {
+    async fn ask_with_frames(&mut self, frame: &str) -> Answer<PollResponse> {
+        let mut polled = self.ask(frame, PollRequest::frames()).await?;
+        let without_script: Vec<_> =
+            polled.frames.iter().flatten().filter(|inner| inner.lock.is_none()).map(|inner| inner.handle).collect();
+        if !without_script.is_empty() {
             let focused = self.context.focused_frame(tab_of(frame));
-            for handle in strangers.iter().take(FRAME_LIMIT) {
+            for handle in without_script.iter().take(FRAME_LIMIT) {
                 if let Ok(Value::Bool(false)) | Err(Refused::Script(_) | Refused::Other(_)) =
                     self.install(&format!("{frame}/{handle}")).await
                 {
-                    self.context.tracker.caveat(OUT_OF_REACH, None);
+                    self.context.tracker.caveat(SANDBOX_CAVEAT, None);
                 }
             }
-            self.ask(&focused, Question::refocus()).await.ok();
-            news = self.ask(frame, Question::frames()).await?;
+            self.ask(&focused, PollRequest::refocus()).await.ok();
+            polled = self.ask(frame, PollRequest::frames()).await?;
         }
-        let inside: Vec<_> = news.frames.iter().flatten().map(|inner| inner.handle.to_string()).collect();
+        let inside: Vec<_> = polled.frames.iter().flatten().map(|inner| inner.handle.to_string()).collect();
         let has_gone = |id: &str| {
             let child = id.strip_prefix(frame).and_then(|rest| rest.split('/').nth(1));
             id.starts_with(&format!("{frame}/"))
                 && child.is_some_and(|child| !inside.iter().any(|handle| handle == child))
         };
         self.context.state.lock().frames.retain(|id, _| !has_gone(id));
-        Ok(news)
+        Ok(polled)
     }
 
     /// `input` is an expression for a file input.

@@ -36,7 +36,7 @@ fn authority() -> Result<Vec<u8>> {
 }
 
 /// Starts an Xvfb for the browser, unless its window is wanted.
-pub async fn give_screen(
+pub async fn start_display(
     mut processes: Processes,
     browser: &mut Command,
     screen: &Screen,

@@ -38,7 +38,7 @@ pub struct Launched {
 }
 
 /// The first setting that only a browser behind our relay, on a screen of our own, can be given.
-fn beyond_safari(options: &PageOptions) -> Option<&'static str> {
+fn unsupported_by_safari(options: &PageOptions) -> Option<&'static str> {
     let ContextSettings { screen, dark, lang, proxy, headers, .. } = &options.settings;
     let asked = [
         (*dark, "be set to dark mode"),
@@ -73,17 +73,17 @@ pub async fn launch(
     });
     let (mut relay, seals) = (None, Seals::new()?);
     if program.file_name().is_some_and(|name| name == "safaridriver") {
-        if let Some(what) = beyond_safari(options) {
+        if let Some(what) = unsupported_by_safari(options) {
             return Err(Error::unsupported(format!("Safari cannot {what}")));
         }
         let unseen = "Safari reports no requests or HTTP statuses, so a goto cannot fail by its status";
         tracker.caveat(unseen, Some(BlindSpot::Requests));
     } else {
         let port = relay.insert(Relay::start(settings, tracker, rules, downloads.clone(), seals.clone()).await?).port;
-        processes = gtk::give_screen(processes, &mut command, &settings.screen, headful, tracker).await?;
+        processes = gtk::start_display(processes, &mut command, &settings.screen, headful, tracker).await?;
         gtk::configure(processes.scratch.path(), &mut command, settings)?;
         capabilities["acceptInsecureCerts"] = true.into();
-        // A scrollbar that lies over the page takes clicks meant for what is under it, and fades in and out of pictures.
+        // An overlay scrollbar takes clicks meant for the page, and fades in and out of screenshots.
         let options = json!({ "args": gtk::browser_arguments(settings, port), "useOverlayScrollbars": false });
         capabilities["webkitgtk:browserOptions"] = options;
     }
@@ -104,7 +104,7 @@ pub async fn launch(
     let browser = match tokio::time::timeout(START_TIMEOUT, session.begin(capabilities)).await {
         Ok(Ok(browser)) => browser,
         Ok(Err(Refused::Other(said))) => {
-            return Err(processes.failure(program, &format!("{said}\n{}", processes.last_words())));
+            return Err(processes.failure(program, &format!("{said}\n{}", processes.stderr_tail())));
         }
         _ => return Err(processes.explain().await),
     };

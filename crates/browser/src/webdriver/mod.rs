@@ -1,16 +1,16 @@
 //! The driver for WebKit, over classic WebDriver.
 //!
 //! That protocol has no events, no isolated world and one session for each browser. So every context has a browser
-//! of its own, all of our script lives in the page's world, and we keep asking it for news. WebKitGTK also reaches
+//! of its own, all of our script lives in the page's world, and we poll it for reports. WebKitGTK also reaches
 //! the network through our `relay`. Safari cannot be given a proxy, and so reports less.
 
 mod commands;
 mod context;
 mod exchange;
-mod follow;
 mod frames;
 mod gtk;
-mod input_state;
+mod poll;
+
 mod launch;
 mod relay;
 mod seal;
@@ -22,7 +22,6 @@ use std::{path::PathBuf, sync::Arc};
 use async_trait::async_trait;
 use clickcast_model::{Result, settings::LaunchSettings, timeline::CaptureMethod};
 use parking_lot::Mutex;
-use tokio_rustls::rustls::crypto::{self, CryptoProvider};
 
 use self::context::Context;
 use crate::{
@@ -42,14 +41,7 @@ struct Webkit {
 }
 
 pub async fn start(settings: &LaunchSettings) -> Result<Box<dyn Backend>> {
-    // The HTTP client looks for it there. It is installed already if this is not the first start.
-    cryptography().install_default().ok();
     Ok(Box::new(Webkit { program: find_browser(settings)?, headful: settings.headful, version: Mutex::default() }))
-}
-
-#[expect(deprecated, reason = "ring has no post-quantum ciphers, but the alternative adds minutes to every build")]
-fn cryptography() -> CryptoProvider {
-    crypto::ring::default_provider()
 }
 
 #[async_trait]

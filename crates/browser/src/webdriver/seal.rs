@@ -8,13 +8,13 @@ use ring::{
     hmac,
     rand::{self, SystemRandom},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::context::RESIDENT;
-use crate::driver::cover_script;
+use super::context::INIT_OBJECT;
+use crate::{covers::CoverList, driver::cover_script};
 
-/// The bundle of `page/resident`.
-const RESIDENT_SCRIPT: &str = include_str!("../generated/resident.js");
+/// The bundle of `page/webdriver-init`.
+const INIT_SCRIPT: &str = include_str!("../generated/webdriver-init.js");
 
 /// A document's key is made from this and from its lock, which is public.
 #[derive(Clone)]
@@ -34,11 +34,11 @@ impl Seals {
     }
 
     /// Our script, for one document.
-    pub fn script(&self, covers: Option<Value>) -> Result<String> {
+    pub fn script(&self, covers: Option<CoverList>) -> Result<String> {
         let lock = random_word()?;
         let seal = json!({ "key": hmac::sign(&self.0, lock.as_bytes()).as_ref(), "lock": lock });
-        let covers = covers.map(|covers| cover_script(RESIDENT, &covers)).unwrap_or_default();
-        Ok(format!("(__clickcastSeal=>{{{};{covers}}})({seal})", RESIDENT_SCRIPT.trim_end()))
+        let covers = covers.map(|covers| cover_script(INIT_OBJECT, &covers)).unwrap_or_default();
+        Ok(format!("(__clickcastSeal=>{{{};{covers}}})({seal})", INIT_SCRIPT.trim_end()))
     }
 
     fn key(&self, lock: &str) -> Option<LessSafeKey> {
@@ -75,8 +75,9 @@ mod tests {
 
     #[test]
     fn our_script_stays_inside_its_element_and_on_one_line() {
-        let covers = json!({ "selectors": ["text=</script><!-- é\n"] });
-        let script = Seals::new().unwrap().script(Some(covers)).unwrap().to_lowercase();
+        let mut covers = crate::Covers::default();
+        covers.mask(&["text=</script><!-- é\n".into()]);
+        let script = Seals::new().unwrap().script(Some(covers.all())).unwrap().to_lowercase();
         assert!(script.is_ascii());
         for forbidden in ["</script", "<!--", "\n"] {
             assert!(!script.contains(forbidden), "{forbidden}");

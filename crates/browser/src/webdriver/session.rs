@@ -11,7 +11,7 @@ const DIALOG_CHECK_GAP: Duration = Duration::from_millis(150);
 #[derive(Clone)]
 pub struct Session {
     client: Client,
-    address: String,
+    url: String,
 }
 
 /// Why a command did nothing.
@@ -68,14 +68,14 @@ impl Refused {
 impl Session {
     /// A server that has no session yet.
     pub fn at(port: u16) -> clickcast_model::Result<Self> {
-        let client = Client::builder().no_proxy().tls_certs_only([]).build().map_err(Error::internal)?;
-        Ok(Self { client, address: format!("http://127.0.0.1:{port}") })
+        let client = crate::http::direct_client().build().map_err(Error::internal)?;
+        Ok(Self { client, url: format!("http://127.0.0.1:{port}") })
     }
 
     /// Starts the browser, and gives what it says that it is.
     pub async fn begin(&mut self, capabilities: Value) -> Answer {
         let mut begun = self.post("/session", json!({ "capabilities": { "alwaysMatch": capabilities } })).await?;
-        self.address += &format!("/session/{}", begun["sessionId"].as_str().unwrap_or_default());
+        self.url += &format!("/session/{}", begun["sessionId"].as_str().unwrap_or_default());
         Ok(begun["capabilities"].take())
     }
 
@@ -111,7 +111,7 @@ impl Session {
     }
 
     async fn send(&self, method: Method, path: &str, body: Option<Value>) -> Answer {
-        let request = self.client.request(method, format!("{}{path}", self.address));
+        let request = self.client.request(method, format!("{}{path}", self.url));
         let request = body.into_iter().fold(request, |request, body| request.json(&body));
         let response = request.send().await.map_err(|_| Refused::Ended)?;
         let worked = response.status().is_success();

@@ -8,13 +8,13 @@ use url::Url;
 
 use super::{
     context::{Context, Turn},
-    exchange::Question,
-    follow::TIMEOUT,
+    exchange::PollRequest,
+    poll::TIMEOUT,
     relay::Relay,
     session::Refused,
 };
 use crate::{
-    driver::{PAGE_SCRIPT, call_expression},
+    driver::{Invocation, PAGE_SCRIPT},
     storage::{Cookie, SESSION, unreachable_storage},
     tracker::State,
 };
@@ -49,9 +49,9 @@ impl Visitor<'_> {
         }
     }
 
-    async fn call_at(&mut self, origin: &str, method: &str, argument: Value) -> Result<Value> {
+    async fn call_at(&mut self, origin: &str, invocation: &Invocation) -> Result<Value> {
         self.open(&format!("{}/", origin.trim_end_matches('/'))).await?;
-        let script = format!("{PAGE_SCRIPT};return {}", call_expression(method, &json!([argument])));
+        let script = format!("{PAGE_SCRIPT};return {}", invocation.expression());
         let failed = |cause: Refused| unreachable_storage(origin, &cause.into());
         Ok(self.turn.execute(&self.window, &script, json!([])).await.map_err(failed)?["value"].take())
     }
@@ -104,7 +104,7 @@ impl Context {
     async fn cookies_in_view(&self) -> Option<(Url, Vec<Cookie>)> {
         let (tab, mut turn) = (self.tracker.read(State::tab_in_use)?, self.take_turn().await);
         let reading = async {
-            let url = Url::parse(&turn.ask(&tab, Question::default()).await.ok()?.url).ok()?;
+            let url = Url::parse(&turn.ask(&tab, PollRequest::default()).await.ok()?.url).ok()?;
             Some((url, from_webdriver(self.session.get("/cookie").await.ok()?)))
         };
         tokio::time::timeout(TIMEOUT, reading).await.ok().flatten()
@@ -141,12 +141,12 @@ impl Context {
         visitor.leave(cookies).await
     }
 
-    pub async fn visit_origins(&self, method: &str, visits: Vec<(String, Value)>) -> Result<Vec<Value>> {
+    pub async fn visit_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
         let mut visitor = self.visitor().await?;
         let visiting = async {
             let mut results = Vec::new();
-            for (origin, argument) in visits {
-                results.push(visitor.call_at(&origin, method, argument).await?);
+            for (origin, invocation) in visits {
+                results.push(visitor.call_at(&origin, &invocation).await?);
             }
             Ok(results)
         };

@@ -29,12 +29,12 @@ fn download_name(url: &Url, head: &Response<()>) -> Option<String> {
     let kind = header_text(head.headers(), header::CONTENT_TYPE).to_lowercase();
     let is_shown = kind.is_empty() || (SHOWN_TYPES.iter().any(|shown| kind.contains(shown)) && !kind.contains("vnd."));
     let is_download = head.status().is_success() && (disposition.to_lowercase().starts_with("attachment") || !is_shown);
-    let in_address = || {
+    let name_in_url = || {
         let last = url.path().rsplit('/').next().unwrap_or_default();
         percent_encoding::percent_decode_str(last).decode_utf8_lossy().into_owned()
     };
     let named = || content_disposition::parse_content_disposition(&disposition).filename_full();
-    is_download.then(|| named().unwrap_or_else(in_address))
+    is_download.then(|| named().unwrap_or_else(name_in_url))
 }
 
 impl Shared {
@@ -70,7 +70,7 @@ impl Shared {
         }
         if let Some(name) = download_name(&followed.url, &head) {
             self.tracker.download_started(&followed.id, &cut(followed.url.to_string()), &name);
-            followed.navigation_is(Navigation::Fruitless);
+            followed.navigation_is(Navigation::NoDocument);
             tokio::spawn(download(followed, response, name));
             return Ok(whole(StatusCode::NO_CONTENT, String::new()));
         }

@@ -104,7 +104,7 @@ impl Followed {
         }
     }
 
-    /// As the browser's own console has it.
+    /// Logs the console error that a browser would log for a failed request.
     fn log_failure(&self, why: &str) {
         if self.is_reported {
             let (text, url) = (format!("Failed to load resource: {why}"), Some(cut(self.url.to_string())));
@@ -135,7 +135,7 @@ impl Drop for Followed {
         // A document that is being left gives up all its requests, which is no failure.
         let is_left = self.error.as_deref() == Some(ABORTED) && !self.is_code && traffic.is_document_coming();
         if traffic.navigation == Some((self.id.clone(), Navigation::Asked)) {
-            traffic.navigation = Some((self.id.clone(), Navigation::Fruitless));
+            traffic.navigation = Some((self.id.clone(), Navigation::NoDocument));
         }
         drop(traffic);
         self.shared.tracker.request_ended(&self.id, self.error.as_deref().filter(|_| !is_left), false);
@@ -215,8 +215,8 @@ impl Shared {
             let bytes = Limited::new(body, GUARDED_BODY_LIMIT).collect().await?.to_bytes();
             let navigates_tab = followed.navigates_tab;
             let outgoing = Outgoing { method, url, body: &String::from_utf8_lossy(&bytes), navigates_tab };
-            let objection = self.rules.guard.lock().objection(&outgoing);
-            if let Some(why) = objection {
+            let block_reason = self.rules.guard.lock().block_reason(&outgoing);
+            if let Some(why) = block_reason {
                 self.tracker.blocked(method, &cut(url.into()), why);
                 return Ok(None);
             }

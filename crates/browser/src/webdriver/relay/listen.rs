@@ -13,7 +13,7 @@ use tokio::{
 use tokio_rustls::{TlsAcceptor, rustls::ServerConfig};
 
 use super::Shared;
-use crate::webdriver::cryptography;
+use crate::http::crypto_provider;
 
 pub type Fault = Box<dyn std::error::Error + Send + Sync>;
 
@@ -22,7 +22,7 @@ const TLS_HANDSHAKE: u8 = 0x16;
 /// The browser is told to accept any certificate. Servers' own are checked upstream.
 pub fn tls_acceptor() -> Result<TlsAcceptor, Fault> {
     let made = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
-    let config = ServerConfig::builder_with_provider(cryptography().into())
+    let config = ServerConfig::builder_with_provider(crypto_provider().into())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth();
     Ok(Arc::new(config.with_single_cert(vec![made.cert.der().clone()], made.signing_key.into())?).into())

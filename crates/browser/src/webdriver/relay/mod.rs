@@ -23,7 +23,7 @@ use super::seal::{Seals, random_word};
 use crate::{rules::Rules, tracker::PageTracker};
 
 /// A document that has been answered and has not appeared after this long went to no tab.
-const APPEARS_WITHIN: Duration = Duration::from_secs(1);
+const DOCUMENT_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Relay {
     pub port: u16,
@@ -57,7 +57,7 @@ pub struct Traffic {
     navigation: Option<(String, Navigation)>,
     /// WebKit would send a form again without asking.
     pub is_going_back: bool,
-    /// Addresses at which cookies may have been set.
+    /// URLs at which cookies may have been set.
     pub cookie_places: BTreeSet<String>,
     /// Counts the times that they may have been.
     pub cookie_changes: u64,
@@ -74,7 +74,7 @@ pub enum Navigation {
     /// No server answered, and a page of ours says why.
     Failed(String, Instant),
     /// It was a download, had no content or was stopped, so the old document stays.
-    Fruitless,
+    NoDocument,
 }
 
 impl Traffic {
@@ -95,8 +95,8 @@ impl Traffic {
     pub fn is_document_coming(&self) -> bool {
         match self.navigation() {
             Some(Navigation::Asked) => true,
-            Some(Navigation::Answered(at) | Navigation::Failed(_, at)) => at.elapsed() < APPEARS_WITHIN,
-            Some(Navigation::Fruitless) | None => false,
+            Some(Navigation::Answered(at) | Navigation::Failed(_, at)) => at.elapsed() < DOCUMENT_TIMEOUT,
+            Some(Navigation::NoDocument) | None => false,
         }
     }
 }
@@ -130,7 +130,7 @@ impl Relay {
         self.shared.traffic.lock()
     }
 
-    /// The address of an empty page at `place`, for which no request leaves the machine.
+    /// The URL of an empty page at `place`, for which no request leaves the machine.
     pub fn blank_page(&self, place: &str) -> String {
         format!("{place}?{}", self.shared.token)
     }

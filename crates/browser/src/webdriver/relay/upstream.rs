@@ -1,4 +1,4 @@
-//! The way from the relay to servers.
+//! The relay's HTTP clients for reaching servers.
 
 use std::{
     error::Error as _,
@@ -47,7 +47,7 @@ impl Upstream {
     }
 
     fn build(&self, local: bool) -> reqwest::Result<Client> {
-        let builder = Client::builder().redirect(Policy::none()).http1_title_case_headers();
+        let builder = crate::http::client().redirect(Policy::none()).http1_title_case_headers();
         let builder = builder.tls_danger_accept_invalid_certs(self.insecure);
         match &self.proxy {
             // A browser has a SOCKS proxy look names up.

@@ -1,4 +1,4 @@
-// The relay hears of a script, style or image only when WebKit's network process gets round to it.
+// Tracks new scripts, styles and images, whose requests reach the relay only after a delay in WebKit's network process.
 
 import { now } from '../time.js';
 

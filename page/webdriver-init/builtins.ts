@@ -1,4 +1,4 @@
-// The resident shares the page's world, where the hooks wrap timers and a page may reuse a global's name.
+// This bundle shares the page's world, where the hooks wrap timers and a page may reuse a global's name.
 // The bundler puts these exports in the place of the globals that they are named after.
 
 import { stringify } from '../json.js';
@@ -24,7 +24,7 @@ export const scrollBy = own.scrollBy.bind(own);
 export const scrollTo = own.scrollTo.bind(own);
 export const setTimeout = own.setTimeout.bind(own);
 
-/** Reports wait here until the driver has heard them. */
+/** Reports wait here until the driver acknowledges them. */
 export const outbox: { id: string; json: string }[] = [];
 export const documentId = Math.random().toString(36).slice(2);
 let sent = 0;

@@ -1,5 +1,5 @@
-// All of our script in one, for a driver that has no isolated world and hears no events. It lives in the page's own
-// world, and the driver keeps asking it for news.
+// The init script for classic WebDriver, which has no isolated world and no events. It bundles the hooks and the
+// in-page script, runs in the page's own world, and is polled by the driver.
 
 // The hooks come first: they listen for the other script's greeting.
 import '../hooks/index.js';
@@ -10,22 +10,22 @@ import { liftWith } from '../still.js';
 import { callbacksRun, sleep } from '../time.js';
 import { documentId, outbox } from './builtins.js';
 import { flushConsole, watchConsole } from './console.js';
-import { endVisit, greetParent, innerFrames, passOn, visit, watchFrames } from './frames.js';
+import { endVisit, connectToParent, innerFrames, passOn, visit, watchFrames } from './frames.js';
 import { isLeaving, watchLeaving } from './leaving.js';
 import { mask } from './mask.js';
-import { mendMouse } from './mouse.js';
-import { inherit } from './outbox.js';
+import { correctMouse } from './mouse.js';
+import { restoreOutbox } from './outbox.js';
 import { isFetching, watchResources } from './resources.js';
 import { hideScrollbars } from './scrollbars.js';
 import { guardWindows, lendPicker } from './windows.js';
 
-interface Question {
+interface PollRequest {
   /** Take back the focus, which the driver moved by entering another frame. */
   refocus: boolean;
-  /** The last report that the driver has had. */
-  heard: string | null;
+  /** The id of the last report that the driver received. */
+  lastReport: string | null;
   frames: boolean;
-  /** Work to begin, if it has a method or comes with a script, and to wait a moment for. */
+  /** A job to wait briefly for. It is started first if it has a method or comes with a script. */
   job: { id: number; method?: Parameters<typeof call>[0]; args: unknown[] } | null;
 }
 
@@ -34,7 +34,7 @@ type Outcome = { value: unknown } | { thrown: string };
 /** The driver takes one command at a time, so none may take long. */
 const WAIT_MS = 20;
 /** An outcome is kept until it is fetched, which for an abandoned job is never. */
-const JOBS_KEPT = 200;
+const MAX_JOBS = 200;
 
 const jobs = new Map<number, Promise<Outcome>>();
 // The driver may bring this script just before the relay's own element has run.
@@ -49,23 +49,23 @@ async function run(work: () => unknown): Promise<Outcome> {
 }
 
 async function outcomeOf(
-  { id, method, args }: NonNullable<Question['job']>,
+  { id, method, args }: NonNullable<PollRequest['job']>,
   script?: () => unknown,
 ): Promise<Outcome | void> {
   const work = method ? (): unknown => call(method, args) : script;
   if (work && !jobs.has(id)) {
-    if (jobs.size >= JOBS_KEPT) jobs.delete(jobs.keys().next().value as number);
+    if (jobs.size >= MAX_JOBS) jobs.delete(jobs.keys().next().value as number);
     jobs.set(id, run(work));
   }
   return Promise.race([jobs.get(id), sleep(WAIT_MS)]);
 }
 
-async function exchange({ refocus, heard, frames, job }: Question, script?: () => unknown): Promise<string> {
+async function exchange({ refocus, lastReport, frames, job }: PollRequest, script?: () => unknown): Promise<string> {
   if (refocus) focus();
   endVisit();
   hideScrollbars();
   const outcome = job ? await outcomeOf(job, script) : undefined;
-  outbox.splice(0, outbox.findIndex(({ id }) => id === heard) + 1);
+  outbox.splice(0, outbox.findIndex(({ id }) => id === lastReport) + 1);
   flushConsole();
   return JSON.stringify({
     document: documentId,
@@ -83,27 +83,27 @@ async function exchange({ refocus, heard, frames, job }: Question, script?: () =
   });
 }
 
-/** False if no question could ever be heard here. */
-function greet(): boolean {
-  if (callbacksRun) greetParent(question => exchange(JSON.parse(question) as Question));
+/** Connects to the parent frame. False if scripts are disabled here, so that no poll could arrive. */
+function connect(): boolean {
+  if (callbacksRun) connectToParent(request => exchange(JSON.parse(request) as PollRequest));
   return callbacksRun;
 }
 
 const NAME = Symbol.for('clickcast');
 const isFirst = !(NAME in window);
 if (isFirst) {
-  Object.defineProperty(window, NAME, { value: { exchange, passOn, visit, greet, held, lendPicker, cover } });
+  Object.defineProperty(window, NAME, { value: { exchange, passOn, visit, connect, held, lendPicker, cover } });
 }
 if (isFirst && callbacksRun) {
-  inherit();
+  restoreOutbox();
   watchConsole();
   watchLeaving();
   watchFrames();
   watchResources();
-  mendMouse();
+  correctMouse();
   liftWith(mask);
   hideScrollbars();
   guardWindows();
-  if (document.currentScript) greet();
+  if (document.currentScript) connect();
 }
 document.currentScript?.remove();

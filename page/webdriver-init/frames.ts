@@ -1,28 +1,28 @@
 // WebDriver moves the focus into every frame that it runs a script in. So the driver asks only the main frame, and
-// each frame passes questions on to those inside it. They are sealed, since a page must not read another origin's.
+// each frame passes polls on to those inside it. They are encrypted, since a page must not read another origin's.
 
 import { chacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { held, hold } from '../handles.js';
 import { sleep } from '../time.js';
 import { isFrame, liveRoots, onShadowRoot } from '../tree.js';
 
-/** This document's own, from the driver. The lock is public, and tells the driver which key it gave. */
+/** This document's key, from the driver. The lock is public, and tells the driver which key it gave. */
 declare const __clickcastSeal: { lock: string; key: number[] };
 
 type Answer = string | null;
 
-interface Inner {
+interface InnerFrame {
   lock: string;
   port: MessagePort;
   waiting: Map<number, (answer: Answer) => void>;
 }
 
 const NONCE_BYTES = 12;
-/** For a frame that went without saying so. */
+/** How long to wait for a frame, which may have gone without notice. */
 const TIMEOUT_MS = 1500;
 
-const inners = new WeakMap<object, Inner>();
-/** Frames that have loaded a document. One that has not greeted us by then has no script of ours. */
+const inners = new WeakMap<object, InnerFrame>();
+/** Frames that have loaded a document. One that has not connected by then has no script of ours. */
 const loaded = new WeakSet<object>();
 let asked = 0;
 /** The driver has gone into a frame, and the page is not to hear of the focus leaving and coming back. */
@@ -51,13 +51,13 @@ export function toBase64(bytes: Uint8Array): string {
 
 /** The frames that can be asked, and with no lock those that are in sight and have yet to be given our script. */
 export function innerFrames(): { handle: number; lock: string | null }[] {
-  const isStranger = (owner: Element): boolean =>
+  const lacksScript = (owner: Element): boolean =>
     loaded.has(windowOf(owner)) && owner.clientWidth > 1 && owner.clientHeight > 1;
-  const known = owners().filter(owner => inners.has(windowOf(owner)) || isStranger(owner));
+  const known = owners().filter(owner => inners.has(windowOf(owner)) || lacksScript(owner));
   return known.map(owner => ({ handle: hold(owner), lock: inners.get(windowOf(owner))?.lock ?? null }));
 }
 
-/** The element of a frame that the driver is about to enter. A stranger is entered once. */
+/** The element of a frame that the driver is about to enter. A frame without our script is entered once. */
 export function visit(handle: number): Element {
   loaded.delete(windowOf(held(handle)));
   isVisiting = true;
@@ -86,7 +86,7 @@ export async function passOn([handle = 0, ...path]: number[], sealed: string): P
   return answer;
 }
 
-function welcome(event: MessageEvent): void {
+function acceptConnection(event: MessageEvent): void {
   const {
     data,
     source,
@@ -94,7 +94,7 @@ function welcome(event: MessageEvent): void {
   } = event;
   if (typeof data?.clickcastLock !== 'string' || !source || !port) return;
   event.stopImmediatePropagation();
-  const inner: Inner = { lock: data.clickcastLock, port, waiting: new Map() };
+  const inner: InnerFrame = { lock: data.clickcastLock, port, waiting: new Map() };
   inners.set(source, inner);
   port.addEventListener('message', ({ data: answer }: MessageEvent<[number, Answer] | null>) => {
     if (answer) return inner.waiting.get(answer[0])?.(answer[1]);
@@ -106,7 +106,7 @@ function welcome(event: MessageEvent): void {
   port.start();
 }
 
-export function greetParent(answer: (question: string) => Promise<string>): void {
+export function connectToParent(answer: (request: string) => Promise<string>): void {
   if (window === top) return;
   const { port1: port, port2 } = new MessageChannel();
   port.addEventListener('message', async ({ data: [id, path, sealed] }: MessageEvent<[number, number[], string]>) => {
@@ -123,7 +123,7 @@ export function watchFrames(): void {
   const noteLoad = ({ target }: Event): unknown =>
     target instanceof Element && isFrame(target) && loaded.add(windowOf(target));
   const watchRoot = (root: Node): void => root.addEventListener('load', noteLoad, true);
-  addEventListener('message', welcome, true);
+  addEventListener('message', acceptConnection, true);
   for (const type of ['blur', 'focus']) {
     addEventListener(type, event => isVisiting && event.target === window && event.stopImmediatePropagation(), true);
   }

@@ -1,23 +1,23 @@
-//! Keeps asking the browser what has happened, since it tells nothing by itself.
+//! Polls the browser for what has happened, since WebDriver has no events.
 
 use std::{sync::Weak, time::Duration};
 
 use super::{
-    context::{Context, RESIDENT, Turn, tab_of},
-    exchange::Question,
+    context::{Context, INIT_OBJECT, Turn, tab_of},
+    exchange::PollRequest,
     relay::{Navigation, Relay},
     session::{Answer, Refused},
 };
-use crate::tracker::{LoadStage, RESTING_FRAME_GAP, State};
+use crate::tracker::{IDLE_FRAME_GAP, LoadStage, State};
 
-const WHILE_LOADING: Duration = Duration::from_millis(8);
-const OTHERWISE: Duration = Duration::from_millis(50);
+const LOADING_INTERVAL: Duration = Duration::from_millis(8);
+const LOADED_INTERVAL: Duration = Duration::from_millis(50);
 /// Inner frames are asked in one round of this many.
 const FRAMES_EVERY: u32 = 8;
 /// A page in an endless loop never answers, and must not keep the turn.
 pub const TIMEOUT: Duration = Duration::from_secs(2);
 
-pub async fn follow(context: Weak<Context>) {
+pub async fn poll(context: Weak<Context>) {
     for round in 0_u32.. {
         let Some(context) = context.upgrade().filter(|context| context.tracker.read(|state| state.ended.is_none()))
         else {
@@ -38,9 +38,9 @@ pub async fn follow(context: Weak<Context>) {
         let is_loading =
             |state: &State| state.is_leaving() || state.tab().is_ok_and(|tab| tab.stage < LoadStage::Loaded);
         let gap = tracker.read(|state| match state {
-            _ if state.is_resting() => RESTING_FRAME_GAP,
-            _ if is_loading(state) => WHILE_LOADING,
-            _ => OTHERWISE,
+            _ if state.is_throttled() => IDLE_FRAME_GAP,
+            _ if is_loading(state) => LOADING_INTERVAL,
+            _ => LOADED_INTERVAL,
         });
         tokio::time::sleep(gap).await;
     }
@@ -69,12 +69,12 @@ impl Context {
 
 impl Turn<'_> {
     async fn ask_tab(&mut self, tab: &str) -> Answer<bool> {
-        let (news, viewport) = (self.ask(tab, Question::default()).await?, self.context.settings.screen.viewport);
+        let (polled, viewport) = (self.ask(tab, PollRequest::default()).await?, self.context.settings.screen.viewport);
         // A popup may take the size that its opener asked for after we have given it ours.
-        if news.size != viewport && self.context.state.lock().windows.len() > 1 {
+        if polled.size != viewport && self.context.state.lock().windows.len() > 1 {
             self.fit(tab, viewport).await.ok();
         }
-        Ok(news.fetching)
+        Ok(polled.fetching)
     }
 
     async fn follow_windows(&mut self) -> Answer<()> {
@@ -93,10 +93,10 @@ impl Turn<'_> {
             // It may close itself at any moment.
             self.adopt(window, true).await.ok();
         }
-        let is_fruitless =
-            relay.as_ref().is_some_and(|relay| relay.traffic().navigation() == Some(&Navigation::Fruitless));
+        let has_no_document =
+            relay.as_ref().is_some_and(|relay| relay.traffic().navigation() == Some(&Navigation::NoDocument));
         let empty = tracker.read(|state| state.tab_in_use().filter(|tab| state.is_empty_popup(tab)));
-        if let Some(tab) = empty.filter(|_| is_fruitless) {
+        if let Some(tab) = empty.filter(|_| has_no_document) {
             self.close_window(&tab).await?;
             self.forget_window(&tab);
         }
@@ -119,7 +119,7 @@ impl Turn<'_> {
         else {
             return Ok(());
         };
-        self.give_files(&frame, &format!("{RESIDENT}.lendPicker()"), &files).await?;
+        self.give_files(&frame, &format!("{INIT_OBJECT}.lendPicker()"), &files).await?;
         self.context.tracker.update(|state| state.picker_filled = true);
         Ok(())
     }

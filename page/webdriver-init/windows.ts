@@ -1,13 +1,13 @@
-// What would open a window of the browser's own: dialogs, menus, file pickers, downloads and popups.
+// Intercepts what would open a window of the browser's own: dialogs, menus, file pickers, downloads and popups.
 // WebDriver reports these vaguely or not at all, and some of them would wait for a person for ever.
 
 import { listen, wrap } from '../hooks/wrap.js';
 import { toBase64 } from './frames.js';
-import { tell } from './outbox.js';
+import { report } from './outbox.js';
 
 /** WebDriver gives a dialog's text but not its kind, so the text ends in an invisible character that does. */
 const DIALOG_MARKS = { alert: '\u2061', confirm: '\u2062', prompt: '\u2063' };
-const LARGEST_DOWNLOAD = 64 << 20;
+const MAX_DOWNLOAD_BYTES = 64 << 20;
 
 let picker: HTMLInputElement | undefined;
 
@@ -28,20 +28,20 @@ async function download(link: HTMLAnchorElement): Promise<void> {
   const id = String(Math.random());
   const isFile = /^(data|blob):/.test(link.href);
   const name = link.download || (isFile ? '' : decodeURIComponent(link.pathname.split('/').at(-1) ?? ''));
-  tell({ kind: 'download_began', id, url: link.href.startsWith('data:') ? 'data:…' : link.href, name });
+  report({ kind: 'download_began', id, url: link.href.startsWith('data:') ? 'data:…' : link.href, name });
   let base64 = null;
   try {
     const response = await fetch(link.href);
     const bytes = new Uint8Array(await response.arrayBuffer());
-    if (response.ok && bytes.length <= LARGEST_DOWNLOAD) base64 = toBase64(bytes);
+    if (response.ok && bytes.length <= MAX_DOWNLOAD_BYTES) base64 = toBase64(bytes);
   } finally {
-    tell({ kind: 'download_ended', id, base64 });
+    report({ kind: 'download_ended', id, base64 });
   }
 }
 
 function askForFiles(input: HTMLInputElement): void {
   picker = input;
-  tell({ kind: 'picker' });
+  report({ kind: 'picker' });
 }
 
 function clicked(event: Event): void {
@@ -58,9 +58,9 @@ function clicked(event: Event): void {
       if (element.hasAttribute('download') && mayDownload) {
         event.preventDefault();
         download(element).catch(() => {});
-      } else if (element.target === '_blank') tell({ kind: 'popup', url: element.href });
+      } else if (element.target === '_blank') report({ kind: 'popup', url: element.href });
     } else if (element instanceof HTMLButtonElement && element.type === 'submit' && element.form?.target === '_blank') {
-      tell({ kind: 'popup', url: new URL(element.form.getAttribute('action') ?? '', document.baseURI).href });
+      report({ kind: 'popup', url: new URL(element.form.getAttribute('action') ?? '', document.baseURI).href });
     }
   });
 }
@@ -87,7 +87,7 @@ export function guardWindows(): void {
   wrap<unknown, unknown[], unknown>(window, 'open', (open, args) => {
     const opened = open(...args) as Window | null;
     const url = URL.parse(String(args[0] || 'about:blank'), document.baseURI)?.href ?? 'about:blank';
-    if (opened && opened.top !== top) tell({ kind: 'popup', url });
+    if (opened && opened.top !== top) report({ kind: 'popup', url });
     return opened;
   });
   wrap(window, 'print', () => {});

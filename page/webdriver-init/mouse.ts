@@ -1,8 +1,8 @@
-// Mends what WebKit's driven mouse gets wrong.
+// Corrects the events of WebKit's automated mouse.
 
-import { carryDrags } from '../carry.js';
+import { synthesizeDrags } from '../synthetic-drag.js';
 import { keepSelectsShut } from '../selects.js';
-import { tell } from './outbox.js';
+import { report } from './outbox.js';
 
 let pressed = 0;
 
@@ -31,10 +31,10 @@ function correct(event: MouseEvent): void {
   event.composedPath()[0]?.dispatchEvent(new Kind(event.type === 'click' ? 'auxclick' : event.type, details));
 }
 
-export function mendMouse(): void {
+export function correctMouse(): void {
   for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'] as const)
     addEventListener(type, correct, true);
   addEventListener('keydown', () => (pressed = 0), true);
   keepSelectsShut();
-  carryDrags(() => tell({ kind: 'dragged' }));
+  synthesizeDrags(() => report({ kind: 'dragged' }));
 }

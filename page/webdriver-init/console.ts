@@ -3,7 +3,7 @@
 import { wrap } from '../hooks/wrap.js';
 import { cut } from '../text.js';
 import { outbox } from './builtins.js';
-import { tell } from './outbox.js';
+import { report } from './outbox.js';
 
 const LEVELS = {
   debug: 'debug',
@@ -15,10 +15,10 @@ const LEVELS = {
   warn: 'warning',
   error: 'error',
 };
-const CHARACTERS = 4000;
-const PARTS_SHOWN = 5;
-/** Past this many unheard reports, only errors are kept, and those up to twice as many. */
-const BACKLOG = 1000;
+const MAX_CHARACTERS = 4000;
+const MAX_PARTS = 5;
+/** Past this many queued reports, only errors are kept, and those up to twice as many. */
+const MAX_BACKLOG = 1000;
 
 function brief(value: unknown): string {
   if (typeof value !== 'object' || value === null || value instanceof Error) return String(value);
@@ -29,10 +29,10 @@ function show(value: unknown): string {
   if (typeof value !== 'object' || value === null || value instanceof Error) return String(value);
   // Reading a getter would run the page's code.
   const parts = Object.keys(value)
-    .slice(0, PARTS_SHOWN + 1)
+    .slice(0, MAX_PARTS + 1)
     .map((key, position) => {
       const part = brief(Object.getOwnPropertyDescriptor(value, key)?.value);
-      return position === PARTS_SHOWN ? '…' : Array.isArray(value) ? part : `${key}: ${part}`;
+      return position === MAX_PARTS ? '…' : Array.isArray(value) ? part : `${key}: ${part}`;
     });
   return Array.isArray(value) ? `[${parts.join(', ')}]` : `{${parts.join(', ')}}`;
 }
@@ -48,23 +48,23 @@ function format([first, ...rest]: unknown[]): string {
 
 const omitted = { 'console errors': 0, 'console messages': 0 };
 
-/** A handler of the page's may yet say that it has dealt with these. */
+/** Error events that are not reported yet, since a page's handler may still cancel them. */
 const raised: { event: Event; at: number; error: unknown; source: string | null }[] = [];
 
-/** Called between events. */
+/** Reports pending exceptions and omissions. It must not be called while an event is being dispatched. */
 export function flushConsole(): void {
   for (const { event, at, error, source } of raised.splice(0)) {
     if (!event.defaultPrevented && hasRoom('error'))
-      tell({ kind: 'exception', message: describe([error]), source }, at);
+      report({ kind: 'exception', message: describe([error]), source }, at);
   }
   for (const what of ['console errors', 'console messages'] as const) {
-    if (omitted[what] > 0) tell({ kind: 'omitted', what, count: omitted[what] });
+    if (omitted[what] > 0) report({ kind: 'omitted', what, count: omitted[what] });
     omitted[what] = 0;
   }
 }
 
 function hasRoom(level: string): boolean {
-  const room = outbox.length < BACKLOG * (level === 'error' ? 2 : 1);
+  const room = outbox.length < MAX_BACKLOG * (level === 'error' ? 2 : 1);
   if (!room) omitted[level === 'error' ? 'console errors' : 'console messages']++;
   return room;
 }
@@ -72,18 +72,18 @@ function hasRoom(level: string): boolean {
 /** A value that cannot be read must not make the page's own call fail. */
 function describe(parts: unknown[]): string {
   try {
-    return cut(format(parts), CHARACTERS);
+    return cut(format(parts), MAX_CHARACTERS);
   } catch {
     return '(unreadable)';
   }
 }
 
 function log(level: string, parts: unknown[]): void {
-  if (hasRoom(level)) tell({ kind: 'console', level, text: describe(parts) });
+  if (hasRoom(level)) report({ kind: 'console', level, text: describe(parts) });
 }
 
 function raise(event: Event, error: unknown, source: string | null): void {
-  if (raised.length >= BACKLOG) omitted['console errors']++;
+  if (raised.length >= MAX_BACKLOG) omitted['console errors']++;
   else if (event.isTrusted) raised.push({ event, at: Date.now(), error, source });
 }
 

@@ -1,11 +1,11 @@
-// For a browser whose driven mouse can start a native drag but not go on with it. The drag is acted out in events.
+// Dispatches synthetic drag events, for a browser whose automated mouse can start a native drag but not continue it.
 
 import { elementAt } from './tree.js';
 
-/** A page hears nothing of the mouse during a native drag. */
-const SILENCED = ['pointermove', 'mousemove', 'pointerup', 'mouseup', 'click'];
+/** The events that a page does not get during a native drag. */
+const SUPPRESSED = ['pointermove', 'mousemove', 'pointerup', 'mouseup', 'click'];
 
-interface Carried {
+interface Drag {
   source: EventTarget;
   dataTransfer: DataTransfer;
   over: Element | null;
@@ -13,7 +13,7 @@ interface Carried {
   dropped: boolean;
 }
 
-let carried: Carried | undefined;
+let current: Drag | undefined;
 
 /** False if the page cancelled the event. */
 function fire(target: EventTarget, type: string, mouse: MouseEvent, dataTransfer: DataTransfer): boolean {
@@ -34,7 +34,7 @@ function fire(target: EventTarget, type: string, mouse: MouseEvent, dataTransfer
   return target.dispatchEvent(new DragEvent(type, details));
 }
 
-function move(drag: Carried, mouse: MouseEvent): void {
+function move(drag: Drag, mouse: MouseEvent): void {
   const { source, over, dataTransfer } = drag;
   const under = elementAt(mouse.clientX, mouse.clientY);
   fire(source, 'drag', mouse, dataTransfer);
@@ -44,35 +44,35 @@ function move(drag: Carried, mouse: MouseEvent): void {
   drag.accepted = under !== null && !fire(under, 'dragover', mouse, dataTransfer);
 }
 
-function drop(drag: Carried, mouse: MouseEvent): void {
+function drop(drag: Drag, mouse: MouseEvent): void {
   drag.dropped = true;
   if (drag.over) fire(drag.over, drag.accepted ? 'drop' : 'dragleave', mouse, drag.dataTransfer);
   fire(drag.source, 'dragend', mouse, drag.dataTransfer);
 }
 
 function follow(event: Event): void {
-  if (!carried || !event.isTrusted || (carried.dropped && event.type.endsWith('move'))) return;
+  if (!current || !event.isTrusted || (current.dropped && event.type.endsWith('move'))) return;
   event.stopImmediatePropagation();
   if (event.type === 'click') event.preventDefault();
-  if (event.type === 'mousemove') move(carried, event as MouseEvent);
-  if (event.type === 'mouseup') drop(carried, event as MouseEvent);
+  if (event.type === 'mousemove') move(current, event as MouseEvent);
+  if (event.type === 'mouseup') drop(current, event as MouseEvent);
 }
 
-export function carryDrags(onDrag: () => void): void {
+export function synthesizeDrags(onDrag: () => void): void {
   const start = (event: DragEvent): void => {
     const [source] = event.composedPath();
     if (!event.isTrusted || !source) return;
     event.preventDefault();
     event.stopImmediatePropagation();
     const dataTransfer = new DataTransfer();
-    // What the browser offers by itself, such as a link's address.
+    // What the browser offers by itself, such as a link's URL.
     for (const type of event.dataTransfer?.types ?? [])
       dataTransfer.setData(type, event.dataTransfer?.getData(type) ?? '');
     if (!fire(source, 'dragstart', event, dataTransfer)) return;
-    carried = { source, dataTransfer, over: null, accepted: false, dropped: false };
+    current = { source, dataTransfer, over: null, accepted: false, dropped: false };
     onDrag();
   };
   addEventListener('dragstart', start, true);
-  for (const type of ['pointerdown', 'keydown']) addEventListener(type, () => (carried = undefined), true);
-  for (const type of SILENCED) addEventListener(type, follow, true);
+  for (const type of ['pointerdown', 'keydown']) addEventListener(type, () => (current = undefined), true);
+  for (const type of SUPPRESSED) addEventListener(type, follow, true);
 }

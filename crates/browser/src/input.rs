@@ -1,35 +1,52 @@
-//! What WebDriver remembers of the mouse and keyboard, which our input has to allow for.
+//! Mouse and keyboard input, and the record of what is pressed.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use clickcast_model::{action::Button, geometry::Point};
 
-use crate::driver::Input;
+use crate::keys::Key;
 
-/// WebKit counts presses that are closer than this, in time and in pixels, as a double click.
-const DOUBLE_CLICK: (Duration, f64) = (Duration::from_millis(520), 6.0);
+#[derive(Debug, Clone, PartialEq)]
+pub enum Input {
+    Move {
+        to: Point,
+        dragging: bool,
+    },
+    Button {
+        at: Point,
+        button: Button,
+        down: bool,
+        clicks: u8,
+    },
+    Wheel {
+        at: Point,
+        dx: f64,
+        dy: f64,
+    },
+    Key {
+        key: Key,
+        down: bool,
+        modifiers: u8,
+    },
+    /// Text that no key enters.
+    Text(String),
+}
 
+/// The state that input leaves behind in a browser driven with WebDriver's actions, which later input has to allow for.
 #[derive(Default)]
 pub struct InputState {
-    /// What is down, as the input that lets it up.
+    /// The keys and buttons that are down, each as the input that releases it.
     held: Vec<Input>,
-    last_press: Option<(Instant, Point, Button)>,
+    pub pointer: Option<Point>,
+    pub last_press: Option<(Instant, Point, Button)>,
 }
 
 impl InputState {
-    /// How long to wait, so that a single click stays one.
-    pub fn pause_before(&self, input: &Input) -> Duration {
-        match (input, self.last_press) {
-            (Input::Button { at, button, down: true, clicks: 1 }, Some((when, before, same)))
-                if *button == same && (at.x - before.x).abs().max((at.y - before.y).abs()) <= DOUBLE_CLICK.1 =>
-            {
-                DOUBLE_CLICK.0.saturating_sub(when.elapsed())
-            }
-            _ => Duration::ZERO,
-        }
+    pub fn has_key_down(&self) -> bool {
+        self.held.iter().any(|held| matches!(held, Input::Key { .. }))
     }
 
-    /// What a dialog or a navigation kept from being let up, and has to be before `input`.
+    /// The releases that a dialog or a navigation prevented, and that have to be sent before `input`.
     pub fn left_down(&self, input: &Input) -> Vec<Input> {
         let stays = |held: &Input| match (input, held) {
             (Input::Key { down: false, .. } | Input::Button { down: false, .. }, _) => true,
@@ -50,6 +67,7 @@ impl InputState {
         };
         self.held.retain(|held| !is_same(held));
         match input.clone() {
+            Input::Move { to, .. } => self.pointer = Some(to),
             Input::Key { key, down: true, modifiers } => self.held.push(Input::Key { key, down: false, modifiers }),
             Input::Button { at, button, down: true, clicks } => {
                 self.last_press = Some((Instant::now(), at, button));

@@ -1,8 +1,8 @@
-// What a document reports in its last moments is handed to the next one, since the driver may not ask in time.
+// Queues reports for the driver. A document's last reports are saved for the next one, as a poll may come too late.
 
 import { outbox } from './builtins.js';
 
-export type News =
+export type Report =
   | { kind: 'console'; level: string; text: string; url?: string }
   | { kind: 'exception'; message: string; source: string | null }
   | { kind: 'omitted'; what: 'console errors' | 'console messages'; count: number }
@@ -17,8 +17,8 @@ const KEY = 'clickcast:unheard';
 
 declare const __clickcastReport: (json: string) => void;
 
-export function tell(news: News, at = Date.now()): void {
-  __clickcastReport(JSON.stringify({ at: at / 1000, ...news }));
+export function report(details: Report, at = Date.now()): void {
+  __clickcastReport(JSON.stringify({ at: at / 1000, ...details }));
 }
 
 /** A document without storage, or with none to spare, hands nothing on. */
@@ -28,11 +28,11 @@ function withStorage(use: (storage: Storage) => void): void {
   } catch {}
 }
 
-export function bequeath(): void {
+export function saveOutbox(): void {
   withStorage(storage => storage.setItem(KEY, JSON.stringify(outbox)));
 }
 
-export function inherit(): void {
+export function restoreOutbox(): void {
   withStorage(storage => {
     outbox.unshift(...(JSON.parse(storage.getItem(KEY) ?? '[]') as typeof outbox));
     storage.removeItem(KEY);

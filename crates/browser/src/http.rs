@@ -1,0 +1,20 @@
+//! The HTTP client.
+
+use reqwest::ClientBuilder;
+use tokio_rustls::rustls::crypto::{self, CryptoProvider};
+
+#[expect(deprecated, reason = "ring has no post-quantum ciphers, but the alternative adds minutes to every build")]
+pub fn crypto_provider() -> CryptoProvider {
+    crypto::ring::default_provider()
+}
+
+pub fn client() -> ClientBuilder {
+    // reqwest needs a default provider even for plain HTTP. Installing it a second time fails harmlessly.
+    crypto_provider().install_default().ok();
+    ClientBuilder::new()
+}
+
+/// A client for a browser's own control port: it uses no proxy and loads no certificates.
+pub fn direct_client() -> ClientBuilder {
+    client().no_proxy().tls_certs_only([])
+}

@@ -1,0 +1,135 @@
+//! The table of the in-page script's methods. Each row gives a typed Rust call, and a member of the interface in
+//! `page/generated/api.ts` that `page/index.ts` must satisfy.
+
+use std::marker::PhantomData;
+
+use clickcast_model::geometry::{Point, Rect};
+use schemars::generate::SchemaSettings;
+use serde_json::{Value, json};
+
+use super::{
+    Location,
+    discover::{Details, FrameOrigin},
+    fields::{Content, Focused},
+    find::{Found, Hit, Suggestion, Visibility},
+    list::{ListOptions, Listing},
+    outstanding::Outstanding,
+    pointer::{AimOptions, FrameAim, ScreenAim},
+    settle::{ActionStart, SettleStatus},
+    still::{Matching, Unsteady},
+};
+use crate::{covers::CoverList, driver::Invocation, storage::OriginStorage};
+
+/// A call of an in-page method that returns `T`.
+pub struct Call<T> {
+    pub invocation: Invocation,
+    result: PhantomData<fn() -> T>,
+}
+
+macro_rules! page_api {
+    ($($name:ident($($argument:ident: $input:ty),*) -> $output:ty;)*) => {
+        $(#[allow(non_snake_case, reason = "one search finds a method in both languages")]
+        pub fn $name($($argument: $input),*) -> Call<$output> {
+            let invocation = Invocation { method: stringify!($name), arguments: json!([$($argument),*]) };
+            Call { invocation, result: PhantomData }
+        })*
+
+        /// The JSON Schema of each in-page method's arguments and result.
+        pub fn page_api_schema() -> Value {
+            // In this form optional fields are required, so one that the page renames is noticed.
+            let mut types = SchemaSettings::draft07().for_serialize().into_generator();
+            let methods = [$((stringify!($name), {
+                let items: Vec<Value> = vec![$(types.subschema_for::<$input>().into()),*];
+                let count = items.len();
+                let arguments = json!({ "type": "array", "items": items, "minItems": count, "maxItems": count });
+                object([("arguments", arguments), ("result", types.subschema_for::<$output>().into())])
+            })),*];
+            let mut schema = object(methods);
+            schema["definitions"] = types.take_definitions(true).into();
+            schema
+        }
+    };
+}
+
+fn object<const N: usize>(properties: [(&str, Value); N]) -> Value {
+    let required = properties.each_ref().map(|(name, _)| *name).to_vec();
+    json!({ "type": "object", "properties": Value::from_iter(properties), "required": required })
+}
+
+/// The number by which the in-page script knows an element. An `owner` is the handle of an `<iframe>`.
+pub type Handle = u64;
+
+page_api! {
+    // Settling
+    begin(start: ActionStart) -> ();
+    settle(slice_ms: u32, list_only: bool, unseen: bool) -> SettleStatus;
+    nextFrame() -> ();
+    outstanding(with_load: bool) -> Outstanding;
+    mayAddElement() -> bool;
+
+    // Finding and reading
+    location() -> Location;
+    query(selector: &str, visibility: Visibility) -> Found;
+    nearest(selector: &str, limit: usize) -> Vec<Suggestion>;
+    suggest(element: Handle) -> Suggestion;
+    hit(at: Point) -> Hit;
+    selectorFor(element: Handle) -> String;
+    selectorByRole(element: Handle) -> String;
+    list(options: ListOptions) -> Listing;
+    resolve(document: &str, id: u32) -> Handle;
+    details(document: &str, ids: &[u32]) -> Vec<Option<Details>>;
+    isLink(element: Handle) -> bool;
+    content(element: Handle) -> Content;
+    shownText(element: Handle) -> String;
+    textInView() -> String;
+
+    // The pointer and scrolling
+    centre() -> Point;
+    zoom() -> f64;
+    isInView(element: Handle) -> bool;
+    visibleBox(element: Handle) -> Rect;
+    frameOrigin(owner: Handle) -> FrameOrigin;
+    aim(element: Handle, options: AimOptions) -> FrameAim;
+    aimThrough(owner: Handle, inner: FrameAim, accept_moving: bool) -> FrameAim;
+    aimOnScreen(aim: FrameAim) -> ScreenAim;
+    guard(element: Handle, at: Point) -> ();
+    release() -> ();
+    reveal(element: Handle, glide: bool) -> Point;
+    revealThrough(owner: Handle, inner: Point) -> Point;
+    screenful(pane: Option<Handle>) -> Point;
+    scrollBy(pane: Option<Handle>, dx: f64, dy: f64, glide: bool) -> ();
+
+    // Keys and fields
+    expectProbe() -> Option<String>;
+    probeArrived(state_before: &str) -> bool;
+    focus(element: Handle) -> ();
+    focusIsSecret() -> bool;
+    insertText(text: &str) -> bool;
+    fieldFor(element: Handle) -> Handle;
+    startTyping(field: Handle, text: &str, replace: bool, secret: bool) -> Focused;
+    selectFor(element: Handle) -> Handle;
+    checkOptions(select: Handle, wanted: &[String]) -> ();
+    choose(select: Handle, wanted: &[String]) -> ();
+    fileInputFor(element: Handle, files: usize) -> Option<Handle>;
+
+    // Screenshots
+    prepareFullPage() -> Point;
+    leaveFullPage(scroll_position: Point) -> ();
+    beginStill() -> Unsteady;
+    holdAnimations() -> ();
+    flatten(suspect: Option<usize>) -> ();
+    endStill() -> ();
+    boxesMatching(selector: &str) -> Matching;
+    boxesThrough(owner: Handle, boxes: &[Rect]) -> Vec<Rect>;
+
+    // Secrets and storage
+    cover(covers: &CoverList) -> ();
+    scriptedValues() -> Vec<String>;
+    saveStorage() -> Option<OriginStorage>;
+    restoreStorage(saved: &OriginStorage) -> ();
+
+    // Guards
+    blockSockets() -> ();
+    dismissBrowserDialogs(browser_schemes: &[&str]) -> ();
+    recreateOwnFrame() -> ();
+}

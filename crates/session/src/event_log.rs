@@ -78,10 +78,8 @@ impl EventLog {
         let event = Event { time, step: state.step, kind };
         self.recorder.push_event(&event);
         if let Some((copy, zero)) = &state.copy {
-            let mut copied = Event { time: (time - zero).max(0.0), ..event.clone() };
-            if let EventKind::Step { end, .. } | EventKind::Typing { end, .. } = &mut copied.kind {
-                *end -= zero;
-            }
+            let mut copied = event.clone();
+            copied.retime(|time| (time - zero).max(0.0));
             copy.push_event(&copied);
         }
         if event.kind.is_standing() {

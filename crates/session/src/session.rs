@@ -270,7 +270,7 @@ impl Session {
         let hold = if step.dwell > 0.0 { 0.0 } else { self.settings.reel.dwell };
         let error = error.map(|error| redactor.all(&error)).transpose()?;
         let code = error.as_ref().map(|error| error.code);
-        self.event_log.write(began, EventKind::Step { action: action.clone(), caption, status, end, hold });
+        self.event_log.write(began, EventKind::Step { action: action.as_str().into(), caption, status, end, hold });
 
         let step = &typed::conceal(&redactor, step);
         let said =

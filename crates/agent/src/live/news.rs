@@ -1,33 +1,24 @@
-//! What happened since the last reply, briefly, and only if anything did.
+//! The `!` lines of a reply: which events since the last reply are reported, and within what budget.
 
 use clickcast_browser::Listing;
 use clickcast_model::{
-    action::Answer,
     text::{cut, plain, quoted},
-    timeline::{ConsoleLevel, Event, EventClass, EventKind, Request, RequestOutcome},
+    timeline::{ConsoleLevel, Event, EventClass, EventKind, Request, Severity, View},
 };
 
 /// Lines of each kind. The rest are counted.
-const LINES_OF_A_KIND: usize = 3;
-const BUDGET: usize = 1200;
+const MAX_LINES_PER_KIND: usize = 3;
+const MAX_BYTES: usize = 1200;
 /// A shift that scores less moved next to nothing.
-const SLIGHTEST_SHIFT: f64 = 0.001;
+const MIN_SHIFT_SCORE: f64 = 0.001;
 /// Seconds within which two of a page's reports count as one moment.
 const SAME_MOMENT: f64 = 0.02;
+const UNREPORTED_FLOODS: &[EventClass] = &[EventClass::TextChanges, EventClass::Requests, EventClass::AbortedRequests];
 
-fn say(text: &str) -> String {
-    quoted(&cut(text, 160))
-}
-
-fn address(url: &str, page: Option<&Listing>) -> String {
-    let origin = page.and_then(|page| url::Url::parse(&page.url).ok()).map(|page| page.origin().ascii_serialization());
-    let short = origin.and_then(|origin| url.strip_prefix(&origin)).filter(|path| path.starts_with('/'));
-    plain(&cut(short.unwrap_or(url), 120))
-}
-
+/// A line of the `console` or `requests` tool.
 pub fn console_line(event: &Event) -> Option<String> {
     match &event.kind {
-        EventKind::Console { level, text, url } => {
+        EventKind::Console { level, text, url, .. } => {
             let about = url.iter().filter(|_| event.kind.is_load_failure_line()).map(|url| format!(" {url}"));
             Some(plain(&format!("[{level}] {}{}", cut(text, 500), about.collect::<String>())))
         }
@@ -36,9 +27,8 @@ pub fn console_line(event: &Event) -> Option<String> {
             Some(plain(&format!("[pageerror] {}{}", cut(message, 500), place.collect::<String>())))
         }
         EventKind::Omitted { what, count } => Some(format!("({count} more {what} were not recorded)")),
-        EventKind::Request(Request { method, url, resource, status, error, duration_ms }) => {
-            let outcome: Vec<_> = status.iter().map(u16::to_string).chain(error.clone()).collect();
-            Some(plain(&format!("{} {method} {} {resource} {duration_ms} ms", outcome.join(" "), cut(url, 200))))
+        EventKind::Request(request @ Request { method, url, resource, duration_ms, .. }) => {
+            Some(plain(&format!("{} {method} {} {resource} {duration_ms} ms", request.result(), cut(url, 200))))
         }
         _ => None,
     }
@@ -69,105 +59,71 @@ fn was_missed(event: &Event, text: &str, stayed: f64, events: &[Event], page: Op
 
 fn shift_score(event: &Event) -> Option<f64> {
     match event.kind {
-        EventKind::LayoutShift { score, .. } if score >= SLIGHTEST_SHIFT => Some(score),
+        EventKind::LayoutShift { score, .. } if score >= MIN_SHIFT_SCORE => Some(score),
         _ => None,
     }
 }
 
-fn omitted(event: &Event, wanted: &EventClass) -> Option<usize> {
-    match &event.kind {
-        EventKind::Omitted { what, count } if what == wanted => Some(*count),
-        _ => None,
-    }
-}
-
-/// The kind under which a line is counted, and the line.
-fn line(event: &Event, events: &[Event], page: Option<&Listing>) -> Option<(&'static str, String)> {
-    Some(match &event.kind {
-        EventKind::Dialog { dialog, message, answer: None } => {
-            let answered =
-                events.iter().any(|later| later.time > event.time && matches!(later.kind, EventKind::Dialog { .. }));
-            (!answered)
-                .then(|| ("open dialogs", format!("{dialog} {} is open: act DIALOG accept or dismiss", say(message))))?
+/// The heading under which an event's line is counted, and the line. `None` if a reply leaves the event out.
+fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> Option<(&'static str, String)> {
+    let description = event.kind.describe(view)?;
+    let is_error = description.severity == Severity::Error && !event.kind.is_load_failure_line();
+    let mut line = description.line;
+    let heading = match &event.kind {
+        EventKind::Dialog { answer: Some(_), .. } => "dialogs",
+        EventKind::Dialog { .. } => {
+            let answers = |later: &Event| later.time > event.time && matches!(later.kind, EventKind::Dialog { .. });
+            (!events.iter().any(answers)).then_some("open dialogs")?
         }
-        EventKind::Dialog { dialog, message, answer: Some(answer) } => {
-            let answer = if *answer == Answer::Accept { "accepted" } else { "dismissed" };
-            (
-                "dialogs",
-                if message.is_empty() {
-                    format!("{dialog} dialog {answer}")
-                } else {
-                    format!("{dialog} {} {answer}", say(message))
-                },
-            )
+        EventKind::TextGone { text, duration_ms: Some(ms) } if was_missed(event, text, ms / 1e3, events, page) => {
+            "texts that came and went"
         }
-        EventKind::TextGone { text, duration_ms: Some(stayed) }
-            if was_missed(event, text, stayed / 1000.0, events, page) =>
-        {
-            ("texts that came and went", format!("shown for {stayed} ms: {}", say(text)))
-        }
-        EventKind::LayoutShift { score, element, dx, dy, .. } if *score >= SLIGHTEST_SHIFT => {
+        EventKind::LayoutShift { score, .. } if *score >= MIN_SHIFT_SCORE => {
             // One cause usually makes a run of shifts, and the largest stands for them.
-            let shifts: Vec<_> = events.iter().filter_map(shift_score).collect();
-            if shifts.iter().any(|other| other > score) {
-                return None;
+            let scores: Vec<_> = events.iter().filter_map(shift_score).collect();
+            if scores.len() > 1 {
+                line += &format!(" (the largest of {})", scores.len());
             }
-            let among = if shifts.len() > 1 { format!(" (the largest of {})", shifts.len()) } else { String::new() };
-            let distance =
-                if *dy == 0.0 && *dx == 0.0 { String::new() } else { format!(" by {}px", dx.hypot(*dy).round()) };
-            ("layout shifts", format!("layout shift: {} moved{distance}{among}", plain(&cut(element, 50))))
+            scores.iter().all(|other| other <= score).then_some("layout shifts")?
         }
-        EventKind::Exception { message, .. } => ("exceptions; see console", format!("exception: {}", say(message))),
-        // The request has a line of its own.
-        EventKind::Console { level: ConsoleLevel::Error, text, .. } if !event.kind.is_load_failure_line() => {
-            ("console errors; see console", format!("console error: {}", say(text)))
-        }
-        EventKind::Request(request @ Request { method, url, .. }) => {
-            let outcome = match request.outcome() {
-                RequestOutcome::Ok | RequestOutcome::Aborted => return None,
-                RequestOutcome::HttpError(status) => format!("answered {status}"),
-                RequestOutcome::Transport(error) => format!("failed: {}", plain(error)),
-            };
-            ("failed requests; see more('requests')", format!("{} {} {outcome}", plain(method), address(url, page)))
-        }
-        EventKind::Log { level: ConsoleLevel::Error, text, .. } => {
-            ("log errors; see replay", format!("log error: {}", say(text)))
-        }
-        EventKind::Popup { url } => ("new tabs", format!("new tab: {}", address(url, None))),
-        EventKind::TabClosed { url } => ("closed tabs", format!("tab closed: {}", address(url, None))),
-        EventKind::Download { path: Some(path), .. } => ("downloads", format!("downloaded: {}", plain(path))),
-        EventKind::Download { name, completed: true, .. } => {
-            ("downloads", format!("downloaded {} to the browser's own folder", say(name)))
-        }
-        EventKind::Download { name, .. } => ("downloads", format!("download failed: {}", say(name))),
+        EventKind::Exception { .. } => "exceptions; see console",
+        EventKind::Console { .. } if is_error => "console errors; see console",
+        EventKind::Request(_) if is_error => "failed requests; see more('requests')",
+        EventKind::Log { .. } if is_error => "log errors; see replay",
+        EventKind::Popup { .. } => "new tabs",
+        EventKind::TabClosed { .. } => "closed tabs",
+        EventKind::Download { .. } => "downloads",
+        EventKind::Crash { .. } => "crashes",
+        EventKind::Unchecked { .. } => "lost answers",
         EventKind::Pending { what } => {
             // One long URL must not push out the other names.
             let names: Vec<_> = what.iter().map(|name| plain(&cut(name, 100))).collect();
-            let is_last = !events.iter().any(|later| later.step > event.step);
-            let when = if is_last { "" } else { " after an earlier step" };
-            ("pending", format!("pending{when}: {}", names.join(", ")))
+            let when = if events.iter().any(|later| later.step > event.step) { " after an earlier step" } else { "" };
+            line = format!("pending{when}: {}", names.join(", "));
+            "pending"
         }
-        EventKind::Crash { message } => ("crashes", plain(message)),
-        EventKind::Unchecked { reason } => ("lost answers", plain(&cut(reason, 200))),
-        EventKind::Omitted {
-            what: EventClass::TextChanges | EventClass::Requests | EventClass::AbortedRequests,
-            ..
-        } => {
-            return None;
-        }
-        EventKind::Omitted { what, .. } => {
-            let alike = || events.iter().filter_map(|other| Some((other, omitted(other, what)?)));
-            let total: usize = alike().map(|(_, count)| count).sum();
-            let is_first = alike().next().is_some_and(|(first, _)| std::ptr::eq(first, event));
-            is_first.then(|| ("omissions", format!("{total} more {what} were not recorded")))?
+        EventKind::Omitted { what, .. } if !UNREPORTED_FLOODS.contains(what) => {
+            let mut alike = events.iter().filter_map(|other| match &other.kind {
+                EventKind::Omitted { what: class, count } if class == what => Some((other, *count)),
+                _ => None,
+            });
+            // The first of a class carries the total.
+            let (_, first) = alike.next().filter(|(first, _)| std::ptr::eq(*first, event))?;
+            let count = first + alike.map(|(_, count)| count).sum::<usize>();
+            line = EventKind::Omitted { what: what.clone(), count }.describe(view)?.line;
+            "omissions"
         }
         _ => return None,
-    })
+    };
+    Some((heading, line))
 }
 
+/// The `!` lines for these events, after our own `notes`.
 pub fn tell(events: &[Event], notes: &[String], page: Option<&Listing>) -> String {
+    let origin = page.and_then(|page| url::Url::parse(&page.url).ok()).map(|url| url.origin().ascii_serialization());
+    let view = View::Reply { origin: origin.as_deref() };
     let mut kinds: Vec<(&str, Vec<(String, usize)>)> = Vec::new();
-    for (kind, line) in events.iter().filter_map(|event| line(event, events, page)) {
+    for (kind, line) in events.iter().filter_map(|event| line(event, events, page, view)) {
         let position = kinds.iter().position(|(known, _)| *known == kind).unwrap_or_else(|| {
             kinds.push((kind, Vec::new()));
             kinds.len() - 1
@@ -179,9 +135,9 @@ pub fn tell(events: &[Event], notes: &[String], page: Option<&Listing>) -> Strin
     }
     let off_screen = page.iter().flat_map(|page| page.off_screen.iter().filter(|text| !is_listed(text, page)));
     let off_screen: Vec<_> =
-        off_screen.take(LINES_OF_A_KIND).map(|text| format!("out of view: {}", quoted(&cut(text, 80)))).collect();
-    // With much to tell, each kind gets fewer lines, so that none goes untold.
-    let told = |each: usize| -> String {
+        off_screen.take(MAX_LINES_PER_KIND).map(|text| format!("out of view: {}", quoted(&cut(text, 80)))).collect();
+    // Over budget, each kind gets fewer lines, so that no kind is left out.
+    let render = |each: usize| -> String {
         let mut lines = notes.to_vec();
         for (kind, found) in &kinds {
             lines.extend(
@@ -194,5 +150,5 @@ pub fn tell(events: &[Event], notes: &[String], page: Option<&Listing>) -> Strin
         }
         lines.iter().chain(off_screen.iter().take(each)).map(|line| format!("! {line}")).collect::<Vec<_>>().join("\n")
     };
-    (2..=LINES_OF_A_KIND).rev().map(told).find(|text| text.len() <= BUDGET).unwrap_or_else(|| told(1))
+    (2..=MAX_LINES_PER_KIND).rev().map(render).find(|text| text.len() <= MAX_BYTES).unwrap_or_else(|| render(1))
 }

@@ -16,10 +16,10 @@ pub fn event(entry: &Value) -> EventKind {
     static THROWN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[\w$]*(:|$)").expect("a fixed pattern"));
     let said = text(&entry["text"]);
     if entry["type"] == "console" {
-        return EventKind::Console { level: level(entry), text: cut(message(entry)), url: None };
+        return EventKind::console(level(entry), cut(message(entry)), None);
     }
     let Some(thrown) = said.strip_prefix(NOT_AN_ERROR_OBJECT).or(THROWN.is_match(said).then_some(said)) else {
-        return EventKind::Console { level: level(entry), text: cut(said.into()), url: None };
+        return EventKind::console(level(entry), cut(said.into()), None);
     };
     let place = &entry["stackTrace"]["callFrames"][0];
     let line = place["lineNumber"].as_u64().unwrap_or_default() + 1;

@@ -1,9 +1,6 @@
 //! Requests: watching them, adding headers to them, and answering a proxy.
 
-use clickcast_model::{
-    Result,
-    timeline::{ConsoleLevel, EventKind},
-};
+use clickcast_model::{Result, timeline::EventKind};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -166,9 +163,7 @@ impl Context {
     /// Firefox keeps its own line about this from us, and a gate on console errors should not depend on the engine.
     fn log_failure(&self, params: &Value, why: &str) {
         if resource(&params["request"]).is_some() {
-            let url = Some(cut(text(&params["request"]["url"]).into()));
-            let text = cut(format!("Failed to load resource: {why}"));
-            self.tracker.emit(EventKind::Console { level: ConsoleLevel::Error, text, url });
+            self.tracker.emit(EventKind::load_failure(&cut(why.into()), cut(text(&params["request"]["url"]).into())));
         }
     }
 

@@ -10,7 +10,7 @@ pub fn event(name: &str, params: &Value) -> Option<EventKind> {
     match name {
         "consoleAPICalled" if !matches!(text(&params["type"]), "endGroup" | "clear") => {
             let message = format(params["args"].as_array()?);
-            Some(EventKind::Console { level: level(text(&params["type"])), text: cut(message), url: None })
+            Some(EventKind::console(level(text(&params["type"])), cut(message), None))
         }
         "entryAdded" => {
             let entry = &params["entry"];
@@ -18,7 +18,7 @@ pub fn event(name: &str, params: &Value) -> Option<EventKind> {
             // A worker's messages also come from its own session. The browser asks for an icon that no page named.
             let counts = entry["source"] != "worker" && !url.is_some_and(|url| url.ends_with("/favicon.ico"));
             let (level, text) = (level(text(&entry["level"])), cut(text(&entry["text"]).into()));
-            counts.then(|| EventKind::Console { level, text, url: url.map(|url| cut(url.into())) })
+            counts.then(|| EventKind::console(level, text, url.map(|url| cut(url.into()))))
         }
         "exceptionThrown" => {
             let details = &params["exceptionDetails"];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use clickcast_model::timeline::{ConsoleLevel, EventClass, EventKind, RequestOutcome};
+use clickcast_model::timeline::{EventClass, EventKind};
 
 /// Of each kind, for one action or one window of time.
 const LIMIT: usize = 300;
@@ -17,24 +17,7 @@ pub struct Flood {
 impl Flood {
     /// Each kind has a budget of its own, so that chatter cannot crowd out an error.
     pub fn admit(&mut self, time: f64, kind: &EventKind) -> bool {
-        let what = match kind {
-            EventKind::Console { level: ConsoleLevel::Error, .. } => EventClass::ConsoleErrors,
-            EventKind::Console { .. } => EventClass::ConsoleMessages,
-            EventKind::Exception { .. } => EventClass::Exceptions,
-            EventKind::Request(request) => match request.outcome() {
-                RequestOutcome::Ok => EventClass::Requests,
-                RequestOutcome::Aborted => EventClass::AbortedRequests,
-                RequestOutcome::HttpError(_) | RequestOutcome::Transport(_) => EventClass::FailedRequests,
-            },
-            EventKind::TextShown { .. } | EventKind::TextGone { .. } => EventClass::TextChanges,
-            EventKind::LayoutShift { .. } => EventClass::LayoutShifts,
-            EventKind::Navigation { .. } => EventClass::Navigations,
-            EventKind::Blocked { .. } => EventClass::BlockedRequests,
-            EventKind::Dialog { .. } => EventClass::Dialogs,
-            EventKind::Popup { .. } | EventKind::TabClosed { .. } => EventClass::TabChanges,
-            EventKind::Download { .. } => EventClass::Downloads,
-            _ => return true,
-        };
+        let Some(what) = kind.class() else { return true };
         self.since.get_or_insert(time);
         let count = self.counts.entry(what).or_default();
         *count += 1;

@@ -142,7 +142,7 @@ impl Context {
         let Ok(told) = serde_json::from_str(&json) else { return tracker.page_reported(&json) };
         match told {
             Told::Console { at, level, text } => {
-                tracker.emit_at(tracker.clock.at(at), EventKind::Console { level, text: cut(text), url: None })
+                tracker.emit_at(tracker.clock.at(at), EventKind::console(level, cut(text), None))
             }
             Told::Exception { at, message, source } => {
                 tracker.emit_at(

@@ -3,7 +3,7 @@
 use clickcast_model::{
     evidence::{Finding, FindingKind},
     geometry::{Point, Rect},
-    timeline::{Event, EventKind, Gesture},
+    timeline::{Event, EventKind, Gesture, StepKind},
 };
 
 use super::{
@@ -145,7 +145,7 @@ impl FindingInContext<'_> {
     fn is_scrolled_past(&self, at: Point) -> bool {
         let began = between(self.events, f64::MIN, self.start).iter().rev().find_map(|event| match &event.kind {
             EventKind::Step { action, end, .. } => {
-                Some((action == "scroll" && self.start <= *end).then_some(event.time))
+                Some((action.kind == StepKind::Scroll && self.start <= *end).then_some(event.time))
             }
             _ => None,
         });

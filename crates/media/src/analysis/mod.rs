@@ -24,7 +24,7 @@ use clickcast_model::{
 };
 pub use feedback::is_feedback;
 pub use follow::{Following, follow};
-pub(crate) use notes::{LAG, is_action};
+pub(crate) use notes::LAG;
 use tokio_util::sync::CancellationToken;
 pub use warnings::is_about_capture;
 

@@ -3,7 +3,7 @@
 use clickcast_model::{
     evidence::{Finding, FindingKind},
     geometry::Rect,
-    timeline::{Event, EventKind, Gesture},
+    timeline::{BRIEF_TEXT_MS, Event, EventKind, Gesture, StepAction, StepKind},
 };
 
 use super::{
@@ -25,11 +25,6 @@ pub struct Text<'a> {
     pub time: f64,
     pub milliseconds: Option<f64>,
     pub brief: bool,
-}
-
-/// Steps that only look or wait cause nothing.
-pub fn is_action(action: &str) -> bool {
-    !["wait", "expect", "assert", "screenshot", "mark"].iter().any(|passive| action.starts_with(passive))
 }
 
 pub fn between(events: &[Event], from: f64, to: f64) -> &[Event] {
@@ -61,12 +56,13 @@ impl Scene<'_> {
     /// A step scrolls when asked to, and also to reach its target, which moves content with no layout shift.
     pub fn is_scrolling(&self, time: f64) -> bool {
         let shifted = |event: &Event| matches!(event.kind, EventKind::LayoutShift { .. });
-        let Some((step, action, _)) = self.step_at(time).filter(|(_, action, _)| is_action(action)) else {
+        let Some((step, action, _)) = self.step_at(time).filter(|(_, action, _)| action.kind != StepKind::Passive)
+        else {
             return false;
         };
         let reaching =
             || !self.has_input(step.time, time - LAG) && !self.between(time - LAG, time + LAG).iter().any(shifted);
-        action == "scroll" || reaching() && self.has_input(time - 0.05, time + 1.0)
+        action.kind == StepKind::Scroll || reaching() && self.has_input(time - 0.05, time + 1.0)
     }
 
     pub fn has_input(&self, from: f64, to: f64) -> bool {
@@ -74,15 +70,13 @@ impl Scene<'_> {
     }
 
     /// The step that was running, with its action and caption.
-    fn step_at(&self, time: f64) -> Option<(&Event, &str, &str)> {
-        self.steps_before(time)
-            .next()
-            .filter(|(event, ..)| matches!(event.kind, EventKind::Step { end, .. } if time <= end + LAG))
+    fn step_at(&self, time: f64) -> Option<(&Event, &StepAction, &str)> {
+        self.steps_before(time).next().filter(|(event, ..)| time <= event.end() + LAG)
     }
 
-    fn steps_before(&self, time: f64) -> impl Iterator<Item = (&Event, &str, &str)> {
+    fn steps_before(&self, time: f64) -> impl Iterator<Item = (&Event, &StepAction, &str)> {
         self.between(f64::MIN, time).iter().rev().filter_map(|event| match &event.kind {
-            EventKind::Step { action, caption, .. } => Some((event, action.as_str(), caption.as_str())),
+            EventKind::Step { action, caption, .. } => Some((event, action, caption.as_str())),
             _ => None,
         })
     }
@@ -106,7 +100,7 @@ impl Scene<'_> {
                 text,
                 time: event.time,
                 milliseconds: *duration_ms,
-                brief: duration_ms.is_some_and(|ms| ms < 3000.0),
+                brief: duration_ms.is_some_and(|ms| ms < BRIEF_TEXT_MS),
             })
         })
     }
@@ -158,14 +152,16 @@ fn said(scene: &Scene, episode: &Episode) -> Option<String> {
 
 fn cause(scene: &Scene, start: f64) -> Option<String> {
     let earlier = scene.between(start - MAX_DELAY, start);
-    let Some((step, action, caption)) = scene.steps_before(start).find(|(_, action, _)| is_action(action)) else {
+    let Some((step, action, caption)) =
+        scene.steps_before(start).find(|(_, action, _)| action.kind != StepKind::Passive)
+    else {
         return earlier.iter().rev().find_map(|event| match &event.kind {
             EventKind::Mark { label } => Some(format!("{:.1} s after mark {}", start - event.time, quote(label))),
             _ => None,
         });
     };
     let acted = scene.between(step.time, start).iter().find(|event| is_input(event)).unwrap_or(step).time;
-    let what = caption.strip_prefix(action).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(caption);
+    let (what, action): (_, &str) = (action.subject(caption), action);
     let named = if what == action { action.into() } else { format!("{action} '{}'", plain(what)) };
     (start - acted <= MAX_DELAY).then(|| format!("{:.1} s after {named}", start - acted))
 }

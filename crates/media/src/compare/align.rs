@@ -103,7 +103,7 @@ fn labels<'a>(events: &'a [Event], survey: &ChangeScan) -> Vec<Cue<Label<'a>>> {
         match &event.kind {
             EventKind::Mark { label } => cues.push((event.time, ("mark", false, label.as_str()))),
             EventKind::Step { action, caption, end, .. } => {
-                let label = |ended| (action.as_str(), ended, caption.as_str());
+                let label = |ended| (&**action, ended, caption.as_str());
                 cues.extend([(event.time, label(false)), (*end, label(true))]);
             }
             _ => {}

@@ -1,6 +1,6 @@
 //! How soon the picture answered each action and mark.
 
-use clickcast_model::timeline::{Event, EventKind};
+use clickcast_model::timeline::{Event, EventKind, StepKind};
 
 use super::Reaction;
 use crate::{
@@ -21,13 +21,14 @@ const CALM: f64 = 0.5;
 fn cause(event: &Event, events: &[Event]) -> Option<(f64, String)> {
     match &event.kind {
         EventKind::Mark { label } => Some((event.time, label.clone())),
-        EventKind::Step { action, caption, end, .. } if analysis::is_action(action) => {
+        EventKind::Step { action, caption, end, .. } if action.kind != StepKind::Passive => {
             let during = &events[events.partition_point(|other| other.time < event.time)..];
             // A step that waits for its paint ends after the next has begun, whose input is not its own.
             let during =
                 || during.iter().take_while(|other| other.time <= *end).filter(|other| other.step == event.step);
             let pressed = during().find(|other| other.kind.is_input());
             let input = pressed.or_else(|| during().find(|other| matches!(other.kind, EventKind::Pointer { .. })));
+            let action: &str = action;
             let label = if caption.starts_with(action) { caption.clone() } else { format!("{action} {caption}") };
             Some((input.unwrap_or(event).time, label))
         }

@@ -1,11 +1,19 @@
 //! What happened during a recording, on the clock of its frames.
 
+mod class;
+mod describe;
 mod normalize;
+mod query;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub use self::normalize::normalize;
+pub use self::{
+    class::{ConsoleSource, EventClass, StepAction, StepKind},
+    describe::{BRIEF_TEXT_MS, Description, Severity, View},
+    normalize::normalize,
+    query::{Found, caveats, find},
+};
 use crate::{
     action::Answer,
     geometry::{Point, Rect},
@@ -24,11 +32,13 @@ pub struct Event {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "kind", rename_all = "snake_case")]
+// `remote` makes the derived code into plain functions, which the trait impls below wrap.
+#[serde(remote = "EventKind", tag = "kind", rename_all = "snake_case")]
 pub enum EventKind {
     /// A step ran from `time` to `end`. It is written when the step ends, after the step's other events.
     Step {
-        action: String,
+        #[schemars(with = "String")]
+        action: StepAction,
         caption: String,
         status: Status,
         end: f64,
@@ -55,7 +65,13 @@ pub enum EventKind {
     /// The tab in use shows another URL.
     Navigation { url: String },
     /// The page, or the browser on its behalf, wrote to the console.
-    Console { level: ConsoleLevel, text: String, url: Option<String> },
+    Console {
+        level: ConsoleLevel,
+        text: String,
+        url: Option<String>,
+        #[serde(skip)]
+        source: ConsoleSource,
+    },
     /// An exception or a rejection that the page did not handle.
     Exception { message: String, source: Option<String> },
     /// A request ended.
@@ -121,6 +137,42 @@ pub enum EventKind {
     CaptureInfo(CaptureInfo),
 }
 
+impl Serialize for EventKind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for EventKind {
+    /// The stored formats do not hold a console message's source, so it is classified here.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(match Self::deserialize(deserializer)? {
+            Self::Console { level, text, url, .. } => Self::console(level, text, url),
+            other => other,
+        })
+    }
+}
+
+impl Event {
+    /// When it ended. For most kinds that is when it began.
+    pub fn end(&self) -> f64 {
+        match self.kind {
+            EventKind::Step { end, .. } | EventKind::Typing { end, .. } | EventKind::FilmBreak { end } => end,
+            _ => self.time,
+        }
+    }
+
+    /// Applies `change` to its start and its end, as when it moves to another clock.
+    pub fn retime(&mut self, change: impl Fn(f64) -> f64) {
+        self.time = change(self.time);
+        if let EventKind::Step { end, .. } | EventKind::Typing { end, .. } | EventKind::FilmBreak { end } =
+            &mut self.kind
+        {
+            *end = change(*end);
+        }
+    }
+}
+
 impl EventKind {
     /// Whether it is a press, a drag or a key, which a page is expected to answer.
     pub fn is_input(&self) -> bool {
@@ -132,7 +184,7 @@ impl EventKind {
 
     /// Whether it is the browser's own console line about a request, which has an event of its own.
     pub fn is_load_failure_line(&self) -> bool {
-        matches!(self, Self::Console { text, .. } if text.starts_with("Failed to load resource"))
+        matches!(self, Self::Console { source: ConsoleSource::ResourceLoad, .. })
     }
 
     /// Whether it holds for the whole recording, and so belongs in any part of it.
@@ -146,84 +198,6 @@ impl EventKind {
     }
 }
 
-/// The kinds of event that are counted apart when a flood is left out. They are stored as these words.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, strum::EnumString)]
-#[serde(from = "String", into = "String")]
-pub enum EventClass {
-    #[strum(serialize = "aborted requests")]
-    AbortedRequests,
-    #[strum(serialize = "blocked requests")]
-    BlockedRequests,
-    #[strum(serialize = "console errors")]
-    ConsoleErrors,
-    #[strum(serialize = "console messages")]
-    ConsoleMessages,
-    #[strum(serialize = "dialogs")]
-    Dialogs,
-    #[strum(serialize = "downloads")]
-    Downloads,
-    #[strum(serialize = "exceptions")]
-    Exceptions,
-    #[strum(serialize = "failed requests")]
-    FailedRequests,
-    #[strum(serialize = "frames")]
-    Frames,
-    #[strum(serialize = "layout shifts")]
-    LayoutShifts,
-    #[strum(serialize = "log errors")]
-    LogErrors,
-    #[strum(serialize = "log lines")]
-    LogLines,
-    #[strum(serialize = "navigations")]
-    Navigations,
-    #[strum(serialize = "popups past the limit of 20 tabs")]
-    PopupsPastTabLimit,
-    #[strum(serialize = "requests")]
-    Requests,
-    #[strum(serialize = "tab changes")]
-    TabChanges,
-    #[strum(serialize = "text changes")]
-    TextChanges,
-    #[strum(serialize = "events that could not be redacted")]
-    Unredactable,
-    /// Words that this version does not know, or that redaction has changed.
-    #[strum(default)]
-    Unknown(String),
-}
-
-impl EventClass {
-    /// Whether events of the class `wanted` may be among those left out as this one.
-    pub fn may_hold(&self, wanted: &Self) -> bool {
-        self == wanted || matches!(self, Self::Unredactable | Self::Unknown(_))
-    }
-}
-
-impl From<String> for EventClass {
-    fn from(words: String) -> Self {
-        words.parse().unwrap_or(Self::Unknown(words))
-    }
-}
-
-impl From<EventClass> for String {
-    fn from(class: EventClass) -> Self {
-        class.to_string()
-    }
-}
-
-/// The messages of the caveats whose blind spot, or lack of one, is `wanted`.
-pub fn caveats(events: &[Event], wanted: impl Fn(Option<BlindSpot>) -> bool) -> Vec<String> {
-    let mut messages = Vec::new();
-    for event in events {
-        if let EventKind::Caveat { message, blind_to } = &event.kind
-            && wanted(*blind_to)
-            && !messages.contains(message)
-        {
-            messages.push(message.clone());
-        }
-    }
-    messages
-}
-
 /// What a recording cannot vouch for: that it has no such event does not mean that none happened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -233,13 +207,6 @@ pub enum BlindSpot {
     Requests,
     /// Console messages and exceptions.
     Console,
-}
-
-impl BlindSpot {
-    /// Why these events cannot vouch for it, if they cannot.
-    pub fn reason(self, events: &[Event]) -> Option<String> {
-        caveats(events, |spot| spot == Some(self)).into_iter().next()
-    }
 }
 
 /// Which engine was filmed, and how.
@@ -387,6 +354,20 @@ impl Request {
     pub fn failed(&self) -> bool {
         matches!(self.outcome(), RequestOutcome::HttpError(_) | RequestOutcome::Transport(_))
     }
+
+    /// The error status or the transport error, if it failed.
+    pub fn failure(&self) -> Option<String> {
+        match self.outcome() {
+            RequestOutcome::HttpError(status) => Some(status.to_string()),
+            RequestOutcome::Transport(error) => Some(error.into()),
+            RequestOutcome::Ok | RequestOutcome::Aborted => None,
+        }
+    }
+
+    /// The status and the error, whichever it has.
+    pub fn result(&self) -> String {
+        self.status.iter().map(u16::to_string).chain(self.error.clone()).collect::<Vec<_>>().join(" ")
+    }
 }
 
 #[cfg(test)]
@@ -407,6 +388,19 @@ mod tests {
             let request = Request { method, url, resource, status, error: error.map(Into::into), duration_ms: 0.0 };
             assert_eq!(request.outcome(), outcome);
         }
+    }
+
+    #[test]
+    fn console_sources_and_step_kinds_are_classified_on_load_and_not_stored() {
+        let failure = EventKind::load_failure("net::ERR_FAILED", "http://a/".into());
+        let stored = serde_json::json!({
+            "kind": "console", "level": "error", "text": "Failed to load resource: net::ERR_FAILED", "url": "http://a/",
+        });
+        assert_eq!(serde_json::to_value(&failure).unwrap(), stored);
+        assert_eq!(serde_json::from_value::<EventKind>(stored).unwrap(), failure);
+        let action: StepAction = serde_json::from_str(r#""waitForURL""#).unwrap();
+        assert_eq!(action.kind, StepKind::Passive);
+        assert_eq!(serde_json::to_value(&action).unwrap(), "waitForURL");
     }
 
     #[test]

@@ -17,10 +17,6 @@ fn is_for_readers(kind: &EventKind) -> bool {
     }
 }
 
-fn to_millisecond(seconds: &mut f64) {
-    *seconds = (*seconds * 1e3).round() / 1e3;
-}
-
 pub fn normalize(mut events: Vec<Event>) -> Vec<Event> {
     events.retain(|event| is_for_readers(&event.kind));
     events.sort_by(|a, b| a.time.total_cmp(&b.time));
@@ -31,12 +27,11 @@ pub fn normalize(mut events: Vec<Event>) -> Vec<Event> {
         if event.kind.is_standing() && kept.iter().any(|earlier| earlier.kind == event.kind) {
             continue;
         }
-        to_millisecond(&mut event.time);
-        match &mut event.kind {
-            EventKind::Step { end, .. } | EventKind::FilmBreak { end } => to_millisecond(end),
+        event.retime(|seconds| (seconds * 1e3).round() / 1e3);
+        match &event.kind {
             EventKind::TextShown { text, .. } => drop(on_screen.insert(text.clone(), kept.len())),
             EventKind::TextGone { text, duration_ms: Some(stayed) } => {
-                // Text that a later step takes away is that step's news too.
+                // Text that a later step removes is reported under that step too.
                 if let Some(Event { step, kind: EventKind::TextShown { duration_ms, .. }, .. }) =
                     on_screen.remove(text).map(|position| &mut kept[position])
                 {

@@ -66,7 +66,7 @@ fn describe(event: &EventKind) -> Option<Line> {
         }
         EventKind::Omitted { what, count } => {
             let errors = [EventClass::ConsoleErrors, EventClass::Exceptions, EventClass::FailedRequests];
-            let holds_errors = errors.iter().any(|class| what.may_hold(class));
+            let holds_errors = what.may_hold(&errors);
             holds_errors.then(|| Line::new("too many to keep", format!("{count} more {what}"), true))?
         }
         _ => return None,

@@ -70,7 +70,7 @@ pub fn interleave(
             error_code,
         });
         ordered.extend(own);
-        let kind = EventKind::Step { action, caption, status, end: shown_until[index], hold };
+        let kind = EventKind::Step { action: action.into(), caption, status, end: shown_until[index], hold };
         ordered.push(Event { time: start, step: Some(index), kind });
     }
     ordered.extend(events);

@@ -4,12 +4,10 @@ use clickcast_media::{analysis::is_feedback, footage::Footage, present::seconds}
 use clickcast_model::{
     evidence::{Finding, FindingKind, PixelBox},
     step::Status,
-    text::{cut, plain, quoted},
-    timeline::{ConsoleLevel, Event, EventKind, normalize},
+    text::{cut, duration, plain},
+    timeline::{BRIEF_TEXT_MS, Event, EventClass, EventKind, Severity, View, normalize},
 };
 
-/// Text that stays longer than this is no longer easy to miss.
-const BRIEF_MS: f64 = 3000.0;
 /// Texts that change within this many seconds share a row.
 const TOGETHER: f64 = 0.05;
 
@@ -22,6 +20,17 @@ pub enum Weight {
     Notable,
     Fault,
     Mark,
+}
+
+impl From<Severity> for Weight {
+    fn from(severity: Severity) -> Self {
+        match severity {
+            Severity::Detail => Self::Detail,
+            Severity::Change => Self::Change,
+            Severity::Notable => Self::Notable,
+            Severity::Error => Self::Fault,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,16 +51,8 @@ pub struct Row {
     pub text: String,
 }
 
-fn say(text: &str) -> String {
-    quoted(&cut(text, 80))
-}
-
 pub fn box_text([x, y, width, height]: PixelBox) -> String {
     format!("{x},{y},{width},{height}")
-}
-
-fn length(seconds: f64) -> String {
-    if seconds < 1.0 { format!("{:.0} ms", seconds * 1e3) } else { format!("{seconds:.1} s") }
 }
 
 fn while_typing(footage: &Footage, time: f64) -> bool {
@@ -78,7 +79,7 @@ pub fn ranked(footage: &Footage, findings: &[Finding]) -> Vec<(usize, Weight)> {
     let had_brief_text = |finding: &Finding| {
         footage.events().iter().any(|event| {
             matches!(event.kind, EventKind::TextGone { duration_ms: Some(stayed), .. }
-                if stayed < BRIEF_MS && (event.time - stayed / 1e3 - finding.start).abs() < 0.15)
+                if stayed < BRIEF_TEXT_MS && (event.time - stayed / 1e3 - finding.start).abs() < 0.15)
         })
     };
     // No picture shows these better than the sheet does.
@@ -96,7 +97,7 @@ fn finding_row(footage: &Footage, position: usize, finding: &Finding) -> Row {
     let Finding { kind, start, end, area, note, .. } = finding;
     let mut text = format!("F{} {}", position + 1, kind.to_string().replace('_', " "));
     if end > start && *kind != FindingKind::LastingChange {
-        text += &format!(" {}", length(end - start));
+        text += &format!(" {}", duration(end - start));
     }
     text += &format!(" [{}]", box_text(*area));
     text.extend(note.iter().map(|note| format!(" {}", plain(&cut(note, 160)))));
@@ -105,60 +106,13 @@ fn finding_row(footage: &Footage, position: usize, finding: &Finding) -> Row {
     Row { time: *start, end, subject: Subject::Finding(position), weight: weigh(footage, finding), text }
 }
 
-/// Without the origin, which is nearly always the same.
-fn path(address: &str) -> String {
-    let parsed = url::Url::parse(address).ok().filter(url::Url::has_host);
-    say(parsed.as_ref().map_or(address, |url| &url[url::Position::BeforePath..]))
-}
-
-fn page_row(footage: &Footage, event: &Event) -> Option<(Weight, String)> {
-    Some(match &event.kind {
-        EventKind::TextShown { .. } | EventKind::TextGone { .. } if while_typing(footage, event.time) => return None,
-        EventKind::TextShown { text, duration_ms: Some(stayed), .. } if *stayed < BRIEF_MS => {
-            (Weight::Notable, format!("text for {}: {}", length(stayed / 1e3), say(text)))
-        }
-        EventKind::TextShown { text, .. } => (Weight::Detail, format!("text shown: {}", say(text))),
-        EventKind::TextGone { text, .. } => (Weight::Detail, format!("text gone: {}", say(text))),
-        EventKind::Navigation { url } => (Weight::Change, format!("url {}", say(url))),
-        EventKind::Popup { url } => (Weight::Notable, format!("new tab {}", say(url))),
-        EventKind::TabClosed { url } => (Weight::Notable, format!("tab closed {}", say(url))),
-        // The request has a row of its own.
-        kind if kind.is_load_failure_line() => return None,
-        EventKind::Console { level, text, .. } => {
-            let weight = if *level == ConsoleLevel::Error { Weight::Fault } else { Weight::Detail };
-            (weight, format!("console {level}: {}", say(text)))
-        }
-        EventKind::Log { file, level, text } => {
-            let weight = match level {
-                ConsoleLevel::Error => Weight::Fault,
-                ConsoleLevel::Warning => Weight::Notable,
-                _ => Weight::Change,
-            };
-            (weight, format!("log {level} in {}: {}", say(file), quoted(&cut(text, 160))))
-        }
-        EventKind::Window { message } => (Weight::Fault, format!("window: {}", plain(message))),
-        EventKind::Exception { message, .. } => (Weight::Fault, format!("exception: {}", say(message))),
-        EventKind::Crash { message } => (Weight::Fault, format!("crash: {}", say(message))),
-        EventKind::Request(request) if request.resource == "document" && !request.failed() => return None,
-        EventKind::Request(request) => {
-            let outcome = request.error.as_deref().map(say).or(request.status.map(|status| status.to_string()));
-            let (method, outcome) = (plain(&cut(&request.method, 12)), outcome.unwrap_or_default());
-            let text = format!("request {method} {} {outcome}", path(&request.url));
-            (if request.failed() { Weight::Fault } else { Weight::Detail }, text)
-        }
-        EventKind::Dialog { dialog, message, .. } => (Weight::Notable, format!("{dialog} dialog: {}", say(message))),
-        EventKind::Download { name, completed: true, .. } => (Weight::Change, format!("downloaded {}", say(name))),
-        EventKind::Download { name, .. } => (Weight::Fault, format!("download failed: {}", say(name))),
-        EventKind::LayoutShift { element, dx, dy, .. } => {
-            (Weight::Notable, format!("layout shift: {} moved {dx:.0},{dy:.0}", say(element)))
-        }
-        EventKind::Pending { what } => (Weight::Change, format!("still pending: {}", say(&what.join(", ")))),
-        EventKind::Unchecked { reason } => (Weight::Notable, format!("not checked: {}", say(reason))),
-        EventKind::Omitted { what, count } => {
-            (Weight::Change, format!("{count} more {} not recorded", plain(&what.to_string())))
-        }
-        _ => return None,
-    })
+/// Whether an event adds nothing to the rows around it.
+fn is_redundant(footage: &Footage, event: &Event) -> bool {
+    match &event.kind {
+        EventKind::TextShown { .. } | EventKind::TextGone { .. } => while_typing(footage, event.time),
+        EventKind::Request(request) => request.resource == "document" && !request.failed(),
+        other => other.is_load_failure_line(),
+    }
 }
 
 /// Whether a finding's note quotes this text already.
@@ -168,16 +122,21 @@ fn is_noted(event: &Event, findings: &[Finding]) -> bool {
     near.filter_map(|finding| finding.note.as_ref()).any(|note| cut(note, 160).contains(&format!("\"{text}\"")))
 }
 
+/// The rows of events. Repeats of a page's event, and texts that changed together, are folded into the first of them.
 fn event_rows(footage: &Footage, findings: &[Finding], wanted: impl Fn(f64, f64) -> bool) -> Vec<Row> {
-    let (mut rows, mut marks) = (Vec::new(), 0);
+    let quote = |text: &str| View::Evidence.quote(text);
+    // Each row, its label if it is a text change, and how many rows were folded into it.
+    let mut rows: Vec<(Row, Option<String>, usize)> = Vec::new();
+    let mut marks = 0;
     for event in normalize(footage.events().to_vec()) {
         marks += usize::from(matches!(event.kind, EventKind::Mark { .. }));
-        let end = if let EventKind::Step { end, .. } = event.kind { end } else { event.time };
-        if !wanted(event.time, end) || is_noted(&event, findings) {
+        let (time, end) = (event.time, event.end());
+        if !wanted(time, end) || is_noted(&event, findings) || is_redundant(footage, &event) {
             continue;
         }
-        let (subject, (weight, text)) = match &event.kind {
-            EventKind::Mark { label } => (Subject::Mark, (Weight::Mark, format!("mark {marks} {}", say(label)))),
+        let mut label = None;
+        let (subject, weight, text) = match &event.kind {
+            EventKind::Mark { label } => (Subject::Mark, Weight::Mark, format!("mark {marks} {}", quote(label))),
             EventKind::Step { action, caption, status, .. } => {
                 let (weight, outcome) = match status {
                     Status::Ok => (Weight::Step, ""),
@@ -185,44 +144,35 @@ fn event_rows(footage: &Footage, findings: &[Finding], wanted: impl Fn(f64, f64)
                     Status::Failed => (Weight::Fault, " (failed)"),
                 };
                 let number = event.step.map(|step| format!(" {step}")).unwrap_or_default();
-                let caption = caption.strip_prefix(&format!("{action}: ")).unwrap_or(caption);
-                (Subject::Step, (weight, format!("step{number} {}{outcome}: {}", plain(action), say(caption))))
+                let caption = quote(action.subject(caption));
+                (Subject::Step, weight, format!("step{number} {}{outcome}: {caption}", plain(action)))
             }
-            _ => match page_row(footage, &event) {
-                Some(row) => (Subject::Page, row),
-                None => continue,
-            },
+            kind => {
+                let Some(description) = kind.describe(View::Evidence) else { continue };
+                label = (kind.class() == Some(EventClass::TextChanges)).then_some(description.label);
+                (Subject::Page, description.severity.into(), description.line)
+            }
         };
-        rows.push(Row { time: event.time, end, subject, weight, text });
-    }
-    rows
-}
-
-/// Folds repeats of one of the page's events, and texts that changed together, into the first of them.
-fn fold(rows: Vec<Row>) -> Vec<Row> {
-    let opening = |row: &Row| row.text.split(':').next().filter(|words| words.starts_with("text ")).map(str::to_owned);
-    let mut folded: Vec<(Row, usize)> = Vec::new();
-    for row in rows {
-        let mut recent = folded.iter_mut().rev().take(4).take_while(|(known, _)| known.subject == Subject::Page);
-        let alike = recent.find(|(known, _)| {
-            let together = row.time - known.time < TOGETHER && opening(&row).is_some_and(|o| Some(o) == opening(known));
-            row.subject == Subject::Page && (known.text == row.text || together)
+        let mut recent = rows.iter_mut().rev().take(4).take_while(|(row, ..)| row.subject == Subject::Page);
+        let alike = recent.find(|(row, row_label, _)| {
+            let together = time - row.time < TOGETHER && label.is_some() && label == *row_label;
+            subject == Subject::Page && (row.text == text || together)
         });
         match alike {
-            Some((_, more)) => *more += 1,
-            None => folded.push((row, 0)),
+            Some((.., more)) => *more += 1,
+            None => rows.push((Row { time, end, subject, weight, text }, label, 0)),
         }
     }
-    let counted = |(row, more): (Row, usize)| match more {
+    let with_count = |(row, _, more): (Row, _, usize)| match more {
         0 => row,
         _ => Row { text: format!("{} (+{more} more)", row.text), ..row },
     };
-    folded.into_iter().map(counted).collect()
+    rows.into_iter().map(with_count).collect()
 }
 
 /// In order of time: every finding, and the events whose start and end are `wanted`.
 pub fn rows(footage: &Footage, findings: &[Finding], wanted: impl Fn(f64, f64) -> bool) -> Vec<Row> {
-    let mut rows = fold(event_rows(footage, findings, wanted));
+    let mut rows = event_rows(footage, findings, wanted);
     rows.extend(findings.iter().enumerate().map(|(position, finding)| finding_row(footage, position, finding)));
     rows.sort_by(|a, b| a.time.total_cmp(&b.time));
     rows
@@ -239,7 +189,7 @@ pub fn within(rows: &[Row], mut characters: usize) -> Vec<&Row> {
     // Each weight is served from both ends, so that a flood hides neither how things began nor how they ended.
     let mut order: Vec<_> = (0..rows.len()).collect();
     order.sort_by_key(|&at| (std::cmp::Reverse(rows[at].weight), at.min(rows.len() - 1 - at)));
-    // Nor can rows of one weight take all the room, while others wait.
+    // The first pass gives each weight at most half of the budget, so that one weight cannot crowd out the rest.
     let mut kept = vec![false; rows.len()];
     for (least, share) in [(Weight::Step, characters / 2), (Weight::Detail, characters)] {
         for alike in order.chunk_by(|&a, &b| rows[a].weight == rows[b].weight) {

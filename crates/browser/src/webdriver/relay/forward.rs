@@ -5,7 +5,7 @@ use std::{
     time::Instant,
 };
 
-use clickcast_model::timeline::{ConsoleLevel, EventKind};
+use clickcast_model::timeline::EventKind;
 use futures_util::{Stream, StreamExt};
 use http_body_util::{BodyExt, Full, Limited, StreamBody, combinators::UnsyncBoxBody};
 use hyper::{
@@ -107,8 +107,7 @@ impl Followed {
     /// As the browser's own console has it.
     fn log_failure(&self, why: &str) {
         if self.is_reported {
-            let (text, url) = (format!("Failed to load resource: {why}"), Some(cut(self.url.to_string())));
-            self.shared.tracker.emit(EventKind::Console { level: ConsoleLevel::Error, text, url });
+            self.shared.tracker.emit(EventKind::load_failure(why, cut(self.url.to_string())));
         }
     }
 

@@ -3,7 +3,7 @@
 use clickcast_browser::Listing;
 use clickcast_model::{
     text::{cut, plain, quoted},
-    timeline::{ConsoleLevel, Event, EventClass, EventKind, Request, Severity, View},
+    timeline::{Event, EventClass, EventKind, Request, Severity, View},
 };
 
 /// Lines of each kind. The rest are counted.

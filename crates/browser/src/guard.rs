@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, sync::LazyLock};
 
+use clickcast_model::timeline::BlockReason;
 use regex::Regex;
 use serde_json::Value;
 use url::Url;
@@ -73,7 +74,7 @@ impl Guard {
     }
 
     /// Why the request must not be sent, if it must not.
-    pub fn objection(&mut self, request: &Outgoing) -> Option<&'static str> {
+    pub fn objection(&mut self, request: &Outgoing) -> Option<BlockReason> {
         let url = Url::parse(request.url).ok()?;
         let kind = (request.method.to_owned(), url[..url::Position::AfterPath].to_owned());
         let Some(terms) = &self.armed else {
@@ -84,7 +85,7 @@ impl Guard {
             return None;
         };
         if request.navigates_tab && url.scheme().starts_with("http") && url.origin() != terms.start.origin() {
-            return Some("it leaves the origin");
+            return Some(BlockReason::LeavesOrigin);
         }
         let changes = match request.method {
             "GET" | "HEAD" | "OPTIONS" => {
@@ -101,7 +102,7 @@ impl Guard {
         }
         // Once a click has sent it, it is no routine: the page may keep it and try again.
         self.routine.remove(&kind);
-        Some("it may change data")
+        Some(BlockReason::MayChangeData)
     }
 }
 

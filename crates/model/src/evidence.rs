@@ -46,6 +46,9 @@ pub struct Finding {
     pub area: PixelBox,
     /// What the page said of it, and the action that came before it.
     pub note: Option<String>,
+    /// The page's text that `note` quotes in full, if any. It is not stored.
+    #[serde(skip)]
+    pub quoted_text: Option<String>,
     /// The position in the sidecar's `steps` of the step that was running.
     pub step: Option<usize>,
 }
@@ -70,5 +73,30 @@ pub struct Analysis {
     /// In order of time.
     pub keyframes: Vec<KeyFrame>,
     /// Reasons to doubt the evidence.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+/// A warning from an analysis. Sidecars and reports hold only its message.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Warning {
+    pub kind: WarningKind,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum WarningKind {
+    /// The frames, or the analysis of them, may have missed something.
+    Capture,
+    /// The page did something odd, such as ignoring a click.
+    Page,
+}
+
+impl Warning {
+    pub fn capture(message: impl Into<String>) -> Self {
+        Self { kind: WarningKind::Capture, message: message.into() }
+    }
+
+    pub fn messages(warnings: Vec<Self>) -> Vec<String> {
+        warnings.into_iter().map(|warning| warning.message).collect()
+    }
 }

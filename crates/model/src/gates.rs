@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result, geometry::Rect};
 
 /// Something that fails a run even though its steps worked.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, strum::Display, strum::EnumString)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum FailOn {
@@ -14,6 +14,22 @@ pub enum FailOn {
     HttpError,
     LayoutShift,
     Flicker,
+}
+
+impl FailOn {
+    /// The line of a sidecar's `errors` that says why this gate failed.
+    pub fn line(self, cause: &str) -> String {
+        format!("{self}: {cause}")
+    }
+
+    pub fn unchecked_line(self, reason: &str) -> String {
+        self.line(&format!("it could not be checked: {reason}"))
+    }
+
+    /// The gate of a stored `line`. Version 4 has no other place for it.
+    pub fn of_line(line: &str) -> Option<Self> {
+        line.split_once(':')?.0.parse().ok()
+    }
 }
 
 /// An entry of a scenario's `meta.ignore`.

@@ -34,7 +34,8 @@ pub fn quoted(text: &str) -> String {
 
 /// A number and its noun, as in `1 frame` and `2 frames`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let plural = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{number} {noun}{}", if number == 1 { "" } else { plural })
 }
 
 /// A length of time, as in `120 ms` and `1.5 s`.

@@ -7,6 +7,7 @@ use crate::{
     request::{RunOutcome, SidecarRequest},
     settings::Options,
     sidecar::Graph,
+    timeline::BlockReason,
 };
 
 /// List a page's controls, the most prominent first.
@@ -171,7 +172,8 @@ pub struct LeftAlone {
 pub struct Blocked {
     pub method: String,
     pub url: String,
-    pub why: String,
+    #[schemars(with = "String")]
+    pub why: BlockReason,
 }
 
 /// A sign that a tour may not show what was hoped for.

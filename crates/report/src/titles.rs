@@ -2,7 +2,7 @@
 
 use clickcast_model::timeline::{Event, EventKind};
 
-/// The title and subtitle: the name, or else the host, above the address. Both must already be redacted.
+/// The title and subtitle: the name, or else the host, above the URL. Both must already be redacted.
 pub fn titles(name: Option<String>, url: Option<String>) -> (String, String) {
     let parsed = url.as_deref().and_then(|url| url::Url::parse(url).ok());
     let host = parsed.and_then(|url| url.host_str().map(str::to_owned));

@@ -15,7 +15,7 @@ use clickcast_media::{
 };
 use clickcast_model::{
     Error, Result, VERSION,
-    evidence::Analysis,
+    evidence::{Analysis, Warning},
     gates::{FailOn, StillNotes},
     redact::Redactor,
     request::RunOutcome,
@@ -23,7 +23,7 @@ use clickcast_model::{
     sidecar::{self, Annotate, Graph, GridRecord, Media, Sidecar, SkipReason, StepRecord, Timeline},
     step::Status,
     text::cut,
-    timeline::{CaptureInfo, EventKind, normalize},
+    timeline::{CaptureInfo, DialogKind, EventKind, normalize},
 };
 use clickcast_report::gates::{STEADY_EXTENSION, failed_gates};
 
@@ -45,6 +45,7 @@ pub struct ArtifactWriter {
     frames: Option<StagedFolder>,
     analysis: Option<analysis::Following>,
     gates: Vec<FailOn>,
+    warned_dialogs: Vec<DialogKind>,
     pub steps: Vec<StepRecord>,
     pub warnings: Vec<String>,
 }
@@ -135,6 +136,7 @@ impl ArtifactWriter {
             frames,
             analysis,
             gates: Vec::new(),
+            warned_dialogs: Vec::new(),
             steps: Vec::new(),
             warnings: Vec::new(),
         })
@@ -159,12 +161,12 @@ impl ArtifactWriter {
         for event in &executed.events {
             if let EventKind::Dialog { dialog, message, .. } = &event.kind
                 && dialog.is_browsers()
+                && !self.warned_dialogs.contains(dialog)
             {
                 let about = if message.is_empty() { String::new() } else { format!(" for {:?}", cut(message, 120)) };
-                let start = format!("the browser's {dialog} dialog was dismissed");
-                if !self.warnings.iter().any(|warning| warning.starts_with(&start)) {
-                    self.warnings.push(format!("{start}{about}, first in step {}", executed.record.index));
-                }
+                let step = executed.record.index;
+                self.warnings.push(format!("the browser's {dialog} dialog was dismissed{about}, first in step {step}"));
+                self.warned_dialogs.push(*dialog);
             }
         }
         self.add(executed.record.clone(), executed.picture.as_deref())
@@ -232,9 +234,11 @@ impl ArtifactWriter {
         // The reel and the steps are worth having even when there is nothing to analyse.
         let analysis = self.study();
         let unchecked = analysis.as_ref().err().filter(|_| self.gates.contains(&FailOn::Flicker));
-        let unchecked = unchecked.map(|error| format!("flicker: it could not be checked: {}", error.message));
-        let analysis =
-            analysis.unwrap_or_else(|error| Analysis { warnings: vec![error.message], ..Analysis::default() });
+        let unchecked = unchecked.map(|error| FailOn::Flicker.unchecked_line(&error.message));
+        let analysis = analysis.unwrap_or_else(|error| Analysis {
+            warnings: vec![Warning::capture(error.message)],
+            ..Analysis::default()
+        });
         let (whole_reel, reel) = self.reel.finish()?;
         let media = Media {
             path: self.out.display().to_string(),
@@ -251,7 +255,7 @@ impl ArtifactWriter {
         };
         if let Some(timeline) = &mut sidecar.timeline {
             let Analysis { findings, warnings, .. } = metadata.redactor.all(&analysis)?;
-            (timeline.findings, timeline.warnings) = (findings, warnings);
+            (timeline.findings, timeline.warnings) = (findings, Warning::messages(warnings));
         }
         let failed_gates: Vec<_> = failed_gates(&self.gates, &sidecar).into_iter().chain(unchecked).collect();
         sidecar.errors.clone_from(&failed_gates);

@@ -1,4 +1,4 @@
-//! The way into a recording that is made live. Secrets are taken out here.
+//! Writes a live session's events and frames to its recording. Events are redacted here.
 
 use clickcast_browser::PageOutput;
 use clickcast_media::store::Recorder;
@@ -8,8 +8,8 @@ use clickcast_model::{
 };
 use parking_lot::Mutex;
 
-/// Of events that nobody has asked for, the oldest go. The recording keeps them all.
-const RECENT_LIMIT: usize = 5000;
+/// How many events wait for `take_recent` before the oldest are dropped. The recording keeps them all.
+const MAX_RECENT: usize = 5000;
 
 pub struct EventLog {
     pub recorder: Recorder,
@@ -21,7 +21,7 @@ pub struct EventLog {
 struct State {
     step: Option<usize>,
     recent: Vec<Event>,
-    /// What holds for the whole recording, and so for a copy that begins later.
+    /// Caveats and capture info, which a copy that begins later needs too.
     standing: Vec<Event>,
     latest_frame: f64,
     /// A second recording that gets everything too, and the time at which its own clock read zero.
@@ -86,8 +86,8 @@ impl EventLog {
             state.standing.retain(|earlier| !event.kind.replaces(&earlier.kind));
             return state.standing.push(event);
         }
-        if state.recent.len() >= RECENT_LIMIT {
-            state.recent.drain(..RECENT_LIMIT / 2);
+        if state.recent.len() >= MAX_RECENT {
+            state.recent.drain(..MAX_RECENT / 2);
         }
         state.recent.push(event);
     }

@@ -408,7 +408,7 @@ impl AgentSession {
         self.absorb_recent();
         self.note_caveats();
         let (events, notes) = (std::mem::take(&mut self.news), std::mem::take(&mut self.notes));
-        self.redact(&news::tell(&events, &notes, listing))
+        self.redact(&news::summarize(&events, &notes, listing))
     }
 }
 

@@ -1,6 +1,9 @@
 //! Requests: watching them, adding headers to them, and answering a proxy.
 
-use clickcast_model::{Result, timeline::EventKind};
+use clickcast_model::{
+    Result,
+    timeline::{BlockReason, EventKind},
+};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -200,7 +203,7 @@ impl Context {
         });
     }
 
-    fn objection(&self, params: &Value, body: &str) -> Option<&'static str> {
+    fn objection(&self, params: &Value, body: &str) -> Option<BlockReason> {
         let request = &params["request"];
         let can_act = !matches!(resource(request), Some("script" | "stylesheet" | "image" | "font" | "media"));
         let outgoing = Outgoing {

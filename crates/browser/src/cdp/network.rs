@@ -1,7 +1,7 @@
 //! Requests: watching them, adding headers to them, and answering authentication challenges.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_model::timeline::DialogKind;
+use clickcast_model::timeline::{BlockReason, DialogKind};
 use serde_json::{Value, json};
 
 use super::{
@@ -86,7 +86,7 @@ impl Context {
         }
     }
 
-    fn objection(&self, params: &Value) -> Option<&'static str> {
+    fn objection(&self, params: &Value) -> Option<BlockReason> {
         let request = &params["request"];
         if !self.rules.guarded || !GUARDED_TYPES.contains(&text(&params["resourceType"])) {
             return None;

@@ -15,7 +15,7 @@ use std::{
 
 use clickcast_model::{
     Error,
-    timeline::{BlindSpot, ConsoleLevel, EventKind},
+    timeline::{BlindSpot, BlockReason, ConsoleLevel, EventKind},
 };
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -205,9 +205,9 @@ impl PageTracker {
         }
     }
 
-    pub fn blocked(&self, method: &str, url: &str, why: &str) {
+    pub fn blocked(&self, method: &str, url: &str, why: BlockReason) {
         self.update(|state| (state.interfered, state.reactions) = (true, state.reactions + 1));
-        self.emit(EventKind::Blocked { method: method.into(), url: url.into(), why: why.into() });
+        self.emit(EventKind::Blocked { method: method.into(), url: url.into(), why });
     }
 
     /// From now on no gate and no `never` can pass.

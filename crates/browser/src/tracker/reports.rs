@@ -1,6 +1,9 @@
 //! What the in-page script reports by itself: text that comes and goes, and layout shifts.
 
-use clickcast_model::{geometry::Rect, timeline::EventKind};
+use clickcast_model::{
+    geometry::Rect,
+    timeline::{BlockReason, EventKind},
+};
 use serde::Deserialize;
 
 use super::{PageTracker, cut};
@@ -68,7 +71,7 @@ impl PageTracker {
             News::Abandoned { name } => {
                 self.leave_unchecked(format!("the page was left before {} had its answer", cut(name)));
             }
-            News::SocketBlocked { url } => self.blocked("WS", &url, "it may change data"),
+            News::SocketBlocked { url } => self.blocked("WS", &url, BlockReason::MayChangeData),
             News::LayoutShift { score, element, dx, dy, area } => {
                 emit(EventKind::LayoutShift { score, element, dx, dy, area: area.filter(|_| top) });
             }

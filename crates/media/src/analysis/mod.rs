@@ -16,17 +16,17 @@ mod tile;
 mod tracks;
 mod warnings;
 
+pub use change::median;
 use clickcast_model::{
     Error, Result,
-    evidence::{Analysis, PixelBox, Span},
+    evidence::{Analysis, PixelBox, Span, Warning},
     geometry::Size,
     timeline::{CaptureInfo, Event},
 };
 pub use feedback::is_feedback;
 pub use follow::{Following, follow};
-pub(crate) use notes::LAG;
+pub use notes::LAG;
 use tokio_util::sync::CancellationToken;
-pub use warnings::is_about_capture;
 
 use self::scan::{Scanner, Trace};
 use crate::{
@@ -108,10 +108,10 @@ fn conclude(footage: &Footage, options: &Options, bounds: Area, trace: &Trace, n
     let mut episodes = episodes::find(&scene);
     let mut warnings = warnings::of(&scene, &episodes, notes);
     if episodes.len() > MAX_FINDINGS {
-        warnings.push(format!(
+        warnings.push(Warning::capture(format!(
             "{} lesser findings are left out. Analyse a shorter span to see them.",
             episodes.len() - MAX_FINDINGS
-        ));
+        )));
         episodes.sort_by_cached_key(|episode| (keyframes::weight(&scene, episode) * -1e3) as i32);
         episodes.truncate(MAX_FINDINGS);
         episodes.sort_by(|a, b| a.start.total_cmp(&b.start));

@@ -1,4 +1,4 @@
-//! Joining findings to what the page said, and to the action before them.
+//! A finding's note: the page's event that explains it, and the action that came before it.
 
 use clickcast_model::{
     evidence::{Finding, FindingKind},
@@ -13,13 +13,13 @@ use super::{
 };
 use crate::tiles::Area;
 
-/// How far the page's clock for an event may be from that of the frame that shows it.
-pub(crate) const LAG: f64 = 0.15;
-/// An action further back is unlikely to be the cause.
+/// Seconds by which an event's time may differ from that of the frame that shows it.
+pub const LAG: f64 = 0.15;
+/// Seconds before a finding beyond which an action is unlikely to be its cause.
 const MAX_DELAY: f64 = 10.0;
 const MAX_QUOTE: usize = 80;
 
-/// Text that the page said it showed.
+/// Text that the page reported as shown.
 pub struct Text<'a> {
     pub text: &'a str,
     pub time: f64,
@@ -47,13 +47,13 @@ impl Scene<'_> {
         self.between(from - 60.0, from + 2.0 * LAG).iter().any(covers)
     }
 
-    /// Whether a break in filming explains the gap between two frames. Those on their way at its start are lost too.
+    /// Whether a pause in the capture explains the gap between two frames. Frames in transit at its start are lost too.
     pub fn is_unfilmed(&self, from: f64, to: f64) -> bool {
         let covers = |event: &Event| matches!(event.kind, EventKind::FilmBreak { end } if to <= end + LAG);
         self.between(from - LAG, to.min(from + LAG)).iter().any(covers)
     }
 
-    /// A step scrolls when asked to, and also to reach its target, which moves content with no layout shift.
+    /// Whether a step was scrolling: a `scroll` step, or any step on the way to its target (with no layout shift).
     pub fn is_scrolling(&self, time: f64) -> bool {
         let shifted = |event: &Event| matches!(event.kind, EventKind::LayoutShift { .. });
         let Some((step, action, _)) = self.step_at(time).filter(|(_, action, _)| action.kind != StepKind::Passive)
@@ -106,37 +106,41 @@ impl Scene<'_> {
     }
 }
 
-/// A drag counts where it begins and ends.
+/// Whether it is an input. Of a drag, only the start and the end count.
 fn is_input(event: &Event) -> bool {
     event.kind.is_input() && !matches!(event.kind, EventKind::Pointer { gesture: Gesture::Drag, .. })
 }
 
 pub fn finding(scene: &Scene, episode: &Episode) -> Finding {
     let Episode { kind, start, end, area, .. } = *episode;
-    let parts: Vec<_> = [said(scene, episode), cause(scene, start)].into_iter().flatten().collect();
+    let (explanation, quoted_text) = page_event(scene, episode).unzip();
+    let parts: Vec<_> = [explanation, cause(scene, start)].into_iter().flatten().collect();
     Finding {
         kind,
         start,
         end,
         area: [area.left, area.top, area.width(), area.height()].map(|n| n as u32),
         note: (!parts.is_empty()).then(|| parts.join(", ")),
+        quoted_text: quoted_text.flatten(),
         step: scene.steps_before(start).next().and_then(|(event, ..)| event.step),
     }
 }
 
-fn said(scene: &Scene, episode: &Episode) -> Option<String> {
+/// The navigation, layout shift or text that explains an episode, in words, and the text if those quote all of it.
+fn page_event(scene: &Scene, episode: &Episode) -> Option<(String, Option<String>)> {
     let around = scene.between(episode.start - LAG, episode.start + LAG);
     let shift = around.iter().find_map(|event| match &event.kind {
         EventKind::LayoutShift { element, dx, dy, area, .. } if episode.kind == FindingKind::Shift => {
             let here = area.is_none_or(|area| near(scene.area_of(area), episode.area, 8));
-            here.then(|| format!("{} moved by {dx:.0}, {dy:.0} px", plain(element)))
+            here.then(|| format!("{} moved by {dx:.0}, {dy:.0} px", one_line(element)))
         }
         _ => None,
     });
     let text = || {
         let lateness = |text: &Text| ((text.time - episode.start).abs() * 50.0).round() as u32;
         let text = scene.texts(episode).min_by_key(lateness)?;
-        Some(text.milliseconds.map_or_else(|| quote(text.text), |ms| format!("{}, {ms:.0} ms", quote(text.text))))
+        let stay = text.milliseconds.map(|ms| format!(", {ms:.0} ms")).unwrap_or_default();
+        Some((quote(text.text) + &stay, (one_line(text.text) == text.text).then(|| text.text.into())))
     };
     let navigation =
         scene.between(episode.start - 0.5, episode.start).iter().rev().find_map(|event| match &event.kind {
@@ -147,7 +151,7 @@ fn said(scene: &Scene, episode: &Episode) -> Option<String> {
             }
             _ => None,
         });
-    navigation.or(shift).or_else(text)
+    navigation.or(shift).map(|words| (words, None)).or_else(text)
 }
 
 fn cause(scene: &Scene, start: f64) -> Option<String> {
@@ -162,16 +166,16 @@ fn cause(scene: &Scene, start: f64) -> Option<String> {
     };
     let acted = scene.between(step.time, start).iter().find(|event| is_input(event)).unwrap_or(step).time;
     let (what, action): (_, &str) = (action.subject(caption), action);
-    let named = if what == action { action.into() } else { format!("{action} '{}'", plain(what)) };
+    let named = if what == action { action.into() } else { format!("{action} '{}'", one_line(what)) };
     (start - acted <= MAX_DELAY).then(|| format!("{:.1} s after {named}", start - acted))
 }
 
 /// The page's words, on one line and unable to close their own quotes.
 pub fn quote(text: &str) -> String {
-    format!("\"{}\"", plain(text).replace('\\', "\\\\").replace('"', "\\\""))
+    format!("\"{}\"", one_line(text).replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-fn plain(text: &str) -> String {
+fn one_line(text: &str) -> String {
     let words: Vec<_> =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
     clickcast_model::text::cut(&words.join(" "), MAX_QUOTE)

@@ -1,7 +1,7 @@
 //! Reasons to doubt that the footage shows what happened.
 
 use clickcast_model::{
-    evidence::FindingKind,
+    evidence::{FindingKind, Warning, WarningKind},
     geometry::Size,
     step::Status,
     timeline::{EventKind, Gesture, caveats},
@@ -15,27 +15,18 @@ use super::{
 };
 use crate::footage::Notes;
 
-/// How long an action may take to show.
-const REACTION: f64 = 1.0;
+/// Seconds that an action may take to change the screen.
+const REACTION_TIMEOUT: f64 = 1.0;
 /// Text that stays this long is on screen for at least two frames.
 const SURELY_PAINTED_MS: f64 = 40.0;
 const MAX_NAMED: usize = 3;
-const IDLE_ACTIONS: &str = "Nothing changed on screen after";
 
-/// The one other kind of warning is about the page.
-pub fn is_about_capture(warning: &str) -> bool {
-    !warning.starts_with(IDLE_ACTIONS)
-}
-
-pub fn of(scene: &Scene, episodes: &[Episode], notes: &Notes) -> Vec<String> {
-    let found = [
-        lifeless(scene, episodes),
-        idle_actions(scene),
-        geometry(scene, notes),
-        missed_text(scene),
-        dropped(scene, episodes, notes),
-    ];
-    sampling(scene).into_iter().chain(caveats(scene.events, |_| true)).chain(found.into_iter().flatten()).collect()
+pub fn of(scene: &Scene, episodes: &[Episode], notes: &Notes) -> Vec<Warning> {
+    let first =
+        sampling(scene).into_iter().chain(caveats(scene.events, |_| true)).chain(never_changes(scene, episodes));
+    let last = [geometry(scene, notes), missed_text(scene), dropped(scene, episodes, notes)].into_iter().flatten();
+    let idle = idle_actions(scene).map(|message| Warning { kind: WarningKind::Page, message });
+    first.map(Warning::capture).chain(idle).chain(last.map(Warning::capture)).collect()
 }
 
 fn sampling(scene: &Scene) -> Option<String> {
@@ -43,7 +34,7 @@ fn sampling(scene: &Scene) -> Option<String> {
     Some(format!("{how}. What came between two is unseen, times are as coarse, and hitches and pops cannot be told."))
 }
 
-fn lifeless(scene: &Scene, episodes: &[Episode]) -> Option<String> {
+fn never_changes(scene: &Scene, episodes: &[Episode]) -> Option<String> {
     let subject = if scene.cropped { "The region" } else { "The picture" };
     if scene.trace.blank.iter().all(|&blank| blank) && episodes.iter().all(|episode| episode.kind == FindingKind::Blank)
     {
@@ -51,7 +42,7 @@ fn lifeless(scene: &Scene, episodes: &[Episode]) -> Option<String> {
             "{subject} is blank throughout. Nothing was drawn there, or the capture could not see it."
         ));
     }
-    // A browser sends a frame whenever its page changes, so a still page is no news. Idle actions have their own warning.
+    // A browser sends a frame whenever its page changes, so a still page is normal. Idle actions have their own warning.
     (episodes.is_empty()
         && scene.trace.changes.is_empty()
         && (scene.rate.is_some() || scene.start == scene.trace.times[0]))
@@ -79,11 +70,11 @@ fn idle_actions(scene: &Scene) -> Option<String> {
                     | EventKind::Key { .. }
             )
         });
-        let unseen = changed_between(scene, event.time, end + REACTION).next().is_none();
+        let unseen = changed_between(scene, event.time, end + REACTION_TIMEOUT).next().is_none();
         (pressed && unseen && *end <= scene.end && !scene.cropped)
             .then(|| format!("{} at {:.2} s", quote(caption), event.time))
     });
-    Some(format!("{IDLE_ACTIONS} {}.", list(idle.collect())?))
+    Some(format!("Nothing changed on screen after {}.", list(idle.collect())?))
 }
 
 fn geometry(scene: &Scene, notes: &Notes) -> Option<String> {
@@ -137,7 +128,7 @@ fn dropped(scene: &Scene, episodes: &[Episode], notes: &Notes) -> Option<String>
     if notes.is_damaged {
         return Some("The file is damaged or was cut short, so a part of what was filmed may be missing.".into());
     }
-    // A freeze with frames in it was seen. One without may be a hole in the capture.
+    // A freeze during which frames arrived is real. One with no frames may be a gap in the capture.
     let holes = episodes.iter().filter(|episode| {
         episode.kind == FindingKind::Hitch
             && !scene.tells_its_gaps

@@ -5,7 +5,7 @@ mod reactions;
 
 use clickcast_model::{
     Result,
-    evidence::{Analysis, Finding, FindingKind, PixelBox, Span},
+    evidence::{Analysis, Finding, FindingKind, PixelBox, Span, Warning},
     timeline::CaptureInfo,
 };
 pub use reactions::TIMEOUT;
@@ -72,17 +72,32 @@ pub struct Motion {
     pub reactions: Vec<Reaction>,
     /// From 0 to 100, if anything moved and each frame was seen.
     pub fluidity: Option<u8>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+/// The grade of a `fluidity` score.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum Smoothness {
+    #[strum(to_string = "not measured")]
+    NotMeasured,
+    #[strum(to_string = "no motion")]
+    NoMotion,
+    #[strum(to_string = "smooth")]
+    Smooth,
+    #[strum(to_string = "minor issues")]
+    MinorIssues,
+    #[strum(to_string = "choppy")]
+    Choppy,
 }
 
 impl Motion {
-    pub fn word(&self) -> &'static str {
+    pub fn smoothness(&self) -> Smoothness {
         match self.fluidity {
-            None if self.sampled.is_some() => "not measured",
-            None => "no motion",
-            Some(85..) => "smooth",
-            Some(60..) => "minor issues",
-            Some(_) => "choppy",
+            None if self.sampled.is_some() => Smoothness::NotMeasured,
+            None => Smoothness::NoMotion,
+            Some(85..) => Smoothness::Smooth,
+            Some(60..) => Smoothness::MinorIssues,
+            Some(_) => Smoothness::Choppy,
         }
     }
 
@@ -175,20 +190,25 @@ pub fn measure_analysed(
         motion.fluidity = Some((100.0 - lost).max(0.0).round() as u8);
     }
     if worst.is_none() && analysis.findings.iter().any(|finding| finding.kind == FindingKind::ContinuousMotion) {
-        motion.warnings.push("something keeps changing, but too gently or too briefly to be measured".into());
+        motion
+            .warnings
+            .push(Warning::capture("something keeps changing, but too gently or too briefly to be measured"));
     }
     if let Some(worst) = worst {
         match motion.rate {
             Some(rate) if rate < 29.5 => {
-                motion.warnings.push(format!("at {rate:.0} fps the footage can hide short hitches"))
+                motion.warnings.push(Warning::capture(format!("at {rate:.0} fps the footage can hide short hitches")))
             }
             None if worst.fps < 29.5 => {
-                motion.warnings.push("under 30 fps were captured: the page or the machine was slow".into());
+                motion.warnings.push(Warning::capture("under 30 fps were captured: the page or the machine was slow"));
             }
             _ => {}
         }
         if worst.repeats > 0.3 {
-            motion.warnings.push(format!("{:.0}% of the frames in the worst move are repeats", worst.repeats * 100.0));
+            motion.warnings.push(Warning::capture(format!(
+                "{:.0}% of the frames in the worst move are repeats",
+                worst.repeats * 100.0
+            )));
         }
     }
     Ok(motion)

@@ -159,7 +159,7 @@ fn a_freeze_in_a_window_is_a_hitch_unless_the_capture_stood_still() {
     };
     let frozen = window(true);
     only(&frozen, Hitch, 30..36);
-    assert!(!frozen.warnings.iter().any(|warning| warning.contains("No frames came")), "{frozen:#?}");
+    assert!(!frozen.warnings.iter().any(|warning| warning.message.contains("No frames came")), "{frozen:#?}");
     assert!(!kinds(&window(false)).contains(&Hitch));
 }
 
@@ -222,19 +222,21 @@ fn joins_findings_to_the_page_and_warns_of_what_no_frame_holds() {
     assert_eq!(finding.note.as_deref(), Some(r#""Card \"declined\", retrying", 120 ms, 0.4 s after click 'Pay now'"#));
     assert_eq!(finding.step, Some(0));
     assert_eq!(analysis.warnings.len(), 2, "{:?}", analysis.warnings);
-    assert!(analysis.warnings[0].contains("Nothing changed on screen after \"Pay now\" at 1.10 s"));
-    assert!(analysis.warnings[1].contains("No frame holds \"Unseen\""));
+    assert!(analysis.warnings[0].message.contains("Nothing changed on screen after \"Pay now\" at 1.10 s"));
+    assert!(analysis.warnings[1].message.contains("No frame holds \"Unseen\""));
     assert_eq!(following.finish(&Footage::of(studio.recorder.follow()).unwrap()).unwrap(), analysis);
 }
 
 #[test]
 fn warns_of_footage_that_is_blank_frozen_or_resized() {
     let page = text_page(0, 0);
-    assert!(found(|_| Picture::filled(page.size(), WHITE).unwrap()).warnings[0].contains("blank throughout"));
-    assert!(found(|_| page.clone()).warnings[0].contains("never changes"));
+    assert!(found(|_| Picture::filled(page.size(), WHITE).unwrap()).warnings[0].message.contains("blank throughout"));
+    assert!(found(|_| page.clone()).warnings[0].message.contains("never changes"));
     let narrow = page.crop(rect(0.0, 0.0, 100.0, 241.0)).unwrap();
     assert!(
-        found(|frame| if frame < 30 { page.clone() } else { narrow.clone() }).warnings[0].contains("100x241 at 1.00 s")
+        found(|frame| if frame < 30 { page.clone() } else { narrow.clone() }).warnings[0]
+            .message
+            .contains("100x241 at 1.00 s")
     );
 }
 

@@ -55,6 +55,15 @@ impl EventKind {
     }
 }
 
+/// Why a tour stopped a request. It is stored as these words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BlockReason {
+    #[serde(rename = "it leaves the origin")]
+    LeavesOrigin,
+    #[serde(rename = "it may change data")]
+    MayChangeData,
+}
+
 /// A step's action: one of ours, or a method of the tool that drove the browser. Only its name is stored.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]

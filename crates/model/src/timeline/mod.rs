@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use self::{
-    class::{ConsoleSource, EventClass, StepAction, StepKind},
+    class::{BlockReason, ConsoleSource, EventClass, StepAction, StepKind},
     describe::{BRIEF_TEXT_MS, Description, Severity, View},
     normalize::normalize,
     query::{Found, caveats, find},
@@ -114,7 +114,12 @@ pub enum EventKind {
         duration_ms: Option<f64>,
     },
     /// A tour stopped a request that its click had set off.
-    Blocked { method: String, url: String, why: String },
+    Blocked {
+        method: String,
+        url: String,
+        #[schemars(with = "String")]
+        why: BlockReason,
+    },
     /// Settling reached its limit with this still going on.
     Pending { what: Vec<String> },
     /// The result of an input was never seen, so no gate can pass.
@@ -187,12 +192,12 @@ impl EventKind {
         matches!(self, Self::Console { source: ConsoleSource::ResourceLoad, .. })
     }
 
-    /// Whether it holds for the whole recording, and so belongs in any part of it.
+    /// Whether the event applies to the whole recording, and so is copied into any part of it.
     pub fn is_standing(&self) -> bool {
         matches!(self, Self::Caveat { .. } | Self::CaptureInfo(_))
     }
 
-    /// Whether `earlier`, a standing event, has no more to say after this one.
+    /// Whether `earlier`, a standing event, is superseded by this one.
     pub fn replaces(&self, earlier: &Self) -> bool {
         matches!((self, earlier), (Self::CaptureInfo(_), Self::CaptureInfo(_))) || self == earlier
     }
@@ -219,15 +224,15 @@ pub struct CaptureInfo {
 }
 
 impl CaptureInfo {
-    /// The latest word among these events.
+    /// The latest one among these events.
     pub fn of(events: &[Event]) -> Option<Self> {
         events
             .iter()
             .rev()
-            .find_map(|event| if let EventKind::CaptureInfo(filming) = event.kind { Some(filming) } else { None })
+            .find_map(|event| if let EventKind::CaptureInfo(capture) = event.kind { Some(capture) } else { None })
     }
 
-    /// Whether frames were drawn that nobody saw.
+    /// Whether the browser drew frames that were not captured.
     pub fn is_sampled(&self) -> bool {
         self.method == CaptureMethod::Screenshots
     }

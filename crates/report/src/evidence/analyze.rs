@@ -10,7 +10,7 @@ use clickcast_media::{
 };
 use clickcast_model::{
     Error, ErrorCode, Result,
-    evidence::{Finding, KeyFrame, PixelBox},
+    evidence::{Finding, KeyFrame, PixelBox, Warning},
     geometry::Size,
 };
 use schemars::JsonSchema;
@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     moment::stretch,
     page::page,
-    study::RegionAnalysis,
+    region_analysis::RegionAnalysis,
     timeline::{Row, ranked},
 };
 
@@ -108,9 +108,9 @@ fn check_cancel(cancel: &CancellationToken) -> Result<()> {
     if cancel.is_cancelled() { Err(Error::new(ErrorCode::Cancelled, "cancelled")) } else { Ok(()) }
 }
 
-fn closeups(footage: &Footage, study: &RegionAnalysis) -> Vec<(usize, Closeup)> {
-    let ranked = ranked(footage, &study.analysis.findings).into_iter();
-    let planned = ranked.filter_map(|(at, _)| Some((at, Closeup::of(footage, &study.analysis, at)?)));
+fn closeups(footage: &Footage, analysed: &RegionAnalysis) -> Vec<(usize, Closeup)> {
+    let ranked = ranked(footage, &analysed.analysis.findings).into_iter();
+    let planned = ranked.filter_map(|(at, _)| Some((at, Closeup::of(footage, &analysed.analysis, at)?)));
     let mut chosen: Vec<_> = planned.take(MAX_CLOSEUPS).collect();
     chosen.sort_by_key(|&(at, _)| at);
     chosen
@@ -125,29 +125,29 @@ pub fn analyze(request: &AnalyzeRequest, cancel: &CancellationToken) -> Result<A
     let footage = recordings::footage(&request.source)?;
     let span = stretch(&footage, request.from.as_deref().unwrap_or(""), request.to.as_deref().unwrap_or(""))?;
     let (mut folder, out) = output_folder(&request.source, request.out.as_deref(), "evidence")?;
-    let study = RegionAnalysis::of(&footage, span, roi, max_keyframes, cancel)?;
+    let analysed = RegionAnalysis::of(&footage, span, roi, max_keyframes, cancel)?;
     let mut save = |name: &str, bytes: &[u8]| {
         check_cancel(cancel)?;
         folder.write(name, bytes).map(|()| out.join(name))
     };
 
     let mut keyframes = Vec::new();
-    let frames: Vec<_> = study.analysis.keyframes.iter().map(|key| key.frame).collect();
+    let frames: Vec<_> = analysed.analysis.keyframes.iter().map(|key| key.frame).collect();
     each_of(&footage, &frames, cancel, |_, picture| {
         let path = save(&format!("keyframe-{:02}.png", keyframes.len() + 1), &picture.to_png()?)?;
-        keyframes.push(SavedKeyFrame { key: study.analysis.keyframes[keyframes.len()].clone(), path });
+        keyframes.push(SavedKeyFrame { key: analysed.analysis.keyframes[keyframes.len()].clone(), path });
         Ok(())
     })?;
-    let closeups = closeups(&footage, &study).into_iter().map(|(finding, closeup)| {
+    let closeups = closeups(&footage, &analysed).into_iter().map(|(finding, closeup)| {
         let path = save(&format!("closeup-F{}.png", finding + 1), &closeup.draw(&footage)?.to_png()?)?;
         Ok(SavedCloseup { finding, region: closeup.region, path })
     });
     let closeups = closeups.collect::<Result<_>>()?;
-    let rows = study.rows(&footage);
-    let sheet = save("sheet.jpg", &sheet(&footage, &study.analysis, study.region)?.to_jpeg(90)?)?;
-    let page = save("index.html", page(&name_of(&request.source), &footage, &study, &rows, cancel)?.as_bytes())?;
+    let rows = analysed.rows(&footage);
+    let sheet = save("sheet.jpg", &sheet(&footage, &analysed.analysis, analysed.region)?.to_jpeg(90)?)?;
+    let page = save("index.html", page(&name_of(&request.source), &footage, &analysed, &rows, cancel)?.as_bytes())?;
 
-    let RegionAnalysis { analysis, region, .. } = study;
+    let RegionAnalysis { analysis, region, .. } = analysed;
     let outcome = AnalyzeOutcome {
         size: footage.size(),
         start: analysis.start,
@@ -158,7 +158,7 @@ pub fn analyze(request: &AnalyzeRequest, cancel: &CancellationToken) -> Result<A
         keyframes,
         closeups,
         timeline: rows.iter().map(Row::line).collect(),
-        warnings: analysis.warnings,
+        warnings: Warning::messages(analysis.warnings),
         sheet,
         page,
     };

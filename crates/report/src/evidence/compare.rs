@@ -18,13 +18,14 @@ use clickcast_model::{
     comparison::{AlignBy, Alignment, Comparison, Pair},
     evidence::{PixelBox, Span},
     geometry::Size,
+    text::count,
     timeline::CaptureInfo,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use super::{Roi, compare_page, stretch};
+use super::{Roi, box_text, compare_page, stretch};
 
 const MAX_SAMPLES: usize = 2000;
 const MAX_SLACK: f64 = 10.0;
@@ -141,7 +142,7 @@ pub fn compare_into(
             set the same marks in both, or say where each begins";
         comparison.warnings.insert(0, doubt.into());
     }
-    comparison.warnings.splice(..0, unlike_filming(sides));
+    comparison.warnings.splice(..0, capture_warnings(sides));
     let name = |source: &str| if source.trim().is_empty() { "the live session".into() } else { source.to_owned() };
     let report = CompareReport {
         before: name(&request.before),
@@ -164,31 +165,27 @@ pub fn compare_into(
 }
 
 /// What may differ between two recordings of a page that has not changed.
-fn unlike_filming(sides: [&Footage; 2]) -> Vec<String> {
+fn capture_warnings(sides: [&Footage; 2]) -> Vec<String> {
     let mut warnings = Vec::new();
-    if let [Some(before), Some(after)] = sides.map(|side| CaptureInfo::of(side.events()).map(|filming| filming.engine))
+    if let [Some(before), Some(after)] = sides.map(|side| CaptureInfo::of(side.events()).map(|capture| capture.engine))
         && before != after
     {
         warnings
             .push(format!("before is from {before} and after from {after}, which draw text and controls differently"));
     }
     for (name, side) in ["before", "after"].into_iter().zip(sides) {
-        let how = side.sampled().map(|filming| filming.sampling());
+        let how = side.sampled().map(|capture| capture.sampling());
         warnings.extend(how.map(|how| format!("in {name}, {how}, so it may lack a brief or moving picture")));
     }
     warnings
 }
 
-pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
 pub(super) fn headline(comparison: &Comparison) -> String {
     let found = match comparison.differences.len() {
         0 => "No differences".into(),
-        count => counted(count, "difference", "differences"),
+        found => count(found, "difference"),
     };
-    format!("{found} in {}", counted(comparison.sampled, "sampled moment", "sampled moments"))
+    format!("{found} in {}", count(comparison.sampled, "sampled moment"))
 }
 
 pub(super) fn left_out(comparison: &Comparison) -> Option<String> {
@@ -206,22 +203,18 @@ pub(super) fn how_aligned(Alignment { by, confidence, anchors, .. }: &Alignment)
     let [least, most] =
         [lags().fold(f64::MAX, f64::min), lags().fold(f64::MIN, f64::max)].map(|lag| format!("{lag:+.2}"));
     let lag = if least == most { least } else { format!("{least} to {most}") };
-    let anchors = counted(anchors.len(), "anchor", "anchors");
+    let anchors = count(anchors.len(), "anchor");
     format!("Aligned by {means}: {anchors}, {:.0}% matched, after's clock {lag} s", confidence * 100.0)
-}
-
-pub(super) fn place([x, y, width, height]: PixelBox) -> String {
-    format!("{x},{y},{width},{height}")
 }
 
 pub(super) fn describe(pair: &Pair) -> String {
     let mut largest = pair.regions.clone();
     largest.sort_by_key(|[.., width, height]| std::cmp::Reverse(width * height));
-    let places: Vec<_> = largest.into_iter().take(REGIONS_LISTED).map(place).collect();
+    let boxes: Vec<_> = largest.into_iter().take(REGIONS_LISTED).map(box_text).collect();
     let share = if pair.changed_pct < 0.01 { "under 0.01".into() } else { format!("{:.2}", pair.changed_pct) };
     let (before, after) = (seconds(pair.before_time), seconds(pair.after_time));
     let mut line =
-        format!("before {before} s, after {after} s: {} px ({share}%) at {}", pair.changed_pixels, places.join(" "));
+        format!("before {before} s, after {after} s: {} px ({share}%) at {}", pair.changed_pixels, boxes.join(" "));
     if pair.regions.len() > REGIONS_LISTED {
         let _ = write!(line, " and {} more", pair.regions.len() - REGIONS_LISTED);
     }

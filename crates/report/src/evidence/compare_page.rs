@@ -4,7 +4,10 @@ use clickcast_media::{Picture, compare::Options, present::seconds};
 use clickcast_model::Result;
 use maud::html;
 
-use super::compare::{CompareReport, describe, headline, how_aligned, left_out, place};
+use super::{
+    box_text,
+    compare::{CompareReport, describe, headline, how_aligned, left_out},
+};
 use crate::html::{document, png_source};
 
 const STYLE: &str = "body { max-width: 1600px; margin: auto } p, dd { margin: 4px 0; overflow-wrap: anywhere }
@@ -22,9 +25,9 @@ pub(super) fn page(report: &CompareReport, options: &Options, pictures: &[Pictur
             dt.muted { "Before" } dd { (report.before) }
             dt.muted { "After" } dd { (report.after) }
             dt.muted { "Size" } dd { (comparison.size.width) "x" (comparison.size.height) }
-            @if let Some(region) = options.region { dt.muted { "Only" } dd { (place(region)) } }
+            @if let Some(region) = options.region { dt.muted { "Only" } dd { (box_text(region)) } }
             @if !options.ignore.is_empty() {
-                dt.muted { "Ignored" } dd { @for &region in &options.ignore { (place(region)) " " } }
+                dt.muted { "Ignored" } dd { @for &region in &options.ignore { (box_text(region)) " " } }
             }
         }
         @if let Some(line) = left_out(comparison) { p { (line) } }

@@ -9,7 +9,7 @@ use clickcast_media::{
 };
 use clickcast_model::{
     Error, Result,
-    evidence::{PixelBox, Span},
+    evidence::{PixelBox, Span, Warning},
     geometry::Rect,
 };
 use schemars::JsonSchema;
@@ -20,7 +20,7 @@ use super::{
     Roi,
     analyze::output_folder,
     moment::{moment_within, stretch},
-    study::RegionAnalysis,
+    region_analysis::RegionAnalysis,
 };
 
 const DEFAULT_COUNT: usize = 8;
@@ -100,7 +100,7 @@ pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<Fra
     let (mut folder, out) = output_folder(&request.source, request.out.as_deref(), "stills")?;
     let (region, warnings) = match roi {
         Some(Roi::Auto) => RegionAnalysis::of(&footage, span, roi, DEFAULT_COUNT, cancel)
-            .map(|study| (study.region, study.analysis.warnings))?,
+            .map(|analysed| (analysed.region, Warning::messages(analysed.analysis.warnings)))?,
         Some(roi) => (roi.pixels(footage.size())?, Vec::new()),
         None => (None, Vec::new()),
     };

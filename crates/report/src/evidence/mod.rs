@@ -8,9 +8,9 @@ mod moment;
 pub mod motion;
 mod page;
 mod present;
+mod region_analysis;
 mod render;
 mod roi;
-mod study;
 mod timeline;
 mod zoom;
 

@@ -6,10 +6,10 @@ use clickcast_media::{
 };
 use clickcast_model::{
     evidence::{Finding, PixelBox},
-    text::{cut, quoted},
+    text::{count, cut, quoted},
 };
 
-use super::compare::{counted, place};
+use super::box_text;
 
 const LISTED: usize = 8;
 
@@ -29,7 +29,7 @@ fn list(lines: &mut Vec<String>, title: &str, rows: Vec<String>) {
 }
 
 fn when_and_where(found: &Move) -> String {
-    format!("{}-{} s at {}", seconds(found.start), seconds(found.end), place(found.area))
+    format!("{}-{} s at {}", seconds(found.start), seconds(found.end), box_text(found.area))
 }
 
 fn move_row(found: &Move) -> String {
@@ -45,7 +45,7 @@ fn move_row(found: &Move) -> String {
 
 pub fn finding_row(finding: &Finding) -> String {
     let length = milliseconds(finding.end - finding.start);
-    format!("{} at {} s for {length} at {}", finding.kind, seconds(finding.start), place(finding.area))
+    format!("{} at {} s for {length} at {}", finding.kind, seconds(finding.start), box_text(finding.area))
 }
 
 fn reaction_row(reaction: &Reaction) -> String {
@@ -54,7 +54,7 @@ fn reaction_row(reaction: &Reaction) -> String {
             format!(
                 "first change after {} at {}, settled after {}",
                 milliseconds(delay),
-                place(area),
+                box_text(area),
                 milliseconds(settled)
             )
         }
@@ -65,19 +65,18 @@ fn reaction_row(reaction: &Reaction) -> String {
 
 pub fn describe_motion(motion: &Motion, region: Option<PixelBox>) -> String {
     let score = motion.fluidity.map(|score| format!("Fluidity {score}/100: ")).unwrap_or("Fluidity: ".into());
-    let (hitches, pops) =
-        (counted(motion.hitches.len(), "hitch", "hitches"), counted(motion.pops.len(), "pop", "pops"));
-    let stumbles = if motion.sampled.is_some() { String::new() } else { format!("{hitches}, {pops}, ") };
+    let (hitches, pops) = (count(motion.hitches.len(), "hitch"), count(motion.pops.len(), "pop"));
+    let stalls = if motion.sampled.is_some() { String::new() } else { format!("{hitches}, {pops}, ") };
     let mut lines = vec![format!(
-        "{score}{}. {stumbles}{} from {} to {} s{}{}.",
-        motion.word(),
-        counted(motion.flicker.len(), "flicker", "flickers"),
+        "{score}{}. {stalls}{} from {} to {} s{}{}.",
+        motion.smoothness(),
+        count(motion.flicker.len(), "flicker"),
         seconds(motion.start),
         seconds(motion.end),
-        region.map(|region| format!(", only in {}", place(region))).unwrap_or_default(),
+        region.map(|region| format!(", only in {}", box_text(region))).unwrap_or_default(),
         motion.rate.map(|rate| format!(", in footage of {rate:.0} fps")).unwrap_or_default(),
     )];
-    lines.extend(motion.warnings.iter().map(|warning| format!("Warning: {warning}")));
+    lines.extend(motion.warnings.iter().map(|warning| format!("Warning: {}", warning.message)));
     let mut faults: Vec<_> = motion.hitches.iter().chain(&motion.pops).chain(&motion.flicker).collect();
     faults.sort_by(|a, b| a.start.total_cmp(&b.start));
     list(&mut lines, "Faults", faults.into_iter().map(finding_row).collect());
@@ -89,7 +88,7 @@ pub fn describe_motion(motion: &Motion, region: Option<PixelBox>) -> String {
         list(&mut lines, "Moves, the worst first", moves.map(move_row).collect());
     }
     let margin =
-        motion.sampled.map(|filming| format!(", which filming can make about {} slower", milliseconds(filming.lag())));
+        motion.sampled.map(|capture| format!(", which filming can make about {} slower", milliseconds(capture.lag())));
     list(
         &mut lines,
         &format!("Reactions{}", margin.unwrap_or_default()),

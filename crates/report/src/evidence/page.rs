@@ -17,8 +17,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     frames::spread,
-    study::RegionAnalysis,
-    timeline::{Row, Subject, Weight, box_text, ranked},
+    region_analysis::RegionAnalysis,
+    timeline::{Row, RowKind, Weight, box_text, ranked},
 };
 use crate::html::{document, jpeg_source};
 
@@ -26,14 +26,14 @@ use crate::html::{document, jpeg_source};
 const MAX_FRAMES: usize = 120;
 /// Other footage has no steps or events to show, so it gets this many besides its key frames.
 const MAX_PLAIN_FRAMES: usize = 40;
-const LONGEST_SIDE: u32 = 1280;
+const MAX_SIDE: u32 = 1280;
 /// Of the frames, this many at least are spread evenly.
 const EVEN_FRAMES: usize = 16;
 
 /// The frame that a row leads to.
 fn frame_of(footage: &Footage, analysis: &Analysis, row: &Row) -> usize {
-    match row.subject {
-        Subject::Finding(position) => Closeup::frame_inside(footage, analysis, position),
+    match row.kind {
+        RowKind::Finding(position) => Closeup::frame_inside(footage, analysis, position),
         _ => frame_near(footage, row.end.min(analysis.end)),
     }
 }
@@ -63,10 +63,10 @@ fn choose_frames(footage: &Footage, analysis: &Analysis, rows: &[Row]) -> Vec<us
 }
 
 fn class_of(row: &Row) -> &'static str {
-    match row.subject {
-        Subject::Finding(_) => "finding",
-        Subject::Step | Subject::Mark => "step",
-        Subject::Page => "event",
+    match row.kind {
+        RowKind::Finding(_) => "finding",
+        RowKind::Step | RowKind::Mark => "step",
+        RowKind::Page => "event",
     }
 }
 
@@ -80,7 +80,7 @@ fn filmstrip(footage: &Footage, analysis: &Analysis, frames: &[usize], cancel: &
     let cells = map_frames(footage, frames, cancel, |frame, picture| {
         let time = footage.time_of(frame).max(analysis.start);
         let is_key = analysis.keyframes.iter().any(|key| key.frame == frame);
-        let source = jpeg_source(&picture.fit_within(LONGEST_SIDE)?)?;
+        let source = jpeg_source(&picture.fit_within(MAX_SIDE)?)?;
         Ok(html! {
             button.key[is_key] type="button" tabindex="-1" data-time=(time) data-frame=(frame) {
                 img src=(source) alt="" loading="lazy";
@@ -96,7 +96,7 @@ fn track(analysis: &Analysis, rows: &[Row]) -> Markup {
         |time: f64| ((time - analysis.start) / (analysis.end - analysis.start).max(1e-3)).clamp(0.0, 1.0) * 100.0;
     html! {
         div #track {
-            @for row in rows.iter().filter(|row| row.subject != Subject::Page || row.weight >= Weight::Notable) {
+            @for row in rows.iter().filter(|row| row.kind != RowKind::Page || row.weight >= Weight::Notable) {
                 @let (left, right) = (percent(row.time), percent(row.end));
                 i class=(class_of(row)) style=(format!("left:{left:.2}%;width:{:.2}%", right - left)) {}
             }
@@ -136,11 +136,11 @@ fn timeline(footage: &Footage, analysis: &Analysis, rows: &[Row]) -> Markup {
 pub fn page(
     name: &str,
     footage: &Footage,
-    study: &RegionAnalysis,
+    analysed: &RegionAnalysis,
     rows: &[Row],
     cancel: &CancellationToken,
 ) -> Result<String> {
-    let (analysis, size) = (&study.analysis, footage.size());
+    let (analysis, size) = (&analysed.analysis, footage.size());
     let frames = choose_frames(footage, analysis, rows);
     let strip = filmstrip(footage, analysis, &frames, cancel)?;
     let opening =
@@ -152,9 +152,9 @@ pub fn page(
                 (count(analysis.findings.len(), "finding")) " from " (seconds(analysis.start)) " to "
                 (seconds(analysis.end)) " s · " (size.width) "×" (size.height) " · this page holds "
                 (frames.len()) " of " (count(analysis.frames, "frame"))
-                @if let Some(region) = study.region { " · findings are from the region " (box_text(region)) }
+                @if let Some(region) = analysed.region { " · findings are from the region " (box_text(region)) }
             }
-            @for warning in &analysis.warnings { p.warning { (warning) } }
+            @for warning in &analysis.warnings { p.warning { (warning.message) } }
         }
         main style=(format!("--shape:{}", f64::from(size.width) / f64::from(size.height))) {
             section.card #player data-opening=(opening.unwrap_or(footage.frame_at(analysis.end))) {

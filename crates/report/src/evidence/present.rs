@@ -15,8 +15,8 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Roi,
     moment::moment_within,
-    study::RegionAnalysis,
-    timeline::{self, Row, Subject, Weight, box_text},
+    region_analysis::RegionAnalysis,
+    timeline::{self, Row, RowKind, Weight, box_text},
 };
 
 pub const MAX_IMAGES: usize = 6;
@@ -26,13 +26,13 @@ pub const PICTURE_BUDGET: usize = 3400;
 /// In characters.
 const TIMELINE_BUDGET: usize = 3600;
 pub const MAX_WARNINGS: usize = 8;
-/// In tokens. A still that had to be any smaller would add little to the sheet.
-const SMALLEST_STILL: usize = 600;
+/// A smaller still would add little to the sheet.
+const MIN_STILL_TOKENS: usize = 600;
 /// Pixels of the sheet per CSS pixel, from which its text can be read.
-const LEGIBLE: f64 = 0.7;
+const LEGIBLE_SCALE: f64 = 0.7;
 /// As a share of the frame.
-const TINY: f64 = 0.01;
-/// Seconds either side of a moment whose events are told with it.
+const TINY_SHARE: f64 = 0.01;
+/// Seconds either side of a moment whose events are listed with it.
 const NEARBY: f64 = 0.5;
 
 #[derive(Debug, Clone)]
@@ -93,8 +93,8 @@ pub fn present(footage: &Footage, question: &Question, cancel: &CancellationToke
 type Parts = (Vec<String>, Vec<Exhibit>, Vec<String>);
 
 fn overview(footage: &Footage, question: &Question, cancel: &CancellationToken) -> Result<Parts> {
-    let study = RegionAnalysis::of(footage, question.span, question.roi, KEYFRAMES, cancel)?;
-    let (analysis, size) = (&study.analysis, footage.size());
+    let analysed = RegionAnalysis::of(footage, question.span, question.roi, KEYFRAMES, cancel)?;
+    let (analysis, size) = (&analysed.analysis, footage.size());
     let mut opening = vec![format!(
         "Evidence from {} to {} s: {} in {} of {}x{}.",
         seconds(analysis.start),
@@ -104,27 +104,31 @@ fn overview(footage: &Footage, question: &Question, cancel: &CancellationToken) 
         size.width,
         size.height
     )];
-    let crop = study.region.map(|region| format!("CROP [{}]", box_text(region)));
+    let crop = analysed.region.map(|region| format!("CROP [{}]", box_text(region)));
     opening.extend(crop.iter().map(|crop| format!("{crop}: the rest of the frame is not shown.")));
     let warnings = analysis.warnings.iter().take(MAX_WARNINGS);
-    opening.extend(warnings.map(|warning| format!("Warning: {}", plain(&cut(warning, 200)))));
-    let unsaid = analysis.warnings.len().saturating_sub(MAX_WARNINGS);
-    opening
-        .extend((unsaid > 0).then(|| format!("And {}; a shorter stretch shows them.", count(unsaid, "more warning"))));
+    opening.extend(warnings.map(|warning| format!("Warning: {}", plain(&cut(&warning.message, 200)))));
+    let omitted = analysis.warnings.len().saturating_sub(MAX_WARNINGS);
+    opening.extend(
+        (omitted > 0).then(|| format!("And {}; a shorter stretch shows them.", count(omitted, "more warning"))),
+    );
 
     let of = crop.map(|crop| format!(" of {crop}")).unwrap_or_default();
     let caption = format!("Sheet{of}, in reading order. Magenta boxes are ours, and mark findings:");
-    let mut exhibits = vec![Exhibit { caption, picture: sheet(footage, analysis, study.region)? }];
-    let mut pictured = add_details(footage, &study, question.max_images, &mut exhibits)?;
+    let mut exhibits = vec![Exhibit { caption, picture: sheet(footage, analysis, analysed.region)? }];
+    let mut pictured = add_details(footage, &analysed, question.max_images, &mut exhibits)?;
     pictured.extend(analysis.keyframes.iter().flat_map(|key| &key.findings));
 
-    let rows = study.rows(footage);
-    let mut closing = told(&rows);
-    let is_unseen = |row: &&Row| matches!(row.subject, Subject::Finding(at) if !pictured.contains(&at));
-    let mut unseen: Vec<_> = rows.iter().filter(is_unseen).collect();
-    unseen.sort_by_key(|row| std::cmp::Reverse(row.weight));
+    let rows = analysed.rows(footage);
+    let mut closing = timeline_lines(&rows);
+    let unpictured = |row: &Row| match row.kind {
+        RowKind::Finding(at) if !pictured.contains(&at) => Some((at, row.time, row.weight)),
+        _ => None,
+    };
+    let mut unseen: Vec<_> = rows.iter().filter_map(unpictured).collect();
+    unseen.sort_by_key(|&(.., weight)| std::cmp::Reverse(weight));
     if !unseen.is_empty() {
-        let name = |row: &&Row| format!("{} at {}", row.text.split(' ').next().unwrap_or_default(), seconds(row.time));
+        let name = |&(at, time, _): &(usize, f64, Weight)| format!("F{} at {}", at + 1, seconds(time));
         let names: Vec<_> = unseen.iter().take(5).map(name).collect();
         let more = if unseen.len() > names.len() { format!(" and {} more", unseen.len() - 5) } else { String::new() };
         closing.push(format!("Not pictured: {}{more}.", names.join(", ")));
@@ -136,16 +140,17 @@ fn overview(footage: &Footage, question: &Question, cancel: &CancellationToken) 
 /// Adds what the sheet is too small to show, most needed first, and gives the findings that it covered.
 fn add_details(
     footage: &Footage,
-    study: &RegionAnalysis,
-    most: usize,
+    analysed: &RegionAnalysis,
+    max_images: usize,
     exhibits: &mut Vec<Exhibit>,
 ) -> Result<Vec<usize>> {
-    let RegionAnalysis { analysis, region, .. } = study;
-    let is_legible = sheet_scale(footage, analysis, *region) * footage.scale() >= LEGIBLE;
-    // What stays is on the sheet or in the last frame, where only the smallest is hard to find.
+    let RegionAnalysis { analysis, region, .. } = analysed;
+    let is_legible = sheet_scale(footage, analysis, *region) * footage.scale() >= LEGIBLE_SCALE;
+    // Lasting changes show on the sheet or in the last frame, so only tiny ones need a close-up.
     let (brief, lasting): (Vec<_>, Vec<_>) =
         timeline::ranked(footage, &analysis.findings).into_iter().partition(|&(_, weight)| weight >= Weight::Notable);
-    let tiny = lasting.into_iter().filter(|&(at, _)| share(analysis.findings[at].area, footage.size()) < TINY).take(2);
+    let tiny =
+        lasting.into_iter().filter(|&(at, _)| share(analysis.findings[at].area, footage.size()) < TINY_SHARE).take(2);
     let mut wanted: Vec<_> = brief.iter().copied().chain(tiny).map(Some).collect();
     // `None` stands for the last frame.
     wanted.insert(brief.len().min(2), None);
@@ -155,7 +160,7 @@ fn add_details(
         let position = choice.map(|(at, _)| at);
         let spent: usize = exhibits.iter().map(|exhibit| tokens(exhibit.picture.size())).sum();
         let left = PICTURE_BUDGET.saturating_sub(spent);
-        if exhibits.len() >= most {
+        if exhibits.len() >= max_images {
             break;
         }
         let (frame, time, about) = match choice {
@@ -181,13 +186,16 @@ fn add_details(
             }
         };
         let is_on_sheet = analysis.keyframes.iter().any(|key| key.frame == frame) || analysis.findings.is_empty();
-        if left < SMALLEST_STILL || stills.contains(&frame) || (is_legible && is_on_sheet) {
+        if left < MIN_STILL_TOKENS || stills.contains(&frame) || (is_legible && is_on_sheet) {
             continue;
         }
         for picture in footage.pictures(&[frame])? {
             // One still must not use up the room of the close-ups that follow it.
-            let budget =
-                if position.is_some() { (left / 2).max(SMALLEST_STILL) } else { (left * 2 / 3).max(SMALLEST_STILL) };
+            let budget = if position.is_some() {
+                (left / 2).max(MIN_STILL_TOKENS)
+            } else {
+                (left * 2 / 3).max(MIN_STILL_TOKENS)
+            };
             if !picture.is_blank() {
                 exhibits.push(Exhibit::still(&picture, time, &about, *region, budget)?);
                 pictured.extend(position);
@@ -198,7 +206,7 @@ fn add_details(
     Ok(pictured)
 }
 
-fn told(rows: &[Row]) -> Vec<String> {
+fn timeline_lines(rows: &[Row]) -> Vec<String> {
     if rows.is_empty() {
         return Vec::new();
     }
@@ -241,7 +249,7 @@ fn moments(footage: &Footage, question: &Question, cancel: &CancellationToken) -
     }
 
     let is_near = |start: f64, end: f64| times.iter().any(|time| start <= time + NEARBY && end >= time - NEARBY);
-    let mut closing = told(&timeline::rows(footage, &[], is_near));
+    let mut closing = timeline_lines(&timeline::rows(footage, &[], is_near));
     if let Some(&next) = later.first() {
         let (left_out, next) = (count(later.len(), "moment"), seconds(next));
         closing.push(format!("Left out: the last {left_out} of at, from {next} s. Ask for them in another call."));

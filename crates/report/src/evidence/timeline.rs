@@ -1,4 +1,4 @@
-//! One list of all that happened: findings, steps, marks and the page's own events. A page's text is always quoted.
+//! The rows of an evidence timeline: findings, steps, marks and the page's events.
 
 use clickcast_media::{analysis::is_feedback, footage::Footage, present::seconds};
 use clickcast_model::{
@@ -34,8 +34,8 @@ impl From<Severity> for Weight {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Subject {
-    /// With its position in the analysis.
+pub enum RowKind {
+    /// A finding, by its position in the analysis.
     Finding(usize),
     Step,
     Mark,
@@ -46,7 +46,7 @@ pub enum Subject {
 pub struct Row {
     pub time: f64,
     pub end: f64,
-    pub subject: Subject,
+    pub kind: RowKind,
     pub weight: Weight,
     pub text: String,
 }
@@ -65,7 +65,7 @@ fn weigh(footage: &Footage, finding: &Finding) -> Weight {
     match finding.kind {
         _ if while_typing(footage, finding.start) || is_feedback(footage, finding) => Weight::Detail,
         FindingKind::LastingChange | FindingKind::Scroll | FindingKind::ContinuousMotion => Weight::Change,
-        // A browser that is short of time skips frames, which looks the same.
+        // A busy browser skips frames, which looks like a hitch or a pop.
         FindingKind::Hitch | FindingKind::Pop if footage.rate().is_none() => Weight::Change,
         _ => Weight::Notable,
     }
@@ -73,7 +73,7 @@ fn weigh(footage: &Footage, finding: &Finding) -> Weight {
 
 /// The positions of the findings that deserve a closer look, with their weights, the most deserving first.
 ///
-/// What came and went is in no later picture, so words that did so lead, and then whatever was briefest.
+/// Brief text comes first, since no later frame shows it, and then the shortest findings.
 /// Hover effects and focus rings come last.
 pub fn ranked(footage: &Footage, findings: &[Finding]) -> Vec<(usize, Weight)> {
     let had_brief_text = |finding: &Finding| {
@@ -103,7 +103,7 @@ fn finding_row(footage: &Footage, position: usize, finding: &Finding) -> Row {
     text.extend(note.iter().map(|note| format!(" {}", plain(&cut(note, 160)))));
     // A lasting change happens once, however long its result stays.
     let end = if *kind == FindingKind::LastingChange { *start } else { *end };
-    Row { time: *start, end, subject: Subject::Finding(position), weight: weigh(footage, finding), text }
+    Row { time: *start, end, kind: RowKind::Finding(position), weight: weigh(footage, finding), text }
 }
 
 /// Whether an event adds nothing to the rows around it.
@@ -118,8 +118,9 @@ fn is_redundant(footage: &Footage, event: &Event) -> bool {
 /// Whether a finding's note quotes this text already.
 fn is_noted(event: &Event, findings: &[Finding]) -> bool {
     let EventKind::TextShown { text, .. } = &event.kind else { return false };
-    let near = findings.iter().filter(|finding| (finding.start - event.time).abs() < 0.25);
-    near.filter_map(|finding| finding.note.as_ref()).any(|note| cut(note, 160).contains(&format!("\"{text}\"")))
+    findings
+        .iter()
+        .any(|finding| (finding.start - event.time).abs() < 0.25 && finding.quoted_text.as_ref() == Some(text))
 }
 
 /// The rows of events. Repeats of a page's event, and texts that changed together, are folded into the first of them.
@@ -135,8 +136,8 @@ fn event_rows(footage: &Footage, findings: &[Finding], wanted: impl Fn(f64, f64)
             continue;
         }
         let mut label = None;
-        let (subject, weight, text) = match &event.kind {
-            EventKind::Mark { label } => (Subject::Mark, Weight::Mark, format!("mark {marks} {}", quote(label))),
+        let (kind, weight, text) = match &event.kind {
+            EventKind::Mark { label } => (RowKind::Mark, Weight::Mark, format!("mark {marks} {}", quote(label))),
             EventKind::Step { action, caption, status, .. } => {
                 let (weight, outcome) = match status {
                     Status::Ok => (Weight::Step, ""),
@@ -145,22 +146,22 @@ fn event_rows(footage: &Footage, findings: &[Finding], wanted: impl Fn(f64, f64)
                 };
                 let number = event.step.map(|step| format!(" {step}")).unwrap_or_default();
                 let caption = quote(action.subject(caption));
-                (Subject::Step, weight, format!("step{number} {}{outcome}: {caption}", plain(action)))
+                (RowKind::Step, weight, format!("step{number} {}{outcome}: {caption}", plain(action)))
             }
-            kind => {
-                let Some(description) = kind.describe(View::Evidence) else { continue };
-                label = (kind.class() == Some(EventClass::TextChanges)).then_some(description.label);
-                (Subject::Page, description.severity.into(), description.line)
+            other => {
+                let Some(description) = other.describe(View::Evidence) else { continue };
+                label = (other.class() == Some(EventClass::TextChanges)).then_some(description.label);
+                (RowKind::Page, description.severity.into(), description.line)
             }
         };
-        let mut recent = rows.iter_mut().rev().take(4).take_while(|(row, ..)| row.subject == Subject::Page);
+        let mut recent = rows.iter_mut().rev().take(4).take_while(|(row, ..)| row.kind == RowKind::Page);
         let alike = recent.find(|(row, row_label, _)| {
             let together = time - row.time < TOGETHER && label.is_some() && label == *row_label;
-            subject == Subject::Page && (row.text == text || together)
+            kind == RowKind::Page && (row.text == text || together)
         });
         match alike {
             Some((.., more)) => *more += 1,
-            None => rows.push((Row { time, end, subject, weight, text }, label, 0)),
+            None => rows.push((Row { time, end, kind, weight, text }, label, 0)),
         }
     }
     let with_count = |(row, _, more): (Row, _, usize)| match more {

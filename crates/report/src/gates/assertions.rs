@@ -1,4 +1,4 @@
-//! What of a run should be the same every time, and how it has drifted from a baseline.
+//! The `assertions` gate: the repeatable part of a sidecar, and its drift from a baseline.
 
 use std::path::Path;
 
@@ -15,6 +15,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     counts::error_counts,
+    python::repr,
     sidecar::{failure, load_sidecar, read_json},
 };
 
@@ -141,7 +142,7 @@ fn drift(baseline: &Value, current: &Value) -> Vec<String> {
             (Value::String(old), Value::String(new)) => composed(old) == composed(new),
             _ => old == new,
         };
-        (!same).then(|| format!("{key} changed {} -> {}", literal(old), literal(new)))
+        (!same).then(|| format!("{key} changed {} -> {}", repr(old), repr(new)))
     };
     let mut lines: Vec<_> =
         ["schema_version", "step_count"].iter().filter_map(|key| change(key, baseline, current)).collect();
@@ -151,40 +152,10 @@ fn drift(baseline: &Value, current: &Value) -> Vec<String> {
             (Some(old), Some(new)) => {
                 new.as_object().into_iter().flat_map(Map::keys).filter_map(|key| change(key, old, new)).collect()
             }
-            (Some(old), None) => vec![format!("removed (was action={})", literal(&old["action"]))],
-            (None, _) => vec![format!("added (action={})", literal(&new[position]["action"]))],
+            (Some(old), None) => vec![format!("removed (was action={})", repr(&old["action"]))],
+            (None, _) => vec![format!("added (action={})", repr(&new[position]["action"]))],
         };
         lines.extend(changes.into_iter().map(|change: String| format!("step {position}: {change}")));
     }
     lines
-}
-
-/// A value as Python prints it, which is the form that drift lines have.
-fn literal(value: &Value) -> String {
-    match value {
-        Value::Null => "None".into(),
-        Value::Bool(flag) => if *flag { "True" } else { "False" }.into(),
-        Value::Number(number) => number.to_string(),
-        Value::String(text) => quoted(text),
-        Value::Array(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
-        Value::Object(entries) => {
-            let entries = entries.iter().map(|(key, value)| format!("{}: {}", quoted(key), literal(value)));
-            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
-        }
-    }
-}
-
-fn quoted(text: &str) -> String {
-    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
-    // After a letter, `escape_debug` leaves combining marks alone, and escapes the same classes as Python.
-    let is_printable = |character: char| !format!("a{character}").escape_debug().to_string().contains("\\u");
-    let escape = |character: char| match (character, u32::from(character)) {
-        ('\\' | '\n' | '\r' | '\t', _) => character.escape_default().to_string(),
-        _ if character == quote => format!("\\{quote}"),
-        (_, 1..) if is_printable(character) => character.to_string(),
-        (_, code @ ..0x100) => format!("\\x{code:02x}"),
-        (_, code @ ..0x1_0000) => format!("\\u{code:04x}"),
-        (_, code) => format!("\\U{code:08x}"),
-    };
-    format!("{quote}{}{quote}", text.chars().map(escape).collect::<String>())
 }

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    diff_page::{self, Exhibit},
+    diff_page::{self, StepImages},
     pairing::{Identity, pair},
     side::{Side, ignored, moving_in_both},
     sidecar::failure,
@@ -33,7 +33,7 @@ const SCHEMA_VERSION: u32 = 1;
 const DEFAULT_THRESHOLD: f64 = 24.0;
 const MAX_THREADS: usize = 8;
 /// The page holds the pictures of this many steps, the first that changed. Later ones mostly follow from those.
-const EXHIBITS: usize = 24;
+const MAX_PICTURED_STEPS: usize = 24;
 
 /// Compare the settled frames of two runs.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -137,7 +137,7 @@ struct Comparer<'a> {
     ignore: Vec<Roi>,
     out: &'a Path,
     folder: Mutex<StagedFolder>,
-    exhibits: Mutex<Vec<Exhibit>>,
+    step_images: Mutex<Vec<StepImages>>,
 }
 
 pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOutcome> {
@@ -153,11 +153,12 @@ pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOut
         (request.threshold.unwrap_or(DEFAULT_THRESHOLD), request.exclude_overlays.unwrap_or(true));
     let fill_threshold = request.threshold.unwrap_or(FILL_THRESHOLD.into());
     let rules = Rules { threshold: threshold as u8, fill_threshold: Some(fill_threshold as u8), ..Rules::default() };
-    check_spares_frames(&out, &pairs)?;
-    let (folder, exhibits) = (Mutex::new(StagedFolder::new(&out)?), Mutex::default());
-    let comparer = Comparer { sides: [&run, &baseline], rules, exclude_overlays, ignore, out: &out, folder, exhibits };
+    check_not_frames_folder(&out, &pairs)?;
+    let (folder, step_images) = (Mutex::new(StagedFolder::new(&out)?), Mutex::default());
+    let comparer =
+        Comparer { sides: [&run, &baseline], rules, exclude_overlays, ignore, out: &out, folder, step_images };
     let steps = comparer.compare_all(&pairs, cancel)?;
-    let engines = unlike_engines(&run, &baseline);
+    let engines = differing_engines(&run, &baseline);
     let summary = DiffSummary {
         schema_version: SCHEMA_VERSION,
         threshold,
@@ -176,10 +177,7 @@ pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOut
     }
     for (name, side) in [("run", &run), ("baseline", &baseline)] {
         warnings.extend(failure(&side.sidecar).map(|how| format!("the {name} {how}")));
-        if side.is_pythons() && side.sidecar.annotate.as_ref().is_some_and(|annotate| annotate.grid.is_some()) {
-            warnings
-                .push(format!("the {name} has a grid drawn into its frames, which is compared as part of the page"));
-        }
+        warnings.extend(side.caveat.map(|caveat| format!("the {name} {caveat}")));
     }
     let unseen = summary.steps.iter().filter(|step| !step.was_compared()).count();
     if unseen > 0 {
@@ -187,7 +185,7 @@ pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOut
         warnings.push(format!("nothing was compared in {steps}: the whole frame is ignored or in motion"));
     }
     let mut folder = comparer.folder.into_inner();
-    let page = diff_page::page(&summary, [&run, &baseline], &comparer.exhibits.into_inner(), &warnings);
+    let page = diff_page::page(&summary, [&run, &baseline], &comparer.step_images.into_inner(), &warnings);
     folder.write("summary.json", to_ascii_json(&summary)?.as_bytes())?;
     folder.write("index.html", page.as_bytes())?;
     folder.commit()?;
@@ -198,7 +196,7 @@ pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOut
     Ok(DiffOutcome { ok, out: out.display().to_string(), summary, warnings })
 }
 
-fn unlike_engines(run: &Side, baseline: &Side) -> Option<DiffEngines> {
+fn differing_engines(run: &Side, baseline: &Side) -> Option<DiffEngines> {
     let engine = |side: &Side| Some(side.sidecar.engine.clone()).filter(|name| !matches!(&**name, "" | "unknown"));
     let (run, baseline) = (engine(run)?, engine(baseline)?);
     (run != baseline).then_some(DiffEngines { run, baseline })
@@ -248,13 +246,8 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
 fn check_comparable(run: &Side, baseline: &Side, pairs: &[Pair]) -> Result<()> {
     for side in [run, baseline] {
         if (0..side.sidecar.steps.len()).all(|position| side.frame(position).is_none()) {
-            let hint = match side.is_pythons() {
-                true if side.sidecar.media.format != "frames" => {
-                    "Python clickcast keeps them only with --format frames. Record that run again with this clickcast."
-                }
-                _ => "Keep the sidecar together with its folder of frames, such as reel.gif.json with reel.gif.frames.",
-            };
-            return Err(Error::invalid(format!("the frames of {} are missing", side.path.display())).hint(hint));
+            let message = format!("the frames of {} are missing", side.path.display());
+            return Err(Error::invalid(message).hint(side.missing_frames_hint));
         }
     }
     let Some([(_, new), (_, old)]) = pairs.first() else {
@@ -270,8 +263,8 @@ fn check_comparable(run: &Side, baseline: &Side, pairs: &[Pair]) -> Result<()> {
     Ok(())
 }
 
-/// A report replaces all that clickcast has written to its folder.
-fn check_spares_frames(out: &Path, pairs: &[Pair]) -> Result<()> {
+/// Refuses an output folder that holds a run's frames, since a report replaces all that clickcast wrote there.
+fn check_not_frames_folder(out: &Path, pairs: &[Pair]) -> Result<()> {
     if pairs.iter().take(1).flatten().filter_map(|(_, frame)| frame.parent()).any(|folder| is_same_file(folder, out)) {
         return Err(Error::io("write", out, "it holds a run's frames").hint("Choose another output path."));
     }
@@ -349,14 +342,14 @@ impl Comparer<'_> {
         step.regions = regions.iter().map(|&[x, y, width, height]| ChangedRegion { x, y, width, height }).collect();
         step.diff_image_path = Some(self.out.join(name).display().to_string());
 
-        if self.exhibits.lock().iter().filter(|exhibit| exhibit.step < *run_index).count() < EXHIBITS {
+        if self.step_images.lock().iter().filter(|images| images.step < *run_index).count() < MAX_PICTURED_STEPS {
             let close_ups = stills::close_ups(&before, &after, &difference)?.into_iter().flatten();
             let close_ups = close_ups.map(|picture| picture.to_png()).collect::<Result<_>>()?;
             let (pngs, sizes, pixels) = ([old, new], [before.size(), after.size()], difference.changed_pixels());
-            let mut exhibits = self.exhibits.lock();
-            exhibits.push(Exhibit { step: *run_index, pngs, sizes, pixels, hidden: left_out.boxes(), close_ups });
-            exhibits.sort_by_key(|exhibit| exhibit.step);
-            exhibits.truncate(EXHIBITS);
+            let mut step_images = self.step_images.lock();
+            step_images.push(StepImages { step: *run_index, pngs, sizes, pixels, hidden: left_out.boxes(), close_ups });
+            step_images.sort_by_key(|images| images.step);
+            step_images.truncate(MAX_PICTURED_STEPS);
         }
         Ok(step)
     }

@@ -13,7 +13,7 @@ use crate::html::document;
 const STYLE: &str = include_str!("diff_page.css");
 
 /// The pictures of a step that changed.
-pub struct Exhibit {
+pub struct StepImages {
     pub step: usize,
     /// Before and after.
     pub pngs: [Vec<u8>; 2],
@@ -45,11 +45,11 @@ fn left_out(step: &StepDiff) -> Markup {
     }
 }
 
-fn pictures(step: &StepDiff, exhibit: &Exhibit) -> Markup {
+fn pictures(step: &StepDiff, images: &StepImages) -> Markup {
     let hidden: String =
-        exhibit.hidden.iter().map(|[x, y, width, height]| format!("M{x} {y}h{width}v{height}h-{width}z")).collect();
+        images.hidden.iter().map(|[x, y, width, height]| format!("M{x} {y}h{width}v{height}h-{width}z")).collect();
     let ring = |&ChangedRegion { x, y, width, height }: &ChangedRegion| {
-        let [size_x, size_y] = [exhibit.sizes[1].width, exhibit.sizes[1].height];
+        let [size_x, size_y] = [images.sizes[1].width, images.sizes[1].height];
         let (left, top) = (x.saturating_sub(7).max(2), y.saturating_sub(7).max(2));
         let (right, bottom) =
             ((x + width + 7).min(size_x.saturating_sub(2)), (y + height + 7).min(size_y.saturating_sub(2)));
@@ -58,12 +58,12 @@ fn pictures(step: &StepDiff, exhibit: &Exhibit) -> Markup {
     let rings: String = step.regions.iter().map(ring).collect();
     html! {
         .pair {
-            @for ((name, png), size) in ["Before", "After"].iter().zip(&exhibit.pngs).zip(exhibit.sizes) {
+            @for ((name, png), size) in ["Before", "After"].iter().zip(&images.pngs).zip(images.sizes) {
                 figure {
-                    figcaption.muted { (name) @if exhibit.sizes[0] != exhibit.sizes[1] { ", " (size.width) "x" (size.height) } }
+                    figcaption.muted { (name) @if images.sizes[0] != images.sizes[1] { ", " (size.width) "x" (size.height) } }
                     .frame {
                         (image(png, name))
-                        @if exhibit.sizes[0] == exhibit.sizes[1] {
+                        @if images.sizes[0] == images.sizes[1] {
                             svg viewBox={ "0 0 " (size.width) " " (size.height) } {
                                 path.hidden d=(hidden) {}
                                 @for class in ["shade", "edge", "ring"] { path class=(class) d=(rings) {} }
@@ -74,14 +74,19 @@ fn pictures(step: &StepDiff, exhibit: &Exhibit) -> Markup {
             }
         }
         .close {
-            @for (name, png) in ["Before, close up", "After, close up", "Changed pixels"].iter().zip(&exhibit.close_ups) {
+            @for (name, png) in ["Before, close up", "After, close up", "Changed pixels"].iter().zip(&images.close_ups) {
                 figure { figcaption.muted { (name) } .frame { (image(png, name)) } }
             }
         }
     }
 }
 
-pub fn page(summary: &DiffSummary, [run, baseline]: [&Side; 2], exhibits: &[Exhibit], warnings: &[String]) -> String {
+pub fn page(
+    summary: &DiffSummary,
+    [run, baseline]: [&Side; 2],
+    step_images: &[StepImages],
+    warnings: &[String],
+) -> String {
     let (compared, unseen): (Vec<_>, Vec<_>) = summary.steps.iter().partition(|step| step.was_compared());
     let (changed, same): (Vec<_>, Vec<_>) = compared.into_iter().partition(|step| !step.regions.is_empty());
     let max_left_out = changed.iter().chain(&same).map(|step| step.left_out_pct).fold(0.0, f64::max);
@@ -111,17 +116,17 @@ pub fn page(summary: &DiffSummary, [run, baseline]: [&Side; 2], exhibits: &[Exhi
             label { input #marks type="checkbox" checked; " Box the changes, and tint what was not compared" }
         }
         @for step in changed {
-            @let exhibit = exhibits.iter().find(|exhibit| exhibit.step == step.run_index);
+            @let images = step_images.iter().find(|images| images.step == step.run_index);
             section.card {
                 h2 { (title(run, step.run_index)) }
                 p.muted {
-                    @if let Some(exhibit) = exhibit { (count(exhibit.pixels as usize, "pixel")) ", " }
+                    @if let Some(images) = images { (count(images.pixels as usize, "pixel")) ", " }
                     @if step.changed_pct < 0.01 { "under 0.01" } @else { (format!("{:.2}", step.changed_pct)) }
                     "% of the frame, in " (count(step.regions.len(), "region")) (left_out(step))
                     @if step.baseline_index != step.run_index { " · step " (step.baseline_index) " of the baseline" }
                     " · " a href={ "step-" (format!("{:04}", step.run_index)) ".diff.png" } { "diff image" }
                 }
-                @if let Some(exhibit) = exhibit { (pictures(step, exhibit)) }
+                @if let Some(images) = images { (pictures(step, images)) }
             }
         }
         @if !same.is_empty() {

@@ -1,4 +1,4 @@
-//! Gates on what happened between the steps.
+//! The `--fail-on` gates, which read the timeline.
 
 use std::collections::HashMap;
 
@@ -13,8 +13,8 @@ use crate::evidence::box_text;
 
 /// Text blinks if it comes and goes this many times, this many seconds apart.
 const BLINKS: usize = 3;
-const SHORTEST_BLINK: f64 = 0.01;
-const LONGEST_BLINK: f64 = 1.2;
+const MIN_BLINK_GAP: f64 = 0.01;
+const MAX_BLINK_GAP: f64 = 1.2;
 
 /// The position of a step, and what happened in it.
 type Breach = (Option<usize>, String);
@@ -32,13 +32,13 @@ pub fn failed_gates(gates: &[FailOn], sidecar: &Sidecar) -> Vec<String> {
         };
         let Some((position, what)) = breaches.first() else {
             let reason = found.why_incomplete().or_else(|| timeline.events.iter().find_map(unchecked_input))?;
-            return Some(format!("{gate}: it could not be checked: {reason}"));
+            return Some(gate.unchecked_line(&reason));
         };
         let step = position.and_then(|position| sidecar.steps.get(position));
         let place =
             step.map(|step| format!(" in step {} ({})", step.index, step.label.as_ref().unwrap_or(&step.action)));
         let more = (breaches.len() > 1).then(|| format!(", and {} more", breaches.len() - 1));
-        Some(format!("{gate}: {what}{}{}", place.unwrap_or_default(), more.unwrap_or_default()))
+        Some(gate.line(&format!("{what}{}{}", place.unwrap_or_default(), more.unwrap_or_default())))
     };
     once.filter_map(line).collect()
 }
@@ -103,19 +103,19 @@ fn blinking_texts(sidecar: &Sidecar, timeline: &Timeline) -> Vec<Breach> {
     let mut blinking = Vec::new();
     for Event { time, step, kind } in &timeline.events {
         let EventKind::TextShown { text, .. } = kind else { continue };
-        // A hint may well come and go with each key.
+        // A validation hint may come and go with each key.
         if step.and_then(|position| sidecar.steps.get(position)).is_some_and(|step| step.action == "type") {
             continue;
         }
         let (last, count) = runs.entry((*step, text)).or_insert((f64::NEG_INFINITY, 0));
-        // Rows that say the same come at the same moment.
+        // Equal texts shown at one moment, as in the rows of a table, count once.
         *count = match time - *last {
-            gap if gap < SHORTEST_BLINK => *count,
-            gap if gap <= LONGEST_BLINK => *count + 1,
+            gap if gap < MIN_BLINK_GAP => *count,
+            gap if gap <= MAX_BLINK_GAP => *count + 1,
             _ => 1,
         };
         let went_again =
-            matches!(kind, EventKind::TextShown { duration_ms: Some(stayed), .. } if *stayed <= LONGEST_BLINK * 1e3);
+            matches!(kind, EventKind::TextShown { duration_ms: Some(stayed), .. } if *stayed <= MAX_BLINK_GAP * 1e3);
         *last = if went_again { *time } else { f64::NEG_INFINITY };
         if *count == BLINKS && went_again {
             blinking.push((*step, format!("{} kept coming and going", View::Gate.quote(text))));

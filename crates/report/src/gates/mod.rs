@@ -1,12 +1,12 @@
 //! Checks for CI: on a run's results, on its settled frames, and on its timeline.
 
 mod assertions;
-mod burnt_in;
 mod counts;
 mod diff;
 mod diff_page;
 mod fail_on;
 mod pairing;
+mod python;
 mod side;
 mod sidecar;
 

@@ -1,9 +1,9 @@
-//! Which step of a run answers to which step of its baseline.
+//! Pairs the steps of a run with those of its baseline.
 
 use clickcast_model::sidecar::StepRecord;
 use serde_json::Value;
 
-/// What a step is aimed at, under the names that both tools' sidecars use.
+/// The keys of `args` that name a step's target.
 const AIMS: [&str; 8] = ["selector", "into", "to", "key", "expression", "by", "dy", "wait"];
 
 #[derive(Debug, Clone, PartialEq)]
@@ -85,7 +85,7 @@ pub fn pair(run: &[Identity], baseline: &[Identity]) -> Vec<Option<usize>> {
         }
     }
 
-    // A step that has moved is still itself.
+    // Steps that changed places are paired by label, or if they are equal.
     for (step, pair) in own.iter().zip(&mut pairs[shared..]).filter(|(_, pair)| pair.is_none()) {
         if let Some(j) = (0..other.len()).find(|&j| free[j] && (step.same_label(&other[j]) || *step == other[j])) {
             (*pair, free[j]) = (Some(shared + j), false);

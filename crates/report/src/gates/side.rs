@@ -12,18 +12,34 @@ use clickcast_model::{
     timeline::EventKind,
 };
 
-use super::{burnt_in, load_sidecar};
+use super::{load_sidecar, python};
 
 /// Seconds by which motion may seem to stop before a step's end and still be going on.
 const MOTION_LAG: f64 = 0.3;
-/// A canvas in which the film shows motion in more than this share is left out as a whole.
+/// A canvas in which the recording shows motion in more than this share is left out as a whole.
 const MOVING_CANVAS_SHARE: f64 = 0.25;
-/// In place of a settled frame's `png`.
+/// The extension of a step's second picture, in place of the settled frame's `png`.
 pub const STEADY_EXTENSION: &str = "steady.png";
 
 pub struct Side {
     pub path: PathBuf,
     pub sidecar: Sidecar,
+    /// Folders to search for frames before the usual ones.
+    pub frame_folders: Vec<PathBuf>,
+    pub missing_frames_hint: &'static str,
+    /// What makes its frames less fit to compare.
+    pub caveat: Option<&'static str>,
+    /// Whether the sidecar says what was moving in each frame.
+    pub knows_motion: bool,
+    /// What was drawn into a step's frame of this size.
+    pub overlays: fn(&Sidecar, usize, Size) -> Vec<Overlay>,
+}
+
+/// Something drawn into a frame. Two that are equal were drawn alike, and so need not be hidden.
+#[derive(PartialEq)]
+pub struct Overlay {
+    pub content: String,
+    pub boxes: Vec<PixelBox>,
 }
 
 fn overlap(a: PixelBox, b: PixelBox) -> bool {
@@ -36,12 +52,15 @@ fn shared(a: PixelBox, b: PixelBox) -> Option<PixelBox> {
 
 impl Side {
     pub fn load(path: &str) -> Result<Self> {
-        Ok(Self { path: path.into(), sidecar: load_sidecar(Path::new(path))? })
-    }
-
-    /// Only Python clickcast writes no timeline.
-    pub fn is_pythons(&self) -> bool {
-        self.sidecar.timeline.is_none()
+        Ok(python::convert(Self {
+            path: path.into(),
+            sidecar: load_sidecar(Path::new(path))?,
+            frame_folders: Vec::new(),
+            missing_frames_hint: "Keep the sidecar together with its folder of frames, such as reel.gif.json with reel.gif.frames.",
+            caveat: None,
+            knows_motion: true,
+            overlays: |_, _, _| Vec::new(),
+        }))
     }
 
     /// A step's settled frame, if the file is there.
@@ -51,15 +70,9 @@ impl Side {
         if !name.components().all(|part| matches!(part, Component::Normal(_))) {
             return None;
         }
-        let media = &self.sidecar.media;
-        let reel = Path::new(&media.path);
-        let beside = media.path.rsplit(['/', '\\']).find(|part| !part.is_empty()).map(|last| folder.join(last));
-        // Copies come before the absolute path, where a later run may have put its own frames.
-        let reels = [Some(self.path.with_extension("")), beside, reel.is_absolute().then(|| reel.into())];
-        let reels = reels.into_iter().flatten().filter(|_| media.format == "frames" && self.is_pythons());
         let renamed = self.path.with_extension("frames").join(name.file_name()?);
         let others = [renamed, folder.join(name), folder.join("frames").join(name)];
-        reels.map(|reel| reel.join(name)).chain(others).find(|path| path.is_file())
+        self.frame_folders.iter().map(|folder| folder.join(name)).chain(others).find(|path| path.is_file())
     }
 
     /// Boxes of the page in the frame's pixels, with a pixel to spare for soft edges.
@@ -79,8 +92,8 @@ impl Side {
         (!covered.is_empty() && path.is_file()).then_some((path, covered))
     }
 
-    /// Where the film shows motion going on as the step ends.
-    fn filmed_motion(&self, position: usize) -> Vec<PixelBox> {
+    /// Where the recording shows motion going on as the step ends.
+    fn recorded_motion(&self, position: usize) -> Vec<PixelBox> {
         let Some(timeline) = &self.sidecar.timeline else { return Vec::new() };
         let ends = timeline.events.iter().filter(|event| event.step == Some(position));
         let ends = ends.filter_map(|event| match event.kind {
@@ -88,33 +101,33 @@ impl Side {
             EventKind::FilmBreak { .. } => Some(event.time),
             _ => None,
         });
-        let filmed = timeline.findings.iter().filter(|finding| {
+        let recorded = timeline.findings.iter().filter(|finding| {
             finding.kind == FindingKind::ContinuousMotion
                 && ends.clone().any(|end| finding.start - MOTION_LAG <= end && end <= finding.end + MOTION_LAG)
         });
-        filmed.map(|finding| finding.area).collect()
+        recorded.map(|finding| finding.area).collect()
     }
 
-    /// What was still moving in the frame: by the page's word, or by the film's, as for a canvas or a GIF.
+    /// What was still moving in the frame: as the page reported it, or as the recording shows it for a canvas or a GIF.
     fn moving(&self, position: usize) -> Vec<PixelBox> {
         let mut moving = self.noted(position, |notes| &notes.moving);
         let (held, covered) = (self.noted(position, |notes| &notes.held), self.noted(position, |notes| &notes.covered));
-        let mut filmed = Vec::new();
-        for place in self.filmed_motion(position) {
-            // The film's box also holds whatever stands between and around the elements that move.
-            filmed.extend(covered.iter().filter_map(|&element| shared(place, element)));
-            if !held.iter().chain(&covered).chain(&moving).any(|&element| overlap(place, element)) {
-                filmed.push(place);
+        let mut recorded = Vec::new();
+        for area in self.recorded_motion(position) {
+            // A finding's box also holds whatever stands between and around the elements that move.
+            recorded.extend(covered.iter().filter_map(|&element| shared(area, element)));
+            if !held.iter().chain(&covered).chain(&moving).any(|&element| overlap(area, element)) {
+                recorded.push(area);
             }
         }
         let pixels = |[.., width, height]: PixelBox| f64::from(width) * f64::from(height);
         for canvas in self.noted(position, |notes| &notes.redrawn) {
-            let in_motion: f64 = filmed.iter().filter_map(|&place| shared(place, canvas)).map(pixels).sum();
+            let in_motion: f64 = recorded.iter().filter_map(|&area| shared(area, canvas)).map(pixels).sum();
             if in_motion == 0.0 || in_motion > pixels(canvas) * MOVING_CANVAS_SHARE {
                 moving.push(canvas);
             }
         }
-        [moving, filmed].concat()
+        [moving, recorded].concat()
     }
 }
 
@@ -123,9 +136,8 @@ pub fn moving_in_both(steps: [(&Side, usize); 2]) -> Vec<PixelBox> {
     let moving = steps.map(|(side, position)| side.moving(position));
     let mut boxes = Vec::new();
     for (own, other) in [(0, 1), (1, 0)] {
-        // Python's side cannot say.
         let on_both =
-            |place: &&PixelBox| steps[other].0.is_pythons() || moving[other].iter().any(|&twin| overlap(**place, twin));
+            |area: &&PixelBox| !steps[other].0.knows_motion || moving[other].iter().any(|&twin| overlap(**area, twin));
         boxes.extend(moving[own].iter().filter(on_both));
     }
     boxes
@@ -135,13 +147,12 @@ pub fn moving_in_both(steps: [(&Side, usize); 2]) -> Vec<PixelBox> {
 pub fn ignored(steps: [(&Side, usize); 2], frame: Size, exclude_overlays: bool) -> Vec<PixelBox> {
     let mut boxes: Vec<_> =
         steps.iter().flat_map(|(side, position)| side.noted(*position, |notes| &notes.ignored)).collect();
-    let overlays = steps.map(|(side, position)| {
-        if exclude_overlays && side.is_pythons() {
-            burnt_in::overlays(&side.sidecar, position, frame)
-        } else {
-            Vec::new()
-        }
-    });
+    let overlays =
+        steps.map(
+            |(side, position)| {
+                if exclude_overlays { (side.overlays)(&side.sidecar, position, frame) } else { Vec::new() }
+            },
+        );
     for (own, other) in [(0, 1), (1, 0)] {
         let unlike = overlays[own].iter().filter(|overlay| !overlays[other].contains(overlay));
         boxes.extend(unlike.flat_map(|overlay| &overlay.boxes));

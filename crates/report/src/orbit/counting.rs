@@ -3,10 +3,12 @@
 //! Every way of numbering the cuts has a cost, which rises with each thing that must have gone wrong for it to be
 //! true. A view gets a picture only where all the numberings near the cheapest agree.
 
+use clickcast_media::analysis::median;
+
 use super::{
     Plan,
-    cuts::{Cut, CutList, median, weight},
-    sighting::{Basis, Reason, Sighting},
+    cuts::{Cut, CutList, weight},
+    view_match::{Basis, Reason, ViewMatch},
 };
 
 /// Earned by each cut that is explained, and by each end of an orbit that comes back to the picture it left.
@@ -62,8 +64,8 @@ impl Numbering {
     }
 }
 
-/// Nothing, if the film holds no such orbit.
-pub fn find(plan: &Plan, cut_list: &CutList) -> Option<Vec<Sighting>> {
+/// Locates each view of the plan. `None` if the recording holds no such orbit.
+pub fn find(plan: &Plan, cut_list: &CutList) -> Option<Vec<ViewMatch>> {
     // Any object cuts at each view, a vase at each row, and a ball at each zoom level.
     let shot_lengths = [1, plan.azimuth_steps, plan.azimuth_steps * plan.elevations.len()];
     let numbered = shot_lengths.into_iter().filter_map(|views| {
@@ -78,11 +80,11 @@ pub fn find(plan: &Plan, cut_list: &CutList) -> Option<Vec<Sighting>> {
     numbered.sort_by(|a, b| a.0.cost.total_cmp(&b.0.cost));
     let least = numbered.first().map(|best| best.0.cost).filter(|&cost| cost <= CONVINCING)?;
     let possible = numbered.iter().filter(|(numbering, _)| numbering.cost < least + 2.0 * DOUBT);
-    possible.map(|(numbering, model)| model.sightings(plan, numbering)).reduce(|mut best, rival| {
-        for (sighting, other) in best.iter_mut().zip(rival) {
-            let Some(time) = sighting.time() else { continue };
+    possible.map(|(numbering, model)| model.matches(plan, numbering)).reduce(|mut best, rival| {
+        for (matched, other) in best.iter_mut().zip(rival) {
+            let Some(time) = matched.time() else { continue };
             if !other.time().is_some_and(|other| cut_list.cuts_between(time.min(other), time.max(other)).is_empty()) {
-                *sighting = Sighting::Missing(Reason::Ambiguous);
+                *matched = ViewMatch::Missing(Reason::Ambiguous);
             }
         }
         best
@@ -108,8 +110,8 @@ impl<'a> Model<'a> {
         let slowest = if views == 1 { 2.5 } else { 1.6 };
         let gaps = cuts.windows(2).map(|pair| pair[1].time - pair[0].time);
         let gaps: Vec<_> = gaps.filter(|gap| (0.85..slowest).contains(&(gap / length))).collect();
-        let period = median(gaps.clone()).unwrap_or(1.2 * length);
-        let spread = median(gaps.iter().map(|gap| (gap - period).abs()).collect()).unwrap_or(0.0);
+        let period = median(gaps.iter().copied()).unwrap_or(1.2 * length);
+        let spread = median(gaps.iter().map(|gap| (gap - period).abs())).unwrap_or(0.0);
         let jitter = (2.0 * spread).clamp(0.12 * period / (views as f64).sqrt(), 0.25 * period);
 
         let (mut leaves, mut returns) = (vec![false; cuts.len()], vec![false; cuts.len()]);
@@ -225,7 +227,7 @@ impl<'a> Model<'a> {
         Some(Numbering { cost: total(first), possible: states().filter(is_possible).collect(), cheapest })
     }
 
-    fn sightings(&self, plan: &Plan, Numbering { cheapest, possible, .. }: &Numbering) -> Vec<Sighting> {
+    fn matches(&self, plan: &Plan, Numbering { cheapest, possible, .. }: &Numbering) -> Vec<ViewMatch> {
         let (first, last) = (cheapest[0], cheapest[cheapest.len() - 1]);
         let is_whole = first.0 == 0 && last.0 == self.shots;
         let is_seen = |boundary: usize| cheapest.iter().any(|state| state.0 == boundary);
@@ -236,7 +238,7 @@ impl<'a> Model<'a> {
         // With no cut after it to bear it out, a faint one may be the target's own motion.
         let end = if is_abandoned || self.weights[last.1] < STRONG { last.0 } else { last.0 + 1 };
 
-        let mut sightings = vec![Sighting::Missing(Reason::Outside); plan.count()];
+        let mut matches = vec![ViewMatch::Missing(Reason::Outside); plan.count()];
         for shot in first.0..end.min(self.shots) {
             let steps = plan.azimuth_steps;
             // One row may look the same all the way round though others do not, as from above a round hat.
@@ -248,8 +250,8 @@ impl<'a> Model<'a> {
             let (views, shots) = if is_still_row { (steps, steps) } else { (self.views, 1) };
             let start = shot * self.views;
             if !is_seen(shot) {
-                if sightings[start] == Sighting::Missing(Reason::Outside) {
-                    sightings[start..start + views].fill(Sighting::Missing(Reason::NoCut));
+                if matches[start] == ViewMatch::Missing(Reason::Outside) {
+                    matches[start..start + views].fill(ViewMatch::Missing(Reason::NoCut));
                 }
                 continue;
             }
@@ -262,17 +264,17 @@ impl<'a> Model<'a> {
             // A cut that was taken for a stray may yet have been the camera's.
             let until = self.cuts.iter().zip(&self.weights).find(|&(cut, &weight)| cut.time > from && weight >= STRONG);
             let until = until.map_or(f64::MAX, |(cut, _)| cut.time);
-            for (view, sighting) in sightings[start..start + views].iter_mut().enumerate() {
+            for (view, matched) in matches[start..start + views].iter_mut().enumerate() {
                 let time = from + each * view as f64 + 0.6 * each.min(plan.hold).min(until - from);
-                *sighting = match view {
-                    _ if is_disputed || to <= from || time >= until => Sighting::Missing(Reason::Ambiguous),
-                    0 if is_whole => Sighting::Found(time.min(self.cut_list.end)),
-                    0 => Sighting::Inferred(time.min(self.cut_list.end), Basis::OneEnd),
-                    _ if time > self.cut_list.end => Sighting::Missing(Reason::Outside),
-                    _ => Sighting::Inferred(time, Basis::Alike),
+                *matched = match view {
+                    _ if is_disputed || to <= from || time >= until => ViewMatch::Missing(Reason::Ambiguous),
+                    0 if is_whole => ViewMatch::Found(time.min(self.cut_list.end)),
+                    0 => ViewMatch::Inferred(time.min(self.cut_list.end), Basis::OneEnd),
+                    _ if time > self.cut_list.end => ViewMatch::Missing(Reason::Outside),
+                    _ => ViewMatch::Inferred(time, Basis::Alike),
                 };
             }
         }
-        sightings
+        matches
     }
 }

@@ -3,7 +3,7 @@
 use clickcast_media::changes::Change;
 
 /// A change smaller than this, such as a caret's, is never a cut.
-const SMALLEST: f64 = 5e-5;
+const MIN_CHANGE: f64 = 5e-5;
 /// How many times the motion around it a cut is.
 const CONTRAST: f64 = 2.0;
 /// In holds: how far to look for that motion, and how close two changes are to be parts of one cut.
@@ -19,7 +19,7 @@ pub struct Cut {
     pub last: usize,
 }
 
-/// What the pictures of a stretch say.
+/// The changes in a span of frames, and those of them that are cuts.
 pub struct CutList {
     /// The first is the opening picture.
     pub changes: Vec<Change>,
@@ -37,7 +37,7 @@ impl CutList {
             near.sort_by(|a, b| b.total_cmp(a));
             // The largest two may both be the cut: a frame can be caught half drawn.
             let motion = near.get(2).copied().unwrap_or(0.0);
-            if amount < SMALLEST + CONTRAST * motion {
+            if amount < MIN_CHANGE + CONTRAST * motion {
                 continue;
             }
             let cut = Cut { time, strength: amount - motion, first: at, last: at };
@@ -83,11 +83,6 @@ impl CutList {
 fn between(changes: &[Change], from: f64, to: f64) -> &[Change] {
     let rest = &changes[changes.partition_point(|change| change.time < from)..];
     &rest[..rest.partition_point(|change| change.time < to)]
-}
-
-pub fn median(mut values: Vec<f64>) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).copied()
 }
 
 /// From 0 to 1: how far a cut of this strength can be one of an orbit whose cuts have the `usual` strength.

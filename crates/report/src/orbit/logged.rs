@@ -1,15 +1,17 @@
-//! Finding views by the script's lines. A line says which view; the picture must still bear it out.
+//! Finding views by the script's lines. A line says which view; a cut in the frames must still confirm it.
+
+use clickcast_media::analysis::median;
 
 use super::{
     Plan,
-    cuts::{CutList, median, weight},
+    cuts::{CutList, weight},
     lines::Run,
-    sighting::{Basis, Reason, Sighting},
+    view_match::{Basis, Reason, ViewMatch},
 };
 
 /// Seconds by which even the promptest line of a file may follow its picture, or go before it.
-const LATEST: f64 = 0.45;
-const EARLIEST: f64 = 0.1;
+const MAX_LINE_DELAY: f64 = 0.45;
+const MAX_LINE_LEAD: f64 = 0.1;
 /// In holds after a view's line: when its picture is taken, and when its pictures are surely no longer the last view's.
 const TAKEN: f64 = 0.65;
 const SETTLED: f64 = 0.4;
@@ -17,30 +19,30 @@ const SETTLED: f64 = 0.4;
 const OVER: f64 = 0.9;
 const OVER_IF_LATE: f64 = 0.75;
 
-pub fn find(run: &Run, cut_list: &CutList) -> Vec<Sighting> {
+pub fn find(run: &Run, cut_list: &CutList) -> Vec<ViewMatch> {
     let (hold, mut times) = (run.plan.hold, run.times());
     let is_late = run.lines.iter().any(|line| line.is_late);
     let drawn: Vec<_> = times.iter().flatten().copied().collect();
     let strongest = |&time: &f64| {
         cut_list
-            .cuts_between(time - LATEST - hold / 2.0, time + hold / 2.0)
+            .cuts_between(time - MAX_LINE_DELAY - hold / 2.0, time + hold / 2.0)
             .iter()
             .map(|cut| cut.strength)
             .reduce(f64::max)
     };
-    let usual = median(drawn.iter().filter_map(strongest).collect()).unwrap_or(1.0);
+    let usual = median(drawn.iter().filter_map(strongest)).unwrap_or(1.0);
     if is_late {
         let Some(delay) = delay(&times, &run.plan, cut_list, usual) else {
-            return vec![Sighting::Missing(Reason::Ambiguous); times.len()];
+            return vec![ViewMatch::Missing(Reason::Ambiguous); times.len()];
         };
         times.iter_mut().flatten().for_each(|time| *time -= delay);
     }
 
     let over = hold * if is_late { OVER_IF_LATE } else { OVER };
     let logged = run.lines[0].view..=run.lines[run.lines.len() - 1].view;
-    let sight = |view: usize| {
+    let locate = |view: usize| {
         let Some(time) = times[view] else {
-            return Sighting::Missing(if logged.contains(&view) { Reason::NoLine } else { Reason::Outside });
+            return ViewMatch::Missing(if logged.contains(&view) { Reason::NoLine } else { Reason::Outside });
         };
         let previous = view.checked_sub(1).and_then(|before| times[before]);
         // The script's signal ends two holds before the first view.
@@ -54,42 +56,42 @@ pub fn find(run: &Run, cut_list: &CutList) -> Vec<Sighting> {
         let cut = cuts.iter().rfind(|cut| weight(cut.strength, usual) > 0.5);
         let moved = cut_list.changes_between(time + SETTLED * hold, to).last();
         match (cut, moved) {
-            (Some(cut), _) if taken > cut_list.end && cut.time < time => Sighting::Missing(Reason::Outside),
-            (Some(cut), _) => Sighting::Found(taken.max(cut.time).min(cut_list.end)),
-            (None, Some(change)) => Sighting::Inferred(change.time, Basis::LineOnly),
-            _ if !(cut_list.start..=cut_list.end).contains(&taken) => Sighting::Missing(Reason::Outside),
-            _ => Sighting::Inferred(taken, Basis::Alike),
+            (Some(cut), _) if taken > cut_list.end && cut.time < time => ViewMatch::Missing(Reason::Outside),
+            (Some(cut), _) => ViewMatch::Found(taken.max(cut.time).min(cut_list.end)),
+            (None, Some(change)) => ViewMatch::Inferred(change.time, Basis::LineOnly),
+            _ if !(cut_list.start..=cut_list.end).contains(&taken) => ViewMatch::Missing(Reason::Outside),
+            _ => ViewMatch::Inferred(taken, Basis::Alike),
         }
     };
-    let mut sightings: Vec<_> = (0..times.len()).map(sight).collect();
+    let mut matches: Vec<_> = (0..times.len()).map(locate).collect();
     let is_restored =
         times[times.len() - 1].is_some_and(|last| !cut_list.cuts_between(last + over, last + 2.0 * hold).is_empty());
-    doubt_stillness(&mut sightings, &run.plan, is_restored);
-    sightings
+    reject_uncut_views(&mut matches, &run.plan, is_restored);
+    matches
 }
 
 /// A view that brought no new picture either looks like the one before, or was never captured. Symmetry shows as a
 /// whole row with no cut, between cuts that came on time.
-fn doubt_stillness(sightings: &mut [Sighting], plan: &Plan, is_restored: bool) {
-    let is_found = |sighting: &Sighting| matches!(sighting, Sighting::Found(_));
-    let is_still = |sighting: &Sighting| matches!(sighting, Sighting::Inferred(_, Basis::Alike));
-    let turns = |row: &[Sighting]| row[1..].iter().any(is_found);
+fn reject_uncut_views(matches: &mut [ViewMatch], plan: &Plan, is_restored: bool) {
+    let is_found = |matched: &ViewMatch| matches!(matched, ViewMatch::Found(_));
+    let is_still = |matched: &ViewMatch| matches!(matched, ViewMatch::Inferred(_, Basis::Alike));
+    let turns = |row: &[ViewMatch]| row[1..].iter().any(is_found);
     // A ball looks the same from above too, so all of a zoom level is one row.
     let level = plan.azimuth_steps * plan.elevations.len();
-    let steps = if sightings.chunks(level).any(turns) { plan.azimuth_steps } else { level };
-    let is_round = !sightings.chunks(steps).any(turns)
-        && (is_restored || sightings.iter().filter(|seen| is_found(seen)).count() > 1);
-    for first in (0..sightings.len()).step_by(steps) {
-        let row = &sightings[first..first + steps];
-        let is_followed = sightings.get(first + steps).map_or(is_restored, is_found);
+    let steps = if matches.chunks(level).any(turns) { plan.azimuth_steps } else { level };
+    let is_round =
+        !matches.chunks(steps).any(turns) && (is_restored || matches.iter().filter(|seen| is_found(seen)).count() > 1);
+    for first in (0..matches.len()).step_by(steps) {
+        let row = &matches[first..first + steps];
+        let is_followed = matches.get(first + steps).map_or(is_restored, is_found);
         let is_alike = is_found(&row[0]) && !turns(row) && (is_round || is_followed && plan.has_long_rows());
-        for sighting in sightings[first..first + steps].iter_mut().filter(|sighting| !is_alike && is_still(sighting)) {
-            *sighting = Sighting::Missing(Reason::NoCut);
+        for matched in matches[first..first + steps].iter_mut().filter(|matched| !is_alike && is_still(matched)) {
+            *matched = ViewMatch::Missing(Reason::NoCut);
         }
     }
 }
 
-/// How long after its cut a line's time is. Nothing, if delays a view apart fit equally well.
+/// How long after its cut a line's time is. `None` if delays a view apart fit equally well.
 fn delay(times: &[Option<f64>], plan: &Plan, cut_list: &CutList, usual: f64) -> Option<f64> {
     const STEP: f64 = 0.01;
     let hold = plan.hold;
@@ -104,7 +106,8 @@ fn delay(times: &[Option<f64>], plan: &Plan, cut_list: &CutList, usual: f64) -> 
         let worth = |view: usize| if view.is_multiple_of(plan.azimuth_steps) { 2.0 } else { 1.0 };
         times.iter().enumerate().filter_map(|(view, &time)| Some(worth(view) * nearest(time? - delay))).sum()
     };
-    let delays = (0..=((LATEST + EARLIEST) / STEP) as usize).map(|step| step as f64 * STEP - EARLIEST);
+    let delays =
+        (0..=((MAX_LINE_DELAY + MAX_LINE_LEAD) / STEP) as usize).map(|step| step as f64 * STEP - MAX_LINE_LEAD);
     let fits: Vec<_> = delays.map(|delay| (delay, fit(delay))).collect();
     let &(best, score) = fits.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     if score == 0.0 {

@@ -7,9 +7,9 @@ mod logged;
 mod plan;
 mod script;
 mod sheets;
-mod sighting;
 #[cfg(test)]
 mod tests;
+mod view_match;
 
 pub use plan::Plan;
 pub use script::{App, Flight, script};

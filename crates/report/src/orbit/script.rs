@@ -13,7 +13,7 @@ use super::{
     plan::{View, check_range},
 };
 
-const LONGEST_NAME: usize = 500;
+const MAX_NAME: usize = 500;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -56,8 +56,8 @@ pub fn script(flight: &Flight) -> Result<String> {
     let Flight { plan, app, target, lead, distance_scale, log } = flight;
     check_range("lead_seconds", *lead, 0.0..=5.0)?;
     check_range("distance_scale", *distance_scale, 0.5..=4.0)?;
-    if target.chars().count() > LONGEST_NAME {
-        return Err(Error::usage(format!("target is longer than {LONGEST_NAME} characters")));
+    if target.chars().count() > MAX_NAME {
+        return Err(Error::usage(format!("target is longer than {MAX_NAME} characters")));
     }
     if log.is_some() && *app != App::Blender {
         return Err(Error::usage("log is only for Blender")

@@ -22,7 +22,7 @@ use super::{
     lines::{self, Run},
     logged,
     plan::View,
-    sighting::Sighting,
+    view_match::ViewMatch,
 };
 use crate::evidence::{Exhibit, MAX_IMAGES, Section};
 
@@ -47,7 +47,7 @@ struct Views<'a> {
     footage: &'a Footage,
     plan: Plan,
     views: Vec<View>,
-    sightings: Vec<Sighting>,
+    matches: Vec<ViewMatch>,
     method: String,
 }
 
@@ -95,7 +95,7 @@ impl<'a> Views<'a> {
                 .map(|changes| CutList::new(changes, from, to, hold))
         };
         let mut runs = lines::runs(footage.events(), search.span);
-        let (plan, sightings, method) = if let Some(run) = runs.pop() {
+        let (plan, matches, method) = if let Some(run) = runs.pop() {
             let Run { plan, lines } = &run;
             let mut method = "by the script's lines and the cuts".to_owned();
             if !runs.is_empty() {
@@ -113,23 +113,23 @@ impl<'a> Views<'a> {
                     .hint(format!("Give the code from orbit_plan. The default plan's is {}", Plan::default()))
             })?;
             let cut_list = cut_list(f64::MIN, f64::MAX, plan.hold)?;
-            let sightings = counting::find(&plan, &cut_list).ok_or_else(|| {
+            let matches = counting::find(&plan, &cut_list).ok_or_else(|| {
                 let cuts = cut_list.cuts.len();
                 Error::invalid(format!("no orbit was found: the picture has {cuts} cuts, which do not fit the plan"))
                     .hint("Check that the script ran while recording. roi leaves out what moves beside the viewport.")
             })?;
-            (plan, sightings, "by counting cuts, since the timeline has no lines from the script".to_owned())
+            (plan, matches, "by counting cuts, since the timeline has no lines from the script".to_owned())
         };
-        Ok(Self { footage, views: plan.views(), plan, sightings, method })
+        Ok(Self { footage, views: plan.views(), plan, matches, method })
     }
 
     fn frame(&self, view: usize) -> Option<usize> {
-        self.sightings[view].time().map(|time| self.footage.frame_at(time))
+        self.matches[view].time().map(|time| self.footage.frame_at(time))
     }
 
     /// A time that gives the view's frame again, though it is rounded.
     fn time(&self, view: usize) -> Option<String> {
-        let (time, frame) = (self.sightings[view].time()?, self.frame(view)?);
+        let (time, frame) = (self.matches[view].time()?, self.frame(view)?);
         let next = self.footage.time_of(frame + 1);
         Some(seconds(time.min(next - 0.012).max(self.footage.time_of(frame))))
     }
@@ -148,10 +148,10 @@ impl<'a> Views<'a> {
 
     fn label(&self, view: usize) -> String {
         let View { elevation, zoom, .. } = self.views[view];
-        let state = match self.sightings[view] {
-            Sighting::Found(_) => "",
-            Sighting::Inferred(..) => " INFERRED",
-            Sighting::Missing(_) => " MISSING",
+        let state = match self.matches[view] {
+            ViewMatch::Found(_) => "",
+            ViewMatch::Inferred(..) => " INFERRED",
+            ViewMatch::Missing(_) => " MISSING",
         };
         format!("{}{state} {} · el {elevation}° · {zoom}x", view + 1, self.views[view].facing())
     }
@@ -164,14 +164,14 @@ impl<'a> Views<'a> {
     }
 
     fn summary(&self) -> String {
-        let found = self.sightings.iter().filter(|sighting| matches!(sighting, Sighting::Found(_))).count();
+        let found = self.matches.iter().filter(|matched| matches!(matched, ViewMatch::Found(_))).count();
         let mut lines = vec![format!("Found {found} of {} views, {}.", self.views.len(), self.method)];
         let mut notes: Vec<((&str, String), Vec<usize>)> = Vec::new();
-        for (view, sighting) in self.sightings.iter().enumerate() {
-            let note = match sighting {
-                Sighting::Found(_) => continue,
-                Sighting::Inferred(_, basis) => ("Inferred", basis.to_string()),
-                Sighting::Missing(reason) => ("Missing", reason.to_string()),
+        for (view, matched) in self.matches.iter().enumerate() {
+            let note = match matched {
+                ViewMatch::Found(_) => continue,
+                ViewMatch::Inferred(_, basis) => ("Inferred", basis.to_string()),
+                ViewMatch::Missing(reason) => ("Missing", reason.to_string()),
             };
             match notes.iter_mut().find(|(known, _)| *known == note) {
                 Some((_, views)) => views.push(view + 1),
@@ -185,10 +185,10 @@ impl<'a> Views<'a> {
 
     fn report(&self) -> Value {
         let entry = |(at, view): (usize, &View)| {
-            let (status, why) = match self.sightings[at] {
-                Sighting::Found(_) => ("found", Value::Null),
-                Sighting::Inferred(_, basis) => ("inferred", json!(basis)),
-                Sighting::Missing(reason) => ("missing", json!(reason)),
+            let (status, why) = match self.matches[at] {
+                ViewMatch::Found(_) => ("found", Value::Null),
+                ViewMatch::Inferred(_, basis) => ("inferred", json!(basis)),
+                ViewMatch::Missing(reason) => ("missing", json!(reason)),
             };
             json!({
                 "view": at + 1, "facing": view.facing(),

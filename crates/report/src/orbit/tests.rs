@@ -1,4 +1,4 @@
-//! Random flights, filmed by a model of a capture that knows which view each frame shows.
+//! Random flights, recorded by a model of a capture that knows which view each frame shows.
 
 use clickcast_media::changes::{Change, Thumbnail};
 use fastrand::Rng;
@@ -8,7 +8,7 @@ use super::{
     cuts::CutList,
     lines::{Line, Run},
     logged,
-    sighting::Sighting,
+    view_match::ViewMatch,
 };
 
 const FRAME: f64 = 1.0 / 30.0;
@@ -106,20 +106,20 @@ impl Flown {
     }
 
     /// How many views have the right picture, or the first that has a wrong one.
-    fn judge(&self, sightings: &[Sighting]) -> Result<usize, String> {
-        for (view, sighting) in sightings.iter().enumerate() {
-            let Some(time) = sighting.time() else { continue };
+    fn judge(&self, matches: &[ViewMatch]) -> Result<usize, String> {
+        for (view, matched) in matches.iter().enumerate() {
+            let Some(time) = matched.time() else { continue };
             let shown = self.frames[self.frames.partition_point(|frame| frame.0 <= time) - 1].1;
             if shown != (view / self.alike) as i64 {
-                return Err(format!("view {view} of {} is {sighting:?}, which shows {shown}", self.plan));
+                return Err(format!("view {view} of {} is {matched:?}, which shows {shown}", self.plan));
             }
         }
-        Ok(sightings.iter().filter_map(|sighting| sighting.time()).count())
+        Ok(matches.iter().filter_map(|matched| matched.time()).count())
     }
 }
 
 /// Checks every mix of troubles. Gives the share of the recorded views that got a picture.
-fn check(is_complete: fn(Troubles) -> bool, find: impl Fn(&Flown, &mut Rng) -> Vec<Sighting>) -> f64 {
+fn check(is_complete: fn(Troubles) -> bool, find: impl Fn(&Flown, &mut Rng) -> Vec<ViewMatch>) -> f64 {
     let (mut pictured, mut recorded, mut faults) = (0, 0, Vec::new());
     for seed in 0..1280 {
         let has = |bit: u32| seed >> bit & 1 == 1;

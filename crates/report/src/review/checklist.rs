@@ -10,7 +10,7 @@ use super::check_length;
 
 const BUILT_IN: [(&str, &str); 2] =
     [("ui", include_str!("checklists/ui.json")), ("character", include_str!("checklists/character.json"))];
-/// With these, the whole list fits in one reply.
+/// These limits let a whole checklist fit in one reply.
 const MAX_ITEMS: usize = 40;
 const QUESTION_LIMIT: usize = 240;
 const ID_LIMIT: usize = 40;

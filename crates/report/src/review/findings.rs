@@ -6,7 +6,7 @@ use clickcast_media::{
 };
 use clickcast_model::{Error, Result, redact::Redactor, spelling};
 
-use super::{Finding, Folder, Judgement, Review, Severity, Status, check_length, subject::Subject};
+use super::{Finding, Folder, Judgement, Review, Severity, Status, check_length, source::ReviewedSource};
 use crate::evidence::{Exhibit, Roi, Target, moment, moment_within, zoom};
 
 const NOTE_LIMIT: usize = 2000;
@@ -63,8 +63,8 @@ impl Given {
         }
     }
 
-    /// `footage` is nothing once the source has gone.
-    fn examine(&self, subject: &Subject, footage: Option<&Footage>) -> Result<(Finding, Shown)> {
+    /// `footage` is `None` once the source has gone.
+    fn examine(&self, subject: &ReviewedSource, footage: Option<&Footage>) -> Result<(Finding, Shown)> {
         let (judgement, note, at) = (self.judgement()?, self.note.trim(), self.at.trim());
         if note.is_empty() {
             return Err(Error::invalid("a finding needs a note").hint("Say what you saw."));
@@ -172,8 +172,8 @@ mod tests {
         };
         let checklist = Checklist::named("ui").unwrap();
         let (source, request) = (String::new(), String::new());
-        let brief = ReviewRequest { source, path: None, span: Span::default(), region: None, checklist, request };
-        let subject = Subject::of(&record(0..5), &brief, &Analysis::default());
+        let request = ReviewRequest { source, path: None, span: Span::default(), region: None, checklist, request };
+        let subject = ReviewedSource::of(&record(0..5), &request, &Analysis::default());
 
         let rolled = record(5..60);
         assert!(subject.is(&rolled));

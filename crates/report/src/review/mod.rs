@@ -6,8 +6,8 @@ mod measure;
 mod page;
 mod report;
 mod score;
+mod source;
 mod store;
-mod subject;
 pub mod words;
 
 use std::{path::PathBuf, time::SystemTime};
@@ -15,7 +15,7 @@ use std::{path::PathBuf, time::SystemTime};
 use clickcast_media::{footage::Footage, present::sheet};
 use clickcast_model::{
     Error, Result,
-    evidence::{PixelBox, Span},
+    evidence::{PixelBox, Span, Warning},
     redact::Redactor,
 };
 use schemars::JsonSchema;
@@ -31,11 +31,15 @@ pub use self::{
 use self::{
     checklist::{Item, Measure},
     measure::Readings,
-    subject::Subject,
+    source::ReviewedSource,
 };
 use crate::evidence::Exhibit;
 
 const REQUEST_LIMIT: usize = 4000;
+const SHEET: &str = "Sheet, in reading order";
+
+/// A picture, with the short name that stands for it when a reply has no room.
+type Named = (String, Exhibit);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -88,7 +92,7 @@ struct Evidence {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Measurement {
     measure: Measure,
-    /// Nothing, if it could not be measured on this source.
+    /// `None` if it could not be measured on this source.
     result: Option<Judgement>,
     /// What was found, or why nothing could be.
     summary: String,
@@ -121,7 +125,7 @@ pub struct Review {
     started_at: String,
     title: String,
     request: String,
-    subject: Subject,
+    subject: ReviewedSource,
     sheet: Evidence,
     warnings: Vec<String>,
     measurements: Vec<Measurement>,
@@ -144,41 +148,41 @@ impl Review {
     /// Measures the footage and keeps a new review. Also gives the sheet, and then the pictures of what was measured.
     pub fn start(
         footage: &Footage,
-        brief: ReviewRequest,
+        request: ReviewRequest,
         redactor: &Redactor,
         cancel: &CancellationToken,
-    ) -> Result<(Self, Vec<Exhibit>)> {
-        check_length("request", &brief.request, REQUEST_LIMIT)?;
-        let readings = Readings::take(footage, brief.span, brief.region, cancel)?;
-        let caption = "Sheet, in reading order. Magenta boxes are ours, and mark what changed".to_owned();
-        let overview = Exhibit { caption, picture: sheet(footage, &readings.analysis, brief.region)? };
+    ) -> Result<(Self, Vec<Named>)> {
+        check_length("request", &request.request, REQUEST_LIMIT)?;
+        let readings = Readings::take(footage, request.span, request.region, cancel)?;
+        let caption = format!("{SHEET}. Magenta boxes are ours, and mark what changed");
+        let overview = Exhibit { caption, picture: sheet(footage, &readings.analysis, request.region)? };
         let judged = Measure::ALL.into_iter().map(|measure| readings.judge(measure)).collect::<Result<Vec<_>>>()?;
 
         let folder = Folder::create()?;
         let sheet = folder.keep("sheet", &overview)?;
-        let (mut exhibits, mut measurements) = (vec![overview], Vec::new());
+        let (mut exhibits, mut measurements) = (vec![(SHEET.to_owned(), overview)], Vec::new());
         for (mut measurement, exhibit) in judged {
             let name = measurement.measure.into();
             measurement.evidence = exhibit.as_ref().map(|exhibit| folder.keep(name, exhibit)).transpose()?;
+            exhibits.extend(exhibit.map(|exhibit| (measurement.measure.name().to_owned(), exhibit)));
             measurements.push(measurement);
-            exhibits.extend(exhibit);
         }
         let mut review = Self {
             id: folder.id().into(),
             started_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-            subject: Subject::of(footage, &brief, &readings.analysis),
-            title: brief.checklist.title,
-            request: brief.request.trim().into(),
+            subject: ReviewedSource::of(footage, &request, &readings.analysis),
+            title: request.checklist.title,
+            request: request.request.trim().into(),
             sheet,
-            warnings: readings.motion.warnings,
+            warnings: Warning::messages(readings.motion.warnings),
             measurements,
-            checks: brief.checklist.items.into_iter().map(|item| Check { item, finding: None }).collect(),
+            checks: request.checklist.items.into_iter().map(|item| Check { item, finding: None }).collect(),
         };
         folder.save(&mut review, redactor)?;
         Ok((review, exhibits))
     }
 
-    /// What names the source now, in the way of a tool's `source`.
+    /// The source, as a tool's `source` argument would name it.
     pub fn source(&self) -> &str {
         &self.subject.locator
     }
@@ -193,7 +197,7 @@ impl Review {
         self.measurements.iter().filter(move |measurement| !is_scored(measurement.measure))
     }
 
-    /// What counts: the reviewer's word, and otherwise the measurement.
+    /// The result that is scored: the reviewer's, or else the measured one.
     fn judgement_of(&self, check: &Check) -> Option<Judgement> {
         check.finding.as_ref().map(|finding| finding.judgement).or_else(|| self.measurement_of(check)?.result)
     }
@@ -203,7 +207,7 @@ impl Review {
         self.measurement_of(check)?.result.filter(|&measured| Some(measured) != self.judgement_of(check))
     }
 
-    /// It is done at every save, since a word can become known as a secret after it was written.
+    /// Redacts the review's texts. It runs at every save, since a secret may be learnt after a text was written.
     fn redact(&mut self, redactor: &Redactor) {
         let mut texts = vec![&mut self.title, &mut self.request, &mut self.subject.name];
         texts.extend(&mut self.warnings);

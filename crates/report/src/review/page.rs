@@ -99,8 +99,8 @@ fn item(review: &Review, check: &Check, pictures: &Pictures) -> Markup {
 }
 
 fn summary(review: &Review) -> Markup {
-    let tally = review.tally();
-    let class = match tally.verdict {
+    let points = review.points();
+    let class = match points.verdict {
         Verdict::Fail => "fail",
         Verdict::Incomplete => "unchecked",
         Verdict::NeedsWork => "unclear",
@@ -109,8 +109,8 @@ fn summary(review: &Review) -> Markup {
     html! {
         aside.card {
             div #result class=(class) {
-                strong #verdict { (tally.verdict) }
-                span #score { b { (tally.score) } "/100" }
+                strong #verdict { (points.verdict) }
+                span #score { b { (points.score) } "/100" }
             }
             p { (reason(review)) }
             div #bar aria-hidden="true" {
@@ -129,7 +129,7 @@ fn summary(review: &Review) -> Markup {
                 }
             }
             p.muted.rules {
-                (tally.earned) " of " (tally.points) " points. An unclear item earns half. To pass takes " (PASS_MARK)
+                (points.earned) " of " (points.points) " points. An unclear item earns half. To pass takes " (PASS_MARK)
                 "/100, with every item checked and none failed."
             }
         }

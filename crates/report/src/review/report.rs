@@ -26,7 +26,7 @@ struct Report<'a> {
     request: &'a str,
     source: Source<'a>,
     #[serde(flatten)]
-    tally: Points,
+    points: Points,
     reason: String,
     items: Vec<Row<'a>>,
     /// The measurements that no item asks for.
@@ -88,7 +88,7 @@ fn json(review: &Review) -> Result<Vec<u8>> {
             end: subject.end,
             region: subject.region,
         },
-        tally: review.tally(),
+        points: review.points(),
         reason: reason(review),
         items: review.checks.iter().map(|check| row(review, check)).collect(),
         unscored: review.unscored().collect(),

@@ -81,11 +81,11 @@ impl Points {
 }
 
 impl Review {
-    pub(super) fn tally(&self) -> Points {
+    pub(super) fn points(&self) -> Points {
         Points::of(self.checks.iter().map(|check| (check.item.points, self.judgement_of(check))))
     }
 
-    /// What most needs a reader's eye comes first.
+    /// An item's sort order in reports, the most serious first.
     pub(super) fn rank(&self, check: &Check) -> u8 {
         match self.judgement_of(check) {
             Some(Judgement { severity: Some(severity), .. }) => severity as u8,
@@ -126,18 +126,18 @@ mod tests {
     fn the_score_and_the_verdict_follow_the_rules() {
         let mut seen = BTreeSet::new();
         for items in lists(1) {
-            let tally = Points::of(items.clone());
+            let points = Points::of(items.clone());
             let points_of = |wanted| items.iter().filter(|item| item.1 == wanted).map(|item| item.0).sum::<u32>();
             let [blocker, unchecked, major, minor, unclear, pass] = outcomes().map(points_of);
             // In whole numbers, with a half rounded up.
             let all = blocker + unchecked + major + minor + unclear + pass;
-            assert_eq!(tally.score, (200 * pass + 100 * unclear + all) / (2 * all), "{items:?}");
-            assert_eq!(tally.verdict == Verdict::Fail, blocker > 0);
-            assert_eq!(tally.verdict == Verdict::Incomplete, blocker == 0 && unchecked > 0);
-            assert_eq!(tally.verdict == Verdict::Pass, pass + unclear == all && tally.score >= 85);
-            let Counts { pass, fail, unclear, unchecked, .. } = tally.counts;
+            assert_eq!(points.score, (200 * pass + 100 * unclear + all) / (2 * all), "{items:?}");
+            assert_eq!(points.verdict == Verdict::Fail, blocker > 0);
+            assert_eq!(points.verdict == Verdict::Incomplete, blocker == 0 && unchecked > 0);
+            assert_eq!(points.verdict == Verdict::Pass, pass + unclear == all && points.score >= 85);
+            let Counts { pass, fail, unclear, unchecked, .. } = points.counts;
             assert_eq!(pass + fail + unclear + unchecked, items.len());
-            seen.insert(tally.verdict);
+            seen.insert(points.verdict);
         }
         assert_eq!(seen.len(), 4);
     }
@@ -151,8 +151,8 @@ mod tests {
                 items[changed].1 = outcome;
                 Points::of(items.clone())
             });
-            assert!(tallies.is_sorted_by_key(|tally| tally.score), "{items:?}");
-            assert!(tallies.is_sorted_by_key(|tally| tally.verdict), "{items:?}");
+            assert!(tallies.is_sorted_by_key(|points| points.score), "{items:?}");
+            assert!(tallies.is_sorted_by_key(|points| points.verdict), "{items:?}");
         }
     }
 
@@ -171,7 +171,7 @@ mod tests {
     fn the_pass_mark_applies_to_the_rounded_score() {
         let with_unclear =
             |points| Points::of([(points, Some(Judgement::UNCLEAR)), (100 - points, Some(Judgement::PASS))]);
-        let results = [30, 31, 32].map(with_unclear).map(|tally| (tally.score, tally.verdict));
+        let results = [30, 31, 32].map(with_unclear).map(|points| (points.score, points.verdict));
         assert_eq!(results, [(85, Verdict::Pass), (85, Verdict::Pass), (84, Verdict::NeedsWork)]);
     }
 }

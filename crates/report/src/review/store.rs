@@ -19,11 +19,11 @@ const LOCK: &str = "lock";
 const LOSSLESS_BYTES: usize = 200_000;
 const SUGGESTED: usize = 5;
 
-fn shelf() -> PathBuf {
+fn reviews_folder() -> PathBuf {
     store_folder().join("reviews")
 }
 
-/// It cannot lead out of its folder.
+/// Whether a name is one path component, which cannot lead out of its folder.
 fn is_plain_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphanumeric())
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter))
@@ -35,15 +35,15 @@ fn read_state(folder: &Path) -> Result<Review> {
         .map_err(|cause| Error::io("read", &path, cause).hint("The review is damaged. Start a new one."))
 }
 
-/// The newest first.
+/// The stored reviews, newest first.
 pub fn list() -> Vec<Review> {
-    let entries = fs::read_dir(shelf()).into_iter().flatten().flatten();
+    let entries = fs::read_dir(reviews_folder()).into_iter().flatten().flatten();
     let mut reviews: Vec<_> = entries.filter_map(|entry| read_state(&entry.path()).ok()).collect();
     reviews.sort_by(|a, b| b.id.cmp(&a.id));
     reviews
 }
 
-/// A review's folder. Servers that share a store take turns at it, so that none loses another's finding.
+/// A review's folder. It is locked, so that servers which share a store do not lose each other's findings.
 pub struct Folder {
     id: String,
     path: PathBuf,
@@ -58,14 +58,14 @@ impl Folder {
             let mut folders = fs::DirBuilder::new();
             #[cfg(unix)]
             std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-            folders.recursive(true).create(shelf())?;
-            tempfile::Builder::new().prefix(&prefix).rand_bytes(4).tempdir_in(shelf())
+            folders.recursive(true).create(reviews_folder())?;
+            tempfile::Builder::new().prefix(&prefix).rand_bytes(4).tempdir_in(reviews_folder())
         };
-        Self::lock(make().map_err(|cause| Error::io("keep a review in", &shelf(), cause))?.keep())
+        Self::lock(make().map_err(|cause| Error::io("keep a review in", &reviews_folder(), cause))?.keep())
     }
 
     pub fn open(id: &str) -> Result<Self> {
-        let path = shelf().join(id);
+        let path = reviews_folder().join(id);
         if !is_plain_name(id) || path.is_symlink() || !path.join(STATE).is_file() {
             let newest: Vec<_> = list().iter().take(SUGGESTED).map(words::listed).collect();
             let hint = match newest.is_empty() {
@@ -104,7 +104,7 @@ impl Folder {
         fs::remove_dir_all(&self.path).map_err(|cause| Error::io("remove", &self.path, cause))
     }
 
-    /// The file is a new one, so that the saved state holds good until it is replaced.
+    /// Saves a picture under a new name, so that the saved state stays valid until it is replaced.
     pub(super) fn keep(&self, stem: &str, Exhibit { caption, picture }: &Exhibit) -> Result<Evidence> {
         let png = picture.to_png()?;
         let (bytes, extension) = if png.len() <= LOSSLESS_BYTES { (png, "png") } else { (picture.to_jpeg(88)?, "jpg") };
@@ -121,7 +121,7 @@ impl Folder {
         Some(self.path.join(&evidence.file)).filter(|path| is_plain_name(&evidence.file) && !path.is_symlink())
     }
 
-    /// Nothing, if someone has removed it.
+    /// A picture's bytes. `None` if the file was removed.
     pub(super) fn picture(&self, evidence: &Evidence) -> Option<Vec<u8>> {
         fs::read(self.path_of(evidence)?).ok()
     }

@@ -29,8 +29,8 @@ pub fn text(text: &str) -> String {
     format!("«redacted, {} chars»", text.chars().count())
 }
 
-pub fn address(address: &str) -> String {
-    let Some(url) = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file")) else {
+pub fn url(given: &str) -> String {
+    let Some(url) = Url::parse(given).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file")) else {
         return "«redacted url»".into();
     };
     let host = match url.domain() {
@@ -75,7 +75,7 @@ pub fn value(key: &str, value: &mut Value) {
         (_, Value::String(content)) => {
             let word = content.as_str();
             *content = match key {
-                "url" | "url_after" | "path" | "network_failed" => address(word),
+                "url" | "url_after" | "path" | "network_failed" => url(word),
                 "action" if Action::VARIANTS.contains(&word) => return,
                 "status" | "engine" | "wait" | "state" | "button" | "key" if OUR_WORDS.contains(&word) => return,
                 "warnings" if is_failure_notice(word) => return,

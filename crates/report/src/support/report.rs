@@ -2,7 +2,7 @@
 
 use std::{env::consts, path::PathBuf};
 
-use clickcast_model::{Result, VERSION, redact::Redactor, sidecar::Sidecar, step::Status};
+use clickcast_model::{Result, VERSION, gates::FailOn, redact::Redactor, sidecar::Sidecar, step::Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -101,8 +101,7 @@ fn excerpt(sidecar: &Sidecar, redacted: bool) -> Value {
         mask::value("", &mut excerpt);
     }
     // A gate's name is ours, so it can stay when the rest of its line is masked.
-    let is_gate = |name: &&str| serde_json::from_value::<clickcast_model::gates::FailOn>(json!(name)).is_ok();
-    let gates: Vec<_> = sidecar.errors.iter().filter_map(|line| line.split(':').next()).filter(is_gate).collect();
+    let gates: Vec<_> = sidecar.errors.iter().filter_map(|line| Some(FailOn::of_line(line)?.to_string())).collect();
     if !gates.is_empty() {
         excerpt["failed_gates"] = json!(gates);
     }
@@ -128,7 +127,7 @@ fn diagnosis(excerpt: &Value) -> String {
     format!("Step {} ({}) {outcome}: {cause}.", step["index"], word("action").unwrap_or_default())
 }
 
-/// The note is meant to be read, so it loses only addresses and what the run typed.
+/// The note is meant to be read, so it loses only URLs and what the run typed.
 fn without_secrets(note: &str, sidecar: &Sidecar) -> String {
     let mut redactor = Redactor::default();
     sidecar.url.iter().for_each(|url| redactor.learn_from_url(url));
@@ -138,7 +137,7 @@ fn without_secrets(note: &str, sidecar: &Sidecar) -> String {
         argument("text").filter(|_| step.action == "type").into_iter().for_each(|text| redactor.learn(text));
     }
     let word = |word: &str| match word.contains("://") {
-        true => format!("{}{}", mask::address(word.trim_end()), &word[word.trim_end().len()..]),
+        true => format!("{}{}", mask::url(word.trim_end()), &word[word.trim_end().len()..]),
         false => word.to_owned(),
     };
     redactor.text(&note.split_inclusive(char::is_whitespace).map(word).collect::<String>())

@@ -1,25 +1,25 @@
-//! The project's addresses, which all follow from `bugs` in the installed `package.json`.
+//! The project's URLs, which all follow from `bugs` in the installed `package.json`.
 
 use std::sync::OnceLock;
 
 use clickcast_model::sidecar::{Feedback, FeedbackTemplate};
 use url::Url;
 
-/// GitHub refuses addresses of about 8 KB.
-const LONGEST_URL: usize = 7500;
+/// GitHub refuses URLs of about 8 KB.
+const MAX_URL: usize = 7500;
 
 static TRACKER: OnceLock<Option<Url>> = OnceLock::new();
 
-/// Called once, by whatever loads the engine. Anything but a web address is no tracker.
-pub fn set_tracker(address: &str) {
-    TRACKER.get_or_init(|| Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")));
+/// Sets the issue tracker's URL, once, when the addon loads. Anything but an HTTP URL is ignored.
+pub fn set_tracker(given: &str) {
+    TRACKER.get_or_init(|| Url::parse(given).ok().filter(|url| matches!(url.scheme(), "http" | "https")));
 }
 
 fn tracker() -> Option<&'static Url> {
     TRACKER.get()?.as_ref()
 }
 
-/// Known when the tracker is a repository's `/issues`.
+/// The repository's URL, if the tracker is its `/issues`.
 fn repository() -> Option<&'static str> {
     tracker()?.as_str().trim_end_matches('/').strip_suffix("/issues")
 }
@@ -29,11 +29,11 @@ pub fn issue_url(title: &str, bodies: &[&str]) -> Option<String> {
     let form = feedback().new_issue_url;
     let prefilled = |body: &&str| Url::parse_with_params(&form, [("title", title), ("body", *body)]).ok();
     let fitting =
-        repository().and_then(|_| bodies.iter().filter_map(prefilled).find(|url| url.as_str().len() <= LONGEST_URL));
+        repository().and_then(|_| bodies.iter().filter_map(prefilled).find(|url| url.as_str().len() <= MAX_URL));
     tracker().map(|_| fitting.map_or(form, String::from))
 }
 
-/// An address that is not known is empty.
+/// The sidecar's `feedback`. URLs that are not known are empty.
 pub fn feedback() -> Feedback {
     let issues_url = tracker().map(Url::to_string).unwrap_or_default();
     let new_issue_url = repository().map_or(issues_url.clone(), |home| format!("{home}/issues/new"));

@@ -1,40 +1,17 @@
 //! Scenarios' results as JUnit XML.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{fs::File, io::Read, path::Path, time::Duration};
 
 use clickcast_media::output::check_writable;
 use clickcast_model::{Error, ErrorCode, Result, request::ScenarioResult, text::plain};
-use maud::html;
-
-#[derive(PartialEq)]
-enum Verdict {
-    Passed,
-    Failed,
-    /// It could not be run, or its reel could not be written.
-    Broke,
-    /// The suite was stopped before it began.
-    Skipped,
-}
-
-fn verdict(result: &ScenarioResult) -> Verdict {
-    match (&result.outcome, &result.error) {
-        (_, None) => Verdict::Passed,
-        (Some(_), _) => Verdict::Failed,
-        (None, Some(error)) if error.code == ErrorCode::Cancelled => Verdict::Skipped,
-        (None, _) => Verdict::Broke,
-    }
-}
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 /// XML cannot hold control characters or noncharacters, even escaped.
 fn line(text: &str) -> String {
     plain(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
-fn lines(text: &str) -> String {
-    text.lines().map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// Only an earlier report is replaced. With the flag's value forgotten, the path would be a scenario's.
+/// Refuses to replace anything but an earlier report. With `--junit`'s value forgotten, the path is a scenario's.
 pub fn check_target(path: &Path) -> Result<()> {
     check_writable(path, false)?;
     let mut head = Vec::new();
@@ -46,37 +23,39 @@ pub fn check_target(path: &Path) -> Result<()> {
         .hint("Give --junit a file of its own, such as junit.xml."))
 }
 
-pub fn report(results: &[ScenarioResult], seconds: f64) -> String {
-    let count = |wanted| results.iter().filter(|result| verdict(result) == wanted).count();
-    let (failures, errors, skipped) = (count(Verdict::Failed), count(Verdict::Broke), count(Verdict::Skipped));
-    let time = format!("{seconds:.3}");
-    let suites = html! {
-        testsuites tests=(results.len()) failures=(failures) errors=(errors) time=(time) { "\n"
-            testsuite name="clickcast" tests=(results.len()) failures=(failures) errors=(errors) skipped=(skipped) time=(time) { "\n"
-                @for result in results { (case(result)) "\n" }
-            } "\n"
-        }
-    };
-    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", suites.into_string())
+pub fn report(results: &[ScenarioResult], seconds: f64) -> Result<String> {
+    let time = Duration::from_secs_f64(seconds);
+    let (mut report, mut suite) = (Report::unnamed(), TestSuite::new("clickcast"));
+    suite.set_time(time).add_test_cases(results.iter().map(case));
+    report.set_time(time).add_test_suite(suite);
+    report.to_string().map_err(Error::internal)
 }
 
-fn case(result: &ScenarioResult) -> maud::Markup {
-    let (file, outcome) = (line(&result.scenario), result.outcome.as_ref());
-    let name = result.name.as_deref().map_or(file.clone(), line);
-    let seconds = outcome.map_or(0.0, |outcome| outcome.wall_s);
-    let files = outcome.into_iter().flat_map(|outcome| [&outcome.out].into_iter().chain(&outcome.sidecar_path));
-    let attachments: Vec<_> = files.map(|path| format!("[[ATTACHMENT|{}]]", line(path))).collect();
-    html! {
-        testcase name=(name) classname=(file) file=(file) time=(format!("{seconds:.3}")) {
-            @if let Some(error) = &result.error {
-                @let (message, whole) = (line(&error.message), lines(&error.to_string()));
-                @match verdict(result) {
-                    Verdict::Skipped => skipped message=(message) {},
-                    Verdict::Broke => error type=(error.code) message=(message) { (whole) },
-                    _ => failure type=(error.code) message=(message) { (whole) },
-                }
-            }
-            @if !attachments.is_empty() { system-out { (attachments.join("\n")) } }
-        }
+fn status(result: &ScenarioResult) -> TestCaseStatus {
+    let Some(error) = &result.error else { return TestCaseStatus::success() };
+    let mut status = match result.outcome {
+        Some(_) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        // The suite was stopped before the scenario began.
+        None if error.code == ErrorCode::Cancelled => TestCaseStatus::skipped(),
+        // The scenario could not be run, or its reel could not be written.
+        None => TestCaseStatus::non_success(NonSuccessKind::Error),
+    };
+    status.set_message(line(&error.message));
+    if matches!(status, TestCaseStatus::NonSuccess { .. }) {
+        let lines: Vec<_> = error.to_string().lines().map(line).collect();
+        status.set_type(error.code.to_string()).set_description(lines.join("\n"));
     }
+    status
+}
+
+fn case(result: &ScenarioResult) -> TestCase {
+    let (file, outcome) = (line(&result.scenario), result.outcome.as_ref());
+    let mut case = TestCase::new(result.name.as_deref().map_or(file.clone(), line), status(result));
+    case.set_classname(file.clone()).set_time(Duration::from_secs_f64(outcome.map_or(0.0, |outcome| outcome.wall_s)));
+    case.extra.insert("file".into(), file.into());
+    if let Some(outcome) = outcome {
+        let paths = [&outcome.out].into_iter().chain(&outcome.sidecar_path);
+        case.set_system_out(paths.map(|path| format!("[[ATTACHMENT|{}]]", line(path))).collect::<Vec<_>>().join("\n"));
+    }
+    case
 }

@@ -1,4 +1,4 @@
-//! Tells the user what a run's steps stopped waiting for.
+//! Warnings about the work that a run's steps stopped waiting for.
 
 use std::collections::HashSet;
 

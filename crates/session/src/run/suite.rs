@@ -95,7 +95,7 @@ pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<S
     browsers.close().await;
     let wall_s = began.elapsed().as_secs_f64();
     if let Some(path) = junit {
-        write_file(&path, junit::report(&results, wall_s).as_bytes())?;
+        write_file(&path, junit::report(&results, wall_s)?.as_bytes())?;
     }
     Ok(SuiteOutcome { ok: results.iter().all(|result| result.error.is_none()), results, wall_s })
 }

@@ -10,6 +10,7 @@ use clickcast_model::{
     request::{Notice, RunOutcome},
     settings::Source,
     sidecar::{Edge, Graph, Sidecar, SkipReason},
+    timeline::BlockReason,
     tour::{Advisory, AutoOutcome, AutoRequest, TourNotes, Traversal},
 };
 use clickcast_report::{gates::weak_gate, titles::titles};
@@ -127,7 +128,7 @@ fn advisories(sidecar: &Sidecar, found: &TourResults) -> Vec<Advisory> {
                 format!("step {} ({}) changed nothing", step.index, step.label.as_deref().unwrap_or_default()),
             )
         });
-    let bounces = found.restraint.blocked.iter().filter(|blocked| blocked.why.contains("origin"));
+    let bounces = found.restraint.blocked.iter().filter(|blocked| blocked.why == BlockReason::LeavesOrigin);
     let bounces =
         bounces.map(|blocked| advise("cross-origin-bounce", format!("a click tried to leave for {}", blocked.url)));
     navigation_heavy.into_iter().chain(short).chain(dead).chain(bounces).collect()

@@ -6,12 +6,12 @@ mod shift;
 use clickcast_media::{
     analysis::{self, Options},
     footage::Footage,
-    motion::{self, Motion, frames_around},
+    motion::{self, Motion, Smoothness, frames_around},
     present::{Closeup, seconds},
 };
 use clickcast_model::{
     Result,
-    evidence::{Analysis, Finding, FindingKind, PixelBox, Span},
+    evidence::{Analysis, Finding, FindingKind, PixelBox, Span, Warning, WarningKind},
     geometry::Rect,
     text::count,
     timeline::{Event, EventKind, Gesture},
@@ -153,8 +153,8 @@ impl<'a> Readings<'a> {
                 &presses,
             );
         }
-        if let Some(filming) = self.footage.sampled().filter(|filming| filming.gap() * FLICKER_RATE > 1.0) {
-            return Reading::impossible(format!("{}, so a flicker could fall between two", filming.sampling()));
+        if let Some(capture) = self.footage.sampled().filter(|capture| capture.gap() * FLICKER_RATE > 1.0) {
+            return Reading::impossible(format!("{}, so a flicker could fall between two", capture.sampling()));
         }
         if let Some(rate) = self.footage.rate().filter(|&rate| rate < FLICKER_RATE - 0.5) {
             return Reading::impossible(format!("at {rate:.0} fps, a flicker could fall between frames"));
@@ -162,25 +162,25 @@ impl<'a> Readings<'a> {
         if self.analysis.findings.iter().all(|finding| finding.kind == FindingKind::Blank) {
             return Reading::impossible("the picture never changes, as it would not if the capture were frozen");
         }
-        match self.analysis.warnings.iter().any(|warning| analysis::is_about_capture(warning)) {
+        match doubts_capture(&self.analysis.warnings) {
             true => Reading::new(Judgement::UNCLEAR, format!("none in {frames}, but see the warnings")),
             false => Reading::new(Judgement::PASS, format!("none in {frames}")),
         }
     }
 
     fn fluidity(&self) -> Reading {
-        if let Some(filming) = self.motion.sampled {
-            return Reading::impossible(format!("{}, which do not show each frame that it drew", filming.sampling()));
+        if let Some(capture) = self.motion.sampled {
+            return Reading::impossible(format!("{}, which do not show each frame that it drew", capture.sampling()));
         }
         let Some(score) = self.motion.fluidity else { return Reading::impossible("nothing moves") };
         let faults = self.found(&[FindingKind::Hitch, FindingKind::Pop]);
-        let is_doubted = self.motion.warnings.iter().any(|warning| analysis::is_about_capture(warning));
-        let result = match self.motion.word() {
-            "choppy" => Judgement::fail(Severity::Major),
-            "smooth" if faults.is_empty() && !is_doubted => Judgement::PASS,
+        let is_doubted = doubts_capture(&self.motion.warnings);
+        let result = match self.motion.smoothness() {
+            Smoothness::Choppy => Judgement::fail(Severity::Major),
+            Smoothness::Smooth if faults.is_empty() && !is_doubted => Judgement::PASS,
             _ => Judgement::UNCLEAR,
         };
-        let mut summary = format!("{score}/100, {}", self.motion.word());
+        let mut summary = format!("{score}/100, {}", self.motion.smoothness());
         if !faults.is_empty() {
             summary += &format!("; motion freezes or jumps {}", count(faults.len(), "time"));
         }
@@ -190,6 +190,10 @@ impl<'a> Readings<'a> {
         }
         listing(result, summary, &faults)
     }
+}
+
+fn doubts_capture(warnings: &[Warning]) -> bool {
+    warnings.iter().any(|warning| warning.kind == WarningKind::Capture)
 }
 
 /// A reading that lists these findings, and shows the first.

@@ -52,7 +52,7 @@ impl Readings<'_> {
             ),
             _ => (Judgement::fail(Severity::Major), format!("{slow} of {inputs} took over {}", milliseconds(SLOW))),
         };
-        let sampling = self.motion.sampled.map(|filming| format!("; {}", filming.sampling()));
+        let sampling = self.motion.sampled.map(|capture| format!("; {}", capture.sampling()));
         let summary = summary + &sampling.unwrap_or_default();
         Reading {
             details: answers.iter().map(|answer| answer.line.clone()).collect(),
@@ -66,7 +66,7 @@ impl Readings<'_> {
         let waited = beyond.map(|(_, finding)| finding.start - input.time);
         let is_click = matches!(input.kind, EventKind::Pointer { .. });
         // A screenshot has the time at which it was asked for, so a change can also seem earlier than it was.
-        let (gap, lag) = self.motion.sampled.map_or((0.0, 0.0), |filming| (filming.gap(), filming.lag()));
+        let (gap, lag) = self.motion.sampled.map_or((0.0, 0.0), |capture| (capture.gap(), capture.lag()));
         let (status, words) = match reaction.delay {
             None if beyond.is_some() => {
                 (Status::Unclear, "no answer could be told from what was already changing".into())
@@ -95,7 +95,7 @@ impl Readings<'_> {
         }
     }
 
-    /// A change after the next step has begun may be that step's.
+    /// The end of the time in which a change counts as this input's reaction: at the latest, the next step's start.
     fn watched_until(&self, input: &Event) -> f64 {
         let latest = (input.time + TIMEOUT).min(self.analysis.end);
         let next = self.events(input.time, latest).find(|event| event.time > input.time && self.is_acting(event));

@@ -1,6 +1,6 @@
 //! Layout shift. Only the page knows that a move was not meant, so pixels alone never decide.
 
-use clickcast_media::present::seconds;
+use clickcast_media::{analysis::LAG, present::seconds};
 use clickcast_model::{
     evidence::FindingKind,
     geometry::Rect,
@@ -15,10 +15,8 @@ use crate::review::{Judgement, Severity};
 const GOOD: f64 = 0.1;
 /// A move within so many seconds of an input is expected, as browsers have it.
 const AFTER_INPUT: f64 = 0.5;
-/// How far the page's clock for an event may be from that of the frame that shows it.
-const LAG: f64 = 0.15;
 
-/// Videos and windows have none of these.
+/// Whether only a browser recording has this kind of event, and never a video or a window.
 fn is_from_page(event: &Event) -> bool {
     use EventKind::{LayoutShift, Navigation, Request, Step, TextShown};
     matches!(event.kind, Navigation { .. } | Request(_) | TextShown { .. } | LayoutShift { .. } | Step { .. })

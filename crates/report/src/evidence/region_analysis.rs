@@ -6,7 +6,7 @@ use clickcast_media::{
 };
 use clickcast_model::{
     Result,
-    evidence::{Analysis, PixelBox, Span},
+    evidence::{Analysis, PixelBox, Span, Warning},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -34,7 +34,7 @@ impl RegionAnalysis {
         if roi == Some(Roi::Auto) {
             match roi::around(&analysis.findings, footage.size()) {
                 Ok(found) => region = Some(found),
-                Err(reason) => analysis.warnings.push(format!("roi auto did not crop: {reason}")),
+                Err(reason) => analysis.warnings.push(Warning::capture(format!("roi auto did not crop: {reason}"))),
             }
         }
         Ok(Self { analysis, region, span })

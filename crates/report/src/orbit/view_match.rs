@@ -1,9 +1,9 @@
-//! What is known of one view.
+//! Where one view of an orbit was found in a recording, or why it was not.
 
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Sighting {
+pub enum ViewMatch {
     /// The picture at this time is the view's.
     Found(f64),
     Inferred(f64, Basis),
@@ -34,7 +34,7 @@ pub enum Reason {
     Ambiguous,
 }
 
-impl Sighting {
+impl ViewMatch {
     pub fn time(self) -> Option<f64> {
         match self {
             Self::Found(time) | Self::Inferred(time, _) => Some(time),

@@ -1,4 +1,4 @@
-//! What a review is of, and whether that is still there.
+//! The source of a review, with a fingerprint that tells whether it has been replaced.
 
 use std::{path::Path, time::UNIX_EPOCH};
 
@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::ReviewRequest;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Subject {
-    /// For people.
+pub(super) struct ReviewedSource {
+    /// The name that reports show.
     pub name: String,
     /// Empty for the live session, or an id, or an absolute path.
     pub locator: String,
@@ -24,7 +24,7 @@ pub(super) struct Subject {
     fingerprint: String,
 }
 
-/// A recording grows and rolls, and stays the same recording. A file that was written again is another.
+/// Identifies a recording by its start, which stays as it grows, and a file by its modification time and length.
 fn fingerprint(footage: &Footage, locator: &str) -> String {
     let made = match footage.recording() {
         Some(recording) => Some(recording.meta().started_at),
@@ -34,9 +34,9 @@ fn fingerprint(footage: &Footage, locator: &str) -> String {
     if footage.recording().is_some() { made.to_string() } else { format!("{made}, {} frames", footage.frame_count()) }
 }
 
-impl Subject {
-    pub fn of(footage: &Footage, brief: &ReviewRequest, analysis: &Analysis) -> Self {
-        let locator = brief.path.as_ref().map_or_else(|| brief.source.clone(), |path| path.display().to_string());
+impl ReviewedSource {
+    pub fn of(footage: &Footage, request: &ReviewRequest, analysis: &Analysis) -> Self {
+        let locator = request.path.as_ref().map_or_else(|| request.source.clone(), |path| path.display().to_string());
         let name = match Path::new(&locator).file_name() {
             Some(name) => name.to_string_lossy().into_owned(),
             None => "the live session".into(),
@@ -48,7 +48,7 @@ impl Subject {
             size: footage.size(),
             start: analysis.start,
             end: analysis.end,
-            region: brief.region,
+            region: request.region,
         }
     }
 

@@ -94,6 +94,6 @@ mod tests {
 
     #[test]
     fn a_malformed_pattern_is_a_usage_error() {
-        assert_eq!(Pattern::new("(").unwrap_err().code, ErrorCode::Usage);
+        assert_eq!(Pattern::new("(").unwrap_err().code, crate::ErrorCode::Usage);
     }
 }

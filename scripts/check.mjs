@@ -1,5 +1,6 @@
 // Every check but the tests. It runs them all, and then names those that failed.
 import { stages } from './generate.mjs';
+import { moduleCycles } from './lib/cycles.mjs';
 import { attempt, binOf, fail, isCurrent, SCRIPTS } from './lib/project.mjs';
 import { importDirection, sameFeatures, sameVersions } from './lib/rules.mjs';
 import { workflowFaults } from './lib/workflows.mjs';
@@ -29,6 +30,7 @@ const checks = {
   tsc: tool(process.execPath, binOf('typescript', 'tsc'), '--project', '.'),
   'tsc-page': tool(process.execPath, binOf('typescript', 'tsc'), '--project', 'page'),
   imports: rule(importDirection),
+  cycles: rule(moduleCycles),
   features: rule(sameFeatures),
   versions: rule(sameVersions),
   actionlint: rule(workflowFaults),

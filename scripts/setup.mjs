@@ -1,11 +1,8 @@
-// Takes a fresh checkout to a working clickcast: builds it, and installs a browser if there is none.
-import { build } from './build.mjs';
-import { attempt, run } from './lib/project.mjs';
+// Sets up a checkout without recording or testing. `--tests` also installs the programs that the tests use.
+import { installPrograms } from './lib/programs.mjs';
+import { run } from './lib/project.mjs';
+import { setUp } from './lib/setup.mjs';
 
-await build();
-if (attempt(process.execPath, ['dist/cli.js', 'doctor'], { stdio: 'ignore' }).status !== 0) {
-  const installed = attempt(process.execPath, ['dist/cli.js', 'install']).status === 0;
-  if (!installed) run(process.execPath, ['dist/cli.js', 'install', '--with-deps']);
-}
+if (process.argv.includes('--tests')) installPrograms();
+await setUp();
 run(process.execPath, ['dist/cli.js', 'doctor']);
-console.log('Next: `npm start` records the example shop.');

@@ -1,12 +1,12 @@
-// Records the example shop. Any arguments go to `clickcast run`.
+// Sets up the checkout, and records the example shop. Any arguments go to `clickcast run`.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { build } from './build.mjs';
 import { root } from './lib/project.mjs';
+import { setUp } from './lib/setup.mjs';
 import { serveShop } from './lib/shop.mjs';
 
-await build();
+await setUp();
 
 const base = `base_url=${(await serveShop()).url}`;
 const args = ['run', 'examples/shop.yml', '--var', base, '--out', join(root, 'out/shop.gif'), ...process.argv.slice(2)];

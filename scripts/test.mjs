@@ -1,11 +1,12 @@
-// Builds, then runs every Rust and Node test. Given words, it runs only the Node test files whose paths hold one.
-// `--built` uses the build that is there.
+// Sets up, then runs every Rust and Node test. Given words, it runs only the Node test files whose paths hold one.
+// `--built` uses the build and the programs that are there.
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { build } from './build.mjs';
+import { installPrograms, missingPrograms, programsNeededBy } from './lib/programs.mjs';
 import { attempt, fail, root } from './lib/project.mjs';
+import { setUp } from './lib/setup.mjs';
 
 const { values, positionals: words } = parseArgs({ options: { built: { type: 'boolean' } }, allowPositionals: true });
 const files = readdirSync(join(root, '__test__'), { recursive: true })
@@ -14,11 +15,28 @@ const files = readdirSync(join(root, '__test__'), { recursive: true })
   .toSorted();
 if (files.length === 0) fail(`No test file matches: ${words.join(', ')}`);
 
-if (!values.built) await build();
+if (!values.built) {
+  installPrograms();
+  await setUp();
+}
+const missing = missingPrograms();
+if (process.env.CI && missing.length > 0) fail(`CI skips no test, and lacks: ${missing.join(', ')}`);
+// Playwright changes its defaults when CI is set, and the tests must mean the same everywhere.
+delete process.env.CI;
+const lacking = file => programsNeededBy(file).filter(program => missing.includes(program));
+const runnable = files.filter(file => lacking(file).length === 0);
+const rustSkips = missing.includes('ffmpeg') ? ['--', '--skip', 'footage::'] : [];
+
 const concurrency = Math.max(2, availableParallelism() >> 1);
 const suites = {
-  ...(words.length === 0 && { Rust: ['cargo', ['test', '--workspace', '--no-fail-fast']] }),
-  Node: [process.execPath, ['--test', '--test-reporter=spec', `--test-concurrency=${concurrency}`, ...files]],
+  ...(words.length === 0 && { Rust: ['cargo', ['test', '--workspace', '--no-fail-fast', ...rustSkips]] }),
+  ...(runnable.length > 0 && {
+    Node: [process.execPath, ['--test', '--test-reporter=spec', `--test-concurrency=${concurrency}`, ...runnable]],
+  }),
 };
 const failed = Object.keys(suites).filter(name => attempt(...suites[name]).status !== 0);
+for (const file of files.filter(file => !runnable.includes(file))) {
+  console.log(`Skipped ${file}, which needs ${lacking(file).join(', ')}`);
+}
+if (words.length === 0 && rustSkips.length > 0) console.log('Skipped the Rust tests of footage, which need ffmpeg');
 if (failed.length > 0) fail(`${failed.join(' and ')} tests failed.`);

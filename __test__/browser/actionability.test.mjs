@@ -60,7 +60,7 @@ test('awkward controls are reached', async t => {
     { click: '#late' },
   ];
   const run = await play(t, page, steps);
-  assert.equal(run.stderr, '');
+  assert.equal(run.stderr, '⚠ pending after step 7 (evaluate): a timer of 2 s\n');
   assert.deepEqual(run.told, [...ids, 'bottom', 'late']);
   const [, y] = run.steps[5].cursor_xy;
   assert.ok(y > 0 && y < 480, 'the cursor is where the click was, after scrolling');

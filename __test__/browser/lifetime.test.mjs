@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { browserProcesses, debuggableBrowser, eventually, needsProc } from '../support/browser.mjs';
 import { clickcast, scratch, startClickcast } from '../support/cli.mjs';
-import { ENGINES } from '../support/engines.mjs';
+import { ENGINES, needsBrowser } from '../support/engines.mjs';
 import { play, readJson } from '../support/play.mjs';
 import { descendants, kill } from '../support/processes.mjs';
 import { serve } from '../support/site.mjs';
@@ -32,16 +32,20 @@ test('Ctrl-C gives the reel and sidecar so far, and exit 130', needsProc, async 
 });
 
 for (const engine of ENGINES) {
-  test(`${engine}: a browser that dies fails the step at once, and the reel is still written`, needsProc, async t => {
-    const { child, finished, cwd } = await startWaiting(t, ['--engine', engine]);
-    descendants(child.pid)
-      .filter(({ command }) => !command.includes('--type='))
-      .forEach(kill);
-    const { code, stderr } = await finished;
-    assert.equal(code, 1);
-    assert.match(stderr, /the browser crashed or was closed/);
-    assert.ok(readJson(join(cwd, 'reel.gif.json')).timeline.events.some(event => event.kind === 'crash'));
-  });
+  test(
+    `${engine}: a browser that dies fails the step at once, and the reel is still written`,
+    { skip: needsProc.skip || needsBrowser(engine).skip },
+    async t => {
+      const { child, finished, cwd } = await startWaiting(t, ['--engine', engine]);
+      descendants(child.pid)
+        .filter(({ command }) => !command.includes('--type='))
+        .forEach(kill);
+      const { code, stderr } = await finished;
+      assert.equal(code, 1);
+      assert.match(stderr, /the browser crashed or was closed/);
+      assert.ok(readJson(join(cwd, 'reel.gif.json')).timeline.events.some(event => event.kind === 'crash'));
+    },
+  );
 
   test(`${engine}: a tab that crashes fails the step as a crash`, needsProc, async t => {
     const { child, finished } = await startWaiting(t, ['--engine', engine]);

@@ -62,6 +62,8 @@ const MATCHES = {
   '#frame >> text=Save': 'framed save',
 };
 
+const seeded = seed => limit => (seed = (seed * 16807) % 2147483647) % limit;
+
 test('each kind of selector reaches its element', async t => {
   const run = await play(
     t,
@@ -124,8 +126,7 @@ test('any jumble of selector syntax is matched or refused, and nothing else', as
     '=',
     '[name=',
   ];
-  let seed = 11;
-  const random = limit => (seed = (seed * 16807) % 2147483647) % limit;
+  const random = seeded(11);
   const jumble = () => Array.from({ length: 1 + random(6) }, () => pieces[random(pieces.length)]).join('');
   const selectors = Array.from({ length: 60 }, jumble).filter(selector => selector.trim());
   const run = await play(
@@ -135,4 +136,40 @@ test('any jumble of selector syntax is matched or refused, and nothing else', as
   );
   assert.equal(run.steps.length, selectors.length, run.stderr);
   for (const { error } of run.steps) assert.match(error ?? 'is visible', /is visible|is not a valid selector/);
+});
+
+test("any chain of CSS parts matches what the browser's own engine matches", async t => {
+  const page =
+    '<ul class=a><li id=x class=b><b class=a>1</b></li><li class=a><b></b></li></ul><p class=b><b id=y>2</b></p>';
+  const parts = [
+    'li',
+    'b',
+    'ul',
+    '*',
+    '.a',
+    '.b',
+    '#x',
+    '[id]',
+    'li:first-child',
+    ':not(.a)',
+    'li:has(> .a)',
+    'b:empty',
+  ];
+  const random = seeded(5);
+  const pick = list => list[random(list.length)];
+  const chain = () => [
+    pick(parts),
+    ...Array.from({ length: random(3) }, () => pick([' ', ' > ', ' + ', ' ~ ']) + pick(parts)),
+  ];
+  const selectors = Array.from({ length: 40 }, () => `body ${chain().join('')}`);
+  const counted = `${JSON.stringify(selectors)}.forEach(selector => tell(document.querySelectorAll(selector).length))`;
+  const present = selector => ({ wait_for: { selector: `${selector} >> nth=0`, state: 'attached' } });
+  const steps = selectors.map(selector => ({ ...present(selector), optional: true, timeout_ms: 1 }));
+  const run = await play(t, page, [{ evaluate: counted }, ...steps]);
+  const expected = run.told.map(count => (count === '0' ? 'skipped' : 'ok'));
+  assert.deepEqual(new Set(expected), new Set(['ok', 'skipped']));
+  assert.deepEqual(
+    run.steps.slice(1).map(step => step.status),
+    expected,
+  );
 });

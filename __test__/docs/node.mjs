@@ -43,6 +43,6 @@ export default [
   example('a live session', [block(PAGE, 'openSession')], async (stage, source) => {
     // The list has only what is in the viewport.
     const printed = await run(stage, source, { CLICKCAST_VIEWPORT: '480x480' });
-    assert.match(printed, /button 'Pay now'[^]*(Order confirmed|payment attempt 1 failed)/);
+    assert.match(printed, /button 'Pay now'[^]*payment attempt 1 failed/);
   }),
 ];

@@ -1,4 +1,5 @@
 // What each front end tells of an engine that is filmed by screenshots and sees no layout shifts.
+// Needs: firefox
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -1,4 +1,5 @@
 // What the WebKit driver has to make up for: its relay, and a script that lives in the page's own world.
+// Needs: openssl, WebKitWebDriver, Xvfb
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';

@@ -7,6 +7,7 @@ import { play } from '../support/play.mjs';
 import { serve } from '../support/site.mjs';
 
 const LONGEST_REPLY = 8000;
+const BUSY_REPLIES = 10;
 const DONE = /^~ \[1\] button 'Done'$/;
 // On a slow machine, the time to settle runs out before the count of documents does.
 const REDIRECTING = /^Failed: the page keeps redirecting|^! pending: .*another redirect/m;
@@ -17,8 +18,8 @@ const html = (headers, body) => (_, response) =>
   response.writeHead(200, { 'content-type': 'text/html', ...headers }).end(body);
 
 /**
- * `opened` is what `navigate` must answer, and `clicked` what a click on `#go` then must. On a slow machine it is
- * also true to say that a `heavy` page is very busy. Under an engine's name is what differs there.
+ * `opened` is what `navigate` must answer, and `clicked` what a click on `#go` then must. On a slow machine a
+ * `heavy` page may first be called very busy, and must then be right once it has caught up. Under an engine's name is what differs there.
  */
 const PAGES = {
   flood: {
@@ -115,18 +116,17 @@ testOn(ENGINES)('an agent is told the truth about a difficult page, briefly', as
     // The other engines take too long over these to be asked in every run.
     if (heavy && engine !== 'chromium' && !process.env.HEAVY_PAGES) continue;
     await t.test(name, async () => {
-      let busy = false;
       const check = async (expected, tool, args) => {
-        const { text } = await server.call(tool, args);
-        busy = heavy && /^Failed: .*very busy/.test(text);
-        if (!busy) assert.match(text, expected);
-        assert.ok(text.length < LONGEST_REPLY, `${text.length} characters`);
+        const replies = [(await server.call(tool, args)).text];
+        while (heavy && /^Failed: .*very busy/.test(replies.at(-1)) && replies.length < BUSY_REPLIES) {
+          replies.push((await server.call('observe')).text);
+        }
+        assert.match(replies.join('\n'), expected);
+        for (const text of replies) assert.ok(text.length < LONGEST_REPLY, `${text.length} characters`);
       };
       await check(opened, 'navigate', { url: `${site.url}/${name}` });
-      if (clicked && !busy) await check(clicked, 'act', { operation: 'CLICK', target });
+      if (clicked) await check(clicked, 'act', { operation: 'CLICK', target });
       if (value) assert.equal((await server.call('evaluate', { js: '[1 + 1]' })).text, value);
-      // What a page did last would be told with the next one.
-      if (busy) await server.call('close');
       await server.call('navigate', { url: 'about:blank' });
     });
   }

@@ -1,4 +1,5 @@
 // What a fault may have left in a folder.
+// Needs: ffmpeg
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';

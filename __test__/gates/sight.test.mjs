@@ -1,4 +1,5 @@
 // What the gates must see: changes on top of moving things, faint changes, and errors past every cap.
+// Needs: ffmpeg
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';

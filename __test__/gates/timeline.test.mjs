@@ -37,6 +37,18 @@ test('--fail-on names each thing that happened, and only when asked', async t =>
   assert.equal((await clickcast(['run', 'x.yml', '--fail-on', 'typos'])).code, 2);
 });
 
+test('a single flicker fails the gate', async t => {
+  // Counted in painted frames, so that a busy machine cannot skip it.
+  const page = `<div id=offer style="height:60px;width:200px;background:red"></div><script>async function blink() {
+    offer.style.opacity = 0;
+    for (let frames = 0; frames < 6; frames++) await new Promise(requestAnimationFrame);
+    offer.style.opacity = 1;
+  }</script>`;
+  const run = await play(t, page, [{ wait: 0.7 }, { evaluate: 'blink()', dwell: 0.7 }], { args: ALL });
+  assert.equal(run.code, 1);
+  assert.match(run.sidecar.errors.join('\n'), /^flicker: [^\n]*$/);
+});
+
 test('--fail-on passes typing, a spinner, an aborted request and an expected 404', async t => {
   const page = `<style>@keyframes spin{to{rotate:1turn}}</style><input><p style="width:40px;height:9px;background:red;animation:spin 1s linear infinite"></p>`;
   const abort =

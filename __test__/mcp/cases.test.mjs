@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { visit } from '../support/agent.mjs';
 import { needsProc } from '../support/browser.mjs';
 import { scratch } from '../support/cli.mjs';
-import { BROWSERS, engineOf, using } from '../support/engines.mjs';
+import { BROWSERS, needsBrowser, engineOf, using } from '../support/engines.mjs';
 import { connect } from '../support/mcp.mjs';
 import { CASES } from './cases/index.mjs';
 
@@ -39,4 +39,6 @@ async function runCases(suite, engine) {
 }
 
 for (const engine of BROWSERS)
-  test(`${engine}: each hard case is listed, done right, and shown in its own reply`, suite => runCases(suite, engine));
+  test(`${engine}: each hard case is listed, done right, and shown in its own reply`, needsBrowser(engine), suite =>
+    runCases(suite, engine),
+  );

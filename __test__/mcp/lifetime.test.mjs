@@ -1,4 +1,5 @@
 // What outlives a browser, and what must not.
+// Needs: firefox
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

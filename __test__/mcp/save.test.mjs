@@ -1,4 +1,5 @@
 // The `session` group: requests, and saving what was done.
+// Needs: ffmpeg
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';

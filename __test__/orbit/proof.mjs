@@ -1,4 +1,5 @@
 // Scenes whose picture proves which view it is: its centre has a colour made from where the camera really stands.
+// Needs: ffmpeg
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { decode } from '../support/evidence.mjs';

@@ -1,4 +1,5 @@
 // Plans, and sheets of lossy video that has no lines.
+// Needs: ffmpeg
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';

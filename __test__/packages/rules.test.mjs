@@ -3,8 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'yaml';
+import { cyclesIn, moduleGraph } from '../../scripts/lib/cycles.mjs';
 import { licencesOf } from '../../scripts/lib/licences.mjs';
 import { manifestIn, platforms } from '../../scripts/lib/packages.mjs';
+import { programsNeededBy } from '../../scripts/lib/programs.mjs';
 import { root } from '../../scripts/lib/project.mjs';
 
 test('a part is shipped under a permissive licence, or not at all', () => {
@@ -47,4 +49,20 @@ test('a release builds and smoke-tests every platform', () => {
   for (const job of [jobs.build, jobs.smoke]) {
     assert.deepEqual(job.strategy.matrix.include.map(({ platform }) => platform).toSorted(), platforms.toSorted());
   }
+});
+
+test('a cycle among modules is found, also through a re-export or a parent', () => {
+  const files = {
+    'lib.rs': 'pub use c::Thing;',
+    'a.rs': 'use crate::{b::{self, X}, d};',
+    'b/inner.rs': 'use crate::Thing; use super::a;',
+    'c.rs': 'fn f() { super::a::g() }',
+    'd.rs': '// crate::a\n#[cfg(test)]\nmod tests { use crate::a; }',
+  };
+  assert.deepEqual(cyclesIn(moduleGraph(files)), [['a', 'b', 'c', 'a']]);
+});
+
+test('a test file needs the programs that it and its helpers name', () => {
+  assert.deepEqual(programsNeededBy('__test__/evidence/tools.test.mjs'), ['ffmpeg']);
+  assert.deepEqual(programsNeededBy('__test__/cli/usage.test.mjs'), []);
 });

@@ -92,7 +92,7 @@ test('a page with faults', async t => {
     const clean = await start(server, { from: 'clean', to: 'faults' });
     const { item } = await clean.report();
     assert.equal(item['ui.stability'].status, 'pass', clean.text);
-    assert.notEqual(item['render.flicker'].status, 'fail', clean.text);
+    assert.equal(item['render.flicker'].status, 'pass', clean.text);
     // How soon the answer came is up to the machine.
     assert.match(item['ui.response'].measurement.summary, /\b1 input\b/);
     assert.doesNotMatch(clean.text, /no answer|only the control/);

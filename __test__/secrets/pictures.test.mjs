@@ -1,4 +1,5 @@
 // Secrets are drawn in red, and no picture that we store may hold a red pixel.
+// Needs: ffmpeg
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';

@@ -1,18 +1,22 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { test } from 'node:test';
+import { onPath } from '../../scripts/lib/programs.mjs';
 
 export const ENGINES = ['chromium', 'firefox', 'webkit'];
 export const OTHER_ENGINES = ENGINES.slice(1);
 
-const onPath = names =>
-  names.flatMap(name => (process.env.PATH ?? '').split(delimiter).map(folder => join(folder, name))).find(existsSync);
+const PROGRAMS = { firefox: ['firefox'], webkit: ['WebKitWebDriver', 'Xvfb'], shell: ['chromium-headless-shell'] };
+
+/** A test's options, which skip it if the machine lacks this browser. */
+export function needsBrowser(browser) {
+  const missing = (PROGRAMS[browser] ?? []).filter(program => !onPath([program]));
+  return { skip: missing.length > 0 && `needs ${missing.join(', ')}` };
+}
 
 export const FULL_CHROMIUM = onPath(['chromium', 'google-chrome', 'chromium-browser']);
-const HEADLESS_SHELL = onPath(['chromium-headless-shell', 'chrome-headless-shell']);
+const HEADLESS_SHELL = onPath(PROGRAMS.shell);
 
 /** The engines, and Chromium again as its headless shell. */
-export const BROWSERS = [...ENGINES, ...(HEADLESS_SHELL ? ['shell'] : [])];
+export const BROWSERS = [...ENGINES, 'shell'];
 
 export const engineOf = browser => (browser === 'shell' ? 'chromium' : browser);
 
@@ -24,4 +28,4 @@ export const using = browser => ({
 
 /** Gives a `test` that runs once on each of these engines. */
 export const testOn = engines => (name, check) =>
-  engines.forEach(engine => test(`${engine}: ${name}`, t => check(t, engine)));
+  engines.forEach(engine => test(`${engine}: ${name}`, needsBrowser(engine), t => check(t, engine)));

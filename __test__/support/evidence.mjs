@@ -1,4 +1,5 @@
 // A clip whose one event is known, and pictures read back by a decoder that is not ours.
+// Needs: ffmpeg
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 

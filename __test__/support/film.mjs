@@ -1,4 +1,5 @@
 // Small H.264 videos whose every frame the test paints.
+// Needs: ffmpeg
 import { execFileSync } from 'node:child_process';
 
 const [WIDTH, HEIGHT, FPS] = [480, 300, 30];

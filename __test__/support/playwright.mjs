@@ -1,4 +1,5 @@
 // A real Playwright project in a temporary folder, with this checkout installed as `clickcast`.
+// Needs: ffmpeg
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';

@@ -7,10 +7,9 @@ use clickcast_model::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    area::{Area, area_of},
     footage::{Footage, check, yuv::Yuv},
     present::region::whole,
-    tiles::Area,
-    tiles::area_of,
 };
 
 /// Cells across and down. Averaging over a cell removes most of a codec's noise.

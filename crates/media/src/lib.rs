@@ -1,6 +1,7 @@
 //! Recordings on disk, and the reels made from them. It knows no browser.
 
 pub mod analysis;
+pub mod area;
 pub mod changes;
 pub mod compare;
 mod encode;

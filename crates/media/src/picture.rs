@@ -12,7 +12,7 @@ use fast_image_resize::{
     pixels::U8x3,
 };
 
-use crate::tiles::Area;
+use crate::area::Area;
 
 pub(crate) const MAX_MEGAPIXELS: u64 = 100;
 const JPEG_SIDE: u32 = 65_500;

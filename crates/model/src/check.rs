@@ -7,12 +7,9 @@ use url::Url;
 use crate::{
     Error, Result,
     action::{Action, Expect, Target, Wait},
-    step::Step,
+    step::{MAX_REPEAT, MAX_SECONDS, Step},
 };
 
-/// The longest that any one wait, dwell or timeout may be.
-pub const MAX_SECONDS: u32 = 3600;
-pub const MAX_REPEAT: u32 = 1000;
 /// The most that the dwells and waits of a run may add up to.
 const MAX_HOURS: f64 = 6.0;
 

@@ -8,6 +8,7 @@ pub mod evidence;
 pub mod field;
 pub mod gates;
 pub mod geometry;
+pub mod graph;
 pub mod pattern;
 pub mod redact;
 pub mod request;

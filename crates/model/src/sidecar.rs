@@ -10,6 +10,7 @@ use crate::{
     action::Action,
     evidence::Finding,
     gates::StillNotes,
+    graph::{Edge, Graph, Node},
     settings::GridStyle,
     step::{Status, Step},
     timeline::{CaptureInfo, ConsoleLevel, Event, EventKind},
@@ -136,36 +137,6 @@ pub struct Feedback {
 pub struct FeedbackTemplate {
     pub problem: String,
     pub resolution_plan: String,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Graph {
-    pub nodes: Vec<Node>,
-    pub edges: Vec<Edge>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Node {
-    pub id: String,
-    pub kind: String,
-    pub url: String,
-    pub title: String,
-    pub dom_signature: String,
-    pub first_seen_step: usize,
-    pub last_seen_step: usize,
-    pub components: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Edge {
-    pub from: String,
-    pub to: String,
-    pub via_step: usize,
-    pub selector: Option<String>,
-    pub transition_kind: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    action::{Action, Wait},
-    check::{MAX_REPEAT, MAX_SECONDS},
-};
+use crate::action::{Action, Wait};
+
+/// The longest that any one wait, dwell or timeout may be.
+pub const MAX_SECONDS: u32 = 3600;
+pub const MAX_REPEAT: u32 = 1000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

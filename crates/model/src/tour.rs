@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    graph::Graph,
     request::{RunOutcome, SidecarRequest},
     settings::Options,
-    sidecar::Graph,
 };
 
 /// List a page's controls, the most prominent first.

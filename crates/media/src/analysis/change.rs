@@ -2,7 +2,7 @@
 
 use std::ops::Add;
 
-use crate::tiles::Area;
+use crate::area::Area;
 
 const BUCKETS: usize = 32;
 

@@ -1,7 +1,7 @@
 //! Whether changed tiles show what the frame before showed somewhere else.
 
 use super::tile::{Gaps, SIDE, Tile, count_over};
-use crate::{footage::yuv::Yuv, tiles::Area};
+use crate::{area::Area, footage::yuv::Yuv};
 
 const PROBES: usize = 12;
 const WITNESSES: usize = 48;

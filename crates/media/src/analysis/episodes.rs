@@ -13,7 +13,7 @@ use super::{
     motion,
     tracks::{self, Track},
 };
-use crate::tiles::Area;
+use crate::area::Area;
 
 /// What is left of a change, at most, once it has been undone.
 const UNDONE: f32 = 0.4;

@@ -12,7 +12,7 @@ use super::{
     episodes::Episode,
     notes::{LAG, area_of, between},
 };
-use crate::{footage::Footage, tiles::Area};
+use crate::{area::Area, footage::Footage};
 
 /// Feedback begins within this many seconds of its input.
 const PROMPT: f64 = 0.4;
@@ -34,7 +34,7 @@ pub fn is_feedback(footage: &Footage, finding: &Finding) -> bool {
         kind,
         start,
         end,
-        area: crate::tiles::area_of(area),
+        area: crate::area::area_of(area),
     }
     .is_feedback()
 }

@@ -9,9 +9,9 @@ use clickcast_model::{Error, Result, evidence::Analysis};
 
 use super::{Options, conclude, scan::Scanner};
 use crate::{
+    area::Area,
     footage::{Footage, Notes, fit, yuv::Yuv},
     store::{Playback, Recording},
-    tiles::Area,
     worker::Worker,
 };
 

@@ -7,7 +7,7 @@ use super::{
     change::{Sketch, near, pixels, same_place},
     episodes::{Episode, MAX_FLASH},
 };
-use crate::tiles::Area;
+use crate::area::Area;
 
 /// Joins the parts of one event, and the repeats of one that keeps coming back.
 pub fn merge(scene: &Scene, mut episodes: Vec<Episode>) -> Vec<Episode> {

@@ -22,17 +22,18 @@ use clickcast_model::{
     geometry::Size,
     timeline::{CaptureInfo, Event},
 };
-pub use feedback::is_feedback;
-pub use follow::{Following, follow};
-pub(crate) use notes::{LAG, is_action};
 use tokio_util::sync::CancellationToken;
-pub use warnings::is_about_capture;
 
 use self::scan::{Scanner, Trace};
 use crate::{
+    area::Area,
     footage::{Footage, Notes, check},
-    tiles::Area,
 };
+
+pub use feedback::is_feedback;
+pub use follow::{Following, follow};
+pub(crate) use notes::{LAG, is_action};
+pub use warnings::is_about_capture;
 
 const MAX_FINDINGS: usize = 500;
 /// The longest pause within one animation, in seconds, unless frames come less often than that.

@@ -8,7 +8,7 @@ use super::{
     episodes::Episode,
     tracks::{ANIMATED, Track, gather},
 };
-use crate::tiles::Area;
+use crate::area::Area;
 
 /// A longer pause is a stop.
 const MAX_HITCH: f64 = 1.0;

@@ -11,7 +11,7 @@ use super::{
     change::{near, share_inside},
     episodes::Episode,
 };
-use crate::tiles::Area;
+use crate::area::Area;
 
 /// How far the page's clock for an event may be from that of the frame that shows it.
 pub(crate) const LAG: f64 = 0.15;

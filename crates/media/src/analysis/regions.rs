@@ -5,7 +5,7 @@ use super::{
     displacement::Pair,
     tile::{Gaps, SIDE, Tile, bounds_over, count_over},
 };
-use crate::tiles::Area;
+use crate::area::Area;
 
 /// Tiles this far apart, in tiles, belong to one region.
 const BRIDGE: usize = 3;

@@ -8,7 +8,7 @@ use super::{
     regions::{Hit, Regions},
     tile::{HALF, SIDE, Tile, bounds_over, count_over},
 };
-use crate::{footage::yuv::Yuv, tiles::Area};
+use crate::{area::Area, footage::yuv::Yuv};
 
 /// A tile with this much contrast shows how noisy the codec is.
 const TEXTURED: u8 = 24;

@@ -1,6 +1,6 @@
 //! Squares of 16 pixels, in fixed arrays so that comparing them compiles to vector instructions.
 
-use crate::{footage::yuv::Yuv, tiles::Area};
+use crate::{area::Area, footage::yuv::Yuv};
 
 pub const SIDE: usize = 16;
 pub const HALF: usize = SIDE / 2;

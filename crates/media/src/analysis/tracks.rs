@@ -4,7 +4,7 @@ use super::{
     Scene,
     change::{Change, Sketch, near, pixels, same_place, share_inside},
 };
-use crate::tiles::Area;
+use crate::area::Area;
 
 /// With this many frames, a track is an animation and no longer a few separate changes.
 pub const ANIMATED: usize = 5;

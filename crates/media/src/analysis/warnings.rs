@@ -58,7 +58,7 @@ fn lifeless(scene: &Scene, episodes: &[Episode]) -> Option<String> {
         .then(|| format!("{subject} never changes. If it should have, the capture was frozen or aimed elsewhere."))
 }
 
-fn changed_between(scene: &Scene, from: f64, to: f64) -> impl Iterator<Item = crate::tiles::Area> {
+fn changed_between(scene: &Scene, from: f64, to: f64) -> impl Iterator<Item = crate::area::Area> {
     let changes = &scene.trace.changes;
     let later = &changes[changes.partition_point(|change| scene.time(change.frame) < from)..];
     later

@@ -25,8 +25,8 @@ use self::{
 };
 use crate::{
     Picture,
+    area::{Area, area_of, box_of},
     footage::Footage,
-    tiles::{Area, area_of, box_of},
 };
 
 /// How many pixels of samples are held at a time, for each side.

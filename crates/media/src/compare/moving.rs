@@ -5,7 +5,7 @@ use clickcast_model::{evidence::PixelBox, geometry::Size};
 use super::pictures::{FILL_THRESHOLD, distance};
 use crate::{
     Picture,
-    tiles::{Area, area_of},
+    area::{Area, area_of},
 };
 
 /// A mask with more boxes than this is noise, and is drawn in part.

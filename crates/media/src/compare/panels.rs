@@ -8,16 +8,15 @@ use clickcast_model::{
 };
 
 use super::pictures::{Difference, outline};
-use crate::tiles::{area_of, box_of};
 use crate::{
     Picture,
+    area::{Area, area_of, box_of},
     picture::scaled,
     present::{
         board::{Layout, Panel},
         region::crop_notice,
         seconds, share, surround, union,
     },
-    tiles::Area,
 };
 
 /// With the gaps, the widest that a model reads unscaled.

@@ -4,7 +4,7 @@ use clickcast_model::{evidence::PixelBox, geometry::Size};
 
 use crate::{
     Picture,
-    tiles::{Area, area_of, box_of},
+    area::{Area, area_of, box_of},
 };
 
 /// The side of the tiles by which changes are gathered into regions.

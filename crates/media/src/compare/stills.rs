@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Picture,
-    tiles::{Area, area_of},
+    area::{Area, area_of},
 };
 
 /// Fewer pixels than this that lean one way are a rounded corner, not a new colour.

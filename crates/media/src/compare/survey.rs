@@ -10,8 +10,8 @@ use tokio_util::sync::CancellationToken;
 use super::pictures::{self, Difference, Group, Rules, Tolerance, tile_area, tile_count};
 use crate::{
     Picture,
+    area::{Area, area_of, box_of},
     footage::Footage,
-    tiles::{Area, area_of, box_of},
 };
 
 /// How pictures of some footage are compared.

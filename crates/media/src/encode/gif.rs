@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     Picture,
+    area::Area,
     output::{StagedFile, Whole},
-    tiles::Area,
 };
 
 /// A frame that changes one part in this many is a new page, and not an overlay passing over one.

@@ -12,8 +12,8 @@ use libwebp_sys as sys;
 
 use super::{Clock, Encoder, Frame, check_size, roughness};
 use crate::{
+    area::Area,
     output::{StagedFile, Whole},
-    tiles::Area,
 };
 
 const MAX_SIDE: u32 = 16383;

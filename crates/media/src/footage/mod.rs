@@ -18,10 +18,10 @@ use clickcast_model::{
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-pub use self::stills::decode_still;
 use self::{gif::Gif, stills::Stills, video::Video};
-use crate::{Picture, store::Recording, tiles::Area};
+use crate::{Picture, area::Area, store::Recording};
 
+pub use self::stills::decode_still;
 /// What fills the picture around a frame of another shape.
 const MARGIN: [u8; 3] = [128; 3];
 const RECENT_BYTES: usize = 64 << 20;

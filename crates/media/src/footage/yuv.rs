@@ -5,7 +5,7 @@ use std::ops::Range;
 use clickcast_model::{Error, Result, geometry::Size};
 use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix};
 
-use crate::{Picture, picture::checked_len, tiles::Area};
+use crate::{Picture, area::Area, picture::checked_len};
 
 /// How limited-range YUV stands for colours.
 #[derive(Clone, Copy)]

@@ -7,8 +7,8 @@ use clickcast_model::{
 
 use super::Move;
 use crate::{
+    area::{Area, area_of, box_of},
     compare::survey::ChangeScan,
-    tiles::{Area, area_of, box_of},
 };
 
 /// A longer pause in seconds ends a move, unless it is a hitch.

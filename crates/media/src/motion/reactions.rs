@@ -5,8 +5,8 @@ use clickcast_model::timeline::{Event, EventKind};
 use super::Reaction;
 use crate::{
     analysis,
+    area::{Area, box_of},
     compare::survey::{Change, ChangeScan},
-    tiles::{Area, box_of},
 };
 
 /// How many pixels something may travel between frames and still be the same motion.

@@ -3,7 +3,7 @@
 use clickcast_model::geometry::{Point, Rect};
 
 use super::{Sprite, Surface};
-use crate::tiles::Area;
+use crate::area::Area;
 
 /// A position in the picture: 0 is the left or top, and 1 the right or bottom.
 type Spot = (f32, f32);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Rect, Stroke, Transform};
 
 use super::Rgba;
-use crate::{Picture, tiles::Area};
+use crate::{Picture, area::Area};
 
 /// Cheap to clone and to move. Two are equal if they are the same drawing in the same place.
 #[derive(Clone)]

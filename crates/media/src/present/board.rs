@@ -4,8 +4,8 @@ use clickcast_model::{Result, geometry::Size};
 
 use crate::{
     Picture,
+    area::Area,
     overlay::{Sprite, label::label},
-    tiles::Area,
 };
 
 type Color = [u8; 3];
@@ -87,7 +87,7 @@ fn fill(picture: &mut Picture, area: Area, color: Color) {
 }
 
 fn bar(board: &mut Picture, (x, y): (u32, u32), width: u32, words: &str, ink: Color, paper: Color) {
-    let area = crate::tiles::area_of([x, y, width, BAR]).intersection(Area::whole(board.size()));
+    let area = crate::area::area_of([x, y, width, BAR]).intersection(Area::whole(board.size()));
     fill(board, area, paper);
     label(words, TYPE_SIZE, ink, width.saturating_sub(2 * INSET))
         .at((x + INSET) as f32, y as f32 + 2.0)

@@ -8,7 +8,7 @@ use super::{
     each_of, largest_scale,
     region::{crop_notice, cut, size_of, whole},
 };
-use crate::{Picture, footage::Footage, picture::scaled, tiles::Area};
+use crate::{Picture, area::Area, footage::Footage, picture::scaled};
 
 const BUDGET: usize = 1750;
 const EMPTY: [u8; 3] = [52, 56, 66];

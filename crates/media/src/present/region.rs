@@ -8,7 +8,7 @@ use clickcast_model::{
 
 use crate::{
     Picture,
-    tiles::{Area, area_of, box_of},
+    area::{Area, area_of, box_of},
 };
 
 pub(crate) fn whole(size: Size) -> PixelBox {

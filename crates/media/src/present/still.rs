@@ -7,7 +7,7 @@ use super::{
     largest_scale,
     region::{crop_notice, cut, project, size_of, whole},
 };
-use crate::{Picture, picture::scaled, tiles::Area};
+use crate::{Picture, area::Area, picture::scaled};
 
 /// Enough for 1280x800 and its label, pixel for pixel.
 const BUDGET: usize = 1450;

@@ -5,10 +5,11 @@ use clickcast_model::Result;
 use super::view::View;
 use crate::{
     Picture,
+    area::Area,
     encode::{Encoder, Frame, Note},
     overlay::Sprite,
     store::{Playback, Recording},
-    tiles::{Area, Tiles},
+    tiles::Tiles,
 };
 
 /// What shows beside a frame that does not have the shape of the reel.

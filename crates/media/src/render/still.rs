@@ -4,13 +4,13 @@ use clickcast_model::{geometry::Point, settings::Grid};
 
 use crate::{
     Picture,
+    area::Area,
     overlay::{
         Surface, cards,
         grid::grid,
         placement::{CAPTION_SPOTS, KeepClear},
         pointer::Cursor,
     },
-    tiles::Area,
 };
 
 #[derive(Debug, Clone, Default)]

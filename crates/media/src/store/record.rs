@@ -13,11 +13,7 @@ use clickcast_model::{
 use serde::{Deserialize, Serialize};
 
 use super::Meta;
-use crate::{
-    Picture, output,
-    picture::checked_len,
-    tiles::{Area, Tiles},
-};
+use crate::{Picture, area::Area, output, picture::checked_len, tiles::Tiles};
 
 const MANIFEST: &str = "recording.json";
 const FORMAT_VERSION: u32 = 1;

@@ -3,12 +3,16 @@
 use clickcast_media::{
     Picture,
     analysis::{Options, analyze, follow, is_feedback},
+    area::Area,
     footage::Footage,
-    tiles::Area,
 };
 use clickcast_model::{
     ErrorCode,
-    evidence::{Analysis, Finding, FindingKind, FindingKind::*, Span},
+    evidence::{
+        Analysis, Finding,
+        FindingKind::{self, *},
+        Span,
+    },
     geometry::Point,
     timeline::{EventKind, Gesture},
 };

@@ -4,9 +4,9 @@ use std::{path::PathBuf, time::SystemTime};
 
 use clickcast_media::{
     Picture,
+    area::Area,
     render::{Reel, ReelPlan, ReelSummary},
     store::{Meta, Recorder},
-    tiles::Area,
 };
 use clickcast_model::{
     geometry::{Point, Rect, Size},

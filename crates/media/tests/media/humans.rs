@@ -1,6 +1,6 @@
 //! The parts of a reel that is made for people.
 
-use clickcast_media::{Picture, tiles::Area};
+use clickcast_media::{Picture, area::Area};
 use clickcast_model::{
     geometry::{Point, Rect, Size},
     settings::{Format, ReelSettings},

@@ -11,13 +11,12 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use self::spelling::{SHORTEST_INSIDE_WORDS, escaped};
+pub use crate::secret::REDACTED;
 use crate::{
     Error, Result,
     pattern::Pattern,
     secret::{fixed, is_secret_parameter, looks_like_token, named::redact_console_text, token_pattern},
 };
-
-pub const REDACTED: &str = "«redacted»";
 
 /// Shorter secrets would match ordinary text, so they are only replaced where they were typed.
 const SHORTEST: usize = 3;

@@ -11,6 +11,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Deserializer, de};
 
+/// What stands in the place of a secret.
+pub const REDACTED: &str = "«redacted»";
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Rules {

@@ -4,8 +4,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::{Captures, Regex};
 
-use super::{fixed, has_letter_and_digit, is_secret_name};
-use crate::redact::REDACTED;
+use super::{REDACTED, fixed, has_letter_and_digit, is_secret_name};
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| fixed(r#"(?<name>[A-Za-z][\w-]*)\\?["']?\s*(?:=>|[=:])\s*"#));
 static VALUE: LazyLock<Regex> =

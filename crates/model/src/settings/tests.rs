@@ -51,6 +51,7 @@ fn every_setting_changes_the_result() {
         ("insecure", "yes"),
         ("header", "A: b"),
         ("header_host", ".a.com:80"),
+        ("mask", "[data-private]"),
         ("format", "mp4"),
         ("fps", "5"),
         ("dwell", "0"),

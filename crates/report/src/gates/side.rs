@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use clickcast_media::tiles::{area_of, box_of};
+use clickcast_media::area::{area_of, box_of};
 use clickcast_model::{
     Result,
     evidence::{FindingKind, PixelBox},

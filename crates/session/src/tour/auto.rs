@@ -6,10 +6,11 @@ use clickcast_files::config;
 use clickcast_media::{output::beside, render::ReelPlan};
 use clickcast_model::{
     Error, ErrorCode, Result,
+    graph::{Edge, Graph},
     redact::Redactor,
     request::{Notice, RunOutcome},
     settings::Source,
-    sidecar::{Edge, Graph, Sidecar, SkipReason},
+    sidecar::{Sidecar, SkipReason},
     tour::{Advisory, AutoOutcome, AutoRequest, TourNotes, Traversal},
 };
 use clickcast_report::{gates::weak_gate, titles::titles};

@@ -5,7 +5,7 @@ use std::{path::Path, time::Instant};
 use clickcast_media::output::{check_writable, write_file};
 use clickcast_model::{
     Error, ErrorCode, Result, VERSION,
-    sidecar::{Edge, Graph, Node},
+    graph::{Edge, Graph, Node},
     tour::{DiscoveredElement, ExploreOutcome, ExploreRequest, ExploredPage, SiteMap, Traversal},
 };
 
@@ -14,8 +14,10 @@ use super::{
     limits::Limits,
     walk::Walk,
 };
-use crate::CallContext;
-use crate::unrecorded::{self, Purpose};
+use crate::{
+    CallContext,
+    unrecorded::{self, Purpose},
+};
 
 fn id(state: usize) -> String {
     format!("n{}", state + 1)

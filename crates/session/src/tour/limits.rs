@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use clickcast_model::{
     Error, Result, check,
+    step::MAX_SECONDS,
     tour::{TourOptions, Traversal},
 };
 use url::Url;
@@ -32,7 +33,7 @@ fn count(name: &str, given: Option<i64>, default: i64, least: i64) -> Result<usi
 }
 
 fn seconds(name: &str, given: Option<f64>, default: f64) -> Result<f64> {
-    let (seconds, most) = (given.unwrap_or(default), f64::from(check::MAX_SECONDS));
+    let (seconds, most) = (given.unwrap_or(default), f64::from(MAX_SECONDS));
     let is_enough = seconds > 0.0 || (seconds == 0.0 && default == 0.0);
     (is_enough && seconds <= most)
         .then_some(seconds)

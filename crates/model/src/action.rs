@@ -347,7 +347,7 @@ impl OneOrMany {
     }
 }
 
-/// Where an action is aimed.
+/// What an action is aimed at: a selector, a point or a list number.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub enum Target {

@@ -1,4 +1,4 @@
-//! What can be known to be wrong with a step without a browser. No message repeats a value.
+//! Validates steps without a browser. No error message repeats a value.
 
 use std::path::Path;
 
@@ -10,10 +10,10 @@ use crate::{
     step::Step,
 };
 
-/// The longest that any one wait, dwell or timeout may be.
+/// The maximum for any one wait, dwell or timeout.
 pub const MAX_SECONDS: u32 = 3600;
 pub const MAX_REPEAT: u32 = 1000;
-/// The most that the dwells and waits of a run may add up to.
+/// The maximum total of a run's dwells and waits.
 const MAX_HOURS: f64 = 6.0;
 
 const SCHEMES: [&str; 5] = ["http", "https", "file", "data", "about"];
@@ -29,7 +29,7 @@ pub fn step(step: &Step) -> Result<()> {
     action(&step.action)
 }
 
-/// `hold` is the setting `dwell`, which counts for each step that has none of its own.
+/// Checks a run's total length. `hold` is the `dwell` setting, used for each step that has none of its own.
 pub fn length(steps: &[Step], hold: f64) -> Result<()> {
     let seconds = |step: &Step| {
         let own = if let Action::Wait(pause) = &step.action { Some(&pause.wait) } else { None };
@@ -84,7 +84,7 @@ fn expect(Expect { selector, text, visible, never }: &Expect) -> Result<()> {
     }
 }
 
-/// A screenshot is written only under a picture's name, so that a slip cannot replace a source file.
+/// Requires an image extension, so that a mistyped screenshot path cannot overwrite a source file.
 pub fn screenshot_path(path: &Path) -> Result<()> {
     let extension = path.extension().unwrap_or_default();
     if ["png", "jpg", "jpeg"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
@@ -93,7 +93,7 @@ pub fn screenshot_path(path: &Path) -> Result<()> {
     Err(Error::invalid("a screenshot's `path` must end in .png, .jpg or .jpeg").hint("Name it like page.png."))
 }
 
-/// Checks that a browser can be sent to this address.
+/// Checks that a browser can navigate to this URL.
 pub fn url(text: &str) -> Result<()> {
     let hint = "Write it in full, such as http://localhost:3000/ or file:///path/to/page.html.";
     match Url::parse(text) {

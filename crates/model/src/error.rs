@@ -89,19 +89,19 @@ impl Error {
         Self::new(ErrorCode::Internal, cause.to_string())
     }
 
-    /// Reads as "cannot `verb` `path`: `cause`".
+    /// An I/O error that reads "cannot `verb` `path`: `cause`".
     pub fn io(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Self {
         Self::new(ErrorCode::Io, format!("cannot {verb} {}: {cause}", path.display()))
     }
 
-    /// Puts where it happened, such as a file and line, before the cause.
+    /// Prefixes the message with a location, such as a file and line.
     #[must_use]
     pub fn within(mut self, place: &str) -> Self {
         self.message = format!("{place}: {}", self.message);
         self
     }
 
-    /// For a page that was opened by no scenario's step, to which a status could be added.
+    /// Drops the hint to add `status:` to the step, for a page that no scenario step opened.
     #[must_use]
     pub fn without_step_hint(mut self) -> Self {
         self.hint.take_if(|hint| hint.contains("`status:"));

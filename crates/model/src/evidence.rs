@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// x, y, width and height.
 pub type PixelBox = [u32; 4];
 
-/// A stretch of a recording. An end that is left out is the recording's own.
+/// A time range of a recording. A bound that is `None` is the recording's own start or end.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Span {
     pub from: Option<f64>,

@@ -59,7 +59,7 @@ pub fn names(fields: &[Field]) -> Vec<&str> {
     fields.iter().map(|field| field.name.as_str()).collect()
 }
 
-/// The words for true and false in YAML 1.1.
+/// Parses YAML 1.1's words for true and false.
 pub fn flag_word(text: &str) -> Option<bool> {
     match text.to_ascii_lowercase().as_str() {
         "true" | "yes" | "on" => Some(true),

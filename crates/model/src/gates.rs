@@ -1,4 +1,4 @@
-//! What gates are told to look for, and to overlook.
+//! The types of gates: what fails a run, and which regions `diff` ignores.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

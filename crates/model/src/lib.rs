@@ -23,7 +23,6 @@ pub mod tour;
 
 pub use error::{Error, ErrorCode, Result};
 
-/// The version of clickcast.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[cfg(test)]

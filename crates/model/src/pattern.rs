@@ -16,7 +16,7 @@ impl Pattern {
         })
     }
 
-    /// Text that is too costly to search counts as a match.
+    /// Whether the pattern matches. Text that is too costly to search counts as a match.
     pub fn is_match(&self, text: &str) -> bool {
         self.0.is_match(text).unwrap_or(true)
     }
@@ -38,7 +38,7 @@ impl Pattern {
     }
 }
 
-/// Respells what Python reads differently: `\Z`, `\<`, `\>`, and `[`, `&`, `~` inside a class.
+/// Translates Python's regex syntax where it differs: `\Z`, `\<`, `\>`, and `[`, `&`, `~` inside a class.
 fn from_python(source: &str) -> String {
     let mut respelt = String::with_capacity(source.len());
     let mut in_class = false;

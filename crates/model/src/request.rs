@@ -1,4 +1,4 @@
-//! What front ends ask of the engine, and what they get back.
+//! The requests that front ends send to the core, and their outcomes.
 
 use std::collections::BTreeMap;
 

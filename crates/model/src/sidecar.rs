@@ -17,7 +17,7 @@ use crate::{
 
 pub const SCHEMA_VERSION: u32 = 4;
 pub const TIMELINE_VERSION: u32 = 1;
-/// Readers of version 4 refuse longer lists. The timeline has the rest.
+/// The maximum length of each list in `page_state`. Readers of version 4 refuse more; the timeline has the rest.
 pub const PAGE_STATE_LIMIT: usize = 50;
 
 /// What happened in a run.
@@ -208,7 +208,7 @@ pub struct Timeline {
 }
 
 impl Sidecar {
-    /// None in a sidecar without a timeline.
+    /// The timeline's events. Empty if the sidecar has no timeline.
     pub fn events(&self) -> &[Event] {
         self.timeline.as_ref().map_or(&[], |timeline| &timeline.events)
     }
@@ -268,7 +268,7 @@ pub fn step_args(step: &Step) -> Result<Map<String, Value>> {
 }
 
 impl Graph {
-    /// One node for each address that a step ended on, and one edge for each change of address.
+    /// Builds the graph: a node for each URL that a step ended on, and an edge for each change of URL.
     pub fn of(steps: &[StepRecord]) -> Option<Self> {
         let (mut graph, mut previous) = (Self::default(), None);
         for (step, state) in steps.iter().filter_map(|step| Some((step, step.page_state.as_ref()?))) {

@@ -1,6 +1,6 @@
-//! Text as people type and read it: names that nearly match, characters that cannot be seen, and lines too long to show.
+//! Helps with typing mistakes: fuzzy matching of names, and hints about invisible characters and curly quotes.
 
-/// Letter case and separators carry no meaning, so `Full-Page` and `fullPage` are `full_page`.
+/// Drops letter case and separators from a name, so that `Full-Page` and `fullPage` equal `full_page`.
 pub fn folded(name: &str) -> String {
     name.chars()
         .filter(|letter| !matches!(letter, '_' | '-') && !letter.is_whitespace())
@@ -12,7 +12,7 @@ pub fn same(one: &str, other: &str) -> bool {
     folded(one) == folded(other)
 }
 
-/// The known names that `typed` may be a slip for, the likeliest first.
+/// The known names that `typed` may be a typo of, the likeliest first.
 pub fn similar<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let typed: String = folded(typed).chars().take(64).collect();
     let mut scored: Vec<_> =
@@ -21,14 +21,14 @@ pub fn similar<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec
     scored.into_iter().take_while(|(score, _)| *score >= 0.8).map(|(_, name)| name).collect()
 }
 
-/// With each accent and its letter as one character. Text from macOS can have them apart.
+/// Normalises text to NFC, with each accent and its letter as one character. macOS can store them apart.
 pub fn composed(text: &str) -> std::borrow::Cow<'_, str> {
     icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(text)
 }
 
 pub const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 
-/// The fix for a character that the eye cannot see, in text pasted from a page or a chat. `line` counts from 1.
+/// The fix for an invisible character in text pasted from a page or a chat. `line` counts from 1.
 pub fn invisible(text: &str, line: usize) -> Option<String> {
     let what = text.lines().nth(line.checked_sub(1)?)?.chars().find_map(|letter| match letter {
         '\u{a0}' | '\u{202f}' => Some("a no-break space"),

@@ -6,7 +6,7 @@ pub fn cut(text: &str, limit: usize) -> String {
     text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-/// With control characters, changes of writing direction and invisible tags spelt out as JSON would. Lines and tabs stay.
+/// Escapes control characters, bidi controls and invisible tags as `\uXXXX`. Line breaks and tabs stay.
 pub fn printable(text: &str) -> String {
     let mut spelt = String::with_capacity(text.len());
     for character in text.chars() {
@@ -21,12 +21,12 @@ pub fn printable(text: &str) -> String {
     spelt
 }
 
-/// The same, on one line.
+/// Like `printable`, but also escapes line breaks and tabs.
 pub fn plain(text: &str) -> String {
     printable(text).replace('\n', "\\n").replace('\t', "\\t")
 }
 
-/// Quoted as Python would.
+/// Quotes and escapes text, as Python's `repr` does.
 pub fn quoted(text: &str) -> String {
     let mark = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     format!("{mark}{}{mark}", plain(&text.replace('\\', "\\\\").replace(mark, &format!("\\{mark}"))))

@@ -19,11 +19,11 @@ use crate::{
 
 pub const REDACTED: &str = "«redacted»";
 
-/// Shorter secrets would match ordinary text, so they are only replaced where they were typed.
+/// The minimum length of a secret to search for. Shorter ones match ordinary text, so are replaced only where typed.
 const SHORTEST: usize = 3;
 const LONGEST_TYPED_PREFIX: usize = 128;
 const UNFINISHED_KEPT: usize = 256;
-/// Our own words and file names, which hold no secret but might equal one.
+/// JSON keys whose values are our own words and file names. They might equal a secret, but are never redacted.
 #[rustfmt::skip]
 const OUR_KEYS: &[&str] = &[
     "kind", "action", "status", "gesture", "level", "dialog", "answer", "resource", "method", "state", "button", "code",
@@ -40,7 +40,7 @@ fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
-/// What stands before the host, even in an address that lacks its scheme or is spoilt by a `#` or `/` in the password.
+/// The credentials of a URL, even one that lacks its scheme or has an unescaped `#` or `/` in the password.
 fn credentials(address: &str) -> Option<&str> {
     let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
     let is_sound = address.contains("://") && url::Url::parse(address).is_ok();
@@ -55,16 +55,16 @@ fn credentials(address: &str) -> Option<&str> {
 
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
-    /// The longest first, so that one inside another leaves no remainder.
+    /// Each secret and its pattern, longest first, so that a secret inside another leaves no remainder.
     secrets: Vec<(String, Option<Regex>)>,
-    /// Typed text that has not been seen to reach an ordinary field. It is kept out of steps, but is not sought in what
-    /// the page says: a search word whose field was missing would hide the page's own text.
+    /// Typed text not yet known to have reached an ordinary field. It is redacted in steps but not in the page's text,
+    /// where a search term whose field was missing would hide ordinary content.
     unconfirmed: HashSet<String>,
-    /// The beginnings of the secret that is being typed, which a page may echo key by key.
+    /// Matches the prefixes of the secret being typed, which a page may echo key by key.
     beginnings: Option<Regex>,
-    /// Its first characters, which are too few to replace anywhere but where an echo would stand: at the end of a value.
+    /// Matches its first characters, which are too few to replace anywhere but at the end of a value, as an echo is.
     first_keys: Option<Regex>,
-    /// Addresses that hold such a beginning and were still being fetched when the typing ended, each with its redaction.
+    /// URLs that hold such a prefix and were still in flight when the typing ended, each with its redacted form.
     unfinished: Vec<(String, String)>,
     patterns: Vec<Pattern>,
     strip_query_strings: bool,
@@ -80,7 +80,7 @@ impl Redactor {
         if secret.is_empty() || self.secrets().any(|known| known == secret) {
             return;
         }
-        // One too long to spell in every way is still replaced as it stands.
+        // A secret too long for a pattern of its encodings is still replaced literally.
         let pattern = (secret.chars().count() >= SHORTEST).then(|| spelling::pattern(secret)).flatten();
         let position = self.secrets.partition_point(|(known, _)| known.len() >= secret.len());
         self.secrets.insert(position, (secret.to_owned(), pattern));
@@ -95,31 +95,31 @@ impl Redactor {
         self.unconfirmed.contains(text.trim()) || self.secrets().any(|secret| secret == text.trim())
     }
 
-    /// Takes text that is about to be typed for a secret, until `confirm_plain`.
+    /// Treats text that is about to be typed as a secret, until `confirm_plain`.
     pub fn withhold(&mut self, typed: &str) {
         if !typed.trim().is_empty() {
             self.unconfirmed.insert(typed.trim().into());
         }
     }
 
-    /// The text has reached an ordinary field. If it is a known secret, it stays one.
+    /// Notes that typed text reached an ordinary field. A known secret stays secret.
     pub fn confirm_plain(&mut self, typed: &str) {
         self.unconfirmed.remove(typed.trim());
     }
 
-    /// Learns the password and tokens in an address, in case the page shows them elsewhere.
+    /// Learns the credentials and tokens in a URL, in case the page shows them elsewhere.
     pub fn learn_from_url(&mut self, url: &str) {
         if let Some(given) = credentials(url.trim()) {
             self.learn_credentials(&decoded(given));
         }
-        // Here the whole text is the address, so a quote or a space does not end a value.
+        // Here the whole text is the URL, so a quote or a space does not end a value.
         for found in WHOLE_PARAMETER.captures_iter(url).filter(|found| is_secret_parameter(&found[2], &found[3])) {
-            // A space is also found as a plus sign, so this covers both readings.
+            // The pattern for a space also matches a plus sign, so this covers both readings.
             self.learn(&decoded(&found[3].replace('+', " ")));
         }
     }
 
-    /// `given` is `user:password`, or a token that stands in the user's place.
+    /// Learns a URL's or header's credentials: `user:password`, or a token in place of the user.
     fn learn_credentials(&mut self, given: &str) {
         let (user, password) = given.split_once(':').unwrap_or((given, ""));
         self.learn(password);
@@ -164,7 +164,7 @@ impl Redactor {
         self.first_keys = Regex::new(&echo).ok().filter(|_| !secret.is_empty());
     }
 
-    /// `unanswered` are the addresses that the page is still fetching, which will be reported later.
+    /// Stops matching prefixes. `unanswered` are the URLs still in flight, whose requests are reported later.
     pub fn stop_typing(&mut self, unanswered: impl IntoIterator<Item = String>) {
         if self.first_keys.is_some() {
             let both = unanswered.into_iter().map(|url| (self.text(&url), url));
@@ -182,7 +182,7 @@ impl Redactor {
         let replace = |text: &str, with: &dyn Fn(&str) -> String| {
             text.split(REDACTED).map(with).collect::<Vec<_>>().join(REDACTED)
         };
-        // First, since replacing a known secret inside a token would break its shape.
+        // Tokens go first, since replacing a known secret inside a token would break its shape.
         text = token_pattern().replace_all(&text, REDACTED).into_owned();
         for (secret, pattern) in &self.secrets {
             text = match pattern {
@@ -194,7 +194,7 @@ impl Redactor {
         if text.contains('…') {
             text = self.secrets.iter().fold(text, |text, (secret, _)| spelling::without_halves(&text, secret));
         }
-        // The latest first, since each is the one before it and a key more.
+        // Latest first, since each URL is the previous one plus a key.
         for (url, hidden) in self.unfinished.iter().rev() {
             text = text.replace(url, hidden);
         }

@@ -1,4 +1,4 @@
-//! The ways in which a page, an address or a log may spell a secret.
+//! The encodings in which a page, a URL or a log may hold a secret.
 
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use regex::Regex;
@@ -9,19 +9,19 @@ use super::REDACTED;
 pub const SHORTEST_INSIDE_WORDS: usize = 8;
 /// With more symbols than this a value is a document, whose pattern would take too long to build.
 const MAX_SYMBOLS: usize = 200;
-/// Less of a secret than this gives little away, and matches by chance.
+/// The minimum part of a truncated secret to redact. Less gives little away, and matches by chance.
 const SHORTEST_HALF: usize = 4;
-/// A shorter text was not cut, and ends in an ellipsis of its own.
+/// The minimum length of truncated text. In shorter text, an ellipsis is the author's own.
 const SHORTEST_CUT_TEXT: usize = 24;
 
-/// Matches the secret in any spelling. None if there are too many.
+/// A regex for the secret in any encoding. `None` if the secret has too many symbols.
 pub fn pattern(secret: &str) -> Option<Regex> {
     let symbols = secret.chars().filter(|letter| !letter.is_ascii_alphanumeric()).count();
     let forms: Vec<_> = [escaped(secret)].into_iter().chain(in_base64(secret)).collect();
     Regex::new(&(symbols <= MAX_SYMBOLS).then(|| forms.join("|"))?).ok()
 }
 
-/// As typed, escaped in an address, JSON or HTML, or spaced out as a card number is.
+/// A pattern for the secret as typed, escaped for a URL, JSON or HTML, or spaced out like a card number.
 pub fn escaped(secret: &str) -> String {
     let digits: Vec<_> = secret.chars().filter(|letter| !" -".contains(*letter)).map(String::from).collect();
     if digits.len() >= 12 && digits.iter().all(|digit| digit.parse::<u8>().is_ok()) {
@@ -34,7 +34,7 @@ pub fn escaped(secret: &str) -> String {
             && letter.is_some_and(|letter| letter.is_ascii_alphanumeric());
         if is_word { r"(?-u:\b)" } else { "" }
     };
-    // Pages squeeze runs of white space.
+    // Pages collapse runs of white space.
     let gap = r"(?:\s|\+|(?i-u:%(?:25)?(?:20|0[9ad])|%c2%a0|\\+[nrt]|&nbsp;|&#(?:32|10|x20|xa);))+";
     format!("{}{}{}", edge(secret.chars().next()), words.join(gap), edge(secret.chars().last()))
 }
@@ -51,7 +51,7 @@ fn letter(letter: char) -> String {
     format!(r"(?:(?i-u:{percent}|{json}|{html}|\\+x{code:02x})|\\*{})", regex::escape(&text))
 }
 
-/// The secret may begin at any of three places in a group, as it does after the user's name in Basic authentication.
+/// Patterns for the secret in base64, at each of the three alignments, as after the user name in Basic authentication.
 fn in_base64(secret: &str) -> Vec<String> {
     let form = |before: usize| {
         let bytes = [&[0; 2][..before], secret.as_bytes()].concat();
@@ -66,7 +66,7 @@ fn in_base64(secret: &str) -> Vec<String> {
     (0..3).filter(|_| secret.len() >= SHORTEST_INSIDE_WORDS).map(form).collect()
 }
 
-/// Replaces what is left of a secret on either side of an ellipsis, where we or the browser cut a text short.
+/// Redacts what is left of a secret on either side of an ellipsis, where we or the browser truncated the text.
 pub fn without_halves(text: &str, secret: &str) -> String {
     if secret.len() < SHORTEST_INSIDE_WORDS || text.len() < SHORTEST_CUT_TEXT || !text.contains('…') {
         return text.into();

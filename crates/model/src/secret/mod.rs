@@ -14,7 +14,7 @@ use serde::{Deserialize, Deserializer, de};
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Rules {
-    /// Matched against `words(name)`.
+    /// The names of secrets, matched against `words(name)`.
     #[serde(deserialize_with = "any_of")]
     names: Regex,
     /// Phrases such as "token name", which describe a secret without being one.
@@ -26,7 +26,7 @@ struct Rules {
     #[serde(deserialize_with = "any_of")]
     ordinary_autocomplete: Regex,
     ordinary_kinds: Vec<String>,
-    /// Credentials that their shape gives away.
+    /// Credentials that can be recognised by their format.
     #[serde(deserialize_with = "any_of")]
     tokens: Regex,
 }
@@ -38,9 +38,9 @@ fn any_of<'de, D: Deserializer<'de>>(patterns: D) -> Result<Regex, D::Error> {
 static RULES: LazyLock<Rules> =
     LazyLock::new(|| serde_json::from_str(include_str!("rules.json")).expect("the rules are fixed, and tested"));
 
-/// Secret in a URL, a header or a log, but ordinary on a form's field.
+/// Names that mean a credential in a URL, a header or a log, but are ordinary on a form field.
 const PROTOCOL_NAMES: [&str; 2] = [" signature ", " authorization "];
-/// As often a country or a column to sort by, so the value decides.
+/// Names such as `code` and `key`, which as often mean a country or a sort column, so the value decides.
 static DOUBTFUL_NAME: LazyLock<Regex> =
     LazyLock::new(|| fixed(r"(key|session( ?id)?|sessid| code| auth| sig| sid| ticket) $"));
 
@@ -90,7 +90,7 @@ pub fn is_secret_parameter(name: &str, value: &str) -> bool {
     is_secret_name(name) || doubtful || carries_one || looks_like_token(value)
 }
 
-/// What markup says of a text field.
+/// A text field's HTML attributes.
 #[derive(Debug, Clone, Default)]
 pub struct Field {
     /// Its `type` attribute.
@@ -110,7 +110,7 @@ pub fn is_secret_field(field: &Field) -> bool {
     !is_ordinary && field.names.iter().any(|name| has_secret_words(&words(name)))
 }
 
-/// Long and random, as keys and session ids are. A UUID is more often a record's id.
+/// Whether a value is long and random, like a key or a session id. A UUID is not: it is more often a record's id.
 pub fn looks_like_token(value: &str) -> bool {
     let random = |run: &str| run.len() >= 20 && has_letter_and_digit(run);
     value.starts_with("eyJ") || value.split(|letter: char| !letter.is_ascii_alphanumeric()).any(random)
@@ -131,7 +131,7 @@ pub fn looks_like_secret(text: &str) -> bool {
     is_card_number(text) || token_pattern().find(text).is_some_and(|token| token.len() == text.len())
 }
 
-/// An issuer's prefix and length, and the Luhn check digit.
+/// Whether text has a card issuer's prefix and length, and a valid Luhn check digit.
 fn is_card_number(text: &str) -> bool {
     let digits: Option<Vec<_>> =
         text.chars().filter(|letter| !" -".contains(*letter)).map(|d| d.to_digit(10)).collect();

@@ -1,4 +1,4 @@
-//! Secrets that stand behind their name in free text, as in `password=…` or `"token": "…"`.
+//! Finds secrets that follow their name in free text, as in `password=…` or `"token": "…"`.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -14,7 +14,7 @@ static COOKIES: LazyLock<Regex> = LazyLock::new(|| fixed(r"(?i)(\b(?:set-)?cooki
 /// A shorter value on a console is more often a word, as in "Invalid token: expired".
 const MIN_CONSOLE_VALUE: usize = 7;
 
-/// Where each value with a secret's name stands, with its quotes.
+/// The range of each value that follows a secret's name, with its quotes.
 pub fn values(text: &str) -> Vec<Range<usize>> {
     let (mut values, mut at) = (Vec::new(), 0);
     while let Some(found) = NAME.captures_at(text, at) {
@@ -39,12 +39,12 @@ fn without_values(text: &str, is_hidden: impl Fn(&str) -> bool) -> String {
     COOKIES.replace_all(&kept, |found: &Captures| format!("{}{REDACTED}", &found[1])).into_owned()
 }
 
-/// Servers log the bodies and headers of requests, with secrets that were never typed.
+/// Redacts every named secret in a log line: servers log request bodies and headers, with secrets never typed.
 pub fn redact_log_line(text: &str) -> String {
     without_values(text, |_| true)
 }
 
-/// A page's console also holds messages about a secret, which stay: `{password: "is required"}`.
+/// Redacts named secrets in console text, but keeps messages about them, such as `{password: "is required"}`.
 pub fn redact_console_text(text: &str) -> String {
     without_values(text, |value| {
         let last_word = value.trim_matches(['"', '\'', '\\']).rsplit(' ').next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The text that a user's script carries into a page, read from its string literals.
+//! Finds the text and secrets that a user's script puts into a page, from its string literals.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -13,7 +13,7 @@ static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
 static FILLS_FIELD: LazyLock<Regex> = LazyLock::new(|| {
     fixed(r#"\.(?:value|defaultValue)\s*\+?=[^=]|["'`]value["'`]|\bvalue\s*:|\.val\([^)]|insertText|setRangeText"#)
 });
-/// The end of what stands before a selector, an event's type or a property's name.
+/// Matches the code just before a literal that is a selector, an event type or a property name.
 static BEFORE_NAME: LazyLock<Regex> = LazyLock::new(|| {
     fixed(r"(?:querySelector\w*|getElements?By\w+|closest|matches|Event|execCommand|Attribute|jQuery|\$)\(\s*$")
 });
@@ -22,10 +22,10 @@ static ESCAPE: LazyLock<Regex> = LazyLock::new(|| fixed(r#"\\([\\"'`$/])"#));
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Literal {
-    /// Where it stands in the script, without its quotes.
+    /// The literal's range in the script, without its quotes.
     pub range: Range<usize>,
     pub text: String,
-    /// The script from the end of the literal before it.
+    /// The range of the code between the previous literal and this one.
     lead: Range<usize>,
 }
 

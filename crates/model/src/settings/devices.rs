@@ -8,7 +8,7 @@ use crate::{Error, Result, spelling};
 static PRESETS: LazyLock<Vec<(String, Screen)>> =
     LazyLock::new(|| include_str!("devices.tsv").lines().filter_map(presets_in).flatten().collect());
 
-/// A row's device, upright and, if it turns, in landscape.
+/// Parses a row into its device's presets: portrait and, if it rotates, landscape.
 fn presets_in(row: &str) -> Option<Vec<(String, Screen)>> {
     let [name, upright, landscape, scale, mobile, touch, user_agent] = *row.split('\t').collect::<Vec<_>>() else {
         return None;

@@ -35,7 +35,7 @@ pub fn file_layer(name: &str, text: &str) -> Result<(Layer, Vec<String>)> {
     Ok((layer, warnings))
 }
 
-/// An empty text counts as unset.
+/// Reads one setting's TOML value. An empty string counts as unset.
 fn read(key: &Field, item: &Item) -> Result<Option<Value>> {
     use toml_edit::Value::{Array, Boolean, Float, Integer, String};
     match item.as_value() {
@@ -97,7 +97,7 @@ fn to_toml(value: &Value) -> toml_edit::Value {
     }
 }
 
-/// The parser's own report quotes the line, which may hold a secret, so only its message is used.
+/// Parses TOML. The parser's full error quotes the line, which may hold a secret, so only its message is used.
 fn parse<'a>(name: &str, text: &'a str) -> Result<Document<&'a str>> {
     Document::parse(text).map_err(|cause| {
         let example = "Write one setting a line, with text in quotes, such as: viewport = \"1280x800\"";

@@ -115,7 +115,7 @@ impl Layers {
         self
     }
 
-    /// For tours, where the default pace also gives `fps` and `dwell` their defaults.
+    /// Makes the default pace supply the defaults of `fps` and `dwell`, as tours do.
     #[must_use]
     pub fn paced(mut self) -> Self {
         self.0.entry(Source::Default).or_default().extend(given(&Pace::Natural.options()));
@@ -143,8 +143,8 @@ impl Layers {
         Some((value, source))
     }
 
-    /// The key that gives `key` its value. A device brings its viewport, and a pace its fps and dwell, unless they are
-    /// set beside or above it. `for_humans` brings those of its parts that are set nowhere.
+    /// The key that decides `key`'s value. `device` decides `viewport`, and `pace` decides `fps` and `dwell`, unless
+    /// the same or a stronger source sets them. `for_humans` decides those of its settings that no source sets.
     pub fn deciding_key<'a>(&self, key: &'a str) -> &'a str {
         let rank = |key| self.first(key).map_or(Source::Default, |(_, source)| source);
         let for_humans = self.first("for_humans").is_some_and(|(value, _)| *value == true);
@@ -167,12 +167,12 @@ impl Layers {
         self.0.iter().find_map(|(source, layer)| Some((layer.get(key)?, *source)))
     }
 
-    /// The items that every source gives a list, the weakest source first. No source can take a mask away.
+    /// A list setting's items from every source, weakest first, so that no source can remove a mask.
     fn lists(&self, key: &str) -> impl Iterator<Item = &str> {
         self.0.values().rev().filter_map(move |layer| layer.get(key)?.as_array()).flatten().filter_map(Value::as_str)
     }
 
-    /// Headers merge by name, so a flag adds to a scenario's.
+    /// Merges every source's headers by name, so that a flag adds to a scenario's.
     fn headers(&self) -> Vec<(String, String)> {
         let mut headers: Vec<(String, String)> = Vec::new();
         for header in self.lists("header").filter_map(|line| values::header(line).ok()) {
@@ -188,7 +188,7 @@ impl Layers {
         serde_json::from_value(Value::Object(merged.collect())).map_err(Error::internal)
     }
 
-    /// A path to another engine's program is left to that engine, unless the caller asked for just this pair.
+    /// The `browser_path` to use. Another engine's executable is ignored, or is an error if a flag asked for it.
     fn browser_path<'a>(&self, options: &'a Options) -> Result<Option<&'a str>> {
         let (path, engine) = (options.browser_path.as_deref(), options.engine.unwrap_or_default());
         let Some(other) = path.and_then(Engine::of_program).filter(|&named| named != engine) else { return Ok(path) };

@@ -106,7 +106,7 @@ impl Pace {
 }
 
 impl Options {
-    /// What `for_humans` stands for.
+    /// The settings that `for_humans` expands to.
     pub(super) fn human_preset() -> Self {
         Self {
             pace: Some(Pace::Onboarding),

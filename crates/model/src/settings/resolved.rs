@@ -19,7 +19,7 @@ pub struct Settings {
 pub struct LaunchSettings {
     pub engine: Engine,
     pub browser_path: Option<PathBuf>,
-    /// Attach to this DevTools address instead of launching.
+    /// Attach to this DevTools URL instead of launching.
     pub cdp: Option<String>,
     pub headful: bool,
 }
@@ -35,7 +35,7 @@ pub enum Engine {
 }
 
 impl Engine {
-    /// The engine that a program's name gives away, if any.
+    /// The engine that an executable's file name suggests, if any.
     pub fn of_program(path: &str) -> Option<Self> {
         const WORDS: [(Engine, &[&str]); 3] = [
             (Engine::Chromium, &["chrom", "edge", "brave", "headless_shell"]),
@@ -47,7 +47,7 @@ impl Engine {
     }
 }
 
-/// What pages see, and how they reach the network.
+/// A browser context's settings: emulation, network, storage state and masks.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ContextSettings {
     pub screen: Screen,
@@ -99,7 +99,7 @@ pub struct ReelSettings {
     /// The list of recent actions.
     pub panel: bool,
     pub grid: Option<Grid>,
-    /// The most that the reel zooms towards a control. It is above 1.
+    /// The maximum zoom factor towards a control. It is above 1.
     pub zoom: Option<f64>,
     pub highlight_target: bool,
     pub title_card: bool,

@@ -15,17 +15,15 @@ use crate::{
 };
 
 pub const MIN_SIDE: u32 = 16;
-/// The longest side of a picture, in device pixels.
+/// The maximum side of an image, in device pixels.
 pub const MAX_SIDE: u32 = 7680;
 
 static KEYS: LazyLock<Vec<Field>> = LazyLock::new(|| field::fields_of(&field::inline_schema::<Options>()));
 
-/// Every setting.
 pub fn keys() -> &'static [Field] {
     &KEYS
 }
 
-/// The setting that has this name.
 pub fn key(name: &str) -> Result<&'static Field> {
     field::find(keys(), name).ok_or_else(|| {
         Error::invalid(format!("`{name}` is not a setting")).hint(spelling::suggestion(name, &field::names(keys())))
@@ -39,7 +37,7 @@ pub fn read_text(key: &Field, text: &str) -> Result<Value> {
     }
     let text = text.trim();
     if key.name == "mask" {
-        // A selector may begin with a bracket too, but is then no JSON array of texts.
+        // A selector may begin with a bracket too, but then does not parse as a JSON array of strings.
         return read_list(key, serde_json::from_str(text).unwrap_or_else(|_| text.lines().map(Into::into).collect()));
     }
     match key.name.as_str() {
@@ -73,7 +71,7 @@ pub fn read_list(key: &Field, items: Vec<String>) -> Result<Value> {
     Ok(items.into())
 }
 
-/// A JSON array, or one header a line, or headers between semicolons.
+/// Splits text into headers: a JSON array, one header a line, or headers between semicolons.
 fn split_headers(text: &str) -> Result<Vec<String>> {
     let text = text.trim();
     if text.starts_with('[') {

@@ -66,7 +66,7 @@ pub struct ConfigEntry {
     pub origin: Option<String>,
 }
 
-/// The flags, the environment and both files. Problems that stop nothing are added to `warnings`.
+/// Reads settings from the flags, the environment and both config files. Non-fatal problems go to `warnings`.
 pub fn layers(flags: &Options, warnings: &mut Vec<String>) -> Result<Layers> {
     let variable = |name: &str| env::var_os(name).map(|value| value.to_string_lossy().into_owned());
     let mut layers = Layers::default()
@@ -83,7 +83,7 @@ pub fn layers(flags: &Options, warnings: &mut Vec<String>) -> Result<Layers> {
     Ok(layers)
 }
 
-/// The settings in force, with `~` in their paths made the home folder.
+/// Resolves the settings, and expands `~` in their paths.
 pub fn resolve(layers: &Layers) -> Result<Settings> {
     let mut settings = layers.resolve()?;
     for path in [&mut settings.launch.browser_path, &mut settings.context.state].into_iter().flatten() {
@@ -113,7 +113,7 @@ pub fn list(warnings: &mut Vec<String>) -> Result<Vec<ConfigEntry>> {
     Ok(entries)
 }
 
-/// One setting in full, since it was asked for by name.
+/// Returns one setting unredacted, since it was asked for by name.
 pub fn get(request: &ConfigGetRequest, warnings: &mut Vec<String>) -> Result<ConfigEntry> {
     let key = settings::key(&request.key)?;
     Ok(in_force(&layers(&Options::default(), warnings)?, &key.name))
@@ -144,7 +144,7 @@ pub fn set(request: &ConfigSetRequest, warnings: &mut Vec<String>) -> Result<Con
     Ok(ConfigEntry { key: key.name.clone(), value: value.unwrap_or_default(), source, origin }.without_secrets())
 }
 
-/// The user's file may come to hold credentials, and a rewritten file keeps its mode.
+/// Creates the user's config file with mode 0600: it may come to hold credentials, and rewrites keep the mode.
 fn create_private(path: &Path) -> std::io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let mut options = fs::OpenOptions::new();

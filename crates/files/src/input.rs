@@ -1,4 +1,4 @@
-//! Text files that users give.
+//! Reads users' text files, and explains why one cannot be read.
 
 use std::{
     fs::File,
@@ -9,7 +9,7 @@ use std::{
 use clickcast_model::{Error, Result, spelling};
 use encoding_rs::{Encoding, UTF_8};
 
-/// Reads a file of at most `limit_mb`, in UTF-8 or in UTF-16 with a byte-order mark. Nothing if it does not exist.
+/// Reads a file of at most `limit_mb`, in UTF-8 or in UTF-16 with a byte-order mark. `None` if it does not exist.
 pub fn read_text(path: &Path, limit_mb: u64) -> Result<Option<String>> {
     let limit = limit_mb << 20;
     let read = || -> io::Result<Vec<u8>> {
@@ -28,12 +28,12 @@ pub fn read_text(path: &Path, limit_mb: u64) -> Result<Option<String>> {
     decode(&bytes).map(Some).map_err(refuse)
 }
 
-/// The text, or why there is none. `>` in Windows PowerShell writes UTF-16.
+/// Decodes UTF-8, or UTF-16, which `>` in Windows PowerShell writes. The error says why the bytes are not text.
 fn decode(bytes: &[u8]) -> Result<String, String> {
     let encoding = Encoding::for_bom(bytes).map_or(UTF_8, |(encoding, _)| encoding);
     let (text, is_malformed) = encoding.decode_without_bom_handling(bytes);
     let text = text.trim_start_matches('\u{feff}');
-    // Only YAML's parser takes a lone CR for a line break.
+    // Only the YAML parser accepts a lone CR as a line break.
     let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
     if let Some(at) = text.find(|letter| letter == '\0' || is_malformed && letter == char::REPLACEMENT_CHARACTER) {
         return Err(format!("line {} is not {} text", text[..at].matches('\n').count() + 1, encoding.name()));
@@ -49,7 +49,7 @@ pub fn json_slip(text: &str, cause: &serde_json::Error) -> Option<String> {
     spelling::typing_slip(text, cause.line()).filter(|_| cause.is_syntax())
 }
 
-/// As macOS and Windows compare names.
+/// Normalises a path's case and accents, as macOS and Windows do to compare names.
 pub fn folded_path(path: &Path) -> String {
     spelling::composed(&path.to_string_lossy()).to_lowercase()
 }
@@ -62,7 +62,7 @@ pub fn missing(file: &Path) -> Error {
     Error::io("read", file, "there is no such file").hint(hint)
 }
 
-/// The name of the file that `file` would be on a Mac.
+/// The name of an existing file that differs from `file` only in case or accent encoding, as a Mac would allow.
 fn twin_of(file: &Path) -> Option<String> {
     let wanted = folded_path(file.file_name()?.as_ref());
     let names = std::path::absolute(file).ok()?.parent()?.read_dir().ok()?.flatten().map(|entry| entry.file_name());

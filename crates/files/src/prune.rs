@@ -1,4 +1,4 @@
-//! Removes what piles up in the store: recordings, and what tools put there when they were given no path.
+//! Prunes the store: old recordings, and the files that tools wrote there when they were given no path.
 
 use std::{
     fs,
@@ -58,7 +58,7 @@ pub struct Pruned {
     pub artifacts: Vec<Artifact>,
 }
 
-/// The shape of the time in a generated name, with 0 for each digit.
+/// The timestamp format of a generated name, with 0 for each digit.
 const TIME_SHAPE: &str = "0000-00-00T00-00-00.000Z";
 
 impl ArtifactKind {
@@ -72,7 +72,7 @@ impl ArtifactKind {
         if self == Self::Clip { format!("clip-{}.mp4", time.replace('.', "-")) } else { time.into() }
     }
 
-    /// A path in the store, named after this moment.
+    /// A new path in the store, named after the current time.
     pub fn new_path(self) -> PathBuf {
         let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         self.folder().join(self.name_at(&now.replace(':', "-")))
@@ -83,7 +83,7 @@ impl ArtifactKind {
         shape(name) == shape(&self.name_at(TIME_SHAPE))
     }
 
-    /// The size of what may be removed at `path`. None if it is not ours, or was saved there on purpose.
+    /// The size of the artifact at `path`. `None` if it is not ours, or was saved there on purpose.
     fn prunable_bytes(self, path: &Path, name: &str) -> Option<u64> {
         let found = path.symlink_metadata().ok()?;
         if matches!(self, Self::Comparison | Self::Orbit) {
@@ -100,7 +100,7 @@ impl ArtifactKind {
         is_prunable.then_some(found.len())
     }
 
-    /// The newest first.
+    /// Lists the prunable artifacts of this kind, newest first.
     fn list(self) -> Vec<Artifact> {
         let artifact = |entry: fs::DirEntry| {
             let (path, name) = (entry.path(), entry.file_name().into_string().ok()?);

@@ -18,11 +18,11 @@ use serde::{Deserialize, Serialize};
 use crate::store::store_folder;
 
 const ABOUT: &str = "about.json";
-/// The recording itself is a folder inside its entry.
+/// The folder, inside a store entry, that holds the recording.
 const RECORDING: &str = "recording";
-/// Held for as long as the recording goes on. The system drops it when its process dies.
+/// The lock file, held while recording. The OS releases it when the process dies.
 const LOCK: &str = "lock";
-/// An entry is renamed to this and its id before it is removed, so that nobody finds half of one.
+/// An entry is renamed to this prefix and its id before removal, so that no reader finds it half deleted.
 const DELETED_PREFIX: &str = ".deleted-";
 pub const LABEL_LIMIT: usize = 500;
 
@@ -78,7 +78,7 @@ fn shelf() -> PathBuf {
     store_folder().join("recordings")
 }
 
-/// An entry that is being recorded into.
+/// The lock on a store entry that is being recorded into.
 pub struct RecordingLock {
     pub id: String,
     label: String,
@@ -105,7 +105,7 @@ impl RecordingLock {
         let (folder, lock) = make().map_err(|cause| Error::io("keep a recording in", &shelf(), cause))?;
         let id = folder.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
         let keeping = Self { id, label: label.chars().take(LABEL_LIMIT).collect(), lock };
-        // An entry counts only once it has this file, and by then it is locked.
+        // An entry is listed only once it has `about.json`, and by then it is locked.
         write_about(folder.path(), &keeping.label, RecordingStatus::Recording)?;
         drop(folder.keep());
         Ok(keeping)
@@ -117,14 +117,14 @@ impl RecordingLock {
 
     pub fn complete(self) -> Result<SavedRecording> {
         write_about(&shelf().join(&self.id), &self.label, RecordingStatus::Complete)?;
-        // Read while it is locked, since a prune may take it at once.
+        // Read the entry before unlocking, since a prune may then remove it at once.
         let kept = get(&self.id).map(|kept| SavedRecording { status: RecordingStatus::Complete, ..kept });
-        // Closing would not do it while a child that is being started shares the file.
+        // Closing the file would not release the lock while a child process that is being spawned shares it.
         self.lock.unlock().ok();
         kept
     }
 
-    /// For a recording that never began.
+    /// Removes the entry, for a recording that never began or is not to be kept.
     pub fn abandon(self) {
         let Self { id, lock, .. } = self;
         drop(lock);
@@ -139,7 +139,7 @@ fn write_about(entry: &Path, label: &str, status: RecordingStatus) -> Result<()>
     )
 }
 
-/// An id is one plain name, so it cannot lead out of the store.
+/// The folder of the entry with this id. An id must be one plain name, so it cannot lead out of the store.
 fn entry_of(id: &str) -> Option<PathBuf> {
     let is_name = !id.is_empty() && id.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
     let entry = shelf().join(id);
@@ -174,11 +174,11 @@ pub fn get(id: &str) -> Result<SavedRecording> {
         began: entry.join(LOCK).metadata().and_then(|lock| lock.modified()).unwrap_or_else(|_| SystemTime::now()),
         path,
     };
-    // One that was deleted meanwhile would pass for the newest, and take the place of one that a prune should spare.
+    // An entry deleted meanwhile would look like the newest, and displace one that a prune should spare.
     entry_of(id).map(|_| kept).ok_or_else(missing)
 }
 
-/// The newest first.
+/// Lists the saved recordings, newest first.
 pub fn list() -> Vec<SavedRecording> {
     let entries = fs::read_dir(shelf()).into_iter().flatten().flatten();
     let mut kept: Vec<_> = entries.filter_map(|entry| get(entry.file_name().to_str()?).ok()).collect();
@@ -191,7 +191,7 @@ pub fn folder_of(source: &str) -> Option<PathBuf> {
     entry_of(source).map(|entry| entry.join(RECORDING))
 }
 
-/// `source` is a path, or a kept recording's id.
+/// Opens the footage of `source`: a path, or a saved recording's id.
 pub fn footage(source: &str) -> Result<Footage> {
     Footage::open(&folder_of(source).filter(|_| !Path::new(source).exists()).unwrap_or(source.into()))
 }
@@ -210,7 +210,7 @@ pub fn delete(id: &str) -> Result<SavedRecording> {
     Ok(kept)
 }
 
-/// Where a clip of a running recording goes.
+/// The path of a running recording's preview clip.
 pub fn preview_path(id: &str) -> PathBuf {
     store_folder().join("previews").join(format!("{id}.mp4"))
 }
@@ -218,7 +218,7 @@ pub fn preview_path(id: &str) -> PathBuf {
 pub fn remove(id: &str) -> Result<()> {
     let (entry, deleted) = (shelf().join(id), shelf().join(format!("{DELETED_PREFIX}{id}")));
     fs::remove_file(preview_path(id)).ok();
-    // A disk can be too full even for a new name.
+    // The rename can fail on a full disk.
     let doomed = if fs::rename(&entry, &deleted).is_ok() { &deleted } else { &entry };
     match fs::remove_dir_all(doomed) {
         // Not found: another process removed it first.
@@ -227,7 +227,7 @@ pub fn remove(id: &str) -> Result<()> {
     }
 }
 
-/// Ends the removals that a killed process began.
+/// Finishes the removals that a killed process began.
 pub fn sweep_deleted() {
     for entry in fs::read_dir(shelf()).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(DELETED_PREFIX) {

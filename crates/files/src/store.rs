@@ -14,10 +14,10 @@ pub fn store_folder() -> PathBuf {
     std::path::absolute(&folder).unwrap_or(folder)
 }
 
-/// The path with every link followed. Its end need not exist yet.
+/// Resolves every symlink in a path, whose last components need not exist yet.
 pub fn real(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
-    // A link that leads nowhere exists, and then fails to resolve, which is as it should be.
+    // A dangling symlink counts as existing, so that it fails to resolve below.
     let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
     let rest = path.strip_prefix(existing).ok()?;
     // On Windows the standard library gives `\\?\C:\…`, which a shell does not take.
@@ -25,14 +25,14 @@ pub fn real(path: &Path) -> Option<PathBuf> {
     rest.components().try_fold(resolved, |path, part| matches!(part, Component::Normal(_)).then(|| path.join(part)))
 }
 
-/// It is a dot folder, so no tool reads or writes it.
+/// The store's ledger of written files. It is in a dot folder, which no tool may read or write.
 pub fn ledger() -> FileLedger {
     FileLedger::new(store_folder().join(".written"))
 }
 
-/// Notes a file that was just written as ours.
+/// Records in the ledger that clickcast wrote this file.
 pub fn record_written(path: &Path, retention: Retention) {
-    // The file is whole whatever happens here. Without an entry it is never replaced or pruned, which loses nothing.
+    // A ledger failure is harmless: a file without an entry is only never replaced or pruned.
     if let Some(path) = real(path) {
         ledger().record(&path, retention).ok();
     }

@@ -1,4 +1,4 @@
-//! What a recorded run leaves behind: the reel, each step's settled frame, and the sidecar.
+//! Writes a run's artifacts: the reel, each step's settled frame, and the sidecar.
 
 use std::{
     path::{Path, PathBuf},
@@ -41,7 +41,7 @@ pub struct ArtifactWriter {
     options: SidecarOptions,
     recording: Recording,
     reel: Reel,
-    /// Only with a sidecar, which is what names them.
+    /// The folder of step frames. `None` without a sidecar, which is what refers to them.
     frames: Option<StagedFolder>,
     analysis: Option<analysis::Following>,
     gates: Vec<FailOn>,
@@ -57,7 +57,7 @@ pub struct Artifacts {
     pub sidecar_path: Option<PathBuf>,
 }
 
-/// What a sidecar says that its recording does not know.
+/// The sidecar's fields that do not come from the recording.
 pub struct RunMetadata {
     pub redactor: Redactor,
     pub engine: String,
@@ -79,7 +79,7 @@ impl RunMetadata {
 }
 
 impl Artifacts {
-    /// As for a run in which every step worked.
+    /// The run's outcome, assuming that no step failed.
     pub fn outcome(&self, began: Instant) -> RunOutcome {
         let worked =
             |step: &&StepRecord| step.status == Status::Ok || step.skip_reason == Some(SkipReason::OptionalNoReaction);
@@ -107,7 +107,7 @@ impl Artifacts {
     }
 }
 
-/// A killed run may have had another name, and then nothing would be written in its folder again.
+/// Removes killed runs' partial files from each `.frames` folder beside `out`: no later run may reuse their names.
 fn sweep_frames_beside(out: &Path) {
     let Ok(out) = std::path::absolute(out) else { return };
     for entry in out.parent().into_iter().flat_map(Path::read_dir).flatten().flatten() {
@@ -119,7 +119,7 @@ fn sweep_frames_beside(out: &Path) {
 }
 
 impl ArtifactWriter {
-    /// The reel is rendered from now on, as fast as the recording grows.
+    /// Starts rendering the reel in the background, as the recording grows.
     pub fn start(recording: Recording, plan: ReelPlan, options: SidecarOptions) -> Result<Self> {
         let out = plan.out.clone();
         sweep_frames_beside(&out);
@@ -140,7 +140,7 @@ impl ArtifactWriter {
         })
     }
 
-    /// Each of these that happens is put into the sidecar's `errors`, and fails the outcome.
+    /// Sets the gates. Each one that trips goes into the sidecar's `errors`, and fails the outcome.
     pub fn fail_on(&mut self, gates: &[FailOn]) {
         if gates.contains(&FailOn::Flicker) {
             self.analysis.get_or_insert_with(|| analysis::follow(self.recording.clone()));
@@ -170,7 +170,7 @@ impl ArtifactWriter {
         self.add(executed.record.clone(), executed.picture.as_deref())
     }
 
-    /// `picture` is the step's settled frame, as a PNG.
+    /// Adds a step's record. `picture` is its settled frame, as a PNG.
     pub fn add(&mut self, mut record: StepRecord, picture: Option<&[u8]>) -> Result<()> {
         if let (Some(folder), Some(png)) = (&mut self.frames, picture) {
             let name = format!("step-{:04}.png", self.steps.len());
@@ -183,7 +183,7 @@ impl ArtifactWriter {
         Ok(())
     }
 
-    /// Adds steps that have no settled frame. The film's frame at the time beside each has to do.
+    /// Adds steps that have no screenshot. Each uses the recorded frame at the time paired with it.
     pub fn add_filmed(&mut self, steps: impl IntoIterator<Item = (StepRecord, f64)>) -> Result<()> {
         let recording = self.recording.clone();
         let mut playback = recording.playback();
@@ -195,7 +195,7 @@ impl ArtifactWriter {
         Ok(())
     }
 
-    /// Finds what the pixels showed, and writes its contact sheet.
+    /// Finishes the visual analysis, and writes its contact sheet.
     fn study(&mut self) -> Result<Analysis> {
         let Some(following) = self.analysis.take() else { return Ok(Analysis::default()) };
         let footage = Footage::of(self.recording.clone())?;
@@ -206,7 +206,7 @@ impl ArtifactWriter {
         Ok(analysis)
     }
 
-    /// Closes the session's page and browser, and finishes while the browser is ending.
+    /// Closes the session's page and browser, and writes the artifacts while the browser exits.
     pub async fn wrap_up(
         self,
         session: &Session,
@@ -223,7 +223,7 @@ impl ArtifactWriter {
         artifacts
     }
 
-    /// Blocks until the recording has ended and the reel is whole. `amend` has the last word on the sidecar.
+    /// Writes the artifacts, blocking until the recording and the reel end. `amend` makes the sidecar's last edits.
     pub fn finish(
         mut self,
         metadata: &RunMetadata,
@@ -287,7 +287,7 @@ pub fn sidecar_of(
         warnings: Vec::new(),
         events: normalize(events),
     };
-    // Again, since a later step may have shown that some earlier text was a secret.
+    // Redact again, since a later step may have shown that some earlier text was a secret.
     let steps = redactor.all(&steps.to_vec())?;
     Ok(Sidecar {
         schema_version: sidecar::SCHEMA_VERSION,

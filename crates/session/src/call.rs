@@ -1,4 +1,4 @@
-//! How a front end follows a call, and stops it.
+//! A call's context: the cancellation token and notice callback that a front end supplies.
 
 use std::sync::Arc;
 

@@ -84,7 +84,7 @@ fn check(name: &str, required: bool, result: Result<String>) -> Check {
     Check { name: name.into(), ok: result.is_ok(), detail: result.unwrap_or_else(|error| error.to_string()), required }
 }
 
-/// Starts the browser, because a file that exists may still lack its libraries.
+/// Checks the browser by starting it, because an executable that exists may still lack its libraries.
 async fn try_browser(launch: &LaunchSettings) -> Result<String> {
     let browser = Browser::start(launch, &Default::default()).await?;
     let tried = if launch.cdp.is_some() { Ok(()) } else { browser.try_page().await };
@@ -97,7 +97,7 @@ async fn try_browser(launch: &LaunchSettings) -> Result<String> {
     })
 }
 
-/// Starting every engine would take seconds.
+/// Finds an engine's executable without starting it, since starting every engine would take seconds.
 fn look_for(engine: Engine) -> Result<String> {
     let flags = Options { engine: Some(engine), ..Options::default() };
     let launch = config::resolve(&config::layers(&flags, &mut Vec::new())?)?.launch;

@@ -37,7 +37,7 @@ pub struct RunPlan {
     pub recording: Option<PathBuf>,
     /// The variables that were given, by name. They are already filled into the steps.
     pub variables: Vec<(String, String)>,
-    /// What the user should hear before the run starts.
+    /// Warnings to show before the run starts.
     pub warnings: Vec<String>,
 }
 
@@ -50,7 +50,7 @@ pub struct SidecarOptions {
     pub dump_elements: bool,
 }
 
-/// A picture that is ready to take.
+/// A screenshot that is ready to take.
 #[derive(Debug, Clone)]
 pub struct ShotPlan {
     pub url: String,
@@ -65,7 +65,7 @@ pub fn plan_run(request: RunRequest) -> Result<RunPlan> {
     plan_scenario(request, false)
 }
 
-/// As one of several: `out` and `save_recording` are folders, in which the scenario's file gives the name.
+/// Plans one run of a suite: `out` and `save_recording` are folders, and the scenario's file name names its outputs.
 pub fn plan_run_among_others(request: RunRequest) -> Result<RunPlan> {
     plan_scenario(request, true)
 }
@@ -173,7 +173,7 @@ pub fn plan_record(request: RecordRequest) -> Result<RunPlan> {
     })
 }
 
-/// Where the reel goes, once it is known that it and its sidecar can be written. Its format is put into `settings`.
+/// Chooses the reel's path, checks that it and the sidecar can be written, and puts its format into `settings`.
 pub fn plan_output(
     asked: Option<(&str, Source)>,
     layers: &Layers,
@@ -236,7 +236,7 @@ fn read_scenario(file: &Path) -> Result<String> {
     input::read_text(file, MAX_SCENARIO_MB)?.ok_or_else(missing)
 }
 
-/// An earlier recording is never replaced.
+/// Checks that the folder is new or empty, so that an earlier recording is never replaced.
 fn check_recording_folder(folder: &Path, out: &Path) -> Result<()> {
     check_writable(folder, true)?;
     let cause = match folder.read_dir().map(|mut files| files.next()) {

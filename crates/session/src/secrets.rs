@@ -1,4 +1,4 @@
-//! The secrets that can be known before the browser starts.
+//! Teaches the redactor the credentials in settings, saved state, variables and steps.
 
 use clickcast_browser::StorageState;
 use clickcast_model::{
@@ -10,7 +10,7 @@ use clickcast_model::{
 };
 use serde_json::Value;
 
-/// A cookie or stored value this short is a preference, and a word that pages use.
+/// The minimum length of a stored credential. A shorter cookie or value is a preference, and a word that pages use.
 const SHORTEST_STORED: usize = 12;
 
 pub fn learn_from_settings(redactor: &mut Redactor, settings: &ContextSettings, state: Option<&StorageState>) {
@@ -31,7 +31,7 @@ fn may_be_credential(value: &str) -> bool {
     value.len() >= SHORTEST_STORED && (looks_like_token(value) || !value.contains([' ', '@']))
 }
 
-/// Sites keep their tokens inside JSON, among ids and addresses that are no secret.
+/// Learns the credentials in a stored value. Sites keep tokens inside JSON, among ids and URLs that are not secret.
 fn learn_from_stored(redactor: &mut Redactor, name: &str, value: &Value) {
     match value {
         Value::String(text) => match serde_json::from_str(text) {
@@ -41,7 +41,7 @@ fn learn_from_stored(redactor: &mut Redactor, name: &str, value: &Value) {
         },
         Value::Array(items) => items.iter().for_each(|item| learn_from_stored(redactor, name, item)),
         Value::Object(fields) => {
-            // A saved database spells a record, and a property, as a pair.
+            // Saved IndexedDB data holds each record and property as a key-value pair.
             let paired = ["k", "key"].iter().find_map(|key| fields.get(*key)?.as_str());
             for (key, field) in fields.iter().filter(|(key, _)| *key != "k") {
                 let name = paired.filter(|_| matches!(key.as_str(), "v" | "value")).unwrap_or(key);
@@ -58,7 +58,7 @@ pub fn learn_from_variables(redactor: &mut Redactor, variables: &[(String, Strin
         if is_address {
             redactor.learn_from_url(value);
         }
-        // `token_url` names a page, and `webhook_secret` a secret that happens to be an address.
+        // `token_url` names a page, and `webhook_secret` a secret that happens to be a URL.
         let names_page =
             is_address && ["url", "uri", "page", "link"].iter().any(|end| name.to_lowercase().ends_with(end));
         if (is_secret_name(name) && !names_page) || (!is_address && looks_like_token(value)) || looks_like_secret(value)
@@ -68,7 +68,7 @@ pub fn learn_from_variables(redactor: &mut Redactor, variables: &[(String, Strin
     }
 }
 
-/// What a step gives away by itself. Whether typed text is secret is for its field to say.
+/// Learns the secrets that are evident from a step alone. Whether other typed text is secret depends on its field.
 pub fn learn_from_step(redactor: &mut Redactor, step: &Step) {
     let labelled_secret = step.label.as_deref().is_some_and(is_secret_name);
     match &step.action {

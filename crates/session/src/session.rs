@@ -31,7 +31,7 @@ use crate::{event_log::EventLog, secrets, stills::Stills, typed};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_STATE_MB: u64 = 64;
-/// After Ctrl-C, how long the page gets to give a last picture.
+/// The timeout for the last screenshot, after Ctrl-C.
 const LAST_SCREENSHOT_TIMEOUT: Duration = Duration::from_millis(1500);
 /// Seconds from a page's settling to the frame that shows it.
 const PAINT_LATENCY: f64 = 0.04;
@@ -45,9 +45,9 @@ pub struct Session {
     pub event_log: Arc<EventLog>,
     pub clock: Clock,
     pub settings: Settings,
-    /// Nothing if steps end without a picture.
+    /// `None` if steps end without a screenshot.
     pub stills: Option<Stills>,
-    /// Holds the recording.
+    /// The temporary folder that holds the recording.
     _scratch: Scratch,
 }
 
@@ -55,7 +55,7 @@ pub struct SessionOptions {
     pub settings: Settings,
     pub redactor: Redactor,
     pub film: bool,
-    /// Take a picture at the end of each step. Without one, the film's last frame has to do.
+    /// Take a screenshot at the end of each step. Otherwise the last recorded frame is used.
     pub stills: bool,
     pub downloads: PathBuf,
     pub files: Option<FileRule>,
@@ -97,9 +97,9 @@ pub struct Executed {
     pub done: ActionResult,
     /// The settled page, as a PNG.
     pub picture: Option<Vec<u8>>,
-    /// The same with videos and the like covered, for `diff`.
+    /// The same screenshot with videos and the like covered, for `diff`.
     pub steady: Option<Vec<u8>>,
-    /// What happened since the step before.
+    /// The events since the previous step.
     pub events: Vec<Event>,
 }
 
@@ -183,19 +183,19 @@ impl Session {
         })
     }
 
-    /// Puts the rate reached so far into the recording.
+    /// Logs the capture method and the frame rate so far.
     pub fn note_filming(&self) {
         let (engine, method) = (self.settings.launch.engine, self.browser.capture_method());
         let rate = self.page.capture_rate().map(|rate| (rate * 10.0).round() / 10.0);
         self.event_log.write(self.clock.now(), EventKind::CaptureInfo(CaptureInfo { engine, method, rate }));
     }
 
-    /// The caveats that bear on a sidecar's steps. Whatever depends on layout shifts says so itself.
+    /// The warnings for a sidecar's steps. Those about layout shifts are left to the features that use shifts.
     pub fn run_warnings(&self) -> Vec<String> {
         [self.event_log.caveats(|spot| spot != Some(BlindSpot::LayoutShifts)), self.mask_warnings()].concat()
     }
 
-    /// The caveats that bear on the page itself, for uses that keep no timeline.
+    /// The warnings about the page itself, for commands that keep no timeline.
     pub fn page_warnings(&self) -> Vec<String> {
         [self.event_log.caveats(|spot| spot.is_none()), self.mask_warnings()].concat()
     }
@@ -212,7 +212,7 @@ impl Session {
         }
     }
 
-    /// What to call a step whose typing has not been seen to reach an ordinary field.
+    /// A step's caption before it runs, when its typed text may still be a secret.
     pub fn caption(&self, step: &Step) -> String {
         let redactor = self.event_log.redactor.lock();
         let label = step.label.clone().filter(|label| !typed::is_quoted_in(label, step));
@@ -250,7 +250,7 @@ impl Session {
         let steady = picture.as_mut().and_then(|still| still.steady.take());
         let end = self.clock.now() + if self.stills.is_some() { 0.0 } else { PAINT_LATENCY };
         let picture = picture.map(|Still { png, live, .. }| {
-            // If the film has gone on meanwhile, the picture is the older of the two, and would show as a flicker.
+            // If a newer frame was recorded meanwhile, adding this older screenshot would show as a flicker.
             if self.event_log.latest_frame() < settled {
                 self.event_log.frame(end, live.unwrap_or_else(|| png.clone()));
             }
@@ -314,7 +314,7 @@ impl Session {
         Ok(done)
     }
 
-    /// The page as the step left it.
+    /// Takes the screenshot, and reads the URL and title, at the end of a step.
     async fn look(
         &self,
         position: usize,
@@ -324,7 +324,7 @@ impl Session {
         if let Some(error) = error.filter(|error| error.code == ErrorCode::PageUnresponsive) {
             return (Err(error.clone()), self.page.known_location());
         }
-        // A step that failed may have left the page stuck, and has had its time.
+        // A failed step gets no new timeout: it has used its own, and may have left the page stuck.
         let progress =
             Progress::new(if error.is_some() { Duration::ZERO } else { DEFAULT_TIMEOUT }, &CancellationToken::new());
         let still = async {
@@ -343,7 +343,7 @@ impl Session {
     }
 }
 
-/// What the reel calls a step. Until the step has run, a key that it presses may be part of a password.
+/// A step's caption in the reel. Until the step has run, a key that it presses may be part of a password.
 fn caption(step: &Step, redactor: &Redactor, has_run: bool) -> String {
     let detail = match &step.action {
         Action::Goto(goto) => Some(goto.url.clone()),
@@ -363,7 +363,7 @@ fn verdict(step: &Step, done: &ActionResult, error: Option<&Error>) -> (Status, 
     match error.map(|error| error.code) {
         None if done.no_reaction => (Status::Skipped, Some(SkipReason::OptionalNoReaction)),
         None => (Status::Ok, None),
-        // Nothing could follow these, so they end the run even in an optional step.
+        // No step could run after these errors, so they end the run even in an optional step.
         Some(ErrorCode::Cancelled | ErrorCode::BrowserClosed) => (Status::Failed, None),
         Some(_) if !step.optional => (Status::Failed, None),
         Some(ErrorCode::LocatorMissing) => (Status::Skipped, Some(SkipReason::ElementVanished)),

@@ -1,4 +1,4 @@
-//! One picture of a page.
+//! `clickcast shot`: one screenshot of a page.
 
 use clickcast_browser::Progress;
 use clickcast_media::{

@@ -32,7 +32,7 @@ impl Stills {
         state.matched = vec![false; state.selectors.len()];
     }
 
-    /// `step` is the position in the sidecar's `steps`.
+    /// Takes a step's screenshot. `step` is its position in the sidecar's `steps`.
     pub async fn take(&self, page: &Page, step: usize, progress: &Progress) -> Result<Still> {
         let selectors = self.0.lock().selectors.clone();
         let still = page.still(&selectors, progress).await?;

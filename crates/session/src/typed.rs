@@ -1,4 +1,4 @@
-//! Text that a step types. It is secret until it has been seen to reach an ordinary field.
+//! Tracks the text that steps type, which counts as secret until it is known to have reached an ordinary field.
 
 use clickcast_browser::enters_character;
 use clickcast_model::{
@@ -45,30 +45,30 @@ pub fn is_quoted_in(label: &str, step: &Step) -> bool {
     typed.secrets().next().is_some() && typed.text(label) != label
 }
 
-/// Before the step runs.
+/// Marks a step's typed text as possibly secret, before the step runs.
 pub fn withhold(redactor: &mut Redactor, step: &Step) {
     typed_texts(step).iter().for_each(|text| redactor.withhold(text));
 }
 
-/// After the step has run. `plain` is what it left in ordinary fields.
+/// Releases the typed text that reached ordinary fields, after the step has run. `plain` is those fields' values.
 pub fn confirm(redactor: &mut Redactor, step: &Step, plain: &[String]) {
     let (reached, unconfirmed): (Vec<_>, Vec<_>) =
         typed_texts(step).into_iter().partition(|text| plain.iter().any(|value| value.contains(text.trim())));
     reached.iter().for_each(|text| redactor.confirm_plain(text));
-    // A saved scenario then takes the whole script as a variable.
+    // Withhold the whole script, so that a saved scenario takes it as a variable.
     if let (Action::Evaluate(Evaluate { expression, .. }), false) = (&step.action, unconfirmed.is_empty()) {
         redactor.withhold(expression);
     }
 }
 
-/// A redactor for what is said about this step, which also hides the text that it typed and that is still withheld.
+/// A redactor for this step's caption and error, which also hides its typed text that is still withheld.
 pub fn redactor_for(redactor: &Redactor, step: &Step) -> Redactor {
     let mut own = redactor.clone();
     typed_texts(step).iter().filter(|text| redactor.knows(text)).for_each(|text| own.learn(text));
     own
 }
 
-/// The step as it may be stored. Here even a secret that is too short to look for elsewhere is replaced.
+/// A copy of the step that is safe to store. Even a secret that is too short to search for elsewhere is replaced.
 pub fn conceal(redactor: &Redactor, step: &Step) -> Step {
     let mut step = Step { label: step.label.as_ref().map(|label| redactor.text(label)), ..step.clone() };
     let hide = |text: &mut String| {

@@ -1,4 +1,4 @@
-//! Sessions that film nothing and keep nothing.
+//! Sessions that record nothing and keep no files.
 
 use clickcast_browser::{ActionOptions, Scratch};
 use clickcast_files::config;
@@ -18,11 +18,11 @@ use crate::{
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// To do what the user said.
+    /// Run the steps that the user gave.
     Act,
-    /// The same, and each step ends with a picture.
+    /// Run them, and end each with a screenshot.
     Picture,
-    /// To click by our own choice, which needs the guard.
+    /// Click controls that clickcast chooses, which needs the network guard.
     Tour,
 }
 
@@ -54,7 +54,7 @@ pub async fn with_session<T>(
     outcome
 }
 
-/// Opens an address that is no scenario's step.
+/// Navigates to a URL outside any scenario.
 pub async fn open(session: &Session, url: &str, wait: Option<Wait>, call_context: &CallContext) -> Result<Executed> {
     let step = Step { wait, ..Action::Goto(Goto { url: url.into(), retries: 0, status: None }).into() };
     let executed = session.execute(0, &step, ActionOptions::default(), &call_context.cancel).await?;

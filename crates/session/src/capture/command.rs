@@ -1,4 +1,4 @@
-//! `clickcast capture`: a window, into a clip at its own speed.
+//! `clickcast capture`: records a window to a real-time clip.
 
 use std::{
     path::{Path, PathBuf},
@@ -26,7 +26,7 @@ use crate::{CallContext, logs};
 
 const DEFAULT_OUT: &str = "clip.mp4";
 const POLL: Duration = Duration::from_millis(100);
-/// Seconds past the time limit for which a capture that has stalled is waited for.
+/// How many seconds past the time limit to wait for a stalled capture.
 const GRACE: f64 = 3.0;
 
 /// Record a window.
@@ -57,7 +57,7 @@ pub struct CaptureOutcome {
     pub error: Option<Error>,
 }
 
-/// Cancelling ends the capture, and the clip is still written.
+/// Records a window and writes its clip. Cancelling ends the capture, and the clip is still written.
 pub async fn capture(request: CaptureRequest, call_context: &CallContext) -> Result<CaptureOutcome> {
     logs::check(&request.logs)?;
     if !request.logs.log.is_empty() && request.save_recording.is_none() {
@@ -76,7 +76,7 @@ pub async fn capture(request: CaptureRequest, call_context: &CallContext) -> Res
         let capture = Capture::start(&request.window, folder, Redactor::default(), &call_context.cancel).await?;
         return film(capture, &request, folder, out, call_context).await;
     }
-    // Among the kept recordings, it can be marked from outside, and recovered if this process dies.
+    // Record into the store, where other processes can mark the recording, and recover it if this one dies.
     let entry = RecordingLock::begin("capture")?;
     let outcome =
         match Capture::start(&request.window, &entry.folder(), Redactor::default(), &call_context.cancel).await {

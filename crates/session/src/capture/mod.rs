@@ -1,4 +1,4 @@
-//! Recording another program's window. It is one more source for the same recording.
+//! Records another program's window, in the same recording format as a page.
 
 mod command;
 mod pump;
@@ -27,7 +27,7 @@ pub use command::{CaptureOutcome, CaptureRequest, capture};
 const DEFAULT_FPS: u32 = 30;
 const DEFAULT_SECONDS: f64 = 300.0;
 pub const LONGEST_SECONDS: f64 = 3600.0;
-/// A rolling buffer takes no more room with time, so it may run for a day.
+/// The maximum length with a rolling buffer, whose size does not grow with time.
 const LONGEST_ROLLING_SECONDS: f64 = 86_400.0;
 const FIRST_FRAME: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(10);
@@ -121,7 +121,7 @@ pub struct CaptureSources {
     pub note: Option<&'static str>,
 }
 
-/// A line for each back end, the best first.
+/// A status line for each capture back end, the best first.
 pub fn status() -> Vec<String> {
     let describe = |backend: Box<dyn Backend>| match backend.status() {
         Ok(how) => format!("{}: ready; {how}. {}", backend.name(), backend.blind_spot().unwrap_or_default()),
@@ -149,13 +149,13 @@ fn choose(backend: &dyn Backend, choice: &Choice) -> Result<Source> {
     Ok(source)
 }
 
-/// What the pump and its owner both reach.
+/// The state that the pump thread shares with its owner.
 struct Shared {
     running: Mutex<Option<Running>>,
     counts: Mutex<FrameCounts>,
 }
 
-/// Ends the capture when it is dropped, and waits for what is on its way to the disk.
+/// The pump thread's handle. Dropping it ends the capture, and waits for pending writes.
 struct Pumping {
     shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
@@ -179,7 +179,7 @@ impl Drop for Pumping {
 pub struct Capture {
     pub source: Source,
     pub event_log: Arc<EventLog>,
-    /// It read zero at the first frame.
+    /// Counts from the first frame.
     pub clock: Clock,
     pub fps: u32,
     pub limit: f64,
@@ -187,7 +187,7 @@ pub struct Capture {
 }
 
 impl Capture {
-    /// Returns once the first frame is in `folder`.
+    /// Starts the capture, and returns once the first frame is in `folder`.
     pub async fn start(
         options: &WindowOptions,
         folder: &Path,
@@ -218,22 +218,20 @@ impl Capture {
             .hint("Check that the window is shown, and that this program may record the screen."))
     }
 
-    /// The time at which it ended, if it has.
     pub fn ended_at(&self) -> Option<f64> {
         self.pumping.shared.counts.lock().ended_at
     }
 
-    /// Why it ended, if that was a failure.
     pub fn failure(&self) -> Option<Error> {
         self.pumping.shared.counts.lock().failure.clone()
     }
 
-    /// What has happened to the window since this was last called.
+    /// Messages about the window (minimised, covered, resized…) since the last call.
     pub fn take_news(&self) -> Vec<String> {
         std::mem::take(&mut self.pumping.shared.counts.lock().untold)
     }
 
-    /// Why the latest picture may be an old one.
+    /// Why the latest frame may be stale.
     pub fn doubt(&self) -> Option<String> {
         self.pumping.shared.counts.lock().doubt.clone()
     }
@@ -244,7 +242,7 @@ impl Capture {
         (counts.beats, counts.dropped)
     }
 
-    /// The recording can still take events.
+    /// Stops capturing frames. The recording can still take events.
     pub fn stop(&mut self) {
         self.pumping.stop();
     }

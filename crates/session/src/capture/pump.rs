@@ -1,4 +1,4 @@
-//! The thread that takes a window's frames and news into its recording.
+//! The thread that writes a window's frames and state changes into its recording.
 
 use std::{
     collections::BTreeMap,
@@ -24,10 +24,10 @@ use clickcast_report::evidence::Roi;
 use super::Shared;
 use crate::event_log::EventLog;
 
-/// A still window writes nothing else, and a recording that is cut short must know how long it was.
+/// How often to write a tick. A static window writes nothing else, and an interrupted recording needs its length.
 const TICK_SECONDS: f64 = 0.5;
 const DROPS_TOLD_EVERY: f64 = 5.0;
-/// A gap of this many beats between two looks could pass for a hitch.
+/// A gap of this many frame periods is logged as a break in the capture, or it could pass for a hitch.
 const BREAK_BEATS: f64 = 2.2;
 const UNTOLD_LIMIT: usize = 20;
 
@@ -83,9 +83,9 @@ pub struct Pump<'a> {
     zero: Instant,
     /// The newest frame, while the recording has no room for it.
     waiting: Option<Frame>,
-    /// When the recording last held what the window showed.
+    /// The last time at which the recording was up to date with the window.
     current_at: f64,
-    /// Why the window cannot be seen.
+    /// The reasons why the window cannot be captured now.
     blinds: BTreeMap<Blind, String>,
     ticked_at: f64,
     drops_told_at: f64,
@@ -199,7 +199,7 @@ impl<'a> Pump<'a> {
         Ok(())
     }
 
-    /// A window can shrink until the crop lies outside it.
+    /// Crops and scales a frame. `None` if that fails, as when the window has shrunk until the crop lies outside it.
     fn picture(&mut self, time: f64, frame: Frame) -> Option<Picture> {
         let picture = self.plan.picture(frame);
         let trouble = picture.as_ref().err().map(|error| error.message.as_str());
@@ -244,7 +244,7 @@ impl<'a> Pump<'a> {
         self.tell(time, &message);
     }
 
-    /// Without a message, that cause has passed.
+    /// Sets one reason why the window cannot be captured, or clears it if `message` is `None`.
     fn blind(&mut self, cause: Blind, message: Option<&str>) {
         match message {
             Some(message) => self.blinds.insert(cause, message.into()),

@@ -1,11 +1,11 @@
-//! What one line of a log says: its text, its level and its time.
+//! Parses a log line's text, level and timestamp.
 
 use std::{sync::LazyLock, time::SystemTime};
 
 use clickcast_model::timeline::ConsoleLevel;
 use regex::Regex;
 
-/// A writer's buffer holds a line back for less than this many seconds. An older stamp is about something else.
+/// The maximum seconds for which a writer buffers a line. An older timestamp is about something else.
 const LONGEST_DELAY: f64 = 120.0;
 /// Every time zone is a multiple of this many seconds from UTC.
 const ZONE_STEP: f64 = 900.0;
@@ -29,13 +29,13 @@ patterns! {
     CAUTION = r"(?i)warn(?:ings?)?\b";
 }
 
-/// As a terminal would show it: without colours, and only the last of what was written over and over.
+/// The line as a terminal would show it: without ANSI escapes, or text that a carriage return overwrote.
 pub fn without_styling(raw: &str) -> String {
     let last = raw.trim_end().rsplit('\r').next().unwrap_or_default();
     STYLING.replace_all(last, "").trim_end().to_owned()
 }
 
-/// A level that the line states beats any word in its message.
+/// A line's log level. An explicit level beats any word in the message.
 pub fn level(text: &str) -> ConsoleLevel {
     let stated = TAG.captures(text).and_then(|tag| tag.name("a").or(tag.name("b")));
     let words = NONE_OF_THEM.replace_all(text, "");
@@ -50,7 +50,7 @@ pub fn level(text: &str) -> ConsoleLevel {
     }
 }
 
-/// How many seconds before it `arrived` the line was stamped; 0 without a stamp that fits.
+/// The seconds from a line's timestamp to when it `arrived`; 0 without a plausible timestamp.
 ///
 /// A new line is at most a little old, which gives its time zone whether or not it names one.
 pub fn age(text: &str, arrived: SystemTime) -> f64 {

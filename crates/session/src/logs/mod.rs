@@ -25,11 +25,11 @@ use crate::event_log::EventLog;
 
 pub const MAX_LOGS: usize = 8;
 const POLL: Duration = Duration::from_millis(25);
-/// For each log, and for its errors and its other lines apart, so that chatter cannot crowd out an error.
+/// The rate limit of each log. Errors and other lines are counted apart, so that noise cannot crowd out an error.
 const LINES_A_SECOND: usize = 100;
 const LINE_CHARACTERS: usize = 500;
 
-/// Dropping it reads what is left, and stops.
+/// A handle on the logs being followed. Dropping it reads the remaining lines, and stops.
 pub struct Following(Arc<Mutex<Reader>>);
 
 struct Reader {
@@ -56,12 +56,12 @@ fn open(options: &LogOptions) -> Result<(Vec<Followed>, Option<Pattern>)> {
     Ok((logs, options.log_pattern.as_deref().map(Pattern::new).transpose()?))
 }
 
-/// Fails as `follow` would, before there is anything to record.
+/// Validates the options as `follow` would, before the recording starts.
 pub fn check(options: &LogOptions) -> Result<()> {
     open(options).map(drop)
 }
 
-/// From each log's present end.
+/// Starts following each log from its current end.
 pub fn follow(options: &LogOptions, event_log: Arc<EventLog>, clock: Clock) -> Result<Following> {
     let (logs, pattern) = open(options)?;
     let logs = logs.into_iter().map(|log| (log, Allowance::new())).collect();
@@ -104,7 +104,7 @@ impl Allowance {
         *count <= LINES_A_SECOND
     }
 
-    /// Says how many lines were dropped, and forgets them.
+    /// Logs an `Omitted` event for the lines dropped since the last report.
     fn report(&mut self, event_log: &EventLog, time: f64) {
         for (count, what) in self.counts.iter_mut().zip([EventClass::LogErrors, EventClass::LogLines]) {
             if *count > LINES_A_SECOND {

@@ -1,4 +1,4 @@
-//! The new lines of a file, or of the newest in a folder, through rotation and truncation.
+//! Tails a log file, or the newest one in a folder, through rotation and truncation.
 
 use std::{
     collections::HashMap,
@@ -14,16 +14,16 @@ use same_file::Handle;
 /// A writer may go on with a file after it has been rotated away, so a few are kept open.
 const FILES_KEPT_OPEN: usize = 4;
 const LONGEST_LINE: usize = 64 << 10;
-/// So many bytes before the position tell whether the file is still the one that was read.
+/// The length of a position's fingerprint: the bytes before it, which show whether the file was rewritten.
 const WITNESS_BYTES: u64 = 256;
 
 pub struct Followed {
     path: PathBuf,
     is_folder: bool,
-    /// It was given without links, and one that takes its place could lead to a file that the caller may not read.
+    /// Whether to refuse symlinks. The given path had none, and a later one could lead to a forbidden file.
     shuns_links: bool,
     tails: Vec<Tail>,
-    /// How far each file that is not open counts as read.
+    /// The read position of each file that is not open.
     closed: HashMap<PathBuf, Position>,
     ends_open_lines: bool,
 }
@@ -59,7 +59,7 @@ fn is_resolved(path: &Path) -> bool {
     dunce::canonicalize(path).is_ok_and(|real| real == path)
 }
 
-/// Links and dot files are passed over, since they could be a file that the caller may not read.
+/// The log files in a folder. Symlinks and dot files are skipped: they could be files that the caller may not read.
 fn logs_in(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {
     let is_log = |entry: &fs::DirEntry| {
         let name = entry.file_name().to_string_lossy().to_lowercase();
@@ -70,7 +70,7 @@ fn logs_in(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {
     fs::read_dir(folder).into_iter().flatten().flatten().filter(is_log)
 }
 
-/// Windows PowerShell writes UTF-16, which only the mark at the start of the file tells.
+/// The decoder for a file, chosen by its byte-order mark, since Windows PowerShell writes UTF-16.
 fn decoder_for(mut file: &File, offset: u64) -> Decoder {
     if offset == 0 {
         return UTF_8.new_decoder();
@@ -140,7 +140,7 @@ impl Followed {
         self.ends_open_lines = true;
     }
 
-    /// `each` is given the name of the file, and a line.
+    /// Reads the new lines, and calls `each` with the file name and the line.
     pub fn read(&mut self, mut each: impl FnMut(&str, &str)) {
         self.open_current();
         for tail in &mut self.tails {
@@ -157,7 +157,7 @@ impl Followed {
 impl Tail {
     fn read(&mut self, is_last: bool, each: &mut dyn FnMut(&[u8])) {
         let mut file = self.handle.as_file();
-        // A file that was emptied may have grown past the position again since the last look.
+        // A truncated file may have grown past the position again since the last read.
         if Position::at(file, self.position.offset).witness != self.position.witness {
             each(&std::mem::take(&mut self.open_line));
             (self.position, self.decoder) = (Position::default(), decoder_for(file, 0));
@@ -224,7 +224,7 @@ mod tests {
                         look(&mut followed);
                     }
                 }
-                // A file that comes and goes between two looks is beyond any follower.
+                // No follower can see a file that comes and goes between two reads.
                 match random.u8(..8) {
                     0 => {
                         (look(&mut followed), fs::rename(&path, folder.path().join(format!("old.{number}"))).unwrap()).1

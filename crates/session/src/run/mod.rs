@@ -57,12 +57,12 @@ struct Run {
     began: Instant,
     /// How many steps have been given so far.
     steps: usize,
-    /// The latest one.
+    /// The latest failure.
     failure: Option<Failure>,
 }
 
 impl Run {
-    /// The plan's steps give the reel its title and length. They are not played yet.
+    /// Starts the session and the reel. The plan's steps give the reel its title and length, but are not played yet.
     async fn open(shared: Option<Arc<Browser>>, plan: RunPlan, call_context: &CallContext) -> Result<Self> {
         let began = Instant::now();
         let mut redactor = Redactor::new(plan.sidecar.redact_patterns.clone(), plan.sidecar.strip_query_strings);
@@ -89,7 +89,7 @@ impl Run {
         Ok(Self { session, writer, logs, plan, began, steps: 0, failure: None })
     }
 
-    /// Gives the failure, if one of these steps failed.
+    /// Plays the steps, and returns the failure if one of them failed.
     async fn play(
         &mut self,
         steps: &[Step],
@@ -110,7 +110,7 @@ impl Run {
         Ok(failure.map(|failure| &*self.failure.insert(failure)))
     }
 
-    /// `trouble` is what stopped the run, if that was no step.
+    /// Ends the run and writes its artifacts. `trouble` is the error that stopped it, if that was not a step's.
     async fn finish(self, trouble: Option<String>, call_context: &CallContext) -> Result<(RunOutcome, Sidecar)> {
         let Self { session, mut writer, logs, plan, began, failure, .. } = self;
         if !plan.fail_on.is_empty() && failure.is_none() && trouble.is_none() {

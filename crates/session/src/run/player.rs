@@ -31,7 +31,7 @@ pub struct Player<'a> {
     pub warnings: &'a mut Vec<String>,
 }
 
-/// Each step as often as it repeats, with its index. The first step's is `first`.
+/// Expands `repeat`: each step once per execution, with its index, counted from `first`.
 pub fn executions(steps: &[Step], first: usize) -> Vec<(usize, &Step)> {
     (first..).zip(steps).flat_map(|step| (0..step.1.repeat).map(move |_| step)).collect()
 }
@@ -45,14 +45,14 @@ fn is_never((_, step): &(usize, &Step)) -> bool {
 }
 
 impl Player<'_> {
-    /// Stops at the first step that fails. `each` is given every execution, that one too.
+    /// Plays steps until one fails. `each` is called for every execution, including the failed one.
     pub async fn play(
         &mut self,
         executions: &[(usize, &Step)],
         mut each: impl FnMut(&Executed) -> Result<()>,
     ) -> Result<Option<Failure>> {
         let (page, notify) = (&self.session.page, &self.call_context.notify);
-        // One that is open already is answered by its own step.
+        // A dialog that is already open is answered by its own step, so needs no queued answer.
         let answers_open = usize::from(page.has_dialog());
         self.prepare_answers(&executions[answers_open.min(executions.len())..]);
         let last_never = executions.iter().rposition(is_never);
@@ -66,8 +66,8 @@ impl Player<'_> {
             if self.gated || last_never.is_some_and(|last| position < last) {
                 page.wait_before_leaving(&step.action, &self.call_context.cancel).await;
             }
-            // A dialog stops the page, so its answer has to be ready before the step that raises it.
-            // An answer that finds no dialog behind it is kept for the step after it.
+            // A dialog blocks the page, so its answer is queued before the step that opens it. If a `dialog` step finds
+            // no dialog, its answer stays queued for the next step.
             let mut kept_answers = 0;
             let mut answer_prepared = true;
             if !is_dialog(&(index, step)) {

@@ -1,4 +1,4 @@
-//! A picture of one element.
+//! A screenshot of one element.
 
 use std::path::Path;
 
@@ -84,7 +84,7 @@ pub async fn region(request: RunRegionRequest, call_context: CallContext) -> Res
     .await
 }
 
-/// The element is scrolled into view. What then lies outside the viewport is left out.
+/// Scrolls an element into view and saves its screenshot, clipped to the viewport.
 pub async fn save_region(session: &Session, request: &RegionRequest, call_context: &CallContext) -> Result<()> {
     let is_jpeg = request.is_jpeg()?;
     let progress = Progress::new(DEFAULT_TIMEOUT, &call_context.cancel);

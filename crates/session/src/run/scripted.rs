@@ -50,7 +50,7 @@ impl Scripted {
         call_context.warn(&plan.warnings);
         let (steps, open_ended) = (plan.steps.clone(), plan.open_ended);
         let mut run = Run::open(None, plan, call_context).await?;
-        // What answers a question is not known until the program gives its next step.
+        // Keep dialogs open: their answer is not known until the program gives its next step.
         run.session.page.hold_dialogs(open_ended);
         let played = play(&mut run, &steps, call_context).await?;
         Ok((Self(Mutex::new(Some(run))), played))
@@ -73,7 +73,7 @@ impl Scripted {
         save_region(&run.session, request, call_context).await
     }
 
-    /// `trouble` is what the program threw.
+    /// Ends the run and writes its artifacts. `trouble` is the error that the program threw, if any.
     pub async fn finish(&self, trouble: Option<String>, call_context: &CallContext) -> Result<Recorded> {
         let run = self.0.lock().await.take().ok_or_else(ended)?;
         if !run.plan.fail_on.is_empty() {
@@ -98,7 +98,7 @@ async fn play(run: &mut Run, steps: &[Step], call_context: &CallContext) -> Resu
     Ok(Played { error: failure.map(|failure| failure.error.clone()), ..played })
 }
 
-/// As in a scenario, a question that the next step does not answer is dismissed.
+/// Dismisses an open dialog that the next step does not answer, as a scenario does.
 async fn dismiss_unanswered(run: &Run, call_context: &CallContext) -> Result<()> {
     let (page, progress) = (&run.session.page, Progress::new(DEFAULT_TIMEOUT, &call_context.cancel));
     let dismissal = Step::from(Action::Dialog(Dialog { answer: Answer::Dismiss, text: None }));

@@ -1,4 +1,4 @@
-//! Several scenarios, some at a time, in contexts of one browser for each engine.
+//! Runs several scenarios concurrently, each in its own context of a shared browser.
 
 use std::{
     path::{Path, PathBuf},
@@ -57,7 +57,7 @@ pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<S
     if !(1..=MAX_WORKERS).contains(&workers) {
         return Err(Error::usage(format!("workers must be from 1 to {MAX_WORKERS}")));
     }
-    // With `workers`, a pattern that happens to match one file means what it means when it matches two.
+    // With `workers`, a glob that happens to match one file is treated as if it matched several.
     let is_folder = |run: &RunRequest| shared_folder(run.out.as_deref()).is_ok();
     let as_several = request.runs.len() != 1 || (request.workers.is_some() && request.runs.iter().all(is_folder));
     let plan = if as_several { plan_run_among_others } else { plan_run };
@@ -73,7 +73,7 @@ pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<S
     if let Some((_, first)) = plans.first().filter(|_| !alone)
         && plans.iter().all(|(_, plan)| plan.settings.launch.engine == first.settings.launch.engine)
     {
-        // With no browser, every scenario would fail in the same words.
+        // Launch first: without a browser, every scenario would fail with the same error.
         call_context.unless_cancelled(browsers.lend(&first.settings)).await?;
     }
     let (turns, mut running) = (Arc::new(Semaphore::new(workers)), Vec::new());
@@ -120,7 +120,7 @@ async fn run_one(
     }
 }
 
-/// One browser for each way of launching one. The scale of its frames is fixed at launch.
+/// A pool with one browser for each launch setting and device scale, since the scale is fixed at launch.
 #[derive(Default)]
 struct Browsers(Mutex<Vec<(Launch, Arc<Browser>)>>);
 
@@ -154,7 +154,7 @@ fn written_by(plan: &RunPlan) -> Vec<PathBuf> {
     [plan.out.clone()].into_iter().chain(sidecar).chain(plan.recording.clone()).chain(pictures).collect()
 }
 
-/// Refuses two writers of one path. Letter case and the encoding of accents do not tell paths apart, as on a Mac.
+/// Refuses two runs that would write one path. Paths are compared as on a Mac, ignoring case and accent encoding.
 fn check_apart(plans: &[(String, RunPlan)], junit: Option<&Path>) -> Result<()> {
     let key = |path: &Path| PathBuf::from(input::folded_path(&real(path).unwrap_or(path.into())));
     let writers = plans.iter().map(|(scenario, plan)| (scenario.as_str(), written_by(plan)));

@@ -84,7 +84,7 @@ pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<Aut
     Ok(AutoOutcome { run, notes })
 }
 
-/// The start page's, in the narrower shape that a sidecar allows.
+/// The start page's elements, in the narrower shape that a sidecar allows.
 fn discovered(found: &TourResults) -> Result<Vec<serde_json::Value>> {
     let narrow = |mut element: clickcast_model::tour::DiscoveredElement| {
         element.accessibility.iter_mut().for_each(|accessibility| accessibility.repeated = None);
@@ -93,7 +93,7 @@ fn discovered(found: &TourResults) -> Result<Vec<serde_json::Value>> {
     found.elements.get(&0).into_iter().flatten().cloned().map(narrow).collect()
 }
 
-/// Going back, or on to the next page in the queue, is no way through the site.
+/// Replaces the graph's edges with the tour's clicks: going back, or to the next queued page, is not a site's link.
 fn with_true_edges(graph: Graph, found: &TourResults, redactor: &Redactor) -> Graph {
     let node = |url: &url::Url| {
         graph.nodes.iter().find(|node| node.url == redactor.text(url.as_str())).map(|node| node.id.clone())

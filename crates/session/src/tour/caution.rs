@@ -1,4 +1,4 @@
-//! Which controls a tour leaves alone. What these words miss, the browser's guard stops on its way out.
+//! Decides which controls are unsafe for a tour to click. The network guard blocks what these word lists miss.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use url::Url;
 
 use super::snapshot::page_address;
 
-/// Longer names are headlines and descriptions, in which such words mean nothing.
+/// The maximum words in a command's name. Longer names are headlines, in which dangerous words mean nothing.
 const COMMAND_WORDS: usize = 5;
 
 /// A link that ends in one of these leads to something to read, as "Purchase history" does.
@@ -17,7 +17,7 @@ const READING: &[&str] = &[
     "rates",
 ];
 
-/// The reason, words that always give it, and words that give it unless the control is a plain link.
+/// Dangerous words: the reason to skip, words that always count, and words that count except on a plain link.
 #[rustfmt::skip]
 const DANGERS: &[(&str, &str, &str)] = &[
     ("it reads as signing out", r"(log|sign) ?(me )?(out|off)|abmelden|se déconnecter|déconnexion|cerrar sesión|sair|esci|uitloggen|выйти|ログアウト|退出登录|로그아웃", "disconnect|end session"),
@@ -27,7 +27,7 @@ const DANGERS: &[(&str, &str, &str)] = &[
 ];
 
 fn words(alternatives: &str) -> Regex {
-    // Scripts that have no spaces have no word boundaries either.
+    // Writing systems without spaces have no word boundaries either.
     let (spaced, unspaced): (Vec<_>, Vec<_>) =
         alternatives.split('|').partition(|word| word.chars().all(|letter| letter < '\u{2000}'));
     let pattern =
@@ -38,7 +38,7 @@ fn words(alternatives: &str) -> Regex {
 static PATTERNS: LazyLock<Vec<(&str, Regex, Regex)>> =
     LazyLock::new(|| DANGERS.iter().map(|(why, always, as_button)| (*why, words(always), words(as_button))).collect());
 
-/// Where a link leads, unless it only runs a script or stays on its page.
+/// A link's target URL. `None` for `javascript:` and for a bare `#`.
 pub fn destination(details: &Details, page: &Url) -> Option<Url> {
     let url = Url::parse(details.href.as_deref()?).ok().filter(|url| url.scheme() != "javascript")?;
     let is_placeholder =
@@ -46,7 +46,7 @@ pub fn destination(details: &Details, page: &Url) -> Option<Url> {
     (!is_placeholder).then_some(url)
 }
 
-/// Why a control is not clicked, if it is not.
+/// The reason not to click a control, or `None` if it is safe.
 pub fn objection(control: &Control, details: &Details, page: &Url, allow_destructive: bool) -> Option<&'static str> {
     let destination = destination(details, page);
     if destination
@@ -81,9 +81,9 @@ pub fn objection(control: &Control, details: &Details, page: &Url, allow_destruc
         .or_else(|| link_objection(&control.name, details, &destination?, page))
 }
 
-/// A link is a GET, which the guard lets through, so every sign of a command counts.
+/// The reason not to follow a link. The network guard allows GETs, so every sign of a command counts here.
 fn link_objection(label: &str, details: &Details, url: &Url, page: &Url) -> Option<&'static str> {
-    // A link within its own page sends nothing.
+    // A link within the same page sends no request.
     if page_address(url) == page_address(page) {
         None
     } else if url_is_command(url, page) {

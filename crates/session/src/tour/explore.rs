@@ -91,7 +91,7 @@ fn graph(found: &TourResults) -> Graph {
             kind: "page".into(),
             url: state.url.to_string(),
             title: state.title.clone(),
-            // Only states that share an address need telling apart.
+            // Only states that share a URL need a signature.
             dom_signature: state.opened_by.iter().map(|_| format!("{:016x}", state.signature)).collect(),
             first_seen_step: visit,
             last_seen_step: visit,
@@ -109,7 +109,7 @@ fn graph(found: &TourResults) -> Graph {
 }
 
 fn mermaid(found: &TourResults, redact: impl Fn(&str) -> String) -> String {
-    // Anything that could mean something to Mermaid, or to the HTML that it makes, is spelt as its number.
+    // Escape as a numeric entity anything that Mermaid, or the HTML that it makes, could interpret.
     let say = |text: &str| -> String {
         let spell = |letter: char| {
             if letter.is_alphanumeric() || " /.,?=_-".contains(letter) {

@@ -1,4 +1,4 @@
-//! The states that a tour has met, and the clicks between them.
+//! A tour's results: the page states that it found, and the clicks between them.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ use super::{
     snapshot::{Candidate, page_address, without_digits},
 };
 
-/// What makes two controls the same one to click, on this page or another.
+/// A control's identity: controls with equal keys count as the same one, on this page or another.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Key {
     Link(Url),
@@ -22,7 +22,7 @@ pub struct State {
     pub url: Url,
     pub title: String,
     pub signature: u64,
-    /// The state in which its address opens, which may be itself.
+    /// The index of the state that this URL opens in, which may be this one.
     pub page: usize,
     /// The clicks that lead from there to here, and the last one's label.
     pub path: Vec<Key>,
@@ -38,7 +38,7 @@ pub struct Move {
     /// The position in `visits` of the page that was being toured.
     pub visit: usize,
     pub step: usize,
-    /// Exactly where it began and ended.
+    /// The exact URLs before and after the click.
     pub addresses: (Url, Url),
 }
 
@@ -49,13 +49,12 @@ pub struct Visit {
     pub failures: usize,
 }
 
-/// What a tour found.
 #[derive(Default)]
 pub struct TourResults {
     pub states: Vec<State>,
     pub moves: Vec<Move>,
     pub visits: Vec<Visit>,
-    /// By page.
+    /// Each page's elements, by the index of its state.
     pub elements: HashMap<usize, Vec<DiscoveredElement>>,
     pub restraint: Skipped,
     pub warnings: Vec<String>,

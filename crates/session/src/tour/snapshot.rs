@@ -1,4 +1,4 @@
-//! A page as a tour sees it: its controls in order of prominence, and what tells this state from others.
+//! A tour's snapshot of a page: its controls in order of prominence, and a signature that identifies its state.
 
 use std::{
     collections::HashSet,
@@ -37,12 +37,12 @@ pub struct PageSnapshot {
     pub signature: u64,
 }
 
-/// Counters, prices and clocks do not make a page another state, or a control another one.
+/// Removes digits, so that counters, prices and clocks do not change the identity of a state or a control.
 pub fn without_digits(text: &str) -> String {
     text.chars().filter(|letter| !letter.is_numeric()).collect()
 }
 
-/// The address that tells pages apart. A fragment counts only where it is a route.
+/// The URL that identifies a page. The fragment is kept only if it is a route.
 pub fn page_address(url: &Url) -> Url {
     let mut page = url.clone();
     page.set_fragment(
@@ -71,7 +71,7 @@ impl Candidate {
         if self.control.name.is_empty() { self.control.role.clone() } else { self.text() }
     }
 
-    /// Only while the page is as it was seen.
+    /// A selector for the control. It works only while the page is as in the snapshot.
     pub async fn selector(&self, session: &Session, progress: &Progress) -> Result<String> {
         session.page.selector_by_role(&Target::Listed(self.control.number), progress).await
     }
@@ -146,7 +146,7 @@ impl PageSnapshot {
         Ok(Self { url, title: listing.title, controls, below: listing.below, signature: hasher.finish() })
     }
 
-    /// The first of each role and name, with its selector.
+    /// Describes the first control of each role and name, with its selector.
     pub async fn elements(
         &self,
         limit: usize,

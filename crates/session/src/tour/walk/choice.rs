@@ -10,11 +10,11 @@ use crate::tour::{
     snapshot::{Candidate, PageSnapshot, page_address},
 };
 
-/// Of more like controls than this, only a few are clicked.
+/// A family of similar controls that is larger than this gets only `CLICKS_PER_FAMILY` clicks.
 const LARGE_FAMILY: usize = 6;
 const CLICKS_PER_FAMILY: usize = 2;
 
-/// Buttons that look alike do different things, unless they begin with the same verb.
+/// A key that groups similar controls. Buttons that look alike are similar only if they begin with the same verb.
 fn family_of(seen: &Candidate) -> String {
     let verb = seen.control.name.split_whitespace().next().filter(|_| seen.control.role == "button");
     format!("{} {}", seen.details.family, verb.unwrap_or_default())
@@ -29,7 +29,7 @@ impl Walk<'_> {
     /// Whether the control is unsafe. If so, it is listed as left alone.
     pub(super) fn leave_alone_if_unsafe(&mut self, seen: &Candidate, page: &Url) -> bool {
         let Some(why) = self.objection(seen, page) else { return false };
-        // The link that was the first to redirect back is not clicked again, but it was not left alone either.
+        // The first link that redirected back is not clicked again, but was clicked once, so is not listed as skipped.
         if self.used.contains(&key_of(seen, page)) && self.is_like_redirected_link(seen, page) {
             return true;
         }
@@ -87,7 +87,7 @@ impl Walk<'_> {
         self.found.states.iter().position(|state| page_address(&state.url) == page_address(url))
     }
 
-    /// The control, if the page as it is now offers it.
+    /// Finds the control with this key, if the current page offers it and it is safe.
     pub(super) fn usable(&self, page: usize, key: &Key) -> Option<(usize, Candidate)> {
         let (now, snapshot) = self.here.as_ref().filter(|(now, _)| self.found.states[*now].page == page)?;
         let offered = |seen: &&Candidate| seen.is_clickable() && key_of(seen, &snapshot.url) == *key;

@@ -1,4 +1,4 @@
-//! The traversal that `auto` and `explore` share. Every edge that it notes is a click that it made.
+//! The site traversal that `auto` and `explore` share. Every edge that it records is a click that it made.
 
 mod choice;
 mod redirects;
@@ -31,9 +31,9 @@ use crate::{
 };
 
 const FAILURES_IN_A_ROW: usize = 3;
-/// How deep a tour goes into states that have no address.
+/// The maximum number of clicks into states that have no URL of their own.
 const DEEPEST_PATH: usize = 3;
-/// Links back to pages that are known already, which a map follows last.
+/// The maximum number of links to known pages that `explore` follows, after all others.
 const RETURN_LINKS: usize = 20;
 const SCROLL_PIXELS: i32 = 600;
 
@@ -43,16 +43,16 @@ pub struct Walk<'a> {
     control: &'a CallContext,
     filmed: bool,
     writer: Option<&'a mut ArtifactWriter>,
-    /// The first step of a filmed tour, which runs before there is a production, so that the reel can have the page's title.
+    /// A recorded tour's first step. It runs before the `ArtifactWriter` exists, so the reel can have the page's title.
     opening: Option<Executed>,
     /// How many of each page's elements to describe.
     described: usize,
     began: Instant,
     steps: usize,
-    /// Where the start page turned out to be.
+    /// The start page's URL, after any redirects.
     home: Url,
     here: Option<(usize, PageSnapshot)>,
-    /// The latest sight of each page as it opens.
+    /// The latest snapshot of each page in its initial state.
     sights: HashMap<usize, PageSnapshot>,
     queue: VecDeque<usize>,
     used: HashSet<Key>,
@@ -63,7 +63,7 @@ pub struct Walk<'a> {
     pub found: TourResults,
 }
 
-/// A step that takes the tour from one place to the next.
+/// An optional step that only moves the tour along, such as going back or scrolling.
 fn aside(action: Action, caption: &str) -> Step {
     Step { optional: true, caption: Some(caption.into()), ..action.into() }
 }
@@ -114,7 +114,7 @@ impl<'a> Walk<'a> {
         self.has_time() && self.found.visits.iter().map(|visit| visit.clicks).sum::<usize>() < self.limits.clicks
     }
 
-    /// Opens the start page, and gives its title.
+    /// Opens the start page, and returns its title.
     pub async fn begin(&mut self) -> Result<String> {
         let start = self.open(&self.limits.start.clone(), false).await?;
         self.home = self.found.states[start].url.clone();
@@ -129,7 +129,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Goes on from `begin`. It fails only if it is cancelled or the browser is lost.
+    /// Runs the tour, after `begin`. A page's error is only a warning; see `ends_the_tour` for the fatal ones.
     pub async fn run(&mut self) -> Result<()> {
         let mut seeds: VecDeque<_> = self.limits.seeds.iter().cloned().collect();
         self.tour(0).await?;
@@ -142,7 +142,7 @@ impl<'a> Walk<'a> {
                     let Some(page) = self.tolerate(opened)? else { continue };
                     Some(page)
                 }
-                // A map lists the pages that it has reached, even with no clicks left for them.
+                // `explore` lists the pages that it has reached, even with no clicks left for them.
                 _ if !self.may_click() && self.filmed => None,
                 Traversal::Dfs => self.queue.pop_back(),
                 Traversal::Bfs => self.queue.pop_front(),
@@ -166,14 +166,14 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Any click of a tour may leave the page, so the gates wait before each.
+    /// Waits for what the gates check. It runs before every step, since any click may leave the page.
     async fn wait_for_gates(&self) {
         if self.writer.as_ref().is_some_and(|writer| writer.is_gated()) {
             self.session.page.wait_for_gates(&self.control.cancel).await;
         }
     }
 
-    /// One page's trouble is a warning.
+    /// Turns an error on one page into a warning, unless it ends the tour.
     fn tolerate<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
         match outcome {
             Err(error) if !ends_the_tour(&error) => {
@@ -200,7 +200,7 @@ impl<'a> Walk<'a> {
             self.reach(page).await?;
         }
         let Some(snapshot) = self.sights.get(&page).cloned() else { return Ok(()) };
-        // What a banner covers becomes known, and so is revealed, when the banner goes.
+        // Controls under a banner are not known yet, so they count as revealed when the banner goes.
         let offered = |snapshot: &PageSnapshot| -> Vec<_> {
             snapshot
                 .controls
@@ -238,7 +238,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Gets to where the control is, and clicks it. None if it is no longer to be found; false if the click failed.
+    /// Goes to the control's state and clicks it. `None` if the control is gone; `Some(false)` if the click failed.
     async fn click(&mut self, state: usize, key: &Key, visit: usize) -> Result<Option<bool>> {
         let State { page, path, .. } = self.found.states[state].clone();
         if self.usable(page, key).is_none() && self.here.as_ref().is_none_or(|(now, _)| *now != state) {
@@ -294,7 +294,7 @@ impl<'a> Walk<'a> {
         Ok(!failed)
     }
 
-    /// Brings the browser to a page as it opens.
+    /// Brings the browser to a page's initial state.
     async fn reach(&mut self, page: usize) -> Result<()> {
         let Some(now) = self.here.as_ref().map(|(now, _)| *now) else {
             return self.open(&self.found.states[page].url.clone(), true).await.map(drop);
@@ -318,7 +318,7 @@ impl<'a> Walk<'a> {
     }
 
     async fn open(&mut self, url: &Url, optional: bool) -> Result<usize> {
-        // Going to the address that the tab has already would keep the state that we want to leave.
+        // Navigating to the current URL with a fragment would not reload, and so would keep the state.
         let is_there =
             self.session.page.known_location().is_some_and(|now| now.url == url.as_str() && url.fragment().is_some());
         let action = match is_there {
@@ -337,7 +337,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Sees which state the browser is in. `click` is the state, control and label that led here.
+    /// Takes a snapshot and returns the current state. `click` is the state, control and label that led here.
     async fn look(&mut self, click: Option<(usize, &Key, String)>) -> Result<usize> {
         let snapshot = PageSnapshot::take(self.session, &self.progress()).await?;
         let (page, states) = (self.page_at(&snapshot.url), &mut self.found.states);
@@ -358,9 +358,9 @@ impl<'a> Walk<'a> {
                 states.push(State { page, opened_by: Some(label), ..state });
                 states.len() - 1
             }
-            // Something changed by itself, or would not close: it is not known to be a state that a click leads to.
+            // The page changed by itself, or a dialog would not close. No click led here, so it is no new state.
             (Some(_), _, None) if stayed => self.here.as_ref().map_or(0, |(before, _)| *before),
-            // A page is the same page whatever it shows this time.
+            // A known URL is the same page, whatever it shows this time.
             (Some(page), ..) => {
                 states[page].signature = snapshot.signature;
                 page

@@ -1,4 +1,4 @@
-//! A link that only sends the browser back has done its work on the server, so links like it are left alone.
+//! Detects links that only redirect back. They may have changed data on the server, so similar links are skipped.
 
 use clickcast_browser::LinkShape;
 use clickcast_model::timeline::{Event, EventKind};
@@ -14,7 +14,7 @@ fn shape_of(seen: &Candidate, page: &Url) -> Option<LinkShape> {
     LinkShape::of(&seen.control.name, &destination(&seen.details, page)?, page)
 }
 
-/// The statuses of the documents that a step asked for.
+/// The HTTP statuses of a step's document requests.
 fn document_statuses(events: &[Event]) -> Vec<u16> {
     let status = |event: &Event| match &event.kind {
         EventKind::Request(request) if request.resource == "document" => request.status,
@@ -29,7 +29,7 @@ impl Walk<'_> {
             && shape_of(seen, page).is_some_and(|shape| self.redirected_back.iter().any(|known| known.is_like(&shape)))
     }
 
-    /// To be called once the page has been looked at after a click on `seen`, which was in `before`.
+    /// Notes whether the click on `seen`, a control in `before`, redirected back. Call it after the next snapshot.
     pub(super) fn note_redirect(&mut self, seen: &Candidate, before: &PageSnapshot, events: &[Event]) {
         let (Some(target), Some((now, after))) = (destination(&seen.details, &before.url), &self.here) else { return };
         let Some(shape) = shape_of(seen, &before.url).filter(|_| !self.limits.allow_destructive) else { return };

@@ -1,4 +1,4 @@
-//! The steady rate at which every back end looks at its window.
+//! The frame timer that sets the rate at which every back end captures.
 
 use std::{
     thread,
@@ -17,7 +17,7 @@ impl Beat {
         Self { period: Duration::from_secs(1) / fps.max(1), due: Instant::now() }
     }
 
-    /// Sleeps until the next beat. Those that have gone by meanwhile are told as dropped.
+    /// Sleeps until the next frame is due, and reports missed frames as dropped.
     pub fn wait(&mut self, sink: &Sink) {
         self.due += self.period;
         thread::sleep(self.due.saturating_duration_since(Instant::now()));

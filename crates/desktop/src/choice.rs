@@ -1,4 +1,4 @@
-//! Choosing one source, and never a guess.
+//! Selects one capture source by title or handle. An ambiguous match is an error.
 
 use std::fmt::{self, Display};
 
@@ -50,7 +50,7 @@ impl Choice {
     }
 }
 
-/// Other tools print handles in decimal, or in hexadecimal with leading zeros.
+/// Whether two handles are equal. Other tools print them in decimal, or in hexadecimal with leading zeros.
 fn same_handle(known: &str, given: &str) -> bool {
     let number = |handle: &str| match handle.strip_prefix("0x") {
         Some(digits) => u64::from_str_radix(digits, 16).ok(),
@@ -67,7 +67,7 @@ fn list(sources: &[&Source]) -> String {
     lines.concat()
 }
 
-/// On one line, with control characters escaped.
+/// Truncates and quotes text, on one line, with control characters escaped.
 fn quoted(text: &str) -> String {
     format!("{:?}", clickcast_model::text::cut(text, TITLE_CHARACTERS))
 }

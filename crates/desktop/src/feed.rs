@@ -1,4 +1,4 @@
-//! From a back end, which never waits, to whoever keeps its frames. Memory stays flat, and silence is noticed.
+//! The frame channel from a back end to the recorder. It never blocks the sender, bounds memory and detects stalls.
 
 use std::{
     fmt::{self, Display},
@@ -12,24 +12,24 @@ use std::{
 
 use clickcast_model::{Error, geometry::Size};
 
-/// Frames past this many bytes are dropped, until the reader has caught up.
+/// The maximum bytes of queued frames. More are dropped until the receiver catches up.
 const QUEUED_BYTES: usize = 48 << 20;
-/// A back end that is silent for this long has stalled.
+/// The timeout after which a silent back end counts as stalled.
 const STALL: Duration = Duration::from_secs(2);
 
 pub struct Frame {
     /// When the picture was on screen.
     pub at: Instant,
     pub size: Size,
-    /// Three bytes for each pixel, with nothing between the rows.
+    /// Three bytes for each pixel, with no padding between rows.
     pub rgb: Vec<u8>,
 }
 
 pub enum Update {
     Frame(Frame),
-    /// The source was looked at, and has no new picture. A back end sends this or a frame at every beat.
+    /// The source was polled and has not changed. A back end sends this or a frame at every tick.
     Unchanged(Instant),
-    /// This many beats went by without a look.
+    /// This many frames were missed.
     Dropped(u64),
     News(News),
 }
@@ -38,18 +38,18 @@ pub enum Update {
 pub enum News {
     Minimised,
     Restored,
-    /// `seen` tells whether the window's own pixels are still captured.
+    /// Another window covers this one. `seen` is whether its own pixels are still captured.
     Covered {
         seen: bool,
     },
     Uncovered,
     Resized(Size),
-    /// The feed tells this and `Resumed` by itself.
+    /// `FrameReceiver` generates this and `Resumed`; back ends do not.
     Stalled,
     Resumed,
-    /// The capture has ended.
+    /// The window closed, which ends the capture.
     Closed,
-    /// The capture has ended: for lack of permission, say, or because the desktop has gone.
+    /// The capture failed: for lack of permission, say, or because the desktop has gone.
     Failed(Error),
 }
 
@@ -67,7 +67,7 @@ pub struct Sink {
 }
 
 impl Sink {
-    /// Never blocks. False if the update was not taken: nobody reads any more, or a frame was dropped and counted.
+    /// Sends an update without blocking. False if the receiver has gone, or a frame was dropped and counted.
     pub fn send(&self, update: Update) -> bool {
         if let Update::Frame(frame) = &update {
             if self.queued.load(Ordering::Relaxed) >= QUEUED_BYTES {
@@ -84,7 +84,7 @@ impl Sink {
     }
 }
 
-/// Ends once every sink has been dropped.
+/// An iterator over a capture's updates. It ends once every `Sink` has been dropped.
 pub struct FrameReceiver {
     updates: mpsc::Receiver<Update>,
     queued: Arc<AtomicUsize>,

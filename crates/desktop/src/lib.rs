@@ -23,7 +23,7 @@ const COVERED_SHARE: f64 = 0.05;
 pub trait Backend: Send + Sync {
     fn name(&self) -> &'static str;
 
-    /// A line on how it will capture, or why it cannot. Like the other calls, it gives up on a desktop that hangs.
+    /// Describes how it will capture, or fails with why it cannot. Like every call, it times out if the desktop hangs.
     fn status(&self) -> Result<String>;
 
     /// What it cannot see on this desktop, and what to do about that.
@@ -37,17 +37,17 @@ pub trait Backend: Send + Sync {
     fn start(&self, source: &Source, fps: u32, sink: Sink) -> Result<Running>;
 }
 
-/// Dropping it ends the capture, along with any process that was started for it.
+/// A running capture. Dropping it ends the capture, and any process that was started for it.
 pub type Running = Box<dyn Send>;
 
-/// Something that can be captured.
+/// A window or display that can be captured.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Source {
     pub handle: String,
     pub kind: SourceKind,
-    /// Another program's text.
+    /// Untrusted: another program chose it.
     pub title: String,
-    /// Another program's text. Empty if it is not known.
+    /// The program's name, also untrusted. Empty if it is not known.
     pub app: String,
     /// In pixels. Zero if it is not known.
     pub size: Size,
@@ -57,7 +57,7 @@ pub struct Source {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SourceKind {
     Window,
-    /// Only its handle chooses it, never a title.
+    /// A whole display. It is selected only by handle, never by title.
     Display,
 }
 

@@ -1,4 +1,4 @@
-//! A steady beat, and news of the window, for the systems that hand over pictures when they please.
+//! Captures at a fixed rate, and reports the window's state, on systems that deliver frames at their own pace.
 
 use std::{
     sync::{Arc, Mutex, PoisonError, Weak},
@@ -37,7 +37,7 @@ impl Presence {
     }
 }
 
-/// The newest picture, or the failure that ended them, on its way from the system's thread to ours.
+/// A slot that passes the newest frame, or the stream's error, from the system's thread to ours.
 #[derive(Clone, Default)]
 pub struct Latest(Arc<Mutex<Option<Result<Frame>>>>);
 
@@ -51,7 +51,7 @@ impl Latest {
     }
 }
 
-/// From rows of blue, green, red and alpha, which are `stride` bytes apart.
+/// Converts BGRA rows, which are `stride` bytes apart, to an RGB frame.
 pub fn frame_from_bgra(size: Size, stride: usize, bytes: &[u8]) -> Result<Frame> {
     let (width, height) = (size.width as usize, size.height as usize);
     if width == 0 || height == 0 || stride < width * 4 || bytes.len() < stride * (height - 1) + width * 4 {
@@ -64,7 +64,7 @@ pub fn frame_from_bgra(size: Size, stride: usize, bytes: &[u8]) -> Result<Frame>
     Ok(Frame { at: Instant::now(), size, rgb })
 }
 
-/// `open` runs on the filming thread, and gives what takes each new picture. `survey` may be slow, so it has another.
+/// Starts the capture thread, on which `open` returns the frame getter. `survey` may be slow, so gets its own thread.
 pub fn film<StepSegment: FnMut() -> Result<Option<Frame>>>(
     fps: u32,
     sink: Sink,
@@ -85,7 +85,7 @@ pub fn film<StepSegment: FnMut() -> Result<Option<Frame>>>(
     let filming = move || {
         let presence = || *presence.lock().unwrap_or_else(PoisonError::into_inner);
         if let Err(error) = open().and_then(|take| beat(fps, &sink, &wanted, take, presence)) {
-            // A window that closes first shows as a picture that cannot be taken.
+            // A closing window first shows as a capture error, so wait for its state to be polled again.
             thread::sleep(2 * SURVEY_EVERY);
             sink.tell(if presence() == Presence::Closed { News::Closed } else { News::Failed(error) });
         }

@@ -30,7 +30,7 @@ fn failed(error: Option<&NSError>) -> Error {
     Error::invalid(format!("macOS refused the capture: {cause}"))
 }
 
-/// All that can be captured, at one moment.
+/// A snapshot of the windows and displays that can be captured.
 struct Content(Retained<SCShareableContent>);
 
 // SAFETY: it never changes, and the system itself hands it over on another thread.
@@ -53,7 +53,7 @@ impl Content {
         answer.recv_timeout(TIMEOUT).unwrap_or_else(|_| Err(failed(None)))
     }
 
-    /// Those of programs, without menus, the Dock and the like.
+    /// The windows of applications, without menus, the Dock and the like.
     fn windows(&self) -> Vec<Described<SCWindow>> {
         // SAFETY: these only read properties.
         let describe = |window: Retained<SCWindow>| unsafe {
@@ -89,7 +89,7 @@ impl Content {
     }
 
     fn filter_for(&self, handle: &str) -> Option<(Retained<SCContentFilter>, CGSize)> {
-        // Without a connection to the window server, which this makes, a command line's first filter aborts it.
+        // This call connects to the window server. Without that, creating a filter aborts a command-line process.
         CGMainDisplayID();
         if let Some(window) = self.windows().into_iter().find(|window| window.source.handle == handle) {
             // SAFETY: the window is one that the system listed.
@@ -151,7 +151,7 @@ impl Backend for ScreenCaptureKit {
     }
 
     fn status(&self) -> Result<String> {
-        // Asking puts the program on the list in the settings, the first time.
+        // The first request adds the program to the list in System Settings.
         if CGPreflightScreenCaptureAccess() || CGRequestScreenCaptureAccess() {
             return Ok("ScreenCaptureKit".into());
         }
@@ -177,7 +177,7 @@ impl Backend for ScreenCaptureKit {
             let stream = Stream::start(&filter, points, fps)?;
             Ok(move || stream.take())
         };
-        // If the system cannot say, the stream will tell of any failure.
+        // If the query fails, assume that the window is shown: the stream reports real failures.
         let survey =
             move || autoreleasepool(|_| Content::get().map_or(Presence::Shown, |content| content.presence(&surveyed)));
         paced::film(fps, sink, open, survey)

@@ -68,7 +68,7 @@ fn read(pixels: &CVPixelBuffer) -> Option<Result<Frame>> {
 
 pub struct Stream {
     stream: Retained<SCStream>,
-    /// The stream does not keep it alive.
+    /// Retained here, because the stream does not keep its receiver alive.
     receiver: Retained<Receiver>,
 }
 
@@ -81,7 +81,7 @@ impl Stream {
             let configuration = SCStreamConfiguration::new();
             configuration.setWidth((points.width * scale) as usize);
             configuration.setHeight((points.height * scale) as usize);
-            // Twice our rate, so that no beat of ours falls between two of the system's.
+            // Twice our frame rate, so that each of our ticks finds a new frame.
             configuration.setMinimumFrameInterval(CMTime::new(1, 2 * fps.max(1) as i32));
             configuration.setPixelFormat(kCVPixelFormatType_32BGRA);
             configuration.setColorSpaceName(kCGColorSpaceSRGB);
@@ -114,7 +114,7 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        // The block keeps both alive until the last picture has been handed over.
+        // The block keeps the stream and the receiver alive until the last frame has been delivered.
         let kept = (self.stream.clone(), self.receiver.clone());
         let handler = RcBlock::new(move |_: *mut NSError| {
             let _kept = &kept;

@@ -25,7 +25,7 @@ use crate::{
 
 pub struct Gdi;
 
-/// Nothing while the window has no area, as when it is being minimised.
+/// Captures the window with `PrintWindow`. `None` while it has no area, as when it is being minimised.
 fn print(window: Window) -> Result<Option<Frame>> {
     let (handle, mut client) = (window.as_raw_hwnd(), RECT::default());
     // SAFETY: any handle may be asked about. The thread is ours alone, and measures as the window itself does.

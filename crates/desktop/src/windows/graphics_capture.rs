@@ -1,4 +1,4 @@
-//! Windows Graphics Capture, which sees what the GPU draws too.
+//! Windows Graphics Capture, which also captures what the GPU draws.
 
 use clickcast_model::{Error, Result, geometry::Size};
 use windows_capture::{
@@ -43,7 +43,7 @@ impl GraphicsCaptureApiHandler for Receiver {
     }
 }
 
-/// The crate's own handle leaves the session running when it is dropped.
+/// Stops the capture session when dropped, which the crate's own handle does not.
 struct Session(Option<CaptureControl<Receiver, Error>>);
 
 impl Drop for Session {
@@ -58,7 +58,7 @@ impl Backend for GraphicsCapture {
     }
 
     fn status(&self) -> Result<String> {
-        // Leaving the cursor out came last, with Windows 10 version 2004.
+        // Hiding the cursor is the newest feature that we need: it came with Windows 10 version 2004.
         match GraphicsCaptureApi::is_cursor_settings_supported() {
             Ok(true) => Ok("Windows Graphics Capture, which may draw a yellow border around the window".into()),
             _ => Err(Error::invalid("Graphics Capture needs Windows 10 version 2004 or later")),

@@ -28,7 +28,7 @@ fn window_of(source: &Source) -> Result<Window> {
     Ok(Window::from_raw_hwnd(handle as *mut c_void))
 }
 
-/// On another virtual desktop, or an app that is suspended.
+/// Whether the window is on another virtual desktop, or its app is suspended.
 fn is_cloaked(window: Window) -> bool {
     let mut cloaked = 0_u32;
     // SAFETY: the attribute is four bytes, and any handle may be asked about.

@@ -1,4 +1,4 @@
-//! A connection to an X server that never waits for ever.
+//! A connection to an X server, with a timeout and a stop flag on every wait.
 
 use std::{
     io::{self, IoSlice},
@@ -38,7 +38,7 @@ x11rb::atom_manager! {
 
 pub type Asked<T> = Result<T, Trouble>;
 
-/// Why a request to the server came to nothing.
+/// Why a request to the X server failed.
 #[derive(Debug)]
 pub enum Trouble {
     Refused(ErrorKind),
@@ -74,7 +74,7 @@ impl From<ReplyOrIdError> for Trouble {
     }
 }
 
-/// Nothing, if the server refused. Other programs' windows can go at any moment.
+/// Turns an X11 error reply into `None`, since other programs' windows can close at any moment.
 pub fn unless_refused<T>(answer: Result<T, impl Into<Trouble>>) -> Asked<Option<T>> {
     match answer.map_err(Into::into) {
         Ok(value) => Ok(Some(value)),
@@ -161,7 +161,7 @@ impl Link {
         Ok(self.x.extension_information(extension)?.is_some())
     }
 
-    /// Setting it ends any wait.
+    /// The flag that, once set, aborts any wait for the server.
     pub fn stop_flag(&self) -> Arc<AtomicBool> {
         Arc::clone(&self.x.stream().stop)
     }
@@ -170,7 +170,7 @@ impl Link {
         self.x.stream().stop.load(Ordering::Relaxed)
     }
 
-    /// From now on a server that hangs is waited for, until the stop flag is set.
+    /// Disables the timeout: a hung server is then waited for until the stop flag is set.
     pub fn outwait_hangs(&self) {
         self.x.stream().outwaits.store(true, Ordering::Relaxed);
     }

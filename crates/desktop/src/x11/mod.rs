@@ -1,4 +1,4 @@
-//! X11, in this process. Each call has a connection of its own, and the server undoes all that we asked for when it ends.
+//! The X11 back end. Each call opens its own connection, and the server undoes all our requests when that closes.
 
 mod link;
 mod pixels;

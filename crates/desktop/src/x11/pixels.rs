@@ -54,7 +54,7 @@ impl Layout {
         (width * self.bytes).next_multiple_of(self.row_unit)
     }
 
-    /// Both hold the same whole rows.
+    /// Converts the server's pixels to RGB. `raw` and `rgb` hold the same whole rows.
     fn convert(&self, raw: &[u8], rgb: &mut [u8], width: usize) -> Asked<()> {
         let stride = self.stride(width);
         if self.bytes == 4 && self.masks == BGRX {
@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
         Ok(Self { link, layout, can_share: link.can_share_memory()?, shared: None, band: Vec::new() })
     }
 
-    /// The pixmap holds the window's border too, which is left out.
+    /// Reads a window's pixmap as a frame, without the border that the pixmap includes.
     pub fn read(&mut self, pixmap: Pixmap, window: &GetGeometryReply) -> Asked<Frame> {
         let GetGeometryReply { width, height, border_width, .. } = *window;
         let (border, columns, rows) = (border_width as i16, usize::from(width), usize::from(height));

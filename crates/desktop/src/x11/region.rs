@@ -1,6 +1,6 @@
 //! Sets of pixels, as rectangles.
 
-/// `right` and `bottom` lie just outside it.
+/// A rectangle. `right` and `bottom` are exclusive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Patch {
     pub left: i32,

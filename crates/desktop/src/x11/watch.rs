@@ -1,4 +1,4 @@
-//! Filming one window. Composite gives it a pixmap of its own, so nothing that lies over it is seen.
+//! Captures one X11 window. Composite gives it its own pixmap, so windows that overlap it are not captured.
 
 use std::{
     thread,
@@ -27,9 +27,9 @@ use super::{
 };
 use crate::{COVERED_SHARE, Frame, News, Sink, Update, beat::Beat};
 
-/// How often covers are looked for, and the pixels read whatever Damage says.
+/// How often to check for overlapping windows, and to read the pixels even if Damage reports no change.
 const SURVEY_EVERY: Duration = Duration::from_millis(500);
-/// How long a program gets to paint a new pixmap before it is recorded as it is.
+/// The timeout for a program to paint a new pixmap, after which it is recorded as it is.
 const PAINTING: Duration = Duration::from_millis(400);
 
 pub struct DamageMonitor<'a> {
@@ -40,7 +40,7 @@ pub struct DamageMonitor<'a> {
     reader: Reader<'a>,
     whole: Patch,
     keeps_pixels_when_resized: bool,
-    /// The server fills a new pixmap from the screen. Until the program paints them, these parts may show other windows.
+    /// The parts that the program has yet to paint. The server fills a new pixmap from the screen, with other windows.
     unpainted: Vec<Patch>,
     unpainted_since: Instant,
     damaged: bool,
@@ -82,7 +82,7 @@ impl<'a> DamageMonitor<'a> {
         let redirected = redirecting.sequence_number();
         redirecting.check()?;
         if !unseen.is_empty() {
-            // The server paints the window's background there first, which is no picture of the program's.
+            // The server first paints the window's background there, which is not the program's content.
             thread::sleep(PAINTING);
         }
         watch.unpainted = unseen;
@@ -99,7 +99,7 @@ impl<'a> DamageMonitor<'a> {
     /// The parts of the window whose pixels the server does not hold.
     fn unseen(&self, has_backing_store: bool) -> Asked<Vec<Patch>> {
         let x = &self.link.x;
-        // A pixmap that another recorder asked for proves nothing: it too was filled from the screen.
+        // A pixmap that another recorder requested is not trusted: it too was filled from the screen.
         if has_backing_store || self.link.has_compositor()? {
             let holder = if has_backing_store { self.window } else { windows::top_of(self.link, self.window)? };
             if unless_refused(x.composite_name_window_pixmap(holder, self.pixmap)?.check())?.is_some() {
@@ -158,7 +158,7 @@ impl<'a> DamageMonitor<'a> {
         (self.unpainted, self.damaged) = (patches, true);
     }
 
-    /// A frame, if there is a new one to be had.
+    /// Polls the window, and returns a frame if it has changed.
     fn look(&mut self) -> Asked<Option<Frame>> {
         let x = &self.link.x;
         self.hear()?;
@@ -205,7 +205,7 @@ impl<'a> DamageMonitor<'a> {
         let frame = self.reader.read(self.pixmap, geometry);
         x.free_pixmap(self.pixmap)?.ignore_error();
         let mut frame = match frame {
-            // The window changed meanwhile, and the next look will tell how.
+            // The window changed meanwhile. The next poll handles that.
             Err(Trouble::Refused(ErrorKind::Match | ErrorKind::Drawable)) => return Ok(None),
             other => other?,
         };

@@ -1,4 +1,4 @@
-//! Which windows there are, and what lies over one, with or without a window manager.
+//! Lists X11 windows and those that overlap one, with or without a window manager.
 
 use clickcast_model::geometry::Size;
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, GetPropertyReply, MapState, Window, WindowClass};
@@ -16,7 +16,7 @@ const PROPERTY_WORDS: u32 = 256;
 const WITHDRAWN: u32 = 0;
 const ICONIC: u32 = 3;
 
-/// The topmost first.
+/// Lists the windows, topmost first.
 pub fn list(link: &Link) -> Asked<Vec<Source>> {
     let mut sources = Vec::new();
     for top in link.x.query_tree(link.root)?.reply()?.children.into_iter().rev() {
@@ -32,13 +32,13 @@ fn property(link: &Link, window: Window, name: impl Into<Atom>) -> Asked<GetProp
     Ok(link.x.get_property(false, window, name.into(), AtomEnum::ANY, 0, PROPERTY_WORDS)?.reply()?)
 }
 
-/// Only a window that a window manager looks after has one.
+/// The window's `WM_STATE`. `None` unless a window manager manages it.
 fn state(link: &Link, window: Window) -> Asked<Option<u32>> {
     let state = property(link, window, link.atoms.WM_STATE)?.value32().and_then(|mut words| words.next());
     Ok(state.filter(|&state| state != WITHDRAWN))
 }
 
-/// Some window managers keep a minimised window mapped, for their previews.
+/// Whether the window is minimised. Some window managers keep such a window mapped, for their previews.
 pub fn is_iconic(link: &Link, window: Window) -> Asked<bool> {
     Ok(state(link, window)? == Some(ICONIC))
 }

@@ -25,7 +25,7 @@ const LOSSLESS_NOISE: u8 = 0;
 pub struct Thumbnail(pub Vec<u8>);
 
 impl Thumbnail {
-    /// From 0, the same, to 1.
+    /// The distance between two thumbnails, from 0 (identical) to 1.
     pub fn distance(&self, other: &Self) -> f64 {
         distance(&self.0, &other.0, 1)
     }

@@ -1,4 +1,4 @@
-//! Pictures in memory, and their PNG and JPEG forms.
+//! Images in memory, and their PNG and JPEG forms.
 
 use std::io::Cursor;
 
@@ -16,10 +16,10 @@ use crate::tiles::Area;
 
 pub(crate) const MAX_MEGAPIXELS: u64 = 100;
 const JPEG_SIDE: u32 = 65_500;
-/// From this JPEG quality on, colour is kept for each pixel rather than for each four.
+/// The minimum JPEG quality at which chroma subsampling is turned off.
 const FULL_COLOUR_QUALITY: u8 = 90;
 
-/// Opaque 8-bit RGB pixels, row by row. It is never empty.
+/// An image: opaque 8-bit RGB pixels, row by row. It is never empty.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Picture {
     size: Size,
@@ -71,7 +71,7 @@ impl Picture {
         Ok(Self { size, rgb: color.repeat(checked_len(size)? / 3) })
     }
 
-    /// Reads any kind of PNG. Transparent parts lie on white.
+    /// Decodes any kind of PNG. Transparent parts are composited on white.
     pub fn from_png(png: &[u8]) -> Result<Self> {
         let size = png_size(png)?;
         let len = checked_len(size)?;
@@ -100,7 +100,7 @@ impl Picture {
         Ok(png)
     }
 
-    /// `quality` runs from 1 to 100, the best.
+    /// Encodes a JPEG. `quality` runs from 1 to 100, the best.
     pub fn to_jpeg(&self, quality: u8) -> Result<Vec<u8>> {
         let Size { width, height } = self.size;
         if width.max(height) > JPEG_SIDE {
@@ -120,7 +120,7 @@ impl Picture {
         written.map_err(Error::internal)
     }
 
-    /// The pixels that `rect` touches. It is in this picture's pixels, and may reach past the edges.
+    /// Crops to the pixels that `rect` touches. `rect` is in this image's pixels, and may reach past the edges.
     pub fn crop(&self, rect: Rect) -> Result<Self> {
         let (width, height) = (f64::from(self.width()), f64::from(self.height()));
         let area = Area {
@@ -173,7 +173,7 @@ impl Picture {
         self.resize(scaled(self.size, factor))
     }
 
-    /// The same view at another resolution fills `size`. Any other shape lies at the top left, shrunk if need be.
+    /// Fits the image to `size`: scaled if the aspect ratio matches, else at the top left and shrunk if need be.
     pub(crate) fn fitted(&self, size: Size, backdrop: [u8; 3]) -> Result<Self> {
         let across = f64::from(size.width) / f64::from(self.width());
         let down = f64::from(size.height) / f64::from(self.height());

@@ -9,7 +9,7 @@ use crate::Picture;
 /// The side of a tile, in pixels. Recordings on disk depend on it.
 pub const TILE: usize = 32;
 
-/// Whole pixels of a picture. `right` and `bottom` lie just outside it.
+/// A rectangle of whole pixels. `right` and `bottom` are exclusive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Area {
     pub left: usize,
@@ -146,7 +146,6 @@ impl Tiles {
         (self.size.width as usize).div_ceil(TILE)
     }
 
-    /// How many tiles the picture has.
     pub fn total(&self) -> usize {
         self.columns() * (self.size.height as usize).div_ceil(TILE)
     }

@@ -1,13 +1,13 @@
-//! The page says exactly when its text came and went, which untangles a toast from the changes around it.
+//! Finds short-lived text from the page's text events, whose exact times separate a toast from the changes around it.
 
 use clickcast_model::{evidence::FindingKind, timeline::EventKind};
 
 use super::{Scene, change::share_inside, episodes::Episode, notes::LAG};
 
-/// Text that stays longer is told well enough as a lasting change.
+/// The maximum duration of brief text. Text that stays longer is reported as a lasting change.
 const BRIEF_SECONDS: f64 = 3.0;
 
-/// Adds a transient for each brief text that was filmed, and that no short episode stands for.
+/// Adds a transient for each brief text that was captured, and that no short episode already covers.
 pub fn add_brief_texts(scene: &Scene, episodes: &mut Vec<Episode>) {
     for (position, event) in
         scene.events.iter().enumerate().filter(|(_, event)| (scene.start..scene.end).contains(&event.time))
@@ -19,7 +19,7 @@ pub fn add_brief_texts(scene: &Scene, episodes: &mut Vec<Episode>) {
         else {
             continue;
         };
-        // Text that the next action takes away was simply part of the page.
+        // Text that the next action removes was simply part of the page.
         if scene.has_input(event.time, gone.time) || scene.is_typing(event.time, gone.time) {
             continue;
         }

@@ -1,4 +1,4 @@
-//! What is kept of a frame once its pixels are gone: where it changed, and a sketch of how.
+//! The summary of a frame's changes that outlives its pixels: where it changed, and a sketch of how.
 
 use std::ops::Add;
 
@@ -6,8 +6,8 @@ use crate::tiles::Area;
 
 const BUCKETS: usize = 32;
 
-/// A difference between pictures, projected at random onto a few numbers.
-/// Sketches add up as the differences do, so those of a change and of its undoing sum to nothing.
+/// A random projection of an image difference onto a few numbers. Sketches add up as the differences do, so those of a
+/// change and of its reversal sum to zero.
 #[derive(Clone, Copy, Default)]
 pub struct Sketch([f32; BUCKETS]);
 
@@ -28,7 +28,7 @@ impl Sketch {
         self.dot(self).sqrt()
     }
 
-    /// 1 for the same change, -1 for its undoing, and about 0 for an unrelated one.
+    /// The cosine similarity: 1 for the same change, -1 for its reversal, and about 0 for an unrelated one.
     pub fn likeness(&self, other: &Self) -> f32 {
         self.dot(other) / (self.size() * other.size()).max(1.0)
     }
@@ -50,7 +50,7 @@ pub struct Change {
     pub sketch: Sketch,
     /// How far its content moved, right and down, if that explains it.
     pub moved: Option<[isize; 2]>,
-    /// Whether it is one that codec noise can come close to.
+    /// Whether the change is barely above codec noise.
     pub faint: bool,
     pub caret_shaped: bool,
     /// Whether it was split from the animation or the scrolling around it.

@@ -1,4 +1,4 @@
-//! Whether changed tiles show what the frame before showed somewhere else.
+//! Motion estimation: whether changed tiles show what the previous frame showed somewhere else.
 
 use super::tile::{Gaps, SIDE, Tile, count_over};
 use crate::{footage::yuv::Yuv, tiles::Area};
@@ -43,12 +43,12 @@ impl Pair<'_> {
         Some((by, support(by).reduce(Area::union).filter(|_| convincing)?))
     }
 
-    /// How far a pixel may be from its source. Text that moves by part of a pixel is drawn anew.
+    /// The maximum difference between a pixel and its source. Text that moves by part of a pixel is rasterised anew.
     pub fn tolerance(&self, tile: &Tile) -> u8 {
         (tile.contrast() / 5 * 2).max(if self.lossless { 3 } else { 12 })
     }
 
-    /// None if the tile would have come from outside the picture.
+    /// A tile's differences from its source, given a move. `None` if the source is outside the image.
     pub fn moved_gaps(&self, corner: [usize; 2], tile: &Tile, by: [isize; 2]) -> Option<Gaps> {
         let [x, y] = self.source(corner, by)?;
         Some(tile.luma_gaps(&Tile::read(self.before, self.bounds, x, y)))

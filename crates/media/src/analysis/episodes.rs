@@ -1,4 +1,4 @@
-//! Reading tracks as things that happened: what came and went, what stayed, and what kept moving.
+//! Classifies tracks as episodes: what came and went, what stayed, and what kept moving.
 
 use std::ops::Range;
 
@@ -15,19 +15,19 @@ use super::{
 };
 use crate::tiles::Area;
 
-/// What is left of a change, at most, once it has been undone.
+/// The maximum share of a change that may remain for it to count as undone.
 const UNDONE: f32 = 0.4;
-/// What stays longer than this has lasted, even if it is undone later.
+/// The maximum seconds of a transient. A longer change is lasting, even if it is undone later.
 const MAX_TRANSIENT: f64 = 10.0;
-/// What something else replaces this soon was transient.
+/// A change that something else replaces within this many seconds is a transient.
 const REPLACED_SOON: f64 = 1.0;
-/// A longer animation is motion in its own right, and not just the way something arrives.
+/// The maximum seconds of an entrance or exit. A longer animation is motion in its own right.
 const MAX_TRANSITION: f64 = 0.7;
 const MAX_FLICKER: f64 = 0.075;
 pub const MAX_FLASH: f64 = 0.3;
 const LOOK_AHEAD: usize = 200;
 
-/// A finding, with what choosing its key frame takes.
+/// A finding, with the data needed to choose its key frame.
 #[derive(Clone)]
 pub struct Episode {
     pub kind: FindingKind,
@@ -50,7 +50,7 @@ impl Episode {
     }
 }
 
-/// In order of time.
+/// Finds the episodes, in order of time.
 pub fn find(scene: &Scene) -> Vec<Episode> {
     let mut episodes = Vec::new();
     let mut steps = Vec::new();
@@ -79,7 +79,7 @@ pub fn find(scene: &Scene) -> Vec<Episode> {
     episodes
 }
 
-/// None for a track that only leads from one state to another.
+/// The kind of motion in a track. `None` if it is only a transition from one state to another.
 fn motion_kind(scene: &Scene, track: &Track) -> Option<FindingKind> {
     let (first, last) = (scene.time(track.first()), scene.time(track.last()));
     let in_place = track.changes.iter().filter(|change| pixels(change.area) * 2 > pixels(track.area)).count();
@@ -96,7 +96,7 @@ fn motion_kind(scene: &Scene, track: &Track) -> Option<FindingKind> {
     }
     let path: f32 = track.changes.iter().map(|change| change.sketch.size()).sum();
     let (_, furthest) = track.furthest();
-    // A fade heads straight for its end, or there and back.
+    // A fade takes a direct path to its end state, or there and back.
     if path < furthest * if track.net().size() < furthest * UNDONE { 3.0 } else { 1.5 } {
         return None;
     }
@@ -114,7 +114,7 @@ fn motion_kind(scene: &Scene, track: &Track) -> Option<FindingKind> {
     })
 }
 
-/// Cuts a track wherever it turns back, since the state before each turn may never be seen again.
+/// Splits a track wherever its change reverses, since the state before each reversal may never be seen again.
 fn split(scene: &Scene, track: Track) -> Vec<Track> {
     if scene.is_typing(scene.time(track.first()), scene.time(track.last())) && scene.share(track.area) < 0.05 {
         return vec![track];
@@ -138,7 +138,7 @@ fn split(scene: &Scene, track: Track) -> Vec<Track> {
     steps
 }
 
-/// Follows each step to what became of it.
+/// Classifies each step of change by what became of it: undone, replaced or lasting.
 fn outcomes(scene: &Scene, steps: &[Track]) -> Vec<Episode> {
     let mut spent = vec![false; steps.len()];
     let mut episodes = Vec::new();
@@ -181,7 +181,7 @@ fn outcomes(scene: &Scene, steps: &[Track]) -> Vec<Episode> {
         }
         if let Some(last) = undone {
             parts.iter().filter(|&&at| steps[at].last() >= last.first()).for_each(|&at| spent[at] = true);
-            // The rest of the undoing, where it came in pieces.
+            // Also use up the rest of the reversal, if it came in pieces.
             for (at, other) in steps.iter().enumerate().skip(position + 1).take(LOOK_AHEAD) {
                 spent[at] |= other.first() == last.first() && share_inside(other.area, step.area.grown(16)) > 0.8;
             }
@@ -198,7 +198,7 @@ fn outcomes(scene: &Scene, steps: &[Track]) -> Vec<Episode> {
             false => LastingChange,
         };
         let mut episode = Episode { start, end, ..Episode::new(scene, kind, step.area, step.last()..until, net) };
-        // Amid other motion its going may have been missed, so only its first frame is sure to show it.
+        // Amid other motion its disappearance may have been missed, so only its first frame is sure to show it.
         if step.changes[0].apart && gone.is_none() {
             episode.shown.end = step.last() + 1;
             episode.best = step.last();
@@ -219,7 +219,7 @@ fn interruption(scene: &Scene, since: f64, step: &Track, later: &[Track]) -> Opt
     soon.find(undoes).map(Track::last)
 }
 
-/// Stray pieces of an animation, which its track did not reach.
+/// Whether an episode is a stray piece of an animation, which that animation's track missed.
 fn is_part_of_motion(scene: &Scene, episode: &Episode, motions: &[Episode]) -> bool {
     motions.iter().any(|motion| {
         let during = (motion.start - scene.pause..=motion.end + scene.pause).contains(&episode.start);

@@ -1,4 +1,4 @@
-//! Telling a control's answer to the pointer or the focus from what the page did by itself.
+//! Distinguishes input feedback (hover effects, presses and focus rings) from changes that the page made by itself.
 
 use clickcast_model::{
     evidence::{Finding, FindingKind},
@@ -16,16 +16,16 @@ use crate::{footage::Footage, tiles::Area};
 
 /// Feedback begins within this many seconds of its input.
 const PROMPT: f64 = 0.4;
-/// A press has been drawn and undone within this many.
+/// A pressed state is drawn and undone within this many seconds.
 const PRESS: f64 = 0.25;
 /// How far a ring or a shadow reaches past its control, in CSS pixels.
 const RING: f64 = 8.0;
-/// The largest card or row that answers to the pointer, in square CSS pixels.
+/// The largest card or row that can have a hover effect, in square CSS pixels.
 const LARGEST_CARD: f64 = 120_000.0;
-/// The focus may have stayed behind while the pointer visited this many controls.
+/// How many earlier pointer targets may still hold the focus.
 const REMEMBERED: usize = 3;
 
-/// Whether a finding is only a hover effect, a press or a focus ring, coming or going, on a control that a step acted on.
+/// Whether a finding is only a hover effect, a press or a focus ring, on a control that a step acted on.
 pub fn is_feedback(footage: &Footage, finding: &Finding) -> bool {
     let Finding { kind, start, end, area, .. } = *finding;
     FindingInContext {
@@ -49,7 +49,7 @@ impl Scene<'_> {
         self.sight(episode).is_feedback()
     }
 
-    /// What an episode is, given what was done to the page.
+    /// An episode's kind, corrected for the input and navigation around it.
     pub fn true_kind(&self, episode: &Episode) -> FindingKind {
         let sight = self.sight(episode);
         match episode.kind {
@@ -62,7 +62,7 @@ impl Scene<'_> {
         }
     }
 
-    /// Whether it is the first thing to be drawn after a navigation.
+    /// Whether the episode is the first change after a navigation.
     fn is_new_page(&self, episode: &Episode) -> bool {
         let recent = between(self.events, episode.start - PROMPT, episode.start + LAG);
         let arrival = recent.iter().rfind(|event| matches!(event.kind, EventKind::Navigation { .. }));
@@ -84,7 +84,7 @@ struct FindingInContext<'a> {
 }
 
 impl FindingInContext<'_> {
-    /// A control's look while the button is down, which our click holds for a frame or two.
+    /// Whether this is a control's pressed state, which our click holds for a frame or two.
     fn is_press(&self) -> bool {
         let is_pressed = |event: &Event| match event.kind {
             EventKind::Pointer { gesture: Gesture::Click | Gesture::DoubleClick, target: Some(target), .. } => {
@@ -104,7 +104,7 @@ impl FindingInContext<'_> {
         let is_input = |event: &Event| matches!(event.kind, EventKind::Pointer { .. } | EventKind::Key { .. });
         let stays = match self.kind {
             FindingKind::LastingChange | FindingKind::Shift => true,
-            // What ends with no further input was ended by the page.
+            // A transient that ends with no further input was ended by the page.
             FindingKind::Transient => between(self.events, self.start + LAG, self.end).iter().any(is_input),
             _ => false,
         };
@@ -127,7 +127,7 @@ impl FindingInContext<'_> {
         (hovered || self.is_on(&controls)) && !self.page_spoke(time)
     }
 
-    /// On one control, or on the first and one that was left for it.
+    /// Whether the finding lies on one of `controls`, or spans the first and one that the pointer left for it.
     fn is_on(&self, controls: &[Area]) -> bool {
         let ring = (RING * self.scale) as usize;
         let within = |area: Area| share_inside(self.area, area.grown(ring)) > 0.95;

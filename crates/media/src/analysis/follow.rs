@@ -17,12 +17,12 @@ use crate::{
 
 const LOOK_EVERY: Duration = Duration::from_millis(25);
 
-/// Converts only the tiles that the recording says have changed.
+/// Feeds a recording's frames to the scanner, converting only the changed tiles to YUV.
 pub struct Reader {
     recording: Recording,
     playback: Playback,
     frame: Yuv,
-    /// Whether `frame` holds the picture before, as it was recorded.
+    /// Whether `frame` holds the previous frame unscaled, so that changed tiles can be patched in.
     current: bool,
     pub notes: Notes,
 }
@@ -39,7 +39,7 @@ impl Reader {
         }
     }
 
-    /// Each call takes the frame after the last.
+    /// Scans one frame. Calls must take the frames in order, with no gaps.
     pub fn scan(&mut self, index: usize, scanner: &mut Scanner) -> Result<()> {
         let (meta, picture) = (self.recording.meta(), self.playback.seek(index)?);
         let (size, own) = (meta.canvas(), picture.size());
@@ -92,7 +92,7 @@ pub fn follow(recording: Recording) -> Following {
 }
 
 impl Following {
-    /// `footage` is that of the recording, which has ended.
+    /// Waits for the analysis to end. `footage` is that of the finished recording.
     pub fn finish(self, footage: &Footage) -> Result<Analysis> {
         self.ended.send(()).ok();
         let (scanner, notes) = self.worker?.join()?;

@@ -4,7 +4,7 @@ use clickcast_model::evidence::{FindingKind, KeyFrame};
 
 use super::{Scene, change::same_place, episodes::Episode};
 
-/// What no other frame would show comes first.
+/// An episode's priority for a key frame. What no other frame would show ranks highest.
 pub fn weight(scene: &Scene, episode: &Episode) -> f32 {
     if scene.is_feedback(episode) {
         return -1.0;
@@ -21,7 +21,7 @@ pub fn weight(scene: &Scene, episode: &Episode) -> f32 {
     rank + spoken + episode.sketch.size().max(1.0).log10() * 0.8
 }
 
-/// Frames count from the first that was scanned.
+/// Chooses up to `most` key frames. Frame indices count from the first scanned frame.
 pub fn choose(scene: &Scene, episodes: &[Episode], most: usize) -> Vec<KeyFrame> {
     let mut order: Vec<_> = episodes
         .iter()
@@ -73,7 +73,7 @@ pub fn choose(scene: &Scene, episodes: &[Episode], most: usize) -> Vec<KeyFrame>
         KeyFrame { frame, time, findings: inside.map(|(position, _)| position).collect() }
     };
     let mut keyframes: Vec<_> = chosen.into_iter().map(keyframe).collect();
-    // What has lasted is in every later frame, but only the first stands for it.
+    // A lasting change is in every later key frame, but is listed only in the first.
     let mut told = vec![false; episodes.len()];
     for keyframe in &mut keyframes {
         keyframe.findings.retain(|&position| {

@@ -1,4 +1,4 @@
-//! Making one finding of what a person would see as one event.
+//! Merges episodes that a person would see as one event.
 
 use clickcast_model::evidence::FindingKind::{Blank, Flash, Flicker, LastingChange, Scroll, Shift, Transient};
 
@@ -62,7 +62,7 @@ pub fn merge(scene: &Scene, mut episodes: Vec<Episode>) -> Vec<Episode> {
     kept
 }
 
-/// A blank stretch stands for the changes that made it. One that is over in a moment stays a flash.
+/// Replaces the changes that blanked the screen with a blank episode. A momentary one stays a flash.
 pub fn add_blanks(scene: &Scene, episodes: &mut Vec<Episode>) {
     let mut next = 0;
     for run in scene.trace.blank.chunk_by(|a, b| a == b) {

@@ -69,7 +69,7 @@ pub fn analyze(footage: &Footage, options: &Options, cancel: &CancellationToken)
     Ok(conclude(footage, options, bounds, &scanner.trace, &notes))
 }
 
-/// Colour is held for 2x2 blocks, so a region starts on an even row and column.
+/// The area to analyse. Chroma is stored for 2x2 blocks, so a region starts on an even row and column.
 fn bounds(size: Size, region: Option<PixelBox>) -> Result<Area> {
     let Some([x, y, width, height]) = region.map(|region| region.map(|n| n as usize)) else {
         return Ok(Area::whole(size));
@@ -122,10 +122,10 @@ fn conclude(footage: &Footage, options: &Options, bounds: Area, trace: &Trace, n
     Analysis { start: scene.start, end, frames: scene.frames(), findings, keyframes, warnings }
 }
 
-/// What the stages after the scan work from. Frames count from the first that was scanned.
+/// The input of the stages after the scan. Frame indices count from the first scanned frame.
 struct Scene<'a> {
     trace: &'a Trace,
-    /// The index of that frame in the footage.
+    /// The index in the footage of the first scanned frame.
     first: usize,
     start: f64,
     end: f64,
@@ -135,7 +135,7 @@ struct Scene<'a> {
     lossless: bool,
     rate: Option<f64>,
     sampled: Option<CaptureInfo>,
-    /// A window's recording notes where frames were dropped, so any other gap is a freeze.
+    /// Whether the recording logs its dropped frames, as a window's does. Any other gap is then a freeze.
     tells_its_gaps: bool,
     pause: f64,
     events: &'a [Event],

@@ -1,4 +1,4 @@
-//! Where an animation froze or jumped.
+//! Finds hitches and pops: where an animation froze or jumped.
 
 use clickcast_model::evidence::FindingKind;
 
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::tiles::Area;
 
-/// A longer pause is a stop.
+/// The maximum seconds of a hitch. A longer pause is a stop.
 const MAX_HITCH: f64 = 1.0;
 const MIN_HITCH: f64 = 0.09;
 /// How many frames on either side show the usual pace.
@@ -29,7 +29,7 @@ pub fn rejoin(scene: &Scene, tracks: Vec<Track>) -> Vec<Track> {
         let (before, after) = (tail(&earlier.changes), head(&later.changes));
         let (from, to) = (before[before.len() - 1].area, after[0].area);
         if !later.is_animated() {
-            // The catching up, after which the motion goes on as a track of its own.
+            // The jump that catches up after a freeze. The motion then goes on as a track of its own.
             return gap > 0.0
                 && !later.changes[0].apart
                 && earlier.moves()
@@ -73,7 +73,7 @@ fn turns_back(before: &[Change], after: &[Change]) -> bool {
 
 pub fn faults(scene: &Scene, track: &Track) -> Vec<Episode> {
     let mut faults: Vec<Episode> = Vec::new();
-    // A screenshot that is slow to come looks the same as either fault.
+    // In footage made of screenshots, a slow one looks the same as a hitch or a pop.
     if scene.sampled.is_some() {
         return faults;
     }

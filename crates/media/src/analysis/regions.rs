@@ -9,7 +9,7 @@ use crate::tiles::Area;
 
 /// Tiles this far apart, in tiles, belong to one region.
 const BRIDGE: usize = 3;
-/// A frame with more regions is one region, which bounds what is kept of it.
+/// The maximum regions in a frame. More are merged into one, which bounds memory.
 const MAX_REGIONS: usize = 24;
 /// A tile is busy once it has changed this often with no longer pause.
 const BUSY: (u8, f64) = (3, 0.25);
@@ -36,9 +36,9 @@ pub struct Regions {
     overlays: Vec<Overlay>,
 }
 
-/// What a scroll did not explain. If it stays put as the scroll goes on, it lies over the page.
+/// A change that a scroll did not explain. If it stays put as the scroll goes on, it lies over the page.
 struct Overlay {
-    /// Held back until then, if it could also be content coming into view.
+    /// The change, held back until the overlay has stayed put, if it could also be content scrolling into view.
     unproven: Option<Change>,
     tiles: Vec<usize>,
     stayed: bool,
@@ -58,7 +58,7 @@ impl Regions {
         Self { bounds, columns, scale, heat, overlays: Vec::new() }
     }
 
-    /// `hits` is in reading order, and not empty.
+    /// Adds a frame's regions to `changes`. `hits` is in reading order, and not empty.
     pub fn add(&mut self, frame: usize, time: f64, hits: Vec<Hit>, pair: &Pair, changes: &mut Vec<Change>) {
         let mut whole = self.change(frame, &hits);
         if hits.len() >= 40 && pixels(whole.area) * 4 >= pixels(self.bounds) {
@@ -95,8 +95,8 @@ impl Regions {
         }
     }
 
-    /// What an overlay uncovers has scrolled like the rest, so its going shows only as its tiles changing again.
-    /// Gives those changes, and the hits away from any overlay that went.
+    /// Tracks overlays during a scroll, and returns the changes of those that vanished, and the remaining hits. What an
+    /// overlay uncovers has scrolled like the rest, so its vanishing shows only as its tiles changing again.
     fn follow_overlays(
         &mut self,
         frame: usize,
@@ -140,7 +140,7 @@ impl Regions {
             }
         }
         let [dx, dy] = by.map(isize::unsigned_abs);
-        // What scrolls in at the edge has no source.
+        // Content that scrolls in at the edge has no source in the previous frame.
         let mut inner = scroll.area;
         match by {
             [0, ..0] => inner.bottom = inner.bottom.saturating_sub(dy.min(2 * SIDE)),
@@ -220,7 +220,7 @@ impl Regions {
             sketch,
             moved: None,
             faint: hits.iter().filter(|hit| !hit.faint).count() * 8 < hits.len(),
-            // Video of a dense screen does not tell its scale, and there a caret is wider.
+            // A video of a high-DPI screen does not record its scale, and there a caret is wider.
             caret_shaped: (9.0..=96.0).contains(&height) && width <= (height / 6.0).clamp(2.0, 6.0).round(),
             apart: false,
         }

@@ -13,7 +13,7 @@ use crate::{footage::yuv::Yuv, tiles::Area};
 /// A tile with this much contrast shows how noisy the codec is.
 const TEXTURED: u8 = 24;
 
-/// All that the later stages know of the pixels. Frames count from the first that was scanned.
+/// The scan's result: all that later stages know of the pixels. Frame indices count from the first scanned.
 #[derive(Default)]
 pub struct Trace {
     pub times: Vec<f64>,
@@ -37,7 +37,7 @@ struct Cell {
     /// The tile as it was when it last counted as changed, so that a slow fade adds up.
     settled: Tile,
     ranges: [[u8; 2]; 3],
-    /// How far it now is from `settled`, apart from its mean.
+    /// The tile's current difference from `settled`, less the drift of its mean.
     noise: u8,
 }
 
@@ -136,7 +136,7 @@ impl Scanner {
                 cell.noise = peak;
             } else {
                 let (contrast, drift) = (cell.contrast().max(tile.contrast()), tile.drift(&cell.settled));
-                // What may be a real change says nothing about the codec.
+                // A difference that may be a real change is not counted as codec noise.
                 cell.noise = if peak > (contrast / 3 * 2).max(32) { 0 } else { peak - drift };
                 if peak > (contrast / 2).max(8) || drift >= 3 + contrast / 16 {
                     doubtful.push((index, tile, peak, contrast, drift));
@@ -147,7 +147,7 @@ impl Scanner {
         for (index, tile, peak, contrast, drift) in doubtful {
             let over =
                 |limit, least| peak > limit && count_over(&tile.gaps(&self.cells[index].settled), limit) >= least;
-            // A starved codec takes up to two thirds off the contrast of small text.
+            // At a low bit rate, a codec takes up to two thirds off the contrast of small text.
             let blur = (u16::from(contrast) * (50 + u16::from(noise / 2).min(22)) / 100) as u8;
             let limit = blur.max(noise + noise / 2);
             let clear = drift > 12 + contrast / 8 || over(limit.max(32), 3);
@@ -177,7 +177,7 @@ impl Scanner {
         hit
     }
 
-    /// The error that the codec now leaves in detailed tiles, which it spreads over the whole picture.
+    /// The codec's current noise level, measured in detailed tiles and assumed for the whole image.
     fn noise(&self) -> u8 {
         let textured = self.cells.iter().filter(|cell| cell.contrast() >= TEXTURED);
         let mut levels: Vec<_> = textured.map(|cell| cell.noise).collect();
@@ -185,7 +185,7 @@ impl Scanner {
         if levels.is_empty() { 0 } else { (*levels.select_nth_unstable(rank).1).min(80) }
     }
 
-    /// Notes how much of the picture is not the colour of its last corner.
+    /// Records whether the frame is blank, and the box of all that differs from its bottom right corner's colour.
     fn survey(&mut self, frame: usize) {
         let slack = if self.lossless { 1 } else { 8 };
         let margin = self.cells[self.cells.len() - 1].ranges;
@@ -204,7 +204,7 @@ impl Scanner {
     }
 }
 
-/// Whether pale writing came onto a plain tile, or left it. A codec may lose a pale line, but that is thin.
+/// Whether pale text appeared on a plain tile, or left it. A codec may lose a pale line, but that is thinner.
 fn is_written(before: &Tile, tile: &Tile, noise: u8) -> bool {
     let (plainer, richer) = (before.contrast().min(tile.contrast()), before.contrast().max(tile.contrast()));
     plainer <= (richer / 4).min(6) && richer >= 14 + noise / 8 && {

@@ -8,7 +8,7 @@ pub const HALF: usize = SIDE / 2;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Tile {
     pub luma: [u8; SIDE * SIDE],
-    /// Blue and red.
+    /// The blue and red chroma planes.
     pub chroma: [[u8; HALF * HALF]; 2],
 }
 
@@ -42,7 +42,7 @@ impl Tile {
         self.ranges().map(|[least, most]| most - least).into_iter().fold(0, u8::max)
     }
 
-    /// The greatest of `gaps`, found faster.
+    /// The maximum of `gaps`, computed faster.
     pub fn peak(&self, other: &Self) -> u8 {
         let peak = |a: &[u8], b: &[u8]| a.iter().zip(b).fold(0, |peak, (a, b)| a.abs_diff(*b).max(peak));
         peak(&self.luma, &other.luma).max(peak(self.chroma.as_flattened(), other.chroma.as_flattened()))

@@ -1,4 +1,4 @@
-//! Linking changes that follow one another in one place, so that one animation cannot hide another event.
+//! Links successive changes in one place into tracks, so that one animation cannot hide another event.
 
 use super::{
     Scene,
@@ -9,10 +9,10 @@ use crate::tiles::Area;
 /// With this many frames, a track is an animation and no longer a few separate changes.
 pub const ANIMATED: usize = 5;
 const NEAR: usize = 24;
-/// In CSS pixels a second: `NEAR` in each of 60 frames.
+/// The maximum speed of a moving thing, in CSS pixels a second: `NEAR` in each of 60 frames.
 const FASTEST: f64 = 1440.0;
 
-/// One change for each frame, in order. It is never empty.
+/// Successive changes in one place, one for each frame, in order. It is never empty.
 #[derive(Clone)]
 pub struct Track {
     pub changes: Vec<Change>,
@@ -85,7 +85,7 @@ impl Track {
         other.changes.into_iter().for_each(|change| self.push(change));
     }
 
-    /// How well `change` carries this track on, if it does.
+    /// How well `change` continues this track, if it does.
     fn fit(&self, scene: &Scene, change: &Change) -> Option<f32> {
         let recent = &self.changes[self.changes.len().saturating_sub(8)..];
         let area = recent.iter().map(|change| change.area).reduce(Area::union)?;
@@ -93,7 +93,7 @@ impl Track {
         let (own, other) = (pixels(area.grown(8)) as f32, pixels(change.area.grown(8)) as f32);
         let large = scene.share(area) >= 0.25;
         let foreign = change.apart != last.apart && !same_place(area, change.area);
-        // A large change does not carry on a small animation, nor a small one a change that merely surrounds it.
+        // A large change does not continue a small animation, nor a small one a change that merely surrounds it.
         let unlike = other > own * 6.0
             || (own > other * if large { 5.0 } else { 12.0 } && (!self.is_animated() || (self.moves() && large)));
         let is_near = near(area, change.area, NEAR) || has_leapt(scene, last, change);
@@ -105,7 +105,7 @@ impl Track {
     }
 }
 
-/// Between two screenshots a thing travels as far as in several frames, and would seem to blink at each place.
+/// Whether `change` is `last` moved on. Between two screenshots a thing travels far, and would seem to blink.
 fn has_leapt(scene: &Scene, last: &Change, change: &Change) -> bool {
     let Some(filming) = scene.sampled else { return false };
     let gap = filming.gap().max(scene.time(change.frame) - scene.time(last.frame));
@@ -114,7 +114,7 @@ fn has_leapt(scene: &Scene, last: &Change, change: &Change) -> bool {
     (alike(Area::width) || alike(Area::height)) && near(last.area, change.area, leap)
 }
 
-/// In order of their first frames.
+/// Links the scan's changes into tracks, in order of their first frames.
 pub fn link(scene: &Scene) -> Vec<Track> {
     let mut tracks: Vec<Track> = Vec::new();
     let mut open: Vec<usize> = Vec::new();
@@ -138,7 +138,7 @@ pub fn link(scene: &Scene) -> Vec<Track> {
     if scene.lossless { tracks } else { without_noise(scene, &tracks) }
 }
 
-/// A caret's shape is also that of a bar growing or an edge moving, but those go on to the next column.
+/// Drops blinking carets. A growing bar or a moving edge has the same shape, but advances to the next column.
 fn without_carets(changes: &[Change]) -> impl Iterator<Item = &Change> {
     changes.iter().enumerate().filter_map(move |(position, change)| {
         let around = &changes[position.saturating_sub(24)..(position + 24).min(changes.len())];
@@ -177,7 +177,7 @@ pub fn gather(tracks: Vec<Track>, belongs: impl Fn(&Track, &Track) -> bool) -> V
     gathered
 }
 
-/// Letters on one line of a field, however slowly they come.
+/// Whether two tracks are letters typed on one line of a field, however slowly.
 fn is_same_typing(scene: &Scene, earlier: &Track, later: &Track) -> bool {
     let line = (64.0 * scene.scale) as usize;
     earlier.area.union(later.area).height() <= line
@@ -185,7 +185,7 @@ fn is_same_typing(scene: &Scene, earlier: &Track, later: &Track) -> bool {
         && scene.is_typing(scene.time(earlier.first()), scene.time(later.first()))
 }
 
-/// Something that goes on the same way, seen in too few frames to have been linked.
+/// Whether two tracks are one movement in one direction, seen in too few frames to have been linked.
 fn is_same_travel(scene: &Scene, earlier: &Track, later: &Track) -> bool {
     let (last, next) = (&earlier.changes[earlier.changes.len() - 1], &later.changes[0]);
     let (from, to) = (scene.time(last.frame), scene.time(next.frame));
@@ -198,7 +198,7 @@ fn is_same_travel(scene: &Scene, earlier: &Track, later: &Track) -> bool {
         && !scene.has_input(from, to)
 }
 
-/// A slow fade passes the threshold only now and then, and not in all its tiles at once.
+/// Whether two tracks are one slow fade, which passes the threshold only now and then, and tile by tile.
 fn is_same_fade(scene: &Scene, earlier: &Track, later: &Track) -> bool {
     let gap = scene.time(later.first()) - scene.time(earlier.last());
     gap <= if later.is_faint() { 1.5 } else { 0.4 }
@@ -207,7 +207,7 @@ fn is_same_fade(scene: &Scene, earlier: &Track, later: &Track) -> bool {
             || (gap <= 0.4 && earlier.is_faint() && later.is_faint() && earlier.net().likeness(&later.net()) > -0.3))
 }
 
-/// The two edges of a moving box, or the parts of one animation.
+/// Whether two tracks are the edges of one moving box, or the parts of one animation.
 fn is_same_motion(scene: &Scene, earlier: &Track, later: &Track) -> bool {
     let overlaps = scene.time(later.first()) <= scene.time(earlier.last());
     let together = later.first() <= earlier.first() + 2 && later.last().abs_diff(earlier.last()) <= 2;

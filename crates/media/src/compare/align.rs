@@ -1,4 +1,4 @@
-//! Which moment of one piece of footage answers to which of another.
+//! Aligns two recordings in time: which moment of one corresponds to which of the other.
 
 use clickcast_model::{
     comparison::{AlignBy, Alignment},
@@ -10,15 +10,15 @@ use super::{
     survey::{ChangeScan, TileSet},
 };
 
-/// Matching takes time and memory by the product of the two counts.
+/// The maximum cues on each side. Matching takes time and memory in proportion to the product of the two counts.
 const MAX_CUES: usize = 2000;
-/// A tile that changes after so many seconds of rest begins something new.
+/// The seconds without change after which a tile's next change is an onset.
 const REST: f64 = 0.3;
 /// The share of their tiles that two onsets must have in common to be the same thing.
 const ALIKE: f64 = 0.3;
 const SURE: f64 = 0.5;
 
-/// Pairs of times, rising on both sides. Time runs evenly between them, and at its own pace beyond them.
+/// A piecewise linear time map, from pairs of times that rise on both sides. Beyond them its slope is 1.
 #[derive(Debug, Clone)]
 pub struct Warp(Vec<[f64; 2]>);
 
@@ -49,7 +49,7 @@ impl Warp {
     }
 }
 
-/// When, what, and how much it says about where in the footage we are.
+/// A moment to align by: its time, what happened, and a weight for how distinctive that is.
 struct Cue<T> {
     time: f64,
     what: T,
@@ -94,7 +94,7 @@ fn matched<T>(before: &[Cue<T>], after: &[Cue<T>], likeness: impl Fn(&T, &T) -> 
     (anchors, 2.0 * total / all.max(f64::EPSILON))
 }
 
-/// What happened, and the words that go with it.
+/// An event's label: its action or "mark", whether it is a step's end, and its caption.
 type Label<'a> = (&'a str, bool, &'a str);
 
 fn labels<'a>(events: &'a [Event], survey: &ChangeScan) -> Vec<Cue<Label<'a>>> {
@@ -123,7 +123,7 @@ fn label_likeness(own: &Label, other: &Label) -> f64 {
     }
 }
 
-/// The places where something began, so that an endless animation is one cue and not hundreds.
+/// Cues for where and when changes began, so that an endless animation is one cue and not hundreds.
 fn onsets(survey: &ChangeScan) -> Vec<Cue<TileSet>> {
     let total = tile_count(survey.size);
     let mut last = vec![f64::NEG_INFINITY; total];
@@ -133,7 +133,7 @@ fn onsets(survey: &ChangeScan) -> Vec<Cue<TileSet>> {
         (!fresh.is_empty()).then(|| (change.time, TileSet::new(total, fresh)))
     });
     let cues: Vec<_> = thinned(cues.collect());
-    // What comes and goes begins twice. A slow loop begins again and again, at times that differ from run to run.
+    // A transient has two onsets. A slow loop has many, at times that differ from run to run, so they weigh less.
     let weighed = cues.iter().map(|(time, tiles)| {
         let repeats = cues.iter().filter(|other| tiles.likeness(&other.1) >= ALIKE).count() as f64;
         Cue { time: *time, what: tiles.clone(), weight: if repeats > 2.0 { repeats.powi(-2) } else { 1.0 } }

@@ -31,7 +31,7 @@ use crate::{
 
 /// How many pixels of samples are held at a time, for each side.
 const BATCH_PIXELS: usize = 12_000_000;
-/// However far apart two anchors are, a picture is sought no further than this many seconds away.
+/// The maximum seconds to search for a matching frame, however far apart the anchors are.
 const REACH: f64 = 10.0;
 /// How many of the worst pairs can be drawn.
 const DRAWN: usize = 6;
@@ -42,13 +42,13 @@ pub struct Options {
     /// In the pixels of the first footage, as `region` is.
     pub ignore: Vec<PixelBox>,
     pub region: Option<PixelBox>,
-    /// Without one, 8 (or 2 in a flat area) if both are lossless, and 32 if not.
+    /// The pixel threshold. The default is 8 (2 in a flat area) if both sides are lossless, and 32 if not.
     pub threshold: Option<u8>,
     /// Seconds by which something may come early or late, beyond the anchors around it.
     pub slack: f64,
-    /// The most moments to take from each side.
+    /// The maximum samples from each side.
     pub samples: usize,
-    /// Of the first footage, and of the second.
+    /// The time spans to compare, of the first footage and of the second.
     pub spans: [Span; 2],
 }
 
@@ -66,13 +66,13 @@ struct Side<'a> {
 /// A sample, and what the other side showed then.
 struct Case {
     sample: Sample,
-    /// The other side's time that answers to the sample's.
+    /// The other side's time that corresponds to the sample's.
     aligned: f64,
-    /// That of the picture that `difference` was taken from.
+    /// The time of the other side's frame that `difference` was computed against.
     other_time: f64,
     /// The other side's times in which the sample's picture may turn up.
     window: [f64; 2],
-    /// The sample's own time until which its picture may yet give way.
+    /// The time, on the sample's side, until which its picture may still be replaced.
     horizon: f64,
     picture: Picture,
     difference: Difference,
@@ -99,7 +99,7 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
         if left_out > 0 {
             warnings.push(format!("{left_out} lasting states of {name} were not compared; raise samples to see them"));
         }
-        // What came before the other side began has nothing to be held against.
+        // Samples from before the other side began have no counterpart.
         let shared = warp.reversed().map(other.survey.start);
         if shared - side.survey.start > options.slack && !side.survey.between(side.survey.start, shared).is_empty() {
             warnings.push(format!("{name} has no counterpart until {shared:.2} s, and was compared from there"));
@@ -200,7 +200,7 @@ fn unexplained(
         if blank_start {
             continue;
         }
-        // A step that waits takes up the lateness of the one before it, so the nearest anchors are too near.
+        // A waiting step absorbs the delay of the one before it, so use the anchors beyond `slack`, not the nearest.
         let (earlier, later) = (warp.around(sample.time - slack)[0], warp.around(sample.time + slack)[1]);
         let window = [(earlier[1] - slack).max(other_time - REACH), (later[1] + slack).min(other_time + REACH)];
         let mut difference = diff_options.compare(&picture, &counterpart);
@@ -230,10 +230,10 @@ fn unexplained(
                     continue;
                 }
                 let (now, is_later) = (difference.again(picture, &shown, &diff_options.rules), time > *aligned);
-                // That the other side once looked like this is no excuse for a side that never moves on.
+                // An earlier match on the other side excuses a tile only if this side also changes it later.
                 let moves_on = |tile| own.survey.times(tile, sample.time, *horizon).next().is_some();
                 difference.retain_tiles(|tile| now.holds(tile) || !(is_later || moves_on(tile)));
-                // A counterpart that is a little late shows what really differs better than its absence does.
+                // A counterpart that comes a little late shows the real difference better than a frame without it.
                 if is_later && time <= *aligned + slack && now.changed_pixels() * 2 < difference.changed_pixels() {
                     (*difference, *other_time) = (now, time);
                 }
@@ -247,7 +247,7 @@ fn unexplained(
     Ok((cases.filter(|case| !case.difference.is_empty()).collect(), left_out))
 }
 
-/// The worst first. Samples that differ only inside the regions of a worse one are counted with it.
+/// Ranks the differences, worst first. Those that lie inside the regions of a worse one are merged into it.
 fn rank(mut found: Vec<([f64; 2], Difference)>) -> Vec<(Pair, Difference)> {
     found.sort_by(|a, b| b.1.changed_pixels().cmp(&a.1.changed_pixels()).then(a.0[1].total_cmp(&b.0[1])));
     let mut ranked: Vec<(Pair, Difference)> = Vec::new();

@@ -1,4 +1,4 @@
-//! Takes what moves, such as a video, out of two settled frames, and keeps whatever lies on top of it.
+//! Masks moving content, such as a video, out of two settled frames, and keeps whatever lies on top of it.
 
 use clickcast_model::{evidence::PixelBox, geometry::Size};
 
@@ -8,12 +8,12 @@ use crate::{
     tiles::{Area, area_of},
 };
 
-/// A mask with more boxes than this is noise, and is drawn in part.
+/// The maximum boxes of a mask. One with more is noise, and is drawn in part.
 const MAX_BOXES: usize = 20_000;
 
 pub struct Frame {
     pub picture: Picture,
-    /// The same with what is `covered` in one flat colour.
+    /// The same frame, with the `covered` boxes in one flat colour.
     pub steady: Option<Picture>,
     pub covered: Vec<PixelBox>,
 }

@@ -20,10 +20,10 @@ use crate::{
     tiles::Area,
 };
 
-/// With the gaps, the widest that a model reads unscaled.
+/// The maximum width, with the gaps, that a model reads without scaling.
 const WIDTH: f64 = 1536.0;
 const CELL_HEIGHT: f64 = 640.0;
-/// More boxes than this would bury the picture.
+/// The maximum boxes to draw. More would hide the image.
 const MAX_BOXES: usize = 12;
 
 /// `subject` with some of its surroundings, or the whole frame where that is little more.
@@ -55,7 +55,7 @@ pub fn board(named: &[(String, &Picture)], view: PixelBox, boxes: &[PixelBox], c
     layout.draw(&crop_notice(view, frame), panels)
 }
 
-/// Before, after and difference as wholes, and below them from close by.
+/// A board of before, after and difference: whole frames, with close-ups below them.
 pub fn of_pair(before: &Picture, after: &Picture, pair: &Pair, difference: &Difference) -> Result<Picture> {
     let (frame, highlighted) = (after.size(), difference.highlighted(after));
     let whole = box_of(Area::whole(frame));

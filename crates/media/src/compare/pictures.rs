@@ -16,7 +16,7 @@ pub const FILL_THRESHOLD: u8 = 2;
 /// How many pixels in a line have to change alike to be a fill or a border, and not noise.
 const FILL_RUN: usize = 12;
 
-/// Which differences over the threshold are still no change.
+/// Which differences over the threshold are tolerated.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tolerance {
     #[default]
@@ -239,7 +239,7 @@ impl Difference {
         self.patches.iter().map(Patch::count).sum()
     }
 
-    /// Of all pixels, ignored ones included.
+    /// The changed pixels as a percentage of all pixels, ignored ones included.
     pub fn changed_percent(&self) -> f64 {
         100.0 * self.changed_pixels() as f64 / (f64::from(self.size.width) * f64::from(self.size.height))
     }

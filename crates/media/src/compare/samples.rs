@@ -1,4 +1,4 @@
-//! The moments of one side that are worth holding against the other.
+//! Chooses the moments of one side to compare with the other.
 
 use clickcast_model::timeline::{Event, EventKind};
 
@@ -10,7 +10,7 @@ use super::{
 #[derive(Debug, Clone, Copy)]
 pub struct Sample {
     pub time: f64,
-    /// The page had come to rest, however soon it changed again: a step had ended, or the footage had.
+    /// Whether the page had settled, at the end of a step or of the footage, however soon it changed again.
     pub settled: bool,
 }
 
@@ -21,7 +21,7 @@ pub fn choose(survey: &ChangeScan, events: &[Event], limit: usize) -> (Vec<Sampl
     let mut busyness = vec![0.0_f64; total];
     survey.changes.iter().flat_map(|change| change.tiles.iter()).for_each(|tile| busyness[tile] += 1.0);
 
-    // A state ranks by how long it stays and how seldom its place changes, so an animation cannot crowd out a digit.
+    // Rank states by how long they stay and how seldom their tiles change, so an animation cannot crowd out a digit.
     let mut next = vec![f64::INFINITY; total];
     let mut ranked = Vec::new();
     for change in survey.changes.iter().rev() {
@@ -51,7 +51,7 @@ pub fn choose(survey: &ChangeScan, events: &[Event], limit: usize) -> (Vec<Sampl
 
 /// Changes that are fewer seconds apart belong to one motion.
 const GAP: f64 = 0.3;
-/// Seconds in which an endless animation comes back to the same tile.
+/// The maximum seconds in which an endless animation returns to the same tile.
 const CYCLE: f64 = 2.0;
 
 impl Sample {

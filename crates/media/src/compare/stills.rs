@@ -1,4 +1,4 @@
-//! Two lossless pictures of one settled page: what changed, anti-aliasing apart, and how to show it.
+//! Diffs two lossless screenshots of a settled page, ignoring anti-aliasing, and draws the result.
 
 use clickcast_model::{Result, evidence::PixelBox, geometry::Rect};
 
@@ -11,12 +11,12 @@ use crate::{
     tiles::{Area, area_of},
 };
 
-/// Fewer pixels than this that lean one way are a rounded corner, not a new colour.
+/// The minimum pixels of a colour change. Fewer that shift one way are a rounded corner.
 const MIN_RECOLOURED: u64 = 8;
 /// The margin and width of each ring. Black and white edge the red, so that it shows on any colour.
 const RINGS: [(usize, usize, [u8; 3]); 3] = [(2, 7, [0; 3]), (3, 5, [255; 3]), (4, 3, [0xff, 0x28, 0x28])];
 
-/// A group of changed pixels counts as a whole, or not at all if anti-aliasing explains every one of them.
+/// The difference of two stills. A group of changed pixels is dropped only if anti-aliasing explains all of them.
 pub fn changes(before: &Picture, after: &Picture, strict: Rules) -> Difference {
     let threshold = strict.threshold;
     let mut difference = compare(before, after, &strict);
@@ -35,8 +35,8 @@ pub fn changes(before: &Picture, after: &Picture, strict: Rules) -> Difference {
     difference
 }
 
-/// Thin text is all edge, so a new colour would pass for anti-aliasing. But that only moves ink about, or stays
-/// between the colours that were there.
+/// Whether a group is a colour change. Thin text is all edge, so a new colour would pass for anti-aliasing, but
+/// anti-aliasing only moves intensity about, or stays between the colours that were there.
 fn is_recoloured(before: &Picture, after: &Picture, group: &Group, threshold: u8) -> bool {
     let area = group.bounds.grown(1).intersection(Area::whole(after.size()));
     let in_channel = |channel: usize| {
@@ -65,7 +65,7 @@ pub fn boxed(after: &Picture, regions: &[PixelBox]) -> Picture {
     picture
 }
 
-/// Before, after and the changed pixels, around the largest region. Nothing if that is most of the picture.
+/// Crops of before, after and the changed pixels, around the largest region. `None` if that is most of the image.
 pub fn close_ups(before: &Picture, after: &Picture, difference: &Difference) -> Result<Option<[Picture; 3]>> {
     let largest = difference.regions().into_iter().max_by_key(|[.., width, height]| width * height);
     let Some(place) = largest.map(|region| view(region, after.size())) else { return Ok(None) };

@@ -29,7 +29,7 @@ impl DiffOptions {
         Self { size, scale, rules: Rules { threshold, tolerance, ..Rules::default() } }
     }
 
-    /// For watching one piece of footage, where an edge that creeps by less than a pixel is moving.
+    /// Options for detecting motion within one piece of footage, where even a sub-pixel move counts.
     pub fn watching(footage: &Footage, region: Option<PixelBox>) -> Self {
         let mut diff_options = Self::new(footage.size(), footage.scale(), footage.is_lossless());
         if footage.is_lossless() {
@@ -57,7 +57,7 @@ impl DiffOptions {
         Ok(if picture.size() == self.size { Cow::Borrowed(picture) } else { Cow::Owned(picture.resize(self.size)?) })
     }
 
-    /// A solid upright bar, taller than a letter of ordinary text. Video does not tell its scale, so 2 is allowed for.
+    /// Whether a group is a caret: a solid upright bar, taller than a letter. A video's unknown scale may be up to 2.
     fn is_caret(&self, group: &Group, picture: &Picture) -> bool {
         let (width, height) = (group.bounds.width() as f64, group.bounds.height() as f64);
         let widest = if self.rules.tolerance == Tolerance::Codec { 4.0 } else { (2.0 * self.scale).ceil() };
@@ -65,7 +65,7 @@ impl DiffOptions {
         width <= widest && solid && (12.0..=80.0).contains(&(height / self.scale)) && stands_free(group.bounds, picture)
     }
 
-    /// A tile is compared with how it looked when it last changed, so that a slow fade adds up.
+    /// A frame's change, if any. Each tile is compared with its last changed state, so that a slow fade adds up.
     fn follow(&self, shown: &mut Picture, picture: &Picture, time: f64) -> Option<Change> {
         let difference = pictures::compare(shown, picture, &self.rules);
         difference.tiles().for_each(|tile| shown.copy_from(picture, tile_area(self.size, tile)));
@@ -88,7 +88,7 @@ impl DiffOptions {
     }
 }
 
-/// A caret has the same background on both sides, where text leaves it showing. The edge of a moving box has not.
+/// Whether a bar has the same background on both sides, as a caret has and the edge of a moving box has not.
 fn stands_free(bar: Area, picture: &Picture) -> bool {
     const ALIKE: u8 = 12;
     let across = bar.grown(2).intersection(Area::whole(picture.size()));
@@ -145,7 +145,7 @@ impl ChangeScan {
         Self::through([diff_options], footage, span, cancel).map(|[survey]| survey)
     }
 
-    /// One for each eye, from a single reading of the footage.
+    /// One scan for each set of options, from a single pass over the footage.
     pub fn through<const N: usize>(
         eyes: [&DiffOptions; N],
         footage: &Footage,

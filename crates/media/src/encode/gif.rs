@@ -21,14 +21,14 @@ use crate::{
 
 /// A frame that changes one part in this many is a new page, and not an overlay passing over one.
 const NEW_PAGE_SHARE: usize = 16;
-/// In hundredths of a second.
+/// The minimum frame delay, in hundredths of a second.
 const SHORTEST_DELAY: u64 = 2;
 /// A gradient is a run of this many pixels, each within this squared distance of the last.
 const GRADIENT_LENGTH: usize = 16;
 const GRADIENT_STEP: u32 = 12;
 /// The squared error at which a gradient shows bands.
 const BANDING: u32 = 12;
-/// A frame in passing has at most this many colours, and this many times the tolerance.
+/// The maximum colours, and the tolerance factor, of a frame in motion (`Note::passing`).
 const PASSING_COLORS: u8 = 63;
 const PASSING_TOLERANCE: u32 = 6;
 
@@ -39,12 +39,12 @@ pub struct Gif {
     max_colors: u8,
     /// The added squared error that a pixel may take on to continue a run, which LZW stores cheaply.
     tolerance: u32,
-    /// The picture so far. There is none before the first frame.
+    /// The source image so far. `None` before the first frame.
     source: Option<Picture>,
     /// Each pixel of the last new page, and the colour that it was given. When the cursor has passed, the pixel
     /// gets that colour again; a truer one would leave a trail.
     page: Vec<(Rgb, Rgb)>,
-    /// Gradients that shared a palette with a whole page. Once the page rests, they are drawn again with their own.
+    /// Gradients that shared a palette with a whole page. Once the page is static, they are redrawn with their own.
     banded: Vec<Span>,
 }
 
@@ -128,7 +128,7 @@ impl Gif {
         let colors = if pass == Pass::Passing { self.max_colors.min(PASSING_COLORS) } else { self.max_colors };
         let mut palette = Palette::new(&wanted, colors);
         let transparent = palette.colors().len() as u8;
-        // Small changes cost little, and are where the eye is.
+        // Small changes get no tolerance: they cost little, and are where the viewer looks.
         let tolerance = match pass {
             Pass::Page => self.tolerance,
             Pass::Passing => self.tolerance * PASSING_TOLERANCE,
@@ -197,7 +197,7 @@ fn pixel_count(spans: &[Span]) -> usize {
     spans.iter().map(|span| span.len).sum()
 }
 
-/// A frame that only takes time.
+/// An empty frame that only adds a delay.
 fn unchanged() -> gif::Frame<'static> {
     gif::Frame {
         width: 1,
@@ -213,7 +213,7 @@ fn unchanged() -> gif::Frame<'static> {
 impl Encoder for Gif {
     fn add(&mut self, frame: &Frame) -> Result<()> {
         if frame.note.passing {
-            // Without a source, the next frame is stored whole, so nothing rough stays behind.
+            // Without a source, the next frame is stored whole, so no low-quality pixels remain.
             self.source = None;
             self.banded.clear();
             let image = self.index(frame.picture, &whole_rows(frame.picture), Pass::Passing);

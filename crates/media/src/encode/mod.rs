@@ -31,7 +31,7 @@ pub struct Frame<'a> {
 pub struct Note {
     pub step: usize,
     pub cursor: Option<Point>,
-    /// All of it is in motion, as in a zoom, so the eye will not miss detail. The next frame at rest is whole.
+    /// Whether the whole frame is in motion, as in a zoom, so can lose detail. The next static frame is stored whole.
     pub passing: bool,
 }
 
@@ -69,7 +69,7 @@ fn roughness(settings: &ReelSettings) -> f32 {
 struct Clock {
     fps: u64,
     units_per_second: u64,
-    /// Browsers play any shorter frame for a tenth of a second.
+    /// The minimum frame length. Browsers play any shorter frame for a tenth of a second.
     shortest: u64,
     ticks: u64,
     units: u64,

@@ -68,7 +68,7 @@ impl Mp4 {
         let (mut sps, mut pps, mut bytes) = (Vec::new(), Vec::new(), Vec::new());
         for layer in (0..encoded.num_layers()).filter_map(|index| encoded.layer(index)) {
             for unit in (0..layer.nal_count()).filter_map(|index| layer.nal_unit(index)) {
-                // A stream marks each unit with zeros and a one. MP4 gives its length instead.
+                // H.264 prefixes each NAL unit with a start code (zeros and a one). MP4 uses its length instead.
                 let unit = &unit[unit.iter().position(|&byte| byte == 1).map_or(0, |one| one + 1)..];
                 match unit[0] & 0x1f {
                     NAL_SPS => sps = unit.into(),

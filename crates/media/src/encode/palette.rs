@@ -10,7 +10,7 @@ use quantette::{
 
 pub type Rgb = [u8; 3];
 
-/// A prime, so that the sample does not fall into step with the columns of a page.
+/// Sampling strides. They are primes, so that the sample does not fall into step with the columns of a page.
 const SAMPLE_STRIDES: [usize; 5] = [1, 7, 19, 53, 211];
 const MAX_SAMPLE: usize = 60_000;
 /// A colour that fills one part in this many is kept exactly, so that flat areas match from frame to frame.
@@ -65,7 +65,7 @@ pub fn distance(a: Rgb, b: Rgb) -> u32 {
 /// The nearest of `colors`, which are sorted. It looks outwards until red alone is too far off.
 fn search(colors: &[Rgb], color: Rgb) -> u8 {
     let start = colors.partition_point(|candidate| candidate[0] < color[0]);
-    // The distance above the index, so that the least is the best.
+    // Packs the distance above the index, so that the minimum is the best match.
     let mut best = u32::MAX;
     let mut worth_going_on = |index: &usize| {
         best = best.min(distance(colors[*index], color) << 8 | *index as u32);
@@ -114,7 +114,7 @@ fn quantise(sample: Vec<Rgb>, limit: usize) -> Vec<Rgb> {
     colors
 }
 
-/// Wu's method cannot tell close colours apart, so on a gradient it leaves room. The worst served colours get it.
+/// Fills spare palette slots with the worst-served colours. Wu's method leaves slots spare on a gradient.
 fn fill_gaps(colors: &mut Vec<Rgb>, sample: &[Srgb<u8>], limit: usize) {
     for gap in [24, 12, 6, 2] {
         for color in sample.iter().step_by(sample.len() / 1500 + 1).map(|&color| Rgb::from(color)) {

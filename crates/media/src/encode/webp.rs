@@ -23,7 +23,7 @@ const HAS_ANIMATION: u8 = 0x02;
 const HAS_ALPHA: u8 = 0x10;
 /// A change of up to this many pixels is stored exactly. A lossy patch would show against its surroundings.
 const MAX_LOSSLESS_PIXELS: usize = 96 * 1024;
-/// The share of the quality that a frame in passing gets.
+/// The quality factor of a frame in motion (`Note::passing`).
 const PASSING_QUALITY: f32 = 0.4;
 
 pub struct Webp {

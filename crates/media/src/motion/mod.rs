@@ -1,4 +1,4 @@
-//! How well things move, and how soon they answer. `docs/compare.md` defines each figure.
+//! Measures how smoothly things move, and how soon the page reacts. `docs/compare.md` defines each figure.
 
 mod moves;
 mod reactions;
@@ -29,7 +29,7 @@ pub struct Move {
     pub end: f64,
     #[serde(rename = "box")]
     pub area: PixelBox,
-    /// Those in which it moved.
+    /// The number of frames in which it moved.
     pub frames: usize,
     pub fps: f64,
     /// The deviation of the gaps between those frames, over their mean. Even pacing is 0.
@@ -50,7 +50,7 @@ pub struct Reaction {
     pub time: f64,
     /// Seconds until the first change, if there was one.
     pub delay: Option<f64>,
-    /// Seconds until the last change before half a second of calm.
+    /// Seconds until the last change that half a second without changes follows.
     pub settled_after: Option<f64>,
     #[serde(rename = "box")]
     pub area: Option<PixelBox>,
@@ -62,7 +62,7 @@ pub struct Motion {
     pub end: f64,
     /// The footage's own frame rate. A browser recording has none.
     pub rate: Option<f64>,
-    /// Of a film made of screenshots, whose moves have the camera's pace and not their own.
+    /// Set if the footage is polled screenshots, whose moves have the polling rate and not their own.
     pub sampled: Option<CaptureInfo>,
     pub moves: Vec<Move>,
     pub hitches: Vec<Finding>,
@@ -70,7 +70,7 @@ pub struct Motion {
     /// Flicker and flashes.
     pub flicker: Vec<Finding>,
     pub reactions: Vec<Reaction>,
-    /// From 0 to 100, if anything moved and each frame was seen.
+    /// A score from 0 to 100. `None` if nothing moved, or the footage is polled screenshots.
     pub fluidity: Option<u8>,
     pub warnings: Vec<String>,
 }
@@ -117,7 +117,7 @@ pub fn measure(footage: &Footage, span: Span, region: Option<PixelBox>, cancel: 
     measure_analysed(footage, &analysis::analyze(footage, &options, cancel)?, span, region, cancel)
 }
 
-/// `analysis` is of the same span and region.
+/// Like `measure`, but reuses an `analysis` of the same span and region.
 pub fn measure_analysed(
     footage: &Footage,
     analysis: &Analysis,
@@ -129,7 +129,7 @@ pub fn measure_analysed(
         analysis.findings.iter().filter(|finding| kinds.contains(&finding.kind)).cloned().collect()
     };
     let hitches = of(&[FindingKind::Hitch]);
-    // Without codec noise even a faint change is movement, or a gliding gradient would seem to stand still between frames.
+    // Without codec noise even a faint change is movement, or a gliding gradient would seem to stand still.
     let diff_options = DiffOptions::watching(footage, region);
     let mut keen = diff_options.clone();
     keen.rules.threshold = 0;
@@ -157,7 +157,7 @@ pub fn measure_analysed(
         fluidity: None,
         warnings: analysis.warnings.clone(),
     };
-    // What was moving just before the span is no answer to an action at its start.
+    // What was moving just before the span is not a reaction to an action at its start.
     if survey.start > footage.start() {
         let lead =
             Span { from: Some((survey.start - reactions::ALREADY).max(footage.start())), to: Some(survey.start) };

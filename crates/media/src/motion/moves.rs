@@ -1,4 +1,4 @@
-//! Follows each moving thing by itself, so that one that moves cannot hide one that stands.
+//! Tracks each moving thing separately, so that one that moves cannot hide one that is frozen.
 
 use clickcast_model::{
     evidence::Finding,
@@ -70,7 +70,7 @@ fn tracks(survey: &ChangeScan, hitches: &[Finding], scale: f64) -> Vec<Track> {
     closed
 }
 
-/// The two edges of a sliding box are one move, as are the lines of a scrolling page.
+/// Merges tracks that are one move: the two edges of a sliding box, or the lines of a scrolling page.
 fn joined(mut tracks: Vec<Track>, scale: f64) -> Vec<Track> {
     tracks.sort_by_key(|track| std::cmp::Reverse(track.frames.len()));
     let mut kept: Vec<Track> = Vec::new();
@@ -91,7 +91,7 @@ fn joined(mut tracks: Vec<Track>, scale: f64) -> Vec<Track> {
     kept
 }
 
-/// Deviation over mean.
+/// The coefficient of variation: standard deviation over mean.
 fn variation(values: &[f64]) -> f64 {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt() / mean
@@ -118,7 +118,7 @@ fn measure(track: &Track, rate: Option<f64>) -> Option<Move> {
     })
 }
 
-/// In order of time.
+/// Finds the moves, in order of time.
 pub fn find(survey: &ChangeScan, hitches: &[Finding], events: &[Event], rate: Option<f64>, scale: f64) -> Vec<Move> {
     let typed = |found: &Move| {
         events.iter().any(|event| {

@@ -1,4 +1,4 @@
-//! How soon the picture answered each action and mark.
+//! Measures how soon the screen reacted to each action and mark.
 
 use clickcast_model::timeline::{Event, EventKind};
 
@@ -13,11 +13,11 @@ use crate::{
 const NEAR: usize = 48;
 /// What changed three times within so many seconds before an action was moving already.
 pub const ALREADY: f64 = 0.3;
-/// A later change is no longer taken for an answer.
+/// The reaction timeout, in seconds. A later change does not count as a reaction.
 pub const TIMEOUT: f64 = 5.0;
 const CALM: f64 = 0.5;
 
-/// A step counts from when its input was sent, which is after any waiting for its target.
+/// The time and label of a mark or an action. A step counts from its input, after any wait for its target.
 fn cause(event: &Event, events: &[Event]) -> Option<(f64, String)> {
     match &event.kind {
         EventKind::Mark { label } => Some((event.time, label.clone())),
@@ -35,7 +35,7 @@ fn cause(event: &Event, events: &[Event]) -> Option<(f64, String)> {
     }
 }
 
-/// The changes after `time` that do not just carry on a motion from before it.
+/// The changes after `time` that do not just continue an earlier motion.
 fn answers(survey: &ChangeScan, time: f64, until: f64) -> Vec<(f64, Area)> {
     let earlier = survey.between(time - ALREADY, time);
     let touches = |change: &Change, area: Area| change.parts.iter().any(|part| part.0.grown(NEAR).overlaps(area));
@@ -63,7 +63,7 @@ pub fn find(survey: &ChangeScan, events: &[Event], from: f64) -> Vec<Reaction> {
         // A mark is often made just before the action that it names, so each lasts until the next of its own kind.
         let next = causes[position + 1..].iter().find(|next| next.1 == *is_action).map(|next| next.0.0);
         let until = next.unwrap_or(f64::INFINITY).min(time + TIMEOUT);
-        // The film lags, so what the page says that it changed before the next action may be filmed just after it.
+        // Capture lags, so a text change that the page reported before the next action may be captured just after it.
         let changes_text =
             |event: &&Event| matches!(event.kind, EventKind::TextShown { .. } | EventKind::TextGone { .. });
         let reported = events.iter().filter(changes_text).find(|event| (*time..until).contains(&event.time));

@@ -42,7 +42,7 @@ impl Drop for MadeFolder {
 impl StagedFolder {
     pub fn new(path: &Path) -> Result<Self> {
         check_writable(path, true)?;
-        // Written through, a link would replace a file outside the folder.
+        // Writing through a symlink would replace a file outside the folder.
         if path.join(LEDGER).symlink_metadata().is_ok_and(|found| !found.is_file()) {
             return Err(unwritable(path, format!("its {LEDGER} is not a regular file")));
         }
@@ -54,7 +54,7 @@ impl StagedFolder {
         Ok(Self { target: path.into(), staging, written: Ledger::new(), earlier: read_ledger(path), _made: made })
     }
 
-    /// `name` is a file name, with no folder in it.
+    /// Stages a file. `name` is a file name, with no folder in it.
     pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         let staged = self.claim(name)?;
         fs::write(staged, bytes).map_err(|cause| Error::io("write", &self.target.join(name), cause))?;
@@ -62,7 +62,7 @@ impl StagedFolder {
         Ok(())
     }
 
-    /// Gives a file that was written a second name. Where the file system has hard links, this takes no space.
+    /// Stages a written file under a second name. Where the file system has hard links, this takes no space.
     pub(crate) fn repeat(&mut self, original: &str, name: &str) -> Result<()> {
         let (from, to) = (self.staging.path().join(original), self.claim(name)?);
         fs::hard_link(&from, &to)
@@ -88,7 +88,7 @@ impl StagedFolder {
         }))
     }
 
-    /// Returns the size in bytes of the files written.
+    /// Moves the files into the folder, and returns their size in bytes.
     pub fn commit(self) -> Result<u64> {
         self.finish()?.commit()
     }
@@ -143,7 +143,7 @@ pub struct WrittenFolder {
 }
 
 impl WrittenFolder {
-    /// None if the folder has no such file.
+    /// Reads the folder's ledger. `None` if no listed file is still there unedited.
     pub fn open(path: &Path) -> Option<Self> {
         let listed = read_ledger(path).into_iter().map(|(name, checksums)| (path.join(name), checksums));
         let unchanged = listed.filter(|(file, checksums)| is_unchanged(file, checksums));
@@ -168,7 +168,7 @@ impl WrittenFolder {
     }
 }
 
-/// Without a readable ledger, nothing in the folder is ours.
+/// Reads a folder's ledger. An unreadable one counts as empty, so that no file there is ours.
 fn read_ledger(folder: &Path) -> Ledger {
     let bytes = fs::read(folder.join(LEDGER)).unwrap_or_default();
     let mut ledger: Ledger = serde_json::from_slice(&bytes).unwrap_or_default();

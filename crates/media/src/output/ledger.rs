@@ -1,4 +1,4 @@
-//! A record of the single files that clickcast wrote. It is kept away from them, so a project gains no extra file.
+//! A ledger of the single files that clickcast wrote. It is stored apart from them, so a project gains no extra file.
 
 use std::{
     fs::{self, File},
@@ -41,8 +41,8 @@ struct Entry {
     retention: Retention,
 }
 
-/// Each path has a file of its own in the ledger's folder, so processes that share it need no lock.
-/// Paths must have their links resolved.
+/// The ledger: a folder with an entry file for each path, so processes that share it need no lock. Paths must have
+/// their symlinks resolved.
 pub struct FileLedger {
     folder: PathBuf,
 }
@@ -52,7 +52,7 @@ impl FileLedger {
         Self { folder }
     }
 
-    /// Two paths with one hash displace each other. The displaced one is then unknown, which is safe.
+    /// The entry file of a path. Paths with one hash displace each other; the displaced one is unknown, which is safe.
     fn entry_path(&self, path: &Path) -> PathBuf {
         self.folder.join(format!("{:08x}.json", crc32fast::hash(path.as_os_str().as_encoded_bytes())))
     }

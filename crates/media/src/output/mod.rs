@@ -1,4 +1,4 @@
-//! Output files and folders, which appear whole or not at all.
+//! Atomic writes of output files and folders: they appear whole or not at all.
 
 mod folder;
 mod ledger;
@@ -23,7 +23,7 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     StagedFile::new(path)?.holding(bytes)?.commit().map(drop)
 }
 
-/// `reel.gif` and `.json` give `reel.gif.json`.
+/// Appends a suffix to a path: `reel.gif` and `.json` give `reel.gif.json`.
 pub fn beside(out: &Path, suffix: &str) -> PathBuf {
     let mut path = out.components().as_path().as_os_str().to_owned();
     path.push(suffix);
@@ -76,20 +76,20 @@ impl Whole {
         Self { size, rename: Box::new(rename) }
     }
 
-    /// Puts it in place, and returns its size.
+    /// Renames the output into place, and returns its size.
     pub fn commit(self) -> Result<u64> {
         (self.rename)().map(|()| self.size)
     }
 }
 
-/// A file that is written beside its target. Dropping it removes it.
+/// A temporary file beside its target, for an atomic write. Dropping it removes it.
 pub struct StagedFile {
     target: PathBuf,
     file: NamedTempFile,
 }
 
 impl StagedFile {
-    /// The umask decides the mode, as for any output, unless there is a file whose mode to keep.
+    /// Stages a file with the mode of the one that it replaces, or else the mode that the umask gives.
     pub fn new(path: &Path) -> Result<Self> {
         let staged = Self::beside(path, false)?;
         if let Ok(old) = fs::metadata(&staged.target) {
@@ -98,14 +98,14 @@ impl StagedFile {
         Ok(staged)
     }
 
-    /// For its owner alone.
+    /// Stages a file that only its owner can read.
     pub fn private(path: &Path) -> Result<Self> {
         Self::beside(path, true)
     }
 
     fn beside(path: &Path, is_private: bool) -> Result<Self> {
         check_writable(path, false)?;
-        // A link stays a link: the file behind it is the one replaced.
+        // A symlink is kept, and its target is replaced.
         let target = if path.is_symlink() { path.canonicalize().unwrap_or(path.into()) } else { path.into() };
         let file = partial::new_file(parent(&target), is_private).map_err(|cause| unwritable(path, cause))?;
         Ok(Self { target, file })

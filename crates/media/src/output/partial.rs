@@ -1,4 +1,4 @@
-//! Outputs in the making. Each is locked by its writer, so one whose process died can be told, and swept away.
+//! Temporary files of unfinished outputs. Each is locked by its writer, so a dead process's can be found and removed.
 
 use std::{
     fs::{self, File, TryLockError},
@@ -14,7 +14,7 @@ const RANDOM_LETTERS: usize = 12;
 /// A partial folder has the name of the file that is its lock, with this extension.
 const FOLDER_EXTENSION: &str = "files";
 
-/// Makes `folder` if need be. The file is removed on drop, or else by the next sweep.
+/// Creates a locked temporary file, and `folder` if need be. The file is removed on drop, or else by the next sweep.
 pub fn new_file(folder: &Path, is_private: bool) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder)?;
     sweep(folder);
@@ -27,25 +27,25 @@ pub fn new_file(folder: &Path, is_private: bool) -> io::Result<NamedTempFile> {
     loop {
         let file =
             Builder::new().prefix(PREFIX).rand_bytes(RANDOM_LETTERS).make_in(folder, |path| options.open(path))?;
-        // Where there are no locks, no sweep gets one either.
+        // If the file system has no locks, a sweep cannot lock the file either, and leaves it.
         file.as_file().lock().ok();
-        // A sweep may have come before the lock.
+        // A sweep may have removed the file before it was locked.
         if file.path().try_exists()? {
             return Ok(file);
         }
     }
 }
 
-/// Removed on drop, or else by the next sweep.
+/// A temporary folder, removed on drop or else by the next sweep.
 pub struct PartialFolder {
     path: PathBuf,
     _lock: NamedTempFile,
 }
 
 impl PartialFolder {
-    /// Gives nothing while `folder` has another.
+    /// Creates a temporary folder in `folder`. `None` if another writer has one there.
     pub fn only_one_in(folder: &Path) -> io::Result<Option<Self>> {
-        // Two that began together would each give way to the other.
+        // Without this mutex, two threads that began together would each give way to the other.
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock();
         let lock = new_file(folder, false)?;
@@ -84,10 +84,10 @@ fn partial_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 /// Removes what killed processes left half-written in `folder`.
 pub fn sweep(folder: &Path) {
     for path in partial_files(folder) {
-        // Shared, so that a sweep is not taken for a writer.
+        // A shared lock, so that a sweep is not mistaken for a writer.
         let Some(_lock) = File::open(&path).ok().filter(|file| file.try_lock_shared().is_ok()) else { continue };
         let files = path.with_extension(FOLDER_EXTENSION);
-        // The lock goes last, in case this process is killed too.
+        // The lock file is removed last, in case this process is killed too.
         if fs::remove_dir_all(&files).is_ok() || !files.exists() {
             fs::remove_file(&path).ok();
         }

@@ -31,7 +31,7 @@ fn flag(status: Status) -> Option<(&'static str, Rgba)> {
     }
 }
 
-/// The caption's type size in CSS pixels: smaller on a phone, larger on a wall.
+/// The caption's font size in CSS pixels, which grows with the viewport's width.
 pub(super) fn type_size(surface: Surface) -> f32 {
     (11.5 + surface.width() / surface.scale / 200.0).clamp(14.0, 28.0)
 }
@@ -62,7 +62,7 @@ fn pill(surface: Surface, lead: Option<(&str, Rgba)>, words: &str) -> Sprite {
     pad.finish()
 }
 
-/// The last few of `history`, whose last entry is the current step.
+/// The actions panel: the last few steps of `history`, whose last entry is the current one.
 pub fn panel(surface: Surface, history: &[Label]) -> Sprite {
     let size = surface.px(type_size(surface) * 0.78);
     let (inset, shadow, row_height) = ((size * 0.45).round(), surface.px(SHADOW), (size * 1.9).round());

@@ -6,7 +6,7 @@ use super::{
     text::{self, Style},
 };
 
-/// Sizes are in device pixels. What does not fit ends in an ellipsis.
+/// Renders one line of text. Sizes are in device pixels, and what does not fit ends in an ellipsis.
 pub fn label(words: &str, size: f32, [r, g, b]: [u8; 3], max_width: u32) -> Sprite {
     let pixels = text::render(words, Style { max_width: max_width as f32, ..Style::line(size, [r, g, b, 255]) });
     let mut pad = Pad::new(pixels.width() as f32, pixels.height() as f32);

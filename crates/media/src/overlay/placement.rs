@@ -1,4 +1,4 @@
-//! Where a card hides least of what matters.
+//! Places overlay cards where they hide the least text, controls and pointer.
 
 use clickcast_model::geometry::{Point, Rect};
 
@@ -8,20 +8,20 @@ use crate::tiles::Area;
 /// A position in the picture: 0 is the left or top, and 1 the right or bottom.
 type Spot = (f32, f32);
 
-/// In order of preference.
+/// The candidate positions of each card, in order of preference.
 pub const CAPTION_SPOTS: &[Spot] =
     &[(0.5, 1.0), (0.0, 1.0), (1.0, 1.0), (0.5, 0.0), (1.0, 0.0), (0.0, 0.0), (0.5, 0.82), (0.5, 0.18), (0.5, 0.5)];
 pub const KEY_SPOTS: &[Spot] = &[(0.5, 0.86), (0.5, 0.78), (0.5, 0.14), (1.0, 0.86), (0.0, 0.86), (0.5, 0.5)];
 pub const PANEL_SPOTS: &[Spot] = &[(1.0, 0.0), (1.0, 1.0), (1.0, 0.5), (0.0, 1.0), (0.0, 0.5), (0.0, 0.0)];
 
-/// What covering a whole thing costs. Text is 1.
+/// The cost of covering a whole control, pointer or card. Covering text costs 1.
 const CONTROL_COST: f32 = 1e3;
 const POINTER_COST: f32 = 1e4;
 const CARD_COST: f32 = 1e5;
 /// How far around the pointer the cursor and ripple reach, in CSS pixels.
 const POINTER_REACH: f64 = 24.0;
 
-/// The parts of a picture to keep off.
+/// The areas of the frame that cards should not cover.
 pub struct KeepClear {
     surface: Surface,
     zones: Vec<(Area, f32)>,

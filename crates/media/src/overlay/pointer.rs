@@ -23,7 +23,7 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    /// `size` is 1 for the size that it has on a desktop.
+    /// Draws the cursor. `size` is a scale factor, 1 being its size on a desktop.
     pub fn new(surface: Surface, size: f32) -> Self {
         let (scale, margin) = (surface.scale * size, surface.px(ARROW_MARGIN * size));
         let mut outline = PathBuilder::new();
@@ -51,7 +51,7 @@ impl Cursor {
     }
 }
 
-/// The ring closes in on `target` as `strength` goes from 0 to 1. It stays within the picture.
+/// The target ring, which closes in on `target` as `strength` goes from 0 to 1. It stays within the frame.
 pub fn ring(surface: Surface, target: Rect, strength: f32) -> Sprite {
     let scale = surface.scale;
     let (gap, glow, edge) = ((7.0 + 10.0 * (1.0 - strength)) * scale, surface.px(8.0), 2.0 * scale);
@@ -70,7 +70,7 @@ pub fn ring(surface: Surface, target: Rect, strength: f32) -> Sprite {
     pad.finish().at(x.floor() - glow, y.floor() - glow)
 }
 
-/// `age` runs from 0, at the click, to 1, when it has faded.
+/// The click ripple. `age` runs from 0, at the click, to 1, when it has faded.
 pub fn ripple(surface: Surface, centre: Point, age: f32) -> Sprite {
     let half = surface.px(RIPPLE_RADIUS + 4.0);
     let spread = 1.0 - (1.0 - age).powi(2);

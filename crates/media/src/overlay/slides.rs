@@ -20,7 +20,7 @@ pub struct Summary {
     pub failure: Option<String>,
 }
 
-/// The size of body type in device pixels. All else is measured in it, so a card fits any picture.
+/// The body font size in device pixels. All else is measured in it, so a card fits any frame.
 fn unit(surface: Surface) -> f32 {
     (surface.width() / 22.0).min(surface.height() / 16.0).min(surface.width().max(surface.height()) / 40.0).max(2.0)
 }

@@ -1,4 +1,4 @@
-//! A finished overlay at a position, and the pad on which one is drawn.
+//! Sprites, which are rendered overlays at a position, and the canvas (`Pad`) on which they are drawn.
 
 use std::rc::Rc;
 
@@ -7,7 +7,7 @@ use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, P
 use super::Rgba;
 use crate::{Picture, tiles::Area};
 
-/// Cheap to clone and to move. Two are equal if they are the same drawing in the same place.
+/// A rendered overlay, cheap to clone and move. Two are equal if they are the same drawing in the same place.
 #[derive(Clone)]
 pub struct Sprite {
     pixels: Rc<Pixmap>,
@@ -30,13 +30,13 @@ impl Sprite {
         self.pixels.height() as f32
     }
 
-    /// With its top left corner at a device pixel.
+    /// A copy with its top left corner at this device pixel.
     #[must_use]
     pub fn at(&self, x: f32, y: f32) -> Self {
         Self { pixels: Rc::clone(&self.pixels), x: x.round() as i32, y: y.round() as i32 }
     }
 
-    /// `opacity` runs from 0 to 1.
+    /// A copy at this opacity, from 0 to 1.
     #[must_use]
     pub fn faded(&self, opacity: f32) -> Self {
         if opacity >= 1.0 {
@@ -47,7 +47,7 @@ impl Sprite {
         Self { pixels: Rc::new(pixels), ..*self }
     }
 
-    /// It may reach past the picture's right and bottom edges.
+    /// The sprite's box, which may reach past the frame's right and bottom edges.
     pub fn area(&self) -> Area {
         let edge = |position: i32| position.max(0) as usize;
         Area {
@@ -78,7 +78,7 @@ impl Sprite {
     }
 }
 
-/// A transparent sheet, in device pixels. Shapes with no extent draw nothing.
+/// A transparent canvas, in device pixels. Shapes with no extent draw nothing.
 pub(super) struct Pad(Pixmap);
 
 impl Pad {

@@ -13,7 +13,7 @@ use super::Rgba;
 
 const INTER: &[u8] = include_bytes!("../../assets/Inter-Medium-Latin.otf");
 const FAMILY: &str = "clickcast";
-/// More than any overlay has room for, so that a huge caption costs nothing.
+/// The maximum characters to lay out: more than any overlay has room for, so that a huge caption costs nothing.
 const MAX_CHARACTERS: usize = 400;
 const LINE_HEIGHT: f32 = 1.35;
 
@@ -34,7 +34,7 @@ impl Style {
 
 static BUNDLED: LazyLock<Mutex<Typesetter>> = LazyLock::new(|| Typesetter::new(fontdb::Database::new()));
 
-/// Listing the system's fonts is slow, so it waits for the first character that needs them.
+/// The typesetter with system fonts. Listing them is slow, so it waits for the first character that needs them.
 static WITH_SYSTEM: LazyLock<Mutex<Typesetter>> = LazyLock::new(|| {
     let mut fonts = fontdb::Database::new();
     fonts.load_system_fonts();

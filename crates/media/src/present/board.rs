@@ -15,14 +15,14 @@ const BACKDROP: Color = [84, 90, 104];
 const INK: Color = [17, 20, 28];
 const WHITE: Color = [255; 3];
 const AMBER: Color = [255, 196, 0];
-/// Few pages use it, so a box is not taken for a part of one.
+/// The colour of boxes. Few pages use it, so a box is not mistaken for page content.
 const MAGENTA: Color = [224, 0, 200];
 const GAP: u32 = 4;
 const BAR: u32 = 24;
 const TYPE_SIZE: f32 = 15.0;
 const TAG_SIZE: f32 = 13.0;
 const INSET: u32 = 6;
-/// Room for the announcement of a crop, however narrow the crop is.
+/// The minimum width of a cropped board, which leaves room for the crop notice.
 const NARROWEST: u32 = 392;
 
 pub struct Panel {
@@ -52,7 +52,7 @@ impl Layout {
         if self.is_crop { BAR + GAP } else { GAP }
     }
 
-    /// `notice` is shown if the panels are crops.
+    /// Draws the panels on a board. `notice` is shown if they are crops.
     pub fn draw(self, notice: &str, panels: impl IntoIterator<Item = Result<Panel>>) -> Result<Picture> {
         let size = self.size();
         let mut board = Picture::filled(size, BACKDROP)?;
@@ -121,7 +121,7 @@ impl Tag {
         self.0.at(left as f32 + 2.0, top as f32 - 2.0).draw(picture, Area::whole(picture.size()));
     }
 
-    /// Draws it at the corner of `area` where it hides the least, other tags included.
+    /// Draws the tag at the corner of `area` where it hides the least, other tags included.
     pub fn attach(&self, picture: &mut Picture, area: Area) {
         let ((width, height), frame) = (self.size(), Area::whole(picture.size()));
         let area = area.intersection(frame);

@@ -1,4 +1,4 @@
-//! A stretch of footage as it was, at its own speed and with nothing drawn on it.
+//! Exports a span of footage as a clip, at its own speed and without overlays.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub const MAX_CLIP_SECONDS: f64 = 600.0;
-/// For pictures too busy to have been kept exactly. Anything finer goes on their grain and their JPEG noise.
+/// The quality for footage stored mostly as JPEG. A higher one would spend its bytes on grain and JPEG noise.
 const BUSY_QUALITY: u8 = 21;
 
 fn format_of(out: &Path) -> Result<Format> {
@@ -33,7 +33,7 @@ fn format_of(out: &Path) -> Result<Format> {
     }
 }
 
-/// Finds out early whether a clip could be written there.
+/// Checks early that a clip could be written to this path.
 pub fn check_clip_path(out: &Path) -> Result<()> {
     format_of(out).and_then(|_| crate::output::check_writable(out, false))
 }

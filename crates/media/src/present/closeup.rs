@@ -1,4 +1,4 @@
-//! A small finding before, during and after, pixel for pixel.
+//! Close-ups: a small finding before, during and after, pixel for pixel.
 
 use clickcast_model::{
     Result,
@@ -15,10 +15,10 @@ use super::{
 };
 use crate::{Picture, footage::Footage};
 
-/// In CSS pixels: enough of the surroundings to tell where on the page this is.
+/// The margin in CSS pixels: enough of the surroundings to show where on the page this is.
 const MARGIN: f64 = 24.0;
 const LEAST: (f64, f64) = (224.0, 96.0);
-/// A dearer one would cost about as much as a whole still.
+/// The maximum tokens of a close-up. A larger one would cost about as much as a whole still.
 const BUDGET: usize = 1000;
 /// Seconds after which most transitions have ended.
 const SETTLED: f64 = 0.4;
@@ -34,7 +34,7 @@ pub struct Closeup {
 }
 
 impl Closeup {
-    /// Nothing, if the finding at `position` is too large for one.
+    /// Plans a close-up of the finding at `position`. `None` if the finding is too large for one.
     pub fn of(footage: &Footage, analysis: &Analysis, position: usize) -> Option<Self> {
         let finding = &analysis.findings[position];
         let pixels = |length: f64| (length * footage.scale()) as u32;
@@ -66,7 +66,7 @@ impl Closeup {
     pub fn frame_inside(footage: &Footage, analysis: &Analysis, position: usize) -> usize {
         let finding = &analysis.findings[position];
         let key = analysis.keyframes.iter().find(|key| key.findings.contains(&position));
-        // What lasts may be overlaid by much else before its middle.
+        // A long-lasting change may be covered by much else before its midpoint.
         let middle = || footage.frame_at(f64::midpoint(finding.start, finding.end).min(finding.start + SETTLED));
         key.map_or_else(|| middle().max(frame_near(footage, finding.start)), |key| key.frame)
     }

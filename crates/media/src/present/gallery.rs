@@ -12,10 +12,10 @@ use crate::{Picture, footage::Footage, picture::scaled, tiles::Area};
 
 const BUDGET: usize = 1750;
 const EMPTY: [u8; 3] = [52, 56, 66];
-/// Room for a label, however narrow the pictures are.
+/// The minimum cell width, which leaves room for a label.
 const NARROWEST: u32 = 300;
 
-/// Each cell is a label and its frame. One with no frame is left empty.
+/// Draws the gallery. Each cell is a label and its frame; one with no frame is left empty.
 pub fn gallery(
     footage: &Footage,
     cells: &[(String, Option<usize>)],

@@ -25,19 +25,19 @@ use crate::{
     footage::{Footage, check},
 };
 
-/// Models shrink larger pictures anyway, and some clients refuse them.
+/// The maximum side of an image. Models shrink larger ones anyway, and some clients refuse them.
 pub const LONGEST_SIDE: u32 = 1568;
 /// A model pays one token for each square of this side.
 const PATCH: u32 = 28;
-/// Times are rounded to the millisecond, which must not turn a frame's time into the frame before.
+/// A margin for times that were rounded to the millisecond, so that they do not select the previous frame.
 const ROUNDING: f64 = 0.0006;
 
-/// What a picture costs a model.
+/// The tokens that an image of this size costs a model.
 pub fn tokens(size: Size) -> usize {
     (size.width.div_ceil(PATCH) * size.height.div_ceil(PATCH)) as usize
 }
 
-/// A time in seconds. It is rounded up, so that asking for it gives the frame that began then.
+/// Formats a time in seconds. It is rounded up, so that asking for it gives the frame that began then.
 pub fn seconds(time: f64) -> String {
     format!("{:.2}", ((time - ROUNDING / 3.0) * 100.0).ceil().max(0.0).abs() / 100.0)
 }

@@ -1,4 +1,4 @@
-//! Sums with boxes.
+//! Geometry helpers for pixel boxes.
 
 use clickcast_model::{
     Result,

@@ -16,9 +16,9 @@ use super::{
 use crate::{Picture, analysis::is_feedback, footage::Footage, picture::scaled};
 
 const BUDGET: usize = 1750;
-/// More boxes than this would bury a cell.
+/// The maximum boxes in a cell. More would hide it.
 const MAX_BOXES: usize = 3;
-/// Among others, a box around more of a cell than this points at nothing.
+/// The maximum share of a cell that one of several boxes may cover. A larger box points at nothing.
 const LARGEST_BOX: f64 = 0.6;
 
 /// The arrangement that shows the cells largest, and their scale.
@@ -28,7 +28,7 @@ fn arrange(view: Size, count: usize, is_crop: bool) -> (Layout, f64) {
         let scale = largest_scale(1.0, BUDGET, |scale| layout(scale).size());
         (layout(scale), scale)
     };
-    // A picture near the shape of a screen reads best, so another shape has to earn its place.
+    // An image with about a screen's aspect ratio reads best, so other shapes are penalised.
     let merit = |(layout, scale): &(Layout, f64)| {
         let size = layout.size();
         scale * (1.0 - 0.05 * (f64::from(size.width) / f64::from(size.height) / 1.6).ln().abs())
@@ -50,7 +50,7 @@ fn latest(footage: &Footage, analysis: &Analysis, key: &KeyFrame) -> Vec<usize> 
     positions
 }
 
-/// With the kind of the latest finding, for which there is always room.
+/// A cell's label: its time and findings, with the kind of the latest, for which there is always room.
 fn label(analysis: &Analysis, time: f64, positions: &[usize]) -> String {
     let mut label = format!("{} s", seconds(time));
     for (order, &position) in positions.iter().enumerate() {
@@ -77,7 +77,7 @@ fn box_findings(cell: &mut Picture, analysis: &Analysis, positions: &[usize], vi
     }
 }
 
-/// Findings are named F1, F2 and so on, by their position in the analysis.
+/// Draws the contact sheet. Findings are named F1, F2 and so on, by their position in the analysis.
 pub fn sheet(footage: &Footage, analysis: &Analysis, region: Option<PixelBox>) -> Result<Picture> {
     let last = [KeyFrame { frame: footage.frame_at(analysis.end), time: analysis.end, findings: Vec::new() }];
     let keyframes = if analysis.keyframes.is_empty() { &last[..] } else { &analysis.keyframes };

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{Picture, picture::scaled, tiles::Area};
 
-/// Enough for 1280x800 and its label, pixel for pixel.
+/// The maximum tokens of a still: enough for 1280x800 and its label, pixel for pixel.
 const BUDGET: usize = 1450;
 const ZOOM_BUDGET: usize = 1000;
 const MAX_ZOOM: f64 = 8.0;

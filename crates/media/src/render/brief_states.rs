@@ -1,7 +1,7 @@
-//! Finding the states that came and went so fast that resampling could miss them.
+//! Finds the states that came and went so fast that resampling could miss them.
 //!
-//! A brief state is a tile that changes and soon changes again, with nothing stirring next to it before or after.
-//! Motion always stirs its neighbours, so it is left to be sampled at its own speed.
+//! A brief state is a tile that changes and soon changes again, with no change next to it before or after. Motion
+//! always changes neighbouring tiles, so it is left to be sampled at its own speed.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use crate::{store::Recording, tiles::Tiles};
 
 /// A burst of more changes than this is one animation, such as a fade, and not several states.
 const MAX_DISTINCT_CHANGES: usize = 4;
-/// How many tiles away a change counts as next door.
+/// How many tiles away a change counts as neighbouring.
 const REACH: usize = 2;
 
 /// The changes in and around one tile, with no quiet time between them.

@@ -1,4 +1,4 @@
-//! Choosing what to look at in each take: first the control, then what using it brought up.
+//! Plans the zoom for each step: first the control, then what using it brought up.
 
 use clickcast_model::{Result, geometry::Rect};
 
@@ -21,11 +21,11 @@ const HALO: f64 = 8.0;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Shot {
-    /// While the control is used.
+    /// The view while the control is used.
     pub close: View,
-    /// Afterwards.
+    /// The view afterwards.
     pub wide: View,
-    /// The first frame that `close` would not do justice.
+    /// The first frame with a change outside `close`.
     pub wide_by: Option<usize>,
 }
 
@@ -52,7 +52,7 @@ impl Camera {
         Self { most, subject: None }
     }
 
-    /// `now` is where the take before left the view.
+    /// Plans a step's views. `now` is the view that the previous step ended on.
     pub fn plan(&mut self, recording: &Recording, segment: &StepSegment, now: View) -> Result<Shot> {
         let (before, subject) = (self.subject, subject(segment));
         self.subject = subject.or(before);
@@ -77,7 +77,7 @@ impl Camera {
             Some(all) if wide_by.is_some() => now.framing(all, close.zoom()),
             _ => close,
         };
-        // Going in for each of a row of controls, only to come out again, would pump.
+        // Stay put for a row of controls: zooming in and out again for each would be jarring.
         if neighbour && wide != close && now.zoom() < close.zoom() && subject.is_some_and(|it| now.frames(it)) {
             return Ok(Shot { close: now, wide: if now.is_whole() { now } else { wide }, wide_by });
         }
@@ -85,7 +85,7 @@ impl Camera {
     }
 }
 
-/// All that must be in sight while the take acts: its controls, and text that would be gone afterwards.
+/// The box to keep in view during a step's input: its controls, and text that is gone afterwards.
 fn subject(segment: &StepSegment) -> Option<Rect> {
     let touched = segment.touches.iter().map(|touch| {
         let point = Rect { x: touch.at.x, y: touch.at.y, width: 0.0, height: 0.0 };
@@ -99,8 +99,8 @@ fn subject(segment: &StepSegment) -> Option<Rect> {
     Some(passing.filter_map(|text| text.area).fold(controls, union))
 }
 
-/// What changed once the take acted. It leaves out what moves by itself, and the control that was `left` losing its
-/// focus, unless text came up there.
+/// The tiles that changed after a step's input. It leaves out what moves by itself, and the previous control (`left`)
+/// losing its focus, unless text appeared there.
 fn news(recording: &Recording, segment: &StepSegment, left: Option<Rect>) -> Result<Vec<Change>> {
     let acted = segment.touches.first().map_or(segment.since, |touch| touch.time);
     let lately = changes(recording, acted - RESTLESS_SECONDS, acted)?;
@@ -136,7 +136,7 @@ fn changes(recording: &Recording, from: f64, to: f64) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
-/// A change of resolution touches every tile, so such a frame is compared with the last one of its own size.
+/// A frame's changed tiles. A change of resolution touches them all, so it is compared with the last frame of its size.
 fn changed_tiles(recording: &Recording, frame: usize) -> Result<Tiles> {
     let size = recording.frame(frame)?.size;
     match (0..frame).rfind(|&earlier| recording.frame(earlier).is_ok_and(|earlier| earlier.size == size)) {

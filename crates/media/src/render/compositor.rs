@@ -19,13 +19,13 @@ pub struct Compositor {
     encoder: Box<dyn Encoder>,
     frame: Option<usize>,
     page: Picture,
-    /// It measures the page, so it is enlarged with it.
+    /// The grid measures the page, so it is zoomed with the page.
     grid: Option<Sprite>,
-    /// The part of the page in view, enlarged. There is none while all of it is.
+    /// The zoomed view and its pixels. `None` while the whole page is in view.
     closeup: Option<(View, Picture)>,
     sprites: Vec<Sprite>,
     canvas: Picture,
-    /// What is on the canvas, kept back until its length is known.
+    /// The frame on the canvas, held back until its duration is known.
     pending: Option<Pending>,
     total_ticks: u64,
 }
@@ -66,7 +66,7 @@ impl Compositor {
         self.total_ticks += u64::from(ticks);
         let turned = self.turn_page(frame)?;
         let mut damage = self.look(view, turned)?;
-        // What was stored roughly in passing is stored again once the picture rests.
+        // A frame in motion was encoded at low quality, so redraw everything once the motion ends.
         if !note.passing && self.pending.as_ref().is_some_and(|pending| pending.note.passing) {
             damage = Tiles::all(self.canvas.size());
         }
@@ -103,7 +103,7 @@ impl Compositor {
         self.encoder.add(&Frame { picture: &self.canvas, damage: &damage, ticks, note, last })
     }
 
-    /// Returns what changed in the reel, given what `changed` in the page.
+    /// Applies the zoom, and returns the reel's changed tiles, given those that `changed` in the page.
     fn look(&mut self, view: View, changed: Tiles) -> Result<Tiles> {
         let all = || Tiles::all(changed.size());
         if view.is_whole() {

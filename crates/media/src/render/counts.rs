@@ -38,7 +38,7 @@ impl RunCounts {
     }
 }
 
-/// An address without its fragment, unless that is a route such as `#/cart`. The browser's own pages do not count.
+/// A URL without its fragment, unless that is a route such as `#/cart`. `None` for the browser's own pages.
 fn page(url: &str) -> Option<&str> {
     let page = match url.split_once('#') {
         Some((_, fragment)) if fragment.len() > 1 && fragment.starts_with(['/', '!']) => url,

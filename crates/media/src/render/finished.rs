@@ -9,7 +9,7 @@ use crate::{
     footage::{Footage, check},
 };
 
-/// `hold` replaces the seconds for which each step's last picture was to be held.
+/// Renders a finished recording's reel. `hold` overrides the seconds for which each step's last frame is held.
 pub fn reel_of(
     footage: &Footage,
     plan: ReelPlan,

@@ -1,7 +1,7 @@
 //! Reels and annotated stills.
 //!
-//! Events become a `take` for each step, `schedule` picks its frames and the `camera` its views, the `sequencer` adds
-//! overlays and motion, and the `compositor` draws what changed and feeds an encoder.
+//! Events become a `segment` for each step, `schedule` picks its frames and the `camera` its views, the `sequencer`
+//! adds overlays and motion, and the `compositor` draws what changed and feeds an encoder.
 
 mod brief_states;
 mod camera;

@@ -26,19 +26,19 @@ pub struct ReelPlan {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ReelSummary {
     pub size_bytes: u64,
-    /// At the reel's rate, so a hold counts for many though it is stored once.
+    /// Frames at the reel's rate, so a hold counts for many though it is stored once.
     pub frame_count: u64,
     pub duration_s: f64,
 }
 
-/// A reel in the making. Nothing appears at its path until it is finished and committed.
+/// A reel being rendered. Nothing appears at its path until it is finished and committed.
 pub struct Reel {
     fps: u32,
     worker: Worker<(Box<dyn Encoder>, u64)>,
 }
 
 impl Reel {
-    /// Fails at once if the path cannot be written, or the format cannot hold pictures of this size.
+    /// Starts rendering. Fails at once if the path cannot be written, or the format cannot hold frames of this size.
     pub fn start(recording: Recording, plan: ReelPlan) -> Result<Self> {
         let fps = plan.settings.fps;
         if fps == 0 {

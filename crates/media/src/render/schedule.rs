@@ -10,13 +10,13 @@ use super::{
 };
 use crate::store::Recording;
 
-/// All in seconds. A change reaches the screen about this long after the page makes it.
+/// The seconds that a change takes to reach the screen. The constants below are in seconds too.
 const PAINT_DELAY: f64 = 0.02;
 const PER_CHARACTER: f64 = 0.06;
 const MAX_TYPING: f64 = 2.5;
-/// Stretching must not turn the few frames of a fast typist into long pauses.
+/// The maximum time for one frame of slowed typing, so that the few frames of fast typing do not become long pauses.
 const MAX_PER_TYPED_FRAME: f64 = 0.25;
-/// Of the time that a step spent waiting in vain, this much is shown.
+/// The maximum idle time to show of a step that failed or was skipped.
 const MAX_FRUITLESS_WAIT: f64 = 1.0;
 const MIN_QUIET: f64 = 0.1;
 
@@ -35,15 +35,15 @@ pub enum CueKind {
     Footage,
     /// One tick of typing.
     Typing,
-    /// The footage waits for the cursor.
+    /// A pointer gesture. The footage pauses for the cursor.
     Touch(Touch),
-    /// The footage waits for the caps of the take's key at this position.
+    /// A key press, by its index in the segment's `keys`. The footage pauses for its key caps.
     Key(usize),
     /// The step's last picture, for this many ticks.
     Hold(u32),
 }
 
-/// The cues of a take, in order, leaving out footage from before `first_paint`.
+/// The cues of a step's segment, in order, leaving out footage from before `first_paint`.
 pub fn schedule(recording: &Recording, segment: &StepSegment, first_paint: f64, fps: u32) -> Result<Vec<Cue>> {
     let from = segment.since.max(first_paint);
     let mut cues = sample(recording, segment, from, fps)?;
@@ -119,7 +119,7 @@ fn stretch(recording: &Recording, typing: &Typing) -> (Range<f64>, f64) {
     (during, slowdown)
 }
 
-/// The frames that surely hold each text that came and went. Pixels cannot tell it from an animation behind it.
+/// The frames that surely hold each transient text. Pixels alone cannot separate it from an animation behind it.
 fn text_states(recording: &Recording, segment: &StepSegment) -> Vec<Range<usize>> {
     let states = segment.texts.iter().filter_map(|text| {
         let gone = text.gone?;

@@ -14,12 +14,12 @@ use crate::overlay::cards::Label;
 pub struct StepSegment {
     /// None for footage that belongs to no step.
     pub label: Option<Label>,
-    /// When the take before ended. From then until `start`, only movement is shown.
+    /// When the previous segment ended. From then until `start`, only movement is shown.
     pub since: f64,
     pub start: f64,
     pub end: f64,
     pub hold: f64,
-    /// It led to another address.
+    /// Whether the step navigated to another URL.
     pub navigated: bool,
     pub touches: Vec<Touch>,
     pub typing: Vec<Typing>,
@@ -57,7 +57,7 @@ pub struct Text {
 }
 
 impl StepSegment {
-    /// Takes in the next event. If it ends the step, the finished take is returned and this becomes the next.
+    /// Adds the next event. If it ends the step, this returns the finished segment and `self` becomes the next.
     pub fn add(&mut self, Event { time, step, kind }: Event, steps_seen: usize) -> Option<Self> {
         match kind {
             EventKind::Step { caption, status, end, hold, .. } => {

@@ -1,4 +1,4 @@
-//! Playing takes onto the stage, and making up what was never recorded: cursor travel, camera moves and holds.
+//! Plays step segments into the compositor, and adds what was never recorded: cursor travel, zooms and holds.
 
 use clickcast_model::{
     Result,
@@ -33,17 +33,17 @@ use crate::{
 const RIPPLE_SECONDS: f64 = 0.4;
 /// How long a click is seen on the control, before the page may react.
 const PRESS_SECONDS: f64 = 0.12;
-/// In CSS pixels a second.
+/// The cursor's speed in a drag, in CSS pixels a second.
 const DRAG_SPEED: f64 = 700.0;
 const PANEL_HISTORY: usize = 6;
 const ZOOM_IN_SECONDS: f64 = 0.65;
 const PULL_BACK_SECONDS: f64 = 0.5;
-/// Long enough for the eye to catch up: on a ring, a key, typed text or a view that has come to rest.
+/// A pause for the viewer to take in a ring, a key, typed text or the end of a zoom.
 const BEAT_SECONDS: f64 = 0.3;
 const FADE_SECONDS: f64 = 0.25;
 const TITLE_SECONDS: f64 = 1.5;
 const SUMMARY_SECONDS: f64 = 2.5;
-/// Beside an enlarged page, a cursor of the usual size gets lost.
+/// The cursor's scale in a reel that zooms, where one of the usual size is hard to see.
 const ZOOMED_CURSOR: f32 = 1.4;
 
 /// A camera move under way.
@@ -61,7 +61,7 @@ pub struct Sequencer {
     surface: Surface,
     compositor: Compositor,
     cursor: Cursor,
-    /// The caption, bar and panel of the current take.
+    /// The caption, bar and panel of the current step.
     cards: Vec<Sprite>,
     history: Vec<Label>,
     step: usize,
@@ -146,7 +146,7 @@ impl Sequencer {
             self.start_glide(shot.wide, PULL_BACK_SECONDS);
         }
         for cue in reacting {
-            // The footage waits for the camera, or something brief could pass out of sight.
+            // Finish the zoom first, or a brief change could happen outside the view.
             if matches!(cue.kind, CueKind::Hold(_)) || shot.wide_by.is_some_and(|first| cue.frame >= Some(first)) {
                 self.finish_glide()?;
             }
@@ -257,7 +257,7 @@ impl Sequencer {
         let from = self.pointer.unwrap_or(entrance);
         let distance = distance(from, to);
         let count = if let Some(glide) = &self.glide {
-            // In step with the camera, the cursor stays in sight.
+            // Move the cursor in step with the camera, so that it stays in view.
             glide.ticks
         } else if dragging {
             self.drag_ticks += (distance / DRAG_SPEED).min(1.0) * f64::from(self.settings.fps);
@@ -267,7 +267,7 @@ impl Sequencer {
         } else if distance < 2.0 {
             0
         } else {
-            // A hand takes only a little longer over a long way.
+            // Like a real mouse move, a long one takes only a little longer.
             self.ticks((0.2 + distance.sqrt() / 90.0).min(0.55))
         };
         for tick in 1..=count {
@@ -323,7 +323,7 @@ impl Sequencer {
         Ok(())
     }
 
-    /// The bottom one first.
+    /// The current overlays, bottom one first.
     fn sprites(&self, ripple_life: u32) -> Vec<Sprite> {
         let (surface, view) = (self.surface, self.view);
         let ring = self.ring.map(|(target, strength)| ring(surface, view.area(target), strength as f32));

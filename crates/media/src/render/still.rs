@@ -21,7 +21,7 @@ pub struct Annotation {
     pub grid: Option<Grid>,
 }
 
-/// `scale` is the number of the picture's pixels in one CSS pixel.
+/// Draws an annotation on a copy of the image. `scale` is the image's pixels per CSS pixel.
 pub fn annotate(picture: &Picture, scale: f64, annotation: &Annotation) -> Picture {
     let surface = Surface::new(picture.size(), scale);
     let mut clear = KeepClear::new(surface);

@@ -4,12 +4,12 @@ use clickcast_model::geometry::{Point, Rect, Size};
 
 /// A zoom weaker than this is not worth the movement, or the blur.
 const MIN_ZOOM: f64 = 1.25;
-/// In CSS pixels. A narrower view of a phone's page would hold too little to tell where it is.
+/// The minimum view width in CSS pixels. A narrower view of a phone's page would show too little context.
 const NARROWEST: f64 = 260.0;
-/// What is kept in sight around a subject, in CSS pixels.
+/// The margin kept in view around a subject, in CSS pixels.
 const MARGIN: f64 = 28.0;
 
-/// Always within the page, and of its shape. Lengths are in CSS pixels.
+/// A zoomed view, always within the page and of its aspect ratio. Lengths are in CSS pixels.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct View {
     page: Size,
@@ -81,7 +81,7 @@ impl View {
         distance(centre(self.rect()), centre(other.rect())) / self.rect().width.max(other.rect().width)
     }
 
-    /// The view at a share of the way to `to`. A long pan rises on its way, so that the page does not rush past.
+    /// The view at a share of the way to `to`. A long pan zooms out on its way, so that the page does not rush past.
     pub fn towards(self, to: Self, way: f64) -> Self {
         if way >= 1.0 {
             return to;
@@ -94,7 +94,7 @@ impl View {
     }
 }
 
-/// Starts and ends at rest. Both `time` and the result run from 0 to 1.
+/// Eases in and out (smoothstep). Both `time` and the result run from 0 to 1.
 pub fn ease(time: f64) -> f64 {
     time * time * (3.0 - 2.0 * time)
 }

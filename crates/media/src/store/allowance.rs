@@ -1,17 +1,17 @@
-//! How much of the disk raw pictures may take. They are exact while that is affordable, and JPEG while it is not.
+//! A token bucket that limits the disk use of raw frames. They are lossless while it allows, and JPEG otherwise.
 
-/// Bytes a second, in the long run.
+/// The sustained rate, in bytes a second.
 const RATE: f64 = 8e6;
-/// What can be saved up. Exact frames may spend the upper half, and JPEG gets worse as the lower half goes.
+/// The bucket's capacity in bytes. Lossless frames may spend the upper half; JPEG quality falls with the lower half.
 const SAVINGS: f64 = 32e6;
 const QUALITY: [f64; 2] = [10.0, 88.0];
-/// Seconds after which exact frames are tried again, however large the last one was.
+/// Seconds after which lossless frames are tried again, however large the last one was.
 const RETRY: f64 = 1.0;
 
 pub struct Allowance {
     credit: f64,
     time: f64,
-    /// While frames are JPEG: when an exact one was last tried, and its bytes for each tile.
+    /// While frames are JPEG: when a lossless one was last tried, and its bytes for each tile.
     too_large: Option<(f64, usize)>,
 }
 
@@ -36,9 +36,9 @@ impl Allowance {
         self.too_large.is_some()
     }
 
-    /// The exact form of this many tiles, if it is affordable.
+    /// Packs this many tiles losslessly, if the budget allows.
     pub fn exact(&mut self, time: f64, tiles: usize, pack: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
-        // Savings are not spent on single exact frames among JPEG ones, which would flicker.
+        // Saved credit is not spent on single lossless frames among JPEG ones, which would flicker.
         let saved = if self.is_strained() { 0.0 } else { self.credit_at(time) - SAVINGS / 2.0 };
         let affordable = saved.max(self.income(time).min(SAVINGS / 2.0)) as usize;
         if self.too_large.is_some_and(|(tried, each)| time - tried < RETRY && each * tiles > affordable) {

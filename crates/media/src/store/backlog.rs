@@ -1,4 +1,4 @@
-//! What has arrived and is not yet written. It puts frames in order of time, and keeps memory flat.
+//! The queue of frames and events to write. It sorts frames by time, and spills to disk to bound memory.
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -29,7 +29,7 @@ pub enum Item {
         png: Vec<u8>,
     },
     Event(Box<Event>),
-    /// Answered once everything before it has been written.
+    /// A flush marker, signalled once everything before it has been written.
     Marker(mpsc::Sender<()>),
 }
 
@@ -42,7 +42,7 @@ pub struct Backlog {
 #[derive(Default)]
 struct State {
     arrivals: VecDeque<Arrival>,
-    /// By nanosecond, and then by order of arrival.
+    /// Queued frames, keyed by their time in nanoseconds and then by order of arrival.
     frames: BTreeMap<(i64, u64), (f64, Png)>,
     frames_seen: u64,
     bytes_in_memory: usize,
@@ -51,7 +51,7 @@ struct State {
 
 struct Arrival {
     due: Instant,
-    /// Frames up to this time go out first.
+    /// Frames up to this time are written before this item.
     releases: f64,
     item: Option<Item>,
 }
@@ -73,7 +73,7 @@ impl Backlog {
                 self.keep(time, png)?;
                 Arrival { due, releases: time, item: None }
             }
-            // Whoever reads a step's event can count on having all of its frames.
+            // A step's event is written after all of its frames, so that readers can count on them.
             Item::Event(ref event) => match event.kind {
                 EventKind::Step { end, .. } => Arrival { due, releases: end, item: Some(item) },
                 _ => Arrival { due, releases: f64::NEG_INFINITY, item: Some(item) },
@@ -106,18 +106,18 @@ impl Backlog {
             .map_err(|cause| Error::io("write a frame in", &self.dir, cause))
     }
 
-    /// Nothing more will come, so nothing need wait.
+    /// Ends the input, so that queued items are written without waiting for the reorder window.
     pub fn close(&self) {
         self.state.lock().closed = true;
         self.changed.notify_one();
     }
 
-    /// Nothing more will be written. Whoever waits for a marker is let go.
+    /// Drops everything queued, and releases whoever waits for a marker.
     pub fn discard(&self) {
         *self.state.lock() = State { closed: true, ..State::default() };
     }
 
-    /// Waits for the next thing to write. There is none once the backlog is closed and empty.
+    /// Waits for the next item to write. `None` once the backlog is closed and empty.
     pub fn pop(&self) -> Result<Option<Item>> {
         let mut state = self.state.lock();
         loop {

@@ -15,10 +15,10 @@ use clickcast_model::{
 use super::record;
 
 const FILE: &str = "marks.jsonl";
-/// In seconds. A mark lengthens its recording, and a reel is made tick by tick.
+/// The valid times of a mark, in seconds. A mark lengthens its recording, and a reel is rendered tick by tick.
 const TIMES: std::ops::RangeInclusive<f64> = 0.0..=86_400.0;
 
-/// Without a time, the mark is for this moment. Gives the time.
+/// Adds a mark at `time`, or else now, and returns its time.
 pub fn add_mark(dir: &Path, label: &str, time: Option<f64>) -> Result<f64> {
     let started_at = record::read_manifest(dir)?.started_at;
     let time = time.unwrap_or_else(|| SystemTime::now().duration_since(started_at).unwrap_or_default().as_secs_f64());
@@ -26,7 +26,7 @@ pub fn add_mark(dir: &Path, label: &str, time: Option<f64>) -> Result<f64> {
         return Err(Error::invalid(format!("a mark must be within {} seconds of the recording's start", TIMES.end())));
     }
     let event = Event { time, step: None, kind: EventKind::Mark { label: label.into() } };
-    // One write, opened by a line break, so that neither another writer nor a torn line before it spoils it.
+    // One write that starts with a line break, so that neither another writer nor a torn line can corrupt it.
     let line = format!("\n{}", serde_json::to_string(&event).map_err(Error::internal)?);
     let path = dir.join(FILE);
     let written =

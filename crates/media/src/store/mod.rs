@@ -17,7 +17,7 @@ pub use playback::Playback;
 pub use recorder::Recorder;
 pub use recording::{FrameInfo, Recording, tidy};
 
-/// What holds for a whole recording.
+/// A recording's metadata.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Meta {
     /// In CSS pixels.
@@ -28,7 +28,7 @@ pub struct Meta {
     pub started_at: SystemTime,
     /// The frames had been through a lossy codec before they were recorded.
     pub lossy: bool,
-    /// How many times a second the source was looked at. A browser has no rate: it sends what it draws.
+    /// The capture rate in frames a second. `None` for a browser, which sends frames as it paints.
     pub rate: Option<u32>,
 }
 
@@ -39,7 +39,7 @@ impl Meta {
     }
 }
 
-/// How much of what is pushed a recording holds.
+/// Limits on how much a recording keeps.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Bounds {
     /// What comes after this many seconds is left out.
@@ -47,7 +47,7 @@ pub struct Bounds {
     pub rolling: Option<Rolling>,
 }
 
-/// The oldest segments are removed once they are past either limit.
+/// The limits of a rolling buffer. The oldest segments are removed once they are past either.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Rolling {
     pub seconds: f64,

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{Picture, tiles::Tiles};
 
-/// Holds one picture. Going forwards costs only what changed; any other move starts from a key frame.
+/// A decoder that holds one frame. Seeking forwards costs only what changed; any other seek starts from a key frame.
 pub struct Playback {
     recording: Recording,
     current: Option<(usize, Picture)>,
@@ -45,7 +45,7 @@ impl Playback {
             if painted != later || at == index {
                 needed.push(entry);
             } else {
-                // Only its checksum tells that the tiles which let it be passed over are true.
+                // Still verify the checksum: only it proves the tile set that let this frame be skipped.
                 recording.body(entry)?;
             }
             if painted.iter().count() == painted.total() {

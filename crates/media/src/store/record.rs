@@ -142,7 +142,7 @@ pub fn pack_tiles(picture: &Picture, tiles: &Tiles) -> Vec<u8> {
     lz4_flex::block::compress(&raw)
 }
 
-/// Returns nothing if `packed` does not hold exactly those tiles.
+/// Decompresses tiles into `picture`. `None` if `packed` does not hold exactly those tiles.
 pub fn unpack_tiles(picture: &mut Picture, tiles: &Tiles, packed: &[u8]) -> Option<()> {
     let areas = tiles.areas();
     let mut raw = vec![0; areas.iter().map(|area| area.width() * area.height() * 3).sum()];
@@ -166,7 +166,7 @@ pub fn pack_jpeg(picture: &Picture, tiles: &Tiles, quality: u8) -> Result<Vec<u8
     picture.crop(Rect { x, y, width, height })?.to_jpeg(quality)
 }
 
-/// Returns nothing if `jpeg` is not the box around those tiles.
+/// Decodes tiles into `picture`. `None` if `jpeg` is not the box around those tiles.
 pub fn unpack_jpeg(picture: &mut Picture, tiles: &Tiles, jpeg: &[u8]) -> Option<()> {
     let bounds = tiles.bounds()?;
     let part = image::load_from_memory_with_format(jpeg, image::ImageFormat::Jpeg).ok()?.into_rgb8();

@@ -24,9 +24,9 @@ pub struct Recorder(Arc<Shared>);
 struct Shared {
     recording: Recording,
     until: f64,
-    /// Each snapshot holds a clone, and no segment is removed while one does.
+    /// A count of readers: each snapshot holds a clone, and no segment is removed while one does.
     readers: Arc<()>,
-    /// The thread that empties the backlog owns it.
+    /// Weak, because the thread that drains the backlog owns the writer.
     writer: Weak<Mutex<Writer>>,
     inbox: Mutex<Option<mpsc::Sender<Item>>>,
     workers: Mutex<Workers>,
@@ -38,12 +38,12 @@ struct Workers {
 }
 
 impl Recorder {
-    /// `dir` must be new or empty.
+    /// Starts an unbounded recording. `dir` must be new or empty.
     pub fn create(dir: &Path, meta: Meta) -> Result<Self> {
         Self::bounded(dir, meta, Bounds::default())
     }
 
-    /// A rolling recording cannot be followed; take snapshots of it.
+    /// Starts a recording with limits. A rolling one cannot be read with `follow`; use `snapshot`.
     pub fn bounded(dir: &Path, meta: Meta, bounds: Bounds) -> Result<Self> {
         checked_len(meta.canvas())?;
         make_private_folder(dir)?;
@@ -75,19 +75,19 @@ impl Recorder {
         })))
     }
 
-    /// Never blocks. Frames may come a little out of order, and in any size.
+    /// Queues a PNG frame without blocking. Frames may come a little out of order, and in any size.
     pub fn push_png(&self, time: f64, png: Vec<u8>) {
         if time.is_finite() && time <= self.0.until {
             self.send(Item::Frame { time, png });
         }
     }
 
-    /// Whether raw pictures are within their share of the disk. While they are not, the caller holds them back.
+    /// Whether raw frames are within their disk budget. While they are not, the caller holds them back.
     pub fn has_room(&self, time: f64) -> bool {
         self.0.writer.upgrade().is_none_or(|writer| writer.lock().has_room(time))
     }
 
-    /// Writes a raw picture before it returns, or with none notes that the last one still stands. Times must rise.
+    /// Writes a raw frame synchronously, or with `None` notes that the last one is unchanged. Times must rise.
     pub fn write_picture(&self, time: f64, picture: Option<Picture>) -> Result<()> {
         let Some(writer) = self.0.writer.upgrade() else { return self.finish() };
         let mut writer = writer.lock();
@@ -98,7 +98,7 @@ impl Recorder {
         }
     }
 
-    /// Never blocks. Events keep the order in which they were pushed.
+    /// Queues an event without blocking. Events keep the order in which they were pushed.
     pub fn push_event(&self, event: &Event) {
         if event.time <= self.0.until {
             self.send(Item::Event(Box::new(event.clone())));
@@ -117,8 +117,8 @@ impl Recorder {
         self.0.recording.clone()
     }
 
-    /// Waits until everything pushed so far is on disk, and opens that much. It fails if writing has, since
-    /// what is there would pass for the present.
+    /// Waits until everything pushed so far is on disk, and opens that much. It fails if writing has failed, since
+    /// stale frames would pass for current ones.
     pub fn snapshot(&self) -> Result<Recording> {
         let (marker, reached) = mpsc::channel();
         self.send(Item::Marker(marker));
@@ -139,7 +139,7 @@ impl Recorder {
     }
 }
 
-/// However writing ends, nobody is left waiting on the backlog.
+/// Discards the backlog when dropped, so that nobody is left waiting on it however writing ends.
 struct Draining(Arc<Backlog>);
 
 impl Drop for Draining {

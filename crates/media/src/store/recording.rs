@@ -16,7 +16,7 @@ use super::{
 };
 use crate::tiles::Tiles;
 
-/// Frames are numbered from 0 in order of time, and each differs from the one before.
+/// A reader of a recording. Frames are numbered from 0 in order of time, and each differs from the one before.
 #[derive(Clone)]
 pub struct Recording(Arc<Shared>);
 
@@ -31,7 +31,7 @@ struct Shared {
 struct Index {
     frames: Vec<Entry>,
     events: Vec<Entry>,
-    /// Those that were added from outside.
+    /// Marks that were added from outside the recording process.
     marks: Vec<Event>,
     jpeg_frames: usize,
     complete: bool,
@@ -76,12 +76,12 @@ impl Recording {
         for &segment in &segments {
             let path = record::segment_path(dir, segment);
             match recording.scan(&path, segment) {
-                // It has just rolled away.
+                // A rolling recording has just removed this segment.
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
                 Err(cause) => return Err(Error::io("read", &path, cause)),
                 Ok(Ending::Whole) => {}
                 Ok(Ending::Cut(_)) if Some(&segment) == segments.last() => {}
-                // Read without what is lost, it would show a page that stood still.
+                // Fail: without the lost records, the page would seem to have stood still.
                 Ok(Ending::Cut(offset) | Ending::Damaged(offset)) => return Err(damaged_at(&path, offset)),
             }
         }
@@ -168,17 +168,17 @@ impl Recording {
         index.frames.last().into_iter().chain(&index.events).map(|entry| entry.header.time).fold(0.0, f64::max)
     }
 
-    /// How long it is.
+    /// The recording's length, from its first frame.
     pub fn seconds(&self) -> f64 {
         self.frame(0).map_or(0.0, |first| self.end() - first.time)
     }
 
-    /// Whether its beginning has rolled away.
+    /// Whether a rolling recording has removed its first segment.
     pub fn has_rolled(&self) -> bool {
         !record::segment_path(self.dir(), 0).exists()
     }
 
-    /// `dir` must be new or empty.
+    /// Copies the recording to `dir`, which must be new or empty.
     pub fn copy_to(&self, dir: &Path) -> Result<()> {
         super::recorder::make_private_folder(dir)?;
         let index = self.0.index.lock();

@@ -19,7 +19,7 @@ use crate::{Picture, tiles::Tiles};
 /// A segment ends at either limit. They bound the cost of a seek, and the loss from a damaged file.
 const SEGMENT_BYTES: u64 = 16 << 20;
 const SEGMENT_FRAMES: usize = 300;
-/// A rolling recording has at least this many segments to its length, so that it holds little more than it should.
+/// The minimum segments in a rolling buffer's length, so that it holds little more than it should.
 const ROLLING_SEGMENTS: f64 = 6.0;
 
 pub struct Writer {
@@ -32,7 +32,7 @@ pub struct Writer {
     allowance: Allowance,
     /// The number, length and end of each earlier segment of a rolling recording.
     earlier: VecDeque<(u32, u64, f64)>,
-    /// A rolling recording repeats these in each segment, so that they never roll away.
+    /// Events that a rolling recording repeats in each segment, so that they are never removed.
     standing: Vec<Event>,
 }
 
@@ -45,7 +45,7 @@ struct Segment {
 }
 
 struct Frame {
-    /// If it came as one.
+    /// The frame's PNG, if it arrived as one.
     png: Option<Vec<u8>>,
     picture: Picture,
 }
@@ -57,7 +57,7 @@ impl Segment {
         Ok(Self { number, file, len: 0, frames: 0, key_len: 0 })
     }
 
-    /// A huge key frame must leave room for others, or every frame would be one.
+    /// Whether the segment has reached its size limit. A huge key frame raises it, or every frame would be a key frame.
     fn is_large(&self) -> bool {
         self.len >= SEGMENT_BYTES.max(self.key_len * 4)
     }
@@ -108,7 +108,7 @@ impl Writer {
         Ok(())
     }
 
-    /// A frame that is unreadable, adds nothing, or is older than one already taken, is left out.
+    /// Writes a PNG frame, unless it is unreadable, unchanged or older than the last one.
     pub fn frame(&mut self, time: f64, png: Vec<u8>) -> Result<()> {
         if time < self.last_time {
             return Ok(());
@@ -173,7 +173,7 @@ impl Writer {
         Ok(())
     }
 
-    /// A rolling recording must roll on while its picture stands still.
+    /// Notes that the frame is unchanged. A rolling recording must still start new segments, to drop old ones.
     pub fn unchanged(&mut self, time: f64) -> Result<()> {
         if self.rolling.is_some() && time >= self.last_time && self.is_due(time) && self.has_room(time) {
             self.last_time = time;
@@ -183,7 +183,7 @@ impl Writer {
         Ok(())
     }
 
-    /// Begins a segment with the last picture, which would otherwise go with the old one. Gives its size in bytes.
+    /// Starts a segment with the last frame, which would otherwise be removed with the old one. Returns its bytes.
     fn carry_over(&mut self, time: f64) -> Result<usize> {
         self.next_segment(time)?;
         let Some(Frame { png, picture }) = self.last.take() else { return Ok(0) };
@@ -225,7 +225,7 @@ impl Writer {
         let Segment { number, file, len, .. } = &mut self.segment;
         file.write_all(&header.to_bytes())
             .and_then(|()| file.write_all(body))
-            // Whatever is written after half a record would pass for the rest of it.
+            // Truncate a half-written record, or the next write would pass for the rest of it.
             .inspect_err(|_| drop(file.set_len(*len).and_then(|()| file.seek(SeekFrom::Start(*len)))))
             .map_err(|cause| Error::io("write", &record::segment_path(self.recording.dir(), *number), cause))?;
         let offset = *len + HEADER_LEN as u64;

@@ -66,7 +66,6 @@ pub fn with_random_box(page: &Picture, random: &mut fastrand::Rng) -> Picture {
     with_box(page, area(x, y, random.usize(1..50), random.usize(1..50)), [random.u8(..), random.u8(..), random.u8(..)])
 }
 
-/// The box around the pixels that differ.
 pub fn difference(a: &Picture, b: &Picture) -> Option<Area> {
     let width = a.width() as usize;
     let differing = a.pixels().iter().zip(b.pixels()).enumerate().filter(|(_, (a, b))| a != b);
@@ -88,7 +87,7 @@ impl Studio {
         Self::at_rate(viewport, scale, None)
     }
 
-    /// A window has a rate.
+    /// A fixture with a capture rate, as a window's recording has.
     pub fn at_rate(viewport: Size, scale: f64, rate: Option<u32>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let meta = Meta { viewport, scale, started_at: SystemTime::now(), lossy: false, rate };

@@ -10,7 +10,7 @@ use crate::{decoders, fixtures::*};
 
 const FORMATS: [Format; 4] = [Format::Gif, Format::Webp, Format::Mp4, Format::Frames];
 
-/// Over the pixels of `truth`, which padding leaves where they are.
+/// The PSNR over the pixels of `truth`, ignoring any padding that the encoder added.
 fn psnr(truth: &Picture, decoded: &Picture) -> f64 {
     let decoded = decoded.crop(rect(0.0, 0.0, truth.width().into(), truth.height().into())).unwrap();
     let (truth, decoded) = (truth.pixels().as_flattened(), decoded.pixels().as_flattened());

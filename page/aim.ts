@@ -30,12 +30,12 @@ export interface AimOptions {
   glide: boolean;
   /** How many times aiming has failed. Later attempts scroll differently, to get out from under a sticky bar. */
   attempt: number;
-  /** The element has had time to come to rest. */
+  /** Accept a moving element, because it has had time to come to rest. */
   acceptMoving: boolean;
 }
 
 const ALIGNMENTS = ['center', 'end', 'start'] as const;
-/** Where to try in each box, as fractions of it. */
+/** The points to try in each box, as fractions of its size. */
 const SPOTS = [
   [0.5, 0.5],
   [0.25, 0.5],
@@ -53,7 +53,7 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
   return [...((element as HTMLInputElement).labels ?? [])];
 }
 
-/** What a person would aim at: the element, or the box or label that it hides behind. */
+/** The element that a person would aim at: this one, or the visible wrapper or label of a hidden input. */
 export function surfaceOf(element: Element): Element {
   const shell = shellOf(element);
   if (shell) return shell;
@@ -71,7 +71,7 @@ export function reaches(hit: Element | null, element: Element): boolean {
   return shell !== undefined && isInside(hit, shell) && !isInside(closest(hit, CLICKABLE) ?? null, shell);
 }
 
-/** The whole banner or dialog that `hit` is part of. */
+/** The refusal for input that would land on `hit`. It names the whole banner or dialog that `hit` is part of. */
 export function coverOf(hit: Element | null, element: Element): Refusal {
   if (!hit) return new Refusal('out_of_view');
   const modal = document.querySelector('dialog:modal');
@@ -104,7 +104,7 @@ function freeSpot(surface: Element, element: Element): Point {
     const control = closest(hit, CLICKABLE);
     return !control || control === surface || control === element || !isInside(control, surface);
   };
-  // The middle of a combobox's shell may hold a chosen tag, with a cross that removes it.
+  // The middle of a combobox's wrapper may hold a chosen tag, with a cross that removes it.
   const own = surface === shellOf(element) ? free.find(({ hit }) => hit === element) : undefined;
   const best = own ?? ((surface.matches(CLICKABLE) && free.find(({ hit }) => isOwn(hit))) || free[0]);
   if (best) return best.spot;
@@ -143,7 +143,7 @@ export function frameOrigin(owner: Element): Point & { scale: number } {
   return { x, y: outer.y + (owner.clientTop + parseFloat(style.paddingTop)) * scale, scale };
 }
 
-/** What is at a point, and the same point as a frame shown there would see it. */
+/** The element at a point, and that point in the element's own coordinates, in case it is a frame. */
 export function hitAt(at: Point): { element: Element; inside: Point } {
   const [x, y] = [viewport().x + at.x / zoom(), viewport().y + at.y / zoom()];
   const element = elementAt(x, y);
@@ -152,7 +152,7 @@ export function hitAt(at: Point): { element: Element; inside: Point } {
   return { element, inside: { x: (x - origin.x) / origin.scale, y: (y - origin.y) / origin.scale } };
 }
 
-/** Brings a point of a frame into view, since WebKit does not let a frame of another origin scroll what is around it. */
+/** Brings a point of a frame into view, since WebKit does not let a cross-origin frame scroll its parent. */
 export async function revealThrough(owner: Element, inner: Point): Promise<Point> {
   const place = (): Point => {
     const { x, y, scale } = frameOrigin(owner);
@@ -168,7 +168,7 @@ export async function revealThrough(owner: Element, inner: Point): Promise<Point
   return place();
 }
 
-/** Carries an aim from inside a frame into the document that holds the frame. */
+/** Converts an aim inside a frame to the parent document's coordinates, and checks that nothing covers it. */
 export async function aimThrough(owner: Element, inner: Aim, acceptMoving: boolean): Promise<Aim> {
   if (!isVisible(owner)) throw new Refusal('hidden');
   await revealThrough(owner, inner.at);
@@ -187,7 +187,7 @@ export async function aimThrough(owner: Element, inner: Aim, acceptMoving: boole
   };
 }
 
-/** An aim in the top document, as a picture of the screen has it. */
+/** Converts an aim in the top document to screenshot coordinates. */
 export function aimOnScreen({ at, target }: Aim): Aim & { zoom: number } {
   return { at: pictured({ ...at, width: 0, height: 0 }), target: pictured(target), zoom: zoom() };
 }

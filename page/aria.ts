@@ -1,4 +1,4 @@
-// Roles, names and states.
+// ARIA roles, accessible names and states.
 
 import { builtIn } from './forms.js';
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
@@ -31,10 +31,10 @@ export function isHiddenFromAria(element: Element): boolean {
 
 export type StateName = 'checked' | 'pressed' | 'selected' | 'expanded';
 
-/** Undefined if the element has no such state. */
+/** An element's ARIA state, or undefined if it has no such state. */
 export function stateOf(element: Element, state: StateName): boolean | 'mixed' | undefined {
   if (state === 'checked' && element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type)) {
-    // A switch that cancels its input's click leaves the input behind, and keeps the attribute true.
+    // A switch that cancels its input's click leaves `checked` stale, but keeps `aria-checked` correct.
     return element.indeterminate ? 'mixed' : element.checked || element.matches('[role=switch][aria-checked=true]');
   }
   if (state === 'selected' && element instanceof HTMLOptionElement) return element.selected;

@@ -24,19 +24,19 @@ function cancel(event: Event, url: string): void {
   report('externalapp', url);
 }
 
-/** A link may target another frame, whose `navigate` event does not fire across origins. */
+/** Cancels a click on a link to an app. It may target another frame, whose `navigate` does not fire across origins. */
 function cancelLink(click: Event): void {
   const path = click.composedPath();
   const link = path.find(node => node instanceof HTMLAnchorElement || node instanceof HTMLAreaElement);
   if (!link || !opensApp(link.href)) return;
-  // After the page's own listeners, wherever they stop the event.
+  // Runs after the page's own listeners, wherever they stop the event.
   const atEnd = (event: Event): void => {
     if (event === click && (event.cancelBubble || event.currentTarget === window)) cancel(event, link.href);
   };
   for (const node of path) node.addEventListener('click', atEnd, { once: true });
 }
 
-/** The browser opens the dialog a moment after the navigation, and only if the frame still exists. */
+/** Detaches and reinserts a frame: the browser opens its dialog a moment later, and only if the frame still exists. */
 function recreate(frame: Element): void {
   frame.removeAttribute('src');
   frame.replaceWith(frame);
@@ -46,7 +46,7 @@ export function recreateOwnFrame(): void {
   if (frameElement) recreate(frameElement);
 }
 
-/** A frame's first navigation fires no `navigate` event. */
+/** Stops new frames whose URL would open an app. A frame's first navigation fires no `navigate` event. */
 function cancelFrames(records: MutationRecord[]): void {
   if (window.length === 0) return;
   for (const { type, target, addedNodes } of records) {
@@ -60,7 +60,7 @@ function cancelFrames(records: MutationRecord[]): void {
   }
 }
 
-/** `schemes` are those that the browser opens itself. */
+/** Starts suppressing the browser's dialogs. `schemes` are the URL schemes that the browser opens itself. */
 export function dismissBrowserDialogs(schemes: string[]): void {
   if (!callbacksRun || browserSchemes.length > 0) return;
   browserSchemes = schemes;

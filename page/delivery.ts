@@ -1,4 +1,4 @@
-// Tells the driver that input has reached this document. A browser's own dialog drops input without any error.
+// Reports to the driver that input has reached this document. A browser's own dialog drops input without any error.
 
 import { callbacksRun, paintedFrame, sleep } from './time.js';
 import { focusedElement, isFrame } from './tree.js';
@@ -24,7 +24,7 @@ function swallowProbe(event: KeyboardEvent): void {
   event.stopImmediatePropagation();
 }
 
-/** Safe to repeat. */
+/** Adds the listeners that confirm input. Safe to call again. */
 export function watchDelivery(): void {
   if (typeof __clickcastInput !== 'function') return;
   for (const type of ['pointerdown', 'pointermove', 'keydown', 'wheel']) {
@@ -43,7 +43,7 @@ function receivesKeys(): boolean {
   return !isFrame(focused) && !focused.matches(`embed, object, ${picker}`);
 }
 
-/** The browser's own count also has the events that a listener from before `watchDelivery` has stopped. */
+/** The probe's state. `eventCounts` also counts events that a listener added before `watchDelivery` has stopped. */
 const probeState = (): string =>
   [performance.timeOrigin, probesSeen, performance.eventCounts.get('keyup'), receivesKeys()].join();
 
@@ -55,7 +55,7 @@ export function expectProbe(): string | null {
   return probeState();
 }
 
-/** Also true if the document or the focus has changed, since the probe then proves nothing. */
+/** Whether the probe key arrived. Also true if the document or the focus changed, since it then proves nothing. */
 export async function probeArrived(before: string): Promise<boolean> {
   if (probeState() === before) await paintedFrame().then(() => sleep(COUNT_DELAY_MS));
   return probeState() !== before;

@@ -20,11 +20,11 @@ export interface Details {
   download: boolean;
   /** It submits a form that changes data, or is a link that a script sends with another method. */
   submits: boolean;
-  /** It is a link whose markup asks for a confirmation, or holds a token against forged requests. */
+  /** It is a link whose markup asks for a confirmation, or holds a CSRF token. */
   protected: boolean;
-  /** Words from its markup that may tell what it does. */
+  /** Words from its markup that may show what it does. */
   hints: string;
-  /** The same for controls that a template has repeated. */
+  /** A key that is equal for controls that a template has repeated. */
   family: string;
 }
 
@@ -78,7 +78,7 @@ function detailsOf(element: Element): Details {
   };
 }
 
-/** Null for a control that has gone since it was listed. */
+/** The details of each listed control, or null for one that has gone since it was listed. */
 export function details(document_: string, ids: number[]): (Details | null)[] {
   return ids.map(id => {
     try {
@@ -90,7 +90,7 @@ export function details(document_: string, ids: number[]): (Details | null)[] {
   });
 }
 
-/** By role and name where the element has both, since those read best. It matches this element alone. */
+/** A selector for this element alone: by role and name where it has both, since those read best. */
 export function selectorByRole(element: Element): string {
   const [role, name] = [roleOf(element), nameOf(element)];
   const selector = `role=${role}[name=${quote(name)}]`;

@@ -5,7 +5,7 @@ import { Refusal } from './refusal.js';
 import { comparable, cut, squeeze } from './text.js';
 import { descendants, focusedElement, isInside } from './tree.js';
 
-/** Inputs with a picker take a value, not keys. Each has an example of its format. */
+/** The input types that have a picker, and so take a value and not keys, each with an example of its format. */
 const PICKERS: Record<string, string> = {
   date: '2031-01-31',
   time: '13:45',
@@ -63,17 +63,17 @@ function setPicker(input: HTMLInputElement, text: string): void {
 function putCaretAtEnd(field: HTMLInputElement | HTMLTextAreaElement): void {
   const { value } = field;
   if (field.selectionStart !== null) return field.setSelectionRange(value.length, value.length);
-  // Email and number inputs have no such method, but a new value puts the caret after it.
+  // Email and number inputs have no `setSelectionRange`, but setting the value puts the caret after it.
   field.value = '';
   field.value = value;
 }
 
-/** With the content selected. */
+/** Moves the caret to the end of an editor, whose content must be selected. */
 function putCaretAfterContent(editor: Element): void {
   const selection = getSelection();
   selection?.modify('move', 'forward', 'documentboundary');
   if (!selection || selection.isCollapsed) return;
-  // Not every engine knows that move.
+  // Not every engine supports `documentboundary`.
   const lastPart = (parent: Element): Node | undefined =>
     [...parent.childNodes].findLast(node => node instanceof Element || node.textContent?.trim());
   const takesText = (node?: Node): node is HTMLElement =>
@@ -152,7 +152,7 @@ export function choose(select: HTMLSelectElement, wanted: string[]): void {
   announce(select);
 }
 
-/** Undefined if `element` has to be clicked to open a picker. */
+/** The file input behind an element, or undefined if the element has to be clicked to open a picker. */
 export function fileInputFor(element: Element, files: number): Element | undefined {
   const input = controlFor(element, control => control.matches('input[type=file]'));
   if (input && isDisabled(input)) throw new Refusal('disabled');

@@ -1,4 +1,4 @@
-// A full-page picture is taken from the top, with the images that wait to be scrolled to.
+// Prepares a full-page screenshot: scrolls to the top, and loads lazy images.
 
 import type { Point } from './geometry.js';
 import { nextFrame, sleep } from './time.js';
@@ -6,7 +6,7 @@ import { liveRoots } from './tree.js';
 
 const IMAGE_TIMEOUT_MS = 3000;
 
-/** Gives the position to go back to. */
+/** Returns the scroll position to restore with `leaveFullPage`. */
 export async function prepareFullPage(): Promise<Point> {
   const position = { x: scrollX, y: scrollY };
   scrollTo({ left: 0, top: 0, behavior: 'instant' });

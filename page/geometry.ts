@@ -13,7 +13,7 @@ export interface Box extends Point {
 const plain = ({ x, y, width, height }: Box): Box => ({ x, y, width, height });
 export const hasArea = (box: Box): boolean => box.width > 0 && box.height > 0;
 
-/** What is on screen. On a phone that can be only a part of the viewport that the page is laid out in. */
+/** The visual viewport. On a phone it can be only a part of the layout viewport. */
 export function viewport(): Box {
   if (window !== top || !visualViewport) return { x: 0, y: 0, width: innerWidth, height: innerHeight };
   return {
@@ -24,10 +24,10 @@ export function viewport(): Box {
   };
 }
 
-/** A phone shrinks a page that was not made for it. */
+/** The page's scale. A phone shrinks a page that was not made for it. */
 export const zoom = (): number => (window === top ? (visualViewport?.scale ?? 1) : 1);
 
-/** Where a box of the top document is in a picture of the screen. */
+/** Converts a box of the top document to screenshot coordinates. */
 export function pictured({ x, y, width, height }: Box): Box {
   const [screen, scale] = [viewport(), zoom()];
   return { x: (x - screen.x) * scale, y: (y - screen.y) * scale, width: width * scale, height: height * scale };

@@ -1,5 +1,5 @@
-// The page can change between aiming and pressing. The guard checks again as the press arrives,
-// and swallows the whole click if it would land on something else.
+// The click guard. The page can change between aiming and pressing, so it hit-tests again as the press arrives, and
+// swallows the whole click if that would land on something else.
 
 import { coverOf, reaches } from './aim.js';
 import { watchDelivery } from './delivery.js';
@@ -41,7 +41,7 @@ function follow(event: PointerEvent): void {
   if (event.isTrusted) pointer = { x: event.clientX, y: event.clientY };
 }
 
-/** Safe to repeat: `document.open()` drops every listener. */
+/** Adds the guard's listeners. Safe to call again, as is needed after `document.open()` drops every listener. */
 export function listenForInput(): void {
   guarded = isStillMeant = undefined;
   watchDelivery();
@@ -49,12 +49,12 @@ export function listenForInput(): void {
   addEventListener('pointermove', follow, true);
 }
 
-/** For a listed control, whose node may be given to another row at any moment. */
+/** Sets a check to run at the press, for a listed control whose node may be reused for another row at any moment. */
 export function expectAtPress(isMeant: () => boolean): void {
   isStillMeant = isMeant;
 }
 
-/** Called with the pointer already at `at`, since hovering can itself bring up a cover. */
+/** Arms the guard. The pointer must already be at `at`, since hovering can itself bring up a cover. */
 export function guard(element: Element, at: Point): void {
   const hit = elementAt(at.x, at.y);
   if (!reaches(hit, element)) throw coverOf(hit, element);

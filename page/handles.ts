@@ -1,11 +1,11 @@
-// Numbers that stand for elements outside the page.
+// Element handles: numbers by which the core refers to elements.
 
 import { Refusal } from './refusal.js';
 
 const elements = new Map<number, WeakRef<Element>>();
 const handles = new WeakMap<Element, number>();
 const collected = new FinalizationRegistry<number>(handle => elements.delete(handle));
-// A handle from an earlier document must not name an element of this one.
+// Starts at random, so that a handle from an earlier document does not name an element of this one.
 let next = Math.floor(Math.random() * 2 ** 48);
 
 export function hold(element: Element): number {

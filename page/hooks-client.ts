@@ -1,4 +1,4 @@
-// The isolated script's end of the wire to the hooks.
+// The isolated script's client for the hooks in the page's own world.
 
 import { report } from './timeline/report.js';
 import { ANSWER, type Beginning, HELLO, type Listening, LISTENS, QUESTION, type Questions } from './wire.js';
@@ -17,7 +17,7 @@ export function connectHooks(onShadowRoot: (root: ShadowRoot) => void): void {
   dispatchEvent(new FocusEvent(HELLO, { relatedTarget: wire }));
 }
 
-/** Undefined where the hooks could not run, as in a frame sandboxed without scripts. Null if the page has broken them. */
+/** Queries the hooks. Undefined if they could not run, as in a frame without scripts; null if the page broke them. */
 export function ask<Name extends keyof Questions>(
   question: Name,
   given?: Beginning,

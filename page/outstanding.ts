@@ -9,40 +9,40 @@ import { UNRELATED_AFTER_MS, type Work } from './wire.js';
 
 /** How long a check waits for an item. The core has the clock, since one frame's input may be answered in another. */
 type Wait =
-  /** Until it is answered, or the timeout. */
+  /** Until its response, or the timeout. */
   | 'answer'
-  /** While it is listed so. */
+  /** For as long as the item is listed as due. */
   | 'due'
   /** For the grace period after an input last sent something. */
   | 'channel'
-  /** What a message from a channel has set off: for twice as long. */
+  /** For twice the grace period: work that a message from a channel has set off. */
   | 'follow_up'
   | 'no';
 
 interface Item {
   name: string;
   wait: Wait;
-  /** Whether to call it pending when the wait ends. Background work is not. */
+  /** Whether to report it as pending when the wait ends. Background work is not reported. */
   named: boolean;
   timeoutMs: number;
 }
 
 export interface Outstanding {
   items: Item[];
-  /** Time since an input last sent something to a server or a worker, or had an answer. */
+  /** Time since an input last sent something to a server or a worker, or had a response. */
   sentMs: number | null;
   /** The page has broken the hooks. */
   blind: boolean;
 }
 
-/** Work of the load that takes up to this long may still bring an element. */
+/** The maximum duration of the page load's work that may still add an element. */
 const LOAD_MS = 5000;
 /** A request that is open for this long was no last-moment autosave or analytics call. */
 const ABANDONED_AFTER_MS = 1000;
 
 /** When the document had been parsed, or a `goto` last sent it to another route. */
 let loadedAt = 0;
-/** The writes of earlier steps that were unanswered when the page began to leave. */
+/** Earlier steps' write requests that had no response when the page began to unload. */
 let leftBehind: string[] = [];
 
 function listItems(work: Work, withLoad: boolean): Item[] {
@@ -63,7 +63,7 @@ function listItems(work: Work, withLoad: boolean): Item[] {
   const ofRequest = (request: OpenRequest): Item => {
     if (request.owed) return { name: request.name, wait: 'answer', named: true, timeoutMs: request.timeoutMs };
     const wait = waitFor(request, request.ageMs < GRACE_MS, -request.ageMs);
-    // One that the server holds open may be a long poll, which brings news as a socket does.
+    // A request that the server holds open may be a long poll, which delivers data as a socket does.
     const isHeld = wait === 'no' && work.sentMs !== null && request.ageMs > work.sentMs;
     return item(request.name, isHeld ? 'channel' : wait, request, request.origin === 'input' || wait === 'follow_up');
   };
@@ -86,7 +86,7 @@ function listItems(work: Work, withLoad: boolean): Item[] {
   ];
 }
 
-/** Without `withLoad`, only what inputs set off counts. */
+/** Lists the outstanding work. Without `withLoad`, only what inputs set off counts. */
 export function outstanding(withLoad: boolean): Outstanding {
   ask('endInput');
   const work = ask('work');
@@ -113,16 +113,16 @@ function noteLeaving(): void {
   leftBehind = earlierWrites().flatMap(({ name, ageMs }) => (ageMs > ABANDONED_AFTER_MS ? [name] : []));
 }
 
-/** Firefox aborts a document's requests before `pagehide`, and Chromium after it. */
+/** Reports the writes lost at unload. Firefox aborts a document's requests before `pagehide`, and Chromium after. */
 function reportAbandoned(): void {
   const unanswered = [...earlierWrites().map(({ name }) => name), ...(ask('dropped') ?? [])];
   for (const name of leftBehind.splice(0)) if (unanswered.includes(name)) report(now(), { kind: 'abandoned', name });
 }
 
-/** Called once the hooks know of the step. */
+/** Notes the start of a step. Call it after the hooks have been told. */
 export function noteBeginning({ origin }: Beginning): void {
   if (origin === 'load') loadedAt = now();
-  // A write that is lost with its document leaves nobody to learn how it ended.
+  // Watch for unloading: a write that is lost with its document would never report how it ended.
   if (earlierWrites().length === 0) return;
   addEventListener('beforeunload', noteLeaving);
   // It captures, so as to come before the listener that hands WebKit's reports to the next document.

@@ -2,7 +2,7 @@ import { boxOf, overlap, type Point, viewport } from './geometry.js';
 import { nextFrame, now, callbacksRun } from './time.js';
 import { elementAt, lineage } from './tree.js';
 
-/** How long a scroll takes when it is being filmed. */
+/** How long a smooth scroll takes, in a recording. */
 const GLIDE_MS = 280;
 const LONGEST_SCROLL = 600;
 const HIDDEN_ROW = 24;
@@ -15,7 +15,7 @@ const position = (pane: Element): ScrollToOptions & { left: number; top: number 
 
 export const page = (): Element => document.scrollingElement ?? document.documentElement;
 
-/** Lets `jump` scroll the panes, then with `glide` takes them back and there again, frame by frame. */
+/** Scrolls the panes with `jump`. With `glide`, it then replays the move from the start, frame by frame. */
 async function travel(panes: Element[], jump: () => void, glide: boolean, again?: () => void): Promise<void> {
   const starts = panes.map(pane => ({ pane, from: position(pane) }));
   jump();
@@ -32,7 +32,7 @@ async function travel(panes: Element[], jump: () => void, glide: boolean, again?
       pane.scrollTo({ left: between('left'), top: between('top'), behavior: 'instant' });
     }
     if (done < 1) await nextFrame();
-    // On a phone the screen also moves within the viewport, which gliding undoes.
+    // On a phone the visual viewport also moves within the layout viewport, which gliding undoes.
     else if (viewport().height < innerHeight - 1) again?.();
   }
   await nextFrame();
@@ -53,7 +53,7 @@ export function scrolls(element: Element, axis: 'x' | 'y'): boolean {
   return /auto|scroll/.test(getComputedStyle(element)[axis === 'y' ? 'overflowY' : 'overflowX']);
 }
 
-/** Whether all of the element that could be shown is: no pane around it, nor the window, cuts it off. */
+/** Whether as much of the element is shown as could be: neither a pane around it nor the window cuts it off. */
 export function isInView(element: Element): boolean {
   const box = boxOf(element);
   let window = viewport();

@@ -1,4 +1,4 @@
-// For a browser that opens a select's list in a window of its own, which is in no picture and swallows the next click.
+// Keeps selects closed, in a browser whose native popup is in no screenshot and swallows the next click.
 
 export function keepSelectsShut(): void {
   const pressed = (press: MouseEvent): void => {
@@ -8,7 +8,7 @@ export function keepSelectsShut(): void {
       if (!press.defaultPrevented) select.focus();
       press.preventDefault();
     };
-    // After the page's own listeners.
+    // Added now, so that it runs after the page's own listeners.
     select.addEventListener('mousedown', instead, { once: true });
   };
   addEventListener('mousedown', pressed, true);

@@ -11,7 +11,7 @@ import { type Task, type Timer, UNRELATED_AFTER_MS, type Work } from './wire.js'
 export interface Calm {
   /** Nothing is left that is worth waiting for. */
   settled: boolean;
-  /** Something was going on at first, so other frames may have been told of it since. */
+  /** Whether there was work to wait for, which may have affected other frames since. */
   waited: boolean;
   /** What is still going on. */
   pending: string[];
@@ -19,7 +19,7 @@ export interface Calm {
   reacted: boolean;
 }
 
-// The longest that each kind of work is waited for, in milliseconds.
+// The timeout for each kind of work, in milliseconds.
 const TIMER_AFTER_INPUT = 1250;
 const TIMER_AFTER_LOAD = 500;
 const TIMER_WHILE_BUSY = 3000;
@@ -38,7 +38,7 @@ const REFRESH_START = 1000;
 /** A smooth scroll takes a few frames to start, and a busy machine leaves gaps in it. */
 const SCROLL_START = 120;
 const SCROLL_GAP = 200;
-/** For changes that never stop, counted from the end of the last other work. */
+/** The timeout for changes that never stop, counted from the end of the last other work. */
 const RESTLESS = 600;
 /** A repeating timer this fast is taken for an animation. */
 const ANIMATION_BEAT = 120;
@@ -76,7 +76,7 @@ let earlierAnimations = new WeakSet<Animation>();
 const outlasting = new Set<Animation>();
 let earlierBusySigns = new WeakSet<Element>();
 let busyTexts = new Set<Element>();
-/** Addresses that were never answered in time, and so are probably long polls. */
+/** URLs whose requests timed out, and so are probably long polls. */
 const unanswered = new Set<string>();
 
 const animations = (): Animation[] => liveRoots().flatMap(root => root.getAnimations());
@@ -140,12 +140,12 @@ export function begin(beginning: Beginning): void {
   lateAnimations();
 }
 
-/** Whether the page has begun to say that it is working, which earns its work more time. */
+/** Whether the page has begun to show a busy indicator, which lengthens the timeouts. */
 function saysBusy(): boolean {
   return busyTexts.size > 0 || busySigns().some(sign => !earlierBusySigns.has(sign));
 }
 
-/** Cause comes first. The URL is a hint only for a request that no input asked for. */
+/** A request's timeout. Its cause comes first: the URL is a hint only for a request that no input caused. */
 function requestLimit(request: OpenRequest, busy: boolean): number {
   if (!request.owed && POLL_PROTOCOL_URL.test(request.url)) return request.repeatingMs === null ? SURE_POLL : 0;
   if (busy) return Infinity;
@@ -178,13 +178,13 @@ export function timerName({ delay, looping }: Timer): string {
   return looping ? `a timer that repeats every ${seconds} s` : `a timer of ${seconds} s`;
 }
 
-/** The delay of a `<meta>` redirect that is still to come. One that leads to a download leaves the page here. */
+/** The delay of a `<meta>` redirect that is still to come. One that leads to a download does not unload the page. */
 function refreshDelay(): number | undefined {
   if (afterInput || window !== top) return undefined;
   const content = document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content') ?? '';
   const [, seconds, address] = /^\s*(\d+)[\d.]*[\s;,]*(.*)/.exec(content) ?? [];
   const delay = Number(seconds) * 1000;
-  // With no address, it is a page that keeps itself fresh.
+  // With no URL, the page only refreshes itself.
   if (!(address || delay === 0)) return undefined;
   return now() - (refreshSeenAt ??= now()) < delay + REFRESH_START ? delay : undefined;
 }
@@ -208,7 +208,7 @@ function sortWork(work: Work): Waiting {
     const limit = requestLimit(request, busy);
     add(request.name, request.ageMs < limit, limit > 0 || request.owed);
   }
-  // Whoever waits or looks after an input wants to know that its answer is still to come.
+  // A step that only waits or checks also reports an earlier input's requests that are still open.
   for (const request of work.requests) add(request.name, false, origin === null && request.owed && !request.latest);
   const longestTimer = busy ? TIMER_WHILE_BUSY : afterInput ? TIMER_AFTER_INPUT : TIMER_AFTER_LOAD;
   // A repeating timer may be polling for the result, or may be a clock beside a spinner that never ends.
@@ -252,12 +252,12 @@ function look(listOnly: boolean): Waiting & { restless: (frameBegan: number) => 
   return { awaited, givenUp, restless };
 }
 
-/** Returns once settled, or after `sliceMs` so that the caller can look at what only it can see. */
+/** Waits until the page has settled, or for `sliceMs`, so that the caller can check what the page cannot see. */
 export async function settle(sliceMs: number, listOnly: boolean, unseen: boolean): Promise<Calm> {
   const until = now() + sliceMs;
   for (let waited = false; ; waited = true) {
     const frameBegan = now();
-    // With no script, no input and no film, the next frame can bring nothing new.
+    // With no script, no input and no recording, the next frame can bring nothing new.
     if (waited || afterInput || !unseen || document.scripts.length > 0) await paintedFrame();
     rested = stirredAt < frameBegan;
     const { awaited, givenUp, restless } = look(listOnly);

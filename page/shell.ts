@@ -1,4 +1,4 @@
-// Component libraries hide a real input inside the box that a person sees and clicks.
+// Finds the visible wrapper of a hidden input: component libraries hide the real one inside the box that is clicked.
 
 import { isVisible } from './geometry.js';
 import { drawnParent, lineage } from './tree.js';
@@ -14,7 +14,7 @@ function drawsBox(element: Element): boolean {
   return parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== 'none';
 }
 
-/** The box that stands for an input, if it has one. */
+/** The visible wrapper that stands for an input, if it has one. */
 export function shellOf(input: Element): Element | undefined {
   if (!input.matches(SHELLED) || !input.checkVisibility()) return undefined;
   const around = [...lineage(drawnParent(input))].slice(0, LEVELS);

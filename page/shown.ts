@@ -10,7 +10,7 @@ import { drawnParent, lineage } from './tree.js';
 const MIN_OPACITY = 0.02;
 /** How far ahead in an element's text each text node is sought first, in characters. */
 const MAX_GAP = 200;
-/** Pages hide these behind a control that they draw themselves. */
+/** Controls that pages often hide behind one that they draw themselves. */
 const RESTYLED = 'select, input:is([type=checkbox], [type=radio], [type=file], [type=range], [type=color])';
 const CLIPPED_AWAY = /^(inset\((50|100)%\)|circle\(0(px|%)?[ )]|rect\(([01]px,? ?){4}\))/;
 const NO_COLOUR = /^rgba\(.*, 0\)$|\/ 0\)$|^transparent$/;
@@ -50,7 +50,7 @@ function isConcealed(element: Element | null): boolean {
 /** Whether text in this style leaves any mark. `element` has the style, or its pseudo-element has. */
 export function hasInk(element: Element, style: CSSStyleDeclaration): boolean {
   if (element instanceof SVGElement || !NO_COLOUR.test(style.webkitTextFillColor || style.color)) return true;
-  // Our own cover has taken the ink away.
+  // The text is transparent only because our own cover made it so.
   if (style.getPropertyValue(COVERED)) return true;
   if (style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0) return true;
   // Gradient text is a background that is cut to its letters.
@@ -104,7 +104,7 @@ export function isShown(element: Element): boolean {
   return !isConcealed(element) && !(isPlainText(element) && !shownText(element).trim());
 }
 
-/** For a check that something is hidden, which the first frame of a fade-in must not pass. */
+/** Whether an element is shown or fading in. A check that it is hidden must not pass on a fade-in's first frame. */
 export function isShownOrFading(element: Element): boolean {
   const isFading = (at: Element): boolean => at.getAnimations().some(({ playState }) => playState === 'running');
   return isShown(element) || (isVisible(element) && [...lineage(element)].some(isFading));

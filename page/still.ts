@@ -1,4 +1,4 @@
-// Readies a page for a picture that is the same on every run. The document itself is not touched.
+// Prepares a page for a screenshot that is the same on every run. The document itself is not touched.
 
 import { type Box, boxesOf, hasArea, overlap, pictured, viewport } from './geometry.js';
 import { hold } from './handles.js';
@@ -8,14 +8,14 @@ import { query } from './selectors/query.js';
 import { paintedFrame } from './time.js';
 import { focusedElement, liveRoots } from './tree.js';
 
-/** An animation that lasts longer is as good as endless. */
+/** An animation that lasts longer than this counts as endless. */
 const ENDLESS_MS = 60_000;
 const MAX_BOXES = 500;
-/** The browser draws these, and offers no way to hold them. */
+/** Elements that the browser animates itself, with no way to pause them. */
 const SELF_MOVING = 'video, marquee, progress:indeterminate';
 /** What `contrast(0) sepia(1)` makes of any colour. Text of almost any colour shows on it. */
 const FLAT_COLOUR = 'rgb(172, 153, 119)';
-/** In square pixels. A smaller GIF has nothing on top of it, and is left to the film. */
+/** In square pixels. A smaller GIF has nothing on top of it, and its motion is found in the recording. */
 const LARGE_GIF = 20_000;
 const GIF_URL = /\.gif($|[?#])|^data:image\/gif/i;
 
@@ -56,7 +56,7 @@ function endlessDrawings(): SVGSVGElement[] {
   return [...new Set(owners)].filter(svg => svg !== null);
 }
 
-/** Takes endless animations off their elements. Their clocks run on, so the page cannot tell. */
+/** Detaches endless animations from their elements. Their clocks run on, so the page does not notice. */
 function detach(effects: KeyframeEffect[]): () => void {
   const targets = effects.map(effect => effect.target);
   for (const effect of effects) effect.target = null;
@@ -65,7 +65,7 @@ function detach(effects: KeyframeEffect[]): () => void {
 
 let lift = detach;
 
-/** For an engine that needs another way, and whose pictures then lag behind the page. */
+/** Replaces `detach`, for an engine that needs another way, and whose screenshots then lag behind the page. */
 export function liftWith(other: typeof detach): void {
   lift = other;
 }
@@ -90,7 +90,7 @@ function hideCaret(): boolean {
   return true;
 }
 
-/** A frame from another site is drawn apart from the page, which does not wait for it. */
+/** Waits for this frame to paint. A cross-site frame is painted apart from the page, which does not wait for it. */
 async function drawn(): Promise<void> {
   if (window !== top) await paintedFrame();
 }
@@ -102,11 +102,11 @@ async function pictureCaughtUp(): Promise<void> {
 
 function isMoving(element: Element): boolean {
   if (!(element instanceof HTMLVideoElement) || !element.paused) return true;
-  // It is about to play, and will have begun by this step in another run.
+  // The video is about to play, and will have begun by this step in another run.
   return element.autoplay && element.networkState === element.NETWORK_LOADING && element.played.length === 0;
 }
 
-/** Canvases, and GIFs whose motion the film cannot tell from what is over or around them. */
+/** Canvases, and GIFs whose motion the recording cannot separate from what is over or around them. */
 function findSuspects(animated: Box[]): Element[] {
   const matters = (box: Box): boolean =>
     box.width * box.height >= LARGE_GIF || animated.some(other => hasArea(overlap(box, other)));
@@ -120,7 +120,7 @@ interface Unsteady {
   caret: boolean;
   animated: Box[];
   moving: Box[];
-  /** What may be moving, which only screenshots can tell. */
+  /** Elements that may be moving, which only screenshots can show. */
   suspects: { area: Box | undefined; gif: boolean }[];
 }
 
@@ -133,7 +133,7 @@ export async function beginStill(): Promise<Unsteady> {
   return { caret, animated, moving, suspects: described };
 }
 
-/** A filter would lift the element over its neighbours, so it is only for content that cannot be moved out of sight. */
+/** The style that draws an element flat. A filter lifts it over its neighbours, so it is used only where needed. */
 function flatStyle(element: Element): Keyframe {
   const style = { backgroundColor: FLAT_COLOUR, objectPosition: '99999px 99999px' };
   const isBareVideo = element instanceof HTMLVideoElement && !element.controls && element.textTracks.length === 0;
@@ -170,7 +170,7 @@ export function endStill(): void {
   [undo, media, suspects] = [[], [], []];
 }
 
-/** Where a selector's matches are on screen, and the frames in which it goes on. One that is invalid has none. */
+/** A selector's matches on screen, and the frames that it continues into. An invalid selector has none. */
 export function boxesMatching(selector: string): {
   matched: boolean;
   boxes: Box[];

@@ -5,7 +5,7 @@ export function squeeze(text: string): string {
     .trim();
 }
 
-/** An accent and its letter can be one character or two, as they often are in text from macOS. */
+/** Normalises white space and accents. An accent and its letter can be two characters, as often in text from macOS. */
 export function comparable(text: string): string {
   return squeeze(text).normalize();
 }

@@ -1,7 +1,7 @@
-/** A frame that is out of sight gets no animation frames. */
+/** The timeout for an animation frame, since an off-screen frame gets none. */
 const THROTTLED_FRAME_MS = 100;
 
-/** In a frame sandboxed without scripts no timer or listener fires, and each one set is a console error. */
+/** Whether scripts are enabled. Without them no timer or listener fires, and each one set logs a console error. */
 export const callbacksRun = !matchMedia('(scripting: none)').matches;
 
 export const now = (): number => performance.now();

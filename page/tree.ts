@@ -88,7 +88,7 @@ export function descendants(scope: ParentNode, found: Element[] = []): Element[]
 export function elementAt(x: number, y: number): Element | null {
   let hit = document.elementFromPoint(x, y);
   for (let shadow; hit && (shadow = shadowOf(hit));) {
-    // Over slotted text the single form answers with the host.
+    // Over slotted text, `elementFromPoint` returns the host.
     const single = shadow.elementFromPoint(x, y);
     const inner = single === hit ? shadow.elementsFromPoint(x, y)[0] : single;
     if (!inner || inner === hit || !isInside(inner, hit)) break;

@@ -5,12 +5,12 @@
 export const HELLO = 'clickcast:hello';
 export const QUESTION = 'question';
 export const ANSWER = 'answer';
-/** A message to the socket whose address is the event's detail was not sent. */
+/** Fired when a WebSocket message was blocked. The event's detail is the socket's URL. */
 export const SOCKET_BLOCKED = 'socket-blocked';
 /** The probe node now sits in a new shadow root. */
 export const SHADOW_ROOT = 'shadow-root';
 
-/** Fired at the window when a script starts one. */
+/** Fired at the window when a script starts a smooth scroll. */
 export const SMOOTH_SCROLL = 'clickcast:smooth-scroll';
 /** Fired at a field whose value a script has set, and at a root whose adopted style sheets it has replaced. */
 export const SCRIPT_WROTE = 'clickcast:script-wrote';
@@ -22,11 +22,11 @@ export const DIALOG_DISMISSED = 'clickcast:dialog-dismissed';
 export const LISTENS = 'clickcast:listens';
 export type Listening = 'click' | 'drop';
 
-/** How long a check waits for what owes no answer: a socket, a stream, a worker or a timer. */
+/** The timeout of a check's wait for work that may never reply: a socket, a stream, a worker or a timer. */
 export const GRACE_MS = 3000;
 /** A timer this long, or work this old, is an idle timeout or the like, and no result of a step. */
 export const UNRELATED_AFTER_MS = 30_000;
-/** A hint only. It shortens the wait for a request that no input asked for. */
+/** URLs of polling protocols. A hint only: it shortens the wait for a request that no input caused. */
 export const POLL_PROTOCOL_URL = /long-?_?poll|\/(poll(ing)?|cometd?)\/?($|\?)|\/cometd\/|transport=polling|\/sockjs/i;
 
 /** What set work off: a step's input, the document's load, or neither, as with a message from a server. */
@@ -65,11 +65,11 @@ export interface NamedTask extends Task {
 export interface OpenRequest extends NamedTask {
   method: string;
   url: string;
-  /** An input asked for it, and the page is waiting for the answer. */
+  /** An input caused the request, and the page is waiting for its response. */
   owed: boolean;
-  /** Set off by the input itself, rather than by a load or by the answer to another request. */
+  /** Set off by the input itself, rather than by a load or by the response to another request. */
   firstHand: boolean;
-  /** A request that began later has had its answer. */
+  /** A request that began later has had its response. */
   overtaken: boolean;
 }
 
@@ -82,7 +82,7 @@ export interface Work {
   channels: (NamedTask & { kind: ChannelKind })[];
   /** Time since a piece of the latest action's work that does not repeat last ended. */
   idleMs: number;
-  /** Time since an input last sent something to a server or a worker, or had an answer. */
+  /** Time since an input last sent something to a server or a worker, or had a response. */
   sentMs: number | null;
   /** A server has answered the latest input with 202, so the result comes later. */
   accepted: boolean;
@@ -100,10 +100,10 @@ export interface Questions {
   /** Whether a script could be animating a canvas. */
   mayRedraw: boolean;
   work: Work;
-  /** The requests of inputs that have ended without an answer since the latest input began. */
+  /** The requests of inputs that have ended without a response since the latest input began. */
   dropped: string[];
   idleMs: number;
-  /** Whether the script now running is background. */
+  /** Whether the script now running is background work, which the latest action did not cause. */
   background: boolean;
   /** Whether the script now running is inside `checkValidity()`. */
   checkingValidity: boolean;

@@ -1,15 +1,15 @@
-// Follows which action the running script descends from.
+// Tracks which action caused the running script.
 
 import type { Beginning, Origin } from '../wire.js';
 import { listen, now } from './wrap.js';
 
 export interface Cause {
-  /** Which action; the load is 0. */
+  /** The action's number; the page load is 0. */
   readonly action: number;
   readonly origin: Origin;
   /** The timeout of the step that gave the input. */
   readonly timeoutMs: number;
-  /** It leads back to an input event. Otherwise the script is only taken to be the latest action's. */
+  /** Whether it was traced to an input event. Otherwise it is only assumed to be the latest action's. */
   readonly traced: boolean;
   readonly firstHand: boolean;
   /** It descends from a timer that repeats. */
@@ -18,11 +18,11 @@ export interface Cause {
   readonly repeatsSince: number | undefined;
   /** The timers that led here, oldest first. */
   readonly trail: readonly { callback: unknown; source: string; delay: number }[];
-  /** The requests whose answers led here, oldest first. */
+  /** The requests whose responses led here, oldest first. */
   readonly answers: readonly { address: string; signature: string; ok: boolean }[];
 }
 
-/** Promise continuations are told apart by lasting this many microtasks. Deeper ones count as caused. */
+/** How many microtasks a cause lasts, to cover promise continuations. Deeper ones count as the latest action's. */
 const MICROTASK_HOPS = 24;
 /** Script of unknown cause, such as an observer's, counts as an input's for this long after its work. */
 const UNTRACED_MS = 3000;
@@ -48,7 +48,7 @@ let running: Cause | undefined;
 let hopsLeft = 0;
 let workEndedAt = 0;
 let inInputStep = false;
-/** The step under way gives input, which has yet to reach this document. */
+/** The current step sends input, which has yet to reach this document. */
 let awaitsInput = false;
 let inputActiveAt = 0;
 /** How often an input's script has run, and the cause of the last run unless that was an input event. */
@@ -61,7 +61,7 @@ export function endInputStep(): void {
   inInputStep = false;
 }
 
-/** A step that only waits or looks has no origin, and leaves the one before in place. */
+/** Starts a new action. A step that only waits or checks has no origin, and keeps the previous one. */
 export function beginAction({ origin, timeoutMs }: Beginning): void {
   endInputStep();
   latest = { ...latest, action: latest.action + 1, firstHand: true };
@@ -70,7 +70,7 @@ export function beginAction({ origin, timeoutMs }: Beginning): void {
   workEndedAt = now();
 }
 
-/** A step may wait long for its element, so its input counts from the first event. */
+/** Listens for a step's input. A step may wait long for its element, so its input counts from the first event. */
 export function watchInput(onArrival: () => void): void {
   const arrive = (event: Event): void => {
     inputRuns++;
@@ -87,11 +87,11 @@ export function watchInput(onArrival: () => void): void {
   }
 }
 
-/** A framework's scheduler posts itself one message for all its updates, so an input's that came since outranks it. */
+/** The cause of a port's message. A scheduler posts one message for all its updates, so a later input outranks it. */
 function postedCause(port: EventTarget): Cause | undefined {
   const message = posted.get(port);
   const cause = message && (message.inputRuns === inputRuns ? message.cause : lastInputRun);
-  // A render is what asks for the next screen's data.
+  // Count it as first-hand, since it is a render that requests the next screen's data.
   return cause && isInputWork(cause) ? { ...cause, firstHand: true } : cause;
 }
 
@@ -115,7 +115,7 @@ export function isLatest(cause: Cause): boolean {
   return cause.action === latest.action;
 }
 
-/** Whether it is an input's own work, as opposed to a poll or a clock that the input started. */
+/** Whether a cause is an input's own work, as opposed to a poll or a clock that the input started. */
 export function isInputWork(cause: Cause): boolean {
   return cause.origin === 'input' && cause.repeatsSince === undefined;
 }

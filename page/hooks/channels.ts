@@ -1,4 +1,4 @@
-// Follows what can bring news without owing an answer: sockets, streams, workers and databases.
+// Tracks channels, which can deliver data at any time or never: sockets, streams, workers and databases.
 
 import type { ChannelKind } from '../wire.js';
 import { type Cause, creditEvents, creditMessage, creditNobody, currentCause, isLatest } from './cause.js';
@@ -6,7 +6,7 @@ import { noteSent, workEnded } from './cause.js';
 import { listen, now, wrap, wrapConstructor } from './wrap.js';
 
 export interface Expected {
-  /** What would come, as in "a reply from a worker". */
+  /** What is expected, as in "a reply from a worker". */
   name: string;
   since: number;
   cause: Cause;
@@ -17,7 +17,7 @@ export const channels = new Map<object, Expected & { kind: ChannelKind }>();
 /** The oldest message of the latest sender to each worker, socket or database that has not replied. */
 export const exchanges = new Map<EventTarget, Expected>();
 
-/** Nothing says when an abandoned worker has gone, so the oldest entries make room. */
+/** The maximum entries of each map. No event says that an abandoned worker has gone, so the oldest are evicted. */
 const MAX_ENTRIES = 200;
 
 const afterThisTask = setTimeout.bind(globalThis);
@@ -58,7 +58,7 @@ function hookConnections(): void {
     wrapConstructor<WebSocket | EventSource>(name, connection => {
       const cause = currentCause();
       openChannel(connection, kind, `a message from ${connection.url}`, cause);
-      // What the page sends as it connects is the input's doing. What the server sends later is nobody's.
+      // What the page sends as it connects is caused by the input. What the server sends later has no cause.
       if (cause.origin === 'input') creditEvents(connection, cause);
       else creditNobody(connection);
       const disown = (): void => creditNobody(connection);

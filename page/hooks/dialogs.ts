@@ -1,4 +1,4 @@
-// Calls that open one of the browser's own modal dialogs fail as they do when the user closes it.
+// Makes calls that would open one of the browser's own modal dialogs fail, as they do when the user closes it.
 
 import { DIALOG_DISMISSED } from '../wire.js';
 import { dispatch, wrap } from './wrap.js';
@@ -18,7 +18,7 @@ function dismiss(dialog: string): Promise<never> {
   return reject(new NativeException('The user dismissed the dialog.', 'NotAllowedError'));
 }
 
-/** A conditional request waits in the autofill list, and opens no dialog. */
+/** The dialog that a credential request opens, if any. A conditional request waits in the autofill list instead. */
 function dialogFor(options: CredentialOptions | undefined): string | undefined {
   if (options?.publicKey && options.mediation !== 'conditional') return 'passkey';
   return options?.digital || options?.identity?.mode === 'active' ? 'identity' : undefined;

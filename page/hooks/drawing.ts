@@ -3,7 +3,7 @@
 import { timers } from './timers.js';
 import { wrap } from './wrap.js';
 
-/** A slower timer is no animation. */
+/** The maximum delay of a timer that may drive an animation. */
 const MAX_FRAME_MS = 250;
 
 let isFramePending = false;
@@ -14,7 +14,7 @@ export const mayRedraw = (): boolean =>
 
 export function hookDrawing(): void {
   wrap<unknown, unknown[], unknown>(window, 'requestAnimationFrame', (request, args) => {
-    // Ours runs before the page's, which may then ask for the next frame.
+    // Our callback runs before the page's, which may then request the next frame.
     if (!isFramePending) request(() => (isFramePending = false));
     isFramePending = true;
     return request(...args);

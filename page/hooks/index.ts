@@ -29,7 +29,7 @@ function task({ cause, since }: { cause: Cause; since: number }): Task {
   return { origin, latest: isLatest(cause), ageMs: now() - since, looping, repeatingMs, timeoutMs };
 }
 
-/** The bookkeeping fails quietly on a page that has broken these, and would then report that nothing is going on. */
+/** Whether the built-ins that the hooks use still work. If not, they would fail quietly and report no work. */
 function builtInsWork(): boolean {
   const [key] = [1, 0].filter(each => each > 0);
   return new Map().set(key, 0).delete(1) && new Set().add(1).delete(1);

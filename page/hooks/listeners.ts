@@ -1,4 +1,4 @@
-// Remembers which elements were given a listener that makes them something to use.
+// Tracks which elements have a click or drop listener, which makes them controls.
 
 import { LISTENS, type Listening } from '../wire.js';
 import { listen, wrap } from './wrap.js';
@@ -25,7 +25,7 @@ export function hookListeners(): void {
   });
 }
 
-/** The question is an event on the element, which does not leave its shadow root. */
+/** Answers `LISTENS` events under a root. They are fired at an element, and do not leave its shadow root. */
 export function answerListens(root: EventTarget, answer: (listens: Listening | undefined) => void): void {
   listen(root, LISTENS, event => answer(listeningOf(event.target as HTMLElement)), { capture: true });
 }

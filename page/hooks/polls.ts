@@ -1,27 +1,27 @@
-// Tells a request that an input asked for from one round of a poll, by what came before it.
+// Distinguishes a request that an input caused from one round of a poll, by the requests before it.
 
 import { POLL_PROTOCOL_URL } from '../wire.js';
 import type { Cause } from './cause.js';
 
 export interface Identity {
-  /** The method and the path. */
+  /** The method and the URL, without its query. */
   address: string;
   /** Equal for two rounds of one poll. */
   signature: string;
 }
 
-/** A chain that has asked one address this often is a poll or a retry loop, whatever it sends. */
+/** A chain that has requested one URL this often is a poll or a retry loop, whatever it sends. */
 const MAX_ROUNDS = 8;
-/** A loop that has run for longer is no lead-in to a request. */
+/** The maximum time for which a loop, such as a countdown, can still lead up to a real request. */
 const MAX_LEAD_IN_MS = 10_000;
 const MAX_REMEMBERED = 1000;
 const MAX_BODY_COMPARED = 2000;
 
-/** The signatures that were answered since the latest input began. */
+/** The signatures of the requests that were answered since the latest input began. */
 const answered = new Set<string>();
-/** The signatures that background scripts were holding open when an input began. */
+/** The signatures of the background requests that were held open when an input began. */
 const longPolls = new Set<string>();
-/** The addresses that loops have asked, without their digits. */
+/** The URLs that loops have requested, without their digits. */
 const askedByLoops = new Set<string>();
 let unreadBodies = 0;
 
@@ -30,7 +30,7 @@ function remember(set: Set<string>, key: string): void {
   set.add(key);
 }
 
-/** A poll's GET carries a cursor in its query. Two POSTs to one endpoint are often different operations. */
+/** A request's identity. A poll's GET has a cursor in its query, but POSTs to one URL are often distinct operations. */
 export function identify(method: string, url: string, body: unknown): Identity {
   const address = `${method} ${url.replace(/[?#].*/s, '')}`;
   if (method === 'GET' || POLL_PROTOCOL_URL.test(url)) {

@@ -1,4 +1,4 @@
-// Follows each fetch, XMLHttpRequest and file read until it has its answer.
+// Tracks each fetch, XMLHttpRequest and file read until it ends.
 
 import { type Cause, creditEvents, currentCause, enter, isInputWork, isLatest, noteSent, workEnded } from './cause.js';
 import { channels, openChannel } from './channels.js';
@@ -10,7 +10,7 @@ export interface Started extends Identity {
   url: string;
   since: number;
   cause: Cause;
-  /** An input asked for it, and the page is waiting for the answer. */
+  /** An input caused the request, and the page is waiting for its response. */
   owed: boolean;
   status?: number;
   overtaken?: boolean;
@@ -34,7 +34,7 @@ const sources = new WeakMap<object, Started>();
 
 export const nameOf = ({ method, url }: Started): string => `${method} ${url}`;
 
-/** Whether a server has told the latest input that the result comes later. */
+/** Whether a request of the latest input got HTTP 202, so that its result comes later. */
 export const wasAccepted = (): boolean => accepted;
 
 export function beginInput(): void {
@@ -43,7 +43,7 @@ export function beginInput(): void {
   noteInput([...requests].filter(({ owed, method, since }) => !owed && method === 'GET' && now() - since > HELD_MS));
 }
 
-/** What a script of unknown cause asked for while the step was still waiting for its element is not the input's. */
+/** Stops crediting the input with untraced requests that began while the step was still waiting for its element. */
 export function disownEarlyRequests(): void {
   for (const request of requests) if (isLatest(request.cause) && !request.cause.traced) request.owed = false;
 }
@@ -76,7 +76,7 @@ function end(request: Started): void {
   accepted ||= request.owed && request.status === ACCEPTED;
 }
 
-/** Returns a new promise, so that a rejection which the page ignores still counts as unhandled. */
+/** Tracks a request's promise. Returns a new one, so that a rejection which the page ignores is still unhandled. */
 function track<T>(request: Started, promise: Promise<T>, onValue?: (value: T) => void): Promise<T> {
   requests.add(request);
   const resume = (): void => {
@@ -99,7 +99,7 @@ function hookFetch(): void {
   wrap<unknown, [unknown, RequestInit?], Promise<Response>>(window, 'fetch', (send, args) => {
     const [input, init] = args;
     const given = input instanceof NativeRequest ? input : undefined;
-    // These options say that the page does not wait for the answer, or cannot read it.
+    // These options say that the page does not wait for the response, or cannot read it.
     const isBeacon = Boolean(init?.keepalive ?? given?.keepalive) || (init?.mode ?? given?.mode) === 'no-cors';
     const request = start(init?.method ?? given?.method, given?.url ?? input, init?.body ?? given, isBeacon);
     return track(request, send(...args), response => {
@@ -129,7 +129,7 @@ function openStream(key: object, request: Started): void {
   openChannel(key, 'stream', `more of ${nameOf(request)}`, request.cause);
 }
 
-/** A body that the page reads piece by piece is a stream, which need never end. */
+/** Tracks a response body that the page reads piece by piece as a stream, which need never end. */
 function hookBodyStreams(): void {
   const { prototype } = ReadableStream;
   const openUntil = (stream: object, ended: Promise<unknown>): void => {
@@ -179,7 +179,7 @@ function hookXhr(): void {
   wrap<XMLHttpRequest, [unknown, unknown], void>(XMLHttpRequest.prototype, 'open', (open, args, xhr) => {
     open(...args);
     opened.set(xhr, args);
-    // Opening it again drops its request without an event.
+    // Reopening an XHR drops its request without an event.
     const earlier = sources.get(xhr);
     if (earlier) end(earlier);
   });
@@ -203,12 +203,12 @@ function xhrChanged(xhr: XMLHttpRequest): void {
   if (!request || !requests.has(request)) return;
   if (xhr.status > 0) request.status = xhr.status;
   creditEvents(xhr, answered(request));
-  // Its answer has begun, and may be a stream.
+  // The response has begun, and may be a stream.
   if (xhr.readyState === xhr.LOADING) request.owed = false;
   if (xhr.readyState === xhr.DONE) end(request);
 }
 
-/** A page that is given a file usually reads it before it shows anything. */
+/** Tracks file reads as requests: a page that is given a file usually reads it before it shows anything. */
 function hookFileReads(): void {
   for (const name of ['text', 'arrayBuffer', 'bytes']) {
     wrap<Blob, [], Promise<unknown>>(Blob.prototype, name, read => {

@@ -1,11 +1,11 @@
-// A message on a WebSocket can change data as a POST can, and the browser offers no way to stop one from outside.
+// Blocks WebSocket messages, which can change data as a POST can, and which cannot be stopped from outside the page.
 
 import { currentCause } from './cause.js';
 import { wrap } from './wrap.js';
 
 let blocking = false;
 
-/** From now on, what an action sets off sends nothing. A page's own heartbeat goes on. */
+/** From now on, blocks the messages that actions cause. A page's own heartbeat goes on. */
 export function blockSockets(): null {
   blocking = true;
   return null;

@@ -5,7 +5,7 @@ const { addEventListener, dispatchEvent } = EventTarget.prototype;
 
 export const now = performance.now.bind(performance);
 
-/** Puts `around` in the way of a built-in method, which keeps its name and still reads as native code. */
+/** Wraps a built-in method in `around`. The method keeps its name, and still reads as native code. */
 export function wrap<Self, Args extends unknown[], Result>(
   owner: object | undefined,
   name: string | symbol,
@@ -31,14 +31,14 @@ export function wrap<Self, Args extends unknown[], Result>(
       try {
         return around(call, args, self);
       } catch {
-        // If it was we who failed, on a built-in that the page has broken, the page must not notice.
+        // If our hook failed, on a built-in that the page has broken, the page must not notice.
         return outcome ? outcome() : (apply(target, self, args) as Result);
       }
     },
   });
 }
 
-/** Has `made` see each object that a global constructor makes. */
+/** Calls `made` with each object that a global constructor makes. */
 export function wrapConstructor<Made>(name: string, made: (instance: Made) => void): void {
   const globals = globalThis as unknown as Record<string, new (...args: unknown[]) => object>;
   const original = globals[name];
@@ -52,7 +52,7 @@ export function wrapConstructor<Made>(name: string, made: (instance: Made) => vo
   });
 }
 
-/** For our own bookkeeping, whose failure must not pass for the page's. Undefined if it failed. */
+/** Runs our own bookkeeping and swallows its errors, which must not pass for the page's. Undefined if it failed. */
 export function quietly<Result>(work: () => Result): Result | undefined {
   try {
     return work();

@@ -1,4 +1,4 @@
-// Announces what reaches a page without a mutation or an event, so that a secret can be covered before it is painted.
+// Announces script writes that cause no mutation or event, so that a secret can be covered before it is painted.
 
 import { PROMPT_ANSWERED, SCRIPT_WROTE } from '../wire.js';
 import { dispatch, quietly, wrap } from './wrap.js';
@@ -21,7 +21,7 @@ function announceWrites(owner: object, property: string): void {
 
 export function hookWrites(): void {
   for (const { prototype } of [HTMLInputElement, HTMLTextAreaElement]) announceWrites(prototype, 'value');
-  // A new list would drop the sheet that holds the covers.
+  // Replacing `adoptedStyleSheets` would drop the sheet that holds the covers.
   for (const { prototype } of [Document, ShadowRoot]) announceWrites(prototype, 'adoptedStyleSheets');
   wrap<unknown, [string?], string | null>(window, 'prompt', (prompt, args) => {
     const answer = prompt(...args);

@@ -31,7 +31,7 @@ const CONTEXT_LIMIT = 48;
 const OPTION_LIMIT = 500;
 const NOTED_TYPES = ['password', 'date', 'time', 'datetime-local', 'month', 'week', 'color', 'file'];
 
-/** What a shell shows as chosen: not its placeholder, its floating label, or the copy that it measures typing by. */
+/** The choices shown in a combobox's wrapper: not its placeholder, floating label or hidden measuring copy. */
 function shownTexts(shell: Element): string[] {
   const aside =
     'label, legend, [aria-hidden=true], [aria-live], [class*=placeholder i]:not([class*=selected]), [class*=transparent]';
@@ -102,7 +102,7 @@ function contextOf(control: Named, all: Named[]): string | null {
     (!destination || destination === '#' || other.element.getAttribute('href') !== destination);
   const sameLabelNearby = row.repeated && textsIn(element).length > 0;
   if (role === 'pane' || !(sameLabelNearby || all.some(isTwin))) return null;
-  // The days around a day do not say which month it is in.
+  // In a calendar, use the cell's title: the neighbouring days do not say which month it is in.
   const title = element.matches('td') && element.getAttribute('title');
   if (title && title !== name) return cut(title, CONTEXT_LIMIT);
   const whole = row.pieces

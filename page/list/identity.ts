@@ -1,4 +1,4 @@
-// Keeps an id meaning one control for the life of the document, though pages replace their nodes and reuse them.
+// Gives each control an id that is stable for the life of the document, though pages replace and reuse nodes.
 
 import { bestName } from './names.js';
 import { forgetRows, markOf, type Row, rowOf } from './rows.js';
@@ -11,12 +11,12 @@ export interface Named extends Found {
 
 interface Entry extends Omit<Named, 'element' | 'clip'> {
   id: number;
-  /** Undefined once the node has gone on to stand for something else. */
+  /** Undefined once the node has been reused for another control. */
   element: WeakRef<Element> | undefined;
   route: string;
 }
 
-/** When this many like controls change their labels at once, a list has scrolled under them. */
+/** When this many similar controls change their labels at once, a virtual list has reused their nodes. */
 const RELABELLED_TOGETHER = 3;
 const ENTRY_LIMIT = 5000;
 
@@ -48,13 +48,13 @@ function entryOf(element: Element): Entry | undefined {
   return entry?.element?.deref() === element ? entry : undefined;
 }
 
-/** Whether a number in its label is all that tells a control from its siblings. */
+/** Whether a control differs from its siblings only by a number in its label. */
 function isInSeries({ element, name }: Named): boolean {
   const siblings = [element, element.parentElement].flatMap(at => [at?.previousElementSibling, at?.nextElementSibling]);
   return siblings.some(other => withoutDigits(other?.textContent?.trim() ?? '') === withoutDigits(name));
 }
 
-/** The entries whose nodes now stand for something else. */
+/** The entries whose nodes have been reused for other controls. */
 function recycled(controls: Named[]): Set<Entry> {
   const pairs = controls.flatMap(control => [entryOf(control.element) ?? []].flat().map(entry => ({ control, entry })));
   const relabelled = pairs.filter(({ control, entry }) => control.name !== entry.name && entry.row.key.length === 0);
@@ -83,7 +83,7 @@ function recycled(controls: Named[]): Set<Entry> {
   return new Set([...moved, ...otherRow, ...renumbered].map(({ entry }) => entry));
 }
 
-/** The nodes that were listed under a newcomer's name and are out of view now, where they may have been reused. */
+/** The off-screen nodes that were listed under a new control's name, and so may have been reused. */
 function namesakesOutOfView(controls: Named[]): Named[] {
   const inView = new Set(controls.map(({ element }) => element));
   const newcomers = controls.filter(({ element, name }) => entryOf(element)?.name !== name);
@@ -120,7 +120,7 @@ export function identify(controls: Named[]): number[] {
       row: { ...row, key },
       route: route(),
     };
-    // Entered anew, so that the map is in order of when each was last seen.
+    // Reinsert the entry, so that the map is in order of when each was last seen.
     entries.delete(entry.id);
     entries.set(entry.id, entry);
     byElement.set(element, entry);
@@ -130,7 +130,7 @@ export function identify(controls: Named[]): number[] {
   return ids;
 }
 
-/** Stricter than `identify`, since nobody has seen the change: nothing that the row said may have gone. */
+/** Whether a control is the listed one. Unlike `identify`, it needs all the row's text, as no one saw the change. */
 function means(entry: Entry, control: Named): boolean {
   const pieces = control.row.pieces.map(withoutDigits);
   return (
@@ -142,7 +142,7 @@ function means(entry: Entry, control: Named): boolean {
 function stillMeans(entry: Entry, element: Element): boolean {
   forgetRows();
   const control = named({ element, role: entry.role, declared: entry.declared, clip: new DOMRect() });
-  // A counter in a label may tick, unless the number is what tells the control from its siblings.
+  // A counter in a label may tick, unless the number is what distinguishes the control from its siblings.
   const ticked = !isInSeries(control) && withoutDigits(control.name) === withoutDigits(entry.name);
   return means(entry, ticked ? { ...control, name: entry.name } : control);
 }
@@ -153,7 +153,7 @@ export interface Followed {
   check: () => boolean;
 }
 
-/** The element that an id stands for now, or what it stood for. `search` finds the controls that have a name. */
+/** The element that an id refers to now, or else a description of it. `search` finds the controls with a name. */
 export function follow(id: number, search: (name: string) => Found[]): Followed | string {
   const entry = entries.get(id);
   if (!entry) return 'a control';

@@ -23,7 +23,7 @@ export interface ListOptions extends Limits {
 }
 
 export interface Listing {
-  /** Tells one document from the next in the same frame. */
+  /** An id that distinguishes this document from the next in the same frame. */
   document: string;
   url: string;
   title: string;
@@ -79,7 +79,7 @@ export function list(options: ListOptions): Listing {
   };
 }
 
-/** The handle of the element that a listed control is now. */
+/** The handle of a listed control's current element. */
 export function resolve(document_: string, id: number): number {
   const limits = { controls: HEIR_LIMIT, characters: 0 };
   const lookalikes = (name: string): ReturnType<typeof walk>['controls'] => {

@@ -33,7 +33,7 @@ export function declaredRole(element: Element): string | undefined {
   return isEditingHost(element) ? 'textbox' : undefined;
 }
 
-/** The role of an element that only behaves as a control, and whether its cursor shows that. */
+/** The role of an element that only behaves as a control, and whether its CSS cursor shows that. */
 export function impliedRole(
   element: Element,
   cursor: string,

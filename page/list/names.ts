@@ -10,7 +10,7 @@ const ICON_CLASS =
 const NOT_A_PICTURE =
   /^(solid|regular|light|brands|fw|xs|sm|md|lg|xl|\dx|only|btn|button|left|right-side|small|large|wrapper|svg|outlined?)$/;
 const SAYS_ONLY_ITS_KIND = /^(\w{1,3}-)?(icon|btn|button|link)$/;
-/** Icon fonts draw their pictures at private code points. */
+/** Icon fonts put their glyphs at private-use code points. */
 const GLYPHS = /[\p{Co}]/gu;
 
 const words = (text: string): string =>

@@ -1,4 +1,4 @@
-// The row that a control belongs to, which is what tells one "Delete" from another.
+// Finds the row that a control belongs to, which distinguishes one "Delete" from another.
 
 import { ROWS } from '../selectors/suggest.js';
 import { reportableText } from '../secrets/finder.js';
@@ -27,7 +27,7 @@ const NODES_READ = 200;
 
 let cache = new WeakMap<Element, Contents>();
 
-/** Contents are remembered while the page cannot change. */
+/** Clears the cache of contents, which is valid only while the page cannot change. */
 export function forgetRows(): void {
   cache = new WeakMap();
 }
@@ -76,7 +76,7 @@ function neighboursOf(element: Element): Element[] {
   return near;
 }
 
-/** One dialog's "OK" is not another's, so what a dialog asks stands in for a row. Digits may be a countdown. */
+/** A dialog's text as the row of its controls, since one dialog's "OK" is not another's. Digits may be a countdown. */
 function questionOf(control: Element): Row {
   const dialog = closest(control, 'dialog, [role=dialog], [role=alertdialog]');
   const isPlain = dialog && !dialog.querySelector('input, select, textarea, table, [contenteditable]');
@@ -96,7 +96,7 @@ export function rowOf(control: Element): Row {
     neighboursOf(row).some(other => {
       const { texts, marks } = contentsOf(other);
       const hasSameKind = marks.has(markOf(control));
-      // The same words in another kind of place, such as a chosen tag beside its option, make no twin.
+      // The same words in another kind of element, such as a chosen tag beside its option, are no repeat.
       return label
         ? texts.some(({ text }) => text === label) &&
             (hasSameKind || (!control.matches('[role=option]') && markOf(other) === markOf(row)))
@@ -113,7 +113,7 @@ export function rowOf(control: Element): Row {
   const common = new Set(neighbours.flatMap(other => contentsOf(other).texts.map(({ text }) => text)));
   const pieces = piecesOf(row);
   const unique = pieces.filter(piece => !common.has(piece));
-  // The first may be only a position, and one with digits only a quantity, so both kinds are taken.
+  // Take the first unique piece and the first without digits: one may be only a position, or a quantity.
   const key = [unique[0], unique.find(piece => /\p{L}/u.test(piece) && !/\d/.test(piece))].filter(
     piece => piece !== undefined,
   );

@@ -1,4 +1,4 @@
-// Whether a person could see something, beyond its being laid out.
+// Visibility checks beyond layout: clipping, legibility and covering.
 
 import { type Box, hasArea, overlap } from '../geometry.js';
 import { COVERED } from '../secrets/cover.js';
@@ -11,18 +11,18 @@ const SMALLEST_FONT = 3;
 const SAME_COLOUR = 12;
 const PICTURES = 'img, video, canvas, svg, picture, iframe';
 
-/** Undefined for a colour space that is not plain RGB. */
+/** Parses a computed colour. Undefined for a colour space that is not plain RGB. */
 function parseColour(css: string): Colour | undefined {
   const [red, green = 0, blue = 0, alpha = 1] = css.startsWith('rgb') ? (css.match(/[\d.]+/g) ?? []).map(Number) : [];
   return red === undefined ? undefined : [red, green, blue, alpha];
 }
 
-/** It shows nothing of its own, though something positioned may escape from it. */
+/** Whether a box is collapsed and clips its content, though a positioned descendant may escape from it. */
 export function isCollapsed(style: CSSStyleDeclaration, box: Box): boolean {
   return (box.width <= 1 && style.overflowX !== 'visible') || (box.height <= 1 && style.overflowY !== 'visible');
 }
 
-/** The usual ways of keeping something for screen readers alone. */
+/** Whether a style hides its element in one of the usual ways of keeping it for screen readers alone. */
 export function isClippedAway(style: CSSStyleDeclaration): boolean {
   const [top, right = 0, bottom = 0, left = 0] = /absolute|fixed/.test(style.position)
     ? (style.clip.match(/-?[\d.]+/g) ?? []).map(Number)
@@ -33,7 +33,7 @@ export function isClippedAway(style: CSSStyleDeclaration): boolean {
   );
 }
 
-/** Undefined if it is a picture, or cannot be told. */
+/** The background colour behind these layers. Undefined if it is an image, or unknown. */
 function backdropOf(layers: Iterable<Element>): Colour | undefined {
   for (const layer of layers) {
     const style = getComputedStyle(layer);

@@ -33,7 +33,7 @@ export interface Sighting {
   controls: Found[];
   lines: Run[][];
   frames: { owner: Element; clip: Box }[];
-  /** Something was left out at a limit. */
+  /** Whether a limit truncated the result. */
   cut: boolean;
 }
 
@@ -44,7 +44,7 @@ interface Place {
   cursor: string;
   line: Run[];
   control?: Element;
-  /** Inside a control that says it is one. */
+  /** Inside an element that HTML or ARIA declares to be a control. */
   inDeclared: boolean;
   inCell: boolean;
   floats: boolean;
@@ -77,11 +77,11 @@ const SAMPLES = 9;
 /** Dialogs and toasts come last in a document and matter most, so they may go this many times past a limit. */
 const FLOATING_ALLOWANCE = 1.3;
 const CELLS = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
-/** A taller cell lays out a page, and does not hold a value. */
+/** The maximum height of a data cell. A taller one lays out a page, and does not hold a value. */
 const TALLEST_CELL = 150;
 export const CELL_BREAK = ' | ';
 
-/** Everything that holds something on screen, wherever its own box is. */
+/** The ancestors of the elements at a grid of points on screen, wherever their own boxes are. */
 function sampleScreen(): Set<Element> {
   const holders = new Set<Element>();
   for (let sample = 0; sample < SAMPLES ** 2; sample++) {
@@ -93,7 +93,7 @@ function sampleScreen(): Set<Element> {
   return holders;
 }
 
-/** `window` is the part of the viewport to look at, or null for the whole page, with what its panes hold. */
+/** Walks `scopes`. `window` is the part of the viewport to cover, or null for the whole page and its panes' content. */
 export function walk(scopes: Element[], window: Box | null, limits: Limits): Sighting {
   const seen: Sighting = { controls: [], lines: [], frames: [], cut: false };
   // A document that has only just begun has no root.
@@ -283,7 +283,7 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
       floats: false,
     });
   }
-  // The arrow, track or placeholder in a shell does what its input does.
+  // The arrow, track or placeholder in a hidden input's wrapper does what the input does.
   const isTrim = ({ element, declared }: Found): boolean =>
     !declared &&
     [...lineage(element)].slice(0, 4).some(part => shells.has(part)) &&

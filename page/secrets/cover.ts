@@ -23,21 +23,21 @@ const highlights = globalThis.CSS?.highlights as HighlightRegistry | undefined;
 
 const NAME = 'clickcast-secret';
 const GREY = '#a6a6a6';
-/** Tells our own checks of visibility that this text is transparent only because we made it so. */
+/** A custom property that marks text as transparent only because we covered it, for our own visibility checks. */
 export const COVERED = '--clickcast-covered';
 
-/** A transition would outrank every rule here, and fade the text out in plain sight. */
+/** A transition would outrank every rule here, and show the text while it fades out. */
 const NO_SHADOW = 'text-shadow: none; transition: none';
 const NO_TEXT = `${COVERED}: 1; -webkit-text-fill-color: transparent; -webkit-text-stroke-width: 0; ${NO_SHADOW}`;
 const NO_SELECTION = 'color: transparent; -webkit-text-fill-color: transparent; background: transparent';
-/** Of one size whatever the field holds, so that it tells nothing, and two runs give the same pixels. */
+/** The grey bar over a field. Its size ignores the content, so it leaks nothing and two runs give the same pixels. */
 const bar = (height: string): string => `caret-color: transparent; text-decoration: none;
   background-image: linear-gradient(${GREY}, ${GREY}); background-size: 100% ${height}; background-position: center;
   background-repeat: no-repeat; background-origin: content-box; background-clip: border-box`;
 /** The filter turns every pixel of the element grey, and the background leaves none of them transparent. */
 const BLOCK = `${NO_TEXT}; filter: contrast(0) brightness(1.3); background: #000; caret-color: transparent;
   fill: transparent; stroke: transparent`;
-/** All numbers of one length then take the same room. */
+/** Gives all numbers of one length the same width. */
 const EVEN_DIGITS = 'font-kerning: none; font-variant-numeric: tabular-nums';
 
 const sheets = new Map<Root, { sheet: CSSStyleSheet; css: string }>();
@@ -71,7 +71,7 @@ function fieldRules(field: Element, path: string): string[] {
   ];
 }
 
-/** Firefox's sandbox can reach the list only through the page's own view of the root. */
+/** A root's adopted style sheets. Firefox's sandbox can reach them only through `wrappedJSObject`. */
 const adoptedBy = (root: Root): CSSStyleSheet[] =>
   ((Reflect.get(root, 'wrappedJSObject') as Root | undefined) ?? root).adoptedStyleSheets;
 
@@ -130,17 +130,16 @@ function paint(): void {
 
 export function coverSecrets(): void {
   watchSecrets(paint);
-  // No script of ours ran when this document began.
+  // Scripts are disabled here, so none of ours ran when this document began.
   if (!callbacksRun) report(now(), { kind: 'needs_covers' });
 }
 
-/** Adds to what is covered. */
 export function cover({ multipliers, fingerprints, selectors }: Covers): void {
   const news = [addFingerprints(multipliers, fingerprints), addSelectors(selectors)];
   if (news.includes(true)) findAgain();
 }
 
-/** Gives a tab that was only watched back to its user. */
+/** Removes all covers, so that a tab that was only watched goes back to its user. */
 export function uncover(): void {
   stopped = true;
   paint();

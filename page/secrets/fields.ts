@@ -1,4 +1,4 @@
-// Which fields are for a password, a one-time code or a card.
+// Decides which fields hold a credential or other secret: a password, a one-time code or a card.
 
 import { contentOf, isEditable } from '../fields.js';
 import { parentOrHost } from '../tree.js';
@@ -21,7 +21,7 @@ function wrappersOf(field: Element): Element[] {
   return wrappers;
 }
 
-/** From markup alone: this runs between a page's mutations, where asking for a style would force a layout. */
+/** An element's names, from markup alone: this runs between mutations, where reading a style would force a layout. */
 function namesOf(element: Element): string[] {
   const root = element.getRootNode() as Document;
   const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
@@ -49,7 +49,7 @@ function isSecretAlone(field: Element): boolean {
   return own.slice(0, 2).flatMap(wrapperNames).some(isSecretName);
 }
 
-/** Boxes of one code differ only in the numbers in their names. */
+/** A key that is equal for the boxes of one code, which differ only in the numbers in their names. */
 const likeness = (box: Element): string =>
   ['type', 'name', 'placeholder'].map(name => box.getAttribute(name)?.replace(/\d+/g, '') ?? '').join('|');
 
@@ -73,7 +73,7 @@ export function codeBoxes(field: Element): HTMLInputElement[] | undefined {
 function ofCode({ wrapper, boxes }: { wrapper: Element; boxes: HTMLInputElement[] }): HTMLInputElement[] | undefined {
   const length = boxes[0]?.maxLength;
   if (length === 1) return boxes;
-  // Like fields that have labels between them are a form.
+  // Similar fields with labels between them are a form, and not one code.
   const between = document.createRange();
   between.setStartAfter(boxes[0] as Element);
   between.setEndBefore(boxes.at(-1) as Element);
@@ -85,7 +85,7 @@ function ofCode({ wrapper, boxes }: { wrapper: Element; boxes: HTMLInputElement[
   return areAlike && (isNamed || boxes.some(isSecretAlone)) ? boxes : undefined;
 }
 
-/** A field stays secret after a "show password" button changes its type. */
+/** Whether markup makes a field secret. It stays so after a "show password" button changes its type. */
 export function isSecretByMarkup(element: Element): boolean {
   if (wereSecret.has(element)) return true;
   const secret = isEditable(element) && (isSecretAlone(element) || codeBoxes(element) !== undefined);

@@ -37,7 +37,7 @@ export const matchedSelectors = new Set<string>();
 /** Ordinary fields into which a secret is being typed. Its first keys match no fingerprint. */
 const receiving = new WeakSet<Element>();
 let typingInto: Element | undefined;
-/** Gives the secret that is being entered, as far as it has come. */
+/** Returns the secret that is being entered, as typed so far. */
 let typed: (() => string) | undefined;
 let onChange = (): void => {};
 
@@ -118,7 +118,7 @@ function checkSelectors(): void {
   };
   for (const selector of selectors) {
     const { elements, frames } = query(selector);
-    // A frame cannot tell which selectors lead into it, so it is covered whole.
+    // A frame does not know which selectors lead into it, so it is covered whole.
     [...elements, ...frames.map(frame => frame.owner)].forEach(add);
     if (elements.length + frames.length > 0) matchedSelectors.add(selector);
   }
@@ -184,7 +184,7 @@ export function findAgain(): void {
   finish();
 }
 
-/** Throws a `Refusal` for a selector that is invalid. True if any was new. */
+/** Adds mask selectors, and returns whether any was new. Throws a `Refusal` for an invalid one. */
 export function addSelectors(given: string[]): boolean {
   const fresh = given.filter(selector => !selectors.has(selector));
   for (const selector of fresh) {
@@ -195,7 +195,7 @@ export function addSelectors(given: string[]): boolean {
   return fresh.length > 0;
 }
 
-/** Called before the first key. `secret` says that the text is one, whatever kind of field this is. */
+/** Called before the first key. `secret` says that the text is a secret, whatever kind of field this is. */
 export function beginTyping(field: Element, secret: boolean): void {
   if (secret && isEditable(field)) receiving.add(field);
   else receiving.delete(field);
@@ -203,19 +203,19 @@ export function beginTyping(field: Element, secret: boolean): void {
   onChange();
 }
 
-/** The text is whole by now, and has a fingerprint. A field keeps its cover if it has cut the text short. */
+/** Called after the last key, when the text has a fingerprint. A field that has truncated it keeps its cover. */
 export function endTyping(): void {
   const field = typingInto;
   [typingInto, typed] = [undefined, undefined];
   if (field && (!field.matches('input, textarea') || contentOf(field) === '')) beginTyping(field, false);
 }
 
-/** A secret that did not come through a field, and that the page may repeat before its fingerprint arrives. */
+/** Watches for a secret that came through no field, which the page may echo before its fingerprint arrives. */
 export function expectEcho(secret: string): void {
   typed = () => secret;
 }
 
-/** A node's text as it may be reported. The core redacts whole secrets, but cannot know one digit in a box of its own. */
+/** A node's text, safe to report. The core redacts whole secrets, but cannot know one digit in a box of its own. */
 export function reportableText(text: Text): string {
   const split = found.pieces.get(text)?.filter(piece => piece.split) ?? [];
   if (split.length === 0) return text.data;

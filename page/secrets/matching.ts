@@ -6,11 +6,11 @@ import { TOKENS } from './rules.js';
 export type Fingerprint = [length: number, first: number, second: number];
 export type Span = [start: number, end: number];
 
-/** Stands between the texts of two nodes. */
+/** The separator between the texts of two nodes. */
 export const NODE_BREAK = '\n';
 /** A shorter secret counts only as a whole word, as in the core's redaction of text. */
 const MIN_INSIDE_WORDS = 8;
-/** A shorter one is too easily made up of its neighbours, as `123` is of a row of page numbers. */
+/** The minimum length of a secret split across nodes. `123` is too easily made up of a row of page numbers. */
 const MIN_ACROSS_NODES = 6;
 const MIN_PREFIX = 3;
 const SEPARATORS = /[\s-]+/g;
@@ -21,7 +21,7 @@ const byLength = new Map<number, Map<number, number>>();
 
 export const hasFingerprints = (): boolean => byLength.size > 0;
 
-/** True if any was new. */
+/** Adds fingerprints, and returns whether any was new. */
 export function addFingerprints(given: [number, number], fingerprints: Fingerprint[]): boolean {
   multipliers = given;
   const fresh = fingerprints.filter(([length, first]) => !byLength.get(length)?.has(first));
@@ -58,7 +58,7 @@ class Joined {
     return isEdge(start) && isEdge(end);
   }
 
-  /** False where the letters of a secret stand together by chance. */
+  /** Whether a match is likely to be the secret, and not its letters standing together by chance. */
   isLikely(start: number, length: number): boolean {
     const span = this.span(start, length);
     const shown = this.text.slice(...span);
@@ -70,7 +70,7 @@ class Joined {
   }
 }
 
-/** Where `text` holds a known secret, or a token that its shape gives away. */
+/** Where `text` holds a known secret, or a token of a known format. */
 export function findSecrets(text: string): Span[] {
   const spans = Array.from(text.matchAll(TOKENS), (found): Span => [found.index, found.index + found[0].length]);
   if (byLength.size === 0) return spans;

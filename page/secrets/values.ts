@@ -1,4 +1,4 @@
-// Tells the core what has reached a secret field, however it got there: by keys, a script, a paste or the page itself.
+// Reports to the core what has reached a secret field, whether by keys, a script, a paste or the page itself.
 
 import { contentOf, isEditable } from '../fields.js';
 import { now } from '../time.js';
@@ -59,7 +59,7 @@ export function forgetScriptedValues(): void {
   writtenByScript.clear();
 }
 
-/** What the ordinary fields hold that scripts have written to since the action began. */
+/** The values of the ordinary fields that scripts have written to since the action began. */
 export function ordinaryScriptedValues(): string[] {
   return [...writtenByScript].filter(field => isEditable(field) && !isSecret(field)).map(contentOf);
 }

@@ -81,7 +81,7 @@ function parseCompound(source: string): Test {
   return (element, scope) => tests.every(test => test(element, scope));
 }
 
-/** If it `staysInside`, a compound matches the scope itself only by naming it: `li:has(li a)` needs two `li`. */
+/** Parses a complex selector. With `staysInside`, only `:scope` matches the scope: `li:has(li a)` needs two `li`. */
 function parseComplex(source: string, staysInside: boolean): [Compound, ...Compound[]] {
   const compounds: Compound[] = [];
   let combinator: Combinator = ' ';
@@ -111,7 +111,7 @@ function parseComplex(source: string, staysInside: boolean): [Compound, ...Compo
   return [first, ...rest];
 }
 
-/** Without this, a long or nested selector takes exponential time in a deep page. Each query parses afresh. */
+/** Memoises a test, or a long selector would take exponential time in a deep page. Each query parses afresh. */
 function remembering(test: Test): Test {
   const answers = new Map<Element, boolean>();
   let answeredFor: Scope | undefined;
@@ -124,7 +124,7 @@ function remembering(test: Test): Test {
   };
 }
 
-/** Passes what matches the compound, and stands as its combinator says to something that passes `before`. */
+/** A test for elements that match the compound, and that its combinator relates to one that passes `before`. */
 function joined(before: Test, { combinator, test }: Compound): Test {
   const sideways = combinator === '+' || combinator === '~';
   const adjacent = combinator === '+' || combinator === '>';

@@ -1,4 +1,4 @@
-// `role=button[name="Save"][pressed]`
+// The role selector engine, as in `role=button[name="Save"][pressed]`.
 
 import { isDisabled, isHiddenFromAria, nameOf, roleOf, stateOf } from '../aria.js';
 import { comparable } from '../text.js';

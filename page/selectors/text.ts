@@ -10,7 +10,7 @@ export type Test = (element: Element) => boolean;
 const UNREAD = 'head, script, style, noscript, template';
 let cache = new Map<Node, string>();
 
-/** Texts are remembered for one query, during which the page cannot change. */
+/** Clears the cache of texts. It lasts for one query, during which the page cannot change. */
 export function forgetTexts(): void {
   cache = new Map();
 }
@@ -38,7 +38,7 @@ export function matchesText(pattern: RegExp): Test {
   return element => pattern.test(comparable(textOf(element)));
 }
 
-/** The whole text, or one of the element's own text nodes, as in a button with a badge. */
+/** A test for an exact match of the whole text, or of one of the element's own text nodes, as beside a badge. */
 export function equalsText(wanted: string): Test {
   const exact = comparable(wanted);
   const equal = (node: Node): boolean => comparable(textOf(node)) === exact;
@@ -47,7 +47,7 @@ export function equalsText(wanted: string): Test {
     (textOf(element) !== '' && [...builtIn(element, 'childNodes')].some(node => node instanceof Text && equal(node)));
 }
 
-/** Of nested elements that pass, only the innermost. */
+/** Narrows a test to the innermost of the nested elements that pass it. */
 export function innermost(test: Test): Test {
   return element =>
     test(element) && ![...builtIn(element, 'children'), ...(shadowOf(element)?.children ?? [])].some(test);

@@ -1,4 +1,4 @@
-// One origin's part of a saved sign-in.
+// Saves and restores one origin's storage state: localStorage and IndexedDB.
 
 import { decode, encode, type Encoded } from './values.js';
 
@@ -52,7 +52,7 @@ export async function restoreStorage(saved: OriginStorage): Promise<void> {
   await Promise.all(opened);
 }
 
-/** A store with more records than this is a cache, not a sign-in. */
+/** The maximum records saved from a store. One with more is a cache, and not a sign-in. */
 const RECORD_LIMIT = 2000;
 
 const keyed = ({ name, keyPath }: IDBObjectStore | IDBIndex): Keyed => ({
@@ -80,7 +80,7 @@ async function saveStore(store: IDBObjectStore): Promise<Store> {
 async function saveDatabase(name: string): Promise<Database> {
   const database = await result(indexedDB.open(name));
   const stores = [...database.objectStoreNames].map(store => saveStore(database.transaction(store).objectStore(store)));
-  // Left open, it would block the page's next upgrade.
+  // An open connection would block the page's next upgrade.
   database.close();
   return { name, version: database.version, stores: await Promise.all(stores) };
 }
@@ -91,7 +91,7 @@ const items = (storage: Storage): OriginStorage['localStorage'] =>
     value: storage.getItem(name) ?? '',
   }));
 
-/** Null for a document that has no storage, such as an error page. */
+/** Reads this origin's storage. Null for a document that has none, such as an error page. */
 export async function saveStorage(): Promise<
   (OriginStorage & { origin: string; sessionStorage: OriginStorage['localStorage'] }) | null
 > {

@@ -1,4 +1,4 @@
-// Values that JSON cannot hold, spelt as Playwright's storage-state files spell them.
+// Encodes the values that JSON cannot hold, as Playwright's storage-state files do.
 
 export type Encoded =
   | string
@@ -51,7 +51,7 @@ function toBase64(bytes: Uint8Array): string {
   return btoa(Array.from(new Uint8Array(bytes), byte => String.fromCharCode(byte)).join(''));
 }
 
-/** A database's values may belong to the page's realm, where `instanceof` does not hold. */
+/** Checks a value's type. A database's values may belong to the page's realm, where `instanceof` does not hold. */
 function isOf<T>(value: unknown, type: { name: string; prototype: T }): value is T {
   return Object.prototype.toString.call(value) === `[object ${type.name}]`;
 }

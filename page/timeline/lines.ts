@@ -31,8 +31,8 @@ export function blockOf(element: Element): Element {
 }
 
 /**
- * Undefined if the block has more than `limit` elements. What a person types is not read.
- * The elements that are drawn are added to `drawn`.
+ * Reads a block's lines, but not typed text. Undefined if it has more than `limit` elements. The elements that are
+ * drawn are added to `drawn`.
  */
 export function readLines(block: Element, limit: number, drawn: Element[]): Map<Element, Line> | undefined {
   const earlier = drawn.length;

@@ -15,7 +15,7 @@ export type Report =
 /** The driver puts this function into the isolated world. */
 declare const __clickcastReport: ((json: string) => void) | undefined;
 
-/** `at` is on the clock of `performance.now()`. */
+/** Sends an event to the driver. `at` is on the clock of `performance.now()`. */
 export function report(at: number, what: Report): void {
   const epochSeconds = (Date.now() - (performance.now() - at)) / 1000;
   if (typeof __clickcastReport === 'function')

@@ -1,4 +1,4 @@
-// Reports every line that comes on screen, whole. The timeline is for reading, so it cuts and leaves out; a gate may not.
+// Reports every line that comes on screen, whole, for gates. The timeline truncates and omits text; a gate may not.
 
 import { type Box, hasArea, overlap, viewport } from '../geometry.js';
 import { squeeze } from '../text.js';
@@ -8,7 +8,7 @@ import { generatedText } from './generated.js';
 import { areaOnScreen, type Line, readLines } from './lines.js';
 import { report } from './report.js';
 
-/** Each watched line costs a little in every frame. The rest are looked at when scrolling ends. */
+/** The maximum lines to observe, since each costs a little in every frame. The rest are checked when scrolling ends. */
 const MAX_WATCHED = 2000;
 const FEW_LINES = 200;
 const FIELDS =
@@ -69,13 +69,13 @@ function generatedInView(drawn: Element[], lines: Map<Element, Line>): [Element,
   return generated.flatMap(([element, text, area]) => (isClipped(element, area) ? [] : [[element, text]]));
 }
 
-/** Takes lines that have just been read, and the elements that were drawn among them. */
+/** Reports which of these newly read lines are in view, and watches the rest. `drawn` is their drawn elements. */
 export function witness(lines: Map<Element, Line>, drawn: Element[]): void {
   for (const [element, text] of generatedInView(drawn, lines)) {
     if (toldGenerated.get(element) !== text) tell([text]);
     toldGenerated.set(element, text);
   }
-  // Measuring a long page again after every action would slow it, so there the watcher has to do.
+  // Measuring a long page again after every action would slow it, so there we rely on the observer.
   const isSmall = lines.size <= FEW_LINES;
   if (waiting.size >= MAX_WATCHED && lines.size * 10 > waiting.size) {
     for (const owner of waiting.keys()) if (!owner.isConnected) forget(owner);
@@ -115,7 +115,7 @@ function fieldsInView(): [Element, string][] {
   });
 }
 
-/** A field's value changes without a mutation, so fields are read when a step ends. */
+/** Reports the values of the fields in view. A value changes without a mutation, so this runs when a step ends. */
 export function witnessFields(): void {
   for (const [field, text] of fieldsInView()) {
     if (text && told.get(field) !== text) tell([text]);
@@ -123,9 +123,9 @@ export function witnessFields(): void {
   }
 }
 
-/** All that is on screen now, however large the page is. */
+/** All the text on screen now, however large the page is. */
 export function textInView(): string {
-  // `document.open()` leaves a document without one.
+  // `document.open()` leaves a document without a root element.
   if (!document.documentElement) return '';
   const drawn: Element[] = [];
   const all = readLines(document.documentElement, Infinity, drawn) ?? new Map<Element, Line>();

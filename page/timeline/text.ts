@@ -20,17 +20,17 @@ interface Known {
   ticks: number;
 }
 
-/** Sooner than the shortest toast, even when the machine is too busy to draw frames. */
+/** The delay before reading a change: less than the shortest toast, even on a machine too busy to draw frames. */
 const CHECK_AFTER_MS = 8;
 /** Blocks with more elements than this are read less often, so that the page stays quick. */
 const SMALL_BLOCK = 600;
 const LARGE_BLOCK = 60_000;
 const REST_PER_MS_OF_READING = 5;
-/** After this many, a clock or counter is no longer reported. */
+/** After this many ticks, a clock or counter is no longer reported. */
 const TICKS_REPORTED = 3;
 const LINE_LIMIT = 300;
 const OFF_SCREEN_KEPT = 3;
-/** A fade has begun to show by now. */
+/** The time by which a fade-in has begun to show. */
 const FADE_MS = 40;
 
 /** The text that each block last had, on screen or not. */
@@ -117,7 +117,7 @@ function checkLarge(): void {
   largeReadMs = now() - began;
 }
 
-/** A large page is read late or not at all, and a toast amid a flood of changes must not get past `never`. */
+/** Reports changed text in view at once. A large page is read late or never, and `never` must still see a toast. */
 function witnessInView(elements: Set<Element>): void {
   if (document.readyState === 'loading') return;
   const screen = viewport();
@@ -182,12 +182,12 @@ export function watchText(): void {
   touch(document.documentElement);
 }
 
-/** Catches up, also on what changed without a mutation, such as a tip shown by `:hover`. */
+/** Reports text now, including what changed without a mutation, such as a tip shown by `:hover`. */
 export function flushText(): void {
   touch(document.documentElement);
   check();
   witnessFields();
-  // Reading a very large page after every action would cost more than it tells.
+  // Reading a very large page after every action would cost more than it is worth.
   if (largeReadMs < 30) checkLarge();
 }
 

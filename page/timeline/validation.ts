@@ -7,7 +7,7 @@ import { report } from './report.js';
 
 function onInvalid(event: Event): void {
   const field = event.target as HTMLInputElement;
-  // `checkValidity()` fires the same event, and shows nothing. Without hooks, the sign is that it moves no focus.
+  // `checkValidity()` fires the same event, but shows nothing. Without hooks, detect it by the focus not moving.
   if (!event.isTrusted || (ask('checkingValidity') ?? focusedElement() === field)) return;
   let text = field.validationMessage;
   // The page's own listeners come first, and may set another message.

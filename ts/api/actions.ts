@@ -46,7 +46,7 @@ export abstract class Actions<Result> {
     this.#url = url;
   }
 
-  /** `build` throws if the options are wrong. */
+  /** Adds the step that `build` makes. `build` throws if the options are wrong. */
   protected abstract add(build: () => Step): Result;
 
   /** Opens a URL, which may be relative to the first. Without one, it opens the first again. */

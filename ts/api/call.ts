@@ -16,14 +16,14 @@ export interface CallOptions {
 
 type Message<T> = { notice: Notice } | { result: T } | { error: Failure };
 
-/** Calls a method of the engine. */
+/** Calls a method of the Rust core. */
 export async function call<M extends Method>(
   method: M,
   request: RequestOf<M>,
   { signal, onNotice }: CallOptions = {},
 ): Promise<OutcomeOf<M>> {
   if (signal?.aborted) throw ClickcastError.cancelled(signal);
-  // What is pushed to a feed was measured and not chosen, and must never fail the user's test.
+  // A test's data was measured and not chosen, so a NaN in it must never fail the user's test.
   const json = toJson(request, { finite: method !== 'feed_push' && method !== 'feed_finish' });
   const running = new (addon().Call)(method, json);
   const cancel = () => running.cancel();
@@ -36,7 +36,7 @@ export async function call<M extends Method>(
       onNotice?.(message.notice);
     }
   } catch (error) {
-    // If it was the listener that threw, nobody is left to wait for the work.
+    // If `onNotice` threw, nobody is left to wait for the work.
     cancel();
     throw error;
   } finally {

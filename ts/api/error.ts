@@ -33,7 +33,7 @@ export class ClickcastError extends Error {
 
 const stepFailures = new WeakSet<object>();
 
-/** The error of a step, which the recording has already. */
+/** Makes a step's error, marked so that the recording, which has it already, does not get it twice. */
 export function stepError(failure: Failure): ClickcastError {
   const error = ClickcastError.of(failure);
   stepFailures.add(error);

@@ -1,4 +1,4 @@
-// Looking at what was recorded. The results have the keys of the JSON files that the commands write.
+// The API for reading recordings. The results have the keys of the JSON files that the commands write.
 import type { AnalyzeOptions, CompareOptions, DiffOptions, FIELDS } from '../generated/options';
 import type { AnalyzeOutcome, CompareOutcome, DiffOutcome, Sidecar } from '../generated/types';
 import { call, type CallOptions } from './call';

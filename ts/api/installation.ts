@@ -6,7 +6,7 @@ export function readInstalled(path: string): string {
   return readFileSync(join(__dirname, '..', path), 'utf8').replace(/^\uFEFF/, '');
 }
 
-/** Where faults are reported, or nothing. */
+/** The issue tracker's URL, or an empty string. */
 export function trackerAddress(): string {
   const { bugs } = JSON.parse(readInstalled('package.json')) as { bugs?: string | { url?: string } };
   return (typeof bugs === 'string' ? bugs : bugs?.url) ?? '';

@@ -1,7 +1,7 @@
-// Values on their way to the engine, which JSON must not change in silence.
+// Serialises requests for the core, refusing values that JSON would silently change.
 import { ClickcastError } from './error';
 
-/** JSON has no NaN or Infinity. They would become null, which the engine takes for an option that was left out. */
+/** `JSON.stringify`, but NaN and Infinity are errors: they would become null, which the core reads as unset. */
 export function toJson(value: unknown, { finite = true, indent = 0 } = {}): string {
   let name = 'the request';
   function replace(this: unknown, key: string, part: unknown): unknown {

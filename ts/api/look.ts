@@ -1,4 +1,4 @@
-// One look at a page, with nothing recorded.
+// `discover` and `shot`: calls that open one page and record nothing.
 import type { PictureOptions } from '../generated/options';
 import type { DiscoveredElement, Notice } from '../generated/types';
 import { call, type CallOptions } from './call';
@@ -9,7 +9,7 @@ export interface DiscoverOptions extends BrowserOptions {
   limit?: number;
 }
 
-/** These results have no room for warnings, so those that nobody listens for go to the process. */
+/** Emits warnings on the process if there is no `onNotice`, since these results have no field for them. */
 function heard(calling: CallOptions): CallOptions {
   const emit = (notice: Notice) => notice.kind === 'warning' && process.emitWarning(notice.message, 'ClickcastWarning');
   return { ...calling, onNotice: calling.onNotice ?? emit };

@@ -1,4 +1,4 @@
-// Sorts a caller's one flat object of options into the parts of an engine request.
+// Sorts a caller's one flat object of options into the parts of a request to the core.
 import { FIELDS, type Settings, type SidecarOptions } from '../generated/options';
 import type { Notice, Options, SidecarRequest } from '../generated/types';
 import type { CallOptions } from './call';
@@ -17,7 +17,7 @@ export interface RecordingOptions extends BrowserOptions, SidecarOptions {
   sidecar?: boolean;
 }
 
-/** Each option is taken once, so that what remains at the end is known to be a mistake. */
+/** A reader of a caller's options. Each is taken once, so that any left at the end is known to be a mistake. */
 export class Given {
   readonly #rest: Map<string, unknown>;
   readonly #known: string[] = [];
@@ -35,7 +35,7 @@ export class Given {
     return value as T | undefined;
   }
 
-  /** One group of options, under the engine's names. */
+  /** Takes one group of options, under the core's names. */
   fields(group: keyof typeof FIELDS): object {
     return Object.fromEntries(Object.entries(FIELDS[group]).map(([name, field]) => [field, this.take(name)]));
   }
@@ -95,7 +95,7 @@ export function settingsOf(settings: PlainSettings): Options {
   return fromOptions(settings, given => given.settings());
 }
 
-/** A listener's fault is no reason to lose a recording. */
+/** Wraps `onNotice` so that its errors are only warnings, and cannot lose a recording. */
 function harmless(listener: (notice: Notice) => unknown): (notice: Notice) => void {
   let warned = false;
   return async notice => {

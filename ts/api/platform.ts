@@ -18,7 +18,7 @@ export function platformName(): string {
   return `${name}-${isMusl() ? 'musl' : 'gnu'}`;
 }
 
-// The report is slow to make, so it is asked only where musl is installed at all.
+// Whether the C library is musl. `process.report` is slow, so it is used only where musl is installed at all.
 function isMusl(): boolean {
   if (!existsSync(`/lib/ld-musl-${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}.so.1`)) return false;
   const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };

@@ -84,7 +84,7 @@ export async function recordSteps(
   return runOf(outcome, sidecar);
 }
 
-/** The callback may be waiting for something that knows nothing of the signal. */
+/** Runs `work`, but rejects once `signal` aborts: the callback may be waiting for something that ignores it. */
 function unlessAborted(work: () => Promise<void>, signal: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(ClickcastError.cancelled(signal));

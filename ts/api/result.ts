@@ -69,7 +69,7 @@ export function runOf(outcome: RunOutcome, sidecar: Sidecar): Run {
   };
 }
 
-/** The same error, where it can take more properties. Anything else that was thrown becomes the cause of a new one. */
+/** Adds the run's paths to a thrown error. A value that cannot take them becomes the cause of a new error. */
 export function withPaths(thrown: unknown, { out, sidecar_path }: RunOutcome): RunError {
   const isError = typeof thrown === 'object' && thrown !== null && 'message' in thrown && Object.isExtensible(thrown);
   const error = (isError ? thrown : new Error(String(thrown), { cause: thrown })) as RunError;

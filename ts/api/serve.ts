@@ -91,7 +91,7 @@ function refuse(response: ServerResponse, status: number): undefined {
 /** The path of the request, if it may be served. */
 async function admit(root: string, request: IncomingMessage, response: ServerResponse): Promise<string | undefined> {
   const { hostname, pathname } = new URL(`http://${request.headers.host}${request.url}`);
-  // Any web page can point a name of its own at 127.0.0.1.
+  // Refuse other host names, against DNS rebinding: any web page can point a name of its own at 127.0.0.1.
   if (!LOOPBACK.test(hostname) && !hostname.endsWith('.localhost')) return refuse(response, 403);
   if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(response, 405);
   const file = join(root, decodeURIComponent(pathname), pathname.endsWith('/') ? 'index.html' : '');

@@ -22,7 +22,7 @@ const CANCELLED: OutcomeOf<'tools_call'> = {
 
 export async function openTools(request: ToolsRequest, { onNotice }: Pick<CallOptions, 'onNotice'>): Promise<Toolbox> {
   const { id, ...listing } = await call('tools_open', request, { onNotice });
-  // Each call gets a thread of its own, so those sent together would reach the engine's queue in any order.
+  // Queue the calls here: each gets its own thread, so those sent together would reach the core in any order.
   let line: Promise<unknown> = Promise.resolve();
   function inTurn<T>(work: () => T | Promise<T>): Promise<T> {
     const done = line.then(work);

@@ -1,4 +1,4 @@
-/** Knows whether anyone has waited for it. */
+/** A promise that knows whether anyone has awaited it. */
 class Watched<T> extends Promise<T> {
   watched = false;
 
@@ -16,12 +16,12 @@ class Watched<T> extends Promise<T> {
   }
 }
 
-/** Runs work in the order in which it was asked for, whether or not the caller waits between. */
+/** A queue that runs work in the order in which it was added, whether or not the caller awaits each. */
 export class Turns {
   #last: Promise<void> = Promise.resolve();
   readonly #failures: { turn: Watched<unknown>; error: unknown }[] = [];
 
-  /** After a failure that nobody waited for, later work fails with it and is not done. */
+  /** Queues work. After a failure that nobody awaited, later work is not run, and fails with the same error. */
   add<T>(work: () => Promise<T>): Promise<T> {
     const done = this.#last.then(() => {
       this.#throwUnseen();

@@ -75,7 +75,7 @@ export function flagFor<Name extends keyof Definitions>(
   return { ...flag, value: 'text', repeats: Boolean(withType('array', 'object')), ...more };
 }
 
-/** Every switch can be turned off again, since a config file may have turned it on. */
+/** The flag for a setting. Every switch has a `--no-` form, since a config file may have turned it on. */
 export function setting(key: keyof Options, more: Partial<Flag> = {}): Flag {
   const flag = flagFor('Options', key, { field: `settings.${key}`, ...more });
   return flag.value ? flag : { negatable: 'show-on', ...flag };

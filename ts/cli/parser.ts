@@ -22,7 +22,7 @@ export function addCommand(parent: Parser, command: Command, chosen: Chosen): vo
   });
 }
 
-/** Adds a flag, and returns what reads its value. Values are checked then, because commander's errors repeat them. */
+/** Adds a flag, and returns its value's reader. That checks the value, since commander's own errors would print it. */
 function addFlag(parser: Parser, flag: Flag): () => unknown {
   const add = (usage: string, help: string, hidden: boolean) =>
     parser.addOption(new Option(usage, help).helpGroup(`${flag.group ?? 'Options'}:`).hideHelp(hidden));

@@ -46,7 +46,7 @@ async function parseAndRun(args: string[]): Promise<number> {
   }
 }
 
-/** A misspelt `--flag=value` may hold a secret. */
+/** Removes the value from an unknown option's error, since a misspelt `--flag=value` may hold a secret. */
 function withoutValue(message: string): string {
   return message.replace(/^(error: unknown option '[^=]*)=.*'/s, "$1'");
 }
@@ -65,7 +65,7 @@ async function execute(command: Command, { verbose, ...input }: Input, terminal:
     const code = await command.run?.(input as never, { terminal, signal, onNotice: notice => terminal.notice(notice) });
     return interruption.exitCode() ?? code ?? 0;
   } catch (error) {
-    // Being stopped is no news, but a reel that could not be written is.
+    // After a signal, report only an I/O error, such as a reel that could not be written.
     const stopped = signal.aborted && !(error instanceof ClickcastError && error.code === 'io');
     const code = stopped ? FAILED : report(error, terminal);
     return interruption.exitCode() ?? code;
@@ -75,7 +75,7 @@ async function execute(command: Command, { verbose, ...input }: Input, terminal:
   }
 }
 
-/** The first signal asks the command to finish what it has. A later one ends the process. */
+/** Handles SIGINT and SIGTERM. The first asks the command to finish what it has; a later one ends the process. */
 function watchSignals(terminal: Terminal) {
   const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
   // npm passes a terminal's Ctrl-C on to its child, which therefore gets it twice.

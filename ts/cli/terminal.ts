@@ -4,7 +4,7 @@ import type { Notice } from '../generated/types';
 
 // Controls other than tab and newline, the marks that reorder text, and invisible tags.
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
-// What a CI runner obeys when it finds it in a log, such as `::add-mask::` and `##vso[`.
+// Commands that a CI runner executes when it finds them in a log, such as `::add-mask::` and `##vso[`.
 const RUNNER_COMMAND = /(?<=^[ \t]*):(?=:[a-z][^\n]*::)|#(?=#(?:vso|teamcity)?\[)/gim;
 const CLEAR_LINE = '\r\u001b[2K';
 const NO_WRAP = '\u001b[?7l';
@@ -13,7 +13,7 @@ const WRAP = '\u001b[?7h';
 const spelt = (character: string) =>
   character.replace(/[^]/g, unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-/** Spells out control characters, in a form that is also valid inside JSON. */
+/** Escapes control characters, in a form that is also valid inside JSON. */
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, spelt).replace(RUNNER_COMMAND, spelt);
 }
@@ -22,7 +22,7 @@ export function oneLine(text: string): string {
   return printable(text).replaceAll('\n', '\\n');
 }
 
-/** Further lines are indented, so that quoted text cannot pass for a line of ours. */
+/** Escapes text and indents its later lines, so that quoted text cannot pass for a line of ours. */
 function block(text: string): string {
   return printable(text.trimEnd()).replace(/\n(?=.)/g, '\n  ');
 }
@@ -48,7 +48,7 @@ export class Terminal {
   #progress: string | undefined;
 
   constructor() {
-    // A reader such as `head` may leave early, which is no reason to drop the work.
+    // A reader such as `head` may close the pipe early, which is no reason to drop the work.
     for (const stream of [process.stdout, process.stderr]) {
       stream.on('error', (error: NodeJS.ErrnoException) => {
         if (error.code !== 'EPIPE') throw error;

@@ -20,7 +20,7 @@ export const tourFlags = [
   option('allow_destructive'),
 ];
 
-/** Says on stderr what a tour kept away from. `file` has the whole list. */
+/** Prints on stderr the controls that a tour skipped and the requests that it blocked. `file` has the whole list. */
 export function reportSkipped(
   found: { left_alone: LeftAlone[]; blocked: Blocked[] },
   file: string | null,

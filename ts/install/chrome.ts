@@ -86,7 +86,7 @@ async function stableVersion(host: string, signal: AbortSignal): Promise<string>
   const response = await get(`${host}/last-known-good-versions.json`, signal);
   const index = (await response.json()) as { channels?: { Stable?: { version?: unknown } } } | null;
   const version = index?.channels?.Stable?.version;
-  // It becomes a folder's name.
+  // Check the version's format, since it becomes a folder's name.
   if (typeof version !== 'string' || !/^\d+(\.\d+){3}$/.test(version))
     throw new Error('the index names no stable version');
   return version;

@@ -16,7 +16,7 @@ export async function install(options: InstallOptions): Promise<string> {
   try {
     chrome = await downloadChrome(options);
   } catch (error) {
-    // Another source of the browser does not mend our own folder.
+    // A `ClickcastError` is about our own folder, which installing from another source would not fix.
     if (options.signal.aborted || error instanceof ClickcastError) throw error;
     const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
     options.say(`Chrome for Testing could not be downloaded: ${messageOf(error)}${cause}`);

@@ -86,7 +86,7 @@ export async function installSystemBrowser(engine: Engine, options: SystemOption
   return `the system's ${engine} is installed`;
 }
 
-/** A Linux archive lists the Debian packages that it needs. */
+/** Installs the Debian packages that a Linux archive lists in `deb.deps`. */
 export async function installLibraries(executable: string, options: SystemOptions): Promise<void> {
   if (process.platform !== 'linux') return;
   const list = join(dirname(executable), 'deb.deps');
@@ -99,7 +99,7 @@ export async function installLibraries(executable: string, options: SystemOption
   await runAll([APT_UPDATE, ['apt-get', 'satisfy', ...APT_FLAGS, needs.join(', ')]], options);
 }
 
-/** Only on Linux does the browser depend on libraries that may be missing. */
+/** Checks that the browser starts. Only on Linux does it depend on libraries that may be missing. */
 export function checkStarts(executable: string): void {
   if (process.platform !== 'linux') return;
   const { status, stderr, error } = spawnSync(executable, ['--version'], { encoding: 'utf8', timeout: 30_000 });

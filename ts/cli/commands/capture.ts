@@ -38,7 +38,7 @@ export const capture: Command<CaptureRequest & { list?: boolean; json?: boolean 
   async run({ list, json, ...request }, context) {
     if (list) return listSources(json, context);
     const { terminal, signal } = context;
-    // Whoever waits to act on the window needs to know that frames flow.
+    // Print info notices even without -v: whoever waits to act on the window needs to know that capture began.
     const onNotice = (notice: Notice) =>
       notice.kind === 'info' ? terminal.say(notice.message) : context.onNotice(notice);
     const outcome = await call('capture', request, { signal, onNotice });

@@ -3,7 +3,7 @@ import type { DiffRequest } from '../../generated/types';
 import type { Command } from '../command';
 import { flagFor } from '../flags';
 
-/** A changed digit is a few thousandths of a percent, which must not read as no change. */
+/** Formats a percentage. A changed digit is a few thousandths of a percent, which must not read as no change. */
 const percent = (share: number) => `${share > 0 && share < 0.005 ? share.toPrecision(1) : share.toFixed(2)}%`;
 
 export const diff: Command<DiffRequest> = {

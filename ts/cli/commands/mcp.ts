@@ -34,7 +34,7 @@ export const mcp: Command<Partial<ToolsRequest>> = {
       import('../../mcp/index.js'),
     ]);
     if (terminal.interactive) terminal.say('Waiting for an MCP client on stdin. Press Ctrl-C to stop.');
-    // Some clients hang up on a server when they stop.
+    // Some clients send SIGHUP to their server when they stop.
     const hangUp = new AbortController();
     process.on('SIGHUP', () => hangUp.abort());
     signal.addEventListener('abort', () => hangUp.abort());

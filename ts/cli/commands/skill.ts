@@ -4,7 +4,7 @@ import { feedbackAddresses } from '../addresses';
 import type { Command, Flag } from '../command';
 import { jsonFlag, verboseFlag } from '../flags';
 
-/** Many commands have these groups, so they are left to `--help`. */
+/** Flag groups that many commands share, and that are left to `--help`. */
 const SHARED = new Set(['Browser', 'Network', 'Reel', 'Grid', 'Sidecar']);
 
 function flagUsage({ name, value, negatable }: Flag): string {

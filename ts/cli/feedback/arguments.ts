@@ -1,4 +1,4 @@
-// A command line without its secrets. A value is hidden unless it is plainly a file name, a number or a word of ours.
+// Redacts a command line. A value is hidden unless it is plainly a file name, a number or a word of ours.
 import type { Command } from '../command';
 
 const REDACTED = '«redacted»';
@@ -16,11 +16,11 @@ function masked(name: string | undefined, value: string): string {
     const { origin, href } = new URL(value);
     if (!TOKEN.test(origin)) return href === `${origin}/` ? origin : `${origin}/${REDACTED}`;
   }
-  // Without its scheme an address looks like a path, and a path can hold a token.
+  // Without its scheme a URL looks like a path, and a path can hold a token.
   return name !== 'url' && PLAIN.test(value) && !TOKEN.test(value) ? value : REDACTED;
 }
 
-/** When the line was not `understood`, any value may be in the wrong place, so all are hidden. */
+/** Redacts arguments. If the line was not `understood`, any value may be in the wrong place, so all are hidden. */
 export function withoutSecrets(args: string[], commands: Command[], understood: boolean): string[] {
   let command: Command = { name: '', summary: '', subcommands: commands };
   let position = 0;

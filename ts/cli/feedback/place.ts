@@ -1,4 +1,4 @@
-// Every command loads this, so it holds only what tells whether a session is active.
+// The feedback folder, and the check for an active session. Every command loads this file, so it holds no more.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';

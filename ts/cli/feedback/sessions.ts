@@ -17,7 +17,7 @@ const ID = /^\d{8}T\d{6}Z-[\da-f]{8}$/;
 
 export const sessionFile = (id: string, name: string): string => join(feedbackRoot(), id, name);
 
-/** Nothing if the file is missing or damaged, so that `start` can always begin again. */
+/** Reads a session file. Undefined if it is missing or damaged, so that `start` can always begin again. */
 function read(file: string): Session | undefined {
   try {
     const { session_id, label, started_at, stopped_at } = parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
@@ -47,7 +47,7 @@ function write(file: string, session: Session): void {
 
 export const activeSession = (): Session | undefined => read(activeFile());
 
-/** Oldest first. */
+/** Lists the sessions, oldest first. */
 export function allSessions(): Session[] {
   const ids = existsSync(feedbackRoot()) ? readdirSync(feedbackRoot()).filter(name => ID.test(name)) : [];
   const sessions = ids.flatMap(id => read(sessionFile(id, 'session.toml')) ?? []);

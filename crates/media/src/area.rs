@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use clickcast_model::{evidence::PixelBox, geometry::Size};
 
-/// Whole pixels of a picture. `right` and `bottom` lie just outside it.
+/// A rectangle of whole pixels. `right` and `bottom` are exclusive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Area {
     pub left: usize,

@@ -70,7 +70,6 @@ impl Tiles {
         (self.size.width as usize).div_ceil(TILE)
     }
 
-    /// How many tiles the picture has.
     pub fn total(&self) -> usize {
         self.columns() * (self.size.height as usize).div_ceil(TILE)
     }

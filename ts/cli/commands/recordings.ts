@@ -1,12 +1,12 @@
 import { call } from '../../api/call';
-import type { KeptRecording, PruneRequest } from '../../generated/types';
+import type { SavedRecording, PruneRequest } from '../../generated/types';
 import type { Command, Context } from '../command';
 import { flagFor, jsonFlag } from '../flags';
 import { oneLine } from '../terminal';
 
 type Printed = { json?: boolean };
 
-function print(kept: KeptRecording[], { json }: Printed, { terminal }: Context, closing?: string): void {
+function print(kept: SavedRecording[], { json }: Printed, { terminal }: Context, closing?: string): void {
   if (json) return terminal.json(kept);
   for (const { id, status, seconds, bytes, label } of kept) {
     const size = `${seconds.toFixed(1).padStart(7)} s ${(bytes / 1e6).toFixed(1).padStart(7)} MB`;

@@ -91,7 +91,8 @@ test('show opens a window and hides it, keeping the page and the sign-in', needs
     assert.deepEqual(await evaluate('signedIn()'), EVERYTHING);
   }
   await ok(call('navigate', { url: site.other }));
-  assert.deepEqual(await evaluate('signedIn()'), ['other site']);
+  // Compared in the page, since a token that a script has stored is redacted in replies.
+  assert.equal(await evaluate('signedIn().then(all => all.join() === "other site")'), true);
 });
 
 test('HEADED starts with a window', needsXvfb, async t => {

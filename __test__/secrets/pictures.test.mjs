@@ -44,7 +44,7 @@ async function assertNoRed({ cwd, code, stderr }) {
 }
 
 const CHECKOUT = `${STYLE}<input id=numero placeholder="Número" oninput="preview.textContent = value.replace(/\\d{4}/g, '$& ')">
-  <input id=c autocomplete=cc-csc size=4 oninput="requestAnimationFrame(() => (back.textContent = value))">
+  <input id=c size=4 oninput="requestAnimationFrame(() => (back.textContent = value))">
   <p id=preview class=secret></p><p id=back class=secret></p>
   <div>${'<input maxlength=1 size=1 oninput="nextElementSibling?.focus()">'.repeat(6)}</div>
   <input id=clave type=password style="color: black !important"><button onclick="clave.type = 'text'; clave.style = ''">Show</button>
@@ -85,7 +85,8 @@ testOn(ENGINES)(
 );
 
 const ACCOUNT = `${STYLE}<p>Key: <span class=secret>${TOKEN}</span></p><p class=secret style="text-shadow: 3px 3px red">${JWT}</p>
-  <input value=${TOKEN}><input id=later><div id=host></div><svg height=24><text y=18 fill=red>${TOKEN}</text></svg>
+  <p>Your new token has been generated.</p><p class=secret>9f86d081884c7d659a2feaa0c55ad015</p>
+  <input value=${TOKEN} style="-webkit-text-fill-color: red !important"><input id=later><div id=host></div><svg height=24><text y=18 fill=red>${TOKEN}</text></svg>
   <p class="secret balance">1,234.56 <img width=20 height=20 style="background: red" src="data:,"></p><p class=secret>Ann Lee</p>
   <iframe src="OTHER/frame" height=50></iframe><p id=answer class=secret></p>
   <button onclick="requestAnimationFrame(more)">More</button><button onclick="answer.textContent = prompt('Your PIN?')">Ask</button>

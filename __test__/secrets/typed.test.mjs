@@ -95,6 +95,7 @@ test('an agent is shown no digit of a code, and the letters of a crossword', asy
 
 test('what a script puts into a secret field, and tokens that a page logs, are not stored', async t => {
   const page = `<form action=/next method=post><input id=clave type=password><input id=q></form><input id=numero>
+    <table><tr><td>CVV<td><input id=f7></table><p>Fix the token's refresh <a href=/c>3f786850e387550fdab836ed7e6dc881</a></p>
     <script>console.error('signed in', '${JWT}'); console.warn({ jwt: '${JWT.repeat(3)}' }, { accessToken: 'Mrkq81f3c77' })</script>`;
   const run = await play(
     t,
@@ -104,6 +105,7 @@ test('what a script puts into a secret field, and tokens that a page logs, are n
       { evaluate: { expression: '([x]) => { clave.value = x; console.error(clave.value) }', args: ['MrkqTwo'] } },
       failing({ evaluate: `const x = "MrkqThree"; document.querySelector('#absent').value = x` }),
       { evaluate: `localStorage.setItem('token', 'MrkqFour')` },
+      { type: { into: '#f7', text: 'Mrkq7' } },
       { type: { into: '#numero', text: '4111 1111 1111 1111' } },
       { evaluate: `clave.value = 'Mrkq' + 'Five'; console.error(clave.value); document.forms[0].submit()` },
     ],
@@ -115,5 +117,6 @@ test('what a script puts into a secret field, and tokens that a page logs, are n
     run.steps[0].args.expression,
     `document.querySelector('#clave').value = '${REDACTED}'; document.querySelector('#q').value = 'kettle'`,
   );
+  assert.match(JSON.stringify(run.events('text_shown')), /3f786850e387550fdab836ed7e6dc881/);
   assert.equal(run.events('console')[0].text, `signed in ${REDACTED}`);
 });

@@ -61,6 +61,8 @@ function pathOf(element: Element): string {
 function fieldRules(field: Element, path: string): string[] {
   // The browser's own dots will do.
   if (field instanceof HTMLInputElement && field.type === 'password') return [];
+  // An important inline colour outranks every style sheet, but not a filter.
+  if ((field as HTMLElement).style.getPropertyPriority('-webkit-text-fill-color')) return [rule(path, BLOCK)];
   const isInput = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
   const isFilled = (isInput ? contentOf(field) : field.textContent) !== '';
   return [

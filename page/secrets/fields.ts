@@ -8,6 +8,7 @@ const NAMING = ['id', 'name', 'placeholder', 'aria-label', 'title', 'data-testid
 /** A change to one of these can make a field secret, or show what it holds. */
 export const FIELD_ATTRIBUTES = [...NAMING, 'type', 'autocomplete', 'maxlength', 'aria-labelledby', 'value'];
 const MAX_LABEL_LENGTH = 120;
+const MAX_CAPTION_LENGTH = 30;
 const MIN_BOXES = 4;
 const MAX_BOXES = 12;
 /** How far above a field its wrapper, or the row of a code's boxes, may be. */
@@ -21,13 +22,26 @@ function wrappersOf(field: Element): Element[] {
   return wrappers;
 }
 
+/** The short text that stands for a label just before a field, or in the cell before it. */
+function captionBefore(field: Element): Node | undefined {
+  if (!(field instanceof HTMLInputElement)) return undefined;
+  const before = (node: Node | null): Node | null => {
+    const sibling = node?.previousSibling ?? null;
+    return sibling && !(sibling instanceof Element) && !sibling.textContent?.trim() ? before(sibling) : sibling;
+  };
+  const caption = before(field) ?? before(field.parentNode);
+  const isOwn = !(caption instanceof Element && (caption.matches('a, button') || caption.querySelector('a, input')));
+  return caption && isOwn && (caption.textContent ?? '').trim().length <= MAX_CAPTION_LENGTH ? caption : undefined;
+}
+
 /** An element's names, from markup alone: this runs between mutations, where reading a style would force a layout. */
 function namesOf(element: Element): string[] {
   const root = element.getRootNode() as Document;
   const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
   // `labels` searches the whole document, which is only needed for a label that points at an id.
   const labels = element.hasAttribute('id') ? ((element as HTMLInputElement).labels ?? []) : [element.closest('label')];
-  const captions = [...labels, ...ids.map(id => root.getElementById?.(id))];
+  const captions: (Node | null | undefined)[] = [...labels, ...ids.map(id => root.getElementById?.(id))];
+  if (!captions.some(Boolean)) captions.push(captionBefore(element));
   const texts = captions.map(caption => caption?.textContent?.trim().slice(0, MAX_LABEL_LENGTH));
   return [...NAMING.map(name => element.getAttribute(name)), ...texts].filter((name): name is string => Boolean(name));
 }

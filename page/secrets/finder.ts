@@ -4,12 +4,20 @@
 import { contentOf, isEditable } from '../fields.js';
 import { builtIn } from '../forms.js';
 import { query } from '../selectors/query.js';
-import { callbacksRun } from '../time.js';
+import { callbacksRun, now } from '../time.js';
+import { report } from '../timeline/report.js';
 import { liveRoots, onShadowRoot, shadowOf } from '../tree.js';
 import { SCRIPT_WROTE } from '../wire.js';
 import { FIELD_ATTRIBUTES, isSecretByMarkup, wholeValueOf } from './fields.js';
-import { findEchoes, findSecrets, hasFingerprints, NODE_BREAK, type Span } from './matching.js';
-import { TOKENS } from './rules.js';
+import {
+  findEchoes,
+  findIssued,
+  findSecrets,
+  hasFingerprints,
+  mayHoldToken,
+  NODE_BREAK,
+  type Span,
+} from './matching.js';
 
 export interface Piece {
   span: Span;
@@ -75,15 +83,20 @@ function textsUnder(root: Node): Text[] {
 function checkText(root: Node, isNew: (text: Text) => boolean): void {
   const texts = textsUnder(root);
   const whole = texts.map(text => text.data).join(NODE_BREAK);
-  const known = findSecrets(whole);
+  const [known, issued] = [findSecrets(whole), findIssued(whole)];
   const echoes = typed ? findEchoes(whole, typed()) : [];
-  if (known.length + echoes.length === 0) return;
+  if (known.length + issued.length + echoes.length === 0) return;
   let next = 0;
   const placed = texts.map(text => ({ text, at: (next += text.length + 1) - text.length - 1 }));
-  for (const span of [...known, ...echoes]) {
+  for (const span of [...known, ...issued, ...echoes]) {
     const [start, end] = span;
     const parts = placed.filter(({ text, at }) => at < end && at + text.length > start && text.data.trim());
     if (echoes.includes(span) && !parts.some(({ text }) => isNew(text))) continue;
+    if (issued.includes(span)) {
+      // In a link it is a commit's hash or a record's id.
+      if (parts[0]?.text.parentElement?.closest('a[href]')) continue;
+      report(now(), { kind: 'secret', text: whole.slice(start, end) });
+    }
     for (const { text, at } of parts) {
       const own: Span = [Math.max(0, start - at), Math.min(text.length, end - at)];
       const others = found.pieces.get(text)?.filter(piece => `${piece.span}` !== `${own}`) ?? [];
@@ -144,10 +157,8 @@ function checkMutations(records: MutationRecord[]): void {
   for (const text of found.pieces.keys()) if (changed.has(text)) found.pieces.delete(text);
   const isNew = (text: Text): boolean => tops.some(top => top.contains(text));
   tops.forEach(checkElements);
-  const roots =
-    hasFingerprints() || typed
-      ? new Set(tops.map(componentOf))
-      : tops.filter(top => (builtIn(top, 'textContent') ?? '').search(TOKENS) >= 0);
+  const isSuspect = (top: Node): boolean => mayHoldToken(builtIn(top, 'textContent') ?? '');
+  const roots = new Set((hasFingerprints() || typed ? tops : tops.filter(isSuspect)).map(componentOf));
   for (const root of roots) checkText(root, isNew);
   finish();
 }

@@ -1,6 +1,6 @@
 // Finds secrets in text. A document gets only their fingerprints, since it may be another site's.
 
-import { TOKENS } from './rules.js';
+import { ISSUED_NAMES, TOKENS, words } from './rules.js';
 
 /** A secret's length and two polynomial hashes, all without its separators. `crates/browser/src/covers.rs` makes it. */
 export type Fingerprint = [length: number, first: number, second: number];
@@ -13,6 +13,9 @@ const MIN_INSIDE_WORDS = 8;
 /** The minimum length of a secret split across nodes. `123` is too easily made up of a row of page numbers. */
 const MIN_ACROSS_NODES = 6;
 const MIN_PREFIX = 3;
+/** How many characters before a random string are searched for a name. */
+const NAME_DISTANCE = 120;
+const LONG_RUN = /[A-Za-z\d]{20,}/g;
 const SEPARATORS = /[\s-]+/g;
 const LETTER_OR_DIGIT = /[A-Za-z\d]/;
 
@@ -108,4 +111,19 @@ export function findEchoes(text: string, typed: string): Span[] {
     start = letters.indexOf(wanted[0] as string, start + 1);
   }
   return spans;
+}
+
+const isRandom = (run: string): boolean => /[A-Za-z]/.test(run) && /\d.*\d.*\d/.test(run);
+
+/** A quick test for text in which `findSecrets` or `findIssued` can find something without a fingerprint. */
+export const mayHoldToken = (text: string): boolean =>
+  text.search(TOKENS) >= 0 || (text.match(LONG_RUN)?.some(isRandom) ?? false);
+
+/** Long random strings that follow a word such as "token", as a new API key or a two-factor seed does. */
+export function findIssued(text: string): Span[] {
+  return [...text.matchAll(LONG_RUN)].flatMap(({ 0: run, index }): Span[] => {
+    if (!isRandom(run)) return [];
+    const before = text.slice(Math.max(0, index - 8 * NAME_DISTANCE), index).replace(/\s+/g, ' ');
+    return ISSUED_NAMES.test(words(before.slice(-NAME_DISTANCE))) ? [[index, index + run.length]] : [];
+  });
 }

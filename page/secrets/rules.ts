@@ -7,6 +7,8 @@ const anyOf = (patterns: string[], flags = ''): RegExp => new RegExp(patterns.jo
 const NAMES = anyOf(rules.names);
 const ABOUT_SECRETS = anyOf(rules.aboutSecrets, 'g');
 
+/** Words that announce a credential which the page has just issued. Only the page can use these. */
+export const ISSUED_NAMES = anyOf(rules.issuedNames);
 export const AUTOCOMPLETE = anyOf(rules.autocomplete, 'i');
 export const ORDINARY_AUTOCOMPLETE = anyOf(rules.ordinaryAutocomplete, 'i');
 export const ORDINARY_KINDS = rules.ordinaryKinds;

@@ -127,6 +127,7 @@ impl Phrase {
             || [first, last].iter().any(|word| FOREIGN_COMMANDS.contains(word))
             || is_unspaced_command(last)
             || (is_action && has_object && (self.is_plain() || first == "mark"))
+            || (is_pair && first == "vote" && ["up", "down"].contains(&last))
             || (first == "add" && self.has("to") && has_object)
             || (ends_in_command && is_object(first) && !NOUN_COMMANDS.contains(last))
             || (is_pair && is_object(first) && ["clear", "drop", "empty"].contains(&last))

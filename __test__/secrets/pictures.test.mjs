@@ -111,6 +111,7 @@ testOn(ENGINES)('no frame shows a known token or what `mask` names, wherever the
   const run = await play(t, ACCOUNT_PAGES, steps, { args, meta: { mask: ['.balance'] }, env: using(engine) });
   await assertNoRed(run);
   assert.deepEqual(run.told, []);
+  assert.doesNotMatch(JSON.stringify(run.sidecar), /9f86d08/);
   assert.deepEqual(
     run.sidecar.warnings.filter(warning => warning.includes('mask')),
     ['`#typo` in `mask` matched nothing, so it covered nothing'],

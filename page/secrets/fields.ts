@@ -31,7 +31,8 @@ function captionBefore(field: Element): Node | undefined {
   };
   const caption = before(field) ?? before(field.parentNode);
   const isOwn = !(caption instanceof Element && (caption.matches('a, button') || caption.querySelector('a, input')));
-  return caption && isOwn && (caption.textContent ?? '').trim().length <= MAX_CAPTION_LENGTH ? caption : undefined;
+  const text = caption?.textContent?.trim() ?? '';
+  return caption && isOwn && text.length <= MAX_CAPTION_LENGTH && /\p{L}/u.test(text) ? caption : undefined;
 }
 
 /** An element's names, from markup alone: this runs between mutations, where reading a style would force a layout. */

@@ -49,7 +49,7 @@ fn the_start_page_and_its_folder_are_places() {
 #[test]
 fn labels() {
     let commands = "Approve|Ban|Ban user|Refund|Publish|Reset database|Mark as read|Clear cache|Archive|Like|\
-        Genehmigen|Benutzer sperren|Réinitialiser|Одобрить|承認する|ユーザーを削除|删除用户|차단|✓ APPROVE|Make admin";
+        Genehmigen|Benutzer sperren|Réinitialiser|Одобрить|承認する|ユーザーを削除|删除用户|차단|✓ APPROVE|Make admin|Vote up";
     let places = "Published posts|Refund policy|Banners|Ban list|Approved|Next|2|Sort by date|Block 17|Close reading|\
         How to reset a router|Add comment|Start here|Run history|退款政策|承認済み|Ray-Ban|Follow us on the road|Edit";
     for (labels, expected) in [(commands, true), (places, false)] {

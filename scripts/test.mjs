@@ -27,7 +27,8 @@ const lacking = file => programsNeededBy(file).filter(program => missing.include
 const runnable = files.filter(file => lacking(file).length === 0);
 const rustSkips = missing.includes('ffmpeg') ? ['--', '--skip', 'footage::'] : [];
 
-const concurrency = Math.max(2, availableParallelism() >> 1);
+// Much of a test is waiting for a page, so even two cores are kept busy only by three at once.
+const concurrency = Math.max(3, availableParallelism() >> 1);
 const suites = {
   ...(words.length === 0 && { Rust: ['cargo', ['test', '--workspace', '--no-fail-fast', ...rustSkips]] }),
   ...(runnable.length > 0 && {

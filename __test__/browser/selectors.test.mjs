@@ -163,8 +163,8 @@ test("any chain of CSS parts matches what the browser's own engine matches", asy
   ];
   const selectors = Array.from({ length: 40 }, () => `body ${chain().join('')}`);
   const counted = `${JSON.stringify(selectors)}.forEach(selector => tell(document.querySelectorAll(selector).length))`;
-  const present = selector => ({ wait_for: { selector: `${selector} >> nth=0`, state: 'attached' } });
-  const steps = selectors.map(selector => ({ ...present(selector), optional: true, timeout_ms: 1 }));
+  const present = selector => ({ wait_for: { selector: `${selector} >> nth=0`, state: 'attached', timeout: 0.05 } });
+  const steps = selectors.map(selector => ({ ...present(selector), optional: true }));
   const run = await play(t, page, [{ evaluate: counted }, ...steps]);
   const expected = run.told.map(count => (count === '0' ? 'skipped' : 'ok'));
   assert.deepEqual(new Set(expected), new Set(['ok', 'skipped']));

@@ -118,6 +118,7 @@ pub enum EventKind {
     /// The engine does something differently, or cannot report it.
     Caveat { message: String, blind_to: Option<BlindSpot> },
     /// How the browser has been filmed so far. Each replaces the one before.
+    #[serde(rename = "filming")]
     CaptureInfo(CaptureInfo),
 }
 

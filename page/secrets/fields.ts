@@ -1,4 +1,4 @@
-// Which fields are for a password, a one-time code or a card.
+// Decides which fields hold a credential or other secret: a password, a one-time code or a card.
 
 import { contentOf, isEditable } from '../fields.js';
 import { parentOrHost } from '../tree.js';
@@ -8,6 +8,7 @@ const NAMING = ['id', 'name', 'placeholder', 'aria-label', 'title', 'data-testid
 /** A change to one of these can make a field secret, or show what it holds. */
 export const FIELD_ATTRIBUTES = [...NAMING, 'type', 'autocomplete', 'maxlength', 'aria-labelledby', 'value'];
 const MAX_LABEL_LENGTH = 120;
+const MAX_CAPTION_LENGTH = 30;
 const MIN_BOXES = 4;
 const MAX_BOXES = 12;
 /** How far above a field its wrapper, or the row of a code's boxes, may be. */
@@ -21,13 +22,27 @@ function wrappersOf(field: Element): Element[] {
   return wrappers;
 }
 
-/** From markup alone: this runs between a page's mutations, where asking for a style would force a layout. */
+/** The short text that stands for a label just before a field, or in the cell before it. */
+function captionBefore(field: Element): Node | undefined {
+  if (!(field instanceof HTMLInputElement)) return undefined;
+  const before = (node: Node | null): Node | null => {
+    const sibling = node?.previousSibling ?? null;
+    return sibling && !(sibling instanceof Element) && !sibling.textContent?.trim() ? before(sibling) : sibling;
+  };
+  const caption = before(field) ?? before(field.parentNode);
+  const isOwn = !(caption instanceof Element && (caption.matches('a, button') || caption.querySelector('a, input')));
+  const text = caption?.textContent?.trim() ?? '';
+  return caption && isOwn && text.length <= MAX_CAPTION_LENGTH && /\p{L}/u.test(text) ? caption : undefined;
+}
+
+/** An element's names, from markup alone: this runs between mutations, where reading a style would force a layout. */
 function namesOf(element: Element): string[] {
   const root = element.getRootNode() as Document;
   const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
   // `labels` searches the whole document, which is only needed for a label that points at an id.
   const labels = element.hasAttribute('id') ? ((element as HTMLInputElement).labels ?? []) : [element.closest('label')];
-  const captions = [...labels, ...ids.map(id => root.getElementById?.(id))];
+  const captions: (Node | null | undefined)[] = [...labels, ...ids.map(id => root.getElementById?.(id))];
+  if (!captions.some(Boolean)) captions.push(captionBefore(element));
   const texts = captions.map(caption => caption?.textContent?.trim().slice(0, MAX_LABEL_LENGTH));
   return [...NAMING.map(name => element.getAttribute(name)), ...texts].filter((name): name is string => Boolean(name));
 }
@@ -49,7 +64,7 @@ function isSecretAlone(field: Element): boolean {
   return own.slice(0, 2).flatMap(wrapperNames).some(isSecretName);
 }
 
-/** Boxes of one code differ only in the numbers in their names. */
+/** A key that is equal for the boxes of one code, which differ only in the numbers in their names. */
 const likeness = (box: Element): string =>
   ['type', 'name', 'placeholder'].map(name => box.getAttribute(name)?.replace(/\d+/g, '') ?? '').join('|');
 
@@ -73,7 +88,7 @@ export function codeBoxes(field: Element): HTMLInputElement[] | undefined {
 function ofCode({ wrapper, boxes }: { wrapper: Element; boxes: HTMLInputElement[] }): HTMLInputElement[] | undefined {
   const length = boxes[0]?.maxLength;
   if (length === 1) return boxes;
-  // Like fields that have labels between them are a form.
+  // Similar fields with labels between them are a form, and not one code.
   const between = document.createRange();
   between.setStartAfter(boxes[0] as Element);
   between.setEndBefore(boxes.at(-1) as Element);
@@ -85,7 +100,7 @@ function ofCode({ wrapper, boxes }: { wrapper: Element; boxes: HTMLInputElement[
   return areAlike && (isNamed || boxes.some(isSecretAlone)) ? boxes : undefined;
 }
 
-/** A field stays secret after a "show password" button changes its type. */
+/** Whether markup makes a field secret. It stays so after a "show password" button changes its type. */
 export function isSecretByMarkup(element: Element): boolean {
   if (wereSecret.has(element)) return true;
   const secret = isEditable(element) && (isSecretAlone(element) || codeBoxes(element) !== undefined);

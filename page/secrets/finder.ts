@@ -4,12 +4,20 @@
 import { contentOf, isEditable } from '../fields.js';
 import { builtIn } from '../forms.js';
 import { query } from '../selectors/query.js';
-import { callbacksRun } from '../time.js';
+import { callbacksRun, now } from '../time.js';
+import { report } from '../timeline/report.js';
 import { liveRoots, onShadowRoot, shadowOf } from '../tree.js';
 import { SCRIPT_WROTE } from '../wire.js';
 import { FIELD_ATTRIBUTES, isSecretByMarkup, wholeValueOf } from './fields.js';
-import { findEchoes, findSecrets, hasFingerprints, NODE_BREAK, type Span } from './matching.js';
-import { TOKENS } from './rules.js';
+import {
+  findEchoes,
+  findIssued,
+  findSecrets,
+  hasFingerprints,
+  mayHoldToken,
+  NODE_BREAK,
+  type Span,
+} from './matching.js';
 
 export interface Piece {
   span: Span;
@@ -37,7 +45,7 @@ export const matchedSelectors = new Set<string>();
 /** Ordinary fields into which a secret is being typed. Its first keys match no fingerprint. */
 const receiving = new WeakSet<Element>();
 let typingInto: Element | undefined;
-/** Gives the secret that is being entered, as far as it has come. */
+/** Returns the secret that is being entered, as typed so far. */
 let typed: (() => string) | undefined;
 let onChange = (): void => {};
 
@@ -75,15 +83,20 @@ function textsUnder(root: Node): Text[] {
 function checkText(root: Node, isNew: (text: Text) => boolean): void {
   const texts = textsUnder(root);
   const whole = texts.map(text => text.data).join(NODE_BREAK);
-  const known = findSecrets(whole);
+  const [known, issued] = [findSecrets(whole), findIssued(whole)];
   const echoes = typed ? findEchoes(whole, typed()) : [];
-  if (known.length + echoes.length === 0) return;
+  if (known.length + issued.length + echoes.length === 0) return;
   let next = 0;
   const placed = texts.map(text => ({ text, at: (next += text.length + 1) - text.length - 1 }));
-  for (const span of [...known, ...echoes]) {
+  for (const span of [...known, ...issued, ...echoes]) {
     const [start, end] = span;
     const parts = placed.filter(({ text, at }) => at < end && at + text.length > start && text.data.trim());
     if (echoes.includes(span) && !parts.some(({ text }) => isNew(text))) continue;
+    if (issued.includes(span)) {
+      // In a link it is a commit's hash or a record's id.
+      if (parts[0]?.text.parentElement?.closest('a[href]')) continue;
+      report(now(), { kind: 'secret', text: whole.slice(start, end) });
+    }
     for (const { text, at } of parts) {
       const own: Span = [Math.max(0, start - at), Math.min(text.length, end - at)];
       const others = found.pieces.get(text)?.filter(piece => `${piece.span}` !== `${own}`) ?? [];
@@ -118,7 +131,7 @@ function checkSelectors(): void {
   };
   for (const selector of selectors) {
     const { elements, frames } = query(selector);
-    // A frame cannot tell which selectors lead into it, so it is covered whole.
+    // A frame does not know which selectors lead into it, so it is covered whole.
     [...elements, ...frames.map(frame => frame.owner)].forEach(add);
     if (elements.length + frames.length > 0) matchedSelectors.add(selector);
   }
@@ -144,10 +157,8 @@ function checkMutations(records: MutationRecord[]): void {
   for (const text of found.pieces.keys()) if (changed.has(text)) found.pieces.delete(text);
   const isNew = (text: Text): boolean => tops.some(top => top.contains(text));
   tops.forEach(checkElements);
-  const roots =
-    hasFingerprints() || typed
-      ? new Set(tops.map(componentOf))
-      : tops.filter(top => (builtIn(top, 'textContent') ?? '').search(TOKENS) >= 0);
+  const isSuspect = (top: Node): boolean => mayHoldToken(builtIn(top, 'textContent') ?? '');
+  const roots = new Set((hasFingerprints() || typed ? tops : tops.filter(isSuspect)).map(componentOf));
   for (const root of roots) checkText(root, isNew);
   finish();
 }
@@ -184,7 +195,7 @@ export function findAgain(): void {
   finish();
 }
 
-/** Throws a `Refusal` for a selector that is invalid. True if any was new. */
+/** Adds mask selectors, and returns whether any was new. Throws a `Refusal` for an invalid one. */
 export function addSelectors(given: string[]): boolean {
   const fresh = given.filter(selector => !selectors.has(selector));
   for (const selector of fresh) {
@@ -195,7 +206,7 @@ export function addSelectors(given: string[]): boolean {
   return fresh.length > 0;
 }
 
-/** Called before the first key. `secret` says that the text is one, whatever kind of field this is. */
+/** Called before the first key. `secret` says that the text is a secret, whatever kind of field this is. */
 export function beginTyping(field: Element, secret: boolean): void {
   if (secret && isEditable(field)) receiving.add(field);
   else receiving.delete(field);
@@ -203,19 +214,19 @@ export function beginTyping(field: Element, secret: boolean): void {
   onChange();
 }
 
-/** The text is whole by now, and has a fingerprint. A field keeps its cover if it has cut the text short. */
+/** Called after the last key, when the text has a fingerprint. A field that has truncated it keeps its cover. */
 export function endTyping(): void {
   const field = typingInto;
   [typingInto, typed] = [undefined, undefined];
   if (field && (!field.matches('input, textarea') || contentOf(field) === '')) beginTyping(field, false);
 }
 
-/** A secret that did not come through a field, and that the page may repeat before its fingerprint arrives. */
+/** Watches for a secret that came through no field, which the page may echo before its fingerprint arrives. */
 export function expectEcho(secret: string): void {
   typed = () => secret;
 }
 
-/** A node's text as it may be reported. The core redacts whole secrets, but cannot know one digit in a box of its own. */
+/** A node's text, safe to report. The core redacts whole secrets, but cannot know one digit in a box of its own. */
 export function reportableText(text: Text): string {
   const split = found.pieces.get(text)?.filter(piece => piece.split) ?? [];
   if (split.length === 0) return text.data;

@@ -8,6 +8,7 @@ pub mod evidence;
 pub mod field;
 pub mod gates;
 pub mod geometry;
+pub mod graph;
 pub mod pattern;
 pub mod redact;
 pub mod request;
@@ -23,7 +24,6 @@ pub mod tour;
 
 pub use error::{Error, ErrorCode, Result};
 
-/// The version of clickcast.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[cfg(test)]

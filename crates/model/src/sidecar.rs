@@ -10,6 +10,7 @@ use crate::{
     action::Action,
     evidence::Finding,
     gates::StillNotes,
+    graph::{Edge, Graph, Node},
     settings::GridStyle,
     step::{Status, Step},
     timeline::{CaptureInfo, ConsoleLevel, Event, EventKind},
@@ -17,7 +18,7 @@ use crate::{
 
 pub const SCHEMA_VERSION: u32 = 4;
 pub const TIMELINE_VERSION: u32 = 1;
-/// Readers of version 4 refuse longer lists. The timeline has the rest.
+/// The maximum length of each list in `page_state`. Readers of version 4 refuse more; the timeline has the rest.
 pub const PAGE_STATE_LIMIT: usize = 50;
 
 /// What happened in a run.
@@ -138,36 +139,6 @@ pub struct FeedbackTemplate {
     pub resolution_plan: String,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Graph {
-    pub nodes: Vec<Node>,
-    pub edges: Vec<Edge>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Node {
-    pub id: String,
-    pub kind: String,
-    pub url: String,
-    pub title: String,
-    pub dom_signature: String,
-    pub first_seen_step: usize,
-    pub last_seen_step: usize,
-    pub components: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Edge {
-    pub from: String,
-    pub to: String,
-    pub via_step: usize,
-    pub selector: Option<String>,
-    pub transition_kind: String,
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Annotate {
     pub grid: Option<GridRecord>,
@@ -208,7 +179,7 @@ pub struct Timeline {
 }
 
 impl Sidecar {
-    /// None in a sidecar without a timeline.
+    /// The timeline's events. Empty if the sidecar has no timeline.
     pub fn events(&self) -> &[Event] {
         self.timeline.as_ref().map_or(&[], |timeline| &timeline.events)
     }
@@ -268,7 +239,7 @@ pub fn step_args(step: &Step) -> Result<Map<String, Value>> {
 }
 
 impl Graph {
-    /// One node for each address that a step ended on, and one edge for each change of address.
+    /// Builds the graph: a node for each URL that a step ended on, and an edge for each change of URL.
     pub fn of(steps: &[StepRecord]) -> Option<Self> {
         let (mut graph, mut previous) = (Self::default(), None);
         for (step, state) in steps.iter().filter_map(|step| Some((step, step.page_state.as_ref()?))) {

@@ -11,7 +11,7 @@ use super::{
     change::{near, share_inside},
     episodes::Episode,
 };
-use crate::tiles::Area;
+use crate::area::Area;
 
 /// Seconds by which an event's time may differ from that of the frame that shows it.
 pub const LAG: f64 = 0.15;

@@ -1,18 +1,21 @@
 // Finds secrets in text. A document gets only their fingerprints, since it may be another site's.
 
-import { TOKENS } from './rules.js';
+import { ISSUED_NAMES, TOKENS, words } from './rules.js';
 
 /** A secret's length and two polynomial hashes, all without its separators. `crates/browser/src/covers.rs` makes it. */
 export type Fingerprint = [length: number, first: number, second: number];
 export type Span = [start: number, end: number];
 
-/** Stands between the texts of two nodes. */
+/** The separator between the texts of two nodes. */
 export const NODE_BREAK = '\n';
 /** A shorter secret counts only as a whole word, as in the core's redaction of text. */
 const MIN_INSIDE_WORDS = 8;
-/** A shorter one is too easily made up of its neighbours, as `123` is of a row of page numbers. */
+/** The minimum length of a secret split across nodes. `123` is too easily made up of a row of page numbers. */
 const MIN_ACROSS_NODES = 6;
 const MIN_PREFIX = 3;
+/** How many characters before a random string are searched for a name. */
+const NAME_DISTANCE = 120;
+const LONG_RUN = /[A-Za-z\d]{20,}/g;
 const SEPARATORS = /[\s-]+/g;
 const LETTER_OR_DIGIT = /[A-Za-z\d]/;
 
@@ -21,7 +24,7 @@ const byLength = new Map<number, Map<number, number>>();
 
 export const hasFingerprints = (): boolean => byLength.size > 0;
 
-/** True if any was new. */
+/** Adds fingerprints, and returns whether any was new. */
 export function addFingerprints(given: [number, number], fingerprints: Fingerprint[]): boolean {
   multipliers = given;
   const fresh = fingerprints.filter(([length, first]) => !byLength.get(length)?.has(first));
@@ -58,7 +61,7 @@ class Joined {
     return isEdge(start) && isEdge(end);
   }
 
-  /** False where the letters of a secret stand together by chance. */
+  /** Whether a match is likely to be the secret, and not its letters standing together by chance. */
   isLikely(start: number, length: number): boolean {
     const span = this.span(start, length);
     const shown = this.text.slice(...span);
@@ -70,7 +73,7 @@ class Joined {
   }
 }
 
-/** Where `text` holds a known secret, or a token that its shape gives away. */
+/** Where `text` holds a known secret, or a token of a known format. */
 export function findSecrets(text: string): Span[] {
   const spans = Array.from(text.matchAll(TOKENS), (found): Span => [found.index, found.index + found[0].length]);
   if (byLength.size === 0) return spans;
@@ -108,4 +111,19 @@ export function findEchoes(text: string, typed: string): Span[] {
     start = letters.indexOf(wanted[0] as string, start + 1);
   }
   return spans;
+}
+
+const isRandom = (run: string): boolean => /[A-Za-z]/.test(run) && /\d.*\d.*\d/.test(run);
+
+/** A quick test for text in which `findSecrets` or `findIssued` can find something without a fingerprint. */
+export const mayHoldToken = (text: string): boolean =>
+  text.search(TOKENS) >= 0 || (text.match(LONG_RUN)?.some(isRandom) ?? false);
+
+/** Long random strings that follow a word such as "token", as a new API key or a two-factor seed does. */
+export function findIssued(text: string): Span[] {
+  return [...text.matchAll(LONG_RUN)].flatMap(({ 0: run, index }): Span[] => {
+    if (!isRandom(run)) return [];
+    const before = text.slice(Math.max(0, index - 8 * NAME_DISTANCE), index).replace(/\s+/g, ' ');
+    return ISSUED_NAMES.test(words(before.slice(-NAME_DISTANCE))) ? [[index, index + run.length]] : [];
+  });
 }

@@ -7,10 +7,9 @@ use clickcast_model::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    area::{Area, area_of},
     footage::{Footage, check, yuv::Yuv},
     present::region::whole,
-    tiles::Area,
-    tiles::area_of,
 };
 
 /// Cells across and down. Averaging over a cell removes most of a codec's noise.
@@ -25,7 +24,7 @@ const LOSSLESS_NOISE: u8 = 0;
 pub struct Thumbnail(pub Vec<u8>);
 
 impl Thumbnail {
-    /// From 0, the same, to 1.
+    /// The distance between two thumbnails, from 0 (identical) to 1.
     pub fn distance(&self, other: &Self) -> f64 {
         distance(&self.0, &other.0, 1)
     }

@@ -6,7 +6,7 @@ pub fn cut(text: &str, limit: usize) -> String {
     text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-/// With control characters, changes of writing direction and invisible tags spelt out as JSON would. Lines and tabs stay.
+/// Escapes control characters, bidi controls and invisible tags as `\uXXXX`. Line breaks and tabs stay.
 pub fn printable(text: &str) -> String {
     let mut spelt = String::with_capacity(text.len());
     for character in text.chars() {
@@ -21,12 +21,12 @@ pub fn printable(text: &str) -> String {
     spelt
 }
 
-/// The same, on one line.
+/// Like `printable`, but also escapes line breaks and tabs.
 pub fn plain(text: &str) -> String {
     printable(text).replace('\n', "\\n").replace('\t', "\\t")
 }
 
-/// Quoted as Python would.
+/// Quotes and escapes text, as Python's `repr` does.
 pub fn quoted(text: &str) -> String {
     let mark = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     format!("{mark}{}{mark}", plain(&text.replace('\\', "\\\\").replace(mark, &format!("\\{mark}"))))
@@ -34,5 +34,11 @@ pub fn quoted(text: &str) -> String {
 
 /// A number and its noun, as in `1 frame` and `2 frames`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let plural = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{number} {noun}{}", if number == 1 { "" } else { plural })
+}
+
+/// A length of time, as in `120 ms` and `1.5 s`.
+pub fn duration(seconds: f64) -> String {
+    if seconds < 1.0 { format!("{:.0} ms", seconds * 1e3) } else { format!("{seconds:.1} s") }
 }

@@ -1,4 +1,4 @@
-//! What a recorded run leaves behind: the reel, each step's settled frame, and the sidecar.
+//! Writes a run's artifacts: the reel, each step's settled frame, and the sidecar.
 
 use std::{
     path::{Path, PathBuf},
@@ -15,15 +15,16 @@ use clickcast_media::{
 };
 use clickcast_model::{
     Error, Result, VERSION,
-    evidence::Analysis,
+    evidence::{Analysis, Warning},
     gates::{FailOn, StillNotes},
+    graph::Graph,
     redact::Redactor,
     request::RunOutcome,
     settings::{Format, Grid, ReelSettings},
-    sidecar::{self, Annotate, Graph, GridRecord, Media, Sidecar, SkipReason, StepRecord, Timeline},
+    sidecar::{self, Annotate, GridRecord, Media, Sidecar, SkipReason, StepRecord, Timeline},
     step::Status,
     text::cut,
-    timeline::{CaptureInfo, EventKind, normalize},
+    timeline::{CaptureInfo, DialogKind, EventKind, normalize},
 };
 use clickcast_report::gates::{STEADY_EXTENSION, failed_gates};
 
@@ -41,10 +42,11 @@ pub struct ArtifactWriter {
     options: SidecarOptions,
     recording: Recording,
     reel: Reel,
-    /// Only with a sidecar, which is what names them.
+    /// The folder of step frames. `None` without a sidecar, which is what refers to them.
     frames: Option<StagedFolder>,
     analysis: Option<analysis::Following>,
     gates: Vec<FailOn>,
+    warned_dialogs: Vec<DialogKind>,
     pub steps: Vec<StepRecord>,
     pub warnings: Vec<String>,
 }
@@ -57,7 +59,7 @@ pub struct Artifacts {
     pub sidecar_path: Option<PathBuf>,
 }
 
-/// What a sidecar says that its recording does not know.
+/// The sidecar's fields that do not come from the recording.
 pub struct RunMetadata {
     pub redactor: Redactor,
     pub engine: String,
@@ -79,7 +81,7 @@ impl RunMetadata {
 }
 
 impl Artifacts {
-    /// As for a run in which every step worked.
+    /// The run's outcome, assuming that no step failed.
     pub fn outcome(&self, began: Instant) -> RunOutcome {
         let worked =
             |step: &&StepRecord| step.status == Status::Ok || step.skip_reason == Some(SkipReason::OptionalNoReaction);
@@ -107,7 +109,7 @@ impl Artifacts {
     }
 }
 
-/// A killed run may have had another name, and then nothing would be written in its folder again.
+/// Removes killed runs' partial files from each `.frames` folder beside `out`: no later run may reuse their names.
 fn sweep_frames_beside(out: &Path) {
     let Ok(out) = std::path::absolute(out) else { return };
     for entry in out.parent().into_iter().flat_map(Path::read_dir).flatten().flatten() {
@@ -119,7 +121,7 @@ fn sweep_frames_beside(out: &Path) {
 }
 
 impl ArtifactWriter {
-    /// The reel is rendered from now on, as fast as the recording grows.
+    /// Starts rendering the reel in the background, as the recording grows.
     pub fn start(recording: Recording, plan: ReelPlan, options: SidecarOptions) -> Result<Self> {
         let out = plan.out.clone();
         sweep_frames_beside(&out);
@@ -135,12 +137,13 @@ impl ArtifactWriter {
             frames,
             analysis,
             gates: Vec::new(),
+            warned_dialogs: Vec::new(),
             steps: Vec::new(),
             warnings: Vec::new(),
         })
     }
 
-    /// Each of these that happens is put into the sidecar's `errors`, and fails the outcome.
+    /// Sets the gates. Each one that trips goes into the sidecar's `errors`, and fails the outcome.
     pub fn fail_on(&mut self, gates: &[FailOn]) {
         if gates.contains(&FailOn::Flicker) {
             self.analysis.get_or_insert_with(|| analysis::follow(self.recording.clone()));
@@ -159,18 +162,18 @@ impl ArtifactWriter {
         for event in &executed.events {
             if let EventKind::Dialog { dialog, message, .. } = &event.kind
                 && dialog.is_browsers()
+                && !self.warned_dialogs.contains(dialog)
             {
                 let about = if message.is_empty() { String::new() } else { format!(" for {:?}", cut(message, 120)) };
-                let start = format!("the browser's {dialog} dialog was dismissed");
-                if !self.warnings.iter().any(|warning| warning.starts_with(&start)) {
-                    self.warnings.push(format!("{start}{about}, first in step {}", executed.record.index));
-                }
+                let step = executed.record.index;
+                self.warnings.push(format!("the browser's {dialog} dialog was dismissed{about}, first in step {step}"));
+                self.warned_dialogs.push(*dialog);
             }
         }
         self.add(executed.record.clone(), executed.picture.as_deref())
     }
 
-    /// `picture` is the step's settled frame, as a PNG.
+    /// Adds a step's record. `picture` is its settled frame, as a PNG.
     pub fn add(&mut self, mut record: StepRecord, picture: Option<&[u8]>) -> Result<()> {
         if let (Some(folder), Some(png)) = (&mut self.frames, picture) {
             let name = format!("step-{:04}.png", self.steps.len());
@@ -183,7 +186,7 @@ impl ArtifactWriter {
         Ok(())
     }
 
-    /// Adds steps that have no settled frame. The film's frame at the time beside each has to do.
+    /// Adds steps that have no screenshot. Each uses the recorded frame at the time paired with it.
     pub fn add_filmed(&mut self, steps: impl IntoIterator<Item = (StepRecord, f64)>) -> Result<()> {
         let recording = self.recording.clone();
         let mut playback = recording.playback();
@@ -195,7 +198,7 @@ impl ArtifactWriter {
         Ok(())
     }
 
-    /// Finds what the pixels showed, and writes its contact sheet.
+    /// Finishes the visual analysis, and writes its contact sheet.
     fn study(&mut self) -> Result<Analysis> {
         let Some(following) = self.analysis.take() else { return Ok(Analysis::default()) };
         let footage = Footage::of(self.recording.clone())?;
@@ -206,7 +209,7 @@ impl ArtifactWriter {
         Ok(analysis)
     }
 
-    /// Closes the session's page and browser, and finishes while the browser is ending.
+    /// Closes the session's page and browser, and writes the artifacts while the browser exits.
     pub async fn wrap_up(
         self,
         session: &Session,
@@ -223,7 +226,7 @@ impl ArtifactWriter {
         artifacts
     }
 
-    /// Blocks until the recording has ended and the reel is whole. `amend` has the last word on the sidecar.
+    /// Writes the artifacts, blocking until the recording and the reel end. `amend` makes the sidecar's last edits.
     pub fn finish(
         mut self,
         metadata: &RunMetadata,
@@ -232,9 +235,11 @@ impl ArtifactWriter {
         // The reel and the steps are worth having even when there is nothing to analyse.
         let analysis = self.study();
         let unchecked = analysis.as_ref().err().filter(|_| self.gates.contains(&FailOn::Flicker));
-        let unchecked = unchecked.map(|error| format!("flicker: it could not be checked: {}", error.message));
-        let analysis =
-            analysis.unwrap_or_else(|error| Analysis { warnings: vec![error.message], ..Analysis::default() });
+        let unchecked = unchecked.map(|error| FailOn::Flicker.unchecked_line(&error.message));
+        let analysis = analysis.unwrap_or_else(|error| Analysis {
+            warnings: vec![Warning::capture(error.message)],
+            ..Analysis::default()
+        });
         let (whole_reel, reel) = self.reel.finish()?;
         let media = Media {
             path: self.out.display().to_string(),
@@ -251,7 +256,7 @@ impl ArtifactWriter {
         };
         if let Some(timeline) = &mut sidecar.timeline {
             let Analysis { findings, warnings, .. } = metadata.redactor.all(&analysis)?;
-            (timeline.findings, timeline.warnings) = (findings, warnings);
+            (timeline.findings, timeline.warnings) = (findings, Warning::messages(warnings));
         }
         let failed_gates: Vec<_> = failed_gates(&self.gates, &sidecar).into_iter().chain(unchecked).collect();
         sidecar.errors.clone_from(&failed_gates);
@@ -287,7 +292,7 @@ pub fn sidecar_of(
         warnings: Vec::new(),
         events: normalize(events),
     };
-    // Again, since a later step may have shown that some earlier text was a secret.
+    // Redact again, since a later step may have shown that some earlier text was a secret.
     let steps = redactor.all(&steps.to_vec())?;
     Ok(Sidecar {
         schema_version: sidecar::SCHEMA_VERSION,

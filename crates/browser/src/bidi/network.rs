@@ -2,7 +2,7 @@
 
 use clickcast_model::{
     Result,
-    timeline::{ConsoleLevel, EventKind},
+    timeline::{BlockReason, EventKind},
 };
 use serde_json::{Value, json};
 use url::Url;
@@ -166,9 +166,7 @@ impl Context {
     /// Firefox does not send its own console error for this, and a gate should not depend on the engine.
     fn log_failure(&self, params: &Value, why: &str) {
         if resource(&params["request"]).is_some() {
-            let url = Some(cut(text(&params["request"]["url"]).into()));
-            let text = cut(format!("Failed to load resource: {why}"));
-            self.tracker.emit(EventKind::Console { level: ConsoleLevel::Error, text, url });
+            self.tracker.emit(EventKind::load_failure(&cut(why.into()), cut(text(&params["request"]["url"]).into())));
         }
     }
 
@@ -205,7 +203,7 @@ impl Context {
         });
     }
 
-    fn block_reason(&self, params: &Value, body: &str) -> Option<&'static str> {
+    fn block_reason(&self, params: &Value, body: &str) -> Option<BlockReason> {
         let request = &params["request"];
         let can_act = !matches!(resource(request), Some("script" | "stylesheet" | "image" | "font" | "media"));
         let outgoing = Outgoing {

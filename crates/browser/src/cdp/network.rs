@@ -1,7 +1,7 @@
 //! Requests: watching them, adding headers to them, and answering authentication challenges.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_model::timeline::DialogKind;
+use clickcast_model::timeline::{BlockReason, DialogKind};
 use serde_json::Value;
 
 use super::{
@@ -93,7 +93,7 @@ impl Context {
         }
     }
 
-    fn block_reason(&self, params: &Value) -> Option<&'static str> {
+    fn block_reason(&self, params: &Value) -> Option<BlockReason> {
         let request = &params["request"];
         if !self.rules.guarded || !GUARDED_TYPES.iter().any(|kind| kind.as_ref() == text(&params["resourceType"])) {
             return None;

@@ -147,7 +147,7 @@ impl Context {
         let Ok(report) = serde_json::from_str(&json) else { return tracker.page_reported(&json) };
         match report {
             InitReport::Console { at, level, text } => {
-                tracker.emit_at(tracker.clock.at(at), EventKind::Console { level, text: cut(text), url: None })
+                tracker.emit_at(tracker.clock.at(at), EventKind::console(level, cut(text), None))
             }
             InitReport::Exception { at, message, source } => {
                 tracker.emit_at(

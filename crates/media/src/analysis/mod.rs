@@ -18,21 +18,22 @@ mod warnings;
 
 use clickcast_model::{
     Error, Result,
-    evidence::{Analysis, PixelBox, Span},
+    evidence::{Analysis, PixelBox, Span, Warning},
     geometry::Size,
     timeline::{CaptureInfo, Event},
 };
-pub use feedback::is_feedback;
-pub use follow::{Following, follow};
-pub(crate) use notes::{LAG, is_action};
 use tokio_util::sync::CancellationToken;
-pub use warnings::is_about_capture;
 
 use self::scan::{Scanner, Trace};
 use crate::{
+    area::Area,
     footage::{Footage, Notes, check},
-    tiles::Area,
 };
+
+pub use change::median;
+pub use feedback::is_feedback;
+pub use follow::{Following, follow};
+pub use notes::LAG;
 
 const MAX_FINDINGS: usize = 500;
 /// The longest pause within one animation, in seconds, unless frames come less often than that.
@@ -69,7 +70,7 @@ pub fn analyze(footage: &Footage, options: &Options, cancel: &CancellationToken)
     Ok(conclude(footage, options, bounds, &scanner.trace, &notes))
 }
 
-/// Colour is held for 2x2 blocks, so a region starts on an even row and column.
+/// The area to analyse. Chroma is stored for 2x2 blocks, so a region starts on an even row and column.
 fn bounds(size: Size, region: Option<PixelBox>) -> Result<Area> {
     let Some([x, y, width, height]) = region.map(|region| region.map(|n| n as usize)) else {
         return Ok(Area::whole(size));
@@ -108,10 +109,10 @@ fn conclude(footage: &Footage, options: &Options, bounds: Area, trace: &Trace, n
     let mut episodes = episodes::find(&scene);
     let mut warnings = warnings::of(&scene, &episodes, notes);
     if episodes.len() > MAX_FINDINGS {
-        warnings.push(format!(
+        warnings.push(Warning::capture(format!(
             "{} lesser findings are left out. Analyse a shorter span to see them.",
             episodes.len() - MAX_FINDINGS
-        ));
+        )));
         episodes.sort_by_cached_key(|episode| (keyframes::weight(&scene, episode) * -1e3) as i32);
         episodes.truncate(MAX_FINDINGS);
         episodes.sort_by(|a, b| a.start.total_cmp(&b.start));
@@ -122,10 +123,10 @@ fn conclude(footage: &Footage, options: &Options, bounds: Area, trace: &Trace, n
     Analysis { start: scene.start, end, frames: scene.frames(), findings, keyframes, warnings }
 }
 
-/// What the stages after the scan work from. Frames count from the first that was scanned.
+/// The input of the stages after the scan. Frame indices count from the first scanned frame.
 struct Scene<'a> {
     trace: &'a Trace,
-    /// The index of that frame in the footage.
+    /// The index in the footage of the first scanned frame.
     first: usize,
     start: f64,
     end: f64,
@@ -135,7 +136,7 @@ struct Scene<'a> {
     lossless: bool,
     rate: Option<f64>,
     sampled: Option<CaptureInfo>,
-    /// A window's recording notes where frames were dropped, so any other gap is a freeze.
+    /// Whether the recording logs its dropped frames, as a window's does. Any other gap is then a freeze.
     tells_its_gaps: bool,
     pause: f64,
     events: &'a [Event],

@@ -1,9 +1,9 @@
-//! Joining findings to what the page said, and to the action before them.
+//! A finding's note: the page's event that explains it, and the action that came before it.
 
 use clickcast_model::{
     evidence::{Finding, FindingKind},
     geometry::Rect,
-    timeline::{Event, EventKind, Gesture},
+    timeline::{BRIEF_TEXT_MS, Event, EventKind, Gesture, StepAction, StepKind},
 };
 
 use super::{
@@ -11,25 +11,20 @@ use super::{
     change::{near, share_inside},
     episodes::Episode,
 };
-use crate::tiles::Area;
+use crate::area::Area;
 
-/// How far the page's clock for an event may be from that of the frame that shows it.
-pub(crate) const LAG: f64 = 0.15;
-/// An action further back is unlikely to be the cause.
+/// Seconds by which an event's time may differ from that of the frame that shows it.
+pub const LAG: f64 = 0.15;
+/// Seconds before a finding beyond which an action is unlikely to be its cause.
 const MAX_DELAY: f64 = 10.0;
 const MAX_QUOTE: usize = 80;
 
-/// Text that the page said it showed.
+/// Text that the page reported as shown.
 pub struct Text<'a> {
     pub text: &'a str,
     pub time: f64,
     pub milliseconds: Option<f64>,
     pub brief: bool,
-}
-
-/// Steps that only look or wait cause nothing.
-pub fn is_action(action: &str) -> bool {
-    !["wait", "expect", "assert", "screenshot", "mark"].iter().any(|passive| action.starts_with(passive))
 }
 
 pub fn between(events: &[Event], from: f64, to: f64) -> &[Event] {
@@ -52,21 +47,22 @@ impl Scene<'_> {
         self.between(from - 60.0, from + 2.0 * LAG).iter().any(covers)
     }
 
-    /// Whether a break in filming explains the gap between two frames. Those on their way at its start are lost too.
+    /// Whether a pause in the capture explains the gap between two frames. Frames in transit at its start are lost too.
     pub fn is_unfilmed(&self, from: f64, to: f64) -> bool {
         let covers = |event: &Event| matches!(event.kind, EventKind::FilmBreak { end } if to <= end + LAG);
         self.between(from - LAG, to.min(from + LAG)).iter().any(covers)
     }
 
-    /// A step scrolls when asked to, and also to reach its target, which moves content with no layout shift.
+    /// Whether a step was scrolling: a `scroll` step, or any step on the way to its target (with no layout shift).
     pub fn is_scrolling(&self, time: f64) -> bool {
         let shifted = |event: &Event| matches!(event.kind, EventKind::LayoutShift { .. });
-        let Some((step, action, _)) = self.step_at(time).filter(|(_, action, _)| is_action(action)) else {
+        let Some((step, action, _)) = self.step_at(time).filter(|(_, action, _)| action.kind != StepKind::Passive)
+        else {
             return false;
         };
         let reaching =
             || !self.has_input(step.time, time - LAG) && !self.between(time - LAG, time + LAG).iter().any(shifted);
-        action == "scroll" || reaching() && self.has_input(time - 0.05, time + 1.0)
+        action.kind == StepKind::Scroll || reaching() && self.has_input(time - 0.05, time + 1.0)
     }
 
     pub fn has_input(&self, from: f64, to: f64) -> bool {
@@ -74,15 +70,13 @@ impl Scene<'_> {
     }
 
     /// The step that was running, with its action and caption.
-    fn step_at(&self, time: f64) -> Option<(&Event, &str, &str)> {
-        self.steps_before(time)
-            .next()
-            .filter(|(event, ..)| matches!(event.kind, EventKind::Step { end, .. } if time <= end + LAG))
+    fn step_at(&self, time: f64) -> Option<(&Event, &StepAction, &str)> {
+        self.steps_before(time).next().filter(|(event, ..)| time <= event.end() + LAG)
     }
 
-    fn steps_before(&self, time: f64) -> impl Iterator<Item = (&Event, &str, &str)> {
+    fn steps_before(&self, time: f64) -> impl Iterator<Item = (&Event, &StepAction, &str)> {
         self.between(f64::MIN, time).iter().rev().filter_map(|event| match &event.kind {
-            EventKind::Step { action, caption, .. } => Some((event, action.as_str(), caption.as_str())),
+            EventKind::Step { action, caption, .. } => Some((event, action, caption.as_str())),
             _ => None,
         })
     }
@@ -106,43 +100,47 @@ impl Scene<'_> {
                 text,
                 time: event.time,
                 milliseconds: *duration_ms,
-                brief: duration_ms.is_some_and(|ms| ms < 3000.0),
+                brief: duration_ms.is_some_and(|ms| ms < BRIEF_TEXT_MS),
             })
         })
     }
 }
 
-/// A drag counts where it begins and ends.
+/// Whether it is an input. Of a drag, only the start and the end count.
 fn is_input(event: &Event) -> bool {
     event.kind.is_input() && !matches!(event.kind, EventKind::Pointer { gesture: Gesture::Drag, .. })
 }
 
 pub fn finding(scene: &Scene, episode: &Episode) -> Finding {
     let Episode { kind, start, end, area, .. } = *episode;
-    let parts: Vec<_> = [said(scene, episode), cause(scene, start)].into_iter().flatten().collect();
+    let (explanation, quoted_text) = page_event(scene, episode).unzip();
+    let parts: Vec<_> = [explanation, cause(scene, start)].into_iter().flatten().collect();
     Finding {
         kind,
         start,
         end,
         area: [area.left, area.top, area.width(), area.height()].map(|n| n as u32),
         note: (!parts.is_empty()).then(|| parts.join(", ")),
+        quoted_text: quoted_text.flatten(),
         step: scene.steps_before(start).next().and_then(|(event, ..)| event.step),
     }
 }
 
-fn said(scene: &Scene, episode: &Episode) -> Option<String> {
+/// The navigation, layout shift or text that explains an episode, in words, and the text if those quote all of it.
+fn page_event(scene: &Scene, episode: &Episode) -> Option<(String, Option<String>)> {
     let around = scene.between(episode.start - LAG, episode.start + LAG);
     let shift = around.iter().find_map(|event| match &event.kind {
         EventKind::LayoutShift { element, dx, dy, area, .. } if episode.kind == FindingKind::Shift => {
             let here = area.is_none_or(|area| near(scene.area_of(area), episode.area, 8));
-            here.then(|| format!("{} moved by {dx:.0}, {dy:.0} px", plain(element)))
+            here.then(|| format!("{} moved by {dx:.0}, {dy:.0} px", one_line(element)))
         }
         _ => None,
     });
     let text = || {
         let lateness = |text: &Text| ((text.time - episode.start).abs() * 50.0).round() as u32;
         let text = scene.texts(episode).min_by_key(lateness)?;
-        Some(text.milliseconds.map_or_else(|| quote(text.text), |ms| format!("{}, {ms:.0} ms", quote(text.text))))
+        let stay = text.milliseconds.map(|ms| format!(", {ms:.0} ms")).unwrap_or_default();
+        Some((quote(text.text) + &stay, (one_line(text.text) == text.text).then(|| text.text.into())))
     };
     let navigation =
         scene.between(episode.start - 0.5, episode.start).iter().rev().find_map(|event| match &event.kind {
@@ -153,29 +151,31 @@ fn said(scene: &Scene, episode: &Episode) -> Option<String> {
             }
             _ => None,
         });
-    navigation.or(shift).or_else(text)
+    navigation.or(shift).map(|words| (words, None)).or_else(text)
 }
 
 fn cause(scene: &Scene, start: f64) -> Option<String> {
     let earlier = scene.between(start - MAX_DELAY, start);
-    let Some((step, action, caption)) = scene.steps_before(start).find(|(_, action, _)| is_action(action)) else {
+    let Some((step, action, caption)) =
+        scene.steps_before(start).find(|(_, action, _)| action.kind != StepKind::Passive)
+    else {
         return earlier.iter().rev().find_map(|event| match &event.kind {
             EventKind::Mark { label } => Some(format!("{:.1} s after mark {}", start - event.time, quote(label))),
             _ => None,
         });
     };
     let acted = scene.between(step.time, start).iter().find(|event| is_input(event)).unwrap_or(step).time;
-    let what = caption.strip_prefix(action).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(caption);
-    let named = if what == action { action.into() } else { format!("{action} '{}'", plain(what)) };
+    let (what, action): (_, &str) = (action.subject(caption), action);
+    let named = if what == action { action.into() } else { format!("{action} '{}'", one_line(what)) };
     (start - acted <= MAX_DELAY).then(|| format!("{:.1} s after {named}", start - acted))
 }
 
 /// The page's words, on one line and unable to close their own quotes.
 pub fn quote(text: &str) -> String {
-    format!("\"{}\"", plain(text).replace('\\', "\\\\").replace('"', "\\\""))
+    format!("\"{}\"", one_line(text).replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-fn plain(text: &str) -> String {
+fn one_line(text: &str) -> String {
     let words: Vec<_> =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
     clickcast_model::text::cut(&words.join(" "), MAX_QUOTE)

@@ -1,11 +1,11 @@
-//! How well things move, and how soon they answer. `docs/compare.md` defines each figure.
+//! Measures how smoothly things move, and how soon the page reacts. `docs/compare.md` defines each figure.
 
 mod moves;
 mod reactions;
 
 use clickcast_model::{
     Result,
-    evidence::{Analysis, Finding, FindingKind, PixelBox, Span},
+    evidence::{Analysis, Finding, FindingKind, PixelBox, Span, Warning},
     timeline::CaptureInfo,
 };
 pub use reactions::TIMEOUT;
@@ -29,7 +29,7 @@ pub struct Move {
     pub end: f64,
     #[serde(rename = "box")]
     pub area: PixelBox,
-    /// Those in which it moved.
+    /// The number of frames in which it moved.
     pub frames: usize,
     pub fps: f64,
     /// The deviation of the gaps between those frames, over their mean. Even pacing is 0.
@@ -50,7 +50,7 @@ pub struct Reaction {
     pub time: f64,
     /// Seconds until the first change, if there was one.
     pub delay: Option<f64>,
-    /// Seconds until the last change before half a second of calm.
+    /// Seconds until the last change that half a second without changes follows.
     pub settled_after: Option<f64>,
     #[serde(rename = "box")]
     pub area: Option<PixelBox>,
@@ -62,7 +62,7 @@ pub struct Motion {
     pub end: f64,
     /// The footage's own frame rate. A browser recording has none.
     pub rate: Option<f64>,
-    /// Of a film made of screenshots, whose moves have the camera's pace and not their own.
+    /// Set if the footage is polled screenshots, whose moves have the polling rate and not their own.
     pub sampled: Option<CaptureInfo>,
     pub moves: Vec<Move>,
     pub hitches: Vec<Finding>,
@@ -70,19 +70,34 @@ pub struct Motion {
     /// Flicker and flashes.
     pub flicker: Vec<Finding>,
     pub reactions: Vec<Reaction>,
-    /// From 0 to 100, if anything moved and each frame was seen.
+    /// A score from 0 to 100. `None` if nothing moved, or the footage is polled screenshots.
     pub fluidity: Option<u8>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+/// The grade of a `fluidity` score.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum Smoothness {
+    #[strum(to_string = "not measured")]
+    NotMeasured,
+    #[strum(to_string = "no motion")]
+    NoMotion,
+    #[strum(to_string = "smooth")]
+    Smooth,
+    #[strum(to_string = "minor issues")]
+    MinorIssues,
+    #[strum(to_string = "choppy")]
+    Choppy,
 }
 
 impl Motion {
-    pub fn word(&self) -> &'static str {
+    pub fn smoothness(&self) -> Smoothness {
         match self.fluidity {
-            None if self.sampled.is_some() => "not measured",
-            None => "no motion",
-            Some(85..) => "smooth",
-            Some(60..) => "minor issues",
-            Some(_) => "choppy",
+            None if self.sampled.is_some() => Smoothness::NotMeasured,
+            None => Smoothness::NoMotion,
+            Some(85..) => Smoothness::Smooth,
+            Some(60..) => Smoothness::MinorIssues,
+            Some(_) => Smoothness::Choppy,
         }
     }
 
@@ -117,7 +132,7 @@ pub fn measure(footage: &Footage, span: Span, region: Option<PixelBox>, cancel: 
     measure_analysed(footage, &analysis::analyze(footage, &options, cancel)?, span, region, cancel)
 }
 
-/// `analysis` is of the same span and region.
+/// Like `measure`, but reuses an `analysis` of the same span and region.
 pub fn measure_analysed(
     footage: &Footage,
     analysis: &Analysis,
@@ -129,7 +144,7 @@ pub fn measure_analysed(
         analysis.findings.iter().filter(|finding| kinds.contains(&finding.kind)).cloned().collect()
     };
     let hitches = of(&[FindingKind::Hitch]);
-    // Without codec noise even a faint change is movement, or a gliding gradient would seem to stand still between frames.
+    // Without codec noise even a faint change is movement, or a gliding gradient would seem to stand still.
     let diff_options = DiffOptions::watching(footage, region);
     let mut keen = diff_options.clone();
     keen.rules.threshold = 0;
@@ -157,7 +172,7 @@ pub fn measure_analysed(
         fluidity: None,
         warnings: analysis.warnings.clone(),
     };
-    // What was moving just before the span is no answer to an action at its start.
+    // What was moving just before the span is not a reaction to an action at its start.
     if survey.start > footage.start() {
         let lead =
             Span { from: Some((survey.start - reactions::ALREADY).max(footage.start())), to: Some(survey.start) };
@@ -175,20 +190,25 @@ pub fn measure_analysed(
         motion.fluidity = Some((100.0 - lost).max(0.0).round() as u8);
     }
     if worst.is_none() && analysis.findings.iter().any(|finding| finding.kind == FindingKind::ContinuousMotion) {
-        motion.warnings.push("something keeps changing, but too gently or too briefly to be measured".into());
+        motion
+            .warnings
+            .push(Warning::capture("something keeps changing, but too gently or too briefly to be measured"));
     }
     if let Some(worst) = worst {
         match motion.rate {
             Some(rate) if rate < 29.5 => {
-                motion.warnings.push(format!("at {rate:.0} fps the footage can hide short hitches"))
+                motion.warnings.push(Warning::capture(format!("at {rate:.0} fps the footage can hide short hitches")))
             }
             None if worst.fps < 29.5 => {
-                motion.warnings.push("under 30 fps were captured: the page or the machine was slow".into());
+                motion.warnings.push(Warning::capture("under 30 fps were captured: the page or the machine was slow"));
             }
             _ => {}
         }
         if worst.repeats > 0.3 {
-            motion.warnings.push(format!("{:.0}% of the frames in the worst move are repeats", worst.repeats * 100.0));
+            motion.warnings.push(Warning::capture(format!(
+                "{:.0}% of the frames in the worst move are repeats",
+                worst.repeats * 100.0
+            )));
         }
     }
     Ok(motion)

@@ -8,14 +8,14 @@ use super::{
     each_of, largest_scale,
     region::{crop_notice, cut, size_of, whole},
 };
-use crate::{Picture, footage::Footage, picture::scaled, tiles::Area};
+use crate::{Picture, area::Area, footage::Footage, picture::scaled};
 
 const BUDGET: usize = 1750;
 const EMPTY: [u8; 3] = [52, 56, 66];
-/// Room for a label, however narrow the pictures are.
+/// The minimum cell width, which leaves room for a label.
 const NARROWEST: u32 = 300;
 
-/// Each cell is a label and its frame. One with no frame is left empty.
+/// Draws the gallery. Each cell is a label and its frame; one with no frame is left empty.
 pub fn gallery(
     footage: &Footage,
     cells: &[(String, Option<usize>)],

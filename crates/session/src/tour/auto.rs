@@ -6,10 +6,12 @@ use clickcast_files::config;
 use clickcast_media::{output::beside, render::ReelPlan};
 use clickcast_model::{
     Error, ErrorCode, Result,
+    graph::{Edge, Graph},
     redact::Redactor,
     request::{Notice, RunOutcome},
     settings::Source,
-    sidecar::{Edge, Graph, Sidecar, SkipReason},
+    sidecar::{Sidecar, SkipReason},
+    timeline::BlockReason,
     tour::{Advisory, AutoOutcome, AutoRequest, TourNotes, Traversal},
 };
 use clickcast_report::{gates::weak_gate, titles::titles};
@@ -84,7 +86,7 @@ pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<Aut
     Ok(AutoOutcome { run, notes })
 }
 
-/// The start page's, in the narrower shape that a sidecar allows.
+/// The start page's elements, in the narrower shape that a sidecar allows.
 fn discovered(found: &TourResults) -> Result<Vec<serde_json::Value>> {
     let narrow = |mut element: clickcast_model::tour::DiscoveredElement| {
         element.accessibility.iter_mut().for_each(|accessibility| accessibility.repeated = None);
@@ -93,7 +95,7 @@ fn discovered(found: &TourResults) -> Result<Vec<serde_json::Value>> {
     found.elements.get(&0).into_iter().flatten().cloned().map(narrow).collect()
 }
 
-/// Going back, or on to the next page in the queue, is no way through the site.
+/// Replaces the graph's edges with the tour's clicks: going back, or to the next queued page, is not a site's link.
 fn with_true_edges(graph: Graph, found: &TourResults, redactor: &Redactor) -> Graph {
     let node = |url: &url::Url| {
         graph.nodes.iter().find(|node| node.url == redactor.text(url.as_str())).map(|node| node.id.clone())
@@ -127,7 +129,7 @@ fn advisories(sidecar: &Sidecar, found: &TourResults) -> Vec<Advisory> {
                 format!("step {} ({}) changed nothing", step.index, step.label.as_deref().unwrap_or_default()),
             )
         });
-    let bounces = found.restraint.blocked.iter().filter(|blocked| blocked.why.contains("origin"));
+    let bounces = found.restraint.blocked.iter().filter(|blocked| blocked.why == BlockReason::LeavesOrigin);
     let bounces =
         bounces.map(|blocked| advise("cross-origin-bounce", format!("a click tried to leave for {}", blocked.url)));
     navigation_heavy.into_iter().chain(short).chain(dead).chain(bounces).collect()

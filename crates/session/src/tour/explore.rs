@@ -5,7 +5,7 @@ use std::{path::Path, time::Instant};
 use clickcast_media::output::{check_writable, write_file};
 use clickcast_model::{
     Error, ErrorCode, Result, VERSION,
-    sidecar::{Edge, Graph, Node},
+    graph::{Edge, Graph, Node},
     tour::{DiscoveredElement, ExploreOutcome, ExploreRequest, ExploredPage, SiteMap, Traversal},
 };
 
@@ -14,8 +14,10 @@ use super::{
     limits::Limits,
     walk::Walk,
 };
-use crate::CallContext;
-use crate::unrecorded::{self, Purpose};
+use crate::{
+    CallContext,
+    unrecorded::{self, Purpose},
+};
 
 fn id(state: usize) -> String {
     format!("n{}", state + 1)
@@ -91,7 +93,7 @@ fn graph(found: &TourResults) -> Graph {
             kind: "page".into(),
             url: state.url.to_string(),
             title: state.title.clone(),
-            // Only states that share an address need telling apart.
+            // Only states that share a URL need a signature.
             dom_signature: state.opened_by.iter().map(|_| format!("{:016x}", state.signature)).collect(),
             first_seen_step: visit,
             last_seen_step: visit,
@@ -109,7 +111,7 @@ fn graph(found: &TourResults) -> Graph {
 }
 
 fn mermaid(found: &TourResults, redact: impl Fn(&str) -> String) -> String {
-    // Anything that could mean something to Mermaid, or to the HTML that it makes, is spelt as its number.
+    // Escape as a numeric entity anything that Mermaid, or the HTML that it makes, could interpret.
     let say = |text: &str| -> String {
         let spell = |letter: char| {
             if letter.is_alphanumeric() || " /.,?=_-".contains(letter) {

@@ -123,6 +123,13 @@ export function selectFor(element: Element): HTMLSelectElement {
   return select as HTMLSelectElement;
 }
 
+/** Whether the custom combobox that `element` stands for is open. Undefined for a `<select>` or any other element. */
+export function comboboxExpanded(element: Element): boolean | undefined {
+  const isCustom = (control: Element) => control.matches('[role=combobox]:not(select)');
+  if (!isCustom(element) && controlFor(element, control => control instanceof HTMLSelectElement)) return undefined;
+  return controlFor(element, isCustom)?.matches('[aria-expanded=true]');
+}
+
 function optionFor(select: HTMLSelectElement, wanted: string): HTMLOptionElement {
   const options = [...select.options];
   const labelled = (fold: (text: string) => string): HTMLOptionElement | undefined =>

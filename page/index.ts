@@ -8,6 +8,7 @@ import { expectProbe, probeArrived } from './delivery.js';
 import { details, selectorByRole } from './discover.js';
 import {
   choose,
+  comboboxExpanded,
   contentOf,
   fieldFor,
   fileInputFor,
@@ -154,6 +155,7 @@ const methods = {
     beginTyping(receiver, secret || kind === 'secret');
     return { takesKeys, kind };
   },
+  comboboxExpanded: (handle: number) => comboboxExpanded(held(handle)),
   selectFor: (handle: number) => hold(selectFor(held(handle))),
   checkOptions: (handle: number, wanted: string[]) => void optionsFor(selectFor(held(handle)), wanted),
   choose: (handle: number, wanted: string[]) => choose(selectFor(held(handle)), wanted),

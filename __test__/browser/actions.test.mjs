@@ -5,6 +5,21 @@ import { test } from 'node:test';
 import { failing, play } from '../support/play.mjs';
 import { never, slow } from '../support/site.mjs';
 
+test('select opens a custom combobox and clicks its options', async t => {
+  const page = `<div style="height:900px"></div><div id=box role=combobox tabindex=0 aria-expanded=false>Choose</div><script>
+    box.onclick = () => setTimeout(() => {
+      box.ariaExpanded = true;
+      box.insertAdjacentHTML('afterend', '<ul id=menu><li role=option>Niger<li role=option>Nigeria<li role=option>Oman</ul>');
+      menu.onclick = ({ target }) => { box.ariaExpanded = false; menu.remove(); tell(target.textContent); };
+    }, 50);</script><div style="height:200px"></div>`;
+  const run = await play(t, page, [
+    { select: { in: '#box', value: ['niger', 'Oman'] } },
+    failing({ select: { in: '#box', value: 'Mars' } }),
+  ]);
+  assert.deepEqual(run.told, ['Niger', 'Oman']);
+  assert.match(run.steps[1].error, /no option 'Mars'; in view are 'Niger', 'Nigeria', 'Oman'/);
+});
+
 test('typing appends or replaces with real keys, in every kind of field', async t => {
   const page = `<input id="a" value="old" onkeydown="keys.push(event.key + event.isTrusted)"> <input id="b" type="email" value="a@b">
     <textarea id="c">one\ntwo</textarea> <div id="d" contenteditable><p>Hi</p></div> <input id="e" value="old"> <input id="f" value="old">

@@ -114,6 +114,17 @@ test('a saved scenario replays keys, scrolling, history and the device', async t
   assert.deepEqual(site.told, done);
 });
 
+test('a saved scenario replays a choice in a custom combobox', async t => {
+  const page = `<div role=combobox aria-label=Zone tabindex=0 onclick="menu.hidden = false">Choose</div>
+    <div id=menu hidden onclick="hidden = true; tell(event.target.textContent)"><p role=option>Oslo<p role=option>Riga</div>`;
+  const { act, more, site, cwd } = await open(t, page);
+  await ok(act('SELECT', 1, 'Riga'));
+  await ok(more('save', { path: 'zone.yml' }));
+  const { code, stderr } = await clickcast(['run', 'zone.yml'], { cwd });
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(site.told, ['Riga', 'Riga']);
+});
+
 test('a saved reel decodes, has a sidecar without the password, and the session goes on', async t => {
   const { act, more, cwd, list } = await open(t, shop());
   await ok(act('TYPE', numberOf(list, 'Password'), PASSWORD));

@@ -169,3 +169,11 @@ test("the server's browser and network flags reach the page", async t => {
   assert.deepEqual(JSON.parse(await ok(call('evaluate', { js }))), [900, true, 'de-DE']);
   assert.equal(site.requests[0].headers['x-team'], 'blue');
 });
+
+test('a number can be waited for as text, and can be the label of a mark', async t => {
+  const { act, call, more } = await open(t, '<p>Error 404</p>');
+  assert.match(await ok(act('WAIT', '', '404')), /^! the number was taken as text/);
+  await ok(more('mark', { label: 404 }));
+  assert.match(await ok(call('replay', { at: '404' })), /Still at \d/);
+  await failed(call('replay', { at: '404s' }), /after the end/);
+});

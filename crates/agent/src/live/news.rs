@@ -7,6 +7,8 @@ use clickcast_model::{
     timeline::{ConsoleLevel, Event, EventClass, EventKind, Request, RequestOutcome},
 };
 
+use super::inbox::news_text;
+
 /// Lines of each kind. The rest are counted.
 const LINES_OF_A_KIND: usize = 3;
 const BUDGET: usize = 1200;
@@ -165,7 +167,7 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>) -> Option<(&'st
     })
 }
 
-pub fn tell(events: &[Event], notes: &[String], page: Option<&Listing>) -> String {
+pub fn tell(events: &[Event], notes: &[String], page: Option<&Listing>) -> Vec<String> {
     let mut kinds: Vec<(&str, Vec<(String, usize)>)> = Vec::new();
     for (kind, line) in events.iter().filter_map(|event| line(event, events, page)) {
         let position = kinds.iter().position(|(known, _)| *known == kind).unwrap_or_else(|| {
@@ -181,7 +183,7 @@ pub fn tell(events: &[Event], notes: &[String], page: Option<&Listing>) -> Strin
     let off_screen: Vec<_> =
         off_screen.take(LINES_OF_A_KIND).map(|text| format!("out of view: {}", quoted(&cut(text, 80)))).collect();
     // With much to tell, each kind gets fewer lines, so that none goes untold.
-    let told = |each: usize| -> String {
+    let told = |each: usize| -> Vec<String> {
         let mut lines = notes.to_vec();
         for (kind, found) in &kinds {
             lines.extend(
@@ -192,7 +194,7 @@ pub fn tell(events: &[Event], notes: &[String], page: Option<&Listing>) -> Strin
             );
             lines.extend((found.len() > each).then(|| format!("and {} more {kind}", found.len() - each)));
         }
-        lines.iter().chain(off_screen.iter().take(each)).map(|line| format!("! {line}")).collect::<Vec<_>>().join("\n")
+        lines.iter().chain(off_screen.iter().take(each)).cloned().collect()
     };
-    (2..=LINES_OF_A_KIND).rev().map(told).find(|text| text.len() <= BUDGET).unwrap_or_else(|| told(1))
+    (2..=LINES_OF_A_KIND).rev().map(told).find(|lines| news_text(lines).len() <= BUDGET).unwrap_or_else(|| told(1))
 }

@@ -29,7 +29,7 @@ const ACTIONS: &[&str] =
     &["goto", "click", "dblclick", "hover", "type", "press", "select", "scroll", "wait", "screenshot"];
 /// The keys of a step that these tools take beside an action's own fields.
 const STEP_KEYS: &[&str] = &["wait", "timeout_ms", "label"];
-const PICTURE_TIMEOUT: Duration = Duration::from_secs(10);
+const SCREENSHOT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn entries() -> Vec<Entry> {
     let (vocabulary, step) = (inline_schema::<Action>(), inline_schema::<Step>());
@@ -52,53 +52,55 @@ pub(super) fn entries() -> Vec<Entry> {
     sessions.into_iter().chain(ACTIONS.iter().filter_map(action)).collect()
 }
 
-fn json_reply(live: &AgentSession, picture: Option<Content>, body: Value) -> Result<Reply> {
+fn json_reply(agent: &AgentSession, picture: Option<Content>, body: Value) -> Result<Reply> {
     let is_error = body["ok"] != true;
-    let text = Content::Text { text: live.redactor().all(&body)?.to_string() };
+    let text = Content::Text { text: agent.browser.redactor().all(&body)?.to_string() };
     let mut reply = Reply::new(picture.into_iter().chain([text]).collect()).already_redacted();
     reply.is_error = is_error;
     Ok(reply)
 }
 
-fn add_news(live: &mut AgentSession, body: &mut Value) {
-    let news = live.take_news(None);
+fn add_news(agent: &mut AgentSession, body: &mut Value) {
+    let news = agent.take_news_lines(None);
     if !news.is_empty() {
-        body["news"] = news.lines().map(|line| line.trim_start_matches("! ")).collect();
+        body["news"] = news.into();
     }
 }
 
-fn refusal(live: &AgentSession, error: impl ToString) -> Result<Reply> {
+fn refusal(agent: &AgentSession, error: impl ToString) -> Result<Reply> {
     json_reply(
-        live,
+        agent,
         None,
         json!({ "ok": false, "status": "failed", "error": error.to_string(), "error_code": StepErrorCode::Other }),
     )
 }
 
 fn step_of(name: &str, given: Value) -> Result<Step> {
-    let mut fields: Map<String, Value> = arguments(given)?;
+    let mut fields: Map<String, Value> = arguments::parse(given)?;
     let own = |key: &&&str| !(name == "wait" && **key == "wait");
     let mut step: Map<_, _> = STEP_KEYS.iter().filter(own).filter_map(|key| fields.remove_entry(*key)).collect();
     step.insert("action".into(), json!({ name: fields }));
-    let mut step: Step = arguments(step.into())?;
+    let mut step: Step = arguments::parse(step.into())?;
     if name == "goto" {
         step.wait.get_or_insert(Wait::State(LoadState::NetworkIdle));
     }
     Ok(step)
 }
 
-async fn perform(name: &str, given: Value, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+async fn perform(name: &str, given: Value, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
     let step = step_of(name, given)?;
-    let Some(session) = live.running() else { return refusal(live, "there is no session; call start_session first") };
+    let Some(session) = agent.browser.running() else {
+        return refusal(agent, "there is no session; call start_session first");
+    };
     // These tools have no way to answer a dialog, so the next one is dismissed.
     session.page.hold_dialogs(false);
-    let executed = live.execute(step.clone(), clickcast_browser::ActionOptions::default(), cancel).await;
-    let session = live.session().await?;
+    let executed = agent.execute(step.clone(), clickcast_browser::ActionOptions::default(), cancel).await;
+    let session = agent.ensure_browser().await?;
     session.page.hold_dialogs(true);
     let executed = executed?;
     let stuck = executed.error.as_ref().is_some_and(|error| error.code == ErrorCode::PageUnresponsive);
     let png = match executed.done.screenshot {
-        None if !stuck => session.page.screenshot(false, &Progress::new(PICTURE_TIMEOUT, cancel)).await.ok(),
+        None if !stuck => session.page.screenshot(false, &Progress::new(SCREENSHOT_TIMEOUT, cancel)).await.ok(),
         taken => taken,
     };
     let (grid, scale) = (session.settings.reel.grid, session.settings.context.screen.scale);
@@ -116,8 +118,8 @@ async fn perform(name: &str, given: Value, Call { live, cancel }: Call<'_>) -> R
     if let Some(grid) = grid {
         body["grid"] = json!(grid_record(grid));
     }
-    add_news(live, &mut body);
-    json_reply(live, picture, body)
+    add_news(agent, &mut body);
+    json_reply(agent, picture, body)
 }
 
 /// Start a browser. What is left out comes from the server's flags.
@@ -137,9 +139,9 @@ struct StartSession {
 }
 
 impl Tool for StartSession {
-    async fn run(self, Call { live, .. }: Call<'_>) -> Result<Reply> {
-        if live.running().is_some() {
-            return refusal(live, "a session is running already; call close_session first");
+    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
+        if agent.browser.running().is_some() {
+            return refusal(agent, "a session is running already; call close_session first");
         }
         let Self { engine, viewport, device, headful, lang, dark, grid, grid_pitch, grid_color, grid_style } = self;
         let asked = Options {
@@ -156,19 +158,19 @@ impl Tool for StartSession {
             ..Options::default()
         };
         let started = async {
-            live.settings = live.settings_with(&asked)?;
-            live.session().await.map(drop)
+            agent.browser.settings = agent.browser.settings_with(&asked)?;
+            agent.ensure_browser().await.map(drop)
         };
         if let Err::<(), Error>(error) = started.await {
-            let unclosed = live.close().await.err().map(|unclosed| format!("\n{unclosed}"));
-            return refusal(live, format!("{error}{}", unclosed.unwrap_or_default()));
+            let unclosed = agent.close().await.err().map(|unclosed| format!("\n{unclosed}"));
+            return refusal(agent, format!("{error}{}", unclosed.unwrap_or_default()));
         }
-        let (launch, viewport) = (&live.settings.launch, live.settings.context.screen.viewport);
+        let (launch, viewport) = (&agent.browser.settings.launch, agent.browser.settings.context.screen.viewport);
         let mut body = json!({
             "ok": true, "engine": launch.engine, "viewport": [viewport.width, viewport.height], "headful": launch.headful,
         });
-        add_news(live, &mut body);
-        json_reply(live, None, body)
+        add_news(agent, &mut body);
+        json_reply(agent, None, body)
     }
 }
 
@@ -180,11 +182,11 @@ struct CloseSession {
 }
 
 impl Tool for CloseSession {
-    async fn run(self, Call { live, .. }: Call<'_>) -> Result<Reply> {
-        let Some(session) = live.running() else { return refusal(live, "there is no session to close") };
+    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
+        let Some(session) = agent.browser.running() else { return refusal(agent, "there is no session to close") };
         let mut body = json!({ "ok": true, "closed": true, "transcript_path": null });
-        if let Some(given) = self.save_transcript.filter(|path| !path.is_empty()) {
-            let frame_count = live.records.len() as u64;
+        if let Some(given) = self.save_transcript {
+            let frame_count = agent.scenario.records.len() as u64;
             let media = Media {
                 path: String::new(),
                 format: "none".into(),
@@ -194,14 +196,14 @@ impl Tool for CloseSession {
                 fps: 1,
             };
             let (recording, grid) = (session.event_log.recorder.snapshot()?, session.settings.reel.grid);
-            let transcript = sidecar_of(&RunMetadata::of(session), &recording, &live.records, media, grid)?;
-            live.access.output(&given)?.write(sidecar::to_ascii_json(&transcript)?.as_bytes())?;
+            let transcript = sidecar_of(&RunMetadata::of(session), &recording, &agent.scenario.records, media, grid)?;
+            agent.access.output(&given)?.write(sidecar::to_ascii_json(&transcript)?.as_bytes())?;
             body["transcript_path"] = given.into();
         }
-        if let Err(error) = live.close().await {
+        if let Err(error) = agent.close().await {
             (body["ok"], body["error"]) = (false.into(), error.to_string().into());
         }
-        add_news(live, &mut body);
-        json_reply(live, None, body)
+        add_news(agent, &mut body);
+        json_reply(agent, None, body)
     }
 }

@@ -7,18 +7,16 @@ use clickcast_model::{
     action::{self, Action, OneOrMany},
     settings::Settings,
     step::Step,
+    text::plain,
     timeline::BlindSpot,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, schema::Text};
-use crate::live::{
-    ACTION_TIMEOUT, Extent, console_line, device,
-    operation::{ActRequest, check_operation},
-};
+use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry};
+use crate::live::{ACTION_TIMEOUT, AgentSession, Extent, console_line, device, news_text, operation::ActRequest};
 
-const CHAIN_LIMIT: usize = 50;
+const MAX_CHAIN: usize = 50;
 const SCRIPT_TIMEOUT_MS: u32 = 120_000;
 const RESULT_CHARACTERS: usize = 6000;
 const LOG_LINES: usize = 100;
@@ -41,14 +39,14 @@ pub(super) fn entries() -> Vec<Entry> {
 }
 
 impl Call<'_> {
-    /// Goes on at the same address in a browser with these settings, and lists the page.
+    /// Goes on at the same URL in a browser with these settings, and lists the page.
     pub(super) async fn reopen(&mut self, settings: Settings) -> Result<Reply> {
         let mut outcome = Ok(());
-        if settings != self.live.settings {
-            let location = self.live.running().and_then(|session| session.page.known_location());
-            self.live.change(settings, self.cancel).await?;
+        if settings != self.agent.browser.settings {
+            let location = self.agent.browser.running().and_then(|session| session.page.known_location());
+            self.agent.change_settings(settings, self.cancel).await?;
             outcome = match location.filter(|location| location.url != "about:blank") {
-                Some(location) => self.live.navigate(&location.url, self.cancel).await,
+                Some(location) => self.agent.navigate(&location.url, self.cancel).await,
                 None => Ok(()),
             };
         }
@@ -57,9 +55,9 @@ impl Call<'_> {
 
     /// The list after something that worked. After something that did not, the cause and then the whole list.
     async fn answer(&mut self, outcome: Result<()>, extent: Extent<'_>) -> Result<Reply> {
-        let Self { live, cancel } = self;
+        let Self { agent, cancel } = self;
         let mut error = match outcome {
-            Ok(()) => match live.report(extent, cancel).await {
+            Ok(()) => match agent.report(extent, cancel).await {
                 Ok(text) => return Ok(Reply::text(text).already_redacted()),
                 Err(error) => error,
             },
@@ -69,15 +67,15 @@ impl Call<'_> {
             ErrorCode::DialogOpen => Some("Answer it with act DIALOG accept or dismiss.".into()),
             ErrorCode::PageUnresponsive => Some("Try again, or navigate away. If that fails too, close.".into()),
             ErrorCode::BrowserClosed => Some("navigate starts it again.".into()),
-            _ => error.hint.map(|hint| live.redact(&hint)),
+            _ => error.hint.map(|hint| agent.redact(&hint)),
         };
-        error.message = live.redact(&error.message);
+        error.message = agent.redact(&error.message);
         if error.code == ErrorCode::Cancelled {
             return Err(error);
         }
-        let has_page = live.running().is_some() && error.code != ErrorCode::PageUnresponsive;
-        let list = if has_page { live.report(Extent::Viewport, cancel).await.ok() } else { None };
-        Ok(Reply::failure(&error, &list.unwrap_or_else(|| live.take_news(None))).already_redacted())
+        let has_page = agent.browser.running().is_some() && error.code != ErrorCode::PageUnresponsive;
+        let list = if has_page { agent.report(Extent::Viewport, cancel).await.ok() } else { None };
+        Ok(Reply::failure(&error, &list.unwrap_or_else(|| agent.take_news(None))).already_redacted())
     }
 }
 
@@ -92,10 +90,10 @@ struct Navigate {
 
 impl Tool for Navigate {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
-        let mut settings = call.live.settings.clone();
+        let mut settings = call.agent.browser.settings.clone();
         device::apply(&self.device, &mut settings.context)?;
-        call.live.change(settings, call.cancel).await?;
-        let outcome = call.live.navigate(&self.url, call.cancel).await;
+        call.agent.change_settings(settings, call.cancel).await?;
+        let outcome = call.agent.navigate(&self.url, call.cancel).await;
         call.answer(outcome, Extent::Viewport).await
     }
 }
@@ -107,12 +105,12 @@ struct Observe {
     #[serde(default)]
     full: bool,
     #[serde(default)]
-    find: Text,
+    find: String,
 }
 
 impl Tool for Observe {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
-        let extent = match self.find.0.trim() {
+        let extent = match self.find.trim() {
             "" if self.full => Extent::Page,
             "" => Extent::Viewport,
             words => Extent::Mentions(words),
@@ -130,46 +128,36 @@ impl Tool for Observe {
 struct Act {
     operation: String,
     #[serde(default)]
-    target: Text,
+    target: String,
     #[serde(default)]
-    text: Text,
+    text: String,
     #[serde(default)]
-    then: Vec<Further>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Further {
-    operation: String,
-    #[serde(default)]
-    target: Text,
-    #[serde(default)]
-    text: Text,
+    then: Vec<ActRequest>,
 }
 
 impl Tool for Act {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
-        if self.then.len() > CHAIN_LIMIT {
-            return Err(Error::usage(format!("then takes at most {CHAIN_LIMIT} actions")));
+        if self.then.len() > MAX_CHAIN {
+            return Err(Error::usage(format!("then takes at most {MAX_CHAIN} actions")));
         }
-        let first = Further { operation: self.operation, target: self.target, text: self.text };
+        let first = ActRequest { operation: self.operation, target: self.target, text: self.text };
         let chain: Vec<_> = [first].into_iter().chain(self.then).collect();
-        chain.iter().skip(1).try_for_each(|further| check_operation(&further.operation))?;
+        // A chain with a misspelt operation is not begun.
+        chain.iter().skip(1).try_for_each(|request| request.operation().map(drop))?;
         let mut outcome = Ok(());
-        for (position, Further { operation, target, text }) in chain.iter().enumerate() {
+        for (position, request) in chain.iter().enumerate() {
             let is_last = position + 1 == chain.len();
-            outcome =
-                match call.live.obey(ActRequest { operation, target: &target.0, text: &text.0 }, call.cancel).await {
-                    // What follows would send the wrong value.
-                    Ok(Some(mismatch)) if !mismatch.only_formatted && !is_last => {
-                        Err(Error::new(ErrorCode::ExpectationFailed, "the field did not take the text as it was typed"))
-                    }
-                    other => other.map(drop),
-                };
+            outcome = match call.agent.run_operation(request, call.cancel).await {
+                // What follows would send the wrong value.
+                Ok(Some(mismatch)) if !mismatch.only_formatted && !is_last => {
+                    Err(Error::new(ErrorCode::ExpectationFailed, "the field did not take the text as it was typed"))
+                }
+                other => other.map(drop),
+            };
             if chain.len() > 1 {
-                let order = format!("{} {}", operation.to_uppercase(), target.0);
+                let name = format!("{} {}", request.operation.to_uppercase(), request.target);
                 outcome = outcome.map_err(|error| {
-                    error.within(&format!("action {} of {} ({})", position + 1, chain.len(), order.trim()))
+                    error.within(&format!("action {} of {} ({})", position + 1, chain.len(), name.trim()))
                 });
             }
             if outcome.is_err() {
@@ -184,15 +172,14 @@ impl Tool for Act {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Upload {
-    target: Text,
-    #[schemars(with = "Vec<String>")]
-    paths: OneOrMany,
+    target: String,
+    paths: Vec<String>,
 }
 
 impl Tool for Upload {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
-        let action = Action::Upload(action::Upload { into: self.target.0.into(), files: self.paths });
-        let outcome = call.live.act(action, call.cancel).await.map(drop);
+        let action = Action::Upload(action::Upload { into: self.target.into(), files: OneOrMany::Many(self.paths) });
+        let outcome = call.agent.act(action.into(), call.cancel).await.map(drop);
         call.answer(outcome, Extent::Changes).await
     }
 }
@@ -210,8 +197,8 @@ struct Screenshot {
 }
 
 impl Tool for Screenshot {
-    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
-        let path = (!self.path.is_empty()).then(|| live.access.screenshot_output(&self.path)).transpose()?;
+    async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
+        let path = (!self.path.is_empty()).then(|| agent.access.screenshot_output(&self.path)).transpose()?;
         let named_jpeg = [".jpg", ".jpeg"].iter().any(|extension| self.path.to_lowercase().ends_with(extension));
         let format = match self.format.trim().to_lowercase().as_str() {
             "" if path.is_some() && !named_jpeg => "png",
@@ -220,11 +207,16 @@ impl Tool for Screenshot {
             _ => return Err(Error::usage("format must be jpeg or png")),
         };
         // While a window is recorded, a browser started for the picture would be blank and pass for the window.
-        let png = if live.window().is_some() && live.running().is_none() {
-            let footage = live.footage()?;
+        let png = if agent.recordings.window().is_some() && agent.browser.running().is_none() {
+            let footage = agent.recordings.footage(&agent.browser)?;
             footage.pictures(&[footage.frame_at(footage.end())])?.remove(0).to_png()?
         } else {
-            live.session().await?.page.screenshot(self.full_page, &Progress::new(ACTION_TIMEOUT * 5, cancel)).await?
+            agent
+                .ensure_browser()
+                .await?
+                .page
+                .screenshot(self.full_page, &Progress::new(ACTION_TIMEOUT * 5, cancel))
+                .await?
         };
         let picture = Picture::from_png(&png)?;
         let size = format!("{}x{}", picture.width(), picture.height());
@@ -237,7 +229,7 @@ impl Tool for Screenshot {
             &if format == "png" { shown.to_png()? } else { shown.to_jpeg(INLINE_QUALITY)? },
             format,
         )];
-        let scale = live.settings.context.screen.scale * f64::from(shown.width()) / f64::from(picture.width());
+        let scale = agent.browser.settings.context.screen.scale * f64::from(shown.width()) / f64::from(picture.width());
         if (scale - 1.0).abs() > 0.01 {
             content.push(Content::Text {
                 text: format!("Shown at {scale:.2} pixels for each of the page's. With path it is saved at {size}."),
@@ -256,10 +248,10 @@ struct Evaluate {
 }
 
 impl Tool for Evaluate {
-    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+    async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
         let action = Action::Evaluate(action::Evaluate { expression: self.js, args: Vec::new() });
-        let executed = live.perform(Step { timeout_ms: Some(SCRIPT_TIMEOUT_MS), ..action.into() }, cancel).await?;
-        let json = live.redact(&executed.done.json.unwrap_or_default());
+        let executed = agent.perform(Step { timeout_ms: Some(SCRIPT_TIMEOUT_MS), ..action.into() }, cancel).await?;
+        let json = agent.redact(&executed.done.json.unwrap_or_default());
         let (length, limit) = (json.chars().count(), self.max_chars.unwrap_or(RESULT_CHARACTERS));
         if limit == 0 || length <= limit {
             return Ok(Reply::text(json));
@@ -284,6 +276,13 @@ pub fn newest(lines: Vec<String>) -> String {
     }
 }
 
+/// Adds the engine's caveats to a log, so that one that it cannot keep does not read as if nothing had happened.
+pub fn with_blind_spot(agent: &AgentSession, spot: BlindSpot, log: String) -> String {
+    let caveats = agent.browser.session().map(|session| session.event_log.caveats(|own| own == Some(spot)));
+    let caveats: Vec<_> = caveats.iter().flatten().map(|caveat| plain(caveat)).collect();
+    if caveats.is_empty() { log } else { format!("{}\n{log}", news_text(&caveats)) }
+}
+
 fn yes() -> bool {
     true
 }
@@ -297,13 +296,13 @@ struct Console {
 }
 
 impl Tool for Console {
-    async fn run(self, Call { live, .. }: Call<'_>) -> Result<Reply> {
-        live.absorb_recent();
-        let text = newest(live.console.iter().filter_map(console_line).collect());
+    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
+        agent.collect_events();
+        let text = newest(agent.inbox.console.iter().filter_map(console_line).collect());
         if self.clear {
-            live.console.clear();
+            agent.inbox.console.clear();
         }
-        Ok(Reply::text(live.with_blind_spot(BlindSpot::Console, text)))
+        Ok(Reply::text(with_blind_spot(agent, BlindSpot::Console, text)))
     }
 }
 
@@ -317,9 +316,9 @@ struct Show {
 
 impl Tool for Show {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
-        let mut settings = call.live.settings.clone();
+        let mut settings = call.agent.browser.settings.clone();
         if settings.launch.cdp.is_some() {
-            call.live.note("the browser is attached, and its window is its owner's to show");
+            call.agent.inbox.note("the browser is attached, and its window is its owner's to show");
         } else {
             settings.launch.headful = self.visible;
         }
@@ -334,7 +333,7 @@ struct Close {}
 
 impl Tool for Close {
     async fn run(self, call: Call<'_>) -> Result<Reply> {
-        let kept = call.live.close().await?.map(|kept| format!("\nKept {}", super::recordings::describe(&kept)));
-        Ok(Reply::text(format!("closed{}\n{}", kept.unwrap_or_default(), call.live.take_news(None)).trim_end()))
+        let kept = call.agent.close().await?.map(|kept| format!("\nKept {}", super::recordings::describe(&kept)));
+        Ok(Reply::text(format!("closed{}\n{}", kept.unwrap_or_default(), call.agent.take_news(None)).trim_end()))
     }
 }

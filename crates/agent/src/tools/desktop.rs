@@ -3,9 +3,10 @@
 use clickcast_model::{Result, geometry::Size};
 use clickcast_session::capture::{self, WindowOptions};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
+use serde_json::{Map, Value};
 
-use super::{Call, Entry, Reply, Tool, entry, recordings::roi_of, schema::Text};
+use super::{Call, Entry, Reply, Tool, entry};
 
 pub(super) const GROUP: &str = "desktop";
 const LISTED: usize = 60;
@@ -56,27 +57,29 @@ impl Tool for Sources {
 /// Record one window, by title (or a part of it) or handle, without touching it. Then replay, mark, progress, frames
 /// and the like show the window, until stop_recording. crop: x,y,w,h. fps: 30. max_seconds: 300. buffer_seconds: keep
 /// only the last so many.
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
+#[derive(JsonSchema)]
 struct Start {
-    title: Text,
-    handle: Text,
-    label: String,
-    crop: Text,
-    fps: Option<u32>,
-    max_width: Option<u32>,
-    max_seconds: Option<f64>,
-    buffer_seconds: Option<f64>,
+    label: Option<String>,
+    #[schemars(flatten)]
+    options: WindowOptions,
+}
+
+// With `serde(flatten)`, an error would not name its argument.
+impl<'de> Deserialize<'de> for Start {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut fields = Map::deserialize(deserializer)?;
+        let label = Option::deserialize(fields.remove("label").unwrap_or_default()).map_err(de::Error::custom)?;
+        Ok(Self { label, options: serde_path_to_error::deserialize(Value::from(fields)).map_err(de::Error::custom)? })
+    }
 }
 
 impl Tool for Start {
-    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
-        let Self { title, handle, label, crop, fps, max_width, max_seconds, buffer_seconds } = self;
-        let (title, handle, crop) = (Some(title.0), Some(handle.0), roi_of(&crop)?);
-        let options = WindowOptions { title, handle, crop, fps, max_width, max_seconds, buffer_seconds };
-        let (id, window) = live.start_window(&label, &options, cancel).await?;
+    async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
+        let (label, options) = (self.label.unwrap_or_default(), self.options);
+        let (id, window) = agent.recordings.start_window(&label, &options, &agent.browser, cancel).await?;
         let Size { width, height } = window.event_log.recorder.follow().meta().canvas();
-        let buffer = buffer_seconds.map(|seconds| format!(", keeping the last {seconds} s")).unwrap_or_default();
+        let buffer =
+            options.buffer_seconds.map(|seconds| format!(", keeping the last {seconds} s")).unwrap_or_default();
         Ok(Reply::text(format!(
             "Recording {id}: {}, as {width}x{height} at {} fps, for at most {} s{buffer}.",
             window.source, window.fps, window.limit

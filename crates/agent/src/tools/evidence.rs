@@ -6,12 +6,11 @@ use clickcast_media::{
     present::{self, seconds},
 };
 use clickcast_model::{Error, Result};
-use clickcast_report::evidence::{self, MAX_IMAGES, Question, Roi, Target};
+use clickcast_report::evidence::{self, MAX_IMAGES, Moment, Question, Roi, Target};
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, de};
-use serde_json::Value;
+use serde::Deserialize;
 
-use super::{Call, Entry, Reply, Tool, entry, schema::Text};
+use super::{Call, Entry, Reply, Tool, entry};
 
 const GROUP: &str = "evidence";
 
@@ -24,35 +23,16 @@ pub(super) fn entries() -> Vec<Entry> {
     ]
 }
 
-/// Models often send one moment without its list.
-fn moments<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    let values = match Value::deserialize(deserializer)? {
-        Value::Array(values) => values,
-        Value::String(text) => serde_json::from_str(&text).unwrap_or_else(|_| vec![text.into()]),
-        one => vec![one],
-    };
-    let texts: Vec<Text> = serde_json::from_value(values.into()).map_err(de::Error::custom)?;
-    Ok(texts.into_iter().map(|text| text.0).filter(|text| !text.trim().is_empty()).collect())
-}
-
-/// An empty text is no region.
-pub(super) fn region<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Roi>, D::Error> {
-    let given = Some(Value::deserialize(deserializer)?).filter(|value| value != "");
-    given.map(|value| Roi::deserialize(value).map_err(de::Error::custom)).transpose()
-}
-
 /// What happened in a recording: findings, a contact sheet, close-ups and a timeline. source: an id, video, GIF or
 /// folder of stills; else this session. from, to: seconds, a mark or "step 3". roi: "x,y,w,h" or "auto".
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Analyze {
-    source: Text,
+    source: String,
     rubric: String,
-    from: Text,
-    to: Text,
-    #[serde(deserialize_with = "moments")]
-    at: Vec<String>,
-    #[serde(deserialize_with = "region")]
+    from: Option<Moment>,
+    to: Option<Moment>,
+    at: Vec<Moment>,
     roi: Option<Roi>,
     max_images: Option<usize>,
 }
@@ -60,8 +40,9 @@ struct Analyze {
 impl Tool for Analyze {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
         let Self { source, rubric, from, to, at, roi, max_images } = self;
-        let footage = call.footage(&source.0)?;
-        let span = evidence::stretch(&footage, &from.0, &to.0)?;
+        let footage = call.footage(&source)?;
+        let span = evidence::stretch(&footage, from.as_ref(), to.as_ref())?;
+        let at = Moment::list(at, &footage);
         let question = Question { span, at, roi, rubric, max_images: max_images.unwrap_or(MAX_IMAGES) };
         evidence::present(&footage, &question, call.cancel).and_then(Reply::of)
     }
@@ -71,24 +52,23 @@ impl Tool for Analyze {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Frames {
-    source: Text,
-    #[serde(deserialize_with = "moments")]
-    at: Vec<String>,
-    from: Text,
-    to: Text,
-    #[serde(deserialize_with = "region")]
+    source: String,
+    at: Vec<Moment>,
+    from: Option<Moment>,
+    to: Option<Moment>,
     roi: Option<Roi>,
     max_images: Option<usize>,
 }
 
 impl Tool for Frames {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
-        let Self { source, mut at, from, to, roi, max_images } = self;
-        if !(at.is_empty() || from.0.is_empty() && to.0.is_empty()) {
+        let Self { source, at, from, to, roi, max_images } = self;
+        let footage = call.footage(&source)?;
+        let mut at = Moment::list(at, &footage);
+        if !at.is_empty() && (from.is_some() || to.is_some()) {
             return Err(Error::usage("give either at, or from and to"));
         }
-        let footage = call.footage(&source.0)?;
-        let span = evidence::stretch(&footage, &from.0, &to.0)?;
+        let span = evidence::stretch(&footage, from.as_ref(), to.as_ref())?;
         let max_images = max_images.unwrap_or(if at.is_empty() { 4 } else { MAX_IMAGES });
         if at.is_empty() {
             at = evidence::spread_times(&footage, span, max_images.min(MAX_IMAGES));
@@ -103,26 +83,25 @@ impl Tool for Frames {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Zoom {
-    source: Text,
-    at: Text,
-    cells: Text,
-    #[serde(deserialize_with = "region")]
+    source: String,
+    at: Option<Moment>,
+    cells: String,
     roi: Option<Roi>,
-    center: Text,
+    center: String,
     grid: Option<u32>,
 }
 
 impl Tool for Zoom {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
-        let target = match (self.cells.0.trim(), self.roi, self.center.0.trim()) {
+        let target = match (self.cells.trim(), self.roi, self.center.trim()) {
             ("", None, "") => Target::Grid,
             (cells, None, "") => Target::Cells(cells),
             ("", Some(roi), "") => Target::Region(roi),
             ("", None, point) => Target::Centre(point),
             _ => return Err(Error::usage("give only one of cells, roi and center")),
         };
-        let footage = call.footage(&self.source.0)?;
-        let time = if self.at.0.is_empty() { footage.end() } else { evidence::moment_within(&footage, &self.at.0)? };
+        let footage = call.footage(&self.source)?;
+        let time = self.at.map_or(Ok(footage.end()), |at| at.time_within(&footage))?;
         Reply::of(vec![evidence::Section::Exhibit(evidence::zoom(&footage, time, &target, self.grid.unwrap_or(4))?)])
     }
 }
@@ -131,9 +110,9 @@ impl Tool for Zoom {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Clip {
-    source: Text,
-    from: Text,
-    to: Text,
+    source: String,
+    from: Option<Moment>,
+    to: Option<Moment>,
     path: String,
     fps: Option<u32>,
     width: Option<u32>,
@@ -143,14 +122,14 @@ impl Tool for Clip {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
         let (path, retention) = match self.path.as_str() {
             "" => (ArtifactKind::Clip.new_path(), Retention::Prunable),
-            given => (call.live.access.check(given)?, Retention::Saved),
+            given => (call.agent.access.check(given)?, Retention::Saved),
         };
         // It may be the source itself, or any other video of the user's.
         if path.exists() {
             return Err(Error::io("write", &path, "it exists already").hint("Choose another path, or leave it out."));
         }
-        let footage = call.footage(&self.source.0)?;
-        let span = evidence::stretch(&footage, &self.from.0, &self.to.0)?;
+        let footage = call.footage(&self.source)?;
+        let span = evidence::stretch(&footage, self.from.as_ref(), self.to.as_ref())?;
         let clip =
             present::clip(&footage, span, &path, self.fps.unwrap_or(20), self.width.unwrap_or(1280), call.cancel)?;
         record_written(&path, retention);

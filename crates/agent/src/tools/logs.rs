@@ -1,7 +1,7 @@
-//! Putting a log beside the pixels.
+//! The tool that puts a log file's lines on the timeline.
 
-use clickcast_model::{Error, Result, request::LogOptions, text::plain};
-use clickcast_session::logs::{self, MAX_LOGS};
+use clickcast_model::{Result, request::LogOptions, text::plain};
+use clickcast_session::logs;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -17,27 +17,18 @@ pub(super) fn entries() -> Vec<Entry> {
 #[serde(deny_unknown_fields)]
 struct AttachLog {
     path: String,
-    #[serde(default)]
-    pattern: String,
+    pattern: Option<String>,
 }
 
 impl Tool for AttachLog {
-    async fn run(self, Call { live, .. }: Call<'_>) -> Result<Reply> {
-        let path = live.access.check(&self.path)?.display().to_string();
-        let options = LogOptions {
-            log: vec![path.clone()],
-            log_pattern: Some(self.pattern).filter(|pattern| !pattern.is_empty()),
-        };
+    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
+        let path = agent.access.check(&self.path)?.display().to_string();
+        let options = LogOptions { log: vec![path.clone()], log_pattern: self.pattern };
         logs::check(&options)?;
-        if live.event_log().is_err() {
-            live.session().await?;
+        if agent.recordings.event_log(&agent.browser).is_err() {
+            agent.ensure_browser().await?;
         }
-        live.logs.retain(|(followed, following)| following.catch_up() && *followed != path);
-        if live.logs.len() >= MAX_LOGS {
-            return Err(Error::invalid(format!("{MAX_LOGS} logs are being followed already, which is the limit")));
-        }
-        let (event_log, clock) = live.event_log()?;
-        live.logs.push((path.clone(), logs::follow(&options, event_log, clock)?));
+        agent.recordings.follow_log(&path, &options, &agent.browser)?;
         Ok(Reply::text(format!("Following {} from its end. replay shows its lines.", plain(&path))))
     }
 }

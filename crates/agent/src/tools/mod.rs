@@ -1,13 +1,14 @@
 //! The tools that an agent calls. Each is a request type: its fields are its arguments, and its doc comment describes it.
 
 mod actions;
+mod arguments;
 mod browsing;
 mod compare;
 mod desktop;
-mod environment;
 mod evidence;
 mod logs;
 mod orbit;
+mod pointclick;
 mod recordings;
 mod reply;
 mod review;
@@ -24,7 +25,6 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
-use self::schema::Text;
 use crate::{access::Access, live::AgentSession};
 
 pub use self::reply::{Content, Reply};
@@ -38,7 +38,7 @@ const DEFAULT: &str = "default";
 
 /// What a tool works with.
 pub struct Call<'a> {
-    live: &'a mut AgentSession,
+    agent: &'a mut AgentSession,
     cancel: &'a CancellationToken,
 }
 
@@ -63,12 +63,13 @@ pub struct Definition {
     pub input_schema: Map<String, Value>,
 }
 
-fn arguments<T: DeserializeOwned>(given: Value) -> Result<T> {
-    serde_path_to_error::deserialize(given).map_err(|cause| Error::usage(format!("bad arguments: {cause}")))
+/// Runs slow work on a thread of its own, so that a cancellation is heard meanwhile.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
 }
 
 fn entry<T: Tool>(group: &'static str, name: &str) -> Entry {
-    let run: Runner = Box::new(|given, call| Box::pin(async move { arguments::<T>(given)?.run(call).await }));
+    let run: Runner = Box::new(|given, call| Box::pin(async move { arguments::parse::<T>(given)?.run(call).await }));
     Entry { group, definition: schema::definition::<T>(name), run }
 }
 
@@ -77,7 +78,7 @@ fn entry<T: Tool>(group: &'static str, name: &str) -> Entry {
 #[serde(deny_unknown_fields)]
 struct More {
     #[serde(default)]
-    tool: Text,
+    tool: String,
     #[serde(default)]
     #[schemars(with = "Map<String, Value>")]
     args: Value,
@@ -99,7 +100,7 @@ pub struct Tools {
     groups: Vec<String>,
     access: Arc<Access>,
     /// Calls take turns, in the order in which they came.
-    live: tokio::sync::Mutex<AgentSession>,
+    agent: tokio::sync::Mutex<AgentSession>,
     /// Stops the calls that are running or waiting.
     closing: parking_lot::Mutex<CancellationToken>,
 }
@@ -114,7 +115,7 @@ impl Tools {
             return Err(Error::usage(format!("there is no group of tools called {unknown:?}"))
                 .hint(format!("The groups are: {}.", GROUPS.join(", "))));
         }
-        let flags = environment::completed(request.settings)?;
+        let flags = pointclick::apply_variables(request.settings)?;
         let settings = config::resolve(&config::layers(&flags, warnings)?)?;
         let access = Arc::new(Access::new(&request.allow_paths, settings.context.state.as_deref())?);
         let entries = [
@@ -137,7 +138,7 @@ impl Tools {
         Ok(Self {
             entries,
             groups,
-            live: AgentSession::new(flags, settings, access.clone()).into(),
+            agent: AgentSession::new(flags, settings, access.clone()).into(),
             access,
             closing: Default::default(),
         })
@@ -190,11 +191,12 @@ impl Tools {
 
     async fn dispatch(&self, name: &str, given: Value, cancel: &CancellationToken) -> Result<Reply> {
         let (name, mut given, candidates): (_, _, Vec<_>) = if name == "more" {
-            let More { tool, args } = arguments(schema::without_nulls(given))?;
-            if tool.0.is_empty() {
+            let schema = schema::definition::<More>(name).input_schema;
+            let More { tool, args } = arguments::parse(arguments::coerce(given, &schema))?;
+            if tool.is_empty() {
                 return Ok(Reply::text(self.catalogue()));
             }
-            (tool.0, args, self.unlisted().chain(self.listed()).collect())
+            (tool, args, self.unlisted().chain(self.listed()).collect())
         } else {
             (name.to_owned(), given, self.listed().chain(self.unlisted()).collect())
         };
@@ -215,21 +217,23 @@ impl Tools {
         let closing = self.closing.lock().clone();
         let stop = closing.child_token();
         let work = async {
-            let mut live = stop.run_until_cancelled(self.live.lock()).await.ok_or_else(cancelled)?;
-            let replayed_to = live.replayed_to;
-            let reply = (entry.run)(schema::without_nulls(given), Call { live: &mut live, cancel: &stop }).await;
-            live.keep_sign_in().await;
+            let mut agent = stop.run_until_cancelled(self.agent.lock()).await.ok_or_else(cancelled)?;
+            let replayed_to = agent.recordings.replayed_to;
+            let given = arguments::coerce(given, &entry.definition.input_schema);
+            let reply = (entry.run)(given, Call { agent: &mut agent, cancel: &stop }).await;
+            if let Err(error) = agent.browser.save_sign_in().await {
+                agent.inbox.note(error.message);
+            }
             // A client drops the reply to a call that it cancelled, so it must not use up the news or a replay.
             if cancel.is_cancelled() {
                 if name == "replay" {
-                    live.replayed_to = replayed_to;
+                    agent.recordings.replayed_to = replayed_to;
                 }
-                return reply.map(|reply| reply.finished(|text| live.redact(text))).map_err(|_| cancelled());
+                return reply.map(|reply| reply.finished(|text| agent.redact(text))).map_err(|_| cancelled());
             }
-            let mut reply = reply.unwrap_or_else(|error| Reply::failure(&error, &live.take_news(None)));
-            reply.content.extend(live.take_caveats().map(|text| Content::Text { text }));
-            reply.content.extend(live.take_window_news().map(|text| Content::Text { text }));
-            Ok(reply.finished(|text| live.redact(text)))
+            let mut reply = reply.unwrap_or_else(|error| Reply::failure(&error, &agent.take_news(None)));
+            reply.content.extend(agent.take_footnotes().map(|text| Content::Text { text }));
+            Ok(reply.finished(|text| agent.redact(text)))
         };
         let relay = async {
             cancel.cancelled().await;
@@ -244,7 +248,8 @@ impl Tools {
 
     /// The controls of the last reply's list, whether it showed them all or only those that changed.
     pub async fn controls(&self) -> Vec<ListedControl> {
-        self.live.lock().await.controls()
+        let agent = self.agent.lock().await;
+        agent.list.controls(|text| agent.redact(text))
     }
 
     fn interrupt(&self) {
@@ -253,6 +258,6 @@ impl Tools {
 
     pub async fn close(&self) -> Result<()> {
         self.interrupt();
-        self.live.lock().await.close().await.map(drop)
+        self.agent.lock().await.close().await.map(drop)
     }
 }

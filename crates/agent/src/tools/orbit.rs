@@ -5,13 +5,13 @@ use std::{fs::File, io::Read, path::PathBuf};
 use clickcast_files::prune::ArtifactKind;
 use clickcast_model::{Error, Result};
 use clickcast_report::{
-    evidence::{MAX_IMAGES, Roi, stretch},
+    evidence::{MAX_IMAGES, Moment, Roi, stretch},
     orbit::{self, App, Flight, Plan, Search},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Content, Entry, Reply, Tool, entry, schema::Text};
+use super::{Call, Content, Entry, Reply, Tool, blocking, entry};
 
 const GROUP: &str = "qa";
 /// How each line of an orbit script's log begins.
@@ -28,7 +28,7 @@ pub(super) fn entries() -> Vec<Entry> {
 #[serde(deny_unknown_fields, default)]
 struct OrbitPlan {
     app: App,
-    target: Text,
+    target: String,
     azimuth_steps: Option<usize>,
     elevations: Option<Vec<f64>>,
     zoom_levels: Option<Vec<f64>>,
@@ -58,7 +58,7 @@ fn directions(app: App) -> &'static str {
 
 /// The script appends to this file, which would spoil any that is no log.
 fn log_path(call: &Call, given: &str) -> Result<PathBuf> {
-    let path = call.live.access.check(given)?;
+    let path = call.agent.access.check(given)?;
     let is_named_log = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("log"));
     let mut start = Vec::new();
     File::open(&path).and_then(|file| file.take(LINE_START.len() as u64).read_to_end(&mut start)).ok();
@@ -81,7 +81,7 @@ impl Tool for OrbitPlan {
         let flight = Flight {
             plan: plan.checked()?,
             app: self.app,
-            target: self.target.0,
+            target: self.target,
             lead: self.lead_seconds.unwrap_or(1.0),
             distance_scale: self.distance_scale.unwrap_or(1.3),
             log: (!self.log.is_empty()).then(|| log_path(&call, &self.log)).transpose()?,
@@ -107,11 +107,10 @@ impl Tool for OrbitPlan {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct OrbitSheet {
-    source: Text,
+    source: String,
     plan: String,
-    from: Text,
-    to: Text,
-    #[serde(deserialize_with = "super::evidence::region")]
+    from: Option<Moment>,
+    to: Option<Moment>,
     roi: Option<Roi>,
     max_images: Option<usize>,
     out: String,
@@ -124,17 +123,16 @@ impl Tool for OrbitSheet {
         }
         let plan = (!self.plan.trim().is_empty()).then(|| self.plan.parse()).transpose()?;
         let always_save = !self.out.trim().is_empty();
-        let folder = if always_save { call.live.access.check(&self.out)? } else { ArtifactKind::Orbit.new_path() };
-        let (footage, cancel) = (call.footage(&self.source.0)?, call.cancel.clone());
+        let folder = if always_save { call.agent.access.check(&self.out)? } else { ArtifactKind::Orbit.new_path() };
+        let (footage, cancel) = (call.footage(&self.source)?, call.cancel.clone());
         let search = Search {
             plan,
-            span: stretch(&footage, &self.from.0, &self.to.0)?,
-            region: self.roi.map(|roi| roi.pixels(footage.size())).transpose()?.flatten(),
+            span: stretch(&footage, self.from.as_ref(), self.to.as_ref())?,
+            region: Roi::crop(self.roi, footage.size())?,
             max_images: self.max_images.unwrap_or(MAX_IMAGES),
             folder,
             always_save,
         };
-        let work = tokio::task::spawn_blocking(move || orbit::sheets(&footage, &search, &cancel));
-        work.await.map_err(Error::internal)?.and_then(Reply::of)
+        blocking(move || orbit::sheets(&footage, &search, &cancel)).await.and_then(Reply::of)
     }
 }

@@ -17,12 +17,12 @@ use clickcast_model::{
     evidence::Span,
     text::{count, plain},
 };
-use clickcast_report::evidence::{Question, Roi, moment, present};
+use clickcast_report::evidence::{Moment, Question, Roi, present};
 use clickcast_session::capture::{Capture, LONGEST_SECONDS};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry, schema::Text};
+use super::{Call, Content, DEFAULT, Entry, Reply, Tool, blocking, entry};
 use crate::live::AgentSession;
 
 const GROUP: &str = "evidence";
@@ -49,10 +49,6 @@ pub(super) fn describe(SavedRecording { id, label, status, seconds, bytes, .. }:
     format!("{id} {status} {seconds:.1} s {:.1} MB {}", *bytes as f64 / 1e6, plain(label)).trim_end().to_owned()
 }
 
-pub(super) fn roi_of(text: &Text) -> Result<Option<Roi>> {
-    (!text.0.trim().is_empty()).then(|| text.0.parse()).transpose()
-}
-
 fn last_picture(footage: &Footage) -> Result<Content> {
     let picture = footage
         .pictures(&[footage.frame_at(footage.end())])?
@@ -61,60 +57,49 @@ fn last_picture(footage: &Footage) -> Result<Content> {
     Ok(Content::image(&picture.fit_within(LONGEST_SIDE)?.to_jpeg(70)?, "jpeg"))
 }
 
-/// A window that cannot be seen looks stable.
-fn doubt(live: &AgentSession) -> String {
-    let doubt = live.window().and_then(Capture::doubt);
-    doubt.map(|why| format!("\nThe picture may be old: {}.", plain(&why))).unwrap_or_default()
+/// A warning for a window that cannot be seen, and so looks stable.
+fn occlusion_warning(agent: &AgentSession) -> String {
+    let reason = agent.recordings.window().and_then(Capture::doubt);
+    reason.map(|why| format!("\nThe picture may be old: {}.", plain(&why))).unwrap_or_default()
 }
 
-fn within(name: &str, given: Option<f64>, default: f64, most: f64) -> Result<f64> {
+fn within(name: &str, given: Option<f64>, default: f64, max: f64) -> Result<f64> {
     let seconds = given.unwrap_or(default);
-    (seconds > 0.0 && seconds <= most)
+    (seconds > 0.0 && seconds <= max)
         .then_some(seconds)
-        .ok_or_else(|| Error::invalid(format!("{name} must be above 0 and at most {most}")))
+        .ok_or_else(|| Error::invalid(format!("{name} must be above 0 and at most {max}")))
 }
 
 /// Pictures and a timeline of all that happened on screen since the last replay, or since seconds or a mark.
 /// rubric: what to check. at: times or marks to see. roi: x,y,w,h.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
 struct Replay {
-    #[serde(default)]
     rubric: String,
-    #[serde(default)]
-    since: Text,
-    #[serde(default)]
-    #[schemars(with = "Vec<String>")]
-    at: serde_json::Value,
-    #[serde(default)]
-    #[schemars(with = "Text")]
+    since: Option<Moment>,
+    at: Vec<Moment>,
     roi: Option<Roi>,
 }
 
 impl Tool for Replay {
-    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
-        let footage = live.footage()?;
-        let at: Vec<Text> = match self.at {
-            serde_json::Value::Array(_) => super::arguments(self.at)?,
-            one => super::arguments::<Text>(one)?.0.split(',').map(|part| Text(part.trim().into())).collect(),
-        };
-        let at: Vec<_> = at.into_iter().map(|moment| moment.0).filter(|moment| !moment.is_empty()).collect();
-        let from = match self.since.0.trim() {
-            "" if at.is_empty() => live.replayed_to,
-            "" | "0" | "start" => None,
-            since => Some(moment(&footage, since)?),
+    async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
+        let footage = agent.recordings.footage(&agent.browser)?;
+        let at = Moment::list(self.at, &footage);
+        let from = match self.since.filter(|since| !since.is_blank()) {
+            None if at.is_empty() => agent.recordings.replayed_to,
+            None => None,
+            Some(since) if since.is_start() => None,
+            Some(since) => Some(since.time(&footage)?),
         };
         let lost = footage.start() > from.unwrap_or_default()
             && footage.recording().is_some_and(|recording| recording.has_rolled());
         let (start, end, shows_all) = (footage.start(), footage.end(), at.is_empty());
         let question =
             Question { span: Span { from, to: None }, at, roi: self.roi, rubric: self.rubric, ..Question::default() };
-        // On a thread of its own, so that a cancellation is heard meanwhile.
-        let stop = cancel.clone();
-        let work = tokio::task::spawn_blocking(move || present(&footage, &question, &stop));
-        let mut content = Content::of(work.await.map_err(Error::internal)??)?;
+        let cancel = cancel.clone();
+        let mut content = Content::of(blocking(move || present(&footage, &question, &cancel)).await?)?;
         if shows_all {
-            live.replayed_to = Some(end);
+            agent.recordings.replayed_to = Some(end);
         }
         if lost {
             content.insert(
@@ -138,9 +123,14 @@ struct Start {
 }
 
 impl Tool for Start {
-    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+    async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
         let limit = within("max_seconds", self.max_seconds, DEFAULT_SECONDS, LONGEST_SECONDS)?;
-        let kept = live.start_keeping(&self.label, self.tab.trim(), limit, cancel).await?;
+        let tab = self.tab.trim();
+        agent.recordings.check_idle()?;
+        if tab.is_empty() {
+            agent.ensure_browser().await?;
+        }
+        let kept = agent.recordings.start(&self.label, tab, limit, &agent.browser, cancel).await?;
         Ok(Reply::text(format!("Recording {}, for at most {limit} s.", kept.id())))
     }
 }
@@ -155,8 +145,8 @@ struct Stop {
 }
 
 impl Tool for Stop {
-    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
-        let kept = live.stop_keeping().await?;
+    async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
+        let kept = agent.recordings.stop(&agent.browser).await?;
         let mut content = vec![Content::Text { text: format!("Kept {}", describe(&kept)) }];
         if self.analyze != Some(false) {
             let shown = Footage::open(&kept.path).and_then(|footage| {
@@ -180,7 +170,10 @@ struct Keep {
 
 impl Tool for Keep {
     async fn run(self, call: Call<'_>) -> Result<Reply> {
-        Ok(Reply::text(format!("Kept {}", describe(&call.live.keep_rolling(&self.label)?))))
+        Ok(Reply::text(format!(
+            "Kept {}",
+            describe(&call.agent.recordings.keep_rolling(&self.label, &call.agent.browser)?)
+        )))
     }
 }
 
@@ -194,17 +187,17 @@ struct Mark {
 }
 
 impl Tool for Mark {
-    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+    async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
         let time = match self.source {
-            None if self.at.is_none() => live.mark(&self.label, cancel).await?,
+            None if self.at.is_none() => agent.recordings.mark(&self.label, &agent.browser, cancel).await?,
             None => return Err(Error::invalid("at needs a source, the recording that it is a time in")),
             Some(source) => {
                 let source = if recordings::folder_of(&source).is_some() {
                     source
                 } else {
-                    live.access.check_source(source.as_ref())?.display().to_string()
+                    agent.access.check_source(source.as_ref())?.display().to_string()
                 };
-                recordings::mark(&MarkRequest { label: live.redact(&self.label), source: Some(source), at: self.at })?
+                recordings::mark(&MarkRequest { label: agent.redact(&self.label), source: Some(source), at: self.at })?
                     [0]
                 .time
             }
@@ -221,8 +214,8 @@ struct Report {
 }
 
 impl Tool for Report {
-    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
-        let kept = live.kept.as_ref().ok_or_else(|| Error::invalid("no recording is running"))?;
+    async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
+        let kept = agent.recordings.active().ok_or_else(|| Error::invalid("no recording is running"))?;
         let footage = kept.footage()?;
         let has_ended = kept.window().and_then(Capture::ended_at).is_some();
         let left = if has_ended { 0.0 } else { (kept.limit - kept.began.elapsed().as_secs_f64()).max(0.0) };
@@ -230,7 +223,11 @@ impl Tool for Report {
             Some((due, dropped)) => format!("{due} frames, {dropped} dropped"),
             None => format!("{} frames", footage.frame_count()),
         };
-        let mut text = format!("{}; {frames}, {left:.0} s left{}", describe(&recordings::get(kept.id())?), doubt(live));
+        let mut text = format!(
+            "{}; {frames}, {left:.0} s left{}",
+            describe(&recordings::get(kept.id())?),
+            occlusion_warning(agent)
+        );
         if self.preview.is_some() {
             let span = Span {
                 from: Some((footage.end() - within("preview", self.preview, 5.0, 30.0)?).max(footage.start())),
@@ -250,26 +247,22 @@ impl Tool for Report {
 struct Stable {
     seconds: Option<f64>,
     timeout: Option<f64>,
-    #[serde(default)]
-    roi: Text,
+    roi: Option<Roi>,
 }
 
 impl Tool for Stable {
-    async fn run(self, Call { live, cancel }: Call<'_>) -> Result<Reply> {
+    async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
         let (quiet, timeout) =
             (within("seconds", self.seconds, 1.0, 30.0)?, within("timeout", self.timeout, 20.0, 120.0)?);
-        let (roi, began) = (roi_of(&self.roi)?, Instant::now());
+        let began = Instant::now();
         loop {
-            let footage = live.footage()?;
-            let (region, from) = (
-                roi.as_ref().and_then(|roi| roi.pixels(footage.size()).transpose()).transpose()?,
-                footage.end() - quiet,
-            );
+            let footage = agent.recordings.footage(&agent.browser)?;
+            let (region, from) = (Roi::crop(self.roi, footage.size())?, footage.end() - quiet);
             let stable = from >= footage.start() && is_still(&footage, Span { from: Some(from), to: None }, region)?;
             let waited = began.elapsed().as_secs_f64();
             if stable || waited >= timeout {
                 let verdict = if stable { "Stable" } else { "Still changing" };
-                let text = format!("{verdict} after {waited:.1} s.{}", doubt(live));
+                let text = format!("{verdict} after {waited:.1} s.{}", occlusion_warning(agent));
                 return Ok(Reply::new(vec![Content::Text { text }, last_picture(&footage)?]));
             }
             Progress::new(STABLE_POLL, cancel).sleep(STABLE_POLL).await?;

@@ -3,20 +3,13 @@
 use clickcast_files::recordings;
 use clickcast_model::{Error, Result, text::count};
 use clickcast_report::{
-    evidence::{Roi, stretch},
-    review::{self, Checklist, Folder, Given, Review, ReviewRequest, Severity, Status, words},
+    evidence::{Moment, Roi, stretch},
+    review::{self, Checklist, Folder, Given, Review, ReviewRequest, words},
 };
 use schemars::JsonSchema;
-use serde::{
-    Deserialize, Deserializer,
-    de::{self, DeserializeOwned},
-};
-use serde_json::Value;
+use serde::Deserialize;
 
-use super::{
-    Call, Entry, Reply, Tool, arguments, entry,
-    schema::{Text, without_nulls},
-};
+use super::{Call, Entry, Reply, Tool, blocking, entry};
 
 const GROUP: &str = "qa";
 const LISTED: usize = 30;
@@ -30,27 +23,6 @@ pub(super) fn entries() -> Vec<Entry> {
     ]
 }
 
-/// Models often send one thing without its list, and some clients send a list as text.
-fn one_or_more<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<Vec<T>, D::Error> {
-    let given = match Value::deserialize(deserializer)? {
-        Value::String(text) if text.trim().is_empty() => return Ok(Vec::new()),
-        Value::String(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
-        other => other,
-    };
-    let values = if let Value::Array(values) = given { values } else { vec![given] };
-    let values = values.into_iter().map(|value| if value.is_object() { without_nulls(value) } else { value });
-    serde_path_to_error::deserialize(values.collect::<Value>()).map_err(de::Error::custom)
-}
-
-/// An empty text is no region.
-fn region(given: Value) -> Result<Option<Roi>> {
-    if given.is_null() || given == "" { Ok(None) } else { arguments(given).map(Some) }
-}
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
-}
-
 /// Review a recording against a checklist: gives its items, a sheet, and the measured fluidity, flicker, layout shift
 /// and time to react. source: an id or a path; else this session. checklist: ui, character or a .json file.
 /// requirements: your own items, added to the checklist or alone; with neither, ui. request: what was asked for.
@@ -58,15 +30,13 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + '
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Start {
-    source: Text,
+    source: String,
     checklist: String,
-    #[serde(deserialize_with = "one_or_more")]
-    requirements: Vec<Text>,
+    requirements: Vec<String>,
     request: String,
-    from: Text,
-    to: Text,
-    #[schemars(with = "Text")]
-    roi: Value,
+    from: Option<Moment>,
+    to: Option<Moment>,
+    roi: Option<Roi>,
 }
 
 impl Start {
@@ -74,48 +44,33 @@ impl Start {
         let list = match self.checklist.trim() {
             "" => None,
             name if !name.contains(['.', '/', '\\']) => Some(Checklist::named(name)?),
-            path => Some(Checklist::read(&call.live.access.check(path)?)?),
+            path => Some(Checklist::read(&call.agent.access.check(path)?)?),
         };
-        let requirements: Vec<_> = self.requirements.iter().map(|text| text.0.clone()).collect();
-        Checklist::compose(list, &requirements)
+        Checklist::compose(list, &self.requirements)
     }
 }
 
 impl Tool for Start {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
-        let (checklist, source) = (self.checklist(&call)?, self.source.0.trim());
+        let (checklist, source) = (self.checklist(&call)?, self.source.trim());
         let footage = call.footage(source)?;
         // Another server may have another working folder.
         let is_path = !source.is_empty() && recordings::folder_of(source).is_none();
-        let brief = ReviewRequest {
+        let request = ReviewRequest {
             source: source.into(),
-            path: is_path.then(|| call.live.access.check(source)).transpose()?,
-            span: stretch(&footage, &self.from.0, &self.to.0)?,
-            region: region(self.roi)?.map(|roi| roi.pixels(footage.size())).transpose()?.flatten(),
+            path: is_path.then(|| call.agent.access.check(source)).transpose()?,
+            span: stretch(&footage, self.from.as_ref(), self.to.as_ref())?,
+            region: Roi::crop(self.roi, footage.size())?,
             checklist,
             request: self.request,
         };
-        let (redactor, cancel) = (call.live.redactor(), call.cancel.clone());
+        let (redactor, cancel) = (call.agent.browser.redactor(), call.cancel.clone());
         blocking(move || {
-            let (review, exhibits) = Review::start(&footage, brief, &redactor, &cancel)?;
+            let (review, exhibits) = Review::start(&footage, request, &redactor, &cancel)?;
             words::started(&review, exhibits).and_then(Reply::of)
         })
         .await
     }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Finding {
-    item: String,
-    status: Status,
-    note: String,
-    severity: Option<Severity>,
-    #[serde(default)]
-    at: Text,
-    #[serde(default)]
-    #[schemars(with = "Text")]
-    roi: Value,
 }
 
 /// Record what you found for one or more items of a review; the latest for an item counts. note: what you saw.
@@ -125,8 +80,7 @@ struct Finding {
 #[serde(deny_unknown_fields)]
 struct Record {
     review: String,
-    #[serde(deserialize_with = "one_or_more")]
-    findings: Vec<Finding>,
+    findings: Vec<Given>,
 }
 
 impl Tool for Record {
@@ -134,14 +88,11 @@ impl Tool for Record {
         if self.findings.is_empty() {
             return Err(Error::usage("findings is empty").hint("Give an item, a status and a note."));
         }
-        let given = self.findings.into_iter().map(|Finding { item, status, note, severity, at, roi }| {
-            Ok(Given { item, status, severity, note, at: at.0, roi: region(roi)? })
-        });
-        let given = given.collect::<Result<Vec<_>>>()?;
+        let given = self.findings;
         let (folder, mut review) = open(self.review).await?;
         // A review can be finished without its source.
         let footage = given.iter().any(Given::wants_picture).then(|| call.footage(review.source()).ok()).flatten();
-        let redactor = call.live.redactor();
+        let redactor = call.agent.browser.redactor();
         blocking(move || {
             let recorded = review::record(&folder, &mut review, &given, footage.as_ref(), &redactor)?;
             words::recorded(&review, recorded).and_then(Reply::of)
@@ -150,7 +101,7 @@ impl Tool for Record {
     }
 }
 
-/// It waits while another server is at the same review.
+/// Opens a review, waiting while another server holds its lock.
 async fn open(id: String) -> Result<(Folder, Review)> {
     blocking(move || {
         let folder = Folder::open(id.trim())?;
@@ -170,10 +121,10 @@ struct Report {
 }
 
 impl Tool for Report {
-    async fn run(self, Call { live, .. }: Call<'_>) -> Result<Reply> {
+    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
         let (folder, mut review) = open(self.review).await?;
-        let out = if self.out.trim().is_empty() { folder.report_folder() } else { live.access.check(&self.out)? };
-        let redactor = live.redactor();
+        let out = if self.out.trim().is_empty() { folder.report_folder() } else { agent.access.check(&self.out)? };
+        let redactor = agent.browser.redactor();
         blocking(move || {
             folder.save(&mut review, &redactor)?;
             Ok(Reply::text(words::reported(&review, &review::write_report(&folder, &review, &out)?)))

@@ -1,47 +1,10 @@
 //! Tool definitions are sent with every request to a model, so they hold nothing that it does not need.
 
-use std::borrow::Cow;
-
 use clickcast_model::field::inline_schema;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, de};
+use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
 use super::Definition;
-
-/// Text, which models often send as a number.
-#[derive(Debug, Clone, Default)]
-pub struct Text(pub String);
-
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Value::deserialize(deserializer)? {
-            Value::String(text) => Ok(Self(text)),
-            Value::Null => Ok(Self::default()),
-            Value::Array(_) | Value::Object(_) => Err(de::Error::custom("expected text or a number")),
-            other => Ok(Self(other.to_string())),
-        }
-    }
-}
-
-impl JsonSchema for Text {
-    fn schema_name() -> Cow<'static, str> {
-        "Text".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string" })
-    }
-}
-
-/// Some clients send null for every argument that was left out.
-pub fn without_nulls(arguments: Value) -> Value {
-    match arguments {
-        Value::Object(fields) => fields.into_iter().filter(|(_, value)| !value.is_null()).collect(),
-        Value::Null => json!({}),
-        other => other,
-    }
-}
 
 /// Keeps types, choices and structure. Of several types, the first stands for all.
 pub fn compact(schema: &Value) -> Map<String, Value> {

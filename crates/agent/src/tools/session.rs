@@ -1,7 +1,7 @@
 //! The group `session`: looking back on what was done, and keeping it.
 
 use clickcast_model::{
-    Result,
+    Error, Result,
     settings::{Engine, LaunchSettings, Options},
     text::{cut, plain},
     timeline::{BlindSpot, Event, EventKind},
@@ -9,7 +9,11 @@ use clickcast_model::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Entry, Reply, Tool, browsing::newest, entry};
+use super::{
+    Call, Entry, Reply, Tool,
+    browsing::{newest, with_blind_spot},
+    entry,
+};
 use crate::live::{Saved, console_line};
 
 const GROUP: &str = "session";
@@ -29,14 +33,17 @@ struct Requests {
 }
 
 impl Tool for Requests {
-    async fn run(self, Call { live, .. }: Call<'_>) -> Result<Reply> {
-        live.absorb_recent();
-        let wanted = |event: &&Event| matches!(&event.kind, EventKind::Request(request) if request.url.contains(&self.filter) && (request.failed() || !self.failed));
-        let waiting = live.running().filter(|_| !self.failed).map(|session| session.page.unanswered());
+    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
+        agent.collect_events();
+        let wanted = |event: &&Event| match &event.kind {
+            EventKind::Request(request) => request.url.contains(&self.filter) && (request.failed() || !self.failed),
+            _ => false,
+        };
+        let waiting = agent.browser.running().filter(|_| !self.failed).map(|session| session.page.unanswered());
         let pending = (waiting.into_iter().flatten().filter(|(_, url)| url.contains(&self.filter)))
-            .map(|(method, url)| plain(&format!("pending {method} {}", cut(&live.redact(&url), 200))));
-        let log = newest(live.requests.iter().filter(wanted).filter_map(console_line).chain(pending).collect());
-        Ok(Reply::text(live.with_blind_spot(BlindSpot::Requests, log)))
+            .map(|(method, url)| plain(&format!("pending {method} {}", cut(&agent.redact(&url), 200))));
+        let log = newest(agent.inbox.requests.iter().filter(wanted).filter_map(console_line).chain(pending).collect());
+        Ok(Reply::text(with_blind_spot(agent, BlindSpot::Requests, log)))
     }
 }
 
@@ -50,9 +57,9 @@ struct Switch {
 impl Tool for Switch {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
         let asked = Options { engine: Some(self.engine), ..Options::default() };
-        let mut settings = call.live.settings.clone();
+        let mut settings = call.agent.browser.settings.clone();
         settings.launch =
-            LaunchSettings { headful: settings.launch.headful, ..call.live.settings_with(&asked)?.launch };
+            LaunchSettings { headful: settings.launch.headful, ..call.agent.browser.settings_with(&asked)?.launch };
         call.reopen(settings).await
     }
 }
@@ -65,20 +72,14 @@ struct Save {
     path: String,
 }
 
-/// An agent pastes the command into a shell.
-fn shell_word(text: &str) -> String {
-    let is_safe = text.chars().all(|letter| letter.is_alphanumeric() || "/._-:".contains(letter));
-    if is_safe { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-}
-
 impl Tool for Save {
-    async fn run(self, Call { live, .. }: Call<'_>) -> Result<Reply> {
-        let file = live.access.output(&self.path)?;
-        let shown = file.path().display();
-        Ok(Reply::text(match live.save(&file)? {
-            Saved::Scenario { steps, variables } => {
-                let flags: String = variables.iter().map(|name| format!(" --var {name}=…")).collect();
-                let file = shell_word(&shown.to_string());
+    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
+        let file = agent.access.output(&self.path)?;
+        let shown = file.path().to_string_lossy();
+        Ok(Reply::text(match agent.scenario.save(&file, &agent.browser, &agent.access)? {
+            Saved::Scenario { steps, flags } => {
+                // An agent pastes the command into a shell.
+                let file = shlex::try_quote(&shown).map_err(Error::internal)?;
                 format!("Saved {steps} steps. Replay them with: clickcast run {file}{flags}")
             }
             Saved::Reel { seconds, sidecar } => {

@@ -1,6 +1,7 @@
 //! Acting on a page, in the same way for every engine.
 
 mod call;
+mod combobox;
 mod delivery;
 mod discover;
 mod fields;
@@ -273,7 +274,10 @@ impl ActionContext<'_> {
             Action::Type(typing) => self.type_into(typing).await,
             Action::Tab(tab) => self.switch_tab(tab.to).await.map(nothing),
             Action::Press(press) => self.press(press).await,
-            Action::Select(select) => self.select(select).await.map(at),
+            Action::Select(select) => match self.select_in_combobox(select).await? {
+                Some(point) => Ok(at(point)),
+                None => self.select(select).await.map(at),
+            },
             Action::Upload(upload) => self.upload(upload).await.map(nothing),
             Action::Wait(pause) => self.wait(&pause.wait).await.map(nothing),
             Action::WaitFor(wait) => self.wait_for(wait).await.map(nothing),

@@ -7,12 +7,14 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
+mod write;
 mod yaml;
 
 use std::collections::BTreeMap;
 
 pub use reader::check_variable_name;
 pub use schema::schema;
+pub use write::{Yaml, to_yaml};
 
 use self::{
     reader::Reader,
@@ -121,9 +123,4 @@ fn fix_for_stray_key(key: &str) -> Option<String> {
     }
     let nearest = ["meta", "steps"].into_iter().find(|known| strsim::osa_distance(known, key) == 1)?;
     Some(format!("Did you mean `{nearest}`?"))
-}
-
-/// The field that a bare value fills, as in `click: "#save"`.
-pub fn main_field(action: &str) -> Option<&'static str> {
-    Some(&vocabulary::action_named(action)?.main.as_ref()?.name)
 }

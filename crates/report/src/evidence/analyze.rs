@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    moment::stretch,
+    moment::{Moment, stretch},
     page::page,
     study::RegionAnalysis,
     timeline::{Row, ranked},
@@ -37,9 +37,9 @@ pub struct AnalyzeRequest {
     /// The folder to write. Without it: the source's name, with .evidence for its extension.
     pub out: Option<String>,
     /// Where to begin: seconds, a mark or a step.
-    pub from: Option<String>,
+    pub from: Option<Moment>,
     /// Where to end: seconds, a mark or a step.
-    pub to: Option<String>,
+    pub to: Option<Moment>,
     /// Look only at x,y,w,h, in pixels or fractions; or auto, to crop the sheet to where things happen.
     pub roi: Option<String>,
     /// The most key frames to pick. Without it: 8.
@@ -123,7 +123,7 @@ pub fn analyze(request: &AnalyzeRequest, cancel: &CancellationToken) -> Result<A
     }
     let roi = request.roi.as_deref().map(str::parse).transpose()?;
     let footage = recordings::footage(&request.source)?;
-    let span = stretch(&footage, request.from.as_deref().unwrap_or(""), request.to.as_deref().unwrap_or(""))?;
+    let span = stretch(&footage, request.from.as_ref(), request.to.as_ref())?;
     let (mut folder, out) = output_folder(&request.source, request.out.as_deref(), "evidence")?;
     let study = RegionAnalysis::of(&footage, span, roi, max_keyframes, cancel)?;
     let mut save = |name: &str, bytes: &[u8]| {

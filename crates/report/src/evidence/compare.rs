@@ -24,7 +24,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use super::{Roi, compare_page, stretch};
+use super::{Moment, Roi, compare_page, stretch};
 
 const MAX_SAMPLES: usize = 2000;
 const MAX_SLACK: f64 = 10.0;
@@ -54,13 +54,13 @@ pub struct CompareRequest {
     #[schemars(range(min = 1, max = MAX_SAMPLES))]
     pub samples: Option<usize>,
     /// Where to begin in before: seconds or a mark.
-    pub before_from: String,
+    pub before_from: Option<Moment>,
     /// Where to end in before.
-    pub before_to: String,
+    pub before_to: Option<Moment>,
     /// Where to begin in after.
-    pub after_from: String,
+    pub after_from: Option<Moment>,
     /// Where to end in after.
-    pub after_to: String,
+    pub after_to: Option<Moment>,
     /// Exit with 1 if more of a frame than this differs, or a frame is wholly left out. 0 fails on any difference.
     #[schemars(range(min = 0, max = 100))]
     pub fail_above: Option<f64>,
@@ -120,8 +120,8 @@ fn options(request: &CompareRequest, [before, after]: [&Footage; 2]) -> Result<O
         slack,
         samples,
         spans: [
-            span(before, "before", &request.before_from, &request.before_to)?,
-            span(after, "after", &request.after_from, &request.after_to)?,
+            span(before, "before", request.before_from.as_ref(), request.before_to.as_ref())?,
+            span(after, "after", request.after_from.as_ref(), request.after_to.as_ref())?,
         ],
     })
 }

@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Roi,
     analyze::output_folder,
-    moment::{moment_within, stretch},
+    moment::{Moment, stretch},
     study::RegionAnalysis,
 };
 
@@ -36,11 +36,11 @@ pub struct FramesRequest {
     pub out: Option<String>,
     /// A moment to save: seconds, a mark or a step.
     #[serde(default)]
-    pub at: Vec<String>,
+    pub at: Vec<Moment>,
     /// Where to begin: seconds, a mark or a step.
-    pub from: Option<String>,
+    pub from: Option<Moment>,
     /// Where to end: seconds, a mark or a step.
-    pub to: Option<String>,
+    pub to: Option<Moment>,
     /// How many frames to spread over the stretch. Without it: 8.
     #[schemars(range(min = 1, max = MAX_FRAMES))]
     pub count: Option<usize>,
@@ -73,8 +73,8 @@ pub(super) fn spread(frames: Range<usize>, count: usize) -> Vec<usize> {
 }
 
 /// The times of up to `count` frames spread over a stretch, as `at` takes them.
-pub fn spread_times(footage: &Footage, span: Span, count: usize) -> Vec<String> {
-    let time = |frame| footage.time_of(frame).max(span.from.unwrap_or(0.0)).to_string();
+pub fn spread_times(footage: &Footage, span: Span, count: usize) -> Vec<Moment> {
+    let time = |frame| Moment::Seconds(footage.time_of(frame).max(span.from.unwrap_or(0.0)));
     spread(footage.frames_in(span), count).into_iter().map(time).collect()
 }
 
@@ -88,8 +88,8 @@ pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<Fra
     }
     let roi: Option<Roi> = request.roi.as_deref().map(str::parse).transpose()?;
     let footage = recordings::footage(&request.source)?;
-    let span = stretch(&footage, request.from.as_deref().unwrap_or(""), request.to.as_deref().unwrap_or(""))?;
-    let named = request.at.iter().map(|text| Ok(frame_near(&footage, moment_within(&footage, text)?)));
+    let span = stretch(&footage, request.from.as_ref(), request.to.as_ref())?;
+    let named = request.at.iter().map(|at| Ok(frame_near(&footage, at.time_within(&footage)?)));
     let mut wanted: Vec<_> = named.collect::<Result<_>>()?;
     if wanted.is_empty() {
         wanted = spread(footage.frames_in(span), count);

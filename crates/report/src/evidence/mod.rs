@@ -17,7 +17,7 @@ mod zoom;
 pub use analyze::{AnalyzeOutcome, AnalyzeRequest, analyze};
 pub use compare::{CompareOutcome, CompareRequest, compare};
 pub use frames::{FramesOutcome, FramesRequest, frames, spread_times};
-pub use moment::{moment, moment_within, stretch};
+pub use moment::{Moment, stretch};
 pub use present::{Exhibit, MAX_IMAGES, Question, Section, present};
 pub use present::{MAX_WARNINGS, PICTURE_BUDGET};
 pub use render::{RenderOutcome, RenderRequest, render};

@@ -1,5 +1,7 @@
 //! Naming a time in a recording.
 
+use std::borrow::Cow;
+
 use clickcast_media::{footage::Footage, present::seconds};
 use clickcast_model::{
     Error, Result,
@@ -7,10 +9,91 @@ use clickcast_model::{
     text::{cut, quoted},
     timeline::EventKind,
 };
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
 
 const MARKS_LISTED: usize = 12;
 /// Times are shown rounded up, so the last may read as a little past the end.
 const SLACK: f64 = 0.011;
+
+/// A time in a recording.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(from = "String")]
+pub enum Moment {
+    Seconds(f64),
+    /// A mark's whole label; else seconds; else `start`, `end`, `step 3`, `mark 2` or a part of a label. A name can
+    /// take an offset, such as `+0.5`.
+    Text(String),
+}
+
+impl From<String> for Moment {
+    fn from(text: String) -> Self {
+        Self::Text(text.trim().into())
+    }
+}
+
+impl JsonSchema for Moment {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Moment".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string" })
+    }
+}
+
+impl Moment {
+    /// Whether it is an empty text, which stands for an argument that was left out.
+    pub fn is_blank(&self) -> bool {
+        matches!(self, Self::Text(text) if text.is_empty())
+    }
+
+    /// Whether it asks for a recording from its beginning, even if a rolling one has lost that.
+    pub fn is_start(&self) -> bool {
+        matches!(self, Self::Text(text) if text == "0" || text == "start")
+    }
+
+    /// The moments that a list means. Models send several in one text, with commas between them.
+    pub fn list(given: Vec<Self>, footage: &Footage) -> Vec<Self> {
+        let mut moments = match &given[..] {
+            [one @ Self::Text(text)] if one.time(footage).is_err() => {
+                text.split(',').map(|part| part.to_owned().into()).collect()
+            }
+            _ => given,
+        };
+        moments.retain(|moment: &Self| !moment.is_blank());
+        moments
+    }
+
+    /// The time, if it is given as a number and so can be read without the recording.
+    pub fn seconds(&self) -> Option<f64> {
+        match self {
+            Self::Seconds(time) => Some(*time),
+            Self::Text(text) => number(text),
+        }
+    }
+
+    pub fn time(&self, footage: &Footage) -> Result<f64> {
+        match self {
+            Self::Seconds(time) => Ok(*time),
+            Self::Text(text) => parse(footage, text),
+        }
+    }
+
+    /// The time, which must be one at which there is a frame.
+    pub fn time_within(&self, footage: &Footage) -> Result<f64> {
+        let time = self.time(footage)?;
+        if time > footage.end() + SLACK {
+            let cause = format!("{} s is after the end of the recording", seconds(time));
+            return Err(Error::invalid(cause).hint(range(footage)));
+        }
+        Ok(time.min(footage.end()).max(footage.start()))
+    }
+}
 
 fn marks(footage: &Footage) -> Vec<(f64, &str)> {
     let marks = footage.events().iter().filter_map(|event| match &event.kind {
@@ -30,15 +113,17 @@ fn numbered(text: &str, prefixes: &[&str]) -> Option<usize> {
     prefixes.iter().find_map(|prefix| text.strip_prefix(prefix)?.trim().parse().ok())
 }
 
+/// The time of the latest mark whose label fits, which is the likeliest to be meant.
+fn labelled(footage: &Footage, fits: impl Fn(&str) -> bool) -> Option<f64> {
+    marks(footage).iter().rfind(|mark| fits(mark.1.to_lowercase().trim())).map(|mark| mark.0)
+}
+
 fn named(footage: &Footage, name: &str) -> Option<f64> {
-    let marks = marks(footage);
-    // Of marks with the same label, the latest is the likeliest to be meant.
-    let labelled = |fits: &dyn Fn(&str) -> bool| marks.iter().rfind(|mark| fits(mark.1.to_lowercase().trim()));
-    if let Some(mark) = labelled(&|label| label == name) {
-        return Some(mark.0);
+    if let Some(time) = labelled(footage, |label| label == name) {
+        return Some(time);
     }
     if let Some(number) = numbered(name, &["mark", "m", "#"]) {
-        return marks.get(number.checked_sub(1)?).map(|mark| mark.0);
+        return marks(footage).get(number.checked_sub(1)?).map(|mark| mark.0);
     }
     if let Some(position) = numbered(name, &["step"]) {
         let mut steps = footage.events().iter().filter(|event| matches!(event.kind, EventKind::Step { .. }));
@@ -48,19 +133,19 @@ fn named(footage: &Footage, name: &str) -> Option<f64> {
         "" => None,
         "start" => Some(footage.start()),
         "end" => Some(footage.end()),
-        _ => labelled(&|label| label.contains(name)).map(|mark| mark.0),
+        _ => labelled(footage, |label| label.contains(name)),
     }
 }
 
-/// Seconds; or `start`, `end`, `step 3`, `mark 2` or a part of a mark's label, each with an optional `+0.5` or `-0.5`.
-pub fn moment(footage: &Footage, text: &str) -> Result<f64> {
-    let name = text.trim().to_lowercase();
+fn parse(footage: &Footage, text: &str) -> Result<f64> {
+    let name = text.to_lowercase();
     let with_offset = || {
         let (base, offset) = name.split_at(name.rfind(['+', '-'])?);
         let sign = if offset.starts_with('-') { -1.0 } else { 1.0 };
         Some((named(footage, base.trim())? + sign * number(&offset[1..])?).max(0.0))
     };
-    number(&name).or_else(|| named(footage, &name)).or_else(with_offset).ok_or_else(|| {
+    let time = labelled(footage, |label| label == name).or_else(|| number(&name));
+    time.or_else(|| named(footage, &name)).or_else(with_offset).ok_or_else(|| {
         let marks = marks(footage);
         let listed = marks.iter().enumerate().skip(marks.len().saturating_sub(MARKS_LISTED));
         let listed: Vec<_> = listed
@@ -76,21 +161,10 @@ fn range(footage: &Footage) -> String {
     format!("Give seconds from {} to {}.", seconds(footage.start()), seconds(footage.end()))
 }
 
-/// A moment at which there is a picture.
-pub fn moment_within(footage: &Footage, text: &str) -> Result<f64> {
-    let time = moment(footage, text)?;
-    if time > footage.end() + SLACK {
-        return Err(
-            Error::invalid(format!("{} s is after the end of the recording", seconds(time))).hint(range(footage))
-        );
-    }
-    Ok(time.min(footage.end()).max(footage.start()))
-}
-
-/// The stretch between two moments. An empty text is the recording's own start or end.
-pub fn stretch(footage: &Footage, from: &str, to: &str) -> Result<Span> {
-    let from = (!from.trim().is_empty()).then(|| moment_within(footage, from)).transpose()?;
-    let to = (!to.trim().is_empty()).then(|| moment(footage, to)).transpose()?;
+/// The span between two moments. One that is left out is the recording's own start or end.
+pub fn stretch(footage: &Footage, from: Option<&Moment>, to: Option<&Moment>) -> Result<Span> {
+    let from = from.filter(|from| !from.is_blank()).map(|from| from.time_within(footage)).transpose()?;
+    let to = to.filter(|to| !to.is_blank()).map(|to| to.time(footage)).transpose()?;
     let start = from.unwrap_or(footage.start());
     if let Some(to) = to.filter(|&to| to <= start) {
         return Err(Error::invalid(format!("`to` ({} s) is not after `from` ({} s)", seconds(to), seconds(start)))

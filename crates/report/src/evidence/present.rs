@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     Roi,
-    moment::moment_within,
+    moment::Moment,
     study::RegionAnalysis,
     timeline::{self, Row, Subject, Weight, box_text},
 };
@@ -39,7 +39,7 @@ const NEARBY: f64 = 0.5;
 pub struct Question {
     pub span: Span,
     /// Times or marks. With any, the reply is their stills instead of an overview.
-    pub at: Vec<String>,
+    pub at: Vec<Moment>,
     pub roi: Option<Roi>,
     pub rubric: String,
     pub max_images: usize,
@@ -213,7 +213,7 @@ fn told(rows: &[Row]) -> Vec<String> {
 }
 
 fn moments(footage: &Footage, question: &Question, cancel: &CancellationToken) -> Result<Parts> {
-    let times: Vec<_> = question.at.iter().map(|text| moment_within(footage, text)).collect::<Result<_>>()?;
+    let times: Vec<_> = question.at.iter().map(|at| at.time_within(footage)).collect::<Result<_>>()?;
     let (times, later) = times.split_at(times.len().min(question.max_images));
     let mut opening =
         vec![format!("The recording runs from {} to {} s.", seconds(footage.start()), seconds(footage.end()))];

@@ -37,7 +37,12 @@ impl Roi {
         }
     }
 
-    /// The part that lies in the frame. Nothing for `Auto`, which needs findings.
+    /// The pixels to crop to, or `None` for the whole frame.
+    pub fn crop(roi: Option<Self>, frame: Size) -> Result<Option<PixelBox>> {
+        roi.map_or(Ok(None), |roi| roi.pixels(frame))
+    }
+
+    /// The pixels that lie in the frame. `None` for `Auto`, which needs findings.
     pub fn pixels(self, frame: Size) -> Result<Option<PixelBox>> {
         let Self::Box(given @ [x, y, w, h]) = self else { return Ok(None) };
         let are_fractions = given.iter().all(|&number| number <= 1.0);

@@ -7,20 +7,21 @@ use clickcast_media::{
 use clickcast_model::{Error, Result, redact::Redactor, spelling};
 
 use super::{Finding, Folder, Judgement, Review, Severity, Status, check_length, subject::Subject};
-use crate::evidence::{Exhibit, Roi, Target, moment, moment_within, zoom};
+use crate::evidence::{Exhibit, Moment, Roi, Target, zoom};
 
 const NOTE_LIMIT: usize = 2000;
 /// In tokens.
 const STILL_BUDGET: usize = 1000;
 
 /// A finding as the reviewer gives it.
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Given {
     pub item: String,
     pub status: Status,
     pub severity: Option<Severity>,
     pub note: String,
-    /// Seconds, a mark or a step. It may be empty.
-    pub at: String,
+    pub at: Option<Moment>,
     pub roi: Option<Roi>,
 }
 
@@ -39,7 +40,7 @@ pub(super) enum Shown {
 
 impl Given {
     pub fn wants_picture(&self) -> bool {
-        !self.at.trim().is_empty() || self.roi.is_some()
+        self.at.is_some() || self.roi.is_some()
     }
 
     fn position_in(&self, review: &Review) -> Result<usize> {
@@ -65,7 +66,7 @@ impl Given {
 
     /// `footage` is nothing once the source has gone.
     fn examine(&self, subject: &Subject, footage: Option<&Footage>) -> Result<(Finding, Shown)> {
-        let (judgement, note, at) = (self.judgement()?, self.note.trim(), self.at.trim());
+        let (judgement, note) = (self.judgement()?, self.note.trim());
         if note.is_empty() {
             return Err(Error::invalid("a finding needs a note").hint("Say what you saw."));
         }
@@ -78,17 +79,16 @@ impl Given {
         if !self.wants_picture() {
             return Ok((finding(None), Shown::NotAsked));
         }
-        let at = if at.is_empty() { subject.end.to_string() } else { at.to_owned() };
+        let at = self.at.clone().unwrap_or(Moment::Seconds(subject.end));
         let Some(footage) = footage else {
-            let time = at.parse().ok().filter(|time: &f64| time.is_finite() && *time >= 0.0);
-            return Ok((finding(time), Shown::Lost("the source has gone or changed since the review began")));
+            return Ok((finding(at.seconds()), Shown::Lost("the source has gone or changed since the review began")));
         };
-        let asked = moment(footage, &at)?;
+        let asked = at.time(footage)?;
         // The oldest frame that is left would be a picture of another moment.
         if asked < footage.start() && footage.recording().is_some_and(|recording| recording.has_rolled()) {
             return Ok((finding(Some(asked)), Shown::Lost("that moment has left the rolling recording")));
         }
-        let time = moment_within(footage, &at)?;
+        let time = at.time_within(footage)?;
         let exhibit = match self.roi {
             Some(roi) => zoom(footage, time, &Target::Region(roi), 4)?,
             None => whole_frame(footage, time)?,
@@ -179,7 +179,8 @@ mod tests {
         assert!(subject.is(&rolled));
         let examine = |at: &str| {
             let (item, note) = ("ui.text".into(), "Seen.".into());
-            let given = Given { item, status: Status::Pass, severity: None, note, at: at.into(), roi: None };
+            let given =
+                Given { item, status: Status::Pass, severity: None, note, at: Some(at.to_owned().into()), roi: None };
             given.examine(&subject, Some(&rolled)).unwrap()
         };
         assert!(matches!(examine("2"), (Finding { time: Some(2.0), .. }, Shown::Lost(_))));

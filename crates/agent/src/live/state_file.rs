@@ -1,4 +1,4 @@
-//! The `--state` file, which a live session reads when it starts and keeps up to date. Several servers may share one.
+//! The `--state` file, which the agent's session reads when it starts and keeps up to date. Several servers may share one.
 
 use std::{
     fs::{self, File, TryLockError},
@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use clickcast_browser::{Progress, StorageState};
+use clickcast_browser::{Page, Progress, StorageState};
 use clickcast_files::store::real;
 use clickcast_media::output::{StagedFile, beside, check_writable};
 use clickcast_model::{Error, ErrorCode, Result};
@@ -15,7 +15,7 @@ use clickcast_session::session::read_state;
 use same_file::Handle;
 use tokio_util::sync::CancellationToken;
 
-use super::{ACTION_TIMEOUT, AgentSession};
+use super::{ACTION_TIMEOUT, inbox::Inbox};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 const LOCK_POLL: Duration = Duration::from_millis(10);
@@ -37,22 +37,35 @@ impl StateFile {
         Self { path, writable, synced: None }
     }
 
-    pub fn read(&mut self, notes: &mut Vec<String>) -> Option<StorageState> {
+    pub fn read(&mut self, inbox: &mut Inbox) -> Option<StorageState> {
         self.synced = read_saved(self.path.as_ref()?).unwrap_or_else(|error| {
             self.writable = false;
-            notes.push(format!("{}; it is left as it is, and this sign-in will not be saved", error.message));
+            inbox.note(format!("{}; it is left as it is, and this sign-in will not be saved", error.message));
             None
         });
         self.synced.clone()
     }
 
-    /// A file that could not be used is never replaced.
-    pub fn spare(&mut self) {
+    /// Stops an existing file from being replaced, after a browser failed to use it.
+    pub fn protect(&mut self) {
         self.writable &= self.path.as_ref().is_none_or(|path| !path.exists());
     }
 
+    pub async fn save(&mut self, page: &Page) -> Result<()> {
+        let (Some(path), true) = (self.path.clone(), self.writable) else { return Ok(()) };
+        match page.storage_state(&Progress::new(ACTION_TIMEOUT, &CancellationToken::new())).await {
+            Ok(now) => self.merge(&path, now).await.map_err(|error| error.within("the sign-in was not saved")),
+            Err(error) if error.code == ErrorCode::Unsupported => {
+                self.writable = false;
+                Err(error.within("this sign-in will not be saved"))
+            }
+            // A browser that cannot be asked now is asked again after the next call.
+            Err(_) => Ok(()),
+        }
+    }
+
     /// Merges what has changed in our browser into whatever the file holds by now.
-    async fn save(&mut self, path: &Path, now: StorageState) -> Result<()> {
+    async fn merge(&mut self, path: &Path, now: StorageState) -> Result<()> {
         if self.synced.as_ref() == Some(&now) {
             return Ok(());
         }
@@ -110,33 +123,5 @@ impl Drop for Lock {
     fn drop(&mut self) {
         fs::remove_file(&self.path).ok();
         self.handle.as_file().unlock().ok();
-    }
-}
-
-impl AgentSession {
-    /// Saves the sign-in, and tells the agent if that fails.
-    pub async fn keep_sign_in(&mut self) {
-        if let Err(error) = self.save_sign_in().await {
-            self.note(error.message);
-        }
-    }
-
-    pub(super) async fn save_sign_in(&mut self) -> Result<()> {
-        let (Some(path), Some(session)) =
-            (self.state_file.path.clone().filter(|_| self.state_file.writable), self.running())
-        else {
-            return Ok(());
-        };
-        match session.page.storage_state(&Progress::new(ACTION_TIMEOUT, &CancellationToken::new())).await {
-            Ok(now) => {
-                self.state_file.save(&path, now).await.map_err(|error| error.within("the sign-in was not saved"))
-            }
-            Err(error) if error.code == ErrorCode::Unsupported => {
-                self.state_file.writable = false;
-                Err(error.within("this sign-in will not be saved"))
-            }
-            // A browser that cannot be asked now is asked again after the next call.
-            Err(_) => Ok(()),
-        }
     }
 }

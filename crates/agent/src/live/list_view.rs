@@ -2,30 +2,45 @@
 
 use std::collections::HashMap;
 
-use clickcast_browser::{Control, Listing, OpenTab, Usage};
+use clickcast_browser::{Control, ListRequest, Listing, OpenTab, Usage};
 use clickcast_model::text::{cut, plain, quoted};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::{Extent, quote::text_line};
+use super::quote::text_line;
 
-pub const CONTROL_LIMIT: usize = 200;
+const MAX_CONTROLS: usize = 200;
 /// Characters for the controls and text together. The news and a failure have to fit beside them in 8,000.
 const BUDGET: usize = 6000;
 const OPTIONS_SHOWN: usize = 12;
-const LINE_LIMIT: usize = 1500;
-const ADDRESS_LIMIT: usize = 200;
-/// More controls than this that were covered, or that went, are told by their numbers in one line.
+const MAX_LINE_LENGTH: usize = 1500;
+const MAX_URL_LENGTH: usize = 200;
+/// More controls than this that were covered, or that went, are reported by their numbers in one line.
 const COVERED_NAMED: usize = 3;
 const GONE_NAMED: usize = 8;
 const UNCHANGED: &str = "No change in the page's controls or text.";
 
-pub fn text_limit(full: bool) -> usize {
-    if full { BUDGET } else { BUDGET / 2 }
+/// How much of the list a reply has.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Extent<'a> {
+    /// Only what changed, if most of it did not.
+    Changes,
+    Viewport,
+    Page,
+    Mentions(&'a str),
+}
+
+impl<'a> Extent<'a> {
+    pub(super) fn request(self) -> ListRequest<'a> {
+        let find = if let Self::Mentions(words) = self { Some(words) } else { None };
+        let full = self == Self::Page;
+        ListRequest { full, find, controls: MAX_CONTROLS, characters: if full { BUDGET } else { BUDGET / 2 } }
+    }
 }
 
 struct ControlLines {
     number: u32,
     frame: Option<String>,
-    /// Number, role and name.
+    /// The shortest line that identifies the control.
     brief: String,
     line: String,
     /// The line as it would be with nothing over the control.
@@ -43,10 +58,10 @@ pub struct View {
 }
 
 fn control_lines(control: &Control, find: Option<&str>, redact: &dyn Fn(&str) -> String) -> ControlLines {
-    let say = |text: &str| quoted(&redact(text));
+    let quote = |text: &str| quoted(&redact(text));
     let (number, role) = (control.number, cut(&redact(&control.role), 40));
     let brief =
-        format!("[{number}] {} {}", plain(&role), say(if control.name.is_empty() { &role } else { &control.name }));
+        format!("[{number}] {} {}", plain(&role), quote(if control.name.is_empty() { &role } else { &control.name }));
     let usage = match control.usage {
         _ if control.states.iter().any(|state| state == "disabled") => None,
         Usage::Click => None,
@@ -55,8 +70,8 @@ fn control_lines(control: &Control, find: Option<&str>, redact: &dyn Fn(&str) ->
         Usage::Upload => Some("<UPLOAD>"),
         Usage::Scroll => Some("<SCROLL>"),
     };
-    let parts: Vec<_> = (control.value.iter().map(|value| format!("value={}", say(value))))
-        .chain(control.context.iter().map(|context| format!("in {}", say(context))))
+    let parts: Vec<_> = (control.value.iter().map(|value| format!("value={}", quote(value))))
+        .chain(control.context.iter().map(|context| format!("in {}", quote(context))))
         .chain(control.states.iter().map(|state| plain(&cut(&redact(state), 40))))
         .collect();
     let ending_in = |cover: Option<&str>| {
@@ -77,7 +92,7 @@ fn control_lines(control: &Control, find: Option<&str>, redact: &dyn Fn(&str) ->
     ControlLines {
         number,
         frame: control.frame.as_deref().map(|url| plain(&cut(&redact(url), 80))),
-        brief,
+        brief: if control.context.is_some() { bare.clone() } else { brief },
         line,
         bare,
         options,
@@ -113,8 +128,9 @@ fn fit<T>(items: &mut Vec<T>, budget: usize, size: impl Fn(&T) -> usize) -> bool
 
 impl View {
     pub fn new(listing: &Listing, tabs: &[OpenTab], extent: Extent, redact: &dyn Fn(&str) -> String) -> Self {
-        let address = |url: &str| plain(&cut(&redact(url), ADDRESS_LIMIT));
-        let mut header = vec![format!("url: {}", address(&listing.url)), format!("title: {}", address(&listing.title))];
+        let header_text = |url: &str| plain(&cut(&redact(url), MAX_URL_LENGTH));
+        let mut header =
+            vec![format!("url: {}", header_text(&listing.url)), format!("title: {}", header_text(&listing.title))];
         if tabs.len() > 1 {
             let name = |tab: &OpenTab| {
                 format!(
@@ -125,12 +141,12 @@ impl View {
             };
             header.push(cut(&format!("tabs: {}", tabs.iter().map(name).collect::<Vec<_>>().join(", ")), 400));
         }
-        let find = if let Extent::Mentions(words) = extent { Some(words) } else { None };
+        let find = extent.request().find;
         let mut controls: Vec<_> =
             listing.controls.iter().map(|control| control_lines(control, find, redact)).collect();
         let is_new = |line: &&String| !listing.controls.iter().any(|control| control.context.as_ref() == Some(line));
         let mut text: Vec<_> =
-            listing.text.iter().filter(is_new).map(|line| text_line(&cut(&redact(line), LINE_LIMIT))).collect();
+            listing.text.iter().filter(is_new).map(|line| text_line(&cut(&redact(line), MAX_LINE_LENGTH))).collect();
 
         let control_size = |control: &ControlLines| {
             let frame = control.frame.as_ref().map_or(0, |_| 10);
@@ -156,7 +172,7 @@ impl View {
         let mut remarks: Vec<_> = covers
             .iter()
             .take(2)
-            .map(|cover| format!("(covered by {})", plain(&cut(&redact(cover), ADDRESS_LIMIT))))
+            .map(|cover| format!("(covered by {})", plain(&cut(&redact(cover), MAX_URL_LENGTH))))
             .collect();
         if listing.cut || controls_cut || text_cut {
             remarks.push("(some controls or text are left out; scroll, or observe with find)".into());
@@ -201,9 +217,7 @@ impl View {
         let mut lines: Vec<_> = if gone.len() > GONE_NAMED {
             vec![format!("- {} {} controls", ranges(&gone), gone.len())]
         } else {
-            gone.iter()
-                .map(|old| format!("- {}", if old.bare.contains(" in ") { &old.bare } else { &old.brief }))
-                .collect()
+            gone.iter().map(|old| format!("- {}", old.brief)).collect()
         };
         let mut summed_up = Vec::new();
         for (covered, words) in [(true, "covered"), (false, "no longer covered")] {
@@ -237,34 +251,34 @@ impl View {
         };
         let mut lines = changed_in(&self.header, &earlier.header);
         lines.extend(self.changed_controls(earlier));
-        let mut left = earlier.text.clone();
-        let mut take =
-            |line: &String| left.iter().position(|old| old == line).map(|position| left.remove(position)).is_some();
-        let (kept, added): (Vec<_>, Vec<_>) = self.text.iter().partition(|line| take(line));
-        let is_kept = |line: &&String| kept.contains(line) && !left.contains(line) && !added.contains(line);
+        let (mut removed, mut added) = (Vec::new(), Vec::new());
+        for change in capture_diff_slices(Algorithm::Myers, &earlier.text, &self.text) {
+            if change.tag() != DiffTag::Equal {
+                removed.extend(&earlier.text[change.old_range()]);
+                added.extend(&self.text[change.new_range()]);
+            }
+        }
         let numbers = |view: &Self, other: &Self| -> Vec<u32> {
             let shared =
                 view.controls.iter().filter(|control| other.controls.iter().any(|same| same.number == control.number));
             shared.map(|control| control.number).collect()
         };
-        // Sorting changes no line, and is told by the whole list.
-        if !self.text.iter().filter(is_kept).eq(earlier.text.iter().filter(is_kept))
-            || numbers(self, earlier) != numbers(earlier, self)
-        {
+        // Lines or controls that only moved, as after sorting, are shown by the whole list.
+        if added.iter().any(|line| removed.contains(line)) || numbers(self, earlier) != numbers(earlier, self) {
             return None;
         }
-        lines.extend(left.iter().map(|line| format!("- {}", cut(line, 60))));
+        lines.extend(removed.iter().map(|line| format!("- {}", cut(line, 60))));
         lines.extend(added.iter().map(|line| format!("+ {line}")));
         lines.extend(changed_in(&self.remarks, &earlier.remarks));
-        let told = lines.join("\n");
-        // What went is told so briefly that length alone would not show a new page.
-        let stayed = numbers(self, earlier).len() + kept.len();
+        let changes = lines.join("\n");
+        // Removals are reported so briefly that length alone would not show a new page.
+        let stayed = numbers(self, earlier).len() + self.text.len() - added.len();
         let mostly_new =
             earlier.controls.len() > GONE_NAMED && stayed * 4 < earlier.controls.len() + earlier.text.len();
-        match told.len() {
+        match changes.len() {
             0 if self.remarks == earlier.remarks => Some(UNCHANGED.into()),
             0 => None,
-            length => (length < self.whole().len() && !mostly_new).then_some(told),
+            length => (length < self.whole().len() && !mostly_new).then_some(changes),
         }
     }
 }

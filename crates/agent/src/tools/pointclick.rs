@@ -1,4 +1,4 @@
-//! The variables that pointclick's users have set.
+//! The environment variables that pointclick's users have set. No other module knows them.
 
 use std::env;
 
@@ -13,8 +13,8 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
-/// They rank with `CLICKCAST_*`, and below it.
-pub fn completed(mut flags: Options) -> Result<Options> {
+/// Fills in the flags from the variables, which rank just below `CLICKCAST_*`.
+pub fn apply_variables(mut flags: Options) -> Result<Options> {
     let layers = config::layers(&flags, &mut Vec::new())?;
     let unset = |key: &str| layers.source(key) > Source::Environment;
     if unset("headful") {

@@ -1,0 +1,161 @@
+//! The agent's browser: its settings and lifetime, and the sign-in and secrets that outlive each process.
+
+use std::sync::Arc;
+
+use clickcast_browser::{Browser, Progress, StorageState};
+use clickcast_files::config;
+use clickcast_media::store::{Bounds, Rolling};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    redact::Redactor,
+    settings::{Options, Settings, Source, flag_layer},
+};
+use clickcast_session::session::{Session, SessionOptions};
+use tokio_util::sync::CancellationToken;
+
+use super::{ACTION_TIMEOUT, inbox::Inbox, state_file::StateFile};
+use crate::access::Access;
+
+const ROLLING: Rolling = Rolling { seconds: 600.0, bytes: 256 << 20 };
+
+pub struct BrowserSlot {
+    flags: Options,
+    /// The settings that the server was started with, and goes back to on `close`.
+    defaults: Settings,
+    pub settings: Settings,
+    /// The settings to go back to if the next browser cannot start with `settings`.
+    fallback: Option<Settings>,
+    session: Option<Session>,
+    /// The secrets that earlier browsers learnt.
+    redactor: Redactor,
+    /// The origin that gets the user's headers. The first URL that is opened fixes it for all later browsers.
+    header_origin: Option<url::Origin>,
+    state_file: StateFile,
+    next_sign_in: Option<StorageState>,
+}
+
+impl BrowserSlot {
+    pub fn new(flags: Options, settings: Settings) -> Self {
+        Self {
+            flags,
+            state_file: StateFile::new(settings.context.state.clone(), settings.launch.cdp.is_none()),
+            defaults: settings.clone(),
+            settings,
+            fallback: None,
+            session: None,
+            redactor: Redactor::default(),
+            header_origin: None,
+            next_sign_in: None,
+        }
+    }
+
+    /// The settings with a tool's options on top. The server's own flags step down one rank to make room.
+    pub fn settings_with(&self, asked: &Options) -> Result<Settings> {
+        config::resolve(&config::layers(asked, &mut Vec::new())?.with(Source::Scenario, flag_layer(&self.flags)?))
+    }
+
+    /// The session, even if its browser has crashed.
+    pub fn session(&self) -> Option<&Session> {
+        self.session.as_ref()
+    }
+
+    pub fn running(&self) -> Option<&Session> {
+        self.session().filter(|session| !session.page.has_ended())
+    }
+
+    pub(super) fn started(&self) -> Result<&Session> {
+        self.session().ok_or_else(|| Error::internal("the session did not start"))
+    }
+
+    pub fn redactor(&self) -> Redactor {
+        self.session().map_or_else(|| self.redactor.clone(), |session| session.event_log.redactor.lock().clone())
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        self.session().map_or_else(|| self.redactor.text(text), |session| session.event_log.redact(text))
+    }
+
+    pub(super) async fn start(&mut self, access: Arc<Access>, inbox: &mut Inbox) -> Result<()> {
+        let opened = self.open(access, inbox).await;
+        if let (Some(fallback), Err(_)) = (self.fallback.take(), &opened) {
+            self.settings = fallback;
+            inbox.note("the next browser has the earlier settings and sign-in, without the tabs");
+        }
+        self.session = Some(opened?);
+        self.next_sign_in = None;
+        Ok(())
+    }
+
+    async fn open(&mut self, access: Arc<Access>, inbox: &mut Inbox) -> Result<Session> {
+        let state = self.next_sign_in.clone().or_else(|| self.state_file.read(inbox));
+        let options = SessionOptions {
+            stills: false,
+            files: Some(Arc::new(move |path| access.check(path).is_ok())),
+            bounds: Bounds { until: None, rolling: Some(ROLLING) },
+            ..SessionOptions::new(self.settings.clone(), self.redactor.clone())
+        };
+        let browser = Arc::new(Browser::start(&self.settings.launch, &self.settings.context).await?);
+        let session = Session::open(browser, options, state).await.inspect_err(|error| {
+            if error.code != ErrorCode::Unsupported {
+                self.state_file.protect();
+            }
+        })?;
+        if let Some(origin) = self.header_origin.clone() {
+            session.page.set_header_origin(origin);
+        }
+        session.page.hold_dialogs(true);
+        session.page.film_slowly_when_idle(true);
+        Ok(session)
+    }
+
+    pub(super) async fn stop(&mut self) {
+        if let Some(session) = self.session.take() {
+            self.redactor = session.event_log.redactor.lock().clone();
+            self.header_origin = session.page.header_origin();
+            session.close().await;
+        }
+    }
+
+    pub(super) fn restore_defaults(&mut self) {
+        self.settings = self.defaults.clone();
+        self.fallback = None;
+        self.next_sign_in = None;
+    }
+
+    /// Checks that a browser can start with `settings` before the old one is stopped. Gives the sign-in for it.
+    pub(super) async fn prepare_switch(
+        &self,
+        settings: &Settings,
+        inbox: &mut Inbox,
+        cancel: &CancellationToken,
+    ) -> Result<Option<StorageState>> {
+        let mut sign_in = None;
+        // An attached browser keeps its own sign-in.
+        if let (Some(session), None) = (self.running(), &settings.launch.cdp) {
+            match session.page.storage_state(&Progress::new(ACTION_TIMEOUT, cancel)).await {
+                Err(error) if error.code == ErrorCode::Unsupported => {
+                    inbox.note(format!("the sign-in is not carried over: {}", error.message));
+                }
+                other => sign_in = Some(other?),
+            }
+        }
+        if settings.launch != self.settings.launch {
+            Browser::start(&settings.launch, &settings.context).await?.close().await;
+        }
+        Ok(sign_in)
+    }
+
+    /// Sets what the next browser starts with.
+    pub(super) fn switch(&mut self, settings: Settings, sign_in: Option<StorageState>) {
+        self.fallback.get_or_insert(std::mem::replace(&mut self.settings, settings));
+        self.next_sign_in = sign_in.or(self.next_sign_in.take());
+    }
+
+    /// Brings the `--state` file up to date, if there is one.
+    pub async fn save_sign_in(&mut self) -> Result<()> {
+        match self.session.as_ref().filter(|session| !session.page.has_ended()) {
+            Some(session) => self.state_file.save(&session.page).await,
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Running an agent's steps, within the files that it may use.
+
+use std::time::{Duration, Instant};
+
+use clickcast_browser::{ActionOptions, Mismatch, Progress};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    action::{Action, Goto, LoadState, OneOrMany, Screenshot, Target, Wait},
+    check,
+    geometry::Point,
+    step::Step,
+    text::{cut, quoted},
+    timeline::{Event, EventKind, Gesture},
+};
+use clickcast_session::session::Executed;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    ACTION_TIMEOUT, AgentSession, Extent,
+    operation::{ActRequest, MAX_WAIT_SECONDS},
+};
+use crate::access::{Access, OutputFile};
+
+/// How long a WAIT without arguments waits for any change.
+const CHANGE_TIMEOUT: Duration = Duration::from_secs(3);
+const CHANGE_POLL: Duration = Duration::from_millis(100);
+
+impl AgentSession {
+    /// Runs a step and records it. A step that fails is not an `Err`.
+    pub async fn execute(
+        &mut self,
+        mut step: Step,
+        options: ActionOptions,
+        cancel: &CancellationToken,
+    ) -> Result<Executed> {
+        // A saved scenario keeps the paths as they were given.
+        let mut replayable = step.action.clone();
+        let output = resolve_files(&self.access, &mut step.action)?;
+        check::step(&step)?;
+        if let (None, Some(Target::Listed(number))) = (&step.label, step.action.target()) {
+            let name = self.list.name_of(number).map(|name| cut(&self.redact(name), 40));
+            // A number means nothing in a reel or a replay. Braces would be taken for a variable in a saved scenario.
+            step.label = name.filter(|name| !name.is_empty() && !name.contains("{{"));
+        }
+        self.ensure_browser().await?;
+        let session = self.browser.started()?;
+        for target in replayable.targets_mut().into_iter().filter(|target| matches!(target, Target::Listed(_))) {
+            match session.page.selector_for(target, &Progress::new(ACTION_TIMEOUT, cancel)).await {
+                Ok(selector) => *target = Target::Selector(selector),
+                Err(error) if error.code == ErrorCode::PageUnresponsive => return Err(error),
+                // The step itself will say what is wrong.
+                Err(_) => {}
+            }
+        }
+        let mut executed = session.execute(self.scenario.records.len(), &step, options, cancel).await?;
+        if let (Some(file), Some(_)) = (output, &executed.done.screenshot) {
+            file.record();
+        }
+        let asked = step.action.fields()?;
+        executed.record.args.extend(replayable.fields()?.into_iter().filter(|(key, field)| asked[key] != *field));
+        if matches!(step.action, Action::Select(_)) {
+            drop_option_texts(&mut executed.events);
+        }
+        self.inbox.add(&executed.events);
+        self.scenario.add(Step { label: step.label, ..replayable.into() }, &executed);
+        Ok(executed)
+    }
+
+    /// Like `execute`, for callers to whom a failed step is a failure.
+    pub async fn perform(&mut self, step: Step, cancel: &CancellationToken) -> Result<Executed> {
+        self.execute(step, ActionOptions::default(), cancel).await?.or_failure()
+    }
+
+    /// Like `perform`, for a step on something that the agent has just seen, and that is answered with a list.
+    pub async fn act(&mut self, step: Step, cancel: &CancellationToken) -> Result<Executed> {
+        let step = Step { timeout_ms: Some(ACTION_TIMEOUT.as_millis() as u32), ..step };
+        let options = ActionOptions { list_only: true, absent_when_idle: true, ..ActionOptions::default() };
+        self.execute(step, options, cancel).await?.or_failure()
+    }
+
+    pub async fn navigate(&mut self, url: &str, cancel: &CancellationToken) -> Result<()> {
+        let goto = Action::Goto(Goto { url: with_scheme(url.trim()), retries: 0, status: None });
+        let step = Step { wait: Some(Wait::State(LoadState::DomContentLoaded)), ..goto.into() };
+        self.perform(step, cancel).await.map(drop).map_err(Error::without_step_hint)
+    }
+
+    /// Runs one operation of `act`. If typing left something else in the field, the result says what.
+    pub async fn run_operation(
+        &mut self,
+        request: &ActRequest,
+        cancel: &CancellationToken,
+    ) -> Result<Option<Mismatch>> {
+        let mut screenful = Point { x: 0.0, y: 0.0 };
+        if request.operation()?.is_scroll() {
+            let page = &self.ensure_browser().await?.page;
+            screenful = page.screenful(request.target().as_ref(), &Progress::new(ACTION_TIMEOUT, cancel)).await?;
+        }
+        let step = request.to_step(&self.list, screenful)?;
+        if matches!(step.action, Action::Wait(_)) {
+            return self.wait(request, step, cancel).await.map(|()| None);
+        }
+        let mismatch = self.act(step, cancel).await?.done.mismatch;
+        if let Some(Mismatch { holds, .. }) = &mismatch {
+            let holds =
+                holds.as_deref().map_or("something else".into(), |holds| quoted(&cut(&self.redact(holds), 120)));
+            self.inbox.note(format!("the field holds {holds}, not what was typed"));
+        }
+        Ok(mismatch)
+    }
+
+    async fn wait(&mut self, request: &ActRequest, step: Step, cancel: &CancellationToken) -> Result<()> {
+        if request.waits_for_number() {
+            self.inbox.note(format!("the number was taken as text: WAIT takes at most {MAX_WAIT_SECONDS} seconds"));
+        }
+        if !request.waits_for_change() {
+            return self.perform(step, cancel).await.map(drop);
+        }
+        let began = Instant::now();
+        while began.elapsed() < CHANGE_TIMEOUT {
+            let listing = self.read_list(Extent::Viewport, cancel).await?;
+            if self.list.differs_from(&listing) {
+                break;
+            }
+            Progress::new(CHANGE_POLL, cancel).sleep(CHANGE_POLL).await?;
+        }
+        let waited = began.elapsed();
+        self.perform(step, cancel).await?;
+        // A replay has no list to watch, so it waits as long.
+        self.scenario.set_last_wait(waited);
+        Ok(())
+    }
+}
+
+/// Checks the files that an action names, and makes their paths absolute. Gives the file that it will write.
+fn resolve_files(access: &Access, action: &mut Action) -> Result<Option<OutputFile>> {
+    match action {
+        Action::Goto(goto) => {
+            let file = url::Url::parse(&goto.url).ok().filter(|url| url.scheme() == "file");
+            file.map(|url| access.check(url.to_file_path().unwrap_or_else(|()| "/".into()))).transpose()?;
+        }
+        Action::Upload(upload) => {
+            let resolve = |path: &String| Ok(access.check_upload(path.as_ref())?.display().to_string());
+            upload.files = OneOrMany::Many(upload.files.as_slice().iter().map(resolve).collect::<Result<_>>()?);
+        }
+        Action::Screenshot(Screenshot { path: Some(path), .. }) => {
+            let file = access.screenshot_output(path)?;
+            *path = file.path().display().to_string();
+            return Ok(Some(file));
+        }
+        _ => {}
+    }
+    Ok(None)
+}
+
+/// Drops the text that appeared between a `select` step's clicks. That is a combobox's options, which are no news.
+fn drop_option_texts(events: &mut Vec<Event>) {
+    let is_click = |event: &Event| matches!(event.kind, EventKind::Pointer { gesture: Gesture::Click, .. });
+    let Some((opened, chosen)) = events.iter().position(is_click).zip(events.iter().rposition(is_click)) else {
+        return;
+    };
+    events.extract_if(opened..chosen, |event| matches!(event.kind, EventKind::TextShown { .. })).for_each(drop);
+}
+
+/// Adds the scheme that people and agents leave out of a URL.
+fn with_scheme(url: &str) -> String {
+    let host = url.split(['/', '?', '#']).next().unwrap_or_default();
+    let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    match url::Url::parse(url) {
+        Ok(_) if !has_port => url.to_owned(),
+        _ if has_port || host == "localhost" => format!("http://{url}"),
+        _ if host.contains('.') && !host.starts_with('.') => format!("https://{url}"),
+        _ => url.to_owned(),
+    }
+}

@@ -4,7 +4,7 @@ use clickcast_files::prune::ArtifactKind;
 use clickcast_media::motion;
 use clickcast_model::{Error, Result, text::plain};
 use clickcast_report::evidence::{
-    Moment, Roi,
+    Moment, Region,
     compare::{CompareRequest, compare_into},
     motion::describe_motion,
     stretch,
@@ -74,7 +74,7 @@ struct Motion {
     source: String,
     from: Option<Moment>,
     to: Option<Moment>,
-    roi: Option<Roi>,
+    roi: Option<Region>,
 }
 
 impl Tool for Motion {
@@ -82,7 +82,7 @@ impl Tool for Motion {
         let (footage, cancel) = (call.footage(&self.source)?, call.cancel.clone());
         let span = stretch(&footage, self.from.as_ref(), self.to.as_ref())?;
         // Each moving thing is measured by itself in any case, which is all that `auto` asks.
-        let region = Roi::crop(self.roi, footage.size())?;
+        let region = Region::crop(self.roi, footage.size())?;
         blocking(move || {
             let measured = motion::measure(&footage, span, region, &cancel)?;
             let mut content = vec![Content::Text { text: describe_motion(&measured, region) }];

@@ -6,7 +6,7 @@ use clickcast_media::{
     present::{self, seconds},
 };
 use clickcast_model::{Error, Result};
-use clickcast_report::evidence::{self, MAX_IMAGES, Moment, Question, Roi, Target};
+use clickcast_report::evidence::{self, MAX_IMAGES, Moment, Question, Region, Target};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -33,7 +33,7 @@ struct Analyze {
     from: Option<Moment>,
     to: Option<Moment>,
     at: Vec<Moment>,
-    roi: Option<Roi>,
+    roi: Option<Region>,
     max_images: Option<usize>,
 }
 
@@ -56,7 +56,7 @@ struct Frames {
     at: Vec<Moment>,
     from: Option<Moment>,
     to: Option<Moment>,
-    roi: Option<Roi>,
+    roi: Option<Region>,
     max_images: Option<usize>,
 }
 
@@ -86,7 +86,7 @@ struct Zoom {
     source: String,
     at: Option<Moment>,
     cells: String,
-    roi: Option<Roi>,
+    roi: Option<Region>,
     center: String,
     grid: Option<u32>,
 }

@@ -5,7 +5,7 @@ use std::{fs::File, io::Read, path::PathBuf};
 use clickcast_files::prune::ArtifactKind;
 use clickcast_model::{Error, Result};
 use clickcast_report::{
-    evidence::{MAX_IMAGES, Moment, Roi, stretch},
+    evidence::{MAX_IMAGES, Moment, Region, stretch},
     orbit::{self, App, Flight, Plan, Search},
 };
 use schemars::JsonSchema;
@@ -111,14 +111,14 @@ struct OrbitSheet {
     plan: String,
     from: Option<Moment>,
     to: Option<Moment>,
-    roi: Option<Roi>,
+    roi: Option<Region>,
     max_images: Option<usize>,
     out: String,
 }
 
 impl Tool for OrbitSheet {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
-        if self.roi == Some(Roi::Auto) {
+        if self.roi == Some(Region::Auto) {
             return Err(Error::usage("roi cannot be auto here").hint("Give the viewport as x,y,w,h."));
         }
         let plan = (!self.plan.trim().is_empty()).then(|| self.plan.parse()).transpose()?;
@@ -128,7 +128,7 @@ impl Tool for OrbitSheet {
         let search = Search {
             plan,
             span: stretch(&footage, self.from.as_ref(), self.to.as_ref())?,
-            region: Roi::crop(self.roi, footage.size())?,
+            region: Region::crop(self.roi, footage.size())?,
             max_images: self.max_images.unwrap_or(MAX_IMAGES),
             folder,
             always_save,

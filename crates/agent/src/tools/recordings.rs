@@ -17,7 +17,7 @@ use clickcast_model::{
     evidence::Span,
     text::{count, plain},
 };
-use clickcast_report::evidence::{Moment, Question, Roi, present};
+use clickcast_report::evidence::{Moment, Question, Region, present};
 use clickcast_session::capture::{Capture, LONGEST_SECONDS};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -78,7 +78,7 @@ struct Replay {
     rubric: String,
     since: Option<Moment>,
     at: Vec<Moment>,
-    roi: Option<Roi>,
+    roi: Option<Region>,
 }
 
 impl Tool for Replay {
@@ -247,7 +247,7 @@ impl Tool for Report {
 struct Stable {
     seconds: Option<f64>,
     timeout: Option<f64>,
-    roi: Option<Roi>,
+    roi: Option<Region>,
 }
 
 impl Tool for Stable {
@@ -257,7 +257,7 @@ impl Tool for Stable {
         let began = Instant::now();
         loop {
             let footage = agent.recordings.footage(&agent.browser)?;
-            let (region, from) = (Roi::crop(self.roi, footage.size())?, footage.end() - quiet);
+            let (region, from) = (Region::crop(self.roi, footage.size())?, footage.end() - quiet);
             let stable = from >= footage.start() && is_still(&footage, Span { from: Some(from), to: None }, region)?;
             let waited = began.elapsed().as_secs_f64();
             if stable || waited >= timeout {

@@ -3,7 +3,7 @@
 use clickcast_files::recordings;
 use clickcast_model::{Error, Result, text::count};
 use clickcast_report::{
-    evidence::{Moment, Roi, stretch},
+    evidence::{Moment, Region, stretch},
     review::{self, Checklist, Folder, Given, Review, ReviewRequest, words},
 };
 use schemars::JsonSchema;
@@ -36,7 +36,7 @@ struct Start {
     request: String,
     from: Option<Moment>,
     to: Option<Moment>,
-    roi: Option<Roi>,
+    roi: Option<Region>,
 }
 
 impl Start {
@@ -60,7 +60,7 @@ impl Tool for Start {
             source: source.into(),
             path: is_path.then(|| call.agent.access.check(source)).transpose()?,
             span: stretch(&footage, self.from.as_ref(), self.to.as_ref())?,
-            region: Roi::crop(self.roi, footage.size())?,
+            region: Region::crop(self.roi, footage.size())?,
             checklist,
             request: self.request,
         };

@@ -24,7 +24,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use super::{Moment, Roi, compare_page, stretch};
+use super::{Moment, Region, compare_page, stretch};
 
 const MAX_SAMPLES: usize = 2000;
 const MAX_SLACK: f64 = 10.0;
@@ -42,9 +42,9 @@ pub struct CompareRequest {
     /// What to align by. auto tries shared marks and actions, then motion.
     pub align: AlignBy,
     /// A region to leave out, in pixels or in fractions of the frame. Repeatable.
-    pub ignore: Vec<Roi>,
+    pub ignore: Vec<Region>,
     /// Look only at this region.
-    pub roi: Option<Roi>,
+    pub roi: Option<Region>,
     /// A pixel differs when a colour channel is further off than this. Default: 8 (2 in a flat area), or 32 for video.
     pub threshold: Option<u8>,
     /// Seconds by which something may come early or late. Default: 1.
@@ -96,7 +96,7 @@ pub fn compare(request: &CompareRequest, cancel: &CancellationToken) -> Result<C
 }
 
 /// A region that was given in numbers.
-fn fixed_region(roi: Roi, frame: Size) -> Result<PixelBox> {
+fn fixed_region(roi: Region, frame: Size) -> Result<PixelBox> {
     roi.pixels(frame)?
         .ok_or_else(|| Error::usage("auto names no region here").hint("Give x,y,w,h, in pixels or in fractions."))
 }

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Roi,
+    Region,
     analyze::output_folder,
     moment::{Moment, stretch},
     study::RegionAnalysis,
@@ -86,7 +86,7 @@ pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<Fra
     if !request.at.is_empty() && (request.from.is_some() || request.to.is_some() || request.count.is_some()) {
         return Err(Error::usage("give either `at`, or `from`, `to` and `count`"));
     }
-    let roi: Option<Roi> = request.roi.as_deref().map(str::parse).transpose()?;
+    let roi: Option<Region> = request.roi.as_deref().map(str::parse).transpose()?;
     let footage = recordings::footage(&request.source)?;
     let span = stretch(&footage, request.from.as_ref(), request.to.as_ref())?;
     let named = request.at.iter().map(|at| Ok(frame_near(&footage, at.time_within(&footage)?)));
@@ -99,7 +99,7 @@ pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<Fra
 
     let (mut folder, out) = output_folder(&request.source, request.out.as_deref(), "stills")?;
     let (region, warnings) = match roi {
-        Some(Roi::Auto) => RegionAnalysis::of(&footage, span, roi, DEFAULT_COUNT, cancel)
+        Some(Region::Auto) => RegionAnalysis::of(&footage, span, roi, DEFAULT_COUNT, cancel)
             .map(|study| (study.region, study.analysis.warnings))?,
         Some(roi) => (roi.pixels(footage.size())?, Vec::new()),
         None => (None, Vec::new()),

@@ -13,7 +13,7 @@ use clickcast_model::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Roi,
+    Region,
     moment::Moment,
     study::RegionAnalysis,
     timeline::{self, Row, Subject, Weight, box_text},
@@ -40,7 +40,7 @@ pub struct Question {
     pub span: Span,
     /// Times or marks. With any, the reply is their stills instead of an overview.
     pub at: Vec<Moment>,
-    pub roi: Option<Roi>,
+    pub roi: Option<Region>,
     pub rubric: String,
     pub max_images: usize,
 }
@@ -218,7 +218,7 @@ fn moments(footage: &Footage, question: &Question, cancel: &CancellationToken) -
     let mut opening =
         vec![format!("The recording runs from {} to {} s.", seconds(footage.start()), seconds(footage.end()))];
     let region = match question.roi {
-        Some(Roi::Auto) => {
+        Some(Region::Auto) => {
             let from = times.iter().copied().reduce(f64::min).map(|time| (time - NEARBY).max(footage.start()));
             let to = times.iter().copied().reduce(f64::max).map(|time| (time + NEARBY).min(footage.end()));
             let region = RegionAnalysis::of(footage, Span { from, to }, question.roi, KEYFRAMES, cancel)?.region;

@@ -11,7 +11,7 @@ use clickcast_model::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Roi, roi,
+    Region, region,
     timeline::{self, Row},
 };
 
@@ -25,14 +25,14 @@ impl RegionAnalysis {
     pub fn of(
         footage: &Footage,
         span: Span,
-        roi: Option<Roi>,
+        roi: Option<Region>,
         max_keyframes: usize,
         cancel: &CancellationToken,
     ) -> Result<Self> {
         let mut region = roi.map(|roi| roi.pixels(footage.size())).transpose()?.flatten();
         let mut analysis = analyze(footage, &Options { span, region, max_keyframes }, cancel)?;
-        if roi == Some(Roi::Auto) {
-            match roi::around(&analysis.findings, footage.size()) {
+        if roi == Some(Region::Auto) {
+            match region::around(&analysis.findings, footage.size()) {
                 Ok(found) => region = Some(found),
                 Err(reason) => analysis.warnings.push(format!("roi auto did not crop: {reason}")),
             }

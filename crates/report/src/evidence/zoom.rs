@@ -6,7 +6,7 @@ use clickcast_media::{
 };
 use clickcast_model::{Error, Result, evidence::PixelBox, geometry::Size};
 
-use super::{Roi, present::Exhibit, timeline::box_text};
+use super::{Region, present::Exhibit, timeline::box_text};
 
 const MAX_DIVISIONS: u32 = 12;
 
@@ -15,7 +15,7 @@ pub enum Target<'a> {
     Grid,
     /// Such as `B2` or `B2:C3`.
     Cells(&'a str),
-    Region(Roi),
+    Region(Region),
     /// `x,y`, in pixels or fractions. The view is as large as one cell.
     Centre(&'a str),
 }
@@ -37,7 +37,7 @@ fn cells(text: &str, frame: Size, divisions: u32) -> Result<PixelBox> {
 
 fn centred(text: &str, frame: Size, divisions: u32) -> Result<PixelBox> {
     // As a region too small to matter, the point is read as regions are.
-    let point = format!("{},1e-9,1e-9", text.trim().trim_matches(['[', ']'])).parse::<Roi>();
+    let point = format!("{},1e-9,1e-9", text.trim().trim_matches(['[', ']'])).parse::<Region>();
     let point = point.and_then(|point| point.pixels(frame)).ok().flatten().ok_or_else(|| {
         Error::usage(format!(
             "center must be x,y inside the {}x{} frame, in pixels or fractions",

@@ -27,7 +27,7 @@ use super::{
     side::{Side, ignored, moving_in_both},
     sidecar::failure,
 };
-use crate::evidence::Roi;
+use crate::evidence::Region;
 
 const SCHEMA_VERSION: u32 = 1;
 const DEFAULT_THRESHOLD: f64 = 24.0;
@@ -134,7 +134,7 @@ struct Comparer<'a> {
     sides: [&'a Side; 2],
     rules: Rules,
     exclude_overlays: bool,
-    ignore: Vec<Roi>,
+    ignore: Vec<Region>,
     out: &'a Path,
     folder: Mutex<StagedFolder>,
     exhibits: Mutex<Vec<Exhibit>>,
@@ -204,8 +204,8 @@ fn unlike_engines(run: &Side, baseline: &Side) -> Option<DiffEngines> {
     (run != baseline).then_some(DiffEngines { run, baseline })
 }
 
-fn rectangle(text: &str) -> Result<Roi> {
-    text.parse().ok().filter(|roi| *roi != Roi::Auto).ok_or_else(|| {
+fn rectangle(text: &str) -> Result<Region> {
+    text.parse().ok().filter(|roi| *roi != Region::Auto).ok_or_else(|| {
         Error::usage("--ignore takes a rectangle as x,y,w,h, such as 1100,0,180,40")
             .hint("To ignore an element, put its selector under `meta.ignore` in the scenario.")
     })

@@ -7,7 +7,7 @@ use clickcast_media::{
 use clickcast_model::{Error, Result, redact::Redactor, spelling};
 
 use super::{Finding, Folder, Judgement, Review, Severity, Status, check_length, subject::Subject};
-use crate::evidence::{Exhibit, Moment, Roi, Target, zoom};
+use crate::evidence::{Exhibit, Moment, Region, Target, zoom};
 
 const NOTE_LIMIT: usize = 2000;
 /// In tokens.
@@ -22,7 +22,7 @@ pub struct Given {
     pub severity: Option<Severity>,
     pub note: String,
     pub at: Option<Moment>,
-    pub roi: Option<Roi>,
+    pub roi: Option<Region>,
 }
 
 pub struct Recorded {
@@ -71,7 +71,7 @@ impl Given {
             return Err(Error::invalid("a finding needs a note").hint("Say what you saw."));
         }
         check_length("the note", note, NOTE_LIMIT)?;
-        if self.roi == Some(Roi::Auto) {
+        if self.roi == Some(Region::Auto) {
             return Err(Error::invalid("a finding needs roi as x,y,w,h, not auto"));
         }
         let area = self.roi.map(|roi| roi.pixels(subject.size)).transpose()?.flatten();

@@ -14,7 +14,7 @@ use clickcast_browser::{Clock, Progress};
 use clickcast_desktop::{Backend, Choice, Running, Source, SourceKind};
 use clickcast_media::store::{Bounds, Rolling};
 use clickcast_model::{Error, ErrorCode, Result, geometry::Size, redact::Redactor};
-use clickcast_report::evidence::Roi;
+use clickcast_report::evidence::Region;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -41,7 +41,7 @@ pub struct WindowOptions {
     /// The window's handle, from the list.
     pub handle: Option<String>,
     /// Record only x,y,w,h, in pixels or in fractions of the window.
-    pub crop: Option<Roi>,
+    pub crop: Option<Region>,
     /// Frames a second, from 1 to 60. Without it: 30.
     pub fps: Option<u32>,
     /// Shrink wider pictures to this many pixels.
@@ -77,7 +77,7 @@ impl WindowOptions {
         let faults = [
             (!(1..=60).contains(&fps), "the frame rate must be from 1 to 60"),
             (self.max_width.is_some_and(|width| width < 16), "the maximum width must be 16 or more"),
-            (self.crop == Some(Roi::Auto), "the crop must be x,y,w,h"),
+            (self.crop == Some(Region::Auto), "the crop must be x,y,w,h"),
             (
                 self.buffer_seconds.is_some_and(|seconds| !(1.0..=600.0).contains(&seconds)),
                 "the buffer must be from 1 to 600 seconds",

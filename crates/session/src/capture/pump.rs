@@ -19,7 +19,7 @@ use clickcast_model::{
     redact::Redactor,
     timeline::{EventClass, EventKind},
 };
-use clickcast_report::evidence::Roi;
+use clickcast_report::evidence::Region;
 
 use super::Shared;
 use crate::event_log::EventLog;
@@ -34,7 +34,7 @@ const UNTOLD_LIMIT: usize = 20;
 pub struct Plan {
     pub folder: PathBuf,
     pub redactor: Redactor,
-    pub crop: Option<Roi>,
+    pub crop: Option<Region>,
     pub fps: u32,
     pub max_width: Option<u32>,
     pub bounds: Bounds,

@@ -16,7 +16,7 @@ use serde_json::Value;
 const LARGEST_AUTO: f64 = 0.6;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Roi {
+pub enum Region {
     /// Wherever things happened.
     Auto,
     /// x, y, width and height: fractions of the frame if none is over 1, and otherwise pixels.
@@ -28,7 +28,7 @@ fn malformed() -> Error {
         .hint("For example 40,600,320,80 or 0.5,0,0.5,0.25. The width and height must be above 0.")
 }
 
-impl Roi {
+impl Region {
     fn of(numbers: impl Iterator<Item = Option<f64>>) -> Result<Self> {
         let numbers: Option<Vec<_>> = numbers.map(|number| number.filter(|n| n.is_finite() && *n >= 0.0)).collect();
         match numbers.as_deref() {
@@ -66,7 +66,7 @@ pub(super) fn around(findings: &[Finding], frame: Size) -> Result<PixelBox, &'st
     if share(region, frame) > LARGEST_AUTO { Err("changes cover most of the frame") } else { Ok(region) }
 }
 
-impl FromStr for Roi {
+impl FromStr for Region {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -82,7 +82,7 @@ impl FromStr for Roi {
     }
 }
 
-impl TryFrom<Value> for Roi {
+impl TryFrom<Value> for Region {
     type Error = Error;
 
     fn try_from(value: Value) -> Result<Self> {
@@ -98,14 +98,15 @@ impl TryFrom<Value> for Roi {
     }
 }
 
-impl<'de> Deserialize<'de> for Roi {
+impl<'de> Deserialize<'de> for Region {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::try_from(Value::deserialize(deserializer)?).map_err(|error| de::Error::custom(error.message))
     }
 }
 
-impl JsonSchema for Roi {
+impl JsonSchema for Region {
     fn schema_name() -> Cow<'static, str> {
+        // The published TypeScript type has this name.
         "Roi".into()
     }
 
@@ -126,7 +127,7 @@ mod tests {
             let frame = Size { width: random.u32(1..2000), height: random.u32(1..2000) };
             let reach = [1.0, 3.0, 2000.0, 1e12][random.usize(..4)];
             let text = [(); 4].map(|()| (random.f64() * reach).to_string()).join(",");
-            if let Ok(Some([x, y, w, h])) = text.parse::<Roi>().unwrap().pixels(frame) {
+            if let Ok(Some([x, y, w, h])) = text.parse::<Region>().unwrap().pixels(frame) {
                 assert!(w > 0 && h > 0 && x + w <= frame.width && y + h <= frame.height, "{text} in {frame:?}");
                 accepted += 1;
             }

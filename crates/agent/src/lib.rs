@@ -1,10 +1,10 @@
-//! An agent's live session, its list and its tools.
+//! An agent's session, its list and its tools.
 
 mod access;
-mod live;
+mod session;
 pub mod tools;
 
-pub use live::operation::Operation;
+pub use session::operation::Operation;
 
 #[cfg(test)]
 #[path = "../../../__test__/support/fuzz.rs"]

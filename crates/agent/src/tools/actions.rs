@@ -22,7 +22,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Call, Content, Definition, Entry, Reply, Runner, Tool, arguments, entry, schema};
-use crate::live::AgentSession;
+use crate::session::AgentSession;
 
 const GROUP: &str = "actions";
 const ACTIONS: &[&str] =

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry};
-use crate::live::{ACTION_TIMEOUT, AgentSession, Extent, console_line, device, news_text, operation::ActRequest};
+use crate::session::{ACTION_TIMEOUT, AgentSession, Extent, console_line, device, news_text, operation::ActRequest};
 
 const MAX_CHAIN: usize = 50;
 const SCRIPT_TIMEOUT_MS: u32 = 120_000;

@@ -23,7 +23,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Content, DEFAULT, Entry, Reply, Tool, blocking, entry};
-use crate::live::AgentSession;
+use crate::session::AgentSession;
 
 const GROUP: &str = "evidence";
 const DEFAULT_SECONDS: f64 = 600.0;

@@ -79,6 +79,6 @@ impl Inbox {
 
     pub(super) fn take_news(&mut self, session: Option<&Session>, listing: Option<&Listing>) -> Vec<String> {
         let notes = [std::mem::take(&mut self.notes), self.take_caveats(session)].concat();
-        news::tell(&std::mem::take(&mut self.events), &notes, listing)
+        news::lines(&std::mem::take(&mut self.events), &notes, listing)
     }
 }

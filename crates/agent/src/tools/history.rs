@@ -14,7 +14,7 @@ use super::{
     browsing::{newest, with_blind_spot},
     entry,
 };
-use crate::live::{Saved, console_line};
+use crate::session::{Saved, console_line};
 
 const GROUP: &str = "session";
 

@@ -121,7 +121,7 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> 
 }
 
 /// The lines of news for these events, after our own `notes`.
-pub fn tell(events: &[Event], notes: &[String], page: Option<&Listing>) -> Vec<String> {
+pub fn lines(events: &[Event], notes: &[String], page: Option<&Listing>) -> Vec<String> {
     let origin = page.and_then(|page| url::Url::parse(&page.url).ok()).map(|url| url.origin().ascii_serialization());
     let view = View::Reply { origin: origin.as_deref() };
     let mut kinds: Vec<(&str, Vec<(String, usize)>)> = Vec::new();

@@ -1,4 +1,4 @@
-//! The `--state` file, which the agent's session reads when it starts and keeps up to date. Several servers may share one.
+//! The `--state` file, which is read when a browser starts and kept up to date. Several servers may share one.
 
 use std::{
     fs::{self, File, TryLockError},

@@ -30,6 +30,16 @@ const band = (position, style, content) =>
 const FULL = 'style="display:block;width:100vw;height:100vh;object-fit:cover"';
 const META = { meta: { viewport: '400x400' } };
 
+test('typing is no motion, so what lies between two fields is compared', async t => {
+  const form = total => `<style>* { font: 20px sans-serif }</style><input id=a style="width: 380px">
+    <p style="margin: 0">Total ${total}</p><textarea id=b style="width: 380px; height: 130px"></textarea>`;
+  const steps = ['#a', '#b'].map(into => ({ type: { into, text: 'Some text that goes on for a while', delay: 15 } }));
+  const [good, bad] = [await record(t, form('$49'), steps, META), await record(t, form('$NaN'), steps, META)];
+  const result = await diff(t, bad, good);
+  assert.equal(result.code, 1);
+  assert.deepEqual(result.steps.map(step => [step.changed_pct > 0, step.left_out_pct]), [[true, 0], [true, 0], [true, 0]]);
+});
+
 function clip(t) {
   const path = join(scratch(t), 'clip.webm');
   const source = 'testsrc2=size=64x64:rate=10:duration=4,hue=H=3*t';

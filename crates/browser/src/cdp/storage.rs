@@ -46,7 +46,8 @@ impl Context {
     pub fn serve_blank(&self, session: &str, params: &Value) {
         let response = fetch::FulfillRequestParams {
             response_headers: Some(vec![fetch::HeaderEntry::new("Content-Type", "text/html")]),
-            body: Some(BASE64_STANDARD.encode("<!doctype html>").into()),
+            // Without an icon, full Chrome would ask the real server for one as the tab closes.
+            body: Some(BASE64_STANDARD.encode("<!doctype html><link rel=icon href=data:,>").into()),
             ..fetch::FulfillRequestParams::new(text(&params["requestId"]).to_owned(), 200)
         };
         self.send(session, response);

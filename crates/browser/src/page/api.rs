@@ -107,6 +107,7 @@ page_api! {
     insertText(text: &str) -> bool;
     fieldFor(element: Handle) -> Handle;
     startTyping(field: Handle, text: &str, replace: bool, secret: bool) -> Focused;
+    comboboxExpanded(element: Handle) -> Option<bool>;
     selectFor(element: Handle) -> Handle;
     checkOptions(select: Handle, wanted: &[String]) -> ();
     choose(select: Handle, wanted: &[String]) -> ();

@@ -92,7 +92,8 @@ impl ActionContext<'_> {
 
     pub async fn type_into(self, typing: &Type) -> Result<ActionResult> {
         let Type { into, text, clear, .. } = typing;
-        let (tracker, is_secret) = (&self.page.tracker, looks_like_secret(text));
+        let tracker = &self.page.tracker;
+        let is_secret = self.page.card_entry.lock().is_security_code(text) || looks_like_secret(text);
         let holds_secret = is_secret || tracker.covers.lock().has_secret_in(text);
         let focus = |tries| async move {
             let (field, at) = self.reach_control(into, api::fieldFor, tries).await?;

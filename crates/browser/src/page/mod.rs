@@ -2,6 +2,7 @@
 
 pub(crate) mod api;
 mod call;
+mod combobox;
 mod delivery;
 mod discover;
 mod fields;
@@ -19,17 +20,14 @@ mod waits;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use clickcast_model::{
-    Error, ErrorCode, Result,
-    action::{Action, Button, Dialog, Evaluate},
-    geometry::Point,
-    step::Step,
-};
+use clickcast_model::{Error, ErrorCode, Result, action::{Action, Button, Dialog, Evaluate}, geometry::Point, secret::CardEntry, step::Step};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
+
+use crate::{Progress, driver::{Driver, Script}, frame::{Element, FrameId}, rules::Rules, tracker::{PageTracker, State}};
 
 pub use self::{
     discover::{Details, Discovery},
@@ -38,14 +36,6 @@ pub use self::{
     navigate::OpenTab,
     still::Still,
 };
-use crate::{
-    Progress,
-    driver::{Driver, Script},
-    frame::{Element, FrameId},
-    rules::Rules,
-    tracker::{PageTracker, State},
-};
-
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A set of tabs, of which the newest is the one in use.
@@ -63,6 +53,7 @@ pub struct Page {
     stuck_frames: Mutex<HashMap<FrameId, Instant>>,
     /// A tab that was found to drop input.
     blocked_tab: Mutex<Option<FrameId>>,
+    card_entry: Mutex<CardEntry>,
 }
 
 /// Options for carrying out a step, which come from the caller and not from the step.
@@ -145,6 +136,7 @@ impl Page {
             origins: Mutex::default(),
             stuck_frames: Mutex::default(),
             blocked_tab: Mutex::default(),
+            card_entry: Mutex::default(),
         }
     }
 
@@ -276,7 +268,10 @@ impl ActionContext<'_> {
             Action::Type(typing) => self.type_into(typing).await,
             Action::Tab(tab) => self.switch_tab(tab.to).await.map(nothing),
             Action::Press(press) => self.press(press).await,
-            Action::Select(select) => self.select(select).await.map(at),
+            Action::Select(select) => match self.select_in_combobox(select).await? {
+                Some(point) => Ok(at(point)),
+                None => self.select(select).await.map(at),
+            },
             Action::Upload(upload) => self.upload(upload).await.map(nothing),
             Action::Wait(pause) => self.wait(&pause.wait).await.map(nothing),
             Action::WaitFor(wait) => self.wait_for(wait).await.map(nothing),

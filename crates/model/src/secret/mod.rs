@@ -134,6 +134,30 @@ pub fn looks_like_secret(text: &str) -> bool {
     is_card_number(text) || token_pattern().find(text).is_some_and(|token| token.len() == text.len())
 }
 
+/// Recognises a card's security code by its following the card's number, whatever language its label is in.
+#[derive(Debug, Default)]
+pub struct CardEntry {
+    code_length: usize,
+    /// How many more fields may belong to the card's form.
+    fields_left: usize,
+}
+
+impl CardEntry {
+    /// To be given each text that is typed, in order.
+    pub fn is_security_code(&mut self, typed: &str) -> bool {
+        const MAX_FIELDS_AFTER_NUMBER: usize = 4;
+        let typed = typed.trim();
+        if is_card_number(typed) {
+            let is_amex = typed.starts_with("34") || typed.starts_with("37");
+            *self = Self { code_length: if is_amex { 4 } else { 3 }, fields_left: MAX_FIELDS_AFTER_NUMBER };
+            return false;
+        }
+        let Some(fields_left) = self.fields_left.checked_sub(1) else { return false };
+        self.fields_left = fields_left;
+        typed.len() == self.code_length && typed.bytes().all(|byte| byte.is_ascii_digit())
+    }
+}
+
 /// Whether text has a card issuer's prefix and length, and a valid Luhn check digit.
 fn is_card_number(text: &str) -> bool {
     let digits: Option<Vec<_>> =
@@ -177,6 +201,13 @@ mod tests {
         assert!(is_secret_field(&Field { kind: "Password".into(), ..field("clave") }));
         assert!(is_secret_field(&Field { autocomplete: "billing cc-csc".into(), ..field("x") }));
         assert!(!is_secret_field(&Field { kind: "email".into(), ..field("Where to send your password") }));
+    }
+
+    #[test]
+    fn a_security_code_is_known_by_its_place() {
+        let mut entry = CardEntry::default();
+        let typed = ["100", "4242 4242 4242 4242", "Ann Lee", "2030", "314", "10115", "200"];
+        assert_eq!(typed.map(|text| entry.is_security_code(text)), [false, false, false, false, true, false, false]);
     }
 
     #[test]

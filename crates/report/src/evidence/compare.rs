@@ -25,7 +25,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use super::{Roi, box_text, compare_page, stretch};
+use super::{Moment, Region, box_text, compare_page, stretch};
 
 const MAX_SAMPLES: usize = 2000;
 const MAX_SLACK: f64 = 10.0;
@@ -43,9 +43,9 @@ pub struct CompareRequest {
     /// What to align by. auto tries shared marks and actions, then motion.
     pub align: AlignBy,
     /// A region to leave out, in pixels or in fractions of the frame. Repeatable.
-    pub ignore: Vec<Roi>,
+    pub ignore: Vec<Region>,
     /// Look only at this region.
-    pub roi: Option<Roi>,
+    pub roi: Option<Region>,
     /// A pixel differs when a colour channel is further off than this. Default: 8 (2 in a flat area), or 32 for video.
     pub threshold: Option<u8>,
     /// Seconds by which something may come early or late. Default: 1.
@@ -55,13 +55,13 @@ pub struct CompareRequest {
     #[schemars(range(min = 1, max = MAX_SAMPLES))]
     pub samples: Option<usize>,
     /// Where to begin in before: seconds or a mark.
-    pub before_from: String,
+    pub before_from: Option<Moment>,
     /// Where to end in before.
-    pub before_to: String,
+    pub before_to: Option<Moment>,
     /// Where to begin in after.
-    pub after_from: String,
+    pub after_from: Option<Moment>,
     /// Where to end in after.
-    pub after_to: String,
+    pub after_to: Option<Moment>,
     /// Exit with 1 if more of a frame than this differs, or a frame is wholly left out. 0 fails on any difference.
     #[schemars(range(min = 0, max = 100))]
     pub fail_above: Option<f64>,
@@ -97,7 +97,7 @@ pub fn compare(request: &CompareRequest, cancel: &CancellationToken) -> Result<C
 }
 
 /// A region that was given in numbers.
-fn fixed_region(roi: Roi, frame: Size) -> Result<PixelBox> {
+fn fixed_region(roi: Region, frame: Size) -> Result<PixelBox> {
     roi.pixels(frame)?
         .ok_or_else(|| Error::usage("auto names no region here").hint("Give x,y,w,h, in pixels or in fractions."))
 }
@@ -121,8 +121,8 @@ fn options(request: &CompareRequest, [before, after]: [&Footage; 2]) -> Result<O
         slack,
         samples,
         spans: [
-            span(before, "before", &request.before_from, &request.before_to)?,
-            span(after, "after", &request.after_from, &request.after_to)?,
+            span(before, "before", request.before_from.as_ref(), request.before_to.as_ref())?,
+            span(after, "after", request.after_from.as_ref(), request.after_to.as_ref())?,
         ],
     })
 }

@@ -17,9 +17,9 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Roi,
+    Region,
     analyze::output_folder,
-    moment::{moment_within, stretch},
+    moment::{Moment, stretch},
     region_analysis::RegionAnalysis,
 };
 
@@ -36,11 +36,11 @@ pub struct FramesRequest {
     pub out: Option<String>,
     /// A moment to save: seconds, a mark or a step.
     #[serde(default)]
-    pub at: Vec<String>,
+    pub at: Vec<Moment>,
     /// Where to begin: seconds, a mark or a step.
-    pub from: Option<String>,
+    pub from: Option<Moment>,
     /// Where to end: seconds, a mark or a step.
-    pub to: Option<String>,
+    pub to: Option<Moment>,
     /// How many frames to spread over the stretch. Without it: 8.
     #[schemars(range(min = 1, max = MAX_FRAMES))]
     pub count: Option<usize>,
@@ -73,8 +73,8 @@ pub(super) fn spread(frames: Range<usize>, count: usize) -> Vec<usize> {
 }
 
 /// The times of up to `count` frames spread over a stretch, as `at` takes them.
-pub fn spread_times(footage: &Footage, span: Span, count: usize) -> Vec<String> {
-    let time = |frame| footage.time_of(frame).max(span.from.unwrap_or(0.0)).to_string();
+pub fn spread_times(footage: &Footage, span: Span, count: usize) -> Vec<Moment> {
+    let time = |frame| Moment::Seconds(footage.time_of(frame).max(span.from.unwrap_or(0.0)));
     spread(footage.frames_in(span), count).into_iter().map(time).collect()
 }
 
@@ -86,10 +86,10 @@ pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<Fra
     if !request.at.is_empty() && (request.from.is_some() || request.to.is_some() || request.count.is_some()) {
         return Err(Error::usage("give either `at`, or `from`, `to` and `count`"));
     }
-    let roi: Option<Roi> = request.roi.as_deref().map(str::parse).transpose()?;
+    let roi: Option<Region> = request.roi.as_deref().map(str::parse).transpose()?;
     let footage = recordings::footage(&request.source)?;
-    let span = stretch(&footage, request.from.as_deref().unwrap_or(""), request.to.as_deref().unwrap_or(""))?;
-    let named = request.at.iter().map(|text| Ok(frame_near(&footage, moment_within(&footage, text)?)));
+    let span = stretch(&footage, request.from.as_ref(), request.to.as_ref())?;
+    let named = request.at.iter().map(|at| Ok(frame_near(&footage, at.time_within(&footage)?)));
     let mut wanted: Vec<_> = named.collect::<Result<_>>()?;
     if wanted.is_empty() {
         wanted = spread(footage.frames_in(span), count);
@@ -99,7 +99,7 @@ pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<Fra
 
     let (mut folder, out) = output_folder(&request.source, request.out.as_deref(), "stills")?;
     let (region, warnings) = match roi {
-        Some(Roi::Auto) => RegionAnalysis::of(&footage, span, roi, DEFAULT_COUNT, cancel)
+        Some(Region::Auto) => RegionAnalysis::of(&footage, span, roi, DEFAULT_COUNT, cancel)
             .map(|analysed| (analysed.region, Warning::messages(analysed.analysis.warnings)))?,
         Some(roi) => (roi.pixels(footage.size())?, Vec::new()),
         None => (None, Vec::new()),

@@ -13,8 +13,8 @@ use clickcast_model::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Roi,
-    moment::moment_within,
+    Region,
+    moment::Moment,
     region_analysis::RegionAnalysis,
     timeline::{self, Row, RowKind, Weight, box_text},
 };
@@ -39,8 +39,8 @@ const NEARBY: f64 = 0.5;
 pub struct Question {
     pub span: Span,
     /// Times or marks. With any, the reply is their stills instead of an overview.
-    pub at: Vec<String>,
-    pub roi: Option<Roi>,
+    pub at: Vec<Moment>,
+    pub roi: Option<Region>,
     pub rubric: String,
     pub max_images: usize,
 }
@@ -221,12 +221,12 @@ fn timeline_lines(rows: &[Row]) -> Vec<String> {
 }
 
 fn moments(footage: &Footage, question: &Question, cancel: &CancellationToken) -> Result<Parts> {
-    let times: Vec<_> = question.at.iter().map(|text| moment_within(footage, text)).collect::<Result<_>>()?;
+    let times: Vec<_> = question.at.iter().map(|at| at.time_within(footage)).collect::<Result<_>>()?;
     let (times, later) = times.split_at(times.len().min(question.max_images));
     let mut opening =
         vec![format!("The recording runs from {} to {} s.", seconds(footage.start()), seconds(footage.end()))];
     let region = match question.roi {
-        Some(Roi::Auto) => {
+        Some(Region::Auto) => {
             let from = times.iter().copied().reduce(f64::min).map(|time| (time - NEARBY).max(footage.start()));
             let to = times.iter().copied().reduce(f64::max).map(|time| (time + NEARBY).min(footage.end()));
             let region = RegionAnalysis::of(footage, Span { from, to }, question.roi, KEYFRAMES, cancel)?.region;

@@ -92,6 +92,17 @@ impl Side {
         (!covered.is_empty() && path.is_file()).then_some((path, covered))
     }
 
+    /// Whether a `type` step, or a click that leads straight to one, was running at this time.
+    fn is_typing_at(&self, time: f64) -> bool {
+        let action = |position: usize| self.sidecar.steps.get(position).map(|step| step.action.as_str());
+        self.sidecar.events().iter().any(|event| match (event.step, &event.kind) {
+            (Some(position), &EventKind::Step { end, .. }) if (event.time..=end).contains(&time) => {
+                matches!((action(position), action(position + 1)), (Some("type"), _) | (Some("click"), Some("type")))
+            }
+            _ => false,
+        })
+    }
+
     /// Where the recording shows motion going on as the step ends.
     fn recorded_motion(&self, position: usize) -> Vec<PixelBox> {
         let Some(timeline) = &self.sidecar.timeline else { return Vec::new() };
@@ -102,7 +113,9 @@ impl Side {
             _ => None,
         });
         let recorded = timeline.findings.iter().filter(|finding| {
+            // Our own typing looks like motion too, in one box around every field that it fills.
             finding.kind == FindingKind::ContinuousMotion
+                && !self.is_typing_at(finding.start)
                 && ends.clone().any(|end| finding.start - MOTION_LAG <= end && end <= finding.end + MOTION_LAG)
         });
         recorded.map(|finding| finding.area).collect()

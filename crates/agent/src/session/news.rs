@@ -6,6 +6,8 @@ use clickcast_model::{
     timeline::{Event, EventClass, EventKind, Request, Severity, View},
 };
 
+use super::inbox::news_text;
+
 /// Lines of each kind. The rest are counted.
 const MAX_LINES_PER_KIND: usize = 3;
 const MAX_BYTES: usize = 1200;
@@ -118,8 +120,8 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> 
     Some((heading, line))
 }
 
-/// The `!` lines for these events, after our own `notes`.
-pub fn summarize(events: &[Event], notes: &[String], page: Option<&Listing>) -> String {
+/// The lines of news for these events, after our own `notes`.
+pub fn lines(events: &[Event], notes: &[String], page: Option<&Listing>) -> Vec<String> {
     let origin = page.and_then(|page| url::Url::parse(&page.url).ok()).map(|url| url.origin().ascii_serialization());
     let view = View::Reply { origin: origin.as_deref() };
     let mut kinds: Vec<(&str, Vec<(String, usize)>)> = Vec::new();
@@ -137,7 +139,7 @@ pub fn summarize(events: &[Event], notes: &[String], page: Option<&Listing>) -> 
     let off_screen: Vec<_> =
         off_screen.take(MAX_LINES_PER_KIND).map(|text| format!("out of view: {}", quoted(&cut(text, 80)))).collect();
     // Over budget, each kind gets fewer lines, so that no kind is left out.
-    let render = |each: usize| -> String {
+    let render = |each: usize| -> Vec<String> {
         let mut lines = notes.to_vec();
         for (kind, found) in &kinds {
             lines.extend(
@@ -148,7 +150,11 @@ pub fn summarize(events: &[Event], notes: &[String], page: Option<&Listing>) -> 
             );
             lines.extend((found.len() > each).then(|| format!("and {} more {kind}", found.len() - each)));
         }
-        lines.iter().chain(off_screen.iter().take(each)).map(|line| format!("! {line}")).collect::<Vec<_>>().join("\n")
+        lines.iter().chain(off_screen.iter().take(each)).cloned().collect()
     };
-    (2..=MAX_LINES_PER_KIND).rev().map(render).find(|text| text.len() <= MAX_BYTES).unwrap_or_else(|| render(1))
+    (2..=MAX_LINES_PER_KIND)
+        .rev()
+        .map(render)
+        .find(|lines| news_text(lines).len() <= MAX_BYTES)
+        .unwrap_or_else(|| render(1))
 }

@@ -1,3 +1,17 @@
-//! Recordings and reports of pages that Playwright drives.
+//! Recordings and reports of pages that Playwright drives. Times are seconds since 1970 unless a comment says otherwise.
+//!
+//! `fixture` serves `clickcast/playwright`, and `report` serves `clickcast/reporter`. Both read an `attempt`, find its
+//! `secrets`, and make a reel of each page with `recording`.
 
-pub mod feed;
+mod attempt;
+mod exposures;
+pub mod fixture;
+#[cfg(test)]
+mod fuzz;
+mod pictures;
+mod recording;
+pub mod report;
+mod secrets;
+mod text;
+mod trace;
+mod video;

@@ -1,46 +1,29 @@
-//! Brings together all that is known of the secrets in a feed's pictures.
+//! A page's pictures, and all that is known of the secrets in them.
 
-use clickcast_browser::Covers;
-use clickcast_files::config;
+pub mod frames;
+pub mod positions;
+
 use clickcast_media::store::Recorder;
 use clickcast_model::{
     Result,
     geometry::Size,
-    settings::Options,
     timeline::{Event, EventKind},
 };
-use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    exposures::{Exposure, Painter},
+use self::{
     frames::{HeldFrames, Output},
     positions::PageLayout,
-    typed::{TestSecrets, folded, is_distinctive},
+};
+use crate::{
+    exposures::{Exposure, Painter},
+    secrets::{TestSecrets, folded, is_distinctive},
 };
 
 const MAX_SEEN_BYTES: usize = 32 << 20;
 const MASK_NOT_APPLIED: &str = "The setting `mask` covers nothing in a trace or a video, which do not say where an \
     element is. Use the `test` of clickcast/playwright, which takes it.";
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct CoversRequest {
-    pub secrets: Vec<String>,
-    /// Added to those of the config files and the environment.
-    pub mask: Vec<String>,
-}
-
-/// What the in-page script is to look for, as JSON: selectors, and fingerprints of the secrets.
-pub fn page_covers(request: &CoversRequest) -> Result<Option<String>> {
-    let options = Options { mask: Some(request.mask.clone()), ..Options::default() };
-    let settings = config::resolve(&config::layers(&options, &mut Vec::new())?)?;
-    let mut covers = Covers::default();
-    covers.mask(&settings.context.mask);
-    request.secrets.iter().for_each(|secret| covers.add(secret));
-    Ok((!covers.is_empty()).then(|| covers.all().to_string()))
-}
 
 #[derive(Default)]
 pub struct Pictures {

@@ -8,12 +8,9 @@ use clickcast_model::{
     Result,
     geometry::{Rect, Size},
 };
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 /// A time during which a page showed a secret.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone)]
 pub struct Exposure {
     /// The page's id in the trace. Without it, any page may have shown the secret.
     pub page: Option<String>,

@@ -8,9 +8,9 @@ use clickcast_model::geometry::Rect;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{
+use crate::{
     exposures::{Exposure, LAG},
-    typed::folded,
+    secrets::folded,
 };
 
 /// The boxes in one frame of the page, from the time `at` until its next report.

@@ -1,6 +1,9 @@
 //! The credentials of a Playwright context.
 
-use std::path::Path;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use clickcast_browser::StorageState;
 use clickcast_model::{
@@ -22,21 +25,23 @@ pub struct Access {
     /// Those that the config sets. As with `--header`, each is taken for a credential.
     pub headers: Vec<Header>,
     /// Those of the requests in a trace.
+    #[serde(skip)]
     pub sent_headers: Vec<Header>,
     pub urls: Vec<String>,
     /// A saved sign-in, as JSON.
     pub state: Option<String>,
+    /// The file of a saved sign-in. It is absent where reports are merged on another machine.
+    pub state_file: Option<PathBuf>,
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
 pub struct Header {
     pub name: String,
     pub value: String,
 }
 
 impl Access {
-    pub fn teach(&self, redactor: &mut Redactor) {
+    pub fn add_to(&self, redactor: &mut Redactor) {
         let is_standard = |name: &str| STANDARD_HEADERS.iter().any(|start| name.to_lowercase().starts_with(start));
         let set = self.headers.iter().filter(|header| !is_standard(&header.name));
         let sent = self.sent_headers.iter().filter(|header| is_secret_header(&header.name));
@@ -49,7 +54,8 @@ impl Access {
         tokens.take(MAX_SENT_HEADERS).for_each(|(_, value)| redactor.learn_encoded(value));
         self.urls.iter().for_each(|url| redactor.learn_from_url(url));
         // One that cannot be read has failed the test before any page saw it.
-        let state = self.state.as_ref().and_then(|json| StorageState::parse(json, Path::new("")).ok());
+        let json = self.state.clone().or_else(|| fs::read_to_string(self.state_file.as_ref()?).ok());
+        let state = json.and_then(|json| StorageState::parse(&json, Path::new("")).ok());
         state.iter().for_each(|state| learn_from_state(redactor, state));
     }
 }

@@ -11,33 +11,42 @@ use clickcast_model::{
 };
 use regex::Regex;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    access::Access,
+    snapshots::Node,
+    traced::{Pages, exposures_by_calls},
+};
+use crate::{
+    attempt::{
+        TestResult, TestStep,
+        access::Access,
+        titles::{self, Input},
+    },
     exposures::Exposure,
-    regex,
-    snapshots::{Node, parse_json},
-    titles::{self, Input, TestStep},
-    trace::{Pages, Trace, TracedCall, exposures_by_calls},
+    text::regex,
+    trace::{Trace, TracedCall},
 };
 
 /// All that is known of one attempt at a test.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct TestEvidence {
-    /// Each step before those inside it.
-    pub steps: Vec<TestStep>,
+#[derive(Default)]
+pub struct TestEvidence<'a> {
+    pub steps: &'a [TestStep],
     pub errors: Vec<String>,
     pub access: Access,
     /// What the fixture's script saw in the page's fields.
     pub values: Option<Vec<FieldValue>>,
-    pub trace: Option<Trace>,
+    pub trace: Option<&'a Trace>,
     /// For the reporter, what the fixture wrote of this attempt.
     pub sidecar: Option<RedactedTexts>,
-    #[serde(default)]
     pub has_video: bool,
+}
+
+impl<'a> TestEvidence<'a> {
+    pub fn of(result: &'a TestResult) -> Self {
+        Self { steps: &result.steps, errors: result.messages(), access: result.access.clone(), ..Self::default() }
+    }
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -49,15 +58,12 @@ pub struct FieldValue {
     pub secret: bool,
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct RedactedTexts {
     pub captions: Vec<String>,
     pub errors: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Default)]
 pub struct TestSecrets {
     /// Known to be secret.
     pub confirmed: BTreeSet<String>,
@@ -126,7 +132,7 @@ pub fn is_distinctive(text: &str) -> bool {
 }
 
 pub fn test_secrets(evidence: &TestEvidence) -> TestSecrets {
-    let pages = evidence.trace.as_ref().and_then(Pages::read);
+    let pages = evidence.trace.and_then(Pages::read);
     let values = evidence.values.clone().or(pages.as_ref().map(Pages::values));
     let mut secrets = TestSecrets { has_script: evidence.values.is_some(), ..TestSecrets::default() };
     for typed in all_typed(evidence, pages.is_some()) {
@@ -144,13 +150,13 @@ pub fn test_secrets(evidence: &TestEvidence) -> TestSecrets {
 
     secrets.hide_errors = evidence.steps.iter().any(|step| match titles::read(step).1 {
         Input::Unstated => !is_observed && evidence.trace.is_none(),
-        Input::Unknown => !is_observed || step.failed,
+        Input::Unknown => !is_observed || step.error.is_some(),
         _ => false,
     });
     secrets.warnings.extend((secrets.hide_errors && !evidence.errors.is_empty()).then(|| UNKNOWN_TEXT.into()));
 
     let mut access = Redactor::default();
-    evidence.access.teach(&mut access);
+    evidence.access.add_to(&mut access);
     let has_secrets = secrets.hide_errors || !secrets.confirmed.is_empty() || !secrets.unconfirmed.is_empty();
     match (&pages, &evidence.trace) {
         _ if evidence.sidecar.is_some() || evidence.values.is_some() => {}
@@ -175,12 +181,12 @@ pub fn test_secrets(evidence: &TestEvidence) -> TestSecrets {
 }
 
 /// What must stay out of the files of every attempt. One test's password can come back in another's console.
-pub fn shared_secrets(tests: &[TestSecrets]) -> BTreeSet<String> {
+pub fn shared_secrets(tests: &[&TestSecrets]) -> Vec<String> {
     let ordinary: HashSet<_> = tests.iter().flat_map(|test| &test.ordinary).collect();
     let unconfirmed = tests.iter().flat_map(|test| &test.unconfirmed);
     let doubtful = unconfirmed.filter(|text| is_distinctive(text) && !ordinary.contains(text));
     let confirmed = tests.iter().flat_map(|test| &test.confirmed).filter(|text| text.chars().count() >= 3);
-    confirmed.chain(doubtful).cloned().collect()
+    confirmed.chain(doubtful).cloned().collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 impl TestSecrets {
@@ -268,7 +274,7 @@ fn all_typed(evidence: &TestEvidence, has_snapshots: bool) -> Vec<Typed> {
         let base = Typed {
             start: step.start,
             end: step.end,
-            failed: step.failed,
+            failed: step.error.is_some(),
             named_secret: title.subtitle.as_deref().is_some_and(is_secret_name),
             in_secret_group: step.group.as_deref().is_some_and(is_secret_name),
             ..Typed::default()
@@ -307,7 +313,7 @@ fn all_typed(evidence: &TestEvidence, has_snapshots: bool) -> Vec<Typed> {
 }
 
 fn typed_by_call(call: &TracedCall, has_snapshots: bool) -> Vec<Typed> {
-    let Some(params) = parse_json(&call.params) else { return Vec::new() };
+    let Ok(params) = serde_json::from_str::<Value>(&call.params) else { return Vec::new() };
     let parameter = |name: &str| params[name].as_str().unwrap_or_default();
     let typed = |text: String| Typed {
         readings: vec![text],
@@ -402,7 +408,7 @@ mod tests {
         let step =
             |text| TestStep { category: "pw:api".into(), title: format!("Fill \"{text}\""), ..TestStep::default() };
         let values = values.iter().map(|&(value, secret)| FieldValue { at: 0.0, value: value.into(), secret });
-        let steps = texts.iter().map(step).collect();
+        let steps: &Vec<_> = &texts.iter().map(step).collect();
         test_secrets(&TestEvidence { steps, values: Some(values.collect()), ..TestEvidence::default() })
     }
 

@@ -7,15 +7,12 @@ use clickcast_model::{
     secret::{is_secret_header, script},
 };
 use regex::{Captures, Regex};
-use schemars::JsonSchema;
-use serde::Deserialize;
 
-use super::{access::Access, regex, typed::TestSecrets};
+use super::typed::TestSecrets;
+use crate::{attempt::access::Access, text::regex};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum TextKind {
-    #[default]
     Plain,
     Error,
     /// A line of the test's source.
@@ -44,6 +41,7 @@ static FIXED_HEADLINE: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+#[derive(Clone, Default)]
 pub struct Concealer {
     pub redactor: Redactor,
     /// Some typed text is not known, so nothing that could quote it is shown.
@@ -51,14 +49,19 @@ pub struct Concealer {
 }
 
 impl Concealer {
+    /// `shared` are the secrets of the run's other tests.
     pub fn learn(&mut self, secrets: &TestSecrets, access: &Access, shared: &[String]) {
         for secret in secrets.confirmed.iter().chain(&secrets.unconfirmed).chain(&secrets.fragments).chain(shared) {
             self.redactor.learn(secret);
             // Captions and errors have lost their control characters.
             self.redactor.learn(&secret.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), ""));
         }
-        access.teach(&mut self.redactor);
+        access.add_to(&mut self.redactor);
         self.hide_errors = secrets.hide_errors;
+    }
+
+    pub fn plain(&self, text: &str) -> String {
+        self.text(text, TextKind::Plain)
     }
 
     pub fn text(&self, text: &str, kind: TextKind) -> String {

@@ -10,32 +10,12 @@ use std::sync::LazyLock;
 
 use clickcast_model::{redact::REDACTED, secret::script};
 use regex::Regex;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use super::regex;
-
-/// A step as Playwright reports it.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct TestStep {
-    pub category: String,
-    pub title: String,
-    pub subtitle: Option<String>,
-    /// Its parameter `value`, `text` or `promptText`, which 1.63 and later give.
-    pub text: Option<String>,
-    /// The title of the `test.step` around it.
-    pub group: Option<String>,
-    /// For a call that runs a script, the test's source from the call's line on.
-    pub source: Option<String>,
-    pub start: f64,
-    pub end: f64,
-    pub failed: bool,
-    pub has_steps: bool,
-}
+use super::TestStep;
+use crate::text::regex;
 
 /// A step's title in the newest format.
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct StepTitle {
     pub category: String,
     pub title: String,
@@ -85,12 +65,8 @@ static CALL: LazyLock<Regex> = LazyLock::new(|| {
 static MATCHER: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:(?:soft|poll|not|resolves|rejects) )*to[A-Z]\w*$"));
 static CHARACTER_KEY: LazyLock<Regex> = LazyLock::new(|| regex(r"(?s)^(?:Shift\+)?(?:Key|Digit|Numpad)?(.)$"));
 
-pub fn step_titles(steps: &[TestStep]) -> Vec<StepTitle> {
-    steps.iter().map(|step| read(step).0).collect()
-}
-
 pub fn read(step: &TestStep) -> (StepTitle, Input) {
-    let TestStep { category, title, subtitle, .. } = step.clone();
+    let (category, title, subtitle) = (step.category.clone(), step.title.clone(), step.subtitle.clone());
     let given = StepTitle { category, title, subtitle, url: None };
     if step.category != "pw:api" {
         return (assertion(&given).unwrap_or(given), Input::None);
@@ -100,7 +76,7 @@ pub fn read(step: &TestStep) -> (StepTitle, Input) {
         return (title, if sets_field { Input::Unstated } else { input });
     }
     // The first is a `tracing.group`, whose title is the user's. The second is how 1.52 reports an answer to a binding.
-    if step.has_steps || step.title.is_empty() {
+    if !step.children.is_empty() || step.title.is_empty() {
         return (given, Input::None);
     }
     (StepTitle { title: REDACTED.into(), subtitle: None, ..given }, Input::Unknown)

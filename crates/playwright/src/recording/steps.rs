@@ -1,33 +1,36 @@
-//! Puts another program's steps on a timeline.
+//! Puts Playwright's steps on a timeline.
+
+use std::sync::LazyLock;
 
 use clickcast_model::{
     sidecar::{PageState, StepErrorCode, StepRecord},
-    step::Status,
     timeline::{Event, EventKind},
 };
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Map;
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct FedStep {
-    pub action: String,
-    pub caption: String,
-    pub start: f64,
-    pub end: f64,
-    pub status: Status,
-    #[serde(default)]
-    pub args: Map<String, Value>,
-    pub error: Option<String>,
-    pub error_code: Option<StepErrorCode>,
-}
+use crate::{
+    attempt::steps::Step,
+    text::{LazyRegex, regex},
+};
 
 /// How long after a step its effect may reach the screen, in seconds.
 const AFTERMATH: f64 = 0.5;
 
-/// When each step's part of the film ends. Another driver does not wait for a paint, as ours does.
-pub fn shown_until(steps: &[FedStep], last_frame: f64) -> Vec<f64> {
+static TIMEOUT: LazyRegex = LazyLock::new(|| regex(r"(?i)timeout (of )?\d+ms exceeded"));
+
+/// Playwright's errors have no codes, only messages.
+pub fn error_code(message: &str) -> StepErrorCode {
+    match message {
+        _ if message.contains("strict mode violation") => StepErrorCode::SelectorAmbiguous,
+        _ if message.contains("net::ERR_") => StepErrorCode::NavigationError,
+        _ if message.contains("element(s) not found") => StepErrorCode::LocatorMissing,
+        _ if TIMEOUT.is_match(message) => StepErrorCode::Timeout,
+        _ => StepErrorCode::Other,
+    }
+}
+
+/// When each step's part of the recording ends. Playwright does not wait for a paint, as ours does.
+pub fn shown_until(steps: &[Step], last_frame: f64) -> Vec<f64> {
     let limits = steps.iter().skip(1).map(|next| next.start).chain([last_frame]);
     steps.iter().zip(limits).map(|(step, limit)| limit.min(step.end + AFTERMATH).max(step.end)).collect()
 }
@@ -35,8 +38,9 @@ pub fn shown_until(steps: &[FedStep], last_frame: f64) -> Vec<f64> {
 /// The events in the order in which a recording holds them, each step's own after the rest, and a record of each step.
 /// What happens between two steps belongs to the first, which most likely set it off.
 pub fn interleave(
-    steps: &[FedStep],
+    steps: &[Step],
     shown_until: &[f64],
+    error_codes: &[Option<StepErrorCode>],
     mut events: Vec<Event>,
     hold: f64,
 ) -> (Vec<Event>, Vec<StepRecord>) {
@@ -54,11 +58,11 @@ pub fn interleave(
                 _ => {}
             }
         }
-        let FedStep { action, caption, start, end, status, args, error, error_code } = step.clone();
+        let Step { action, caption, start, end, status, error, .. } = step.clone();
         records.push(StepRecord {
             index,
             action: action.clone(),
-            args,
+            args: Map::new(),
             status,
             duration_ms: ((end - start) * 1e6).round() / 1e3,
             frames: Vec::new(),
@@ -67,7 +71,7 @@ pub fn interleave(
             page_state: Some(PageState::new(String::new(), url.clone(), &own)),
             error,
             skip_reason: None,
-            error_code,
+            error_code: error_codes[index],
         });
         ordered.extend(own);
         let kind = EventKind::Step { action, caption, status, end: shown_until[index], hold };

@@ -12,28 +12,9 @@ use clickcast_model::{
     secret::{Field, is_secret_field},
 };
 use regex::Regex;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::regex;
-
-/// One frame's DOM, before, during or after a call.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Snapshot {
-    pub page: String,
-    pub frame: String,
-    pub is_main: bool,
-    pub call: String,
-    /// Tells apart the snapshots of one call.
-    pub phase: String,
-    pub time: f64,
-    /// As JSON, as `html` is.
-    pub viewport: String,
-    /// Playwright's tree of nodes.
-    pub html: String,
-}
+use crate::text::regex;
 
 pub struct FieldState {
     /// The same in each snapshot of the document.
@@ -76,13 +57,7 @@ const GEOMETRY: [&str; 8] = [
 ];
 const CODE_BOXES: std::ops::RangeInclusive<usize> = 4..=12;
 
-/// `JSON.stringify` escapes only a surrogate that lacks its pair, which serde refuses.
-static SURROGATE: LazyLock<Regex> = LazyLock::new(|| regex(r"\\ud[89a-f][0-9a-f]{2}"));
 static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| regex(r#"([\w-]+)="([^"]*)""#));
-
-pub fn parse_json(json: &str) -> Option<Value> {
-    serde_json::from_str(&SURROGATE.replace_all(json, r"\ufffd")).ok()
-}
 
 #[derive(Default)]
 pub struct Node {
@@ -146,7 +121,7 @@ impl History {
     /// None if the snapshot is damaged, or refers to one that is.
     pub fn read(&mut self, html: &str) -> Option<Document> {
         let mut new = Vec::new();
-        let root = parse_json(html).and_then(|html| self.node(&html, &mut new));
+        let root = serde_json::from_str::<Value>(html).ok().and_then(|html| self.node(&html, &mut new));
         self.nodes.push(new);
         let root = root?;
         let mut walk = Walk::default();

@@ -7,39 +7,15 @@ use clickcast_model::{
     redact::Redactor,
     secret::looks_like_secret,
 };
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::{
-    exposures::Exposure,
-    snapshots::{Document, History, Node, Snapshot},
+    snapshots::{Document, History, Node},
     typed::{FieldValue, folded},
 };
-
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Trace {
-    pub calls: Vec<TracedCall>,
-    /// In the order of the trace's files.
-    pub snapshots: Vec<Snapshot>,
-}
-
-/// One call of Playwright's API.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct TracedCall {
-    pub id: String,
-    pub method: String,
-    /// As JSON.
-    pub params: String,
-    pub start: f64,
-    pub end: Option<f64>,
-    pub failed: bool,
-    /// Its element's box in that element's frame, which 1.63 and later give.
-    pub area: Option<Rect>,
-    /// The opening tag of its element.
-    pub element: Option<String>,
-}
+use crate::{
+    exposures::Exposure,
+    trace::{Snapshot, Trace, TracedCall},
+};
 
 impl TracedCall {
     /// The parameter that holds its text, if it types some.

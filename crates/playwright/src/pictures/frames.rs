@@ -1,9 +1,9 @@
-//! Holds a feed's pictures until every secret is known, and then covers them and passes them on.
+//! Holds a page's pictures until every secret is known, and then covers them and passes them on.
 
 use std::{
     fs::File,
     io::{Read, Seek, SeekFrom, Write},
-    path::Path,
+    path::PathBuf,
 };
 
 use clickcast_media::{
@@ -14,10 +14,8 @@ use clickcast_media::{
 use clickcast_model::{Error, ErrorCode, Result, evidence::Span};
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    exposures::{LAG, Painter, Timing},
-    positions::PageLayout,
-};
+use super::positions::PageLayout;
+use crate::exposures::{LAG, Painter, Timing};
 
 pub struct HeldFrame {
     pub at: f64,
@@ -29,7 +27,8 @@ pub struct HeldFrame {
 
 pub struct HeldVideo {
     pub at: f64,
-    pub path: String,
+    pub path: PathBuf,
+    /// Later frames count as shown at this time.
     pub until: f64,
     pub css_width: f64,
 }
@@ -48,7 +47,7 @@ pub struct Output<'a> {
     pub started_at: f64,
     pub layout: &'a PageLayout,
     pub painter: Painter,
-    /// When the test took screenshots. Chromium then films the clipped or enlarged page, in which no box is right.
+    /// When the test took screenshots. Chromium then captures the clipped or enlarged page, in which no box is right.
     pub screenshots: Vec<[f64; 2]>,
 }
 
@@ -102,7 +101,7 @@ fn release_video(video: &HeldVideo, output: &mut Output, cancel: &CancellationTo
         output.cover(picture, Timing { at, next, is_video: true }, &frame)
     };
     let mut previous = None;
-    Footage::open(Path::new(&video.path))?.each_frame(Span::default(), cancel, |_, time, picture| {
+    Footage::open(&video.path)?.each_frame(Span::default(), cancel, |_, time, picture| {
         let at = video.until.min(video.at + time);
         previous.replace((at, picture.clone())).map_or(Ok(()), |previous| cover(previous, at))
     })?;

@@ -1,0 +1,120 @@
+//! Damaged videos, zips and traces are refused or read, and never cause a panic.
+
+use std::{
+    fs,
+    io::{Cursor, Write},
+    process::Command,
+};
+
+use clickcast_media::footage::ffmpeg;
+use clickcast_model::Result;
+use fastrand::Rng;
+use serde_json::{Value, json};
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use crate::{
+    trace::{Trace, archive::Archive},
+    video::Video,
+};
+
+const BYTES: &[&[u8]] = &[&[0], &[1], &[0x80], &[0xff], &[0xff; 4], &[0xa3, 0x84, 0x01], &[0xe7, 0xfe]];
+const TRACE: &str = r##"{"type":"context-options","wallTime":1.7e12,"monotonicTime":100,"browserName":"chromium"}
+{"type":"event","method":"page","time":110,"params":{"pageId":"p"}}
+{"type":"before","callId":"a","startTime":120,"method":"fill","pageId":"p","params":{"selector":"#a","value":"é"}}
+{"type":"log","callId":"a","time":121,"message":"locator resolved to <input>"}
+{"type":"before","callId":"b","startTime":130,"method":"click","params":{}}
+{"type":"input","callId":"b","point":{"x":1,"y":2}}
+{"type":"after","callId":"b","endTime":140}
+{"type":"screencast-frame","pageId":"p","sha1":"a.jpeg","timestamp":141,"width":800,"height":600}
+{"type":"frame-snapshot","snapshot":{"callId":"b","pageId":"p","frameUrl":"a:b","isMainFrame":true,"timestamp":142}}
+{"type":"console","messageType":"error","text":"boom","time":143,"pageId":"p"}"##;
+
+fn mutate(random: &mut Rng, sample: &[u8], words: &[&[u8]]) -> Vec<u8> {
+    let mut bytes = sample.to_vec();
+    for _ in 0..random.usize(1..4) {
+        let (start, max_length) = (random.usize(..=bytes.len()), [1, 3, 24][random.usize(..3)]);
+        let part = start..bytes.len().min(start + random.usize(..max_length));
+        let replacement = match random.usize(..6) {
+            0 => Vec::new(),
+            1 => bytes[part.clone()].repeat(2),
+            2 => part.clone().map(|_| random.u8(..)).collect(),
+            _ => words[random.usize(..words.len())].to_vec(),
+        };
+        bytes.splice(part, replacement);
+    }
+    bytes
+}
+
+fn change_types(random: &mut Rng, value: &mut Value) {
+    for (key, field) in value.as_object_mut().into_iter().flatten() {
+        if key != "type" && random.usize(..25) == 0 {
+            *field = json!([null, 7, "constructor", {}, []])[random.usize(..5)].clone();
+        }
+        change_types(random, field);
+    }
+}
+
+fn zipped(trace: &[u8]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in [("0-trace.trace", trace), ("resources/a.jpeg", b"picture")] {
+        zip.start_file(name, SimpleFileOptions::default().compression_level(Some(1))).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_damaged_webm_is_refused_or_has_a_size_and_a_clock() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.webm");
+    let arguments = "-v error -f lavfi -i color=s=64x48 -frames:v 5 -c:v libvpx -fflags bitexact".split(' ');
+    assert!(Command::new(ffmpeg::program()).args(arguments).arg(&path).status().unwrap().success());
+    assert_eq!(Video::read(&path).unwrap().times.len(), 5);
+    let (whole, mut random) = (fs::read(&path).unwrap(), Rng::with_seed(1));
+    for _ in 0..2000 {
+        fs::write(&path, mutate(&mut random, &whole, BYTES)).unwrap();
+        let Ok(Video { times, size, .. }) = Video::read(&path) else { continue };
+        assert!(times.iter().all(|time| time.abs() <= 86_400.0));
+        assert!([size.width, size.height].iter().all(|side| (1..16_384).contains(side)));
+    }
+    // A killed run leaves a video without its index and its last frame.
+    fs::write(&path, &whole[..whole.len() - 40]).unwrap();
+    assert!(Video::read(&path).unwrap().times.len() >= 3);
+}
+
+#[test]
+fn a_damaged_trace_is_refused_or_all_that_it_gives_has_a_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("trace.zip");
+    let read = |zip: &[u8]| -> Result<(usize, usize)> {
+        fs::write(&path, zip).unwrap();
+        let trace = Trace::read(&path)?;
+        Archive::open(&path)?.read("resources/a.jpeg")?;
+        let frames = trace.pages.iter().flat_map(|page| &page.frames).map(|(time, _)| *time);
+        let times: Vec<_> = trace.events.iter().map(|event| event.time).chain(frames).collect();
+        assert!(times.iter().all(|time| time.is_finite()));
+        Ok((times.len(), trace.calls.iter().filter(|call| call.element.is_some()).count()))
+    };
+    let mut lines: Vec<Value> = TRACE.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    lines.push(json!({ "type": "resource-snapshot", "snapshot": {
+        "startedDateTime": "2023-11-14T22:13:20Z", "time": 5,
+        "request": { "method": "GET", "url": "a:b" }, "response": { "status": 200 },
+    } }));
+    let joined = |lines: &[Value]| lines.iter().map(Value::to_string).collect::<Vec<_>>().join("\r\n").into_bytes();
+    let whole = zipped(&joined(&lines));
+    assert_eq!(read(&whole), Ok((5, 1)));
+    assert_eq!(read(&zipped(TRACE.replace("boom", r"\ud83d \\ud83d").as_bytes())), Ok((4, 1)));
+
+    let mut random = Rng::with_seed(2);
+    for _ in 0..300 {
+        let mut changed = lines.clone();
+        changed.iter_mut().for_each(|line| change_types(&mut random, line));
+        read(&zipped(&mutate(&mut random, &joined(&changed), &[b"\n", b"e999", b"\"", b"null"]))).ok();
+        read(&mutate(&mut random, &whole, BYTES)).ok();
+    }
+
+    let too_long = read(&zipped(&vec![b'a'; 129 << 20])).unwrap_err();
+    assert_eq!(too_long.message, "a line of 0-trace.trace is over the limit of 128 MB");
+    let too_large = Archive::open(&path).unwrap().read("0-trace.trace").unwrap_err();
+    assert_eq!(too_large.message, "0-trace.trace is over the limit of 128 MB");
+}

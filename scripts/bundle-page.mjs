@@ -6,11 +6,11 @@ export const BUNDLES = {
   'crates/browser/src/generated/page.js': 'page/index.ts',
   'crates/browser/src/generated/hooks.js': 'page/hooks/index.ts',
   'crates/browser/src/generated/resident.js': 'page/resident/index.ts',
-  'ts/generated/guest.json': 'page/guest/index.ts',
+  'ts/generated/playwright-init.json': 'page/playwright-init/index.ts',
 };
 /** Modules whose exports take the place of globals, by entry. */
 const INJECTED = {
-  'page/guest/index.ts': ['page/guest/builtins.ts'],
+  'page/playwright-init/index.ts': ['page/playwright-init/builtins.ts'],
   'page/resident/index.ts': ['page/resident/builtins.ts'],
 };
 

@@ -1,4 +1,4 @@
-//! The napi boundary: JSON goes in, and a stream of JSON messages comes out.
+//! The napi boundary: JSON and buffers go in, and a stream of JSON messages comes out.
 
 pub mod handles;
 mod methods;
@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use clickcast_model::{Error, request::Notice};
 use clickcast_session::CallContext;
+use napi::bindgen_prelude::Buffer;
 use napi_derive::napi;
 use serde::Serialize;
 use serde_json::Value;
@@ -37,7 +38,9 @@ pub struct Call {
 #[napi]
 impl Call {
     #[napi(constructor, catch_unwind)]
-    pub fn new(method: String, request: String) -> Self {
+    pub fn new(method: String, request: String, buffers: Option<Vec<Buffer>>) -> Self {
+        // Copied, since JavaScript may change them, or its thread may end, while the method runs.
+        let buffers: Vec<_> = buffers.iter().flatten().map(|buffer| buffer.to_vec()).collect();
         let (sender, messages) = mpsc::unbounded_channel();
         let cancel = CancellationToken::new();
         let notices = sender.clone();
@@ -46,7 +49,7 @@ impl Call {
         napi::bindgen_prelude::spawn(async move {
             // On a thread of its own, a method can block on files, and its panic ends nothing else.
             let work = task::spawn_blocking(move || {
-                Handle::current().block_on(methods::call(&method, &request, call_context))
+                Handle::current().block_on(methods::call(&method, &request, &buffers, call_context))
             });
             let result = work.await.unwrap_or_else(|panic| Err(Error::internal(format!("clickcast failed: {panic}"))));
             drop(sender.send(result.map_or_else(Message::Error, Message::Result)));
@@ -83,6 +86,6 @@ pub fn schemas() -> String {
 
 /// Names the issue tracker, which only the installed package knows.
 #[napi(catch_unwind)]
-pub fn set_tracker(address: String) {
-    clickcast_report::support::set_tracker(&address);
+pub fn set_tracker(url: String) {
+    clickcast_report::support::set_tracker(&url);
 }

@@ -13,10 +13,12 @@ use clickcast_model::{
     request::{Notice, RecordRequest, RunOutcome, RunRequest, ShotOutcome, ShotRequest},
     scenario, settings,
     sidecar::{Feedback, Sidecar},
-    timeline::Event,
     tour::{AutoOutcome, AutoRequest, DiscoveredElement, ElementsRequest, ExploreOutcome, ExploreRequest, InitRequest},
 };
-use clickcast_playwright::feed::{self, ExternalRecording, FeedEnding, FeedItem, FeedRequest};
+use clickcast_playwright::{
+    fixture::{self, WatchedPage},
+    report::{ReportRequest, write_report},
+};
 use clickcast_report::{
     evidence::{self, AnalyzeOutcome, AnalyzeRequest, FramesOutcome, FramesRequest, RenderOutcome, RenderRequest},
     gates, support,
@@ -36,8 +38,8 @@ use serde_json::{Map, Value, json};
 use crate::{handles, request::parse};
 
 macro_rules! methods {
-    (|$request:ident, $call_context:ident| $($name:literal: $input:ty => $output:ty = $body:expr;)*) => {
-        pub async fn call(method: &str, request: &str, $call_context: CallContext) -> Result<Value> {
+    (|$request:ident, $buffers:ident, $call_context:ident| $($name:literal: $input:ty => $output:ty = $body:expr;)*) => {
+        pub async fn call(method: &str, request: &str, $buffers: &[Vec<u8>], $call_context: CallContext) -> Result<Value> {
             match method {
                 $($name => {
                     #[allow(unused_variables)]
@@ -70,7 +72,7 @@ macro_rules! methods {
     };
 }
 
-methods! { |request, call_context|
+methods! { |request, buffers, call_context|
     "run": RunRequest => RunOutcome = {
         let plan = plan::plan_run(request)?;
         call_context.warn(&plan.warnings);
@@ -100,27 +102,15 @@ methods! { |request, call_context|
     };
     "tools_controls": Handle => Vec<ListedControl> = handles::get::<Tools>(request.id)?.controls().await;
     "tools_close": Handle => () = if let Ok(tools) = handles::take::<Tools>(request.id) { tools.close().await? };
-    "feed_open": FeedRequest => u32 = handles::add(ExternalRecording::open(request)?);
-    "feed_push": FeedPush => () = {
-        let feed = handles::get::<ExternalRecording>(request.id)?;
-        request.items.into_iter().try_for_each(|item| feed.push(item))?
-    };
-    "feed_events": Handle => Vec<Event> = handles::get::<ExternalRecording>(request.id)?.events()?;
-    "feed_failures": Handle => Vec<Event> = handles::get::<ExternalRecording>(request.id)?.failures()?;
-    "feed_first_seen": FeedText => Option<f64> = handles::get::<ExternalRecording>(request.id)?.first_seen(&request.text)?;
-    "feed_redact": FeedTexts => Vec<String> = {
-        let feed = handles::get::<ExternalRecording>(request.id)?;
-        request.texts.iter().map(|text| feed.redact(text, request.kind)).collect()
-    };
-    "feed_finish": FeedFinish => RunOutcome = {
-        handles::take::<ExternalRecording>(request.id)?.finish(request.ending, &call_context.cancel)?
-    };
-    "step_titles": TestSteps => Vec<feed::StepTitle> = feed::step_titles(&request.steps);
-    "test_secrets": feed::TestEvidence => feed::TestSecrets = feed::test_secrets(&request);
-    "shared_secrets": RunSecrets => Vec<String> = feed::shared_secrets(&request.tests).into_iter().collect();
-    "page_covers": feed::CoversRequest => Option<String> = feed::page_covers(&request)?;
-    "page_waiting": FrameWork => feed::Waiting = feed::Waiting::of(request.frames);
-    "digest_notes": feed::NotesRequest => Vec<feed::DigestNote> = feed::digest_notes(&request);
+    "playwright_report": ReportRequest => Vec<String> = write_report(request, buffers, &call_context.cancel)?;
+    "page_open": fixture::PageInfo => u32 = handles::add(WatchedPage::new(request)?);
+    "page_push": PagePush => () = handles::get::<WatchedPage>(request.id)?.push(request.items, buffers)?;
+    "page_search": PageSearchRequest => fixture::SearchResult = handles::get::<WatchedPage>(request.id)?.search(&request.search, request.test)?;
+    "page_redact": PageTexts => Vec<String> = handles::get::<WatchedPage>(request.id)?.redact(&request.texts);
+    "page_finish": PageFinish => Vec<String> = handles::take::<WatchedPage>(request.id)?.finish(request.ending, &call_context.cancel)?;
+    "page_covers": fixture::CoversRequest => Option<fixture::PageCovers> = fixture::page_covers(request)?;
+    "page_waiting": FrameWork => fixture::Waiting = fixture::Waiting::of(request.frames);
+    "hide_echoes": FilePath => () = fixture::hide_echoes(&request.path)?;
     "analyze": AnalyzeRequest => AnalyzeOutcome = evidence::analyze(&request, &call_context.cancel)?;
     "compare": evidence::CompareRequest => evidence::CompareOutcome = evidence::compare(&request, &call_context.cancel)?;
     "assertions": gates::AssertionsRequest => gates::AssertionsOutcome = gates::assertions(&request)?;
@@ -179,22 +169,10 @@ handle_requests! {
     RecordStep { step: clickcast_model::step::Step }
     RecordRegion { region: run::RegionRequest }
     RecordFinish { trouble: Option<String> }
-    FeedPush { items: Vec<FeedItem> }
-    FeedText { text: String }
-    FeedTexts { texts: Vec<String>, kind: feed::TextKind }
-    FeedFinish { ending: FeedEnding }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct TestSteps {
-    steps: Vec<feed::TestStep>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct RunSecrets {
-    tests: Vec<feed::TestSecrets>,
+    PagePush { items: Vec<fixture::PageItem> }
+    PageSearchRequest { search: fixture::PageSearch, test: fixture::TestProgress }
+    PageTexts { texts: Vec<String> }
+    PageFinish { ending: fixture::PageEnding }
 }
 
 #[derive(Deserialize, JsonSchema)]

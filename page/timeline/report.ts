@@ -1,5 +1,5 @@
 import type { Box } from '../geometry.js';
-import type { InputReport } from '../guest/input.js';
+import type { InputReport } from '../playwright-init/input.js';
 
 export type Report =
   | InputReport

@@ -12,7 +12,6 @@ const TYPESCRIPT = {
   'ts/api': ['ts/generated', 'schema', 'package.json'],
   'ts/install': ['ts/api'],
   'ts/cli': [...FRONT_END, 'ts/mcp'],
-  'ts/playwright': [...FRONT_END, 'ts/reporter'],
 };
 const CRATES = {
   model: [],

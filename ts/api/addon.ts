@@ -6,7 +6,7 @@ import { trackerAddress } from './installation';
 import { platformName, PREBUILT } from './platform';
 
 interface Addon {
-  Call: new (method: string, request: string) => { next(): Promise<string>; cancel(): void };
+  Call: new (method: string, request: string, buffers?: Buffer[]) => { next(): Promise<string>; cancel(): void };
   Lease: new (id: number) => { release(): void };
   setTracker(address: string): void;
 }

@@ -16,16 +16,16 @@ export interface CallOptions {
 
 type Message<T> = { notice: Notice } | { result: T } | { error: Failure };
 
-/** Calls a method of the engine. */
+/** Calls a method of the engine. `buffers` are bytes that go with the request, such as frames. */
 export async function call<M extends Method>(
   method: M,
   request: RequestOf<M>,
-  { signal, onNotice }: CallOptions = {},
+  { signal, onNotice, buffers }: CallOptions & { buffers?: Buffer[] } = {},
 ): Promise<OutcomeOf<M>> {
   if (signal?.aborted) throw ClickcastError.cancelled(signal);
-  // What is pushed to a feed was measured and not chosen, and must never fail the user's test.
-  const json = toJson(request, { finite: method !== 'feed_push' && method !== 'feed_finish' });
-  const running = new (addon().Call)(method, json);
+  // What a Playwright test sends was measured and not chosen, and must never fail the user's test.
+  const json = toJson(request, { finite: method !== 'page_push' && method !== 'page_finish' });
+  const running = new (addon().Call)(method, json, buffers);
   const cancel = () => running.cancel();
   signal?.addEventListener('abort', cancel);
   try {

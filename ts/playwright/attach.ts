@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import type { TestInfo } from '@playwright/test';
-import { hideEchoesIn } from '../reporter/echoes';
 
 const CONTENT_TYPES: Record<string, string> = {
   '.gif': 'image/gif',
@@ -16,9 +15,8 @@ const CONTENT_TYPES: Record<string, string> = {
 export const suffixOf = (position: number): string => (position === 0 ? '' : `-${position + 1}`);
 
 /** Attaches a reel and the files beside it where they are, so that the sidecar's paths stay true. */
-export async function attachReel(testInfo: TestInfo, reel: string, suffix = ''): Promise<void> {
+export function attachReel(testInfo: TestInfo, reel: string, suffix = ''): void {
   const files = { reel, sheet: join(`${reel}.frames`, 'sheet.jpg'), sidecar: `${reel}.json` };
-  if (existsSync(files.sidecar)) await hideEchoesIn(files.sidecar);
   for (const [kind, path] of Object.entries(files)) {
     const contentType = CONTENT_TYPES[extname(path)] ?? 'application/octet-stream';
     if (existsSync(path)) testInfo.attachments.push({ name: `clickcast-${kind}${suffix}`, path, contentType });

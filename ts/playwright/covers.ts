@@ -2,7 +2,7 @@
 import type { BrowserContext, Frame } from '@playwright/test';
 import { call } from '../api/call';
 import type { CoversRequest } from '../generated/types';
-import { quietly } from './internals';
+import { asInternalCall } from './internals';
 
 export class CoverSender {
   private readonly sent = new Map<BrowserContext, string>();
@@ -10,7 +10,7 @@ export class CoverSender {
   private isQueued = false;
   private script: string | undefined;
 
-  constructor(private readonly wanted: () => Promise<CoversRequest>) {}
+  constructor(private readonly wanted: () => CoversRequest) {}
 
   add(context: BrowserContext): Promise<void> {
     if (!this.sent.has(context)) this.sent.set(context, '');
@@ -32,21 +32,20 @@ export class CoverSender {
   sendTo(frame: Frame): void {
     const { script } = this;
     // The frame may be stuck or leaving. The core covers what its script has missed.
-    if (script) quietly(frame.page(), () => frame.evaluate(script)).catch(() => {});
+    if (script) asInternalCall(frame.page(), () => frame.evaluate(script)).catch(() => {});
   }
 
   private async send(): Promise<void> {
-    const request = await this.wanted();
-    const key = JSON.stringify(request);
+    const covers = await call('page_covers', this.wanted());
+    if (!covers) return;
     for (const [context, sent] of this.sent) {
-      const covers = sent === key ? null : await call('page_covers', request);
-      this.sent.set(context, key);
-      if (!covers) continue;
-      const script = (this.script = `window[Symbol.for('clickcast.covers')]?.add(${covers})`);
+      if (sent === covers.key) continue;
+      this.sent.set(context, covers.key);
+      const script = (this.script = `window[Symbol.for('clickcast.covers')]?.add(${covers.json})`);
       const frames = context.pages().flatMap(page => page.frames().filter(frame => frame.url()));
       frames.forEach(frame => this.sendTo(frame));
       // The context may have closed.
-      await quietly(context, () => context.addInitScript(script)).catch(() => {});
+      await asInternalCall(context, () => context.addInitScript(script)).catch(() => {});
     }
   }
 }

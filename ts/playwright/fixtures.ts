@@ -7,8 +7,8 @@ import {
   type PlaywrightWorkerOptions,
   type TestType,
 } from '@playwright/test';
-import { type ClickcastOptions, settle } from './options';
-import { Studio, studioOfTest } from './studio';
+import { type ClickcastOptions, resolveOptions } from './options';
+import { TestRecorder, currentRecorder } from './test-recorder';
 
 /** For `defineConfig<ClickcastFixtures>`. */
 export interface ClickcastFixtures {
@@ -16,46 +16,46 @@ export interface ClickcastFixtures {
 }
 
 /** Out of the report, and with no share in the test's timeout. Each wait of ours has a limit of its own. */
-const ASIDE = { box: true, timeout: 0 };
+const HIDDEN = { box: true, timeout: 0 };
 
 /** Playwright's `test`, which also records each page of its `context`. */
 export const test: TestType<
   PlaywrightTestArgs & PlaywrightTestOptions & ClickcastFixtures,
   PlaywrightWorkerArgs & PlaywrightWorkerOptions
-> = base.extend<ClickcastFixtures & { _clickcastStudio: Studio }>({
+> = base.extend<ClickcastFixtures & { _clickcastRecorder: TestRecorder }>({
   clickcast: [{}, { option: true, box: true }],
   // It begins before the test's other fixtures and so ends after them, when the result is known.
-  _clickcastStudio: [
+  _clickcastRecorder: [
     async ({ clickcast, browserName }, use, testInfo) => {
-      const studio = new Studio(testInfo, settle(clickcast, testInfo), browserName);
-      await studio.around(() => use(studio));
+      const testRecorder = new TestRecorder(testInfo, resolveOptions(clickcast, testInfo), browserName);
+      await testRecorder.around(() => use(testRecorder));
     },
-    { ...ASIDE, auto: true },
+    { ...HIDDEN, auto: true },
   ],
   context: [
     async (
-      { context, baseURL, extraHTTPHeaders, httpCredentials, proxy, storageState, _clickcastStudio: studio },
+      { context, baseURL, extraHTTPHeaders, httpCredentials, proxy, storageState, _clickcastRecorder: testRecorder },
       use,
     ) => {
-      studio.access = { baseURL, extraHTTPHeaders, httpCredentials, proxy, storageState };
-      await studio.watch(context);
+      testRecorder.access = { baseURL, extraHTTPHeaders, httpCredentials, proxy, storageState };
+      await testRecorder.watch(context);
       await use(context);
-      await studio.lastLook(studio.tapesOf(context));
+      await testRecorder.captureEnd(testRecorder.recordersOf(context));
     },
-    { ...ASIDE, scope: 'test' },
+    { ...HIDDEN, scope: 'test' },
   ],
   page: [
-    async ({ page, _clickcastStudio: studio }, use) => {
-      await studio.filming();
+    async ({ page, _clickcastRecorder: testRecorder }, use) => {
+      await testRecorder.attached();
       await use(page);
     },
-    { ...ASIDE, scope: 'test' },
+    { ...HIDDEN, scope: 'test' },
   ],
 });
 
 /** Records, for the running test, a context that it made itself. Call it before the context's pages load anything. */
 export async function watch(context: BrowserContext): Promise<void> {
-  const studio = studioOfTest();
-  if (!studio) throw new Error("watch works only in a test that comes from the `test` of 'clickcast/playwright'.");
-  await studio.watch(context);
+  const testRecorder = currentRecorder();
+  if (!testRecorder) throw new Error("watch works only in a test that comes from the `test` of 'clickcast/playwright'.");
+  await testRecorder.watch(context);
 }

@@ -5,7 +5,7 @@ import type { TestError, TestStep } from '@playwright/test/reporter';
 type Call<T> = () => Promise<T>;
 
 /** Makes a call that is no step of the test, and so is in neither its report nor its trace. */
-export function quietly<T>(owner: Page | BrowserContext, call: Call<T>): Promise<T> {
+export function asInternalCall<T>(owner: Page | BrowserContext, call: Call<T>): Promise<T> {
   const { _wrapApiCall: wrap } = owner as { _wrapApiCall?: (call: Call<T>, options: object) => Promise<T> };
   return wrap ? wrap.call(owner, call, { internal: true }) : call();
 }
@@ -39,7 +39,7 @@ export function followSteps(testInfo: TestInfo): () => TestStep[] {
   const ended = new Map<string, StepEnd>();
   // 1.52 makes a step without a title of each report from our in-page script, which would flood the test's report.
   const untitled = new Set<string>();
-  const overheard = (runner: Callbacks): Callbacks => ({
+  const intercept = (runner: Callbacks): Callbacks => ({
     onStepBegin(payload) {
       if (payload.category === 'pw:api' && payload.title === '') return void untitled.add(payload.stepId);
       begun.push(payload);
@@ -53,9 +53,9 @@ export function followSteps(testInfo: TestInfo): () => TestStep[] {
   });
   const inner = testInfo as Worker;
   const { _callbacks: callbacks, _onStepBegin: onStepBegin, _onStepEnd: onStepEnd } = inner;
-  if (callbacks) inner._callbacks = Object.setPrototypeOf(overheard(callbacks), callbacks);
+  if (callbacks) inner._callbacks = Object.setPrototypeOf(intercept(callbacks), callbacks);
   else if (onStepBegin && onStepEnd) {
-    ({ onStepBegin: inner._onStepBegin, onStepEnd: inner._onStepEnd } = overheard({ onStepBegin, onStepEnd }));
+    ({ onStepBegin: inner._onStepBegin, onStepEnd: inner._onStepEnd } = intercept({ onStepBegin, onStepEnd }));
   }
 
   return () => {

@@ -1,15 +1,15 @@
 // Playwright's events, as events of each page's timeline.
 import type { BrowserContext, ConsoleMessage, Page, Request, WebError } from '@playwright/test';
-import guestScript from '../generated/guest.json';
+import initScript from '../generated/playwright-init.json';
 import type { ConsoleLevel } from '../generated/types';
-import { quietly } from './internals';
-import type { Tape } from './tape';
+import { asInternalCall } from './internals';
+import type { PageRecorder } from './page-recorder';
 import { now } from './time';
 
-type TapeOf = (page: Page | null) => Tape | undefined;
+type RecorderOf = (page: Page | null) => PageRecorder | undefined;
 
-export interface Hearer {
-  tapeOf: TapeOf;
+export interface Subscriber {
+  recorderOf: RecorderOf;
   /** One of our listeners threw, so a timeline may lack something. */
   failed(error: unknown): void;
 }
@@ -18,7 +18,7 @@ type Guard = <Args extends unknown[]>(listener: (...args: Args) => unknown) => (
 
 /** Playwright fails the running test if a listener throws. */
 export const guardWith =
-  (failed: Hearer['failed']): Guard =>
+  (failed: Subscriber['failed']): Guard =>
   listener =>
   (...args) => {
     try {
@@ -42,55 +42,55 @@ const ABORTED = /abort|cancel/i;
 const isIcon = (url: string): boolean => url.endsWith('/favicon.ico');
 
 /** A context can outlive a test. It is wired once, and tells whichever test asked last. */
-const hearers = new WeakMap<BrowserContext, Hearer>();
+const subscribers = new WeakMap<BrowserContext, Subscriber>();
 
-export async function listen(context: BrowserContext, hearer: Hearer): Promise<void> {
-  const isWired = hearers.has(context);
-  hearers.set(context, hearer);
-  const guard = guardWith(error => hearers.get(context)?.failed(error));
-  if (!isWired) await wire(context, page => hearers.get(context)?.tapeOf(page), guard);
-  context.pages().forEach(hearer.tapeOf);
+export async function listen(context: BrowserContext, subscriber: Subscriber): Promise<void> {
+  const isWired = subscribers.has(context);
+  subscribers.set(context, subscriber);
+  const guard = guardWith(error => subscribers.get(context)?.failed(error));
+  if (!isWired) await wire(context, page => subscribers.get(context)?.recorderOf(page), guard);
+  context.pages().forEach(subscriber.recorderOf);
 }
 
-async function wire(context: BrowserContext, tapeOf: TapeOf, guard: Guard): Promise<void> {
-  await quietly(context, async () => {
+async function wire(context: BrowserContext, recorderOf: RecorderOf, guard: Guard): Promise<void> {
+  await asInternalCall(context, async () => {
     await context.exposeBinding(
       BINDING,
-      guard(({ page, frame }, json: string) => tapeOf(page)?.reported(frame, json)),
+      guard(({ page, frame }, json: string) => recorderOf(page)?.reported(frame, json)),
     );
-    await context.addInitScript(guestScript);
+    await context.addInitScript(initScript);
     // A page that has loaded something stays without the script, so that no matcher vouches for what it showed.
     const blank = context.pages().filter(page => page.url() === 'about:blank');
-    await Promise.all(blank.map(page => page.evaluate(guestScript)));
+    await Promise.all(blank.map(page => page.evaluate(initScript)));
   });
-  context.on('page', guard(tapeOf));
+  context.on('page', guard(recorderOf));
   context.on(
     'console',
-    guard(message => logged(message, tapeOf(message.page()))),
+    guard(message => logged(message, recorderOf(message.page()))),
   );
   context.on(
     'weberror',
-    guard(webError => threw(webError, tapeOf(webError.page()))),
+    guard(webError => threw(webError, recorderOf(webError.page()))),
   );
   // Listening for `dialog` would stop Playwright from dismissing it. This event came with 1.63.
   context.on(
     'dialogclosed',
-    guard(dialog => tapeOf(dialog.page())?.dialogClosed(dialog.type(), dialog.message())),
+    guard(dialog => recorderOf(dialog.page())?.dialogClosed(dialog.type(), dialog.message())),
   );
-  listenToRequests(context, tapeOf, guard);
+  listenToRequests(context, recorderOf, guard);
 }
 
-export function listenToPage(page: Page, tape: Tape): void {
-  const { guard } = tape;
-  let address = 'about:blank';
+export function listenToPage(page: Page, recorder: PageRecorder): void {
+  const { guard } = recorder;
+  let url = 'about:blank';
   const navigated = (): void => {
-    if (page.url() !== address && page.url()) tape.event({ kind: 'navigation', url: (address = page.url()) });
+    if (page.url() !== url && page.url()) recorder.event({ kind: 'navigation', url: (url = page.url()) });
   };
   const opened = (popup: Page): void => {
-    tape.event({ kind: 'popup', url: popup.url() });
+    recorder.event({ kind: 'popup', url: popup.url() });
     popup.on(
       'close',
-      guard(() => page.isClosed() || tape.event({ kind: 'tab_closed', url: popup.url() })),
+      guard(() => page.isClosed() || recorder.event({ kind: 'tab_closed', url: popup.url() })),
     );
   };
   navigated();
@@ -100,36 +100,36 @@ export function listenToPage(page: Page, tape: Tape): void {
   );
   page.on(
     'framedetached',
-    guard(frame => tape.positions.detached(frame)),
+    guard(frame => recorder.positions.detached(frame)),
   );
   page.on(
     'crash',
-    guard(() => tape.event({ kind: 'crash', message: 'the tab crashed' })),
+    guard(() => recorder.event({ kind: 'crash', message: 'the tab crashed' })),
   );
   page.on('popup', guard(opened));
 }
 
-function threw(webError: WebError, tape: Tape | undefined): void {
+function threw(webError: WebError, recorder: PageRecorder | undefined): void {
   const { name, message, stack = '' } = webError.error();
   // Before 1.60 only the stack has the place.
   const { url, line = 0 } = (webError as Partial<WebError>).location?.() ?? {};
   const source = url ? `${url}:${line + 1}` : (/^ +at .*?(\w+:\/\/\S+?:\d+):\d+\)?$/m.exec(stack)?.[1] ?? null);
-  tape?.event({ kind: 'exception', message: name ? `${name}: ${message}` : message, source });
+  recorder?.event({ kind: 'exception', message: name ? `${name}: ${message}` : message, source });
 }
 
-function logged(message: ConsoleMessage, tape: Tape | undefined): void {
+function logged(message: ConsoleMessage, recorder: PageRecorder | undefined): void {
   const [type, text, { url }] = [message.type(), message.text(), message.location()];
   const isBrowsers = message.args().length === 0;
   if (type === 'endGroup' || type === 'clear' || (isBrowsers && isIcon(url))) return;
-  tape?.event({ kind: 'console', level: LEVELS[type] ?? 'log', text, url: (isBrowsers && url) || null });
+  recorder?.event({ kind: 'console', level: LEVELS[type] ?? 'log', text, url: (isBrowsers && url) || null });
 }
 
-function listenToRequests(context: BrowserContext, tapeOf: TapeOf, guard: Guard): void {
+function listenToRequests(context: BrowserContext, recorderOf: RecorderOf, guard: Guard): void {
   const open = new WeakMap<Request, { since: number; status: number | null }>();
   /** A popup's first request ends before Playwright has a page for it. */
   const early: (() => void)[] = [];
 
-  function tell(request: Request, error: string | null): void {
+  function record(request: Request, error: string | null): void {
     const [url, time] = [request.url(), now()];
     const { since, status } = open.get(request) ?? { since: time, status: null };
     if (/^(data|blob):/.test(url) || isIcon(url)) return;
@@ -137,7 +137,7 @@ function listenToRequests(context: BrowserContext, tapeOf: TapeOf, guard: Guard)
     const write = (): void => {
       try {
         const page = request.serviceWorker() ? (context.pages()[0] ?? null) : request.frame().page();
-        tapeOf(page)?.event(
+        recorderOf(page)?.event(
           {
             kind: 'request',
             method: request.method(),
@@ -158,7 +158,7 @@ function listenToRequests(context: BrowserContext, tapeOf: TapeOf, guard: Guard)
 
   function answered(request: Request, status: number): void {
     open.set(request, { since: open.get(request)?.since ?? now(), status });
-    tell(request, null);
+    record(request, null);
   }
 
   function failed(request: Request): void {
@@ -166,7 +166,7 @@ function listenToRequests(context: BrowserContext, tapeOf: TapeOf, guard: Guard)
     // A navigation is aborted when it turns into a download or is overtaken, and a fetch when its body is dropped.
     const harmless =
       request.isNavigationRequest() || (SCRIPTED.includes(request.resourceType()) && open.get(request)?.status);
-    if (!(ABORTED.test(error) && harmless)) tell(request, error);
+    if (!(ABORTED.test(error) && harmless)) record(request, error);
   }
 
   context.on(

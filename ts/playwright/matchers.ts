@@ -1,4 +1,4 @@
-// Judgements on a page's whole timeline, where Playwright's own matchers look at one moment.
+// Matchers on a page's whole timeline, where Playwright's own matchers look at one moment.
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type BrowserContext,
@@ -10,10 +10,9 @@ import {
 } from '@playwright/test';
 import { call } from '../api/call';
 import { messageOf } from '../api/error';
-import type { Feed } from '../api/feed';
-import { consoleErrors, failedRequests, type Found, layoutShifts, matches, showings, Unseen } from './finders';
-import { studioOfTest } from './studio';
-import type { Tape } from './tape';
+import type { MatcherQuery } from '../generated/types';
+import { currentRecorder } from './test-recorder';
+import type { PageRecorder } from './page-recorder';
 
 /** One page with its frames, or every page of a context. */
 export type Watched = Page | BrowserContext;
@@ -27,12 +26,12 @@ export interface WaitOptions {
 }
 
 export interface IgnoreOptions extends WaitOptions {
-  /** Leave out what holds one of these texts, or matches one of these patterns. */
+  /** Detach out what holds one of these texts, or matches one of these patterns. */
   ignore?: string | RegExp | (string | RegExp)[];
 }
 
 export interface ShiftOptions extends WaitOptions {
-  /** Leave out each shift that scores this or less. */
+  /** Detach out each shift that scores this or less. */
   tolerance?: number;
 }
 
@@ -49,17 +48,15 @@ export type ClickcastMatchers = {
   toHaveNoFailedRequests(watched: Watched, options?: IgnoreOptions): Promise<MatcherReturnType>;
 };
 
-interface Question extends WaitOptions {
+interface Question extends IgnoreOptions {
   name: keyof ClickcastMatchers;
   /** Whether the matcher, without `.not`, passes when something is found. */
   wanted: boolean;
   /** What is looked for, to follow "a" or "no". */
   what: string;
-  find(feed: Feed): Promise<Found[]>;
-  /** Whether an unanswered request with this method and URL cannot change the result. */
-  excuses?(request: string): boolean;
+  query: MatcherQuery;
   /** Why finding nothing would prove nothing. */
-  blind?(tapes: Tape[]): string | false;
+  blind?(recorders: PageRecorder[]): string | false;
 }
 
 const POLL_MS = 100;
@@ -70,52 +67,59 @@ const UNFOLLOWED = 'it has replaced built-ins, so its requests cannot be followe
 const UNWATCHED =
   'it was given no page that clickcast watches. Give a page or a context, and call `watch(context)` on one that you made';
 
-async function judge(state: ExpectMatcherState, watched: Watched, question: Question): Promise<MatcherReturnType> {
-  const { name, what, timeout = state.timeout } = question;
+async function runMatcher(state: ExpectMatcherState, watched: Watched, question: Question): Promise<MatcherReturnType> {
+  const { name, what, query, timeout = state.timeout } = question;
   const hasToHappen = question.wanted !== state.isNot;
   const began = Date.now();
   const deadline = timeout > 0 ? began + timeout : Infinity;
   const refusal = (why: string) => new Error(`${name} cannot tell, because ${why}.`);
-  const studio = studioOfTest();
-  if (!studio) throw refusal("this test does not come from the `test` of 'clickcast/playwright'");
-  if (studio.unsupported) throw refusal(studio.unsupported);
-  const unseen = (error: unknown): never => {
-    throw error instanceof Unseen ? refusal(error.message) : error;
-  };
+  const testRecorder = currentRecorder();
+  if (!testRecorder) throw refusal("this test does not come from the `test` of 'clickcast/playwright'");
+  if (testRecorder.unsupported) throw refusal(testRecorder.unsupported);
+  const patterns = [question.ignore ?? []].flat();
+  const isIgnored = (text: string) =>
+    patterns.some(pattern => (typeof pattern === 'string' ? text.includes(pattern) : text.search(pattern) >= 0));
+  const isExcused = (request: string) => query.kind === 'failed_requests' && isIgnored(request.replace(/^\w+ /, ''));
   for (;;) {
-    const tapes = studio.tapesOf(watched);
-    if (!tapes[0]) throw refusal(UNWATCHED);
-    const patience = Math.max(timeout, MIN_WAIT_MS);
-    const asked = await Promise.all(tapes.map(tape => tape.catchUp(patience).catch(messageOf)));
-    const found = await studio.find(tapes, question.find).catch(unseen);
+    const recorders = testRecorder.recordersOf(watched);
+    if (!recorders[0]) throw refusal(UNWATCHED);
+    const timeoutMs = Math.max(timeout, MIN_WAIT_MS);
+    const asked = await Promise.all(recorders.map(recorder => recorder.catchUp(timeoutMs).catch(messageOf)));
+    const results = await testRecorder.search(recorders, query);
+    const found = results.flatMap(({ hits, omitted }) => {
+      const lines = hits.filter(hit => !hit.subjects.some(isIgnored)).map(hit => hit.line);
+      if (lines.length === 0 && omitted) throw refusal(omitted);
+      return lines;
+    });
     const waiting = await call('page_waiting', { frames: asked.flatMap(work => (Array.isArray(work) ? work : [])) });
-    const unanswered = waiting.unanswered.filter(request => !question.excuses?.(request));
+    const unanswered = waiting.unanswered.filter(request => !isExcused(request));
     const mayStillCome = hasToHappen || unanswered.length > 0 || waiting.in_grace;
-    if (found.length === 0 && mayStillCome && Date.now() < deadline && !tapes.every(tape => tape.page.isClosed())) {
+    if (found.length === 0 && mayStillCome && Date.now() < deadline && !recorders.every(recorder => recorder.page.isClosed())) {
       await sleep(POLL_MS);
       continue;
     }
     if (found.length === 0) {
+      const id = await recorders[0].handle();
       const broken = waiting.blind && !hasToHappen && UNFOLLOWED;
-      const fault = [...asked, ...tapes.map(tape => tape.fault), broken].find(each => typeof each === 'string');
+      const fault = [...asked, ...recorders.map(recorder => recorder.fault), broken].find(each => typeof each === 'string');
       const late = !hasToHappen && unanswered[0] && `${unanswered[0]} had no answer after ${timeout} ms`;
-      const blind = fault ? `clickcast could not watch the page: ${fault}` : late || question.blind?.(tapes);
-      if (blind) throw refusal((await studio.redact(tapes[0], [blind])).join());
+      const blind = fault ? `clickcast could not watch the page: ${fault}` : late || question.blind?.(recorders);
+      if (blind) throw refusal((await call('page_redact', { id, texts: [blind] })).join());
       if (!hasToHappen && waiting.pending.length > 0) {
-        const pending = await studio.redact(tapes[0], waiting.pending);
-        studio.note(`${name} passed with this still pending: ${[...new Set(pending)].slice(0, LISTED).join(', ')}`);
+        const pending = await call('page_redact', { id, texts: waiting.pending });
+        testRecorder.note(`${name} passed with this still pending: ${[...new Set(pending)].slice(0, LISTED).join(', ')}`);
       }
     }
     const hint = state.utils.matcherHint(name, 'page', '', { isNot: state.isNot });
     const account =
       found.length === 0
         ? [`Expected a ${what}, and none had come after ${Date.now() - began} ms.`]
-        : told(what, found);
+        : listHits(what, found);
     return { name, pass: found.length > 0 === question.wanted, message: () => [hint, '', ...account].join('\n') };
   }
 }
 
-function told(what: string, found: string[]): string[] {
+function listHits(what: string, found: string[]): string[] {
   const lines = found.slice(0, LISTED).map(line => `  ${line}`);
   const more = found.length > LISTED ? [`  and ${found.length - LISTED} more`] : [];
   return [`Expected no ${what}, and found:`, ...lines, ...more];
@@ -128,54 +132,39 @@ function aboutText(name: keyof ClickcastMatchers, given: unknown[]): Omit<Questi
   return {
     name,
     what: `sight of ${texts.map(text => JSON.stringify(text)).join(' or ')}`,
-    find: feed => showings(feed, texts),
-    blind: tapes => !tapes.some(tape => tape.sawText) && 'the page has shown no text at all',
+    query: { kind: 'text', texts },
+    blind: recorders => !recorders.some(recorder => recorder.sawText) && 'the page has shown no text at all',
   };
 }
 
-const unloaded = (tapes: Tape[]) =>
-  !tapes.some(tape => tape.sawText || tape.page.url() !== 'about:blank') && 'nothing has been loaded';
+const unloaded = (recorders: PageRecorder[]) =>
+  !recorders.some(recorder => recorder.sawText || recorder.page.url() !== 'about:blank') && 'nothing has been loaded';
 
 const matchers: ClickcastMatchers & ThisType<ExpectMatcherState> = {
   async toHaveShown(watched, text, options) {
-    return judge(this, watched, { ...aboutText('toHaveShown', [text]), wanted: true, timeout: options?.timeout });
+    return runMatcher(this, watched, { ...aboutText('toHaveShown', [text]), wanted: true, timeout: options?.timeout });
   },
   async toHaveNeverShown(watched, text, options) {
-    return judge(this, watched, {
+    return runMatcher(this, watched, {
       ...aboutText('toHaveNeverShown', [text].flat()),
       wanted: false,
       timeout: options?.timeout,
     });
   },
   toHaveNoLayoutShift(watched, { tolerance = 0, timeout } = {}) {
-    const find = (feed: Feed) => layoutShifts(feed, tolerance);
-    const blind = (tapes: Tape[]) =>
-      unloaded(tapes) || (!tapes.every(tape => tape.seesShifts) && 'this browser does not report layout shifts');
-    return judge(this, watched, {
-      name: 'toHaveNoLayoutShift',
-      wanted: false,
-      what: 'layout shift',
-      timeout,
-      find,
-      blind,
-    });
+    const blind = (recorders: PageRecorder[]) =>
+      unloaded(recorders) || (!recorders.every(each => each.seesShifts) && 'this browser does not report layout shifts');
+    const question = { wanted: false, what: 'layout shift', timeout, blind };
+    const query = { kind: 'layout_shifts', tolerance: Math.min(tolerance, Number.MAX_VALUE) } as const;
+    return runMatcher(this, watched, { name: 'toHaveNoLayoutShift', query, ...question });
   },
-  toHaveNoConsoleErrors(watched, { ignore = [], timeout } = {}) {
-    const find = (feed: Feed) => consoleErrors(feed, [ignore].flat());
-    return judge(this, watched, {
-      name: 'toHaveNoConsoleErrors',
-      wanted: false,
-      what: 'console error',
-      timeout,
-      find,
-      blind: unloaded,
-    });
+  toHaveNoConsoleErrors(watched, { ignore, timeout } = {}) {
+    const question = { wanted: false, what: 'console error', ignore, timeout, blind: unloaded };
+    return runMatcher(this, watched, { name: 'toHaveNoConsoleErrors', query: { kind: 'console_errors' }, ...question });
   },
-  toHaveNoFailedRequests(watched, { ignore = [], timeout } = {}) {
-    const find = (feed: Feed) => failedRequests(feed, [ignore].flat());
-    const excuses = (request: string) => [ignore].flat().some(each => matches(request.replace(/^\w+ /, ''), each));
-    const question = { wanted: false, what: 'failed request', timeout, find, excuses, blind: unloaded };
-    return judge(this, watched, { name: 'toHaveNoFailedRequests', ...question });
+  toHaveNoFailedRequests(watched, { ignore, timeout } = {}) {
+    const question = { wanted: false, what: 'failed request', ignore, timeout, blind: unloaded };
+    return runMatcher(this, watched, { name: 'toHaveNoFailedRequests', query: { kind: 'failed_requests' }, ...question });
   },
 };
 

@@ -14,10 +14,10 @@ export interface ClickcastOptions {
   settings?: PlainSettings;
 }
 
-export type Settled = Required<ClickcastOptions>;
+export type ResolvedOptions = Required<ClickcastOptions>;
 
 /** A mistake here is no reason to fail a test, so it gets a warning and the default. */
-export function settle(given: ClickcastOptions, testInfo: TestInfo): Settled {
+export function resolveOptions(given: ClickcastOptions, testInfo: TestInfo): ResolvedOptions {
   function oneOf<T extends string>(name: string, value: T | undefined, choices: [T, ...T[]]): T {
     if (value !== undefined && choices.includes(value)) return value;
     if (value !== undefined)
@@ -38,7 +38,7 @@ export function settle(given: ClickcastOptions, testInfo: TestInfo): Settled {
   };
 }
 
-export function isKept({ keep }: Settled, { status, expectedStatus }: TestInfo): boolean {
+export function isKept({ keep }: ResolvedOptions, { status, expectedStatus }: TestInfo): boolean {
   if (keep === 'never' || status === 'skipped' || status === 'interrupted') return false;
   return keep === 'always' || status !== expectedStatus;
 }

@@ -1,7 +1,7 @@
 // Passes on where the in-page script of each frame says that secrets are.
 import type { Frame, Page } from '@playwright/test';
-import type { FeedItem, Positions } from '../generated/types';
-import { quietly } from './internals';
+import type { PageItem, Positions } from '../generated/types';
+import { asInternalCall } from './internals';
 import { now } from './time';
 
 export type PositionsReport = Omit<Positions, 'frame' | 'since'> & { kind: 'positions'; unseenMs: number };
@@ -19,7 +19,7 @@ export class PositionRelay {
 
   constructor(
     private readonly page: Page,
-    private readonly push: (item: FeedItem) => void,
+    private readonly push: (item: PageItem) => void,
   ) {
     this.numberOf(page.mainFrame());
   }
@@ -29,7 +29,7 @@ export class PositionRelay {
     return this.numbers.get(frame) as number;
   }
 
-  heard(frame: Frame, { at, unseenMs, first, lost, secrets, owners, text }: PositionsReport): void {
+  report(frame: Frame, { at, unseenMs, first, lost, secrets, owners, text }: PositionsReport): void {
     const times = { since: at - unseenMs / 1000, at: Math.max(at, now()) };
     const positions = { frame: this.numberOf(frame), ...times, first, lost, secrets, owners, text };
     this.push({ kind: 'positions', positions });
@@ -48,12 +48,12 @@ export class PositionRelay {
 
   detached(frame: Frame): void {
     const nothing = { at: now(), unseenMs: 0, first: false, lost: false, secrets: [], owners: [], text: '' };
-    if (this.numbers.has(frame)) this.heard(frame, { kind: 'positions', ...nothing });
+    if (this.numbers.has(frame)) this.report(frame, { kind: 'positions', ...nothing });
   }
 
   private async findOwner(frame: Frame): Promise<void> {
     const parent = this.numberOf(frame.parentFrame() as Frame);
-    const id = await quietly(this.page, async () => {
+    const id = await asInternalCall(this.page, async () => {
       const owner = await frame.frameElement();
       const idOf = (element: unknown): number => Reflect.get(globalThis, Symbol.for('clickcast.covers')).idOf(element);
       return owner.evaluate(idOf).finally(() => owner.dispose());

@@ -10,10 +10,10 @@ import { call } from '../api/call';
 import { ClickcastError } from '../api/error';
 import { type PlainSettings, settingsOf } from '../api/options';
 import type { FailOn, Notice, RunOutcome, RunRequest } from '../generated/types';
-import { explain } from '../reporter/text';
+import { explain } from '../api/playwright';
 import { attachReel, warn } from './attach';
 import { test } from './fixtures';
-import { isKept, settle } from './options';
+import { isKept, resolveOptions } from './options';
 
 export interface ScenarioOptions {
   /** Values for the scenarios' `{{ name }}` placeholders. */
@@ -29,14 +29,14 @@ export interface ScenarioOptions {
 type Play = (file: string, options: ScenarioOptions) => Promise<void>;
 
 /** The time that rendering may take, besides the test's own. */
-const RENDERING_MS = 300_000;
+const RENDER_TIMEOUT_MS = 300_000;
 
 const scenarioTest = test.extend<{ playScenario: Play }>({
   playScenario: [
     async ({ clickcast, baseURL, browserName, headless, launchOptions, playwright }, use, testInfo) => {
-      const settled = settle(clickcast, testInfo);
+      const resolved = resolveOptions(clickcast, testInfo);
       const folder = testInfo.outputPath('clickcast');
-      const out = join(folder, `reel.${settled.format}`);
+      const out = join(folder, `reel.${resolved.format}`);
       const stop = new AbortController();
       let running: Promise<RunOutcome> | undefined;
 
@@ -48,9 +48,9 @@ const scenarioTest = test.extend<{ playScenario: Play }>({
           ...(!headless && { headful: true }),
           ...(browserName !== 'chromium' && { engine: browserName }),
         };
-        const given = { ...project, ...settled.settings, ...options.settings };
-        const mask = [...settled.mask, ...(options.settings?.mask ?? [])];
-        const settings = { ...settingsOf({ ...given, mask }), format: settled.format };
+        const given = { ...project, ...resolved.settings, ...options.settings };
+        const mask = [...resolved.mask, ...(options.settings?.mask ?? [])];
+        const settings = { ...settingsOf({ ...given, mask }), format: resolved.format };
         // Playwright's Firefox and WebKit are patched to speak protocols of its own.
         const canSpare = browserName === 'chromium' && (given.engine ?? browserName) === browserName;
         const spare = () =>
@@ -69,11 +69,15 @@ const scenarioTest = test.extend<{ playScenario: Play }>({
       });
       for (const warning of outcome?.warnings ?? []) warn(testInfo, warning);
       if (outcome?.cancelled && outcome.error) warn(testInfo, `stopped in ${outcome.error.message}`);
-      if (isKept(settled, testInfo))
-        await attachReel(testInfo, out).catch(error => warn(testInfo, `no reel is attached: ${explain(error)}`));
-      else await rm(folder, { recursive: true, force: true }).catch(() => {});
+      if (!isKept(resolved, testInfo)) return rm(folder, { recursive: true, force: true }).catch(() => {});
+      try {
+        if (existsSync(`${out}.json`)) await call('hide_echoes', { path: `${out}.json` });
+        attachReel(testInfo, out);
+      } catch (error) {
+        warn(testInfo, `no reel is attached: ${explain(error)}`);
+      }
     },
-    { box: true, timeout: RENDERING_MS },
+    { box: true, timeout: RENDER_TIMEOUT_MS },
   ],
 });
 
@@ -85,7 +89,7 @@ async function run(
 ) {
   function onNotice(notice: Notice): void {
     const isTimed = testInfo.timeout > 0 && testInfo.status === 'passed' && !signal.aborted;
-    if (notice.kind === 'rendering' && isTimed) testInfo.setTimeout(testInfo.timeout + RENDERING_MS);
+    if (notice.kind === 'rendering' && isTimed) testInfo.setTimeout(testInfo.timeout + RENDER_TIMEOUT_MS);
     if (notice.kind === 'warning') warn(testInfo, notice.message);
   }
   try {

@@ -1,4 +1,4 @@
-/** In epoch seconds, as all times of a feed are. */
+/** In epoch seconds, as all times of a recording are. */
 export const now = (): number => Date.now() / 1000;
 
 /** For what a stuck page may never answer. */

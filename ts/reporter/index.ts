@@ -1,7 +1,11 @@
-import type { PlainSettings } from '../api/options';
-import type { Config, Run, TestCase, TestResult } from './playwright';
-import { writeReport } from './report';
-import { explain } from './text';
+import type { FullConfig, TestCase, TestResult } from '@playwright/test/reporter';
+import { call } from '../api/call';
+import { ClickcastError } from '../api/error';
+import { type PlainSettings, settingsOf } from '../api/options';
+import { explain, versionProblem } from '../api/playwright';
+import type { ReportOptions } from '../generated/types';
+import { attemptOf } from './attempt';
+import { resolveOptions } from './options';
 
 export interface ReporterOptions {
   /** Where the report goes, relative to Playwright's config. Without it: `clickcast-report`. */
@@ -22,8 +26,8 @@ export interface ReporterOptions {
  */
 export default class ClickcastReporter {
   readonly #options: ReporterOptions;
-  readonly #attempts: Run['attempts'] = [];
-  #config: Config = { shard: null };
+  readonly #attempts: [TestCase, TestResult][] = [];
+  #config: Partial<FullConfig> = {};
   #errors = 0;
   #lines: string[] = [];
 
@@ -37,11 +41,11 @@ export default class ClickcastReporter {
   }
 
   onBegin(config: unknown): void {
-    this.#config = config as Config;
+    this.#config = config as FullConfig;
   }
 
   onTestEnd(test: unknown, result: unknown): void {
-    this.#attempts.push({ test: test as TestCase, result: result as TestResult });
+    this.#attempts.push([test as TestCase, result as TestResult]);
   }
 
   /** An error outside any test, such as a file that does not load. */
@@ -53,9 +57,27 @@ export default class ClickcastReporter {
   async onEnd({ status }: { status: string }): Promise<void> {
     // `--list` runs nothing. A run that fails before its first test must not leave the last report standing.
     if (this.#attempts.length === 0 && status === 'passed') return;
-    const run = { config: this.#config, attempts: this.#attempts, status, errors: this.#errors };
     // Playwright fails the run if a reporter throws.
-    this.#lines = await writeReport(run, this.#options).catch(error => [`no report was written: ${explain(error)}`]);
+    this.#lines = await this.#write(status).catch(error => [`no report was written: ${explain(error)}`]);
+  }
+
+  /** Resolves to the lines to print. */
+  async #write(status: string): Promise<string[]> {
+    const problem = versionProblem(this.#config.version);
+    if (problem) throw new Error(problem);
+    const options = resolveOptions(this.#options, this.#config.shard);
+    const buffers: Buffer[] = [];
+    const attempts = this.#attempts.map(([test, result]) => attemptOf(test, result, buffers));
+    const run = { timed_out: status === 'timedout', interrupted: status === 'interrupted', errors: this.#errors };
+    const write = (more: Partial<ReportOptions>) =>
+      call('playwright_report', { attempts, run, options: { ...options, ...more } }, { buffers });
+    try {
+      return await write({ settings: settingsOf(this.#options.settings ?? {}) });
+    } catch (error) {
+      // A mistake in the settings costs the reels, but not the digests.
+      if (error instanceof ClickcastError && error.code === 'usage') return write({ settings_error: explain(error) });
+      throw error;
+    }
   }
 
   async onExit(): Promise<void> {

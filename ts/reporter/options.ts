@@ -1,16 +1,11 @@
 import { join, resolve } from 'node:path';
+import type { FullConfig } from '@playwright/test/reporter';
+import type { ReportOptions } from '../generated/types';
 import type { ReporterOptions } from './index';
-import type { Config } from './playwright';
-
-export interface Settled extends Required<Omit<ReporterOptions, 'outputFolder'>> {
-  folder: string;
-  /** The folder of Playwright's config. */
-  base: string;
-}
 
 const NAMES = ['outputFolder', 'tests', 'format', 'redactPatterns', 'settings'];
 
-export function settle(given: ReporterOptions & { configDir?: string }, { shard }: Config): Settled {
+export function resolveOptions(given: ReporterOptions & { configDir?: string }, shard?: FullConfig['shard']): ReportOptions {
   // Playwright adds `configDir`, and names that begin with an underscore.
   const unknown = Object.keys(given).find(name => !NAMES.includes(name) && name !== 'configDir' && name[0] !== '_');
   if (unknown) throw new Error(`the reporter has no option "${unknown}". Its options are ${NAMES.join(', ')}.`);
@@ -18,7 +13,6 @@ export function settle(given: ReporterOptions & { configDir?: string }, { shard 
     outputFolder = 'clickcast-report',
     configDir: base = process.cwd(),
     redactPatterns = [],
-    settings = {},
   } = given;
   if (typeof outputFolder !== 'string' || !outputFolder) throw new Error('the option outputFolder must be a path.');
   const folder = resolve(base, outputFolder);
@@ -26,10 +20,10 @@ export function settle(given: ReporterOptions & { configDir?: string }, { shard 
     base,
     // Shards on one machine would otherwise replace each other's report.
     folder: shard ? join(folder, `shard-${shard.current}`) : folder,
-    tests: oneOf('tests', given.tests, ['failures', 'all']),
+    all_tests: oneOf('tests', given.tests, ['failures', 'all']) === 'all',
     format: oneOf('format', given.format, ['webp', 'gif', 'mp4']),
-    redactPatterns,
-    settings,
+    redact_patterns: redactPatterns,
+    settings: {},
   };
 }
 

@@ -68,7 +68,7 @@ fn a_damaged_webm_is_refused_or_has_a_size_and_a_clock() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.webm");
     let arguments = "-v error -f lavfi -i color=s=64x48 -frames:v 5 -c:v libvpx -fflags bitexact".split(' ');
-    assert!(Command::new(ffmpeg::program()).args(arguments).arg(&path).status().unwrap().success());
+    assert!(Command::new(ffmpeg::program()).args(arguments.clone()).arg(&path).status().unwrap().success());
     assert_eq!(Video::read(&path).unwrap().times.len(), 5);
     let (whole, mut random) = (fs::read(&path).unwrap(), Rng::with_seed(1));
     for _ in 0..2000 {
@@ -77,9 +77,10 @@ fn a_damaged_webm_is_refused_or_has_a_size_and_a_clock() {
         assert!(times.iter().all(|time| time.abs() <= 86_400.0));
         assert!([size.width, size.height].iter().all(|side| (1..16_384).contains(side)));
     }
-    // A killed run leaves a video without its index and its last frame.
-    fs::write(&path, &whole[..whole.len() - 40]).unwrap();
-    assert!(Video::read(&path).unwrap().times.len() >= 3);
+    // A killed encoder leaves a video without its sizes, its index and the end of its last frame.
+    let unfinished = Command::new(ffmpeg::program()).args(arguments).args(["-f", "webm", "-"]).output().unwrap().stdout;
+    fs::write(&path, &unfinished[..unfinished.len() - 3]).unwrap();
+    assert_eq!(Video::read(&path).unwrap().times.len(), 4);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use clickcast_media::Picture;
 use clickcast_model::{Result, text::printable};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-const BASE_STYLE: &str = include_str!("html.css");
+pub const BASE_STYLE: &str = include_str!("html.css");
 /// A page loads nothing, and sends nothing.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 

@@ -84,7 +84,7 @@ impl ExternalRecording {
         let mut settings = config::resolve(&layers)?;
         let options = plan_sidecar(SidecarRequest::default())?;
         let out = reel.out.to_string_lossy();
-        let out = plan_output(Some((&out, Source::Flag)), &layers, &mut settings, &options, None, &mut warnings)?;
+        let out = plan_output(Some((&*out, Source::Flag)), &layers, &mut settings, &options, None, &mut warnings)?;
 
         let PageInfo { viewport, scale, started_at, engine, browser, lossy } = self.page.clone();
         let scratch = Scratch::new()?;

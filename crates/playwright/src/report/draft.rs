@@ -57,7 +57,9 @@ impl Draft {
         if let Some(path) = attempt.files("trace").first().filter(|_| attempt.is_reported(context.options)) {
             match Trace::read(path) {
                 Ok(read) => trace = Some(read),
-                Err(error) => warnings.push(format!("The trace {} cannot be read: {}", path.display(), explain(&error))),
+                Err(error) => {
+                    warnings.push(format!("The trace {} cannot be read: {}", path.display(), explain(&error)))
+                }
             }
         }
         attempt.result.access.sent_headers = trace.iter().flat_map(|trace| trace.headers.clone()).collect();
@@ -178,7 +180,8 @@ impl Draft {
         let traced = self.trace.as_ref().map(|trace| &trace.browser).filter(|name| !name.is_empty());
         let (browser, result) = (traced.unwrap_or(&self.attempt.browser).clone(), &self.attempt.result);
         let PageFootage { viewport, scale, .. } = *footage;
-        let page = PageInfo { viewport, scale, started_at: result.start, engine: browser.clone(), browser, lossy: true };
+        let page =
+            PageInfo { viewport, scale, started_at: result.start, engine: browser.clone(), browser, lossy: true };
         let mut recording = ExternalRecording::new(page)?;
         let page_id = footage.page.map(|page| page.id.clone());
         for event in self.trace.iter().flat_map(|trace| &trace.events) {

@@ -89,7 +89,9 @@ fn write_attempt(draft: &Draft, entry: &mut Entry, all: &[Draft], run: &TestRun,
     if !draft.attempt.has_footage() {
         let trace = if context.options.all_tests { "on" } else { "retain-on-failure" };
         let advice = match attempt_with_footage(draft, all).map(|other| other.retry) {
-            Some(retry @ 1..) => format!("Playwright kept no trace or video of this attempt. Retry {retry} has a reel."),
+            Some(retry @ 1..) => {
+                format!("Playwright kept no trace or video of this attempt. Retry {retry} has a reel.")
+            }
             _ => format!(
                 "Playwright kept neither a trace nor a video, so there is no reel. \
                  Add this to its config: use: {{ trace: '{trace}' }}"

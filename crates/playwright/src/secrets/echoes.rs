@@ -92,12 +92,9 @@ fn is_echo_of(hidden: &str, text: &str) -> bool {
 
 pub fn hide_echoes_in_sidecar(sidecar: Sidecar) -> Result<Sidecar> {
     let events = sidecar.timeline.as_ref().map_or(&[][..], |timeline| &timeline.events);
-    let steps: Vec<_> = events
-        .iter()
-        .filter_map(|event| match &event.kind {
-            EventKind::Step { action, end, .. } => Some((action.to_string(), event.time..=*end)),
-            _ => None,
-        })
-        .collect();
-    Echoes::find(events, steps.iter().map(|(action, span)| (action.as_str(), span.clone())))?.hide_all(sidecar)
+    let steps = events.iter().filter_map(|event| match &event.kind {
+        EventKind::Step { action, end, .. } => Some((&**action, event.time..=*end)),
+        _ => None,
+    });
+    Echoes::find(events, steps)?.hide_all(sidecar)
 }

@@ -9,5 +9,7 @@ mod typed;
 pub use self::{
     conceal::{Concealer, TextKind},
     echoes::{Echoes, change_texts, hide_echoes_in_sidecar},
-    typed::{FieldValue, RedactedTexts, TestEvidence, TestSecrets, folded, is_distinctive, shared_secrets, test_secrets},
+    typed::{
+        FieldValue, RedactedTexts, TestEvidence, TestSecrets, folded, is_distinctive, shared_secrets, test_secrets,
+    },
 };

@@ -145,7 +145,7 @@ impl Line<'_> {
             _ => ConsoleLevel::Log,
         };
         let url = non_empty(&self.location["url"]).map(String::from);
-        EventKind::Console { level, text: strip_controls(&self.text), url }
+        EventKind::console(level, strip_controls(&self.text), url)
     }
 }
 
@@ -159,7 +159,9 @@ pub fn page_event(method: &str, params: &Value) -> Option<EventKind> {
             let (error, location) = (&params["error"]["error"], &params["location"]);
             let message = match error {
                 Value::Null => params["error"]["value"].to_string(),
-                _ => [&error["name"], &error["message"]].into_iter().filter_map(non_empty).collect::<Vec<_>>().join(": "),
+                _ => {
+                    [&error["name"], &error["message"]].into_iter().filter_map(non_empty).collect::<Vec<_>>().join(": ")
+                }
             };
             let line = location["line"].as_u64().unwrap_or(0).saturating_add(1);
             let source = non_empty(&location["url"]).map(|url| format!("{url}:{line}"));

@@ -189,7 +189,8 @@ impl Reader {
                 let request = entry.to_request();
                 let time = parse_time(&entry.started_date_time).map(|start| start + request.duration_ms / 1e3);
                 self.add_event(time, entry.pageref, EventKind::Request(request));
-                let unseen = entry.request.headers.into_iter().filter(|header| self.seen_headers.insert(header.clone()));
+                let unseen =
+                    entry.request.headers.into_iter().filter(|header| self.seen_headers.insert(header.clone()));
                 self.trace.headers.extend(unseen);
             }
             _ => {}
@@ -243,7 +244,8 @@ impl Reader {
         let mut trace = Trace { calls: self.calls.into_values().collect(), ..self.trace };
         trace.calls.sort_by(|a, b| a.start.total_cmp(&b.start).then(a.id.cmp(&b.id)));
         trace.events.extend(trace.calls.iter().filter(|call| !call.failed).filter_map(|call| {
-            let kind = EventKind::Pointer { gesture: format::gesture(&call.method)?, at: call.point?, target: call.area };
+            let kind =
+                EventKind::Pointer { gesture: format::gesture(&call.method)?, at: call.point?, target: call.area };
             Some(TracedEvent { time: call.input_time.unwrap_or(call.start), page: call.page.clone(), kind })
         }));
         trace.events.sort_by(|a, b| a.time.total_cmp(&b.time));

@@ -24,9 +24,9 @@ pub static FALLBACK_FFMPEG: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
         None => dirs::cache_dir()?.join("ms-playwright"),
     };
     let last_ffmpeg_in = |folder: &Path| {
-        sorted_files(folder).into_iter().rfind(|path| {
-            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("ffmpeg-"))
-        })
+        sorted_files(folder)
+            .into_iter()
+            .rfind(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("ffmpeg-")))
     };
     last_ffmpeg_in(&last_ffmpeg_in(&std::path::absolute(browsers).ok()?)?)
 });
@@ -53,7 +53,8 @@ pub fn each_png(ffmpeg: &Path, video: &Path, mut visit: impl FnMut(usize, &[u8])
         return Err(Error::invalid("Playwright's ffmpeg cannot decode the video")
             .hint("Install ffmpeg, or set CLICKCAST_FFMPEG to its path."));
     }
-    let frames = sorted_files(scratch.path()).into_iter().filter(|path| path.extension().is_some_and(|end| end == "png"));
+    let frames =
+        sorted_files(scratch.path()).into_iter().filter(|path| path.extension().is_some_and(|end| end == "png"));
     for (index, path) in frames.enumerate() {
         visit(index, &fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?)?;
     }

@@ -44,7 +44,7 @@ function touchOf(event: MouseEvent): Touch {
   return { time: now(), point: { x, y }, target: control ? pictured(control.getBoundingClientRect()) : null };
 }
 
-function tell(gesture: Gesture, { time, point, target }: Touch): void {
+function reportGesture(gesture: Gesture, { time, point, target }: Touch): void {
   report(time, { kind: 'pointer', gesture, point, target });
 }
 
@@ -53,7 +53,7 @@ function moved(event: PointerEvent): void {
   flushSecretValues();
   if (press) return;
   const touch = (hover = touchOf(event));
-  setTimeout(() => hover === touch && tell('move', touch), HOVER_MS);
+  setTimeout(() => hover === touch && reportGesture('move', touch), HOVER_MS);
 }
 
 function pressed(event: PointerEvent): void {
@@ -64,8 +64,8 @@ function released(event: MouseEvent): void {
   if (!press) return;
   const end = touchOf(event);
   const dragged = Math.hypot(end.point.x - press.point.x, end.point.y - press.point.y) > DRAG_PIXELS;
-  tell(dragged ? 'grab' : 'click', press);
-  if (dragged) tell('drop', end);
+  reportGesture(dragged ? 'grab' : 'click', press);
+  if (dragged) reportGesture('drop', end);
   press = undefined;
 }
 
@@ -81,7 +81,7 @@ function typed(event: InputEvent): void {
   if (!field || !isEditable(field)) return;
   if (field !== fieldInUse) {
     const target = pictured(field.getBoundingClientRect());
-    tell('move', { time: now(), point: { x: target.x + target.width / 2, y: target.y + target.height / 2 }, target });
+    reportGesture('move', { time: now(), point: { x: target.x + target.width / 2, y: target.y + target.height / 2 }, target });
     fieldInUse = field;
   }
   report(now(), { kind: 'typed', secret: isSecret(field), value: contentOf(field) });

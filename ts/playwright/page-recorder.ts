@@ -1,14 +1,14 @@
 // One page's recording.
 import type { Frame, Page } from '@playwright/test';
 import { messageOf } from '../api/error';
-import { type Feed, openFeed } from '../api/feed';
-import type { Answer, DialogKind, EventKind, FeedItem, FieldValue, Point, Rect, Size } from '../generated/types';
-import { quietly } from './internals';
+import type { Answer, DialogKind, EventKind, PageItem, FieldValue, Point, Rect, Size } from '../generated/types';
+import { asInternalCall } from './internals';
 import { guardWith } from './listen';
 import { PositionRelay, type PositionsReport } from './positions';
+import { openRecording, type Recording } from './recording';
 import { now, within } from './time';
 
-/** The reports of page/guest that the engine does not read by itself. */
+/** The reports of page/playwright-init that the engine does not read by itself. */
 type Report = { at: number; top: boolean } & (
   | { kind: 'pointer'; gesture: 'move' | 'click' | 'grab' | 'drop'; point: Point; target: Rect | null }
   | { kind: 'key'; key: string }
@@ -24,7 +24,7 @@ export interface Browser {
   version: string;
 }
 
-interface Sight {
+interface FrameState {
   text: string;
   seesShifts: boolean;
   runs: boolean;
@@ -32,18 +32,18 @@ interface Sight {
   work: unknown;
 }
 
-export type FilmedFrame = Omit<Extract<FeedItem, { kind: 'frame' }>, 'kind'>;
+export type CapturedFrame = Omit<Extract<PageItem, { kind: 'frame' }>, 'kind'> & { image: Buffer };
 
-/** Hears what a page's fields take. `isWhole` is false while a secret is typed key by key. */
+/** Receives the values of a page's fields. `isWhole` is false while a secret is typed key by key. */
 export type FieldListener = (value: FieldValue, isWhole: boolean) => void;
 
 const CATCH_UP = "window[Symbol.for('clickcast.catchUp')]?.()";
 const NAVIGATED = /context was destroyed|navigat/i;
-const STILL_MS = 3000;
+const SCREENSHOT_TIMEOUT_MS = 3000;
 /** A page that is still blank sends no more frames and positions than this. */
 const BLANK_ITEMS = 7;
 
-export class Tape {
+export class PageRecorder {
   readonly began = now();
   ended: number | undefined;
   /** Why the timeline may lack something. */
@@ -55,10 +55,10 @@ export class Tape {
   sawText = false;
   seesShifts = false;
   private live = true;
-  private opening: Promise<Feed> | undefined;
-  private held: FeedItem[] = [];
+  private opening: Promise<Recording> | undefined;
+  private held: [PageItem, Buffer?][] = [];
   private dialog: { time: number; dialog: DialogKind; message: string } | undefined;
-  private dialogsHeard = 0;
+  private dialogsOpened = 0;
 
   constructor(
     readonly page: Page,
@@ -69,18 +69,23 @@ export class Tape {
     page.once('close', () => (this.ended ??= now()));
   }
 
-  /** It opens when the page first shows something, by when the test has set its viewport. */
-  feed(): Promise<Feed> {
+  /** The engine's handle for the page, once the engine has every item so far. */
+  async handle(): Promise<number> {
+    return (await this.recording()).flush();
+  }
+
+  /** The recording opens when the page first shows something, by when the test has set its viewport. */
+  private recording(): Promise<Recording> {
     return (this.opening ??= this.open());
   }
 
-  private async open(): Promise<Feed> {
+  private async open(): Promise<Recording> {
     const { page, began, browser } = this;
     const measure = () => page.evaluate<Size>('({ width: innerWidth, height: innerHeight })');
-    const viewport = page.viewportSize() ?? (await within(STILL_MS, quietly(page, measure)));
+    const viewport = page.viewportSize() ?? (await within(SCREENSHOT_TIMEOUT_MS, asInternalCall(page, measure)));
     const { engine, version } = browser;
     const lossy = engine !== 'chromium';
-    const feed = await openFeed({
+    const recording = await openRecording({
       viewport,
       scale: 1,
       started_at: began,
@@ -88,17 +93,17 @@ export class Tape {
       browser: `${engine} ${version}`.trim(),
       lossy,
     });
-    for (const item of this.held.splice(0)) feed.push(item);
-    return feed;
+    for (const held of this.held.splice(0)) recording.push(...held);
+    return recording;
   }
 
-  private push(item: FeedItem): void {
+  private push(item: PageItem, image?: Buffer): void {
     if (!this.live) return;
     const canWait = item.kind === 'frame' || item.kind === 'positions';
-    if (!this.opening && canWait && this.held.length < BLANK_ITEMS) this.held.push(item);
+    if (!this.opening && canWait && this.held.length < BLANK_ITEMS) this.held.push([item, image]);
     else {
-      this.feed().then(
-        feed => feed.push(item),
+      this.recording().then(
+        recording => recording.push(item, image),
         (error: unknown) => (this.fault ??= messageOf(error)),
       );
     }
@@ -109,8 +114,8 @@ export class Tape {
     this.push({ kind: 'blind', at: now() });
   }
 
-  frame(frame: FilmedFrame): void {
-    this.push({ kind: 'frame', ...frame });
+  frame({ image, ...frame }: CapturedFrame): void {
+    this.push({ kind: 'frame', ...frame }, image);
   }
 
   event(event: EventKind, at = now()): void {
@@ -130,7 +135,7 @@ export class Tape {
     else if (report.kind === 'key') this.event({ kind: 'key', key: report.key }, report.at);
     else if (report.kind === 'typed') this.onField({ at, value: report.value, secret: report.secret }, !report.secret);
     else if (report.kind === 'secret') this.onField({ at, value: report.text, secret: true }, true);
-    else if (report.kind === 'positions') this.positions.heard(frame, report);
+    else if (report.kind === 'positions') this.positions.report(frame, report);
     else if (report.kind === 'bad_mask') this.maskError ??= report.message;
     else if (report.kind === 'fault') this.failed(new Error(`its script failed in ${frame.url()}: ${report.message}`));
     else {
@@ -144,14 +149,14 @@ export class Tape {
     frame: Frame,
     { at, top, gesture, point, target }: Report & { kind: 'pointer' },
   ): Promise<void> {
-    const origin = top ? { x: 0, y: 0 } : await quietly(this.page, () => boxOf(frame));
+    const origin = top ? { x: 0, y: 0 } : await asInternalCall(this.page, () => boxOf(frame));
     if (!origin) return;
     const moved = <T extends Point>(inner: T): T => ({ ...inner, x: inner.x + origin.x, y: inner.y + origin.y });
     this.event({ kind: 'pointer', gesture, at: moved(point), target: target && moved(target) }, at);
   }
 
   dialogOpened(dialog: DialogKind, message: string): void {
-    this.dialogsHeard++;
+    this.dialogsOpened++;
     this.dialog = { time: now(), dialog, message };
     this.seen(message);
   }
@@ -163,13 +168,13 @@ export class Tape {
     this.event({ kind: 'dialog', dialog, message, answer }, time);
   }
 
-  /** Playwright's word, which lacks the answer, for a dialog that the browser's own protocol did not tell of. */
+  /** Records a dialog that the browser's own protocol did not report. Playwright's event lacks the answer. */
   dialogClosed(dialog: string, message: string): void {
-    if (this.dialogsHeard === 0) {
+    if (this.dialogsOpened === 0) {
       this.dialogOpened(dialog as DialogKind, message);
       this.dialogAnswered(null);
     }
-    this.dialogsHeard--;
+    this.dialogsOpened--;
   }
 
   /** Has every frame report all that it has shown until now, and gives the work that each is still doing. */
@@ -181,12 +186,12 @@ export class Tape {
 
   private async catchUpWith(frame: Frame): Promise<unknown[]> {
     try {
-      const sight = await quietly(this.page, () => frame.evaluate<Sight | undefined>(CATCH_UP));
-      if (!sight?.runs && !frame.parentFrame()) this.push({ kind: 'blind', at: this.began });
-      if (!sight) throw new Error(`its script is not running in ${frame.url()}`);
-      this.seen(sight.text);
-      this.seesShifts ||= sight.seesShifts;
-      return [sight.work];
+      const state = await asInternalCall(this.page, () => frame.evaluate<FrameState | undefined>(CATCH_UP));
+      if (!state?.runs && !frame.parentFrame()) this.push({ kind: 'blind', at: this.began });
+      if (!state) throw new Error(`its script is not running in ${frame.url()}`);
+      this.seen(state.text);
+      this.seesShifts ||= state.seesShifts;
+      return [state.work];
     } catch (error) {
       if (frame.isDetached() || this.page.isClosed()) return [];
       if (!NAVIGATED.test(messageOf(error))) throw error;
@@ -197,14 +202,14 @@ export class Tape {
   /** The screencast lags a little, and a test ends as soon as it can. */
   async takeLastFrame(): Promise<void> {
     const requested = now();
-    const still = await quietly(this.page, () =>
-      this.page.screenshot({ caret: 'initial', scale: 'css', timeout: STILL_MS }),
+    const image = await asInternalCall(this.page, () =>
+      this.page.screenshot({ caret: 'initial', scale: 'css', timeout: SCREENSHOT_TIMEOUT_MS }),
     );
     const at = now();
     // The positions that go with it must be in before the page closes.
-    await this.catchUp(STILL_MS).catch(() => {});
-    await within(STILL_MS, this.positions.settled()).catch(() => {});
-    this.frame({ at, requested, data: still.toString('base64'), css_width: this.page.viewportSize()?.width });
+    await this.catchUp(SCREENSHOT_TIMEOUT_MS).catch(() => {});
+    await within(SCREENSHOT_TIMEOUT_MS, this.positions.settled()).catch(() => {});
+    this.frame({ at, requested, image, css_width: this.page.viewportSize()?.width });
   }
 
   stop(): void {
@@ -216,7 +221,7 @@ export class Tape {
 
   async discard(): Promise<void> {
     this.live = false;
-    (await this.opening?.catch(() => undefined))?.discard();
+    (await this.opening?.catch(() => undefined))?.release();
   }
 }
 

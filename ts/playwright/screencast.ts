@@ -1,11 +1,11 @@
 // What only a browser's own protocol gives: lossless frames, and how a dialog was answered.
 import type { CDPSession, Page } from '@playwright/test';
-import { quietly } from './internals';
-import type { FilmedFrame, Tape } from './tape';
+import { asInternalCall } from './internals';
+import type { CapturedFrame, PageRecorder } from './page-recorder';
 import { now } from './time';
 
-/** Ends the filming of a page that outlives its test. */
-export type Leave = () => Promise<unknown>;
+/** Stops capturing a page that outlives its test. */
+export type Detach = () => Promise<unknown>;
 
 const JPEG_QUALITY = 95;
 /** A popup that is blocked never comes. */
@@ -13,40 +13,40 @@ const POPUP_TIMEOUT_MS = 2000;
 const REPAINT_MS = 100;
 
 /** On a session of our own, which leaves Playwright's video and trace as they are. */
-export async function joinChromium(page: Page, tape: Tape, film: boolean): Promise<Leave> {
+export async function attachChromium(page: Page, recorder: PageRecorder, capturesFrames: boolean): Promise<Detach> {
   const session = await page.context().newCDPSession(page);
   session.on(
     'Page.javascriptDialogOpening',
-    tape.guard(({ type, message }) => tape.dialogOpened(type, message)),
+    recorder.guard(({ type, message }) => recorder.dialogOpened(type, message)),
   );
-  const answered = ({ result }: { result: boolean }) => tape.dialogAnswered(result ? 'accept' : 'dismiss');
-  session.on('Page.javascriptDialogClosed', tape.guard(answered));
-  await Promise.all([session.send('Page.enable'), film && screencast(page, session, tape)]);
-  return async () => page.isClosed() || quietly(page, () => session.detach());
+  const answered = ({ result }: { result: boolean }) => recorder.dialogAnswered(result ? 'accept' : 'dismiss');
+  session.on('Page.javascriptDialogClosed', recorder.guard(answered));
+  await Promise.all([session.send('Page.enable'), capturesFrames && screencast(page, session, recorder)]);
+  return async () => page.isClosed() || asInternalCall(page, () => session.detach());
 }
 
-async function screencast(page: Page, session: CDPSession, tape: Tape): Promise<void> {
+async function screencast(page: Page, session: CDPSession, recorder: PageRecorder): Promise<void> {
   const keep = skippingPauses(
     page,
     session,
-    tape.guard(frame => tape.frame(frame)),
+    recorder.guard(frame => recorder.frame(frame)),
   );
   session.on(
     'Page.screencastFrame',
-    tape.guard(({ data, metadata, sessionId }) => {
+    recorder.guard(({ data, metadata, sessionId }) => {
       // It fails once the page has closed.
-      quietly(page, () => session.send('Page.screencastFrameAck', { sessionId })).catch(() => {});
-      keep({ at: metadata.timestamp ?? now(), data, css_width: metadata.deviceWidth });
+      asInternalCall(page, () => session.send('Page.screencastFrameAck', { sessionId })).catch(() => {});
+      keep({ at: metadata.timestamp ?? now(), image: Buffer.from(data, 'base64'), css_width: metadata.deviceWidth });
     }),
   );
   const params = { format: 'png', sendLastFrame: true, maxFramesInFlight: 6 } as const;
   const start = () => session.send('Page.startScreencast', params);
   await start();
   // A screencast begins with the present picture.
-  tape.positions.refresh = () => quietly(page, () => session.send('Page.stopScreencast').then(start)).catch(() => {});
+  recorder.positions.refresh = () => asInternalCall(page, () => session.send('Page.stopScreencast').then(start)).catch(() => {});
 }
 
-type Keep = (frame: FilmedFrame) => void;
+type Keep = (frame: CapturedFrame) => void;
 
 /** Playwright pauses a new popup, and meanwhile Chromium greys out its opener. Of that time, only the last frame is kept. */
 function skippingPauses(page: Page, session: CDPSession, keep: Keep): Keep {
@@ -65,16 +65,16 @@ function skippingPauses(page: Page, session: CDPSession, keep: Keep): Keep {
   return (...frame) => (pause ? void (latest = frame) : keep(...frame));
 }
 
-export async function joinOtherEngine(page: Page, tape: Tape, film: boolean): Promise<Leave | void> {
-  if (!film) return;
+export async function attachOtherEngine(page: Page, recorder: PageRecorder, capturesFrames: boolean): Promise<Detach | void> {
+  if (!capturesFrames) return;
   if (!page.screencast) throw new Error('filming Firefox or WebKit needs Playwright 1.59 or later');
   await page.screencast.start({
     size: page.viewportSize() ?? undefined,
     quality: JPEG_QUALITY,
     // Frames have no time before 1.61.
-    onFrame: tape.guard(({ data, timestamp }) =>
-      tape.frame({ at: timestamp / 1000 || now(), data: data.toString('base64') }),
+    onFrame: recorder.guard(({ data, timestamp }) =>
+      recorder.frame({ at: timestamp / 1000 || now(), image: data }),
     ),
   });
-  return async () => page.isClosed() || quietly(page, () => page.screencast.stop());
+  return async () => page.isClosed() || asInternalCall(page, () => page.screencast.stop());
 }

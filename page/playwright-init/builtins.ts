@@ -1,4 +1,4 @@
-// The guest shares the page's world, where a test may fake the clock and a page may reuse a global's name.
+// This script shares the page's world, where a test may fake the clock and a page may reuse a global's name.
 // The bundler puts these exports in the place of the globals that they are named after.
 
 import { stringify } from '../json.js';

@@ -88,7 +88,10 @@ test("the reporter's own failures leave a passing run passing", async t => {
     [{ outputDir: 'out' }, /no option "outputDir"\. Its options are outputFolder/],
     [{ outputFolder: 'site' }, /index\.html is not clickcast's/],
     [{ outputFolder: 'notes' }, /digest\.md is not clickcast's/],
-    [{ outputFolder: 'package.json/report' }, /no report was written: cannot write .*package\.json is a file, not a folder/],
+    [
+      { outputFolder: 'package.json/report' },
+      /no report was written: cannot write .*package\.json is a file, not a folder/,
+    ],
     [{ tests: 'all', redactPatterns: ['('] }, /no report was written: .*\(/],
     [{ tests: 'all', outputFolder: 'damaged' }, /The trace .* cannot be read/],
   ];

@@ -81,7 +81,11 @@ function typed(event: InputEvent): void {
   if (!field || !isEditable(field)) return;
   if (field !== fieldInUse) {
     const target = pictured(field.getBoundingClientRect());
-    reportGesture('move', { time: now(), point: { x: target.x + target.width / 2, y: target.y + target.height / 2 }, target });
+    reportGesture('move', {
+      time: now(),
+      point: { x: target.x + target.width / 2, y: target.y + target.height / 2 },
+      target,
+    });
     fieldInUse = field;
   }
   report(now(), { kind: 'typed', secret: isSecret(field), value: contentOf(field) });

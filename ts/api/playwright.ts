@@ -62,7 +62,11 @@ export function resultOf(
     duration: result.duration / 1000,
     status: result.status,
     steps,
-    errors: result.errors.map(error => ({ message: errorText(error), location: error.location, snippet: error.snippet })),
+    errors: result.errors.map(error => ({
+      message: errorText(error),
+      location: error.location,
+      snippet: error.snippet,
+    })),
     access: accessOf(options),
   };
 }

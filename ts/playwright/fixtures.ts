@@ -56,6 +56,7 @@ export const test: TestType<
 /** Records, for the running test, a context that it made itself. Call it before the context's pages load anything. */
 export async function watch(context: BrowserContext): Promise<void> {
   const testRecorder = currentRecorder();
-  if (!testRecorder) throw new Error("watch works only in a test that comes from the `test` of 'clickcast/playwright'.");
+  if (!testRecorder)
+    throw new Error("watch works only in a test that comes from the `test` of 'clickcast/playwright'.");
   await testRecorder.watch(context);
 }

@@ -94,20 +94,29 @@ async function runMatcher(state: ExpectMatcherState, watched: Watched, question:
     const waiting = await call('page_waiting', { frames: asked.flatMap(work => (Array.isArray(work) ? work : [])) });
     const unanswered = waiting.unanswered.filter(request => !isExcused(request));
     const mayStillCome = hasToHappen || unanswered.length > 0 || waiting.in_grace;
-    if (found.length === 0 && mayStillCome && Date.now() < deadline && !recorders.every(recorder => recorder.page.isClosed())) {
+    if (
+      found.length === 0 &&
+      mayStillCome &&
+      Date.now() < deadline &&
+      !recorders.every(recorder => recorder.page.isClosed())
+    ) {
       await sleep(POLL_MS);
       continue;
     }
     if (found.length === 0) {
       const id = await recorders[0].handle();
       const broken = waiting.blind && !hasToHappen && UNFOLLOWED;
-      const fault = [...asked, ...recorders.map(recorder => recorder.fault), broken].find(each => typeof each === 'string');
+      const fault = [...asked, ...recorders.map(recorder => recorder.fault), broken].find(
+        each => typeof each === 'string',
+      );
       const late = !hasToHappen && unanswered[0] && `${unanswered[0]} had no answer after ${timeout} ms`;
       const blind = fault ? `clickcast could not watch the page: ${fault}` : late || question.blind?.(recorders);
       if (blind) throw refusal((await call('page_redact', { id, texts: [blind] })).join());
       if (!hasToHappen && waiting.pending.length > 0) {
         const pending = await call('page_redact', { id, texts: waiting.pending });
-        testRecorder.note(`${name} passed with this still pending: ${[...new Set(pending)].slice(0, LISTED).join(', ')}`);
+        testRecorder.note(
+          `${name} passed with this still pending: ${[...new Set(pending)].slice(0, LISTED).join(', ')}`,
+        );
       }
     }
     const hint = state.utils.matcherHint(name, 'page', '', { isNot: state.isNot });
@@ -153,7 +162,8 @@ const matchers: ClickcastMatchers & ThisType<ExpectMatcherState> = {
   },
   toHaveNoLayoutShift(watched, { tolerance = 0, timeout } = {}) {
     const blind = (recorders: PageRecorder[]) =>
-      unloaded(recorders) || (!recorders.every(each => each.seesShifts) && 'this browser does not report layout shifts');
+      unloaded(recorders) ||
+      (!recorders.every(each => each.seesShifts) && 'this browser does not report layout shifts');
     const question = { wanted: false, what: 'layout shift', timeout, blind };
     const query = { kind: 'layout_shifts', tolerance: Math.min(tolerance, Number.MAX_VALUE) } as const;
     return runMatcher(this, watched, { name: 'toHaveNoLayoutShift', query, ...question });
@@ -164,7 +174,11 @@ const matchers: ClickcastMatchers & ThisType<ExpectMatcherState> = {
   },
   toHaveNoFailedRequests(watched, { ignore, timeout } = {}) {
     const question = { wanted: false, what: 'failed request', ignore, timeout, blind: unloaded };
-    return runMatcher(this, watched, { name: 'toHaveNoFailedRequests', query: { kind: 'failed_requests' }, ...question });
+    return runMatcher(this, watched, {
+      name: 'toHaveNoFailedRequests',
+      query: { kind: 'failed_requests' },
+      ...question,
+    });
   },
 };
 

@@ -43,7 +43,8 @@ async function screencast(page: Page, session: CDPSession, recorder: PageRecorde
   const start = () => session.send('Page.startScreencast', params);
   await start();
   // A screencast begins with the present picture.
-  recorder.positions.refresh = () => asInternalCall(page, () => session.send('Page.stopScreencast').then(start)).catch(() => {});
+  recorder.positions.refresh = () =>
+    asInternalCall(page, () => session.send('Page.stopScreencast').then(start)).catch(() => {});
 }
 
 type Keep = (frame: CapturedFrame) => void;
@@ -65,16 +66,18 @@ function skippingPauses(page: Page, session: CDPSession, keep: Keep): Keep {
   return (...frame) => (pause ? void (latest = frame) : keep(...frame));
 }
 
-export async function attachOtherEngine(page: Page, recorder: PageRecorder, capturesFrames: boolean): Promise<Detach | void> {
+export async function attachOtherEngine(
+  page: Page,
+  recorder: PageRecorder,
+  capturesFrames: boolean,
+): Promise<Detach | void> {
   if (!capturesFrames) return;
   if (!page.screencast) throw new Error('filming Firefox or WebKit needs Playwright 1.59 or later');
   await page.screencast.start({
     size: page.viewportSize() ?? undefined,
     quality: JPEG_QUALITY,
     // Frames have no time before 1.61.
-    onFrame: recorder.guard(({ data, timestamp }) =>
-      recorder.frame({ at: timestamp / 1000 || now(), image: data }),
-    ),
+    onFrame: recorder.guard(({ data, timestamp }) => recorder.frame({ at: timestamp / 1000 || now(), image: data })),
   });
   return async () => page.isClosed() || asInternalCall(page, () => page.screencast.stop());
 }

@@ -127,7 +127,8 @@ export class TestRecorder {
     if (!isKept(this.options, this.testInfo)) return;
     // Closing a page dismisses its dialog, which is no answer of the test's.
     for (const recorder of recorders) recorder.dialogAnswered(null);
-    const look = (recorder: PageRecorder) => Promise.allSettled([recorder.catchUp(CAPTURE_TIMEOUT_MS), recorder.takeLastFrame()]);
+    const look = (recorder: PageRecorder) =>
+      Promise.allSettled([recorder.catchUp(CAPTURE_TIMEOUT_MS), recorder.takeLastFrame()]);
     await Promise.all(recorders.filter(({ page }) => !page.isClosed()).map(look));
   }
 

@@ -5,15 +5,14 @@ import type { ReporterOptions } from './index';
 
 const NAMES = ['outputFolder', 'tests', 'format', 'redactPatterns', 'settings'];
 
-export function resolveOptions(given: ReporterOptions & { configDir?: string }, shard?: FullConfig['shard']): ReportOptions {
+export function resolveOptions(
+  given: ReporterOptions & { configDir?: string },
+  shard?: FullConfig['shard'],
+): ReportOptions {
   // Playwright adds `configDir`, and names that begin with an underscore.
   const unknown = Object.keys(given).find(name => !NAMES.includes(name) && name !== 'configDir' && name[0] !== '_');
   if (unknown) throw new Error(`the reporter has no option "${unknown}". Its options are ${NAMES.join(', ')}.`);
-  const {
-    outputFolder = 'clickcast-report',
-    configDir: base = process.cwd(),
-    redactPatterns = [],
-  } = given;
+  const { outputFolder = 'clickcast-report', configDir: base = process.cwd(), redactPatterns = [] } = given;
   if (typeof outputFolder !== 'string' || !outputFolder) throw new Error('the option outputFolder must be a path.');
   const folder = resolve(base, outputFolder);
   return {

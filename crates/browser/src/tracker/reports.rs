@@ -24,7 +24,7 @@ enum News {
     Text { shown: Vec<Shown>, gone: Vec<Gone> },
     SocketBlocked { url: String },
     Abandoned { name: String },
-    TextHistory { text: String },
+    Seen { text: String },
     Secret { text: String },
     Masked { selector: String },
     NeedsCovers,
@@ -61,7 +61,7 @@ impl PageTracker {
         let Ok(Report { at, top, news }) = serde_json::from_str(json) else { return };
         let emit = |kind| self.emit_at(self.clock.at(at), kind);
         match news {
-            News::TextHistory { text } => self.seen.lock().add(self.clock.at(at), &text),
+            News::Seen { text } => self.seen.lock().add(self.clock.at(at), &text),
             News::Secret { text } => self.secret_value(text),
             News::Masked { selector } => self.covers.lock().selector_matched(&selector),
             News::NeedsCovers => self.covers.lock().applied_to = None,

@@ -16,16 +16,16 @@ export interface CallOptions {
 
 type Message<T> = { notice: Notice } | { result: T } | { error: Failure };
 
-/** Calls a method of the Rust core. */
+/** Calls a method of the Rust core. `buffers` are bytes that go with the request, such as frames. */
 export async function call<M extends Method>(
   method: M,
   request: RequestOf<M>,
-  { signal, onNotice }: CallOptions = {},
+  { signal, onNotice, buffers }: CallOptions & { buffers?: Buffer[] } = {},
 ): Promise<OutcomeOf<M>> {
   if (signal?.aborted) throw ClickcastError.cancelled(signal);
   // A test's data was measured and not chosen, so a NaN in it must never fail the user's test.
-  const json = toJson(request, { finite: method !== 'feed_push' && method !== 'feed_finish' });
-  const running = new (addon().Call)(method, json);
+  const json = toJson(request, { finite: method !== 'page_push' && method !== 'page_finish' });
+  const running = new (addon().Call)(method, json, buffers);
   const cancel = () => running.cancel();
   signal?.addEventListener('abort', cancel);
   try {

@@ -1,0 +1,90 @@
+//! What went on in the page while a test's steps ran, for its digest.
+
+use std::collections::HashMap;
+
+use clickcast_model::{
+    evidence::{Finding, FindingKind},
+    timeline::{ConsoleLevel, Description, Event, EventKind, Severity, View},
+};
+
+pub struct Note {
+    pub time: f64,
+    /// Our words for it.
+    pub what: String,
+    /// The page's words.
+    pub text: String,
+    pub times: usize,
+    /// A view with room for `n` notes shows those whose rank is under `n`.
+    pub rank: usize,
+}
+
+struct Line {
+    what: String,
+    text: String,
+    is_error: bool,
+    /// Groups take turns for the room in a digest, so that a flood of one cannot push out another.
+    group: String,
+}
+
+impl Line {
+    fn new(what: impl Into<String>, text: impl Into<String>, is_error: bool) -> Self {
+        let what = what.into();
+        Self { group: what.clone(), what, text: text.into(), is_error }
+    }
+}
+
+fn describe(event: &EventKind) -> Option<Line> {
+    let Description { severity, label, text, .. } = event.describe(View::Digest)?;
+    let line = Line::new(label, text, severity == Severity::Error);
+    match event {
+        EventKind::Request(request) => Some(Line { group: request.failure()?, ..line }),
+        EventKind::TextShown { duration_ms: Some(ms), .. } if *ms > 0.0 => Some(Line { group: "text".into(), ..line }),
+        EventKind::Console { level: ConsoleLevel::Warning, .. }
+        | EventKind::Dialog { .. }
+        | EventKind::LayoutShift { .. } => Some(line),
+        _ => line.is_error.then_some(line),
+    }
+}
+
+fn describe_finding(finding: &Finding) -> Option<Line> {
+    let name = match finding.kind {
+        FindingKind::Transient => "came and went",
+        FindingKind::Flicker => "flicker",
+        FindingKind::Flash => "flash",
+        FindingKind::Shift => "content shifted",
+        FindingKind::Blank => "blank page",
+        // The other kinds are what any page does when it is used.
+        _ => return None,
+    };
+    let [x, y, width, height] = finding.area;
+    let place = format!("{width}x{height} at {x},{y} for {:.0} ms", (finding.end - finding.start) * 1e3);
+    let text = [Some(place), finding.note.clone()].into_iter().flatten().collect::<Vec<_>>().join(", ");
+    Some(Line::new(format!("pixels: {name}"), text, false))
+}
+
+/// In order of time, with repeats counted. Errors rank before the rest, and later notes before earlier ones.
+pub fn notes_of(events: &[Event], findings: &[Finding]) -> Vec<Note> {
+    let mut lines: Vec<(f64, Line, usize)> = Vec::new();
+    let mut positions = HashMap::new();
+    // What was left out is counted only when the timeline is read, which may be long after the test.
+    let kept = events.iter().filter(|event| !matches!(event.kind, EventKind::Omitted { .. }));
+    let end = kept.map(|event| event.time).fold(0.0, f64::max);
+    for (event, line) in events.iter().filter_map(|event| Some((event, describe(&event.kind)?))) {
+        let position = *positions.entry((line.group.clone(), line.text.clone())).or_insert(lines.len());
+        match lines.get_mut(position) {
+            Some((_, _, times)) => *times += 1,
+            None => lines.push((event.time.min(end), line, 1)),
+        }
+    }
+    lines.extend(findings.iter().filter_map(|finding| Some((finding.start, describe_finding(finding)?, 1))));
+    lines.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let mut turns = HashMap::<String, usize>::new();
+    lines.sort_by_cached_key(|(_, line, _)| {
+        (!line.is_error, *turns.entry(line.group.clone()).and_modify(|turn| *turn += 1).or_default())
+    });
+    let note = |(rank, (time, Line { what, text, .. }, times))| Note { time, what, text, times, rank };
+    let mut notes: Vec<_> = lines.into_iter().enumerate().map(note).collect();
+    notes.sort_by(|a, b| a.time.total_cmp(&b.time));
+    notes
+}

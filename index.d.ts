@@ -67,7 +67,7 @@ type Event$1 = {
 	/**
 	 * The position in `steps` of the step that was running.
 	 */
-	step?: number | null;
+	step: number | null;
 } & Event1;
 type Event1 = {
 	kind: "step";
@@ -86,7 +86,7 @@ type Event1 = {
 	/**
 	 * The control in use.
 	 */
-	target?: Rect | null;
+	target: Rect | null;
 } | {
 	kind: "typing";
 	end: number;
@@ -109,11 +109,11 @@ type Event1 = {
 	kind: "console";
 	level: ConsoleLevel;
 	text: string;
-	url?: string | null;
+	url: string | null;
 } | {
 	kind: "exception";
 	message: string;
-	source?: string | null;
+	source: string | null;
 } | (Request$1 & {
 	kind: "request";
 }) | {
@@ -123,7 +123,7 @@ type Event1 = {
 	/**
 	 * Null if it was left open.
 	 */
-	answer?: Answer | null;
+	answer: Answer | null;
 } | {
 	kind: "popup";
 	url: string;
@@ -135,7 +135,7 @@ type Event1 = {
 	url: string;
 	name: string;
 	completed: boolean;
-	path?: string | null;
+	path: string | null;
 } | {
 	kind: "layout_shift";
 	score: number;
@@ -145,22 +145,22 @@ type Event1 = {
 	element: string;
 	dx: number;
 	dy: number;
-	box?: Rect | null;
+	box: Rect | null;
 } | {
 	kind: "text_shown";
 	text: string;
-	box?: Rect | null;
+	box: Rect | null;
 	/**
 	 * How long it stayed, if it went again.
 	 */
-	duration_ms?: number | null;
+	duration_ms: number | null;
 } | {
 	kind: "text_gone";
 	text: string;
 	/**
 	 * How long it had been there, if it was seen to come.
 	 */
-	duration_ms?: number | null;
+	duration_ms: number | null;
 } | {
 	kind: "blocked";
 	method: string;
@@ -190,9 +190,9 @@ type Event1 = {
 } | {
 	kind: "caveat";
 	message: string;
-	blind_to?: BlindSpot | null;
+	blind_to: BlindSpot | null;
 } | (CaptureInfo & {
-	kind: "capture_info";
+	kind: "filming";
 });
 type Gesture = ("click" | "double_click") | "move" | "grab" | "drag" | "drop";
 type ConsoleLevel = "debug" | "log" | "info" | "warning" | "error";
@@ -714,11 +714,11 @@ export interface Finding {
 	/**
 	 * What the page said of it, and the action that came before it.
 	 */
-	note?: string | null;
+	note: string | null;
 	/**
 	 * The position in the sidecar's `steps` of the step that was running.
 	 */
-	step?: number | null;
+	step: number | null;
 }
 interface StillNotes {
 	/**
@@ -1488,7 +1488,7 @@ type Script<Args extends unknown[], Value> = string | ((...args: Args) => Value 
 declare abstract class Actions<Result> {
 	#private;
 	protected constructor(url: string);
-	/** `build` throws if the options are wrong. */
+	/** Adds the step that `build` makes. `build` throws if the options are wrong. */
 	protected abstract add(build: () => Step): Result;
 	/** Opens a URL, which may be relative to the first. Without one, it opens the first again. */
 	goto(url?: string, options?: GotoOptions & StepOptions): Result;

@@ -15,7 +15,7 @@ import {
 } from './geometry.js';
 import { Refusal } from './refusal.js';
 import { isInView, scrollIntoView } from './scroll.js';
-import { shellOf } from './shell.js';
+import { visualProxyOf } from './visual-proxy.js';
 import { isAtRest } from './settle.js';
 import { nextFrame } from './time.js';
 import { closest, elementAt, isInside, lineage } from './tree.js';
@@ -55,7 +55,7 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
 
 /** The element that a person would aim at: this one, or the visible wrapper or label of a hidden input. */
 export function surfaceOf(element: Element): Element {
-  const shell = shellOf(element);
+  const shell = visualProxyOf(element);
   if (shell) return shell;
   const box = element.getBoundingClientRect();
   const usable = isVisible(element) && box.width > 2 && box.height > 2 && box.right > -innerWidth;
@@ -67,7 +67,7 @@ export function reaches(hit: Element | null, element: Element): boolean {
   if (isInside(hit, element) || labelsOf(element).some(label => isInside(hit, label))) return true;
   // A button's icon or text often lets the pointer through to the button.
   if (hit !== null && hit === closest(element, CLICKABLE)) return true;
-  const shell = shellOf(element);
+  const shell = visualProxyOf(element);
   return shell !== undefined && isInside(hit, shell) && !isInside(closest(hit, CLICKABLE) ?? null, shell);
 }
 
@@ -105,7 +105,7 @@ function freeSpot(surface: Element, element: Element): Point {
     return !control || control === surface || control === element || !isInside(control, surface);
   };
   // The middle of a combobox's wrapper may hold a chosen tag, with a cross that removes it.
-  const own = surface === shellOf(element) ? free.find(({ hit }) => hit === element) : undefined;
+  const own = surface === visualProxyOf(element) ? free.find(({ hit }) => hit === element) : undefined;
   const best = own ?? ((surface.matches(CLICKABLE) && free.find(({ hit }) => isOwn(hit))) || free[0]);
   if (best) return best.spot;
   throw coverOf(spots[0] ? elementAt(spots[0].x, spots[0].y) : null, element);

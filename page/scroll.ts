@@ -4,7 +4,7 @@ import { elementAt, lineage } from './tree.js';
 
 /** How long a smooth scroll takes, in a recording. */
 const GLIDE_MS = 280;
-const LONGEST_SCROLL = 600;
+const MAX_SCROLL = 600;
 const HIDDEN_ROW = 24;
 
 const position = (pane: Element): ScrollToOptions & { left: number; top: number } => ({
@@ -88,7 +88,7 @@ function paneFor(inside: Element | undefined, axis: 'x' | 'y'): Element {
 /** How far to scroll for the next screen of a pane, skipping nothing. */
 export function screenful(inside: Element | undefined): Point {
   const sideways = inside && scrolls(inside, 'x') && !scrolls(inside, 'y');
-  const most = (size: number): number => Math.min(LONGEST_SCROLL, Math.round(size * 0.85));
+  const most = (size: number): number => Math.min(MAX_SCROLL, Math.round(size * 0.85));
   return sideways ? { x: most(inside.clientWidth), y: 0 } : { x: 0, y: most(paneFor(inside, 'y').clientHeight) };
 }
 

@@ -8,7 +8,7 @@ import { liveRoots } from './tree.js';
 import { type Beginning, GRACE_MS, type OpenRequest, POLL_PROTOCOL_URL, SMOOTH_SCROLL } from './wire.js';
 import { type Task, type Timer, UNRELATED_AFTER_MS, type Work } from './wire.js';
 
-export interface Calm {
+export interface SettleStatus {
   /** Nothing is left that is worth waiting for. */
   settled: boolean;
   /** Whether there was work to wait for, which may have affected other frames since. */
@@ -253,7 +253,7 @@ function look(listOnly: boolean): Waiting & { restless: (frameBegan: number) => 
 }
 
 /** Waits until the page has settled, or for `sliceMs`, so that the caller can check what the page cannot see. */
-export async function settle(sliceMs: number, listOnly: boolean, unseen: boolean): Promise<Calm> {
+export async function settle(sliceMs: number, listOnly: boolean, unseen: boolean): Promise<SettleStatus> {
   const until = now() + sliceMs;
   for (let waited = false; ; waited = true) {
     const frameBegan = now();

@@ -3,7 +3,7 @@
 import { contentOf } from './fields.js';
 import { hasArea, isVisible, textBoxes } from './geometry.js';
 import { COVERED } from './secrets/cover.js';
-import { shellOf } from './shell.js';
+import { visualProxyOf } from './visual-proxy.js';
 import { squeeze } from './text.js';
 import { drawnParent, lineage } from './tree.js';
 
@@ -100,7 +100,7 @@ function isPlainText(element: Element): boolean {
 
 export function isShown(element: Element): boolean {
   if (!isVisible(element)) return false;
-  if (element.matches(RESTYLED) || shellOf(element)) return !isConcealed(drawnParent(element));
+  if (element.matches(RESTYLED) || visualProxyOf(element)) return !isConcealed(drawnParent(element));
   return !isConcealed(element) && !(isPlainText(element) && !shownText(element).trim());
 }
 

@@ -333,6 +333,14 @@ export interface Methods {
     arguments: [number, string, boolean, boolean];
     result: Focused;
   };
+  comboboxExpanded: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [number];
+    result: boolean | null;
+  };
   selectFor: {
     /**
      * @minItems 1

@@ -6,7 +6,7 @@ import { contentOf, isEditable } from '../fields.js';
 import { isSecret } from '../secrets/fields.js';
 import { hasArea, overlap, viewport } from '../geometry.js';
 import { scrolls } from '../scroll.js';
-import { shellOf } from '../shell.js';
+import { visualProxyOf } from '../visual-proxy.js';
 import { cut, squeeze } from '../text.js';
 import { closest, elementAt } from '../tree.js';
 import type { Named } from './identity.js';
@@ -45,7 +45,7 @@ function valueOf({ element, role }: Named): string {
   if (element instanceof HTMLInputElement && element.type === 'file')
     return [...(element.files ?? [])].map(file => file.name).join(', ');
   if (isSecret(element)) return '';
-  const shell = role === 'combobox' ? shellOf(element) : undefined;
+  const shell = role === 'combobox' ? visualProxyOf(element) : undefined;
   if (shell) return [...shownTexts(shell), contentOf(element)].filter(Boolean).join(', ');
   if (isEditable(element) || element instanceof HTMLSelectElement) return contentOf(element);
   const announced = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');

@@ -1,6 +1,6 @@
 // The list's text: what a person could read, less what the controls' lines already say.
 
-import { shellOf } from '../shell.js';
+import { visualProxyOf } from '../visual-proxy.js';
 import { squeeze } from '../text.js';
 import { lineage } from '../tree.js';
 import { NAME_LIMIT } from './control.js';
@@ -17,7 +17,9 @@ const join = (runs: Run[]): string => squeeze(runs.map(({ text }) => text).join(
 function captionsOf({ element }: Named): Element[] {
   const root = element.getRootNode() as Document;
   const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
-  return [...ids.map(id => root.getElementById(id)), shellOf(element)].filter(caption => caption instanceof Element);
+  return [...ids.map(id => root.getElementById(id)), visualProxyOf(element)].filter(
+    caption => caption instanceof Element,
+  );
 }
 
 function cellsOf(line: Run[]): Run[][] {
@@ -41,7 +43,7 @@ export function textOf(lines: Run[][], controls: Named[]): string[] {
   const isLabel = (run: Run): boolean => {
     if (SEPARATOR.test(run.text)) return true;
     const owner = ownerOf(run);
-    const value = owner?.role === 'combobox' ? (shellOf(owner.element) ?? owner.element).textContent : '';
+    const value = owner?.role === 'combobox' ? (visualProxyOf(owner.element) ?? owner.element).textContent : '';
     return (
       owner !== undefined &&
       squeeze(`${value} ${owner.name.slice(0, NAME_LIMIT)}`)

@@ -4,12 +4,12 @@ import { labelsOf } from '../aim.js';
 import { builtIn } from '../forms.js';
 import { type Box, hasArea, isVisible, overlap, textBoxes, viewport } from '../geometry.js';
 import { page } from '../scroll.js';
-import { SHELLED, shellOf } from '../shell.js';
+import { PROXIED_INPUTS, visualProxyOf } from '../visual-proxy.js';
 import { reportableText } from '../secrets/finder.js';
 import { drawnChildren, elementAt, isFrame, lineage } from '../tree.js';
 import { declaredRole, impliedRole, isPane, NATIVE } from './kinds.js';
 import { textsIn } from './rows.js';
-import { isClippedAway, isCollapsed, isLegible, isPaintedOver, showsIn } from './sight.js';
+import { isClippedAway, isCollapsed, isLegible, isPaintedOver, showsIn } from './visibility.js';
 
 export interface Found {
   element: Element;
@@ -29,7 +29,7 @@ export interface Run {
   floats?: boolean;
 }
 
-export interface Sighting {
+export interface WalkResult {
   controls: Found[];
   lines: Run[][];
   frames: { owner: Element; clip: Box }[];
@@ -78,7 +78,7 @@ const SAMPLES = 9;
 const FLOATING_ALLOWANCE = 1.3;
 const CELLS = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
 /** The maximum height of a data cell. A taller one lays out a page, and does not hold a value. */
-const TALLEST_CELL = 150;
+const MAX_CELL_HEIGHT = 150;
 export const CELL_BREAK = ' | ';
 
 /** The ancestors of the elements at a grid of points on screen, wherever their own boxes are. */
@@ -94,8 +94,8 @@ function sampleScreen(): Set<Element> {
 }
 
 /** Walks `scopes`. `window` is the part of the viewport to cover, or null for the whole page and its panes' content. */
-export function walk(scopes: Element[], window: Box | null, limits: Limits): Sighting {
-  const seen: Sighting = { controls: [], lines: [], frames: [], cut: false };
+export function walk(scopes: Element[], window: Box | null, limits: Limits): WalkResult {
+  const seen: WalkResult = { controls: [], lines: [], frames: [], cut: false };
   // A document that has only just begun has no root.
   if (!document.documentElement) return seen;
   const listed = new Set<Element>();
@@ -113,8 +113,8 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
     listed.add(found.element);
   };
 
-  const addShelled = (input: Element, place: Place): void => {
-    const shell = shellOf(input);
+  const addProxied = (input: Element, place: Place): void => {
+    const shell = visualProxyOf(input);
     if (
       !shell ||
       !showsIn(shell.getBoundingClientRect(), place.clip) ||
@@ -153,7 +153,7 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
     const inner = seen.controls.length - position;
     const only = inner === 1 ? seen.controls[position]?.element : undefined;
     const wraps = (control: Element): boolean =>
-      textsIn(shellOf(control) ?? control).join() === textsIn(element).join();
+      textsIn(visualProxyOf(control) ?? control).join() === textsIn(element).join();
     const first = seen.controls[position]?.element;
     const addsNothing =
       first && wraps(first) && (textsIn(first).length > 0 || (only && !element.matches('[title], [aria-label]')));
@@ -200,12 +200,12 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
 
     const floats = outer.floats || inTopLayer;
     const role = declaredRole(element);
-    const inputs = element.matches(SHELLED)
+    const inputs = element.matches(PROXIED_INPUTS)
       ? [element]
       : unseen && element.childElementCount < 4
-        ? element.querySelectorAll(SHELLED)
+        ? element.querySelectorAll(PROXIED_INPUTS)
         : [];
-    for (const input of inputs) addShelled(input, outer);
+    for (const input of inputs) addProxied(input, outer);
     // A transparent input lies over its styled stand-in, and takes the click.
     const standsIn =
       element.matches('input, select') &&
@@ -252,7 +252,7 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Sig
       absoluteClip: style.position !== 'static' || style.transform !== 'none' ? inner : outer.absoluteClip,
       cursor: style.cursor,
       line: inRow || (outer.inCell && !inTopLayer) ? outer.line : [],
-      inCell: isCell ? box.height < TALLEST_CELL && !element.querySelector('table') : outer.inCell,
+      inCell: isCell ? box.height < MAX_CELL_HEIGHT && !element.querySelector('table') : outer.inCell,
       floats,
       inDeclared: outer.inDeclared || labelled !== null || (role !== undefined && role !== 'treeitem'),
       ...(control && { control }),

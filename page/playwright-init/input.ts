@@ -6,7 +6,7 @@ import { isSecret } from '../secrets/fields.js';
 import { flushSecretValues } from '../secrets/values.js';
 import { now } from '../time.js';
 import { report } from '../timeline/report.js';
-import { witnessFields } from '../timeline/seen.js';
+import { reportSeenFields } from '../timeline/seen.js';
 import type { PositionsReport } from './positions.js';
 
 type Gesture = 'move' | 'click' | 'grab' | 'drop';
@@ -103,5 +103,5 @@ export function watchInput(): void {
   for (const type of ['pointerup', 'dragend']) addEventListener(type, whenReal(released));
   addEventListener('keydown', whenReal(keyed));
   addEventListener('input', event => typed(event as InputEvent));
-  addEventListener('focusout', witnessFields);
+  addEventListener('focusout', reportSeenFields);
 }

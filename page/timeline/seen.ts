@@ -70,7 +70,7 @@ function generatedInView(drawn: Element[], lines: Map<Element, Line>): [Element,
 }
 
 /** Reports which of these newly read lines are in view, and watches the rest. `drawn` is their drawn elements. */
-export function witness(lines: Map<Element, Line>, drawn: Element[]): void {
+export function reportSeen(lines: Map<Element, Line>, drawn: Element[]): void {
   for (const [element, text] of generatedInView(drawn, lines)) {
     if (toldGenerated.get(element) !== text) tell([text]);
     toldGenerated.set(element, text);
@@ -116,7 +116,7 @@ function fieldsInView(): [Element, string][] {
 }
 
 /** Reports the values of the fields in view. A value changes without a mutation, so this runs when a step ends. */
-export function witnessFields(): void {
+export function reportSeenFields(): void {
   for (const [field, text] of fieldsInView()) {
     if (text && told.get(field) !== text) tell([text]);
     told.set(field, text);

@@ -8,7 +8,7 @@ import { now } from '../time.js';
 import { isInside, onShadowRoot, parentOrHost } from '../tree.js';
 import { areaOnScreen, blockOf, isScrolledAway, type Line, readLines } from './lines.js';
 import { report } from './report.js';
-import { watchView, witness, witnessFields } from './seen.js';
+import { watchView, reportSeen, reportSeenFields } from './seen.js';
 import { watchValidation } from './validation.js';
 
 interface Known {
@@ -106,7 +106,7 @@ function read(elements: Set<Element>, limit: number): Element[] {
     for (const [owner, line] of found ?? []) lines.set(owner, line);
   }
   compare(done, lines);
-  witness(lines, drawn);
+  reportSeen(lines, drawn);
   return tooLarge;
 }
 
@@ -118,7 +118,7 @@ function checkLarge(): void {
 }
 
 /** Reports changed text in view at once. A large page is read late or never, and `never` must still see a toast. */
-function witnessInView(elements: Set<Element>): void {
+function reportSeenInView(elements: Set<Element>): void {
   if (document.readyState === 'loading') return;
   const screen = viewport();
   const inView = [...elements].filter(element => hasArea(overlap(element.getBoundingClientRect(), screen)));
@@ -128,7 +128,7 @@ function witnessInView(elements: Set<Element>): void {
     if (lines.has(block)) continue;
     for (const [owner, line] of readLines(block, SMALL_BLOCK, drawn) ?? []) lines.set(owner, line);
   }
-  witness(lines, [...new Set(drawn)]);
+  reportSeen(lines, [...new Set(drawn)]);
 }
 
 function check(): void {
@@ -136,7 +136,7 @@ function check(): void {
   scheduled = false;
   // When very much changed, reading it all once is cheaper than reading each part.
   if (dirty.size > SMALL_BLOCK) {
-    witnessInView(dirty);
+    reportSeenInView(dirty);
     dirty.clear();
     dirty.add(document.documentElement);
   }
@@ -186,7 +186,7 @@ export function watchText(): void {
 export function flushText(): void {
   touch(document.documentElement);
   check();
-  witnessFields();
+  reportSeenFields();
   // Reading a very large page after every action would cost more than it is worth.
   if (largeReadMs < 30) checkLarge();
 }

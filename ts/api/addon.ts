@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
 import { ClickcastError, messageOf } from './error';
-import { trackerAddress } from './installation';
+import { trackerUrl } from './installation';
 import { platformName, PREBUILT } from './platform';
 
 interface Addon {
@@ -55,7 +55,7 @@ function versionOf(name: string): string | undefined {
 function load(path: string, hint: string): Addon {
   try {
     const native = require(path) as Addon;
-    native.setTracker(trackerAddress());
+    native.setTracker(trackerUrl());
     return native;
   } catch (error) {
     const cause = messageOf(error).split('\n')[0];

@@ -7,7 +7,7 @@ export function readInstalled(path: string): string {
 }
 
 /** The issue tracker's URL, or an empty string. */
-export function trackerAddress(): string {
+export function trackerUrl(): string {
   const { bugs } = JSON.parse(readInstalled('package.json')) as { bugs?: string | { url?: string } };
   return (typeof bugs === 'string' ? bugs : bugs?.url) ?? '';
 }

@@ -131,7 +131,7 @@ export type Event = {
   /**
    * The position in `steps` of the step that was running.
    */
-  step?: number | null;
+  step: number | null;
 } & Event1;
 export type Event1 =
   | {
@@ -152,7 +152,7 @@ export type Event1 =
       /**
        * The control in use.
        */
-      target?: Rect | null;
+      target: Rect | null;
     }
   | {
       kind: 'typing';
@@ -182,12 +182,12 @@ export type Event1 =
       kind: 'console';
       level: ConsoleLevel;
       text: string;
-      url?: string | null;
+      url: string | null;
     }
   | {
       kind: 'exception';
       message: string;
-      source?: string | null;
+      source: string | null;
     }
   | (Request & {
       kind: 'request';
@@ -199,7 +199,7 @@ export type Event1 =
       /**
        * Null if it was left open.
        */
-      answer?: Answer | null;
+      answer: Answer | null;
     }
   | {
       kind: 'popup';
@@ -214,7 +214,7 @@ export type Event1 =
       url: string;
       name: string;
       completed: boolean;
-      path?: string | null;
+      path: string | null;
     }
   | {
       kind: 'layout_shift';
@@ -225,16 +225,16 @@ export type Event1 =
       element: string;
       dx: number;
       dy: number;
-      box?: Rect | null;
+      box: Rect | null;
     }
   | {
       kind: 'text_shown';
       text: string;
-      box?: Rect | null;
+      box: Rect | null;
       /**
        * How long it stayed, if it went again.
        */
-      duration_ms?: number | null;
+      duration_ms: number | null;
     }
   | {
       kind: 'text_gone';
@@ -242,7 +242,7 @@ export type Event1 =
       /**
        * How long it had been there, if it was seen to come.
        */
-      duration_ms?: number | null;
+      duration_ms: number | null;
     }
   | {
       kind: 'blocked';
@@ -280,10 +280,10 @@ export type Event1 =
   | {
       kind: 'caveat';
       message: string;
-      blind_to?: BlindSpot | null;
+      blind_to: BlindSpot | null;
     }
   | (CaptureInfo & {
-      kind: 'capture_info';
+      kind: 'filming';
     });
 export type Gesture = ('click' | 'double_click') | 'move' | 'grab' | 'drag' | 'drop';
 export type ConsoleLevel = 'debug' | 'log' | 'info' | 'warning' | 'error';
@@ -316,11 +316,15 @@ export type Content =
       data: string;
       mimeType: string;
     };
-export type FeedItem =
+/**
+ * In the order of the report.
+ */
+export type TestOutcome = 'unexpected' | 'flaky' | 'expected' | 'skipped';
+export type TestStatus = 'passed' | 'failed' | 'timedOut' | 'skipped' | 'interrupted';
+export type PageItem =
   | {
       kind: 'frame';
       at: number;
-      data: string;
       /**
        * Its width in CSS pixels, if that may not be the viewport's.
        */
@@ -331,15 +335,6 @@ export type FeedItem =
       requested?: number | null;
     }
   | {
-      kind: 'video';
-      at: number;
-      path: string;
-      /**
-       * Later frames count as shown at this time.
-       */
-      until?: number | null;
-    }
-  | {
       kind: 'event';
       at: number;
       event: EventKind;
@@ -347,19 +342,6 @@ export type FeedItem =
   | {
       kind: 'report';
       json: string;
-    }
-  | {
-      kind: 'secrets';
-      secrets: TestSecrets;
-      access: Access;
-      /**
-       * The secrets of the run's other tests.
-       */
-      shared?: string[];
-      /**
-       * This page's id in the trace.
-       */
-      page?: string | null;
     }
   | {
       kind: 'positions';
@@ -523,9 +505,23 @@ export type EventKind =
       blind_to?: BlindSpot | null;
     }
   | (CaptureInfo & {
-      kind: 'capture_info';
+      kind: 'filming';
     });
-export type TextKind = ('plain' | 'error') | 'source';
+export type MatcherQuery =
+  | {
+      kind: 'text';
+      texts: string[];
+    }
+  | {
+      kind: 'layout_shifts';
+      tolerance: number;
+    }
+  | {
+      kind: 'console_errors';
+    }
+  | {
+      kind: 'failed_requests';
+    };
 export type Roi = string;
 export type RecordingStatus = ('recording' | 'complete' | 'recovered') | 'interrupted';
 export type ArtifactKind = 'clip' | 'comparison' | 'orbit' | 'download';
@@ -637,57 +633,41 @@ export interface Api {
       request: Handle;
       outcome: null;
     };
-    feed_open: {
-      request: FeedRequest;
-      outcome: number;
-    };
-    feed_push: {
-      request: FeedPush;
-      outcome: null;
-    };
-    feed_events: {
-      request: Handle;
-      outcome: Event[];
-    };
-    feed_failures: {
-      request: Handle;
-      outcome: Event[];
-    };
-    feed_first_seen: {
-      request: FeedText;
-      outcome: number | null;
-    };
-    feed_redact: {
-      request: FeedTexts;
+    playwright_report: {
+      request: ReportRequest;
       outcome: string[];
     };
-    feed_finish: {
-      request: FeedFinish;
-      outcome: RunOutcome;
+    page_open: {
+      request: PageInfo;
+      outcome: number;
     };
-    step_titles: {
-      request: TestSteps;
-      outcome: StepTitle[];
+    page_push: {
+      request: PagePush;
+      outcome: null;
     };
-    test_secrets: {
-      request: TestEvidence;
-      outcome: TestSecrets;
+    page_search: {
+      request: PageSearchRequest;
+      outcome: SearchResult;
     };
-    shared_secrets: {
-      request: RunSecrets;
+    page_redact: {
+      request: PageTexts;
+      outcome: string[];
+    };
+    page_finish: {
+      request: PageFinish;
       outcome: string[];
     };
     page_covers: {
       request: CoversRequest;
-      outcome: string | null;
+      outcome: PageCovers | null;
     };
     page_waiting: {
       request: FrameWork;
       outcome: Waiting;
     };
-    digest_notes: {
-      request: NotesRequest;
-      outcome: DigestNote[];
+    hide_echoes: {
+      request: FilePath;
+      outcome: null;
     };
     analyze: {
       request: AnalyzeRequest;
@@ -1617,11 +1597,11 @@ export interface Finding {
   /**
    * What the page said of it, and the action that came before it.
    */
-  note?: string | null;
+  note: string | null;
   /**
    * The position in the sidecar's `steps` of the step that was running.
    */
-  step?: number | null;
+  step: number | null;
 }
 /**
  * What `diff` has to know about one step's settled frame. Boxes are in CSS pixels of the viewport.
@@ -1750,7 +1730,129 @@ export interface ListedControl {
    */
   states: string[];
 }
-export interface FeedRequest {
+export interface ReportRequest {
+  attempts: TestAttempt[];
+  run: TestRun;
+  options: ReportOptions;
+}
+export interface TestAttempt {
+  /**
+   * The same for each attempt at one test.
+   */
+  test_id: string;
+  title: string;
+  project: string;
+  browser: string;
+  location: SourceLocation;
+  outcome: TestOutcome;
+  expected_status: TestStatus;
+  retry: number;
+  result: TestResult;
+  attachments: TestAttachment[];
+  /**
+   * The fixture's warnings.
+   */
+  notes: string[];
+}
+export interface SourceLocation {
+  file: string;
+  line: number;
+}
+export interface TestResult {
+  start: number;
+  duration: number;
+  status: TestStatus;
+  /**
+   * Each step comes before the steps inside it.
+   */
+  steps: TestStep[];
+  errors: TestError[];
+  access: Access;
+}
+export interface TestStep {
+  category: string;
+  title: string;
+  subtitle?: string | null;
+  /**
+   * Its parameter `value`, `text` or `promptText`, which 1.63 and later give.
+   */
+  text?: string | null;
+  /**
+   * Its parameter `url`.
+   */
+  url?: string | null;
+  /**
+   * The index of the step that holds it.
+   */
+  parent?: number | null;
+  start: number;
+  end: number;
+  error?: string | null;
+  location?: SourceLocation | null;
+}
+export interface TestError {
+  message: string;
+  location?: SourceLocation | null;
+  /**
+   * The source around `location`, as Playwright prints it.
+   */
+  snippet?: string | null;
+}
+export interface Access {
+  /**
+   * Those that the config sets. As with `--header`, each is taken for a credential.
+   */
+  headers: Header[];
+  urls: string[];
+  /**
+   * A saved sign-in, as JSON.
+   */
+  state?: string | null;
+  /**
+   * The file of a saved sign-in. It is absent where reports are merged on another machine.
+   */
+  state_file?: string | null;
+}
+export interface Header {
+  name: string;
+  value: string;
+}
+export interface TestAttachment {
+  name: string;
+  content_type: string;
+  path?: string | null;
+  /**
+   * The index of its body among the call's buffers.
+   */
+  buffer?: number | null;
+}
+export interface TestRun {
+  timed_out: boolean;
+  interrupted: boolean;
+  /**
+   * How many errors there were outside any test.
+   */
+  errors: number;
+}
+export interface ReportOptions {
+  folder: string;
+  /**
+   * The folder of Playwright's config, from which source files are named.
+   */
+  base: string;
+  /**
+   * Report the tests that passed too.
+   */
+  all_tests: boolean;
+  format: Format;
+  redact_patterns: string[];
+  settings: Options;
+  /**
+   * Why the user's settings were refused. There are then digests, but no new reels.
+   */
+  settings_error?: string | null;
+}
+export interface PageInfo {
   viewport: Size;
   /**
    * Pixels of a frame for each CSS pixel.
@@ -1765,101 +1867,15 @@ export interface FeedRequest {
   /**
    * The frames have been through JPEG or a video codec, whose noise is no finding.
    */
-  lossy?: boolean;
-  sidecar?: SidecarRequest;
+  lossy: boolean;
 }
 export interface Size {
   width: number;
   height: number;
 }
-export interface FeedPush {
+export interface PagePush {
   id: number;
-  items: FeedItem[];
-}
-export interface TestSecrets {
-  /**
-   * Known to be secret.
-   */
-  confirmed: string[];
-  /**
-   * Typed, and not seen to reach an ordinary field.
-   */
-  unconfirmed: string[];
-  /**
-   * Seen to reach an ordinary field.
-   */
-  ordinary: string[];
-  /**
-   * Parts and other spellings of the secrets, which are hidden only in this attempt's files.
-   */
-  fragments: string[];
-  /**
-   * The secrets to cover wherever a page shows them.
-   */
-  to_cover: string[];
-  /**
-   * The test typed text that is not known, so an error could hold it anywhere.
-   */
-  hide_errors: boolean;
-  /**
-   * The fixture's script watched the pages.
-   */
-  has_script: boolean;
-  exposures: Exposure[];
-  /**
-   * When each of the test's own screenshots began and ended.
-   */
-  screenshots: [number, number][];
-  /**
-   * What was hidden in bulk, or could not be covered.
-   */
-  warnings: string[];
-}
-/**
- * A time during which a page showed a secret.
- */
-export interface Exposure {
-  /**
-   * The page's id in the trace. Without it, any page may have shown the secret.
-   */
-  page?: string | null;
-  from: number;
-  until?: number | null;
-  /**
-   * Where it was at first.
-   */
-  area?: Rect | null;
-  /**
-   * The viewport in which `area` was measured.
-   */
-  viewport?: Size | null;
-  /**
-   * Up to this time, nothing in the DOM has moved it from `area`.
-   */
-  fixed_until: number;
-  /**
-   * When its text last changed.
-   */
-  changed_at: number;
-}
-export interface Access {
-  /**
-   * Those that the config sets. As with `--header`, each is taken for a credential.
-   */
-  headers: Header[];
-  /**
-   * Those of the requests in a trace.
-   */
-  sent_headers: Header[];
-  urls: string[];
-  /**
-   * A saved sign-in, as JSON.
-   */
-  state?: string | null;
-}
-export interface Header {
-  name: string;
-  value: string;
+  items: PageItem[];
 }
 /**
  * The boxes in one frame of the page, from the time `at` until its next report.
@@ -1914,103 +1930,27 @@ export interface FrameOwner {
   parent: number;
   id: number;
 }
-export interface FeedText {
+export interface PageSearchRequest {
   id: number;
-  text: string;
+  search: PageSearch;
+  test: TestProgress;
 }
-export interface FeedTexts {
-  id: number;
-  texts: string[];
-  kind: TextKind;
-}
-export interface FeedFinish {
-  id: number;
-  ending: FeedEnding;
-}
-export interface FeedEnding {
+export interface PageSearch {
+  query: MatcherQuery;
   /**
-   * Where to write the reel.
+   * The page's URL, to name it among several.
    */
-  out: string;
-  title: string;
-  /**
-   * One after another, in order of time.
-   */
-  steps: FedStep[];
-  errors?: string[];
-  settings?: Options;
-}
-export interface FedStep {
-  action: string;
-  caption: string;
-  start: number;
-  end: number;
-  status: Status;
-  args?: {
-    [k: string]: unknown;
-  };
-  error?: string | null;
-  error_code?: StepErrorCode | null;
-}
-export interface TestSteps {
-  steps: TestStep[];
+  url?: string | null;
 }
 /**
- * A step as Playwright reports it.
+ * The running test, so far.
  */
-export interface TestStep {
-  category: string;
-  title: string;
-  subtitle?: string | null;
+export interface TestProgress {
+  result: TestResult;
   /**
-   * Its parameter `value`, `text` or `promptText`, which 1.63 and later give.
+   * What the in-page script saw in the pages' fields.
    */
-  text?: string | null;
-  /**
-   * The title of the `test.step` around it.
-   */
-  group?: string | null;
-  /**
-   * For a call that runs a script, the test's source from the call's line on.
-   */
-  source?: string | null;
-  start: number;
-  end: number;
-  failed: boolean;
-  has_steps: boolean;
-}
-/**
- * A step's title in the newest format.
- */
-export interface StepTitle {
-  category: string;
-  title: string;
-  subtitle: string | null;
-  /**
-   * The URL that an older title holds.
-   */
-  url: string | null;
-}
-/**
- * All that is known of one attempt at a test.
- */
-export interface TestEvidence {
-  /**
-   * Each step before those inside it.
-   */
-  steps: TestStep[];
-  errors: string[];
-  access: Access;
-  /**
-   * What the fixture's script saw in the page's fields.
-   */
-  values?: FieldValue[] | null;
-  trace?: Trace | null;
-  /**
-   * For the reporter, what the fixture wrote of this attempt.
-   */
-  sidecar?: RedactedTexts | null;
-  has_video?: boolean;
+  values: FieldValue[];
 }
 export interface FieldValue {
   at: number;
@@ -2020,70 +1960,67 @@ export interface FieldValue {
    */
   secret: boolean;
 }
-export interface Trace {
-  calls: TracedCall[];
+export interface SearchResult {
+  hits: SearchHit[];
   /**
-   * In the order of the trace's files.
+   * Why finding nothing proves nothing, after a flood.
    */
-  snapshots: Snapshot[];
+  omitted: string | null;
 }
-/**
- * One call of Playwright's API.
- */
-export interface TracedCall {
-  id: string;
-  method: string;
+export interface SearchHit {
   /**
-   * As JSON.
+   * What was found, when, and in which step.
    */
-  params: string;
-  start: number;
-  end?: number | null;
-  failed: boolean;
+  line: string;
   /**
-   * Its element's box in that element's frame, which 1.63 and later give.
+   * The texts that `ignore` applies to. Its patterns are JavaScript's, so the caller applies them.
    */
-  area?: Rect | null;
-  /**
-   * The opening tag of its element.
-   */
-  element?: string | null;
+  subjects: string[];
 }
-/**
- * One frame's DOM, before, during or after a call.
- */
-export interface Snapshot {
-  page: string;
-  frame: string;
-  is_main: boolean;
-  call: string;
-  /**
-   * Tells apart the snapshots of one call.
-   */
-  phase: string;
-  time: number;
-  /**
-   * As JSON, as `html` is.
-   */
-  viewport: string;
-  /**
-   * Playwright's tree of nodes.
-   */
-  html: string;
+export interface PageTexts {
+  id: number;
+  texts: string[];
 }
-export interface RedactedTexts {
-  captions: string[];
-  errors: string[];
+export interface PageFinish {
+  id: number;
+  ending: PageEnding;
 }
-export interface RunSecrets {
-  tests: TestSecrets[];
+export interface PageEnding {
+  /**
+   * Where to write the reel.
+   */
+  out: string;
+  title: string;
+  test: TestProgress;
+  /**
+   * When the page closed. Without it the reel has every step, as the first page's does.
+   */
+  closed?: number | null;
+  settings: Options;
+  /**
+   * Why the timeline may lack something.
+   */
+  fault?: string | null;
 }
 export interface CoversRequest {
-  secrets: string[];
+  test: TestProgress;
   /**
    * Added to those of the config files and the environment.
    */
   mask: string[];
+}
+/**
+ * What the in-page script is to cover.
+ */
+export interface PageCovers {
+  /**
+   * The selectors and the secrets' fingerprints, as JSON. Its salt is new each time.
+   */
+  json: string;
+  /**
+   * It changes when the secrets do. It holds them, so it is not for the page.
+   */
+  key: string;
 }
 export interface FrameWork {
   frames: unknown[];
@@ -2105,26 +2042,6 @@ export interface Waiting {
    * The page has broken the hooks that follow its work.
    */
   blind: boolean;
-}
-export interface NotesRequest {
-  events: Event[];
-  findings: Finding[];
-}
-export interface DigestNote {
-  time: number;
-  /**
-   * Our words for it.
-   */
-  what: string;
-  /**
-   * The page's words.
-   */
-  text: string;
-  times: number;
-  /**
-   * A view with room for `n` notes shows those whose rank is under `n`.
-   */
-  rank: number;
 }
 /**
  * Find what happened in a recording.
@@ -2262,19 +2179,19 @@ export interface CompareRequest {
   /**
    * Where to begin in before: seconds or a mark.
    */
-  before_from?: string;
+  before_from?: string | null;
   /**
    * Where to end in before.
    */
-  before_to?: string;
+  before_to?: string | null;
   /**
    * Where to begin in after.
    */
-  after_from?: string;
+  after_from?: string | null;
   /**
    * Where to end in after.
    */
-  after_to?: string;
+  after_to?: string | null;
   /**
    * Exit with 1 if more of a frame than this differs, or a frame is wholly left out. 0 fails on any difference.
    */

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Clock, Page, Progress, bidi, cdp,
-    driver::{Backend, ForeignTab, PageOptions},
+    driver::{Backend, ExternalTab, PageOptions},
     process::START_TIMEOUT,
     rules::Rules,
     tracker::PageTracker,
@@ -74,7 +74,7 @@ impl Browser {
             sink: Arc::new(drop),
             film: false,
             downloads: PathBuf::new(),
-            foreign_tab: None,
+            external_tab: None,
             files: None,
             guarded: false,
         };
@@ -82,7 +82,7 @@ impl Browser {
         Ok(())
     }
 
-    pub async fn find_tab(&self, words: &str) -> Result<ForeignTab> {
+    pub async fn find_tab(&self, words: &str) -> Result<ExternalTab> {
         self.0.find_tab(words).await
     }
 

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Scratch, tracker::PageTracker};
+use crate::{TempFolder, tracker::PageTracker};
 
 /// Keeps a download that the `PageTracker` knows of, and tells it the outcome.
 pub fn keep_and_report(tracker: &Arc<PageTracker>, id: &str, staged: PathBuf, folder: &Path) {
@@ -28,7 +28,7 @@ pub fn keep(tracker: &PageTracker, staged: &Path, folder: &Path, name: &str) -> 
 
 fn move_into(staged: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
-    let scratch = Scratch::within(folder)?;
+    let scratch = TempFolder::within(folder)?;
     let mut copy = tempfile::NamedTempFile::new_in(scratch.path())?;
     io::copy(&mut fs::File::open(staged)?, &mut copy)?;
     fs::remove_file(staged)?;

@@ -104,7 +104,7 @@ pub struct PageOptions {
     /// Where downloads are kept. It is made when the first one ends.
     pub downloads: PathBuf,
     /// Watch this tab of someone else's, from `find_tab`, rather than open one.
-    pub foreign_tab: Option<String>,
+    pub external_tab: Option<String>,
     /// Without one, pages may read any file.
     pub files: Option<FileRule>,
     /// Needed for `Page::guard`.
@@ -113,7 +113,7 @@ pub struct PageOptions {
 
 /// A tab that someone else drives.
 #[derive(Debug, Clone)]
-pub struct ForeignTab {
+pub struct ExternalTab {
     pub id: String,
     pub screen: Screen,
 }
@@ -133,7 +133,7 @@ pub trait Backend: Send + Sync {
         rules: &Arc<Rules>,
     ) -> Result<Arc<dyn Driver>>;
     /// The one tab whose URL or title holds the words.
-    async fn find_tab(&self, _words: &str) -> Result<ForeignTab> {
+    async fn find_tab(&self, _words: &str) -> Result<ExternalTab> {
         Err(Error::unsupported("only a Chromium browser's own tabs can be watched"))
     }
     async fn close(&self);

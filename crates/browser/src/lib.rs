@@ -35,7 +35,7 @@ mod webdriver;
 pub use browser::Browser;
 pub use clock::Clock;
 pub use covers::Covers;
-pub use driver::{ForeignTab, PageOptions};
+pub use driver::{ExternalTab, PageOptions};
 pub use external::ExternalPage;
 pub use keys::enters_character;
 pub use link_intent::{LinkShape, has_nonce, is_article, label_is_command, url_is_command};
@@ -48,7 +48,7 @@ pub use page::{
 };
 pub use progress::Progress;
 pub use rules::FileRule;
-pub use scratch::Scratch;
+pub use scratch::TempFolder;
 pub use storage::StorageState;
 pub use tracker::{PageOutput, Sink};
 

@@ -14,7 +14,7 @@ use clickcast_model::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
 
 use self::system::Group;
-use crate::Scratch;
+use crate::TempFolder;
 
 const LINES_KEPT: usize = 12;
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -31,7 +31,7 @@ pub struct Processes {
     group: Group,
     members: Vec<Member>,
     fixes: &'static Fixes,
-    pub scratch: Scratch,
+    pub scratch: TempFolder,
 }
 
 struct Member {
@@ -44,7 +44,7 @@ struct Member {
 
 impl Processes {
     pub fn new(fixes: &'static Fixes) -> Result<Self> {
-        let scratch = Scratch::new()?;
+        let scratch = TempFolder::new()?;
         let group = Group::new()
             .map_err(|cause| Error::new(ErrorCode::LaunchFailed, format!("cannot start a process: {cause}")))?;
         Ok(Self { group, members: Vec::new(), fixes, scratch })

@@ -15,12 +15,12 @@ const LOCK: &str = ".in-use-by-clickcast";
 
 /// A private folder that is removed on drop, or else by the next process to make one.
 #[derive(Debug)]
-pub struct Scratch {
+pub struct TempFolder {
     lock: Option<File>,
     folder: PathBuf,
 }
 
-impl Scratch {
+impl TempFolder {
     pub fn new() -> Result<Self> {
         static SWEEP: Once = Once::new();
         let parent = std::env::temp_dir();
@@ -53,7 +53,7 @@ impl Scratch {
     }
 }
 
-impl Drop for Scratch {
+impl Drop for TempFolder {
     fn drop(&mut self) {
         // Windows cannot remove the folder of a file that is open.
         self.lock.take();
@@ -91,7 +91,7 @@ mod tests {
     #[test]
     fn sweeps_only_abandoned_folders_of_ours() {
         let parent = tempfile::tempdir().unwrap();
-        let in_use = Scratch::inside(parent.path()).unwrap();
+        let in_use = TempFolder::inside(parent.path()).unwrap();
         let (abandoned, users) = (parent.path().join("clickcast-old"), parent.path().join("clickcast-notes"));
         fs::create_dir(&abandoned).unwrap();
         fs::write(abandoned.join(LOCK), "").unwrap();

@@ -147,7 +147,7 @@ impl StorageState {
             };
             let shape =
                 r#"It should be JSON as Playwright's storageState() writes it: {"cookies": […], "origins": […]}."#;
-            let slip = clickcast_model::spelling::typing_slip(text, cause.line()).filter(|_| cause.is_syntax());
+            let slip = clickcast_model::spelling::syntax_hint(text, cause.line()).filter(|_| cause.is_syntax());
             Error::invalid(format!("{} is not a saved sign-in: {what}", path.display()))
                 .hint(slip.unwrap_or_else(|| shape.into()))
         })

@@ -7,12 +7,12 @@ use std::{
 
 use crate::{Sink, Update};
 
-pub struct Beat {
+pub struct FrameTimer {
     period: Duration,
     due: Instant,
 }
 
-impl Beat {
+impl FrameTimer {
     pub fn new(fps: u32) -> Self {
         Self { period: Duration::from_secs(1) / fps.max(1), due: Instant::now() }
     }

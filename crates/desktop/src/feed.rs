@@ -15,7 +15,7 @@ use clickcast_model::{Error, geometry::Size};
 /// The maximum bytes of queued frames. More are dropped until the receiver catches up.
 const QUEUED_BYTES: usize = 48 << 20;
 /// The timeout after which a silent back end counts as stalled.
-const STALL: Duration = Duration::from_secs(2);
+const STALL_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Frame {
     /// When the picture was on screen.
@@ -31,11 +31,11 @@ pub enum Update {
     Unchanged(Instant),
     /// This many frames were missed.
     Dropped(u64),
-    News(News),
+    WindowEvent(WindowEvent),
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum News {
+pub enum WindowEvent {
     Minimised,
     Restored,
     /// Another window covers this one. `seen` is whether its own pixels are still captured.
@@ -79,8 +79,8 @@ impl Sink {
         self.sender.send(update).is_ok()
     }
 
-    pub fn tell(&self, news: News) {
-        self.send(Update::News(news));
+    pub fn tell(&self, news: WindowEvent) {
+        self.send(Update::WindowEvent(news));
     }
 }
 
@@ -99,18 +99,18 @@ impl Iterator for FrameReceiver {
         let update = match self.held.take() {
             Some(update) => update,
             None if self.stalled => self.updates.recv().ok()?,
-            None => match self.updates.recv_timeout(STALL) {
+            None => match self.updates.recv_timeout(STALL_TIMEOUT) {
                 Ok(update) => update,
                 Err(RecvTimeoutError::Disconnected) => return None,
                 Err(RecvTimeoutError::Timeout) => {
                     self.stalled = true;
-                    return Some(Update::News(News::Stalled));
+                    return Some(Update::WindowEvent(WindowEvent::Stalled));
                 }
             },
         };
         if self.stalled && matches!(update, Update::Frame(_) | Update::Unchanged(_)) {
             (self.stalled, self.held) = (false, Some(update));
-            return Some(Update::News(News::Resumed));
+            return Some(Update::WindowEvent(WindowEvent::Resumed));
         }
         if let Update::Frame(frame) = &update {
             self.queued.fetch_sub(frame.rgb.len(), Ordering::Relaxed);
@@ -119,7 +119,7 @@ impl Iterator for FrameReceiver {
     }
 }
 
-impl Display for News {
+impl Display for WindowEvent {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Minimised => write!(out, "the window is minimised or hidden, so its last picture stands"),
@@ -130,7 +130,7 @@ impl Display for News {
             Self::Covered { seen: false } => write!(out, "the window is covered, so its last picture stands"),
             Self::Uncovered => write!(out, "the window is no longer covered"),
             Self::Resized(size) => write!(out, "the window is now {}x{}", size.width, size.height),
-            Self::Stalled => write!(out, "the capture has stalled: the desktop has sent nothing for {STALL:?}"),
+            Self::Stalled => write!(out, "the capture has stalled: the desktop has sent nothing for {STALL_TIMEOUT:?}"),
             Self::Resumed => write!(out, "the capture goes on"),
             Self::Closed => write!(out, "the window closed"),
             Self::Failed(error) => write!(out, "the capture failed: {}", error.message),

@@ -14,7 +14,7 @@ mod x11;
 
 pub use choice::Choice;
 use clickcast_model::{Error, Result, geometry::Size};
-pub use feed::{Frame, FrameReceiver, News, Sink, Update, feed};
+pub use feed::{Frame, FrameReceiver, Sink, Update, WindowEvent, feed};
 
 /// A window counts as covered past this share. Less is likely to be a neighbour's shadow.
 const COVERED_SHARE: f64 = 0.05;

@@ -8,9 +8,9 @@ use std::{
 
 use clickcast_model::{Error, Result, geometry::Size};
 
-use crate::{COVERED_SHARE, Frame, News, Running, Sink, Update, beat::Beat};
+use crate::{COVERED_SHARE, Frame, Running, Sink, Update, WindowEvent, beat::FrameTimer};
 
-const SURVEY_EVERY: Duration = Duration::from_millis(250);
+const STATE_POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Presence {
@@ -65,7 +65,7 @@ pub fn frame_from_bgra(size: Size, stride: usize, bytes: &[u8]) -> Result<Frame>
 }
 
 /// Starts the capture thread, on which `open` returns the frame getter. `survey` may be slow, so gets its own thread.
-pub fn film<NextFrame: FnMut() -> Result<Option<Frame>>>(
+pub fn capture<NextFrame: FnMut() -> Result<Option<Frame>>>(
     fps: u32,
     sink: Sink,
     open: impl FnOnce() -> Result<NextFrame> + Send + 'static,
@@ -79,34 +79,34 @@ pub fn film<NextFrame: FnMut() -> Result<Option<Frame>>>(
             let now = survey();
             *presence.lock().unwrap_or_else(PoisonError::into_inner) = now;
             drop(presence);
-            thread::sleep(SURVEY_EVERY);
+            thread::sleep(STATE_POLL_INTERVAL);
         }
     };
-    let filming = move || {
+    let capturing = move || {
         let presence = || *presence.lock().unwrap_or_else(PoisonError::into_inner);
         if let Err(error) = open().and_then(|take| beat(fps, &sink, &wanted, take, presence)) {
             // A closing window first shows as a capture error, so wait for its state to be polled again.
-            thread::sleep(2 * SURVEY_EVERY);
-            sink.tell(if presence() == Presence::Closed { News::Closed } else { News::Failed(error) });
+            thread::sleep(2 * STATE_POLL_INTERVAL);
+            sink.tell(if presence() == Presence::Closed { WindowEvent::Closed } else { WindowEvent::Failed(error) });
         }
     };
     thread::Builder::new().name("survey".into()).spawn(surveying).map_err(Error::internal)?;
-    thread::Builder::new().name("capture".into()).spawn(filming).map_err(Error::internal)?;
+    thread::Builder::new().name("capture".into()).spawn(capturing).map_err(Error::internal)?;
     Ok(Box::new(running))
 }
 
-fn news_of(before: Presence, now: Presence) -> Vec<News> {
+fn news_of(before: Presence, now: Presence) -> Vec<WindowEvent> {
     let left = match (before, now) {
         (_, Presence::Closed) => None,
-        (Presence::Minimised, _) => Some(News::Restored),
-        (Presence::Covered, Presence::Shown) => Some(News::Uncovered),
+        (Presence::Minimised, _) => Some(WindowEvent::Restored),
+        (Presence::Covered, Presence::Shown) => Some(WindowEvent::Uncovered),
         _ => None,
     };
     let entered = match now {
         Presence::Shown => None,
-        Presence::Covered => Some(News::Covered { seen: true }),
-        Presence::Minimised => Some(News::Minimised),
-        Presence::Closed => Some(News::Closed),
+        Presence::Covered => Some(WindowEvent::Covered { seen: true }),
+        Presence::Minimised => Some(WindowEvent::Minimised),
+        Presence::Closed => Some(WindowEvent::Closed),
     };
     left.into_iter().chain(entered).filter(|_| before != now).collect()
 }
@@ -118,7 +118,7 @@ fn beat(
     mut take: impl FnMut() -> Result<Option<Frame>>,
     presence: impl Fn() -> Presence,
 ) -> Result<()> {
-    let (mut beat, mut told, mut size) = (Beat::new(fps), Presence::Shown, None);
+    let (mut beat, mut told, mut size) = (FrameTimer::new(fps), Presence::Shown, None);
     while wanted.strong_count() > 0 {
         let now = presence();
         news_of(std::mem::replace(&mut told, now), now).into_iter().for_each(|news| sink.tell(news));
@@ -130,7 +130,7 @@ fn beat(
         if let Some(frame) = &frame
             && size.replace(frame.size).is_some_and(|before| before != frame.size)
         {
-            sink.tell(News::Resized(frame.size));
+            sink.tell(WindowEvent::Resized(frame.size));
         }
         sink.send(frame.map_or_else(|| Update::Unchanged(Instant::now()), Update::Frame));
         beat.wait(sink);
@@ -156,23 +156,23 @@ mod tests {
         let covered = Presence::under(window, [[50.0, 0.0, 200.0, 100.0]]);
         let (latest, presence) = (Latest::default(), Arc::new(Mutex::new(Presence::Shown)));
         let ((sink, mut feed), taken, surveyed) = (crate::feed(), latest.clone(), presence.clone());
-        let _running = film(200, sink, || Ok(move || taken.take()), move || *surveyed.lock().unwrap()).unwrap();
+        let _running = capture(200, sink, || Ok(move || taken.take()), move || *surveyed.lock().unwrap()).unwrap();
 
         let picture = |width| frame_from_bgra(Size { width, height: 1 }, 8, &[0; 8]);
         latest.put(picture(1));
         assert!(feed.any(|update| matches!(update, Update::Frame(_))));
         latest.put(picture(2));
         let mut news = feed.filter_map(|update| match update {
-            Update::News(News::Stalled | News::Resumed) => None,
-            Update::News(news) => Some(news),
+            Update::WindowEvent(WindowEvent::Stalled | WindowEvent::Resumed) => None,
+            Update::WindowEvent(news) => Some(news),
             _ => None,
         });
-        assert_eq!(news.next(), Some(News::Resized(Size { width: 2, height: 1 })));
+        assert_eq!(news.next(), Some(WindowEvent::Resized(Size { width: 2, height: 1 })));
         for (now, wanted) in [
-            (covered, News::Covered { seen: true }),
-            (Presence::Minimised, News::Minimised),
-            (Presence::Shown, News::Restored),
-            (Presence::Closed, News::Closed),
+            (covered, WindowEvent::Covered { seen: true }),
+            (Presence::Minimised, WindowEvent::Minimised),
+            (Presence::Shown, WindowEvent::Restored),
+            (Presence::Closed, WindowEvent::Closed),
         ] {
             *presence.lock().unwrap() = now;
             assert_eq!(news.next(), Some(wanted));

@@ -46,7 +46,7 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
 
 /// The fix for a syntax error in JSON, if an editor or a paste is its likely cause.
 pub fn json_slip(text: &str, cause: &serde_json::Error) -> Option<String> {
-    spelling::typing_slip(text, cause.line()).filter(|_| cause.is_syntax())
+    spelling::syntax_hint(text, cause.line()).filter(|_| cause.is_syntax())
 }
 
 /// Normalises a path's case and accents, as macOS and Windows do to compare names.

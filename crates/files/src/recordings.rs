@@ -74,7 +74,7 @@ pub struct Marked {
     pub time: f64,
 }
 
-fn shelf() -> PathBuf {
+fn recordings_folder() -> PathBuf {
     store_folder().join("recordings")
 }
 
@@ -96,13 +96,14 @@ impl RecordingLock {
             let mut folders = fs::DirBuilder::new();
             #[cfg(unix)]
             std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-            folders.recursive(true).create(shelf())?;
-            let folder = tempfile::Builder::new().prefix(&format!("{stamp}-")).rand_bytes(4).tempdir_in(shelf())?;
+            folders.recursive(true).create(recordings_folder())?;
+            let folder =
+                tempfile::Builder::new().prefix(&format!("{stamp}-")).rand_bytes(4).tempdir_in(recordings_folder())?;
             let lock = File::create_new(folder.path().join(LOCK))?;
             lock.lock()?;
             std::io::Result::Ok((folder, lock))
         };
-        let (folder, lock) = make().map_err(|cause| Error::io("keep a recording in", &shelf(), cause))?;
+        let (folder, lock) = make().map_err(|cause| Error::io("keep a recording in", &recordings_folder(), cause))?;
         let id = folder.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
         let keeping = Self { id, label: label.chars().take(LABEL_LIMIT).collect(), lock };
         // An entry is listed only once it has `about.json`, and by then it is locked.
@@ -112,11 +113,11 @@ impl RecordingLock {
     }
 
     pub fn folder(&self) -> PathBuf {
-        shelf().join(&self.id).join(RECORDING)
+        recordings_folder().join(&self.id).join(RECORDING)
     }
 
     pub fn complete(self) -> Result<SavedRecording> {
-        write_about(&shelf().join(&self.id), &self.label, RecordingStatus::Complete)?;
+        write_about(&recordings_folder().join(&self.id), &self.label, RecordingStatus::Complete)?;
         // Read the entry before unlocking, since a prune may then remove it at once.
         let kept = get(&self.id).map(|kept| SavedRecording { status: RecordingStatus::Complete, ..kept });
         // Closing the file would not release the lock while a child process that is being spawned shares it.
@@ -142,7 +143,7 @@ fn write_about(entry: &Path, label: &str, status: RecordingStatus) -> Result<()>
 /// The folder of the entry with this id. An id must be one plain name, so it cannot lead out of the store.
 fn entry_of(id: &str) -> Option<PathBuf> {
     let is_name = !id.is_empty() && id.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
-    let entry = shelf().join(id);
+    let entry = recordings_folder().join(id);
     let is_linked = || entry.is_symlink() || entry.join(RECORDING).is_symlink();
     (is_name && !is_linked() && entry.join(ABOUT).is_file()).then_some(entry)
 }
@@ -180,7 +181,7 @@ pub fn get(id: &str) -> Result<SavedRecording> {
 
 /// Lists the saved recordings, newest first.
 pub fn list() -> Vec<SavedRecording> {
-    let entries = fs::read_dir(shelf()).into_iter().flatten().flatten();
+    let entries = fs::read_dir(recordings_folder()).into_iter().flatten().flatten();
     let mut kept: Vec<_> = entries.filter_map(|entry| get(entry.file_name().to_str()?).ok()).collect();
     kept.sort_by(|a, b| (b.began, &b.id).cmp(&(a.began, &a.id)));
     kept
@@ -216,7 +217,7 @@ pub fn preview_path(id: &str) -> PathBuf {
 }
 
 pub fn remove(id: &str) -> Result<()> {
-    let (entry, deleted) = (shelf().join(id), shelf().join(format!("{DELETED_PREFIX}{id}")));
+    let (entry, deleted) = (recordings_folder().join(id), recordings_folder().join(format!("{DELETED_PREFIX}{id}")));
     fs::remove_file(preview_path(id)).ok();
     // The rename can fail on a full disk.
     let doomed = if fs::rename(&entry, &deleted).is_ok() { &deleted } else { &entry };
@@ -229,7 +230,7 @@ pub fn remove(id: &str) -> Result<()> {
 
 /// Finishes the removals that a killed process began.
 pub fn sweep_deleted() {
-    for entry in fs::read_dir(shelf()).into_iter().flatten().flatten() {
+    for entry in fs::read_dir(recordings_folder()).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(DELETED_PREFIX) {
             fs::remove_dir_all(entry.path()).ok();
         }
@@ -241,7 +242,7 @@ pub fn recover(id: &str) -> Result<SavedRecording> {
     let kept = stopped(id)?;
     if kept.status == RecordingStatus::Interrupted {
         store::tidy(&kept.path)?;
-        write_about(&shelf().join(id), &kept.label, RecordingStatus::Recovered)?;
+        write_about(&recordings_folder().join(id), &kept.label, RecordingStatus::Recovered)?;
     }
     get(id)
 }

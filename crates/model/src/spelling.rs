@@ -40,7 +40,7 @@ pub fn invisible(text: &str, line: usize) -> Option<String> {
 }
 
 /// The fix for what an editor or a paste most likely did to a line that has a syntax error.
-pub fn typing_slip(text: &str, line: usize) -> Option<String> {
+pub fn syntax_hint(text: &str, line: usize) -> Option<String> {
     if text.trim_start().starts_with("```") {
         return Some("Remove the lines of ``` that were pasted with it.".into());
     }

@@ -187,7 +187,7 @@ impl ArtifactWriter {
     }
 
     /// Adds steps that have no screenshot. Each uses the recorded frame at the time paired with it.
-    pub fn add_filmed(&mut self, steps: impl IntoIterator<Item = (StepRecord, f64)>) -> Result<()> {
+    pub fn add_from_recording(&mut self, steps: impl IntoIterator<Item = (StepRecord, f64)>) -> Result<()> {
         let recording = self.recording.clone();
         let mut playback = recording.playback();
         for (record, end) in steps {
@@ -199,7 +199,7 @@ impl ArtifactWriter {
     }
 
     /// Finishes the visual analysis, and writes its contact sheet.
-    fn study(&mut self) -> Result<Analysis> {
+    fn finish_analysis(&mut self) -> Result<Analysis> {
         let Some(following) = self.analysis.take() else { return Ok(Analysis::default()) };
         let footage = Footage::of(self.recording.clone())?;
         let analysis = following.finish(&footage)?;
@@ -233,7 +233,7 @@ impl ArtifactWriter {
         amend: impl FnOnce(&mut Sidecar, &Redactor) -> Result<()>,
     ) -> Result<Artifacts> {
         // The reel and the steps are worth having even when there is nothing to analyse.
-        let analysis = self.study();
+        let analysis = self.finish_analysis();
         let unchecked = analysis.as_ref().err().filter(|_| self.gates.contains(&FailOn::Flicker));
         let unchecked = unchecked.map(|error| FailOn::Flicker.unchecked_line(&error.message));
         let analysis = analysis.unwrap_or_else(|error| Analysis {

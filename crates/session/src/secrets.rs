@@ -11,7 +11,7 @@ use clickcast_model::{
 use serde_json::Value;
 
 /// The minimum length of a stored credential. A shorter cookie or value is a preference, and a word that pages use.
-const SHORTEST_STORED: usize = 12;
+const MIN_STORED_LEN: usize = 12;
 
 pub fn learn_from_settings(redactor: &mut Redactor, settings: &ContextSettings, state: Option<&StorageState>) {
     settings.headers.iter().for_each(|(_, value)| redactor.learn_from_header(value));
@@ -28,7 +28,7 @@ pub fn learn_from_state(redactor: &mut Redactor, state: &StorageState) {
 }
 
 fn may_be_credential(value: &str) -> bool {
-    value.len() >= SHORTEST_STORED && (looks_like_token(value) || !value.contains([' ', '@']))
+    value.len() >= MIN_STORED_LEN && (looks_like_token(value) || !value.contains([' ', '@']))
 }
 
 /// Learns the credentials in a stored value. Sites keep tokens inside JSON, among ids and URLs that are not secret.
@@ -54,15 +54,13 @@ fn learn_from_stored(redactor: &mut Redactor, name: &str, value: &Value) {
 
 pub fn learn_from_variables(redactor: &mut Redactor, variables: &[(String, String)]) {
     for (name, value) in variables {
-        let is_address = value.contains("://");
-        if is_address {
+        let is_url = value.contains("://");
+        if is_url {
             redactor.learn_from_url(value);
         }
         // `token_url` names a page, and `webhook_secret` a secret that happens to be a URL.
-        let names_page =
-            is_address && ["url", "uri", "page", "link"].iter().any(|end| name.to_lowercase().ends_with(end));
-        if (is_secret_name(name) && !names_page) || (!is_address && looks_like_token(value)) || looks_like_secret(value)
-        {
+        let names_page = is_url && ["url", "uri", "page", "link"].iter().any(|end| name.to_lowercase().ends_with(end));
+        if (is_secret_name(name) && !names_page) || (!is_url && looks_like_token(value)) || looks_like_secret(value) {
             redactor.learn(value);
         }
     }

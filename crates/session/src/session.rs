@@ -7,8 +7,8 @@ use std::{
 };
 
 use clickcast_browser::{
-    ActionOptions, ActionResult, Browser, Clock, FileRule, Location, Page, PageOptions, Progress, Scratch, Still,
-    StorageState, enters_character,
+    ActionOptions, ActionResult, Browser, Clock, FileRule, Location, Page, PageOptions, Progress, Still, StorageState,
+    TempFolder, enters_character,
 };
 use clickcast_files::{input, store::store_folder};
 use clickcast_media::{
@@ -48,7 +48,7 @@ pub struct Session {
     /// `None` if steps end without a screenshot.
     pub stills: Option<Stills>,
     /// The temporary folder that holds the recording.
-    _scratch: Scratch,
+    _scratch: TempFolder,
 }
 
 pub struct SessionOptions {
@@ -62,7 +62,7 @@ pub struct SessionOptions {
     /// Where to keep the recording. Without one it is temporary.
     pub folder: Option<PathBuf>,
     pub bounds: Bounds,
-    pub foreign_tab: Option<String>,
+    pub external_tab: Option<String>,
     pub guarded: bool,
     /// A browser that outlives the session. Without one, `start` launches its own.
     pub shared: Option<Arc<Browser>>,
@@ -81,7 +81,7 @@ impl SessionOptions {
             files: None,
             folder: None,
             bounds,
-            foreign_tab: None,
+            external_tab: None,
             guarded: false,
             shared: None,
         }
@@ -134,13 +134,13 @@ impl Session {
             files,
             folder,
             bounds,
-            foreign_tab,
+            external_tab,
             guarded,
             shared,
         } = options;
         let ContextSettings { screen, .. } = &settings.context;
         secrets::learn_from_settings(&mut redactor, &settings.context, state.as_ref());
-        let (scratch, clock) = (Scratch::new()?, Clock::start());
+        let (scratch, clock) = (TempFolder::new()?, Clock::start());
         let meta = Meta {
             viewport: screen.viewport,
             scale: screen.scale,
@@ -161,7 +161,7 @@ impl Session {
                 film,
                 downloads,
                 files,
-                foreign_tab,
+                external_tab,
                 guarded,
             })
             .await?;
@@ -184,7 +184,7 @@ impl Session {
     }
 
     /// Logs the capture method and the frame rate so far.
-    pub fn note_filming(&self) {
+    pub fn log_capture_info(&self) {
         let (engine, method) = (self.settings.launch.engine, self.browser.capture_method());
         let rate = self.page.capture_rate().map(|rate| (rate * 10.0).round() / 10.0);
         self.event_log.write(self.clock.now(), EventKind::CaptureInfo(CaptureInfo { engine, method, rate }));
@@ -241,7 +241,7 @@ impl Session {
             outcome.map_or_else(|error| (ActionResult::default(), Some(error)), |done| (done, None));
 
         let settled = self.clock.now();
-        self.note_filming();
+        self.log_capture_info();
         let (picture, location) = self.look(position, error.as_ref(), cancel).await;
         if error.is_none() {
             error = picture.as_ref().err().filter(|error| error.code != ErrorCode::DialogOpen).cloned();

@@ -1,6 +1,6 @@
 //! Sessions that record nothing and keep no files.
 
-use clickcast_browser::{ActionOptions, Scratch};
+use clickcast_browser::{ActionOptions, TempFolder};
 use clickcast_files::config;
 use clickcast_model::{
     Result,
@@ -39,7 +39,7 @@ pub async fn with_session<T>(
     call_context: &CallContext,
     work: impl AsyncFnOnce(&Session) -> Result<T>,
 ) -> Result<T> {
-    let unwanted = Scratch::new()?;
+    let unwanted = TempFolder::new()?;
     let options = SessionOptions {
         film: false,
         stills: purpose == Purpose::Picture,

@@ -1,6 +1,6 @@
 import { call } from '../../api/call';
 import type { DoctorRequest } from '../../generated/types';
-import { feedbackAddresses } from '../addresses';
+import { feedbackUrls } from '../addresses';
 import type { Command } from '../command';
 import { jsonFlag, launchFlags } from '../flags';
 import { withInvocation } from '../terminal';
@@ -16,7 +16,7 @@ export const doctor: Command<DoctorRequest & { json?: boolean }> = {
     checks.unshift({ name: 'node', ok: true, detail: process.versions.node, required: true });
     for (const check of checks) check.detail = withInvocation(check.detail);
     if (json) {
-      terminal.json({ ok, checks, feedback: await feedbackAddresses(context) });
+      terminal.json({ ok, checks, feedback: await feedbackUrls(context) });
     } else {
       for (const check of checks) {
         const [first, ...rest] = check.detail.split('\n');

@@ -1,6 +1,6 @@
 import { version } from '../../../package.json';
 import { readInstalled } from '../../api/installation';
-import { feedbackAddresses } from '../addresses';
+import { feedbackUrls } from '../addresses';
 import type { Command, Flag } from '../command';
 import { jsonFlag, verboseFlag } from '../flags';
 
@@ -60,7 +60,7 @@ export const skill: Command<{ json?: boolean }> = {
       for (const line of text.split(/\r?\n/)) context.terminal.result(line);
       return;
     }
-    const feedback = await feedbackAddresses(context);
+    const feedback = await feedbackUrls(context);
     context.terminal.json({
       schema_version: 1,
       clickcast_version: version,

@@ -104,7 +104,7 @@ impl BrowserSlot {
             session.page.set_header_origin(origin);
         }
         session.page.hold_dialogs(true);
-        session.page.film_slowly_when_idle(true);
+        session.page.throttle_capture_when_idle(true);
         Ok(session)
     }
 

@@ -21,7 +21,7 @@ use clickcast_model::{
 use clickcast_session::{
     capture::{Capture, WindowOptions},
     event_log::EventLog,
-    logs::{self, Following, MAX_LOGS},
+    logs::{self, LogFollower, MAX_LOGS},
     session::{Session, SessionOptions},
 };
 use tokio_util::sync::CancellationToken;
@@ -32,7 +32,7 @@ use super::{ACTION_TIMEOUT, browser::BrowserSlot};
 pub struct Recordings {
     active: Option<ActiveRecording>,
     /// The log files that are being followed, by path.
-    logs: Vec<(String, Following)>,
+    logs: Vec<(String, LogFollower)>,
     /// Where the last replay ended.
     pub replayed_to: Option<f64>,
     /// Unreported notes of a window recording that has stopped.
@@ -124,7 +124,7 @@ impl Recordings {
             return active.footage();
         }
         if let Some(session) = browser.session() {
-            session.note_filming();
+            session.log_capture_info();
         }
         let (event_log, clock) = self.event_log(browser)?;
         event_log.write(clock.now(), EventKind::Tick);
@@ -245,9 +245,9 @@ impl Recordings {
         };
         let recorder = Recorder::bounded(&lock.folder(), meta, bounds)?;
         recorder.push_png(0.0, first);
-        session.note_filming();
+        session.log_capture_info();
         session.event_log.copy_to(Some((recorder.clone(), session.clock.now())));
-        session.page.film_slowly_when_idle(false);
+        session.page.throttle_capture_when_idle(false);
         Ok((recorder, Subject::OwnPage))
     }
 
@@ -268,7 +268,7 @@ impl Recordings {
         let options = SessionOptions {
             folder: Some(lock.folder()),
             bounds,
-            foreign_tab: Some(found.id),
+            external_tab: Some(found.id),
             ..SessionOptions::new(settings, browser.redactor())
         };
         let session = Session::open(attached, options, None).await?;
@@ -294,9 +294,9 @@ impl Recordings {
             }
             Subject::OwnPage => {
                 if let Some(session) = browser.session() {
-                    session.note_filming();
+                    session.log_capture_info();
                     session.event_log.copy_to(None);
-                    session.page.film_slowly_when_idle(true);
+                    session.page.throttle_capture_when_idle(true);
                 }
             }
         }

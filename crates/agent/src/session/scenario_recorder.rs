@@ -101,7 +101,7 @@ impl ScenarioRecorder {
             subtitle,
         };
         let mut writer = ArtifactWriter::start(recording, plan, plan_sidecar(SidecarRequest::default())?)?;
-        writer.add_filmed(ends)?;
+        writer.add_from_recording(ends)?;
         // Rendering takes a while, so both paths are checked again just before they are written.
         let artifacts = writer.finish(&RunMetadata::of(session), |_, _| file.check_free().and(sidecar.check_free()))?;
         file.record();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clickcast_browser::Progress;
 use clickcast_media::{
     Picture,
-    present::LONGEST_SIDE,
+    present::MAX_IMAGE_SIDE,
     render::{Annotation, annotate},
 };
 use clickcast_model::{
@@ -106,7 +106,7 @@ async fn perform(name: &str, given: Value, Call { agent, cancel }: Call<'_>) -> 
     let (grid, scale) = (session.settings.reel.grid, session.settings.context.screen.scale);
     let annotation = Annotation { caption: Some(session.caption(&step)), cursor: executed.done.cursor, grid };
     let annotated =
-        |png: Vec<u8>| annotate(&Picture::from_png(&png)?, scale, &annotation).fit_within(LONGEST_SIDE)?.to_png();
+        |png: Vec<u8>| annotate(&Picture::from_png(&png)?, scale, &annotation).fit_within(MAX_IMAGE_SIDE)?.to_png();
     let picture = png.map(annotated).transpose()?.map(|png| Content::image(&png, "png"));
 
     let record = executed.record;

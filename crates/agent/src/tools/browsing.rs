@@ -1,7 +1,7 @@
 //! The tools that are always listed.
 
 use clickcast_browser::Progress;
-use clickcast_media::{Picture, present::LONGEST_SIDE};
+use clickcast_media::{Picture, present::MAX_IMAGE_SIDE};
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{self, Action, OneOrMany},
@@ -224,7 +224,7 @@ impl Tool for Screenshot {
             file.write(&if format == "png" { png } else { picture.to_jpeg(FILE_QUALITY)? })?;
             return Ok(Reply::text(format!("{} {size} {format}", file.path().display())));
         }
-        let shown = picture.fit_within(LONGEST_SIDE)?;
+        let shown = picture.fit_within(MAX_IMAGE_SIDE)?;
         let mut content = vec![Content::image(
             &if format == "png" { shown.to_png()? } else { shown.to_jpeg(INLINE_QUALITY)? },
             format,

@@ -10,7 +10,7 @@ use clickcast_files::{
 use clickcast_media::{
     footage::Footage,
     motion::is_still,
-    present::{LONGEST_SIDE, clip},
+    present::{MAX_IMAGE_SIDE, clip},
 };
 use clickcast_model::{
     Error, Result,
@@ -18,7 +18,7 @@ use clickcast_model::{
     text::{count, plain},
 };
 use clickcast_report::evidence::{Moment, Question, Region, present};
-use clickcast_session::capture::{Capture, LONGEST_SECONDS};
+use clickcast_session::capture::{Capture, MAX_CAPTURE_SECONDS};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -54,7 +54,7 @@ fn last_picture(footage: &Footage) -> Result<Content> {
         .pictures(&[footage.frame_at(footage.end())])?
         .pop()
         .ok_or_else(|| Error::invalid("there is no frame yet"))?;
-    Ok(Content::image(&picture.fit_within(LONGEST_SIDE)?.to_jpeg(70)?, "jpeg"))
+    Ok(Content::image(&picture.fit_within(MAX_IMAGE_SIDE)?.to_jpeg(70)?, "jpeg"))
 }
 
 /// A warning for a window that cannot be seen, and so looks stable.
@@ -124,7 +124,7 @@ struct Start {
 
 impl Tool for Start {
     async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
-        let limit = within("max_seconds", self.max_seconds, DEFAULT_SECONDS, LONGEST_SECONDS)?;
+        let limit = within("max_seconds", self.max_seconds, DEFAULT_SECONDS, MAX_CAPTURE_SECONDS)?;
         let tab = self.tab.trim();
         agent.recordings.check_idle()?;
         if tab.is_empty() {

@@ -8,10 +8,10 @@ use super::{
     text,
 };
 use crate::connection::BROWSER;
-use crate::driver::ForeignTab;
+use crate::driver::ExternalTab;
 
 impl Chromium {
-    pub async fn find_foreign_tab(&self, words: &str) -> Result<ForeignTab> {
+    pub async fn find_foreign_tab(&self, words: &str) -> Result<ExternalTab> {
         let connection = &self.router.connection;
         let targets = connection.ask(BROWSER, target::GetTargetsParams::default()).await?;
         let tabs: Vec<_> =
@@ -33,7 +33,7 @@ impl Chromium {
         connection.notify(BROWSER, detach(&attached.session));
         let measured = script_value(measured.map_err(|_| Error::invalid("that tab does not respond"))??)?;
         let (width, height, scale): (u32, u32, f64) = serde_json::from_value(measured).map_err(Error::internal)?;
-        Ok(ForeignTab {
+        Ok(ExternalTab {
             id: attached.target,
             screen: Screen { viewport: Size { width, height }, scale, ..Screen::default() },
         })

@@ -34,7 +34,7 @@ use self::{
 use crate::{
     PageOptions,
     connection::{self, BROWSER, Connection, text},
-    driver::{Backend, Driver, ForeignTab},
+    driver::{Backend, Driver, ExternalTab},
     find_browser,
     process::{Processes, START_TIMEOUT},
     proxy::Credentials,
@@ -103,7 +103,7 @@ impl Backend for Chromium {
         CaptureMethod::Screencast
     }
 
-    async fn find_tab(&self, words: &str) -> Result<ForeignTab> {
+    async fn find_tab(&self, words: &str) -> Result<ExternalTab> {
         self.find_foreign_tab(words).await
     }
 
@@ -133,8 +133,8 @@ impl Backend for Chromium {
             credentials: Credentials::new(proxy),
             settings: options.settings.clone(),
             screencast: options.film,
-            passive: options.foreign_tab.is_some(),
-            dialogs: if options.foreign_tab.is_some() { BrowserDialogs::Visible } else { self.dialogs },
+            passive: options.external_tab.is_some(),
+            dialogs: if options.external_tab.is_some() { BrowserDialogs::Visible } else { self.dialogs },
             downloads: downloads::Folders { staging, kept: options.downloads.clone() },
             tracker: tracker.clone(),
             rules: rules.clone(),
@@ -142,7 +142,7 @@ impl Backend for Chromium {
         });
         self.router.add(&context);
         context.allow_downloads();
-        match &options.foreign_tab {
+        match &options.external_tab {
             Some(id) => context.adopt_tab(&self.router.attach_tab(id).await?, false).await.map(drop)?,
             None => context.open_tab().await?,
         }

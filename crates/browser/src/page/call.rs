@@ -81,7 +81,7 @@ impl ActionContext<'_> {
                 let tab = self.tab()?;
                 let answered =
                     tokio::time::timeout(GRACE * 2, self.page.driver.call(&tab, &api::zoom().invocation)).await.is_ok();
-                if !answered && !self.options.filmed && !self.page.tracker.read(State::is_leaving) {
+                if !answered && !self.options.for_reel && !self.page.tracker.read(State::is_leaving) {
                     return Err(unresponsive());
                 }
             }

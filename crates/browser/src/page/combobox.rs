@@ -1,6 +1,11 @@
 //! `select` in a combobox that is not a `<select>`: it is opened, and the option is clicked.
 
-use clickcast_model::{Error, ErrorCode, Result, action::{Button, Select, Target}, geometry::Point, text::{cut, quoted}};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    action::{Button, Select, Target},
+    geometry::Point,
+    text::{cut, quoted},
+};
 use serde_json::Value;
 
 use super::{ActionContext, Control, ListRequest, api};
@@ -28,8 +33,7 @@ impl ActionContext<'_> {
     async fn reveal_combobox(self, target: &Target) -> Result<Option<bool>> {
         let reveal = |tries| async move {
             let element = self.find(target).await?;
-            let expanded =
-                self.attempt(&element.frame, api::comboboxExpanded(element.handle)).await?;
+            let expanded = self.attempt(&element.frame, api::comboboxExpanded(element.handle)).await?;
             if expanded == Some(false) {
                 self.aim(&element, true, tries).await?;
             }

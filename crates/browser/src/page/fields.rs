@@ -73,7 +73,7 @@ impl ActionContext<'_> {
         self.announce(Gesture::Move, aim);
         self.bounded(self.page.driver.allow_focus(&control.frame)).await?;
         // A field takes the focus without the pointer, whose move costs a frame.
-        if self.options.filmed {
+        if self.options.for_reel {
             self.move_to(aim.at, false).await?;
         }
         Ok((control, aim.at))
@@ -149,7 +149,7 @@ impl ActionContext<'_> {
             }
             if *delay > 0.0 {
                 self.progress.sleep(Duration::from_secs_f64(delay / 1000.0)).await?;
-            } else if self.options.filmed && position % characters.len().div_ceil(TYPING_FRAMES) == 0 {
+            } else if self.options.for_reel && position % characters.len().div_ceil(TYPING_FRAMES) == 0 {
                 self.call(&tab, api::nextFrame()).await.ok();
             }
         }

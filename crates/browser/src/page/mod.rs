@@ -20,14 +20,26 @@ mod waits;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use clickcast_model::{Error, ErrorCode, Result, action::{Action, Button, Dialog, Evaluate}, geometry::Point, secret::CardEntry, step::Step};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    action::{Action, Button, Dialog, Evaluate},
+    geometry::Point,
+    secret::CardEntry,
+    step::Step,
+};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::{Progress, driver::{Driver, Script}, frame::{Element, FrameId}, rules::Rules, tracker::{PageTracker, State}};
+use crate::{
+    Progress,
+    driver::{Driver, Script},
+    frame::{Element, FrameId},
+    rules::Rules,
+    tracker::{PageTracker, State},
+};
 
 pub use self::{
     discover::{Details, Discovery},
@@ -60,7 +72,7 @@ pub struct Page {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct ActionOptions {
     /// The step is for a reel: scroll and type gradually.
-    pub filmed: bool,
+    pub for_reel: bool,
     /// Take an element for absent as soon as the page is idle, rather than at the deadline.
     pub absent_when_idle: bool,
     /// What follows is a list and not a screenshot, so colours that are still fading are not waited for.
@@ -226,7 +238,7 @@ impl Page {
         }
     }
 
-    pub fn film_slowly_when_idle(&self, slowly: bool) {
+    pub fn throttle_capture_when_idle(&self, slowly: bool) {
         self.tracker.update(|state| state.throttle_when_idle = slowly);
     }
 

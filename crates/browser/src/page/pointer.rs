@@ -81,7 +81,7 @@ impl ActionContext<'_> {
     /// A point at which input reaches the element, through every frame around it.
     pub async fn aim(self, element: &Element, needs_enabled: bool, tries: Tries) -> Attempt<Aimed> {
         let Tries { blocked: attempt, accept_moving } = tries;
-        let options = AimOptions { needs_enabled, glide: self.options.filmed, attempt, accept_moving };
+        let options = AimOptions { needs_enabled, glide: self.options.for_reel, attempt, accept_moving };
         let mut aim = self.attempt(&element.frame, api::aim(element.handle, options)).await?;
         let (local, mut top) = (aim.at, element.frame.clone());
         for owner in self.owners_around(&element.frame).await? {
@@ -168,7 +168,7 @@ impl ActionContext<'_> {
 
     async fn try_click(self, target: &Target, button: Button, clicks: u8, tries: Tries) -> Attempt<ActionResult> {
         let tab = self.tab()?;
-        let hurry = !self.options.filmed && !self.options.check_reaction;
+        let hurry = !self.options.for_reel && !self.options.check_reaction;
         let (element, aim, before_click) = self.approach(target, tries, hurry).await?;
         let pressed = self.page.tracker.clock.now();
         let arrive = async {
@@ -259,7 +259,7 @@ impl ActionContext<'_> {
     }
 
     pub async fn scroll(self, scroll: &Scroll) -> Result<()> {
-        let glide = self.options.filmed;
+        let glide = self.options.for_reel;
         if let Some(target) = &scroll.to {
             let reveal = |_| async move {
                 let Element { frame, handle } = self.find(target).await?;

@@ -180,6 +180,6 @@ impl Backend for ScreenCaptureKit {
         // If the query fails, assume that the window is shown: the stream reports real failures.
         let survey =
             move || autoreleasepool(|_| Content::get().map_or(Presence::Shown, |content| content.presence(&surveyed)));
-        paced::film(fps, sink, open, survey)
+        paced::capture(fps, sink, open, survey)
     }
 }

@@ -78,6 +78,6 @@ impl Backend for Gdi {
 
     fn start(&self, source: &Source, fps: u32, sink: Sink) -> Result<Running> {
         let window = window_of(source)?;
-        paced::film(fps, sink, move || Ok(move || print(window)), move || presence(window))
+        paced::capture(fps, sink, move || Ok(move || print(window)), move || presence(window))
     }
 }

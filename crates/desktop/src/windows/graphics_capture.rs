@@ -89,6 +89,6 @@ impl Backend for GraphicsCapture {
                 latest.take()
             })
         };
-        paced::film(fps, sink, open, move || presence(window))
+        paced::capture(fps, sink, open, move || presence(window))
     }
 }

@@ -30,13 +30,13 @@ use x11rb::{
 };
 
 const TIMEOUT: Duration = Duration::from_secs(5);
-const LOOK_UP_EVERY: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
+const STOP_POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 
 x11rb::atom_manager! {
     pub Atoms: AtomsCookie { WM_STATE, _NET_WM_NAME, }
 }
 
-pub type Asked<T> = Result<T, Trouble>;
+pub type X11Result<T> = Result<T, Trouble>;
 
 /// Why a request to the X server failed.
 #[derive(Debug)]
@@ -75,7 +75,7 @@ impl From<ReplyOrIdError> for Trouble {
 }
 
 /// Turns an X11 error reply into `None`, since other programs' windows can close at any moment.
-pub fn unless_refused<T>(answer: Result<T, impl Into<Trouble>>) -> Asked<Option<T>> {
+pub fn unless_refused<T>(answer: Result<T, impl Into<Trouble>>) -> X11Result<Option<T>> {
     match answer.map_err(Into::into) {
         Ok(value) => Ok(Some(value)),
         Err(Trouble::Refused(_)) => Ok(None),
@@ -83,7 +83,7 @@ pub fn unless_refused<T>(answer: Result<T, impl Into<Trouble>>) -> Asked<Option<
     }
 }
 
-pub struct Link {
+pub struct XConnection {
     pub x: RustConnection<Socket>,
     pub display: String,
     pub root: Window,
@@ -92,7 +92,7 @@ pub struct Link {
     is_local: bool,
 }
 
-impl Link {
+impl XConnection {
     pub fn open(display: &str) -> Result<Self> {
         let unreachable = |cause: &dyn std::fmt::Display| {
             Error::new(ErrorCode::Io, format!("cannot reach the X display {display:?}: {cause}"))
@@ -126,7 +126,7 @@ impl Link {
     }
 
     pub fn require_extensions(&self) -> Result<()> {
-        let agree = || -> Asked<bool> {
+        let agree = || -> X11Result<bool> {
             if !self.has(composite::X11_EXTENSION_NAME)? || !self.has(damage::X11_EXTENSION_NAME)? {
                 return Ok(false);
             }
@@ -144,7 +144,7 @@ impl Link {
         .hint("Start its server with +extension Composite +extension DAMAGE."))
     }
 
-    pub fn can_share_memory(&self) -> Asked<bool> {
+    pub fn can_share_memory(&self) -> X11Result<bool> {
         if !self.is_local || !self.has(shm::X11_EXTENSION_NAME)? {
             return Ok(false);
         }
@@ -152,12 +152,12 @@ impl Link {
         Ok((version.major_version, version.minor_version) >= (1, 2))
     }
 
-    pub fn has_compositor(&self) -> Asked<bool> {
+    pub fn has_compositor(&self) -> X11Result<bool> {
         let selection = self.x.intern_atom(false, format!("_NET_WM_CM_S{}", self.screen).as_bytes())?.reply()?.atom;
         Ok(self.x.get_selection_owner(selection)?.reply()?.owner != x11rb::NONE)
     }
 
-    fn has(&self, extension: &'static str) -> Asked<bool> {
+    fn has(&self, extension: &'static str) -> X11Result<bool> {
         Ok(self.x.extension_information(extension)?.is_some())
     }
 
@@ -171,7 +171,7 @@ impl Link {
     }
 
     /// Disables the timeout: a hung server is then waited for until the stop flag is set.
-    pub fn outwait_hangs(&self) {
+    pub fn disable_timeout(&self) {
         self.x.stream().outwaits.store(true, Ordering::Relaxed);
     }
 
@@ -202,7 +202,7 @@ impl Stream for Socket {
         flags.set(PollFlags::OUT, mode.writable());
         let began = Instant::now();
         loop {
-            match poll(&mut [PollFd::new(&self.stream, flags)], Some(&LOOK_UP_EVERY)) {
+            match poll(&mut [PollFd::new(&self.stream, flags)], Some(&STOP_POLL_INTERVAL)) {
                 Ok(0) | Err(rustix::io::Errno::INTR) => {}
                 other => return Ok(other.map(drop)?),
             }

@@ -17,8 +17,8 @@ use std::{
 
 use clickcast_model::{Error, Result};
 
-use self::{link::Link, watch::DamageMonitor};
-use crate::{Backend, News, Running, Sink, Source};
+use self::{link::XConnection, watch::DamageMonitor};
+use crate::{Backend, Running, Sink, Source, WindowEvent};
 
 const XWAYLAND: &str = "On Wayland only programs that run through Xwayland can be captured. Start yours with \
 WAYLAND_DISPLAY unset (Chromium and Electron: --ozone-platform=x11), or under Xvfb.";
@@ -38,9 +38,9 @@ impl X11 {
         }
     }
 
-    fn connect(&self) -> Result<Link> {
+    fn connect(&self) -> Result<XConnection> {
         match &self.display {
-            Some(display) => Link::open(display),
+            Some(display) => XConnection::open(display),
             None if self.wayland => {
                 Err(Error::invalid("this is a Wayland desktop, which does not let one program read another's window")
                     .hint(XWAYLAND))
@@ -79,13 +79,13 @@ impl Backend for X11 {
         let link = self.connect()?;
         link.require_extensions()?;
         let stop = Stop(link.stop_flag());
-        let film = move || match DamageMonitor::begin(&link, window, &sink).and_then(|watch| watch.film(fps)) {
+        let capture = move || match DamageMonitor::begin(&link, window, &sink).and_then(|watch| watch.capture(fps)) {
             Err(_) if link.is_stopped() => {}
-            Err(cause) if cause.is_window_gone() => sink.tell(News::Closed),
-            Err(cause) => sink.tell(News::Failed(link.failure(cause))),
+            Err(cause) if cause.is_window_gone() => sink.tell(WindowEvent::Closed),
+            Err(cause) => sink.tell(WindowEvent::Failed(link.failure(cause))),
             Ok(()) => {}
         };
-        thread::Builder::new().name("x11".into()).spawn(film).map_err(Error::internal)?;
+        thread::Builder::new().name("x11".into()).spawn(capture).map_err(Error::internal)?;
         Ok(Box::new(stop))
     }
 }

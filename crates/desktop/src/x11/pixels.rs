@@ -12,7 +12,7 @@ use x11rb::{
     },
 };
 
-use super::link::{Asked, Link, Trouble, unless_refused};
+use super::link::{Trouble, X11Result, XConnection, unless_refused};
 use crate::Frame;
 
 const MAX_PIXELS: usize = 100_000_000;
@@ -32,7 +32,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn of(link: &Link, visual: Visualid) -> Option<Self> {
+    fn of(link: &XConnection, visual: Visualid) -> Option<Self> {
         let setup = link.x.setup();
         let (depth, visual) = (setup.roots.iter().flat_map(|screen| &screen.allowed_depths)).find_map(|depth| {
             depth.visuals.iter().find(|known| known.visual_id == visual).map(|visual| (depth.depth, visual))
@@ -55,7 +55,7 @@ impl Layout {
     }
 
     /// Converts the server's pixels to RGB. `raw` and `rgb` hold the same whole rows.
-    fn convert(&self, raw: &[u8], rgb: &mut [u8], width: usize) -> Asked<()> {
+    fn convert(&self, raw: &[u8], rgb: &mut [u8], width: usize) -> X11Result<()> {
         let stride = self.stride(width);
         if self.bytes == 4 && self.masks == BGRX {
             let (width, rows) = (width as u32, (raw.len() / stride) as u32);
@@ -78,7 +78,7 @@ struct Shared {
 }
 
 impl Shared {
-    fn attach(link: &Link, len: usize) -> Asked<Option<Self>> {
+    fn attach(link: &XConnection, len: usize) -> X11Result<Option<Self>> {
         let Ok(file) = memfd_create("clickcast", MemfdFlags::CLOEXEC).map(File::from) else { return Ok(None) };
         file.set_len(len as u64).map_err(ours)?;
         let segment = link.x.generate_id()?;
@@ -88,7 +88,7 @@ impl Shared {
 }
 
 pub struct Reader<'a> {
-    link: &'a Link,
+    link: &'a XConnection,
     layout: Layout,
     can_share: bool,
     shared: Option<Shared>,
@@ -96,7 +96,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(link: &'a Link, visual: Visualid) -> Asked<Self> {
+    pub fn new(link: &'a XConnection, visual: Visualid) -> X11Result<Self> {
         let layout = Layout::of(link, visual).ok_or_else(|| {
             let error = Error::invalid("the window's pixels are in a form that cannot be read");
             Trouble::Ours(error.hint("Run the X server at a depth of 24."))
@@ -105,7 +105,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a window's pixmap as a frame, without the border that the pixmap includes.
-    pub fn read(&mut self, pixmap: Pixmap, window: &GetGeometryReply) -> Asked<Frame> {
+    pub fn read(&mut self, pixmap: Pixmap, window: &GetGeometryReply) -> X11Result<Frame> {
         let GetGeometryReply { width, height, border_width, .. } = *window;
         let (border, columns, rows) = (border_width as i16, usize::from(width), usize::from(height));
         if columns * rows > MAX_PIXELS {
@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
         Ok(Frame { at, size, rgb })
     }
 
-    fn make_room(&mut self, len: usize) -> Asked<()> {
+    fn make_room(&mut self, len: usize) -> X11Result<()> {
         if let Some(small) = self.shared.take_if(|shared| shared.len < len) {
             self.link.x.shm_detach(small.segment)?;
         }

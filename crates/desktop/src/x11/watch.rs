@@ -20,20 +20,20 @@ use x11rb::{
 };
 
 use super::{
-    link::{Asked, Link, Trouble, unless_refused},
+    link::{Trouble, X11Result, XConnection, unless_refused},
     pixels::Reader,
     region::Patch,
     windows,
 };
-use crate::{COVERED_SHARE, Frame, News, Sink, Update, beat::Beat};
+use crate::{COVERED_SHARE, Frame, Sink, Update, WindowEvent, beat::FrameTimer};
 
 /// How often to check for overlapping windows, and to read the pixels even if Damage reports no change.
-const SURVEY_EVERY: Duration = Duration::from_millis(500);
+const STATE_POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// The timeout for a program to paint a new pixmap, after which it is recorded as it is.
-const PAINTING: Duration = Duration::from_millis(400);
+const PAINT_TIMEOUT: Duration = Duration::from_millis(400);
 
 pub struct DamageMonitor<'a> {
-    link: &'a Link,
+    link: &'a XConnection,
     sink: &'a Sink,
     window: Window,
     pixmap: Pixmap,
@@ -55,7 +55,7 @@ fn size_of(geometry: &GetGeometryReply) -> Size {
 }
 
 impl<'a> DamageMonitor<'a> {
-    pub fn begin(link: &'a Link, window: Window, sink: &'a Sink) -> Asked<Self> {
+    pub fn begin(link: &'a XConnection, window: Window, sink: &'a Sink) -> X11Result<Self> {
         let x = &link.x;
         let events = ChangeWindowAttributesAux::new().event_mask(EventMask::STRUCTURE_NOTIFY);
         x.change_window_attributes(window, &events)?.check()?;
@@ -83,7 +83,7 @@ impl<'a> DamageMonitor<'a> {
         redirecting.check()?;
         if !unseen.is_empty() {
             // The server first paints the window's background there, which is not the program's content.
-            thread::sleep(PAINTING);
+            thread::sleep(PAINT_TIMEOUT);
         }
         watch.unpainted = unseen;
         while let Some((event, sequence)) = x.poll_for_event_with_sequence()? {
@@ -92,12 +92,12 @@ impl<'a> DamageMonitor<'a> {
                 watch.note(&event);
             }
         }
-        link.outwait_hangs();
+        link.disable_timeout();
         Ok(watch)
     }
 
     /// The parts of the window whose pixels the server does not hold.
-    fn unseen(&self, has_backing_store: bool) -> Asked<Vec<Patch>> {
+    fn unseen(&self, has_backing_store: bool) -> X11Result<Vec<Patch>> {
         let x = &self.link.x;
         // A pixmap that another recorder requested is not trusted: it too was filled from the screen.
         if has_backing_store || self.link.has_compositor()? {
@@ -112,8 +112,8 @@ impl<'a> DamageMonitor<'a> {
         Ok(covers.iter().filter_map(|cover| cover.patch.within(self.whole)).chain(off_screen).collect())
     }
 
-    pub fn film(mut self, fps: u32) -> Asked<()> {
-        let mut beat = Beat::new(fps);
+    pub fn capture(mut self, fps: u32) -> X11Result<()> {
+        let mut beat = FrameTimer::new(fps);
         while !self.link.is_stopped() {
             match self.look()? {
                 Some(frame) => self.damaged |= !self.sink.send(Update::Frame(frame)),
@@ -124,7 +124,7 @@ impl<'a> DamageMonitor<'a> {
         Ok(())
     }
 
-    fn hear(&mut self) -> Asked<()> {
+    fn drain_events(&mut self) -> X11Result<()> {
         while let Some(event) = self.link.x.poll_for_event()? {
             self.note(&event);
         }
@@ -159,14 +159,14 @@ impl<'a> DamageMonitor<'a> {
     }
 
     /// Polls the window, and returns a frame if it has changed.
-    fn look(&mut self) -> Asked<Option<Frame>> {
+    fn look(&mut self) -> X11Result<Option<Frame>> {
         let x = &self.link.x;
-        self.hear()?;
+        self.drain_events()?;
         let (attributes, geometry) = (x.get_window_attributes(self.window)?, x.get_geometry(self.window)?);
         let (mapped, geometry) = (attributes.reply()?.map_state == MapState::VIEWABLE, geometry.reply()?);
         let hidden = !mapped || windows::is_iconic(self.link, self.window)?;
         if std::mem::replace(&mut self.hidden, hidden) != hidden {
-            self.sink.tell(if hidden { News::Minimised } else { News::Restored });
+            self.sink.tell(if hidden { WindowEvent::Minimised } else { WindowEvent::Restored });
         }
         if !mapped {
             self.await_paint(vec![self.whole]);
@@ -174,31 +174,31 @@ impl<'a> DamageMonitor<'a> {
         if hidden {
             return Ok(None);
         }
-        if self.surveyed.is_none_or(|surveyed| surveyed.elapsed() >= SURVEY_EVERY) {
+        if self.surveyed.is_none_or(|surveyed| surveyed.elapsed() >= STATE_POLL_INTERVAL) {
             self.survey(size_of(&geometry))?;
         }
-        self.hear()?;
-        if !self.damaged || (!self.unpainted.is_empty() && self.unpainted_since.elapsed() < PAINTING) {
+        self.drain_events()?;
+        if !self.damaged || (!self.unpainted.is_empty() && self.unpainted_since.elapsed() < PAINT_TIMEOUT) {
             return Ok(None);
         }
         self.read(&geometry)
     }
 
-    fn survey(&mut self, size: Size) -> Asked<()> {
+    fn survey(&mut self, size: Size) -> X11Result<()> {
         let Some(covers) = unless_refused(windows::above(self.link, self.window))? else { return Ok(()) };
         let overlaps = covers.iter().filter(|cover| !cover.is_popup).filter_map(|cover| cover.patch.within(self.whole));
         let covered = overlaps.map(Patch::pixels).sum::<i64>() as f64 >= self.whole.pixels() as f64 * COVERED_SHARE;
         if std::mem::replace(&mut self.covered, covered) != covered {
-            self.sink.tell(if covered { News::Covered { seen: true } } else { News::Uncovered });
+            self.sink.tell(if covered { WindowEvent::Covered { seen: true } } else { WindowEvent::Uncovered });
         }
         if std::mem::replace(&mut self.told_size, size) != size {
-            self.sink.tell(News::Resized(size));
+            self.sink.tell(WindowEvent::Resized(size));
         }
         (self.surveyed, self.damaged) = (Some(Instant::now()), true);
         Ok(())
     }
 
-    fn read(&mut self, geometry: &GetGeometryReply) -> Asked<Option<Frame>> {
+    fn read(&mut self, geometry: &GetGeometryReply) -> X11Result<Option<Frame>> {
         let x = &self.link.x;
         // Resizing or mapping the window gives it another pixmap, so it is named afresh each time.
         x.composite_name_window_pixmap(self.window, self.pixmap)?.ignore_error();

@@ -4,7 +4,7 @@ use clickcast_model::geometry::Size;
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, GetPropertyReply, MapState, Window, WindowClass};
 
 use super::{
-    link::{Asked, Link, unless_refused},
+    link::{X11Result, XConnection, unless_refused},
     region::Patch,
 };
 use crate::{Source, SourceKind};
@@ -17,7 +17,7 @@ const WITHDRAWN: u32 = 0;
 const ICONIC: u32 = 3;
 
 /// Lists the windows, topmost first.
-pub fn list(link: &Link) -> Asked<Vec<Source>> {
+pub fn list(link: &XConnection) -> X11Result<Vec<Source>> {
     let mut sources = Vec::new();
     for top in link.x.query_tree(link.root)?.reply()?.children.into_iter().rev() {
         let managed = unless_refused(managed_in(link, top, FRAME_DEPTH))?.unwrap_or_default();
@@ -28,22 +28,22 @@ pub fn list(link: &Link) -> Asked<Vec<Source>> {
     Ok(sources)
 }
 
-fn property(link: &Link, window: Window, name: impl Into<Atom>) -> Asked<GetPropertyReply> {
+fn property(link: &XConnection, window: Window, name: impl Into<Atom>) -> X11Result<GetPropertyReply> {
     Ok(link.x.get_property(false, window, name.into(), AtomEnum::ANY, 0, PROPERTY_WORDS)?.reply()?)
 }
 
 /// The window's `WM_STATE`. `None` unless a window manager manages it.
-fn state(link: &Link, window: Window) -> Asked<Option<u32>> {
+fn state(link: &XConnection, window: Window) -> X11Result<Option<u32>> {
     let state = property(link, window, link.atoms.WM_STATE)?.value32().and_then(|mut words| words.next());
     Ok(state.filter(|&state| state != WITHDRAWN))
 }
 
 /// Whether the window is minimised. Some window managers keep such a window mapped, for their previews.
-pub fn is_iconic(link: &Link, window: Window) -> Asked<bool> {
+pub fn is_iconic(link: &XConnection, window: Window) -> X11Result<bool> {
     Ok(state(link, window)? == Some(ICONIC))
 }
 
-fn managed_in(link: &Link, window: Window, depth: usize) -> Asked<Vec<Window>> {
+fn managed_in(link: &XConnection, window: Window, depth: usize) -> X11Result<Vec<Window>> {
     if state(link, window)?.is_some() {
         return Ok(vec![window]);
     }
@@ -66,7 +66,7 @@ fn text(property: &GetPropertyReply) -> String {
     }
 }
 
-fn describe(link: &Link, window: Window) -> Asked<Option<Source>> {
+fn describe(link: &XConnection, window: Window) -> X11Result<Option<Source>> {
     let attributes = link.x.get_window_attributes(window)?.reply()?;
     let (state, shown) = (state(link, window)?, attributes.map_state == MapState::VIEWABLE);
     if attributes.class != WindowClass::INPUT_OUTPUT || (state.is_none() && !shown) {
@@ -90,7 +90,7 @@ fn describe(link: &Link, window: Window) -> Asked<Option<Source>> {
 }
 
 /// The window itself, or the frame around it that is a child of the root.
-pub fn top_of(link: &Link, mut window: Window) -> Asked<Window> {
+pub fn top_of(link: &XConnection, mut window: Window) -> X11Result<Window> {
     loop {
         let parent = link.x.query_tree(window)?.reply()?.parent;
         if parent == link.root || parent == x11rb::NONE {
@@ -101,7 +101,7 @@ pub fn top_of(link: &Link, mut window: Window) -> Asked<Window> {
 }
 
 /// The whole screen, measured from the window's corner.
-pub fn screen_from(link: &Link, window: Window) -> Asked<Patch> {
+pub fn screen_from(link: &XConnection, window: Window) -> X11Result<Patch> {
     let corner = link.x.translate_coordinates(link.root, window, 0, 0)?.reply()?;
     let root = link.x.get_geometry(link.root)?.reply()?;
     Ok(Patch::new(corner.dst_x, corner.dst_y, root.width, root.height))
@@ -115,7 +115,7 @@ pub struct Cover {
 }
 
 /// The windows that are stacked above this one, wherever they are.
-pub fn above(link: &Link, window: Window) -> Asked<Vec<Cover>> {
+pub fn above(link: &XConnection, window: Window) -> X11Result<Vec<Cover>> {
     let (top, screen) = (top_of(link, window)?, screen_from(link, window)?);
     let stack = link.x.query_tree(link.root)?.reply()?.children;
     let mut questions = Vec::new();

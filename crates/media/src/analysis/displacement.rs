@@ -4,7 +4,7 @@ use super::tile::{Gaps, SIDE, Tile, count_over};
 use crate::{area::Area, footage::yuv::Yuv};
 
 const PROBES: usize = 12;
-const WITNESSES: usize = 48;
+const SAMPLES: usize = 48;
 const MAX_SIDEWAYS: usize = 320;
 
 pub struct Pair<'a> {
@@ -17,21 +17,21 @@ pub struct Pair<'a> {
 impl Pair<'_> {
     /// The move, along one axis and within `reach`, that explains most of the tiles at `corners`, and where they lie.
     pub fn displacement(&self, corners: &[[usize; 2]], reach: Area) -> Option<([isize; 2], Area)> {
-        let spread = corners.iter().step_by(corners.len().div_ceil(WITNESSES * 2).max(1));
-        let witnesses: Vec<_> = spread
+        let spread = corners.iter().step_by(corners.len().div_ceil(SAMPLES * 2).max(1));
+        let samples: Vec<_> = spread
             .map(|&[x, y]| ([x, y], Tile::read(self.now, self.bounds, x, y)))
             .filter(|(_, tile)| tile.contrast() >= if self.lossless { 6 } else { 20 })
             .collect();
-        if witnesses.len() < 3 {
+        if samples.len() < 3 {
             return None;
         }
-        let probes = witnesses.iter().step_by(witnesses.len().div_ceil(PROBES));
+        let probes = samples.iter().step_by(samples.len().div_ceil(PROBES));
         let mut candidates: Vec<_> =
             probes.flat_map(|(corner, tile)| self.best_matches(*corner, tile, reach)).collect();
         candidates.sort_by_key(|&[dx, dy]| (dx.abs() + dy.abs(), dx, dy));
         candidates.dedup();
         let support = |by| {
-            let explained = witnesses.iter().filter(move |(corner, tile)| {
+            let explained = samples.iter().filter(move |(corner, tile)| {
                 self.moved_gaps(*corner, tile, by).is_some_and(|gaps| count_over(&gaps, self.tolerance(tile)) < 4)
             });
             explained.map(|&([left, top], _)| Area { left, top, right: left + SIDE, bottom: top + SIDE })
@@ -39,7 +39,7 @@ impl Pair<'_> {
         // Of equals, the last wins: the shortest move.
         let tally = candidates.into_iter().rev().map(|by| (by, support(by).count()));
         let (by, votes) = tally.max_by_key(|&(_, votes)| votes)?;
-        let convincing = votes >= 3 && votes * 5 >= witnesses.len() * 2 && votes > support([0, 0]).count() * 3 / 2;
+        let convincing = votes >= 3 && votes * 5 >= samples.len() * 2 && votes > support([0, 0]).count() * 3 / 2;
         Some((by, support(by).reduce(Area::union).filter(|_| convincing)?))
     }
 

@@ -21,7 +21,7 @@ const PRESS: f64 = 0.25;
 /// How far a ring or a shadow reaches past its control, in CSS pixels.
 const RING: f64 = 8.0;
 /// The largest card or row that can have a hover effect, in square CSS pixels.
-const LARGEST_CARD: f64 = 120_000.0;
+const MAX_CARD_AREA: f64 = 120_000.0;
 /// How many earlier pointer targets may still hold the focus.
 const REMEMBERED: usize = 3;
 
@@ -40,24 +40,24 @@ pub fn is_feedback(footage: &Footage, finding: &Finding) -> bool {
 }
 
 impl Scene<'_> {
-    fn sight(&self, episode: &Episode) -> FindingInContext<'_> {
+    fn in_context(&self, episode: &Episode) -> FindingInContext<'_> {
         let Episode { kind, start, end, area, .. } = *episode;
         FindingInContext { events: self.events, scale: self.scale, kind, start, end, area }
     }
 
     pub fn is_feedback(&self, episode: &Episode) -> bool {
-        self.sight(episode).is_feedback()
+        self.in_context(episode).is_feedback()
     }
 
     /// An episode's kind, corrected for the input and navigation around it.
     pub fn true_kind(&self, episode: &Episode) -> FindingKind {
-        let sight = self.sight(episode);
+        let in_context = self.in_context(episode);
         match episode.kind {
             // A ring that passes to a control of the same shape looks like content that moved, and so can another page.
-            FindingKind::Shift if sight.is_feedback() || sight.follows_tab() || self.is_new_page(episode) => {
+            FindingKind::Shift if in_context.is_feedback() || in_context.follows_tab() || self.is_new_page(episode) => {
                 FindingKind::LastingChange
             }
-            FindingKind::Flicker if sight.is_press() => FindingKind::Transient,
+            FindingKind::Flicker if in_context.is_press() => FindingKind::Transient,
             kind => kind,
         }
     }
@@ -90,7 +90,7 @@ impl FindingInContext<'_> {
             EventKind::Pointer { gesture: Gesture::Click | Gesture::DoubleClick, target: Some(target), .. } => {
                 self.end < event.time + PRESS
                     && self.is_on(&[area_of(target, self.scale)])
-                    && !self.page_spoke(event.time)
+                    && !self.page_reported_change(event.time)
             }
             _ => false,
         };
@@ -124,7 +124,7 @@ impl FindingInContext<'_> {
         }
         let controls: Vec<_> = places.iter().filter_map(|&(_, target)| Some(area_of(target?, self.scale))).collect();
         let hovered = places.iter().take(2).any(|&(at, _)| self.is_card_under(at));
-        (hovered || self.is_on(&controls)) && !self.page_spoke(time)
+        (hovered || self.is_on(&controls)) && !self.page_reported_change(time)
     }
 
     /// Whether the finding lies on one of `controls`, or spans the first and one that the pointer left for it.
@@ -152,22 +152,22 @@ impl FindingInContext<'_> {
         let in_line =
             self.is_card_under(Point { y: self.area.top.midpoint(self.area.bottom) as f64 / self.scale, ..at });
         began.flatten().is_some_and(|began| {
-            (self.is_card_under(at) || (in_line && self.start - began <= PROMPT)) && !self.page_spoke(began)
+            (self.is_card_under(at) || (in_line && self.start - began <= PROMPT)) && !self.page_reported_change(began)
         })
     }
 
     fn is_small(&self) -> bool {
-        pixels(self.area) as f64 <= LARGEST_CARD * self.scale * self.scale
+        pixels(self.area) as f64 <= MAX_CARD_AREA * self.scale * self.scale
     }
 
     fn follows_tab(&self) -> bool {
         let is_tab = |event: &&Event| matches!(&event.kind, EventKind::Key { key } if key.ends_with("Tab"));
         let tab = between(self.events, self.start - PROMPT, self.start).iter().rfind(is_tab);
-        tab.is_some_and(|tab| self.is_small() && !self.page_spoke(tab.time))
+        tab.is_some_and(|tab| self.is_small() && !self.page_reported_change(tab.time))
     }
 
     /// Whether the page reported new text or a layout shift here. Typed text is not the page's.
-    fn page_spoke(&self, since: f64) -> bool {
+    fn page_reported_change(&self, since: f64) -> bool {
         let typing = between(self.events, since, self.start + LAG).iter().find_map(|event| match event.kind {
             EventKind::Typing { end, .. } => Some(event.time..end),
             _ => None,

@@ -42,15 +42,15 @@ pub fn choose(scene: &Scene, episodes: &[Episode], most: usize) -> Vec<KeyFrame>
     // First a frame for each finding that none shows yet. Then, with room to spare, one close to when it happened.
     // Hover effects and focus rings get what is left after that.
     let (own, feedback) = order.split_at(order.partition_point(|(episode, ..)| !scene.is_feedback(episode)));
-    for (order, patience) in [(own, f64::INFINITY), (own, 0.1), (feedback, f64::INFINITY), (feedback, 0.1)] {
+    for (order, tolerance) in [(own, f64::INFINITY), (own, 0.1), (feedback, f64::INFINITY), (feedback, 0.1)] {
         for (episode, ..) in order {
             let moment = scene.time(episode.best);
             let shows =
-                |&(frame, time): &(usize, f64)| lies_in(episode, frame, time) && (time - moment).abs() <= patience;
+                |&(frame, time): &(usize, f64)| lies_in(episode, frame, time) && (time - moment).abs() <= tolerance;
             let moving = matches!(episode.kind, FindingKind::Scroll | FindingKind::ContinuousMotion);
             if chosen.len() < most
                 && !chosen.iter().any(shows)
-                && (!moving || patience.is_infinite() || chosen.len() < 2)
+                && (!moving || tolerance.is_infinite() || chosen.len() < 2)
             {
                 // A frozen frame came before its hitch, and stays on screen through it.
                 let time = if moment < episode.start { episode.start.midpoint(episode.end) } else { moment };

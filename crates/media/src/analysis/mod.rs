@@ -102,7 +102,7 @@ fn conclude(footage: &Footage, options: &Options, bounds: Area, trace: &Trace, n
         lossless: footage.is_lossless(),
         rate,
         sampled,
-        tells_its_gaps: rate.is_some() && footage.recording().is_some(),
+        logs_dropped_frames: rate.is_some() && footage.recording().is_some(),
         pause: longest_gap.map_or(PAUSE, |gap| gap.clamp(PAUSE, 0.4)),
         events: footage.events(),
     };
@@ -137,7 +137,7 @@ struct Scene<'a> {
     rate: Option<f64>,
     sampled: Option<CaptureInfo>,
     /// Whether the recording logs its dropped frames, as a window's does. Any other gap is then a freeze.
-    tells_its_gaps: bool,
+    logs_dropped_frames: bool,
     pause: f64,
     events: &'a [Event],
 }

@@ -86,7 +86,9 @@ pub fn faults(scene: &Scene, track: &Track) -> Vec<Episode> {
         let Some(usual) = median(gaps.iter().copied()) else { continue };
         let (stopped, resumed) = (scene.time(last.frame), scene.time(change.frame));
         let longest = gaps.iter().copied().fold(0.0, f64::max);
-        if scene.is_typing(stopped, resumed) || scene.has_input(stopped, resumed) || scene.is_unfilmed(stopped, resumed)
+        if scene.is_typing(stopped, resumed)
+            || scene.has_input(stopped, resumed)
+            || scene.has_capture_gap(stopped, resumed)
         {
             continue;
         }

@@ -48,7 +48,7 @@ impl Scene<'_> {
     }
 
     /// Whether a pause in the capture explains the gap between two frames. Frames in transit at its start are lost too.
-    pub fn is_unfilmed(&self, from: f64, to: f64) -> bool {
+    pub fn has_capture_gap(&self, from: f64, to: f64) -> bool {
         let covers = |event: &Event| matches!(event.kind, EventKind::FilmBreak { end } if to <= end + LAG);
         self.between(from - LAG, to.min(from + LAG)).iter().any(covers)
     }

@@ -131,7 +131,7 @@ fn dropped(scene: &Scene, episodes: &[Episode], notes: &Notes) -> Option<String>
     // A freeze during which frames arrived is real. One with no frames may be a gap in the capture.
     let holes = episodes.iter().filter(|episode| {
         episode.kind == FindingKind::Hitch
-            && !scene.tells_its_gaps
+            && !scene.logs_dropped_frames
             && scene.time(episode.shown.start) < episode.start - 0.005
     });
     let holes = list(holes.map(|episode| format!("{:.2} s", episode.start)).collect())?;

@@ -80,7 +80,7 @@ struct Case {
 
 pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &CancellationToken) -> Result<Outcome> {
     let mut warnings = Vec::new();
-    let diff_options = eye_for(before, after, options, &mut warnings)?;
+    let diff_options = diff_options_for(before, after, options, &mut warnings)?;
     let side =
         |footage, span| ChangeScan::new(footage, span, &diff_options, cancel).map(|survey| Side { footage, survey });
     let (first, second) = std::thread::scope(|scope| {
@@ -141,7 +141,12 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
     Ok(Outcome { comparison, pictures })
 }
 
-fn eye_for(before: &Footage, after: &Footage, options: &Options, warnings: &mut Vec<String>) -> Result<DiffOptions> {
+fn diff_options_for(
+    before: &Footage,
+    after: &Footage,
+    options: &Options,
+    warnings: &mut Vec<String>,
+) -> Result<DiffOptions> {
     let (size, other) = (before.size(), after.size());
     if size != other {
         let shape = |size: Size| f64::from(size.width) / f64::from(size.height);

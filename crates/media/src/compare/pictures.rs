@@ -47,12 +47,12 @@ impl Rules {
 
 /// The changed pixels of one tile: a bit for each, in a word for each row.
 #[derive(Debug, Clone)]
-struct Patch {
+struct TileDiff {
     tile: usize,
     rows: [u32; TILE],
 }
 
-impl Patch {
+impl TileDiff {
     fn count(&self) -> u64 {
         self.rows.iter().map(|row| u64::from(row.count_ones())).sum()
     }
@@ -82,7 +82,7 @@ pub struct Difference {
     size: Size,
     min_area: usize,
     /// In order of tile.
-    patches: Vec<Patch>,
+    patches: Vec<TileDiff>,
 }
 
 fn columns(size: Size) -> usize {
@@ -105,7 +105,7 @@ pub fn compare(before: &Picture, after: &Picture, rules: &Rules) -> Difference {
     if before.size() != size {
         let whole = |tile| {
             let area = tile_area(size, tile);
-            Patch { tile, rows: std::array::from_fn(|y| if y < area.height() { bits(0, area.width()) } else { 0 }) }
+            TileDiff { tile, rows: std::array::from_fn(|y| if y < area.height() { bits(0, area.width()) } else { 0 }) }
         };
         return Difference { min_area: 0, patches: (0..tile_count(size)).map(whole).collect(), ..difference };
     }
@@ -160,7 +160,7 @@ pub(super) fn same_tile(before: &Picture, after: &Picture, tile: usize, rules: &
     patch(before, after, tile, rules).is_none()
 }
 
-fn patch(before: &Picture, after: &Picture, tile: usize, rules: &Rules) -> Option<Patch> {
+fn patch(before: &Picture, after: &Picture, tile: usize, rules: &Rules) -> Option<TileDiff> {
     let area = tile_area(after.size(), tile);
     let allowance = |around: Area| contrast(before, around).min(contrast(after, around)) / 2;
     let (threshold, least) = match rules.tolerance {
@@ -203,7 +203,7 @@ fn patch(before: &Picture, after: &Picture, tile: usize, rules: &Rules) -> Optio
             }
         }
     }
-    Some(Patch { tile, rows }).filter(|patch| patch.count() >= least)
+    Some(TileDiff { tile, rows }).filter(|patch| patch.count() >= least)
 }
 
 /// Whether the pixel lies in a row or a column of `FILL_RUN` pixels that have all changed as it has.
@@ -236,7 +236,7 @@ impl Difference {
     }
 
     pub fn changed_pixels(&self) -> u64 {
-        self.patches.iter().map(Patch::count).sum()
+        self.patches.iter().map(TileDiff::count).sum()
     }
 
     /// The changed pixels as a percentage of all pixels, ignored ones included.

@@ -147,14 +147,14 @@ impl ChangeScan {
 
     /// One scan for each set of options, from a single pass over the footage.
     pub fn through<const N: usize>(
-        eyes: [&DiffOptions; N],
+        option_sets: [&DiffOptions; N],
         footage: &Footage,
         span: Span,
         cancel: &CancellationToken,
     ) -> Result<[Self; N]> {
         let start = span.from.map_or(footage.start(), |from| from.max(footage.start()));
         let end = span.to.map_or(footage.end(), |to| to.min(footage.end())).max(start);
-        let mut looks = eyes.map(|diff_options| (diff_options, None::<Picture>, Vec::new()));
+        let mut looks = option_sets.map(|diff_options| (diff_options, None::<Picture>, Vec::new()));
         footage.each_frame(span, cancel, |_, time, picture| {
             for (diff_options, shown, changes) in &mut looks {
                 let picture = diff_options.fit(picture)?;

@@ -22,7 +22,7 @@ use crate::{
 /// A frame that changes one part in this many is a new page, and not an overlay passing over one.
 const NEW_PAGE_SHARE: usize = 16;
 /// The minimum frame delay, in hundredths of a second.
-const SHORTEST_DELAY: u64 = 2;
+const MIN_DELAY: u64 = 2;
 /// A gradient is a run of this many pixels, each within this squared distance of the last.
 const GRADIENT_LENGTH: usize = 16;
 const GRADIENT_STEP: u32 = 12;
@@ -83,7 +83,7 @@ impl Gif {
         Ok(Self {
             out: out.into(),
             file,
-            clock: Clock::new(settings.fps, 100, SHORTEST_DELAY),
+            clock: Clock::new(settings.fps, 100, MIN_DELAY),
             max_colors: (255.0 - 300.0 * (roughness - 0.3).max(0.0)) as u8,
             tolerance: (roughness * 250.0) as u32,
             source: None,
@@ -228,13 +228,13 @@ impl Encoder for Gif {
         }
         let delay = self.clock.advance(frame.ticks);
         let resting = !new_page || frame.ticks > 1;
-        if self.banded.is_empty() || !resting || delay < 2 * SHORTEST_DELAY {
+        if self.banded.is_empty() || !resting || delay < 2 * MIN_DELAY {
             return self.write(image, delay);
         }
-        self.write(image, SHORTEST_DELAY)?;
+        self.write(image, MIN_DELAY)?;
         let banded = std::mem::take(&mut self.banded);
         let smoothed = self.index(frame.picture, &banded, Pass::Gradients);
-        self.write(smoothed, delay - SHORTEST_DELAY)
+        self.write(smoothed, delay - MIN_DELAY)
     }
 
     fn finish(self: Box<Self>) -> Result<Whole> {

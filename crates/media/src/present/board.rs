@@ -23,7 +23,7 @@ const TYPE_SIZE: f32 = 15.0;
 const TAG_SIZE: f32 = 13.0;
 const INSET: u32 = 6;
 /// The minimum width of a cropped board, which leaves room for the crop notice.
-const NARROWEST: u32 = 392;
+const MIN_WIDTH: u32 = 392;
 
 pub struct Panel {
     pub label: String,
@@ -43,7 +43,7 @@ impl Layout {
         let (columns, rows) = (self.columns as u32, self.count.div_ceil(self.columns) as u32);
         let width = columns * (self.cell.width + GAP) + GAP;
         Size {
-            width: if self.is_crop { width.max(NARROWEST) } else { width },
+            width: if self.is_crop { width.max(MIN_WIDTH) } else { width },
             height: self.top() + rows * (BAR + self.cell.height + GAP),
         }
     }
@@ -108,7 +108,7 @@ pub struct Tag(Sprite);
 
 impl Tag {
     pub fn new(name: &str) -> Self {
-        Self(label(name, TAG_SIZE, WHITE, NARROWEST))
+        Self(label(name, TAG_SIZE, WHITE, MIN_WIDTH))
     }
 
     fn size(&self) -> (usize, usize) {

@@ -7,7 +7,7 @@ use clickcast_model::{
 };
 
 use super::{
-    LONGEST_SIDE,
+    MAX_IMAGE_SIDE,
     board::{Layout, Panel, outline},
     frame_near,
     region::{crop_notice, cut, project, size_of, surround},
@@ -17,7 +17,7 @@ use crate::{Picture, footage::Footage};
 
 /// The margin in CSS pixels: enough of the surroundings to show where on the page this is.
 const MARGIN: f64 = 24.0;
-const LEAST: (f64, f64) = (224.0, 96.0);
+const MIN_SIZE: (f64, f64) = (224.0, 96.0);
 /// The maximum tokens of a close-up. A larger one would cost about as much as a whole still.
 const BUDGET: usize = 1000;
 /// Seconds after which most transitions have ended.
@@ -38,7 +38,7 @@ impl Closeup {
     pub fn of(footage: &Footage, analysis: &Analysis, position: usize) -> Option<Self> {
         let finding = &analysis.findings[position];
         let pixels = |length: f64| (length * footage.scale()) as u32;
-        let least = Size { width: pixels(LEAST.0), height: pixels(LEAST.1) };
+        let least = Size { width: pixels(MIN_SIZE.0), height: pixels(MIN_SIZE.1) };
         let region = surround(finding.area, pixels(MARGIN), least, footage.size());
 
         let (first, during) = (frame_near(footage, finding.start), Self::frame_inside(footage, analysis, position));
@@ -55,7 +55,7 @@ impl Closeup {
         let count = moments.len();
         let fits = |layout: &Layout| {
             let size = layout.size();
-            size.width.max(size.height) <= LONGEST_SIDE && tokens(size) <= BUDGET
+            size.width.max(size.height) <= MAX_IMAGE_SIDE && tokens(size) <= BUDGET
         };
         let layouts = [count, 1].map(|columns| Layout { cell: size_of(region), count, columns, is_crop: true });
         let layout = layouts.into_iter().find(fits)?;

@@ -13,7 +13,7 @@ use crate::{Picture, area::Area, footage::Footage, picture::scaled};
 const BUDGET: usize = 1750;
 const EMPTY: [u8; 3] = [52, 56, 66];
 /// The minimum cell width, which leaves room for a label.
-const NARROWEST: u32 = 300;
+const MIN_WIDTH: u32 = 300;
 
 /// Draws the gallery. Each cell is a label and its frame; one with no frame is left empty.
 pub fn gallery(
@@ -26,7 +26,7 @@ pub fn gallery(
     let view = region.unwrap_or(whole(footage.size()));
     let layout = |scale| {
         let mut cell = scaled(size_of(view), scale);
-        cell.width = cell.width.max(NARROWEST);
+        cell.width = cell.width.max(MIN_WIDTH);
         Layout { cell, count: cells.len(), columns, is_crop: region.is_some() }
     };
     let scale = largest_scale(1.0, BUDGET, |scale| layout(scale).size());

@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// The maximum side of an image. Models shrink larger ones anyway, and some clients refuse them.
-pub const LONGEST_SIDE: u32 = 1568;
+pub const MAX_IMAGE_SIDE: u32 = 1568;
 /// A model pays one token for each square of this side.
 const PATCH: u32 = 28;
 /// A margin for times that were rounded to the millisecond, so that they do not select the previous frame.
@@ -100,7 +100,7 @@ pub fn map_frames<T: Send>(
 fn largest_scale(most: f64, budget: usize, size_at: impl Fn(f64) -> Size) -> f64 {
     let fits = |scale| {
         let size = size_at(scale);
-        size.width.max(size.height) <= LONGEST_SIDE && tokens(size) <= budget
+        size.width.max(size.height) <= MAX_IMAGE_SIDE && tokens(size) <= budget
     };
     if fits(most) {
         return most;

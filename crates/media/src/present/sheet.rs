@@ -19,7 +19,7 @@ const BUDGET: usize = 1750;
 /// The maximum boxes in a cell. More would hide it.
 const MAX_BOXES: usize = 3;
 /// The maximum share of a cell that one of several boxes may cover. A larger box points at nothing.
-const LARGEST_BOX: f64 = 0.6;
+const MAX_BOX_SHARE: f64 = 0.6;
 
 /// The arrangement that shows the cells largest, and their scale.
 fn arrange(view: Size, count: usize, is_crop: bool) -> (Layout, f64) {
@@ -63,7 +63,7 @@ fn label(analysis: &Analysis, time: f64, positions: &[usize]) -> String {
 }
 
 fn box_findings(cell: &mut Picture, analysis: &Analysis, positions: &[usize], view: PixelBox, scale: f64) {
-    let most = LARGEST_BOX * f64::from(cell.width() * cell.height());
+    let most = MAX_BOX_SHARE * f64::from(cell.width() * cell.height());
     let boxes: Vec<_> = positions
         .iter()
         .filter_map(|&position| Some((position, project(analysis.findings[position].area, view, scale)?)))

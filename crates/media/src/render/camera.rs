@@ -20,7 +20,7 @@ const NEIGHBOURHOOD: f64 = 320.0;
 const HALO: f64 = 8.0;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Shot {
+pub struct ZoomPlan {
     /// The view while the control is used.
     pub close: View,
     /// The view afterwards.
@@ -29,7 +29,7 @@ pub struct Shot {
     pub wide_by: Option<usize>,
 }
 
-impl Shot {
+impl ZoomPlan {
     pub fn still(view: View) -> Self {
         Self { close: view, wide: view, wide_by: None }
     }
@@ -53,11 +53,11 @@ impl Camera {
     }
 
     /// Plans a step's views. `now` is the view that the previous step ended on.
-    pub fn plan(&mut self, recording: &Recording, segment: &StepSegment, now: View) -> Result<Shot> {
+    pub fn plan(&mut self, recording: &Recording, segment: &StepSegment, now: View) -> Result<ZoomPlan> {
         let (before, subject) = (self.subject, subject(segment));
         self.subject = subject.or(before);
         if subject.is_none() && now.is_whole() {
-            return Ok(Shot::still(now));
+            return Ok(ZoomPlan::still(now));
         }
         let neighbour = subject.zip(before).is_some_and(|(a, b)| distance(centre(a), centre(b)) <= NEIGHBOURHOOD);
         let close = match subject {
@@ -69,8 +69,8 @@ impl Camera {
         };
 
         let news = news(recording, segment, before.filter(|_| subject.is_some()))?;
-        let in_sight = |change: &&Change| contains(grown(close.rect(), change.area.width / 2.0), change.area);
-        let wide_by = news.iter().find(|change| !in_sight(change)).map(|change| change.frame);
+        let in_view = |change: &&Change| contains(grown(close.rect(), change.area.width / 2.0), change.area);
+        let wide_by = news.iter().find(|change| !in_view(change)).map(|change| change.frame);
         let wide = match news.iter().map(|change| change.area).chain(self.subject).reduce(union) {
             // A new page is shown whole, however little of it differs from the last.
             _ if !segment.went_well() || segment.navigated => View::whole(recording.meta().viewport),
@@ -79,9 +79,9 @@ impl Camera {
         };
         // Stay put for a row of controls: zooming in and out again for each would be jarring.
         if neighbour && wide != close && now.zoom() < close.zoom() && subject.is_some_and(|it| now.frames(it)) {
-            return Ok(Shot { close: now, wide: if now.is_whole() { now } else { wide }, wide_by });
+            return Ok(ZoomPlan { close: now, wide: if now.is_whole() { now } else { wide }, wide_by });
         }
-        Ok(Shot { close, wide, wide_by })
+        Ok(ZoomPlan { close, wide, wide_by })
     }
 }
 

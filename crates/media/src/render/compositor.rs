@@ -65,7 +65,7 @@ impl Compositor {
         note: Note,
     ) -> Result<()> {
         self.total_ticks += u64::from(ticks);
-        let turned = self.turn_page(frame)?;
+        let turned = self.load_frame(frame)?;
         let mut damage = self.look(view, turned)?;
         // A frame in motion was encoded at low quality, so redraw everything once the motion ends.
         if !note.passing && self.pending.as_ref().is_some_and(|pending| pending.note.passing) {
@@ -125,7 +125,7 @@ impl Compositor {
         Ok(damage)
     }
 
-    fn turn_page(&mut self, frame: Option<usize>) -> Result<Tiles> {
+    fn load_frame(&mut self, frame: Option<usize>) -> Result<Tiles> {
         let size = self.page.size();
         let Some(index) = frame.filter(|_| frame != self.frame) else { return Ok(Tiles::none(size)) };
         self.frame = frame;

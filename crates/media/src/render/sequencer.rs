@@ -9,7 +9,7 @@ use clickcast_model::{
 
 use super::{
     ReelPlan,
-    camera::{Camera, Shot},
+    camera::{Camera, ZoomPlan},
     compositor::Compositor,
     counts::RunCounts,
     schedule::{Cue, CueKind, schedule, ticks},
@@ -119,7 +119,7 @@ impl Sequencer {
     pub fn play(&mut self, segment: &StepSegment, first_paint: f64) -> Result<()> {
         let shot = match &mut self.camera {
             Some(camera) => camera.plan(&self.recording, segment, self.view)?,
-            None => Shot::still(self.view),
+            None => ZoomPlan::still(self.view),
         };
         let mut clear = self.keep_clear(segment, shot);
         if let Some(label) = &segment.label {
@@ -176,7 +176,7 @@ impl Sequencer {
         self.animate(FADE_SECONDS, |this, way| this.slide = (way < 1.0).then(|| (title.clone(), 1.0 - way)))
     }
 
-    fn cue(&mut self, cue: &Cue, segment: &StepSegment, shot: Shot, clear: &mut KeepClear) -> Result<()> {
+    fn cue(&mut self, cue: &Cue, segment: &StepSegment, shot: ZoomPlan, clear: &mut KeepClear) -> Result<()> {
         let ReelSettings { overlays, highlight_target, zoom, show_keys, .. } = self.settings;
         self.frame = cue.frame;
         self.pointer_hidden |= cue.kind == CueKind::Typing;
@@ -198,7 +198,7 @@ impl Sequencer {
         Ok(())
     }
 
-    fn keep_clear(&self, segment: &StepSegment, shot: Shot) -> KeepClear {
+    fn keep_clear(&self, segment: &StepSegment, shot: ZoomPlan) -> KeepClear {
         let mut clear = KeepClear::new(self.surface);
         for view in [shot.close, shot.wide] {
             segment.texts.iter().filter_map(|text| text.area).for_each(|area| clear.text(view.area(area)));

@@ -5,7 +5,7 @@ use clickcast_model::geometry::{Point, Rect, Size};
 /// A zoom weaker than this is not worth the movement, or the blur.
 const MIN_ZOOM: f64 = 1.25;
 /// The minimum view width in CSS pixels. A narrower view of a phone's page would show too little context.
-const NARROWEST: f64 = 260.0;
+const MIN_WIDTH: f64 = 260.0;
 /// The margin kept in view around a subject, in CSS pixels.
 const MARGIN: f64 = 28.0;
 
@@ -25,7 +25,7 @@ impl View {
     /// The closest view of `subject`, up to a zoom of `most`.
     pub fn framing(self, subject: Rect, most: f64) -> Self {
         let (page, subject) = (Self::whole(self.page).rect(), self.surroundings(subject));
-        let zoom = most.min(page.width / NARROWEST).min(page.width / subject.width).min(page.height / subject.height);
+        let zoom = most.min(page.width / MIN_WIDTH).min(page.width / subject.width).min(page.height / subject.height);
         if zoom < MIN_ZOOM.min(most) { Self::whole(self.page) } else { self.centred(centre(subject), zoom) }
     }
 

@@ -3,21 +3,21 @@
 /// The sustained rate, in bytes a second.
 const RATE: f64 = 8e6;
 /// The bucket's capacity in bytes. Lossless frames may spend the upper half; JPEG quality falls with the lower half.
-const SAVINGS: f64 = 32e6;
+const MAX_CREDIT: f64 = 32e6;
 const QUALITY: [f64; 2] = [10.0, 88.0];
 /// Seconds after which lossless frames are tried again, however large the last one was.
 const RETRY: f64 = 1.0;
 
-pub struct Allowance {
+pub struct DiskBudget {
     credit: f64,
     time: f64,
     /// While frames are JPEG: when a lossless one was last tried, and its bytes for each tile.
     too_large: Option<(f64, usize)>,
 }
 
-impl Allowance {
+impl DiskBudget {
     pub fn new() -> Self {
-        Self { credit: SAVINGS, time: 0.0, too_large: None }
+        Self { credit: MAX_CREDIT, time: 0.0, too_large: None }
     }
 
     fn income(&self, time: f64) -> f64 {
@@ -25,7 +25,7 @@ impl Allowance {
     }
 
     fn credit_at(&self, time: f64) -> f64 {
-        (self.credit + self.income(time)).min(SAVINGS)
+        (self.credit + self.income(time)).min(MAX_CREDIT)
     }
 
     pub fn has_room(&self, time: f64) -> bool {
@@ -39,8 +39,8 @@ impl Allowance {
     /// Packs this many tiles losslessly, if the budget allows.
     pub fn exact(&mut self, time: f64, tiles: usize, pack: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
         // Saved credit is not spent on single lossless frames among JPEG ones, which would flicker.
-        let saved = if self.is_strained() { 0.0 } else { self.credit_at(time) - SAVINGS / 2.0 };
-        let affordable = saved.max(self.income(time).min(SAVINGS / 2.0)) as usize;
+        let saved = if self.is_strained() { 0.0 } else { self.credit_at(time) - MAX_CREDIT / 2.0 };
+        let affordable = saved.max(self.income(time).min(MAX_CREDIT / 2.0)) as usize;
         if self.too_large.is_some_and(|(tried, each)| time - tried < RETRY && each * tiles > affordable) {
             return None;
         }
@@ -51,7 +51,7 @@ impl Allowance {
 
     pub fn quality(&self, time: f64) -> u8 {
         let [worst, best] = QUALITY;
-        (worst + (best - worst) * (self.credit_at(time) / (SAVINGS / 2.0)).clamp(0.0, 1.0)) as u8
+        (worst + (best - worst) * (self.credit_at(time) / (MAX_CREDIT / 2.0)).clamp(0.0, 1.0)) as u8
     }
 
     pub fn spend(&mut self, time: f64, bytes: usize) {

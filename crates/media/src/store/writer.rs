@@ -11,7 +11,7 @@ use clickcast_model::{Error, Result, geometry::Size, timeline::Event};
 
 use super::{
     Recording, Rolling,
-    allowance::Allowance,
+    allowance::DiskBudget,
     record::{self, Entry, HEADER_LEN, Header, Kind},
 };
 use crate::{Picture, tiles::Tiles};
@@ -29,7 +29,7 @@ pub struct Writer {
     last_time: f64,
     rolling: Option<Rolling>,
     readers: Weak<()>,
-    allowance: Allowance,
+    allowance: DiskBudget,
     /// The number, length and end of each earlier segment of a rolling recording.
     earlier: VecDeque<(u32, u64, f64)>,
     /// Events that a rolling recording repeats in each segment, so that they are never removed.
@@ -73,7 +73,7 @@ impl Writer {
             last_time: f64::NEG_INFINITY,
             rolling,
             readers,
-            allowance: Allowance::new(),
+            allowance: DiskBudget::new(),
             earlier: VecDeque::new(),
             standing: Vec::new(),
         })

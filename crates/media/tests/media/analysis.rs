@@ -18,7 +18,7 @@ use clickcast_model::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::fixtures::{RED, Rgb, Studio, WHITE, area, picture, pixel, rect, size, with_box};
+use crate::fixtures::{Fixture, RED, Rgb, WHITE, area, picture, pixel, rect, size, with_box};
 
 const FRAMES: usize = 60;
 const FPS: f64 = 30.0;
@@ -32,20 +32,20 @@ fn text_page(seed: u64, top: usize) -> Picture {
     })
 }
 
-fn film(draw: impl Fn(usize) -> Picture) -> Studio {
-    let studio = Studio::new(size(322, 241), 1.0);
-    (0..FRAMES).for_each(|frame| studio.frame(frame as f64 / FPS, &draw(frame)));
-    studio.event(FRAMES as f64 / FPS, EventKind::Mark { label: "end".into() });
-    studio
+fn film(draw: impl Fn(usize) -> Picture) -> Fixture {
+    let fixture = Fixture::new(size(322, 241), 1.0);
+    (0..FRAMES).for_each(|frame| fixture.frame(frame as f64 / FPS, &draw(frame)));
+    fixture.event(FRAMES as f64 / FPS, EventKind::Mark { label: "end".into() });
+    fixture
 }
 
-fn footage(studio: &Studio) -> Footage {
-    studio.recorder.finish().unwrap();
-    Footage::open(&studio.path("recording")).unwrap()
+fn footage(fixture: &Fixture) -> Footage {
+    fixture.recorder.finish().unwrap();
+    Footage::open(&fixture.path("recording")).unwrap()
 }
 
-fn analysis(studio: &Studio, options: Options) -> Analysis {
-    analyze(&footage(studio), &options, &CancellationToken::new()).unwrap()
+fn analysis(fixture: &Fixture, options: Options) -> Analysis {
+    analyze(&footage(fixture), &options, &CancellationToken::new()).unwrap()
 }
 
 fn found(draw: impl Fn(usize) -> Picture) -> Analysis {
@@ -78,15 +78,15 @@ fn finds_any_box_that_comes_and_goes_and_shows_it() {
         let place = area(random.usize(..200), random.usize(..150), random.usize(8..100), random.usize(4..60));
         let (start, length) = (random.usize(5..25), [1, 2, 3, 8, 30][random.usize(..5)]);
         let page = text_page(seed, 0);
-        let studio = film(during(&page, start..start + length, place, RED));
-        let analysis = analysis(&studio, Options::default());
+        let fixture = film(during(&page, start..start + length, place, RED));
+        let analysis = analysis(&fixture, Options::default());
         let kind = if length <= 2 { Flicker } else { Transient };
         assert_eq!(kinds(&analysis), [kind], "seed {seed}");
         let [x, y, width, height] = only(&analysis, kind, start..start + length).area.map(|n| n as usize);
         assert!(x.abs_diff(place.left) <= 1 && y.abs_diff(place.top) <= 1, "seed {seed}");
         assert!(width.abs_diff(place.width()) <= 2 && height.abs_diff(place.height()) <= 2, "seed {seed}");
         let key = analysis.keyframes.iter().find(|key| key.findings == [0]).unwrap();
-        assert_eq!(pixel(&footage(&studio).pictures(&[key.frame]).unwrap()[0], place.left, place.top), RED);
+        assert_eq!(pixel(&footage(&fixture).pictures(&[key.frame]).unwrap()[0], place.left, place.top), RED);
     }
 }
 
@@ -152,14 +152,14 @@ fn finds_where_motion_freezes_or_jumps() {
 fn a_freeze_in_a_window_is_a_hitch_unless_the_capture_stood_still() {
     let page = text_page(1, 0);
     let window = |was_filmed: bool| {
-        let studio = Studio::at_rate(page.size(), 1.0, Some(FPS as u32));
+        let fixture = Fixture::at_rate(page.size(), 1.0, Some(FPS as u32));
         for frame in (0..FRAMES).filter(|frame| !(30..36).contains(frame)) {
-            studio.frame(frame as f64 / FPS, &with_box(&page, area(frame * 3, 90, 30, 30), RED));
+            fixture.frame(frame as f64 / FPS, &with_box(&page, area(frame * 3, 90, 30, 30), RED));
         }
         if !was_filmed {
-            studio.event(29.0 / FPS, EventKind::FilmBreak { end: 36.0 / FPS });
+            fixture.event(29.0 / FPS, EventKind::FilmBreak { end: 36.0 / FPS });
         }
-        analysis(&studio, Options::default())
+        analysis(&fixture, Options::default())
     };
     let frozen = window(true);
     only(&frozen, Hitch, 30..36);
@@ -171,11 +171,11 @@ fn a_freeze_in_a_window_is_a_hitch_unless_the_capture_stood_still() {
 fn shows_a_fade_at_its_fullest() {
     let page = text_page(0, 0);
     let depth = |frame: usize| 20_usize.saturating_sub(frame.abs_diff(30)).min(15) as u8;
-    let studio = film(|frame| with_box(&page, area(40, 14, 200, 24), [244 - depth(frame) * 2; 3]));
-    let analysis = analysis(&studio, Options::default());
+    let fixture = film(|frame| with_box(&page, area(40, 14, 200, 24), [244 - depth(frame) * 2; 3]));
+    let analysis = analysis(&fixture, Options::default());
     assert_eq!(kinds(&analysis), [Transient]);
     let key = analysis.keyframes.iter().find(|key| key.findings == [0]).unwrap();
-    assert!(pixel(&footage(&studio).pictures(&[key.frame]).unwrap()[0], 50, 20)[0] <= 216);
+    assert!(pixel(&footage(&fixture).pictures(&[key.frame]).unwrap()[0], 50, 20)[0] <= 216);
 }
 
 #[test]
@@ -189,46 +189,46 @@ fn a_repeat_gets_no_second_key_frame() {
 #[test]
 fn keeps_to_the_span_the_region_and_the_number_of_key_frames() {
     let page = text_page(0, 0);
-    let studio = film(|frame| {
+    let fixture = film(|frame| {
         during(&during(&page, 10..15, area(10, 10, 40, 20), RED)(frame), 40..45, area(250, 200, 40, 20), RED)(frame)
     });
-    let late = analysis(&studio, Options { span: Span { from: Some(1.0), to: None }, ..Options::default() });
+    let late = analysis(&fixture, Options { span: Span { from: Some(1.0), to: None }, ..Options::default() });
     assert_eq!((late.start, late.findings.len()), (1.0, 1));
     only(&late, Transient, 40..45);
-    only(&analysis(&studio, Options { region: Some([1, 1, 99, 75]), ..Options::default() }), Transient, 10..15);
+    only(&analysis(&fixture, Options { region: Some([1, 1, 99, 75]), ..Options::default() }), Transient, 10..15);
     for most in 0..4 {
-        assert_eq!(analysis(&studio, Options { max_keyframes: most, ..Options::default() }).keyframes.len(), most);
+        assert_eq!(analysis(&fixture, Options { max_keyframes: most, ..Options::default() }).keyframes.len(), most);
     }
     let (outside, cancel) = (Options { region: Some([400, 0, 9, 9]), ..Options::default() }, CancellationToken::new());
-    assert!(analyze(&footage(&studio), &outside, &cancel).unwrap_err().message.contains("holds no part"));
+    assert!(analyze(&footage(&fixture), &outside, &cancel).unwrap_err().message.contains("holds no part"));
     cancel.cancel();
-    assert_eq!(analyze(&footage(&studio), &Options::default(), &cancel).unwrap_err().code, ErrorCode::Cancelled);
+    assert_eq!(analyze(&footage(&fixture), &Options::default(), &cancel).unwrap_err().code, ErrorCode::Cancelled);
 }
 
 #[test]
 fn joins_findings_to_the_page_and_warns_of_what_no_frame_holds() {
     let page = text_page(0, 0);
-    let mut studio = film(during(&page, 15..19, area(100, 100, 120, 30), RED));
-    let following = follow(studio.recorder.follow());
+    let mut fixture = film(during(&page, 15..19, area(100, 100, 120, 30), RED));
+    let following = follow(fixture.recorder.follow());
     let shown = |text: &str| EventKind::TextShown {
         text: text.into(),
         area: Some(rect(104.0, 104.0, 100.0, 20.0)),
         duration_ms: Some(120.0),
     };
-    studio.click(0.1, rect(0.0, 0.0, 9.0, 9.0));
-    studio.event(0.49, shown("Card \"declined\",\nretrying"));
-    studio.step(0.0, 0.7, 1.0);
-    studio.click(1.2, rect(0.0, 0.0, 9.0, 9.0));
-    studio.event(1.5, shown("Unseen"));
-    studio.step(1.1, 1.3, 1.0);
-    let analysis = analysis(&studio, Options::default());
+    fixture.click(0.1, rect(0.0, 0.0, 9.0, 9.0));
+    fixture.event(0.49, shown("Card \"declined\",\nretrying"));
+    fixture.step(0.0, 0.7, 1.0);
+    fixture.click(1.2, rect(0.0, 0.0, 9.0, 9.0));
+    fixture.event(1.5, shown("Unseen"));
+    fixture.step(1.1, 1.3, 1.0);
+    let analysis = analysis(&fixture, Options::default());
     let finding = only(&analysis, Transient, 15..19);
     assert_eq!(finding.note.as_deref(), Some(r#""Card \"declined\", retrying", 120 ms, 0.4 s after click 'Pay now'"#));
     assert_eq!(finding.step, Some(0));
     assert_eq!(analysis.warnings.len(), 2, "{:?}", analysis.warnings);
     assert!(analysis.warnings[0].message.contains("Nothing changed on screen after \"Pay now\" at 1.10 s"));
     assert!(analysis.warnings[1].message.contains("No frame holds \"Unseen\""));
-    assert_eq!(following.finish(&Footage::of(studio.recorder.follow()).unwrap()).unwrap(), analysis);
+    assert_eq!(following.finish(&Footage::of(fixture.recorder.follow()).unwrap()).unwrap(), analysis);
 }
 
 #[test]
@@ -249,15 +249,15 @@ fn any_frames_give_findings_within_the_footage() {
     for seed in 0..40 {
         let mut random = fastrand::Rng::with_seed(seed);
         let canvas = size(random.u32(1..150), random.u32(1..150));
-        let studio = Studio::new(canvas, 1.0);
+        let fixture = Fixture::new(canvas, 1.0);
         let (mut shown, mut time) = (Picture::filled(canvas, WHITE).unwrap(), 0.0);
         for _ in 0..random.usize(1..40) {
-            studio.frame(time, &shown);
+            fixture.frame(time, &shown);
             let [left, top, width, height] = [60, 60, 150, 150].map(|most| random.usize(..most));
             shown = with_box(&shown, area(left, top, width, height), [RED, WHITE, [0; 3]][random.usize(..3)]);
             time += [0.0, 0.016, 0.016, 0.016, 0.3][random.usize(..5)];
         }
-        let Analysis { findings, keyframes, start, end, .. } = analysis(&studio, Options::default());
+        let Analysis { findings, keyframes, start, end, .. } = analysis(&fixture, Options::default());
         for finding in &findings {
             let [x, y, width, height] = finding.area;
             assert!(start <= finding.start && finding.start <= finding.end && finding.end <= end, "seed {seed}");
@@ -277,12 +277,12 @@ fn a_focus_ring_is_no_shift_and_gives_way_to_what_the_page_did() {
         if (50..54).contains(&frame) { with_box(&page, area(280, 200, 8, 8), RED) } else { page }
     };
     assert!(kinds(&found(draw)).contains(&Shift), "without the pointer, nothing tells the ring from content");
-    let studio = film(draw);
+    let fixture = film(draw);
     for (time, y) in [(0.45, 32.0), (0.95, 64.0)] {
         let (at, target) = (Point { x: 100.0, y: y + 10.0 }, Some(rect(16.0, y, 200.0, 20.0)));
-        studio.event(time, EventKind::Pointer { gesture: Gesture::Move, at, target });
+        fixture.event(time, EventKind::Pointer { gesture: Gesture::Move, at, target });
     }
-    let footage = footage(&studio);
+    let footage = footage(&fixture);
     let options = Options { max_keyframes: 2, ..Options::default() };
     let analysis = analyze(&footage, &options, &CancellationToken::new()).unwrap();
     assert!(!kinds(&analysis).contains(&Shift), "{analysis:#?}");
@@ -295,9 +295,9 @@ fn a_focus_ring_is_no_shift_and_gives_way_to_what_the_page_did() {
 fn a_pressed_control_is_no_flicker_but_a_blink_elsewhere_or_later_is() {
     let page = text_page(0, 0);
     let kinds_with_click = |time, target| {
-        let studio = film(during(&page, 15..16, area(100, 100, 120, 30), RED));
-        studio.click(time, target);
-        kinds(&analysis(&studio, Options::default()))
+        let fixture = film(during(&page, 15..16, area(100, 100, 120, 30), RED));
+        fixture.click(time, target);
+        kinds(&analysis(&fixture, Options::default()))
     };
     let control = rect(100.0, 100.0, 120.0, 30.0);
     assert_eq!(kinds_with_click(0.49, control), [Transient]);
@@ -311,7 +311,7 @@ fn another_page_is_no_shift() {
         with_box(&picture(size(322, 241), |_, _| WHITE), area(16, if frame < 30 { 32 } else { 80 }, 200, 20), RED)
     };
     assert!(kinds(&found(draw)).contains(&Shift));
-    let studio = film(draw);
-    studio.event(0.95, EventKind::Navigation { url: "http://shop.test/next".into() });
-    assert!(!kinds(&analysis(&studio, Options::default())).contains(&Shift));
+    let fixture = film(draw);
+    fixture.event(0.95, EventKind::Navigation { url: "http://shop.test/next".into() });
+    assert!(!kinds(&analysis(&fixture, Options::default())).contains(&Shift));
 }

@@ -76,13 +76,13 @@ pub fn clean(format: Format) -> ReelSettings {
     ReelSettings { format, overlays: false, ..ReelSettings::default() }
 }
 
-pub struct Studio {
+pub struct Fixture {
     pub folder: TempDir,
     pub recorder: Recorder,
     pub steps: usize,
 }
 
-impl Studio {
+impl Fixture {
     pub fn new(viewport: Size, scale: f64) -> Self {
         Self::at_rate(viewport, scale, None)
     }

@@ -28,12 +28,12 @@ fn cards_keep_off_the_control_and_new_text() {
     for _ in 0..12 {
         let control = rect(random.u32(..440).into(), random.u32(320..360).into(), 200.0, 30.0);
         let toast = rect(random.u32(..500).into(), random.u32(10..50).into(), 140.0, 30.0);
-        let mut studio = Studio::new(VIEW, 1.0);
-        studio.frame(0.0, &page);
-        studio.click(0.1, control);
-        studio.event(0.2, EventKind::TextShown { text: "Saved".into(), area: Some(toast), duration_ms: None });
-        studio.step(0.0, 0.2, 0.0);
-        let first = &studio.render(ReelSettings { panel: true, fps: 2, ..overlaid() }).0[0];
+        let mut fixture = Fixture::new(VIEW, 1.0);
+        fixture.frame(0.0, &page);
+        fixture.click(0.1, control);
+        fixture.event(0.2, EventKind::TextShown { text: "Saved".into(), area: Some(toast), duration_ms: None });
+        fixture.step(0.0, 0.2, 0.0);
+        let first = &fixture.render(ReelSettings { panel: true, fps: 2, ..overlaid() }).0[0];
         let untouched = |part: Rect| first.crop(part).unwrap() == page.crop(part).unwrap();
         assert!(untouched(control) && untouched(toast), "{control:?} {toast:?}");
         assert!(first.pixels().iter().filter(|pixel| pixel[0] < 40).count() > 5000, "the cards are somewhere");
@@ -43,13 +43,13 @@ fn cards_keep_off_the_control_and_new_text() {
 #[test]
 fn the_cursor_eases_onto_the_control_before_the_page_reacts() {
     let before = page(VIEW, WHITE);
-    let mut studio = Studio::new(VIEW, 1.0);
-    studio.frame(0.0, &before);
-    studio.click(0.0, rect(40.0, 40.0, 20.0, 20.0));
-    studio.frame(0.01, &with_box(&before, area(500, 20, 50, 50), RED));
-    studio.step(0.0, 0.05, 1.0);
-    let (ticks, _) = studio.render(ReelSettings { fps: 24, ..overlaid() });
-    let manifest = decoders::manifest(&studio.path("reel.frames"));
+    let mut fixture = Fixture::new(VIEW, 1.0);
+    fixture.frame(0.0, &before);
+    fixture.click(0.0, rect(40.0, 40.0, 20.0, 20.0));
+    fixture.frame(0.01, &with_box(&before, area(500, 20, 50, 50), RED));
+    fixture.step(0.0, 0.05, 1.0);
+    let (ticks, _) = fixture.render(ReelSettings { fps: 24, ..overlaid() });
+    let manifest = decoders::manifest(&fixture.path("reel.frames"));
     let reaction = ticks.iter().position(|tick| pixel(tick, 510, 30) == RED).unwrap();
     let mut xs: Vec<_> = (0..reaction).filter_map(|tick| manifest["frames"][tick]["cursor_xy"][0].as_i64()).collect();
     xs.dedup();
@@ -64,11 +64,11 @@ fn the_cursor_eases_onto_the_control_before_the_page_reacts() {
 
 #[test]
 fn the_bar_shows_progress_and_failure() {
-    let mut studio = Studio::new(VIEW, 1.0);
-    studio.frame(0.0, &page(VIEW, WHITE));
-    studio.step(0.0, 0.0, 0.0);
-    studio.step_with(0.0, 0.0, 0.0, Status::Failed);
-    let (ticks, _) = studio.render(overlaid());
+    let mut fixture = Fixture::new(VIEW, 1.0);
+    fixture.frame(0.0, &page(VIEW, WHITE));
+    fixture.step(0.0, 0.0, 0.0);
+    fixture.step_with(0.0, 0.0, 0.0, Status::Failed);
+    let (ticks, _) = fixture.render(overlaid());
     let ([r, _, b], [failed_r, _, failed_b]) = (pixel(&ticks[0], 319, 398), pixel(&ticks[1], 639, 398));
     assert!(b > 200 && r < 100 && failed_r > 200 && failed_b < 150);
     assert_ne!(pixel(&ticks[0], 319, 398), pixel(&ticks[0], 320, 398));

@@ -9,10 +9,10 @@ use clickcast_model::timeline::EventKind;
 use crate::fixtures::*;
 
 /// Records `count` different frames, a second apart, each followed by a step.
-fn record(seed: u64, count: usize) -> (Studio, Vec<Picture>) {
+fn record(seed: u64, count: usize) -> (Fixture, Vec<Picture>) {
     let mut random = fastrand::Rng::with_seed(seed);
     let viewport = size(random.u32(60..200), random.u32(60..150));
-    let mut studio = Studio::new(viewport, 1.0);
+    let mut fixture = Fixture::new(viewport, 1.0);
     let mut pages = vec![noise(viewport, &mut random)];
     while pages.len() < count {
         pages.push(match random.u8(..30) {
@@ -21,11 +21,11 @@ fn record(seed: u64, count: usize) -> (Studio, Vec<Picture>) {
         });
     }
     for (time, page) in pages.iter().enumerate() {
-        studio.frame(time as f64, page);
-        studio.step(time as f64, time as f64, 0.0);
+        fixture.frame(time as f64, page);
+        fixture.step(time as f64, time as f64, 0.0);
     }
-    studio.recorder.finish().unwrap();
-    (studio, pages)
+    fixture.recorder.finish().unwrap();
+    (fixture, pages)
 }
 
 fn pictures(recording: &Recording) -> Vec<Picture> {
@@ -40,8 +40,8 @@ fn bytes_in(folder: &Path) -> u64 {
 #[test]
 fn frames_come_back_exactly_in_any_order() {
     for seed in 0..10 {
-        let (studio, pages) = record(seed, 40);
-        let recording = Recording::open(&studio.path("recording")).unwrap();
+        let (fixture, pages) = record(seed, 40);
+        let recording = Recording::open(&fixture.path("recording")).unwrap();
         assert_eq!(pictures(&recording), pages, "seed {seed}");
         let (mut playback, mut random) = (recording.playback(), fastrand::Rng::with_seed(seed));
         for index in std::iter::repeat_with(|| random.usize(..40)).take(40) {
@@ -53,8 +53,8 @@ fn frames_come_back_exactly_in_any_order() {
 
 #[test]
 fn a_recording_cut_at_any_byte_gives_what_came_before() {
-    let (studio, pages) = record(11, 25);
-    let segment = studio.path("recording/000000.segment");
+    let (fixture, pages) = record(11, 25);
+    let segment = fixture.path("recording/000000.segment");
     let whole = fs::read(&segment).unwrap();
     let mut random = fastrand::Rng::with_seed(11);
     let mut cuts: Vec<_> = (0..60).map(|_| random.usize(..whole.len())).chain([0, 1, whole.len() - 1]).collect();
@@ -62,7 +62,7 @@ fn a_recording_cut_at_any_byte_gives_what_came_before() {
     let mut kept = 0;
     for cut in cuts {
         fs::write(&segment, &whole[..cut]).unwrap();
-        let recording = Recording::open(&studio.path("recording")).unwrap();
+        let recording = Recording::open(&fixture.path("recording")).unwrap();
         assert!(recording.frame_count() >= kept);
         kept = recording.frame_count();
         assert_eq!(pictures(&recording), pages[..kept], "cut at {cut}");
@@ -73,9 +73,9 @@ fn a_recording_cut_at_any_byte_gives_what_came_before() {
 
 #[test]
 fn fuzz_a_damaged_recording_is_refused_or_gives_true_pictures() {
-    let (studio, pages) = record(12, 15);
+    let (fixture, pages) = record(12, 15);
     let read = || -> clickcast_model::Result<()> {
-        let recording = Recording::open(&studio.path("recording"))?;
+        let recording = Recording::open(&fixture.path("recording"))?;
         let mut playback = recording.playback();
         for index in (0..recording.frame_count()).rev() {
             assert_eq!(playback.seek(index)?, &pages[recording.frame(index)?.time as usize]);
@@ -84,7 +84,7 @@ fn fuzz_a_damaged_recording_is_refused_or_gives_true_pictures() {
         assert!((1..=100_000_000).contains(&(u64::from(size.width) * u64::from(size.height))));
         recording.events().try_for_each(|event| event.map(drop))
     };
-    let files = ["000000.segment", "recording.json"].map(|name| studio.path(&format!("recording/{name}")));
+    let files = ["000000.segment", "recording.json"].map(|name| fixture.path(&format!("recording/{name}")));
     let files = files.map(|path| (fs::read(&path).unwrap(), path));
     crate::fuzz::rounds(200, |random| {
         let (whole, path) = &files[random.usize(..2)];
@@ -106,9 +106,9 @@ fn fuzz_a_damaged_recording_is_refused_or_gives_true_pictures() {
 
 #[test]
 fn a_segment_can_be_read_without_those_before_it() {
-    let (studio, pages) = record(13, 320);
-    fs::remove_file(studio.path("recording/000000.segment")).unwrap();
-    assert_eq!(pictures(&Recording::open(&studio.path("recording")).unwrap()), pages[300..]);
+    let (fixture, pages) = record(13, 320);
+    fs::remove_file(fixture.path("recording/000000.segment")).unwrap();
+    assert_eq!(pictures(&Recording::open(&fixture.path("recording")).unwrap()), pages[300..]);
 }
 
 #[test]
@@ -116,11 +116,11 @@ fn frames_are_put_in_order_and_useless_ones_left_out() {
     let pages = [10, 20, 30].map(|shade| page(size(40, 40), [shade; 3]));
     let pushes =
         [(0.2, 1), (0.1, 0), (0.4, 2), (0.3, 1), (f64::NAN, 0)].map(|(t, page)| (t, pages[page].to_png().unwrap()));
-    let studio = Studio::new(size(40, 40), 1.0);
-    pushes.into_iter().for_each(|(time, png)| studio.recorder.push_png(time, png));
-    studio.recorder.push_png(0.35, b"not a PNG".to_vec());
-    studio.recorder.finish().unwrap();
-    assert_eq!(pictures(&studio.recorder.follow()), pages);
+    let fixture = Fixture::new(size(40, 40), 1.0);
+    pushes.into_iter().for_each(|(time, png)| fixture.recorder.push_png(time, png));
+    fixture.recorder.push_png(0.35, b"not a PNG".to_vec());
+    fixture.recorder.finish().unwrap();
+    assert_eq!(pictures(&fixture.recorder.follow()), pages);
 }
 
 #[test]
@@ -135,32 +135,32 @@ fn a_flood_loses_nothing_and_only_changes_take_space() {
         .collect();
     let pushed: usize = pngs.iter().map(Vec::len).sum();
     assert!(pushed > 50 << 20, "more than the recorder keeps in memory");
-    let studio = Studio::new(page.size(), 1.0);
-    (0..).zip(pngs).for_each(|(time, png)| studio.recorder.push_png(time.into(), png));
-    studio.recorder.finish().unwrap();
-    assert_eq!(studio.recorder.follow().playback().seek(59).unwrap(), &page);
-    assert!(bytes_in(&studio.path("recording")) < pushed as u64 / 25);
+    let fixture = Fixture::new(page.size(), 1.0);
+    (0..).zip(pngs).for_each(|(time, png)| fixture.recorder.push_png(time.into(), png));
+    fixture.recorder.finish().unwrap();
+    assert_eq!(fixture.recorder.follow().playback().seek(59).unwrap(), &page);
+    assert!(bytes_in(&fixture.path("recording")) < pushed as u64 / 25);
 }
 
 #[test]
 fn a_follower_gets_a_step_with_its_frames_while_recording_goes_on() {
-    let mut studio = Studio::new(size(40, 40), 1.0);
-    let recording = studio.recorder.follow();
+    let mut fixture = Fixture::new(size(40, 40), 1.0);
+    let recording = fixture.recorder.follow();
     let mut events = recording.events();
-    studio.frame(0.5, &page(size(40, 40), RED));
-    studio.step(0.0, 0.5, 1.0);
+    fixture.frame(0.5, &page(size(40, 40), RED));
+    fixture.step(0.0, 0.5, 1.0);
     assert!(matches!(events.next().unwrap().unwrap().kind, EventKind::Step { .. }));
     assert_eq!(recording.frame_count(), 1);
     // This is also what a process killed now would leave.
-    assert_eq!(pictures(&Recording::open(&studio.path("recording")).unwrap()), [page(size(40, 40), RED)]);
-    drop(studio.recorder);
+    assert_eq!(pictures(&Recording::open(&fixture.path("recording")).unwrap()), [page(size(40, 40), RED)]);
+    drop(fixture.recorder);
     assert!(events.next().is_none());
 }
 
 #[test]
 fn the_folder_is_private_versioned_and_never_reused() {
-    let (studio, _) = record(15, 1);
-    let dir = studio.path("recording");
+    let (fixture, _) = record(15, 1);
+    let dir = fixture.path("recording");
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(&dir).unwrap()) & 0o777, 0o700);
     let meta = Meta { viewport: size(9, 9), scale: 1.0, started_at: SystemTime::now(), lossy: false, rate: None };

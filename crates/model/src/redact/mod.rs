@@ -10,7 +10,7 @@ use regex::{Captures, Regex};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use self::spelling::{SHORTEST_INSIDE_WORDS, escaped};
+use self::spelling::{MIN_INSIDE_WORDS, escaped};
 pub use crate::secret::REDACTED;
 use crate::{
     Error, Result,
@@ -19,8 +19,8 @@ use crate::{
 };
 
 /// The minimum length of a secret to search for. Shorter ones match ordinary text, so are replaced only where typed.
-const SHORTEST: usize = 3;
-const LONGEST_TYPED_PREFIX: usize = 128;
+const MIN_SECRET_LEN: usize = 3;
+const MAX_TYPED_PREFIX: usize = 128;
 const UNFINISHED_KEPT: usize = 256;
 /// JSON keys whose values are our own words and file names. They might equal a secret, but are never redacted.
 #[rustfmt::skip]
@@ -40,9 +40,9 @@ fn decoded(text: &str) -> String {
 }
 
 /// The credentials of a URL, even one that lacks its scheme or has an unescaped `#` or `/` in the password.
-fn credentials(address: &str) -> Option<&str> {
-    let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
-    let is_sound = address.contains("://") && url::Url::parse(address).is_ok();
+fn credentials(url_text: &str) -> Option<&str> {
+    let rest = url_text.split_once("://").map_or(url_text, |(_, rest)| rest);
+    let is_sound = url_text.contains("://") && url::Url::parse(url_text).is_ok();
     let authority = if is_sound { rest.split(['/', '?', '#']).next()? } else { rest };
     let (given, _) = authority.rsplit_once('@')?;
     let has_password = given.split_once(':').is_some_and(|(user, password)| {
@@ -60,7 +60,7 @@ pub struct Redactor {
     /// where a search term whose field was missing would hide ordinary content.
     unconfirmed: HashSet<String>,
     /// Matches the prefixes of the secret being typed, which a page may echo key by key.
-    beginnings: Option<Regex>,
+    prefixes: Option<Regex>,
     /// Matches its first characters, which are too few to replace anywhere but at the end of a value, as an echo is.
     first_keys: Option<Regex>,
     /// URLs that hold such a prefix and were still in flight when the typing ended, each with its redacted form.
@@ -80,7 +80,7 @@ impl Redactor {
             return;
         }
         // A secret too long for a pattern of its encodings is still replaced literally.
-        let pattern = (secret.chars().count() >= SHORTEST).then(|| spelling::pattern(secret)).flatten();
+        let pattern = (secret.chars().count() >= MIN_SECRET_LEN).then(|| spelling::pattern(secret)).flatten();
         let position = self.secrets.partition_point(|(known, _)| known.len() >= secret.len());
         self.secrets.insert(position, (secret.to_owned(), pattern));
     }
@@ -125,7 +125,7 @@ impl Redactor {
         if password.is_empty() || looks_like_token(user) {
             self.learn(user);
         }
-        if password.len() < SHORTEST_INSIDE_WORDS {
+        if password.len() < MIN_INSIDE_WORDS {
             self.learn(&BASE64_STANDARD.encode(format!("{user}:{password}")));
         }
     }
@@ -136,7 +136,7 @@ impl Redactor {
             self.learn(value);
         }
         let parts = value.split(';').filter_map(|part| part.trim().split_once([' ', '=']));
-        for (name, part) in parts.filter(|(_, part)| part.len() >= SHORTEST_INSIDE_WORDS) {
+        for (name, part) in parts.filter(|(_, part)| part.len() >= MIN_INSIDE_WORDS) {
             self.learn_encoded(part);
             if let Some(given) = BASE64_STANDARD.decode(part.trim()).ok().filter(|_| name.eq_ignore_ascii_case("basic"))
             {
@@ -153,12 +153,12 @@ impl Redactor {
 
     pub fn start_typing(&mut self, secret: &str) {
         self.learn(secret);
-        let ends = secret.char_indices().map(|(end, _)| end).take(LONGEST_TYPED_PREFIX).skip(SHORTEST);
-        let beginnings: Vec<_> = ends.map(|end| escaped(&secret[..end])).collect();
-        let longest_first: Vec<_> = beginnings.into_iter().rev().collect();
-        self.beginnings = Regex::new(&longest_first.join("|")).ok().filter(|_| !longest_first.is_empty());
+        let ends = secret.char_indices().map(|(end, _)| end).take(MAX_TYPED_PREFIX).skip(MIN_SECRET_LEN);
+        let prefixes: Vec<_> = ends.map(|end| escaped(&secret[..end])).collect();
+        let longest_first: Vec<_> = prefixes.into_iter().rev().collect();
+        self.prefixes = Regex::new(&longest_first.join("|")).ok().filter(|_| !longest_first.is_empty());
         let first_keys: Vec<_> =
-            (1..SHORTEST).rev().map(|keys| escaped(&secret.chars().take(keys).collect::<String>())).collect();
+            (1..MIN_SECRET_LEN).rev().map(|keys| escaped(&secret.chars().take(keys).collect::<String>())).collect();
         let echo = format!(r#"(^|[\s="'])(?:{})($|["'&])"#, first_keys.join("|"));
         self.first_keys = Regex::new(&echo).ok().filter(|_| !secret.is_empty());
     }
@@ -172,7 +172,7 @@ impl Redactor {
             self.unfinished.extend(echoes);
             self.unfinished.drain(..self.unfinished.len().saturating_sub(UNFINISHED_KEPT));
         }
-        (self.beginnings, self.first_keys) = (None, None);
+        (self.prefixes, self.first_keys) = (None, None);
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -186,7 +186,7 @@ impl Redactor {
         for (secret, pattern) in &self.secrets {
             text = match pattern {
                 Some(pattern) => replace(&text, &|part| pattern.replace_all(part, REDACTED).into_owned()),
-                None if secret.chars().count() >= SHORTEST => text.replace(secret, REDACTED),
+                None if secret.chars().count() >= MIN_SECRET_LEN => text.replace(secret, REDACTED),
                 None => text,
             };
         }
@@ -197,8 +197,8 @@ impl Redactor {
         for (url, hidden) in self.unfinished.iter().rev() {
             text = text.replace(url, hidden);
         }
-        if let Some(beginnings) = &self.beginnings {
-            text = replace(&text, &|part| beginnings.replace_all(part, REDACTED).into_owned());
+        if let Some(prefixes) = &self.prefixes {
+            text = replace(&text, &|part| prefixes.replace_all(part, REDACTED).into_owned());
         }
         if let Some(first_keys) = &self.first_keys {
             text = first_keys.replace_all(&text, format!("${{1}}{REDACTED}${{2}}")).into_owned();
@@ -268,18 +268,18 @@ mod tests {
 
     #[test]
     fn a_password_is_found_in_any_address() {
-        for (address, password) in [
+        for (url_text, password) in [
             ("http://ann:it's+a&b@shop.test/", "it's+a&b"),
             ("http://ann:se#cr/et@shop.test/", "se#cr/et"),
             ("ann:tulip@shop.test/", "tulip"),
             ("http://ann:tulip@shop.test/", "YW5uOnR1bGlw"),
         ] {
             let mut redactor = Redactor::default();
-            redactor.learn_from_url(address);
+            redactor.learn_from_url(url_text);
             assert_eq!(redactor.text(password), REDACTED);
         }
-        for address in ["mailto:ann@shop.test", "localhost:3000/@ann", "/a:b@c", "http://shop.test/a:b@c"] {
-            assert_eq!(credentials(address), None);
+        for url_text in ["mailto:ann@shop.test", "localhost:3000/@ann", "/a:b@c", "http://shop.test/a:b@c"] {
+            assert_eq!(credentials(url_text), None);
         }
     }
 

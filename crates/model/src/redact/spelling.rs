@@ -6,13 +6,13 @@ use regex::Regex;
 use super::REDACTED;
 
 /// Shorter secrets are replaced only as whole words, and are not sought in base64 or in halves.
-pub const SHORTEST_INSIDE_WORDS: usize = 8;
+pub const MIN_INSIDE_WORDS: usize = 8;
 /// With more symbols than this a value is a document, whose pattern would take too long to build.
 const MAX_SYMBOLS: usize = 200;
 /// The minimum part of a truncated secret to redact. Less gives little away, and matches by chance.
-const SHORTEST_HALF: usize = 4;
+const MIN_PART: usize = 4;
 /// The minimum length of truncated text. In shorter text, an ellipsis is the author's own.
-const SHORTEST_CUT_TEXT: usize = 24;
+const MIN_TRUNCATED_LEN: usize = 24;
 
 /// A regex for the secret in any encoding. `None` if the secret has too many symbols.
 pub fn pattern(secret: &str) -> Option<Regex> {
@@ -30,8 +30,8 @@ pub fn escaped(secret: &str) -> String {
     let words: Vec<String> = secret.split(char::is_whitespace).map(|word| word.chars().map(letter).collect()).collect();
     let words: Vec<_> = words.into_iter().filter(|word| !word.is_empty()).collect();
     let edge = |letter: Option<char>| {
-        let is_word = secret.chars().count() < SHORTEST_INSIDE_WORDS
-            && letter.is_some_and(|letter| letter.is_ascii_alphanumeric());
+        let is_word =
+            secret.chars().count() < MIN_INSIDE_WORDS && letter.is_some_and(|letter| letter.is_ascii_alphanumeric());
         if is_word { r"(?-u:\b)" } else { "" }
     };
     // Pages collapse runs of white space.
@@ -63,20 +63,20 @@ fn in_base64(secret: &str) -> Vec<String> {
         });
         format!("[A-Za-z0-9]?{}[A-Za-z0-9]?={{0,2}}", its_own.collect::<String>())
     };
-    (0..3).filter(|_| secret.len() >= SHORTEST_INSIDE_WORDS).map(form).collect()
+    (0..3).filter(|_| secret.len() >= MIN_INSIDE_WORDS).map(form).collect()
 }
 
 /// Redacts what is left of a secret on either side of an ellipsis, where we or the browser truncated the text.
 pub fn without_halves(text: &str, secret: &str) -> String {
-    if secret.len() < SHORTEST_INSIDE_WORDS || text.len() < SHORTEST_CUT_TEXT || !text.contains('…') {
+    if secret.len() < MIN_INSIDE_WORDS || text.len() < MIN_TRUNCATED_LEN || !text.contains('…') {
         return text.into();
     }
     let cuts = || secret.char_indices().map(|(at, _)| secret.split_at(at));
     let mut parts: Vec<_> = text.split('…').map(String::from).collect();
     for position in 1..parts.len() {
         let (before, after) = (&parts[position - 1], &parts[position]);
-        let head = cuts().rev().find(|(head, _)| head.len() >= SHORTEST_HALF && before.ends_with(head));
-        let tail = cuts().find(|(_, tail)| tail.len() >= SHORTEST_HALF && after.starts_with(tail));
+        let head = cuts().rev().find(|(head, _)| head.len() >= MIN_PART && before.ends_with(head));
+        let tail = cuts().find(|(_, tail)| tail.len() >= MIN_PART && after.starts_with(tail));
         if let Some((head, _)) = head {
             let before = &mut parts[position - 1];
             before.replace_range(before.len() - head.len().., REDACTED);

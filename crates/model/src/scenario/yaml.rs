@@ -234,7 +234,7 @@ fn syntax_error(source: &Source, cause: &ScanError) -> Error {
     }
     let text = lines.last().copied().unwrap_or_default();
     // The parser may notice a line late.
-    let slip = spelling::typing_slip(source.text, line).or_else(|| spelling::invisible(source.text, line - 1));
+    let slip = spelling::syntax_hint(source.text, line).or_else(|| spelling::invisible(source.text, line - 1));
     let hint = if text.contains(": {{") {
         QUOTE_PLACEHOLDER
     } else if text.trim_start_matches(' ').starts_with('\t') {

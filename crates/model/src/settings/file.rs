@@ -103,7 +103,7 @@ fn parse<'a>(name: &str, text: &'a str) -> Result<Document<&'a str>> {
         let example = "Write one setting a line, with text in quotes, such as: viewport = \"1280x800\"";
         Error::invalid(format!("this is not valid TOML: {}", cause.message()))
             .within(&place(name, text, cause.span()))
-            .hint(spelling::typing_slip(text, line_of(text, cause.span())).unwrap_or(example.into()))
+            .hint(spelling::syntax_hint(text, line_of(text, cause.span())).unwrap_or(example.into()))
     })
 }
 

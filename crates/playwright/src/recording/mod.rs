@@ -5,7 +5,7 @@ mod steps;
 
 use std::path::Path;
 
-use clickcast_browser::Scratch;
+use clickcast_browser::TempFolder;
 use clickcast_files::config;
 use clickcast_media::{
     footage::Footage,
@@ -87,7 +87,7 @@ impl ExternalRecording {
         let out = plan_output(Some((&*out, Source::Flag)), &layers, &mut settings, &options, None, &mut warnings)?;
 
         let PageInfo { viewport, scale, started_at, engine, browser, lossy } = self.page.clone();
-        let scratch = Scratch::new()?;
+        let scratch = TempFolder::new()?;
         let meta = Meta { viewport, scale, started_at: self.events.started_at, lossy, rate: None };
         let recorder = Recorder::create(&scratch.path().join("recording"), meta)?;
         let events = self.events.timeline();
@@ -121,7 +121,7 @@ impl ExternalRecording {
         let (title, subtitle) = (redactor.text(reel.title), recorded_titles(&events).1);
         let plan = ReelPlan { out, settings: settings.reel, steps: steps.len(), title, subtitle };
         let mut writer = ArtifactWriter::start(recording, plan, options)?;
-        writer.add_filmed(records.into_iter().zip(shown_until))?;
+        writer.add_from_recording(records.into_iter().zip(shown_until))?;
         let metadata = RunMetadata { redactor, engine, browser, duration, stills: Vec::new() };
         let artifacts = writer.finish(&metadata, |sidecar, _| {
             sidecar.errors = reel.errors.iter().map(|error| redact(error, TextKind::Error)).collect();

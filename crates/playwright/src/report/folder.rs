@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use clickcast_browser::Scratch;
+use clickcast_browser::TempFolder;
 use clickcast_media::output::{sweep, write_file};
 use clickcast_model::{Error, ErrorCode, Result};
 use regex::Regex;
@@ -45,7 +45,7 @@ pub fn prepare(folder: &Path, names: &[&str]) -> Result<()> {
             .hint("Set the reporter's outputFolder to another folder."));
     }
     // The first scratch folder of a process sweeps away those of killed processes.
-    drop(Scratch::new());
+    drop(TempFolder::new());
     sweep_unlocked(&std::env::temp_dir());
     sweep_unlocked(folder);
     let listed: Vec<Value> = serde_json::from_slice(&fs::read(&manifest).unwrap_or_default()).unwrap_or_default();

@@ -9,7 +9,7 @@ use std::{
     sync::LazyLock,
 };
 
-use clickcast_browser::Scratch;
+use clickcast_browser::TempFolder;
 use clickcast_media::footage::ffmpeg;
 use clickcast_model::{Error, Result};
 
@@ -44,7 +44,7 @@ fn sorted_files(folder: &Path) -> Vec<PathBuf> {
 
 /// Visits each frame's index and PNG, in order.
 pub fn each_png(ffmpeg: &Path, video: &Path, mut visit: impl FnMut(usize, &[u8]) -> Result<()>) -> Result<()> {
-    let scratch = Scratch::new()?;
+    let scratch = TempFolder::new()?;
     let mut input = std::ffi::OsString::from("file:");
     input.push(std::path::absolute(video).map_err(|cause| Error::io("read", video, cause))?);
     let mut command = Command::new(ffmpeg);

@@ -74,13 +74,13 @@ pub async fn capture(request: CaptureRequest, call_context: &CallContext) -> Res
     }
     if let Some(folder) = &request.save_recording {
         let capture = Capture::start(&request.window, folder, Redactor::default(), &call_context.cancel).await?;
-        return film(capture, &request, folder, out, call_context).await;
+        return record_clip(capture, &request, folder, out, call_context).await;
     }
     // Record into the store, where other processes can mark the recording, and recover it if this one dies.
     let entry = RecordingLock::begin("capture")?;
     let outcome =
         match Capture::start(&request.window, &entry.folder(), Redactor::default(), &call_context.cancel).await {
-            Ok(capture) => match film(capture, &request, &entry.folder(), out, call_context).await {
+            Ok(capture) => match record_clip(capture, &request, &entry.folder(), out, call_context).await {
                 Err(error) => {
                     let id = entry.id.clone();
                     entry.complete().ok();
@@ -95,7 +95,7 @@ pub async fn capture(request: CaptureRequest, call_context: &CallContext) -> Res
     outcome
 }
 
-async fn film(
+async fn record_clip(
     mut capture: Capture,
     request: &CaptureRequest,
     folder: &Path,

@@ -20,16 +20,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use self::pump::{FrameCounts, Plan, Pump};
+use self::pump::{CapturePlan, FrameCounts, Pump};
 use crate::event_log::EventLog;
 
 pub use command::{CaptureOutcome, CaptureRequest, capture};
 const DEFAULT_FPS: u32 = 30;
 const DEFAULT_SECONDS: f64 = 300.0;
-pub const LONGEST_SECONDS: f64 = 3600.0;
+pub const MAX_CAPTURE_SECONDS: f64 = 3600.0;
 /// The maximum length with a rolling buffer, whose size does not grow with time.
-const LONGEST_ROLLING_SECONDS: f64 = 86_400.0;
-const FIRST_FRAME: Duration = Duration::from_secs(15);
+const MAX_ROLLING_SECONDS: f64 = 86_400.0;
+const FIRST_FRAME_TIMEOUT: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(10);
 
 /// Which window to record, and how.
@@ -64,15 +64,15 @@ impl WindowOptions {
 
     fn limit(&self) -> Result<f64> {
         let (default, most) = match self.buffer_seconds {
-            Some(_) => (LONGEST_SECONDS, LONGEST_ROLLING_SECONDS),
-            None => (DEFAULT_SECONDS, LONGEST_SECONDS),
+            Some(_) => (MAX_CAPTURE_SECONDS, MAX_ROLLING_SECONDS),
+            None => (DEFAULT_SECONDS, MAX_CAPTURE_SECONDS),
         };
         Some(self.max_seconds.unwrap_or(default))
             .filter(|seconds| *seconds > 0.0 && *seconds <= most)
             .ok_or_else(|| Error::usage(format!("the time limit must be above 0 and at most {most} seconds")))
     }
 
-    fn plan(&self, folder: &Path, redactor: Redactor) -> Result<Plan> {
+    fn plan(&self, folder: &Path, redactor: Redactor) -> Result<CapturePlan> {
         let fps = self.fps.unwrap_or(DEFAULT_FPS);
         let faults = [
             (!(1..=60).contains(&fps), "the frame rate must be from 1 to 60"),
@@ -88,7 +88,7 @@ impl WindowOptions {
         }
         let rolling = self.buffer_seconds.map(|seconds| Rolling { seconds, bytes: u64::MAX });
         let bounds = Bounds { until: Some(self.limit()?), rolling };
-        Ok(Plan { folder: folder.into(), redactor, crop: self.crop, fps, max_width: self.max_width, bounds })
+        Ok(CapturePlan { folder: folder.into(), redactor, crop: self.crop, fps, max_width: self.max_width, bounds })
     }
 }
 
@@ -208,13 +208,13 @@ impl Capture {
         let pumping = Pumping { shared, thread: Some(thread) };
 
         let asked = std::time::Instant::now();
-        while asked.elapsed() < FIRST_FRAME {
+        while asked.elapsed() < FIRST_FRAME_TIMEOUT {
             if let Ok(outcome) = beginning.try_recv() {
                 return outcome.map(|(event_log, clock)| Self { source, event_log, clock, fps, limit, pumping });
             }
-            Progress::new(FIRST_FRAME, cancel).sleep(POLL).await?;
+            Progress::new(FIRST_FRAME_TIMEOUT, cancel).sleep(POLL).await?;
         }
-        Err(Error::new(ErrorCode::Timeout, format!("no frame of {source} came in {FIRST_FRAME:?}"))
+        Err(Error::new(ErrorCode::Timeout, format!("no frame of {source} came in {FIRST_FRAME_TIMEOUT:?}"))
             .hint("Check that the window is shown, and that this program may record the screen."))
     }
 
@@ -228,7 +228,7 @@ impl Capture {
 
     /// Messages about the window (minimised, covered, resized…) since the last call.
     pub fn take_news(&self) -> Vec<String> {
-        std::mem::take(&mut self.pumping.shared.counts.lock().untold)
+        std::mem::take(&mut self.pumping.shared.counts.lock().unreported)
     }
 
     /// Why the latest frame may be stale.

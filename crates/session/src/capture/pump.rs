@@ -8,7 +8,7 @@ use std::{
 };
 
 use clickcast_browser::Clock;
-use clickcast_desktop::{Frame, FrameReceiver, News, Update};
+use clickcast_desktop::{Frame, FrameReceiver, Update, WindowEvent};
 use clickcast_media::{
     Picture,
     store::{Bounds, Meta, Recorder},
@@ -31,7 +31,7 @@ const DROPS_TOLD_EVERY: f64 = 5.0;
 const BREAK_BEATS: f64 = 2.2;
 const UNTOLD_LIMIT: usize = 20;
 
-pub struct Plan {
+pub struct CapturePlan {
     pub folder: PathBuf,
     pub redactor: Redactor,
     pub crop: Option<Region>,
@@ -40,7 +40,7 @@ pub struct Plan {
     pub bounds: Bounds,
 }
 
-impl Plan {
+impl CapturePlan {
     fn picture(&self, Frame { size, rgb, .. }: Frame) -> Result<Picture> {
         let mut picture = Picture::from_rgb(size, rgb)?;
         if let Some(part) = self.crop.map(|crop| crop.pixels(size)).transpose()?.flatten() {
@@ -61,14 +61,14 @@ impl Plan {
 pub struct FrameCounts {
     pub beats: u64,
     pub dropped: u64,
-    pub untold: Vec<String>,
+    pub unreported: Vec<String>,
     pub doubt: Option<String>,
     pub ended_at: Option<f64>,
     pub failure: Option<Error>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Blind {
+enum BlindReason {
     Ended,
     Stalled,
     Minimised,
@@ -77,7 +77,7 @@ enum Blind {
 }
 
 pub struct Pump<'a> {
-    plan: Plan,
+    plan: CapturePlan,
     shared: &'a Shared,
     event_log: Arc<EventLog>,
     zero: Instant,
@@ -86,7 +86,7 @@ pub struct Pump<'a> {
     /// The last time at which the recording was up to date with the window.
     current_at: f64,
     /// The reasons why the window cannot be captured now.
-    blinds: BTreeMap<Blind, String>,
+    blinds: BTreeMap<BlindReason, String>,
     ticked_at: f64,
     drops_told_at: f64,
     drops_untold: u64,
@@ -94,7 +94,7 @@ pub struct Pump<'a> {
 
 impl<'a> Pump<'a> {
     pub fn run(
-        plan: Plan,
+        plan: CapturePlan,
         mut feed: FrameReceiver,
         shared: &'a Shared,
         began: &mpsc::Sender<Result<(Arc<EventLog>, Clock)>>,
@@ -110,17 +110,21 @@ impl<'a> Pump<'a> {
         drop(running);
     }
 
-    fn begin(plan: Plan, feed: &mut FrameReceiver, shared: &'a Shared) -> Result<(Self, Clock)> {
+    fn begin(plan: CapturePlan, feed: &mut FrameReceiver, shared: &'a Shared) -> Result<(Self, Clock)> {
         let mut early = Vec::new();
         let first = loop {
             match feed.next() {
                 Some(Update::Frame(frame)) => break frame,
-                Some(Update::News(News::Failed(error))) => return Err(error),
-                Some(Update::News(News::Closed)) | None => {
+                Some(Update::WindowEvent(WindowEvent::Failed(error))) => return Err(error),
+                Some(Update::WindowEvent(WindowEvent::Closed)) | None => {
                     return Err(Error::invalid("the window closed before its first frame"));
                 }
-                Some(Update::News(News::Stalled | News::Resumed) | Update::Unchanged(_) | Update::Dropped(_)) => {}
-                Some(Update::News(news)) => early.push(news),
+                Some(
+                    Update::WindowEvent(WindowEvent::Stalled | WindowEvent::Resumed)
+                    | Update::Unchanged(_)
+                    | Update::Dropped(_),
+                ) => {}
+                Some(Update::WindowEvent(news)) => early.push(news),
             }
         };
         let zero = first.at;
@@ -143,7 +147,7 @@ impl<'a> Pump<'a> {
             drops_told_at: 0.0,
             drops_untold: 0,
         };
-        early.iter().for_each(|news| pump.hear(0.0, news));
+        early.iter().for_each(|news| pump.on_window_event(0.0, news));
         Ok((pump, clock))
     }
 
@@ -157,18 +161,18 @@ impl<'a> Pump<'a> {
         for update in feed {
             let time = match &update {
                 Update::Frame(Frame { at, .. }) | Update::Unchanged(at) => self.time_of(*at),
-                Update::Dropped(_) | Update::News(_) => self.time_of(Instant::now()),
+                Update::Dropped(_) | Update::WindowEvent(_) => self.time_of(Instant::now()),
             };
             match update {
                 Update::Frame(_) | Update::Unchanged(_) if time >= limit => break,
-                Update::Frame(frame) => ending = self.beat(time, Some(frame)).err().map(News::Failed),
-                Update::Unchanged(_) => ending = self.beat(time, None).err().map(News::Failed),
+                Update::Frame(frame) => ending = self.beat(time, Some(frame)).err().map(WindowEvent::Failed),
+                Update::Unchanged(_) => ending = self.beat(time, None).err().map(WindowEvent::Failed),
                 Update::Dropped(count) => {
                     self.shared.counts.lock().beats += count;
                     self.count_dropped(count);
                 }
-                Update::News(news @ (News::Closed | News::Failed(_))) => ending = Some(news),
-                Update::News(news) => self.hear(time.min(limit), &news),
+                Update::WindowEvent(news @ (WindowEvent::Closed | WindowEvent::Failed(_))) => ending = Some(news),
+                Update::WindowEvent(news) => self.on_window_event(time.min(limit), &news),
             }
             if ending.is_some() {
                 break;
@@ -203,10 +207,10 @@ impl<'a> Pump<'a> {
     fn picture(&mut self, time: f64, frame: Frame) -> Option<Picture> {
         let picture = self.plan.picture(frame);
         let trouble = picture.as_ref().err().map(|error| error.message.as_str());
-        if let Some(message) = trouble.filter(|_| !self.blinds.contains_key(&Blind::Cropped)) {
+        if let Some(message) = trouble.filter(|_| !self.blinds.contains_key(&BlindReason::Cropped)) {
             self.tell(time, message);
         }
-        self.blind(Blind::Cropped, trouble);
+        self.blind(BlindReason::Cropped, trouble);
         picture.ok()
     }
 
@@ -229,23 +233,23 @@ impl<'a> Pump<'a> {
         }
     }
 
-    fn hear(&mut self, time: f64, news: &News) {
+    fn on_window_event(&mut self, time: f64, news: &WindowEvent) {
         let message = news.to_string();
         match news {
-            News::Closed | News::Failed(_) => self.blind(Blind::Ended, Some(&message)),
-            News::Stalled => self.blind(Blind::Stalled, Some(&message)),
-            News::Resumed => self.blind(Blind::Stalled, None),
-            News::Minimised => self.blind(Blind::Minimised, Some(&message)),
-            News::Restored => self.blind(Blind::Minimised, None),
-            News::Covered { seen: false } => self.blind(Blind::Covered, Some(&message)),
-            News::Covered { seen: true } | News::Uncovered => self.blind(Blind::Covered, None),
-            News::Resized(_) => {}
+            WindowEvent::Closed | WindowEvent::Failed(_) => self.blind(BlindReason::Ended, Some(&message)),
+            WindowEvent::Stalled => self.blind(BlindReason::Stalled, Some(&message)),
+            WindowEvent::Resumed => self.blind(BlindReason::Stalled, None),
+            WindowEvent::Minimised => self.blind(BlindReason::Minimised, Some(&message)),
+            WindowEvent::Restored => self.blind(BlindReason::Minimised, None),
+            WindowEvent::Covered { seen: false } => self.blind(BlindReason::Covered, Some(&message)),
+            WindowEvent::Covered { seen: true } | WindowEvent::Uncovered => self.blind(BlindReason::Covered, None),
+            WindowEvent::Resized(_) => {}
         }
         self.tell(time, &message);
     }
 
     /// Sets one reason why the window cannot be captured, or clears it if `message` is `None`.
-    fn blind(&mut self, cause: Blind, message: Option<&str>) {
+    fn blind(&mut self, cause: BlindReason, message: Option<&str>) {
         match message {
             Some(message) => self.blinds.insert(cause, message.into()),
             None => self.blinds.remove(&cause),
@@ -255,21 +259,21 @@ impl<'a> Pump<'a> {
 
     fn tell(&self, time: f64, message: &str) {
         self.event_log.write(time, EventKind::Window { message: message.into() });
-        let untold = &mut self.shared.counts.lock().untold;
-        untold.push(format!("{message} (at {time:.1} s)"));
-        untold.drain(..untold.len().saturating_sub(UNTOLD_LIMIT));
+        let unreported = &mut self.shared.counts.lock().unreported;
+        unreported.push(format!("{message} (at {time:.1} s)"));
+        unreported.drain(..unreported.len().saturating_sub(UNTOLD_LIMIT));
     }
 
-    fn end(&mut self, time: f64, ending: Option<News>) {
+    fn end(&mut self, time: f64, ending: Option<WindowEvent>) {
         self.tell_drops(time);
         self.event_log.tick(time);
         if let Some(news) = &ending {
-            self.hear(time, news);
+            self.on_window_event(time, news);
         }
         let mut counts = self.shared.counts.lock();
         counts.ended_at = Some(time);
         match ending {
-            Some(News::Failed(error)) => counts.failure = Some(error),
+            Some(WindowEvent::Failed(error)) => counts.failure = Some(error),
             None if time >= self.plan.limit() => {
                 counts.doubt = Some(format!("the recording reached its time limit of {time} s"));
             }

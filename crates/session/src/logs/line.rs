@@ -6,10 +6,10 @@ use clickcast_model::timeline::ConsoleLevel;
 use regex::Regex;
 
 /// The maximum seconds for which a writer buffers a line. An older timestamp is about something else.
-const LONGEST_DELAY: f64 = 120.0;
+const MAX_DELAY: f64 = 120.0;
 /// Every time zone is a multiple of this many seconds from UTC.
 const ZONE_STEP: f64 = 900.0;
-const FURTHEST_ZONE: f64 = 14.0 * 3600.0;
+const MAX_ZONE_OFFSET: f64 = 14.0 * 3600.0;
 
 macro_rules! patterns {
     ($($name:ident = $($part:literal)+;)*) => {$(
@@ -64,9 +64,9 @@ pub fn age(text: &str, arrived: SystemTime) -> f64 {
         // A stamp in whole seconds says only that the line was written before that second ended.
         let fraction =
             stamp.name("fraction").map_or(Some(1.0), |digits| format!("0.{}", digits.as_str()).parse().ok())?;
-        (apart.abs() <= FURTHEST_ZONE + LONGEST_DELAY).then_some(age - fraction)
+        (apart.abs() <= MAX_ZONE_OFFSET + MAX_DELAY).then_some(age - fraction)
     };
-    stamped().filter(|age| (0.0..LONGEST_DELAY).contains(age)).unwrap_or_default()
+    stamped().filter(|age| (0.0..MAX_DELAY).contains(age)).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -125,7 +125,7 @@ mod tests {
         crate::fuzz::rounds(3000, |random| {
             let text = without_styling(&crate::fuzz::text(random, &samples, &words));
             level(&text);
-            assert!((0.0..LONGEST_DELAY).contains(&age(&text, arrived)), "{text:?}");
+            assert!((0.0..MAX_DELAY).contains(&age(&text, arrived)), "{text:?}");
             assert!(!redact_log_line(&format!("{text} ; password=tulip")).contains("tulip"), "{text:?}");
         });
         let longest = "a=".repeat(32 << 10);

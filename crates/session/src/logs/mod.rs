@@ -20,7 +20,7 @@ use clickcast_model::{
 };
 use parking_lot::Mutex;
 
-use self::tail::Followed;
+use self::tail::LogSource;
 use crate::event_log::EventLog;
 
 pub const MAX_LOGS: usize = 8;
@@ -30,29 +30,29 @@ const LINES_A_SECOND: usize = 100;
 const LINE_CHARACTERS: usize = 500;
 
 /// A handle on the logs being followed. Dropping it reads the remaining lines, and stops.
-pub struct Following(Arc<Mutex<Reader>>);
+pub struct LogFollower(Arc<Mutex<Reader>>);
 
 struct Reader {
-    logs: Vec<(Followed, Allowance)>,
+    logs: Vec<(LogSource, RateLimit)>,
     pattern: Option<Pattern>,
     event_log: Weak<EventLog>,
     clock: Clock,
 }
 
-struct Allowance {
+struct RateLimit {
     since: Instant,
     /// Errors, and other lines.
     counts: [usize; 2],
 }
 
-fn open(options: &LogOptions) -> Result<(Vec<Followed>, Option<Pattern>)> {
+fn open(options: &LogOptions) -> Result<(Vec<LogSource>, Option<Pattern>)> {
     if options.log.len() > MAX_LOGS {
         return Err(Error::invalid(format!("at most {MAX_LOGS} logs can be followed")));
     }
     if options.log.is_empty() && options.log_pattern.is_some() {
         return Err(Error::invalid("there is a log pattern, but no log").hint("Name the file with --log."));
     }
-    let logs = options.log.iter().map(|path| Followed::open(Path::new(path))).collect::<Result<_>>()?;
+    let logs = options.log.iter().map(|path| LogSource::open(Path::new(path))).collect::<Result<_>>()?;
     Ok((logs, options.log_pattern.as_deref().map(Pattern::new).transpose()?))
 }
 
@@ -62,9 +62,9 @@ pub fn check(options: &LogOptions) -> Result<()> {
 }
 
 /// Starts following each log from its current end.
-pub fn follow(options: &LogOptions, event_log: Arc<EventLog>, clock: Clock) -> Result<Following> {
+pub fn follow(options: &LogOptions, event_log: Arc<EventLog>, clock: Clock) -> Result<LogFollower> {
     let (logs, pattern) = open(options)?;
-    let logs = logs.into_iter().map(|log| (log, Allowance::new())).collect();
+    let logs = logs.into_iter().map(|log| (log, RateLimit::new())).collect();
     let reader = Arc::new(Mutex::new(Reader { logs, pattern, event_log: Arc::downgrade(&event_log), clock }));
     let polled = Arc::downgrade(&reader);
     let poll = move || {
@@ -75,17 +75,17 @@ pub fn follow(options: &LogOptions, event_log: Arc<EventLog>, clock: Clock) -> R
     if !options.log.is_empty() {
         thread::Builder::new().name("logs".into()).spawn(poll).map_err(Error::internal)?;
     }
-    Ok(Following(reader))
+    Ok(LogFollower(reader))
 }
 
-impl Following {
+impl LogFollower {
     /// Reads what has been written up to now. False once the recording has gone.
     pub fn catch_up(&self) -> bool {
         self.0.lock().read(true)
     }
 }
 
-impl Drop for Following {
+impl Drop for LogFollower {
     fn drop(&mut self) {
         let mut reader = self.0.lock();
         reader.logs.iter_mut().for_each(|(log, _)| log.end_open_lines());
@@ -93,7 +93,7 @@ impl Drop for Following {
     }
 }
 
-impl Allowance {
+impl RateLimit {
     fn new() -> Self {
         Self { since: Instant::now(), counts: [0; 2] }
     }
@@ -122,7 +122,7 @@ impl Reader {
             let (now, arrived) = (self.clock.now(), SystemTime::now());
             if allowance.since.elapsed() >= Duration::from_secs(1) {
                 allowance.report(&event_log, now);
-                *allowance = Allowance::new();
+                *allowance = RateLimit::new();
             }
             log.read(|file, raw| {
                 let text = line::without_styling(raw);

@@ -13,15 +13,15 @@ use same_file::Handle;
 
 /// A writer may go on with a file after it has been rotated away, so a few are kept open.
 const FILES_KEPT_OPEN: usize = 4;
-const LONGEST_LINE: usize = 64 << 10;
+const MAX_LINE_BYTES: usize = 64 << 10;
 /// The length of a position's fingerprint: the bytes before it, which show whether the file was rewritten.
-const WITNESS_BYTES: u64 = 256;
+const FINGERPRINT_BYTES: u64 = 256;
 
-pub struct Followed {
+pub struct LogSource {
     path: PathBuf,
     is_folder: bool,
     /// Whether to refuse symlinks. The given path had none, and a later one could lead to a forbidden file.
-    shuns_links: bool,
+    refuses_symlinks: bool,
     tails: Vec<Tail>,
     /// The read position of each file that is not open.
     closed: HashMap<PathBuf, Position>,
@@ -31,7 +31,7 @@ pub struct Followed {
 #[derive(Default)]
 struct Position {
     offset: u64,
-    witness: Vec<u8>,
+    fingerprint: Vec<u8>,
 }
 
 struct Tail {
@@ -44,9 +44,9 @@ struct Tail {
 
 impl Position {
     fn at(mut file: &File, offset: u64) -> Self {
-        let (start, mut witness) = (offset.saturating_sub(WITNESS_BYTES), Vec::new());
-        file.seek(SeekFrom::Start(start)).and_then(|_| file.take(offset - start).read_to_end(&mut witness)).ok();
-        Self { offset, witness }
+        let (start, mut fingerprint) = (offset.saturating_sub(FINGERPRINT_BYTES), Vec::new());
+        file.seek(SeekFrom::Start(start)).and_then(|_| file.take(offset - start).read_to_end(&mut fingerprint)).ok();
+        Self { offset, fingerprint }
     }
 
     fn end_of(path: &Path) -> std::io::Result<Self> {
@@ -80,7 +80,7 @@ fn decoder_for(mut file: &File, offset: u64) -> Decoder {
     Encoding::for_bom(&head).map_or(UTF_8, |(encoding, _)| encoding).new_decoder_without_bom_handling()
 }
 
-impl Followed {
+impl LogSource {
     pub fn open(path: &Path) -> Result<Self> {
         let failed = |cause: std::io::Error| Error::io("follow", path, cause.kind());
         let kind = fs::metadata(path).map_err(|cause| {
@@ -104,7 +104,7 @@ impl Followed {
         let mut followed = Self {
             path: path.into(),
             is_folder: kind.is_dir(),
-            shuns_links: is_resolved(path),
+            refuses_symlinks: is_resolved(path),
             tails: Vec::new(),
             closed,
             ends_open_lines: false,
@@ -114,7 +114,7 @@ impl Followed {
     }
 
     fn current(&self) -> Option<PathBuf> {
-        if self.shuns_links && !is_resolved(&self.path) {
+        if self.refuses_symlinks && !is_resolved(&self.path) {
             return None;
         }
         if !self.is_folder {
@@ -158,23 +158,23 @@ impl Tail {
     fn read(&mut self, is_last: bool, each: &mut dyn FnMut(&[u8])) {
         let mut file = self.handle.as_file();
         // A truncated file may have grown past the position again since the last read.
-        if Position::at(file, self.position.offset).witness != self.position.witness {
+        if Position::at(file, self.position.offset).fingerprint != self.position.fingerprint {
             each(&std::mem::take(&mut self.open_line));
             (self.position, self.decoder) = (Position::default(), decoder_for(file, 0));
         }
-        let Position { offset, witness } = &mut self.position;
+        let Position { offset, fingerprint } = &mut self.position;
         let unread = file.metadata().map_or(0, |about| about.len().saturating_sub(*offset));
         if unread > 0 && file.seek(SeekFrom::Start(*offset)).is_ok() {
-            let (mut rest, mut chunk) = (file.take(unread), vec![0; LONGEST_LINE]);
+            let (mut rest, mut chunk) = (file.take(unread), vec![0; MAX_LINE_BYTES]);
             while let Ok(length @ 1..) = rest.read(&mut chunk) {
                 *offset += length as u64;
-                witness.extend(&chunk[length.saturating_sub(WITNESS_BYTES as usize)..length]);
-                witness.drain(..witness.len().saturating_sub(WITNESS_BYTES as usize));
+                fingerprint.extend(&chunk[length.saturating_sub(FINGERPRINT_BYTES as usize)..length]);
+                fingerprint.drain(..fingerprint.len().saturating_sub(FINGERPRINT_BYTES as usize));
                 let mut text = String::with_capacity(self.decoder.max_utf8_buffer_length(length).unwrap_or_default());
                 let _ = self.decoder.decode_to_string(&chunk[..length], &mut text, false);
                 for part in text.as_bytes().split_inclusive(|&byte| byte == b'\n') {
                     // A writer that keeps its own position leaves zeros in a file that was emptied.
-                    let room = LONGEST_LINE - self.open_line.len();
+                    let room = MAX_LINE_BYTES - self.open_line.len();
                     self.open_line.extend(part.iter().filter(|&&byte| byte != 0).take(room));
                     if part.ends_with(b"\n") {
                         each(&self.open_line);
@@ -208,9 +208,9 @@ mod tests {
                 }
             };
             fs::write(&path, encoded("\u{feff}from before\n")).unwrap();
-            let mut followed = Followed::open(&path).unwrap();
+            let mut followed = LogSource::open(&path).unwrap();
             let (mut written, mut read) = (Vec::new(), Vec::new());
-            let mut look = |followed: &mut Followed| {
+            let mut look = |followed: &mut LogSource| {
                 followed.read(|_, line| read.extend(Some(line.trim().to_owned()).filter(|line| !line.is_empty())));
             };
             for number in 0..60 {

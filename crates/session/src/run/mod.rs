@@ -25,7 +25,7 @@ use self::player::{Failure, Player, executions};
 use crate::{
     CallContext,
     artifacts::ArtifactWriter,
-    logs::{self, Following},
+    logs::{self, LogFollower},
     plan::RunPlan,
     secrets,
     session::{Executed, Session, SessionOptions},
@@ -52,7 +52,7 @@ async fn run_in(shared: Option<Arc<Browser>>, plan: RunPlan, call_context: &Call
 struct Run {
     session: Session,
     writer: ArtifactWriter,
-    logs: Following,
+    logs: LogFollower,
     plan: RunPlan,
     began: Instant,
     /// How many steps have been given so far.

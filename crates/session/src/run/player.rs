@@ -81,7 +81,7 @@ impl Player<'_> {
             }
             let waiting = page.prepared_answers();
             let action_options = ActionOptions {
-                filmed: true,
+                for_reel: true,
                 absent_when_idle: step.optional
                     && step.timeout_ms.is_none()
                     && !matches!(step.action, Action::WaitFor(_)),

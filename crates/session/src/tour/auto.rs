@@ -101,7 +101,7 @@ fn with_true_edges(graph: Graph, found: &TourResults, redactor: &Redactor) -> Gr
         graph.nodes.iter().find(|node| node.url == redactor.text(url.as_str())).map(|node| node.id.clone())
     };
     let edges = found.moves.iter().filter_map(|made| {
-        let (from, to) = (node(&made.addresses.0)?, node(&made.addresses.1)?);
+        let (from, to) = (node(&made.urls.0)?, node(&made.urls.1)?);
         let selector = Some(redactor.text(&made.selector));
         (from != to).then(|| Edge { from, to, via_step: made.step, selector, transition_kind: "navigation".into() })
     });
@@ -111,7 +111,7 @@ fn with_true_edges(graph: Graph, found: &TourResults, redactor: &Redactor) -> Gr
 fn advisories(sidecar: &Sidecar, found: &TourResults) -> Vec<Advisory> {
     let advise = |id: &str, message: String| Advisory { id: id.into(), message };
     let clicks: usize = found.visits.iter().map(|visit| visit.clicks).sum();
-    let navigations = found.moves.iter().filter(|made| made.addresses.0 != made.addresses.1).count();
+    let navigations = found.moves.iter().filter(|made| made.urls.0 != made.urls.1).count();
     let frames = sidecar.media.frame_count;
     let navigation_heavy = (navigations * 2 > clicks).then(|| {
         advise(

@@ -6,7 +6,7 @@ use clickcast_browser::{Control, Details, has_nonce, is_article, label_is_comman
 use regex::Regex;
 use url::Url;
 
-use super::snapshot::page_address;
+use super::snapshot::page_url;
 
 /// The maximum words in a command's name. Longer names are headlines, in which dangerous words mean nothing.
 const COMMAND_WORDS: usize = 5;
@@ -78,13 +78,13 @@ pub fn objection(control: &Control, details: &Details, page: &Url, allow_destruc
     };
     (PATTERNS.iter().find(applies).map(|(why, ..)| *why))
         .or_else(|| details.submits.then_some("it submits a form"))
-        .or_else(|| link_objection(&control.name, details, &destination?, page))
+        .or_else(|| link_skip_reason(&control.name, details, &destination?, page))
 }
 
 /// The reason not to follow a link. The network guard allows GETs, so every sign of a command counts here.
-fn link_objection(label: &str, details: &Details, url: &Url, page: &Url) -> Option<&'static str> {
+fn link_skip_reason(label: &str, details: &Details, url: &Url, page: &Url) -> Option<&'static str> {
     // A link within the same page sends no request.
-    if page_address(url) == page_address(page) {
+    if page_url(url) == page_url(page) {
         None
     } else if url_is_command(url, page) {
         Some("its address reads as changing data")

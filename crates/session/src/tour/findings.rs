@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{
     caution::destination,
-    snapshot::{Candidate, page_address, without_digits},
+    snapshot::{Candidate, page_url, without_digits},
 };
 
 /// A control's identity: controls with equal keys count as the same one, on this page or another.
@@ -39,7 +39,7 @@ pub struct Move {
     pub visit: usize,
     pub step: usize,
     /// The exact URLs before and after the click.
-    pub addresses: (Url, Url),
+    pub urls: (Url, Url),
 }
 
 #[derive(Debug, Clone, Default)]
@@ -63,11 +63,10 @@ pub struct TourResults {
 pub fn key_of(seen: &Candidate, page: &Url) -> Key {
     // A link to a fragment of its own page may open a tab or a dialog, as a button would.
     let stays = |url: &Url| {
-        page_address(url) == page_address(page)
-            && url.fragment().is_some_and(|fragment| !fragment.starts_with(['/', '!']))
+        page_url(url) == page_url(page) && url.fragment().is_some_and(|fragment| !fragment.starts_with(['/', '!']))
     };
     if let Some(url) = destination(&seen.details, page).filter(|url| !stays(url)) {
-        return Key::Link(page_address(&url));
+        return Key::Link(page_url(&url));
     }
     // Tabs that differ only in a number are still different tabs.
     let name = if seen.control.role == "tab" { seen.control.name.clone() } else { without_digits(&seen.control.name) };

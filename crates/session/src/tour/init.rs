@@ -18,7 +18,7 @@ use clickcast_model::{
 use super::{
     caution::{destination, objection},
     elements::open,
-    snapshot::{Candidate, page_address},
+    snapshot::{Candidate, page_url},
 };
 use crate::{
     CallContext,
@@ -64,8 +64,7 @@ pub async fn init(request: InitRequest, control: CallContext) -> Result<String> 
 async fn clicks(session: &Session, url: &str, control: &CallContext) -> Result<Vec<Step>> {
     let (snapshot, progress) = open(session, url, control).await?;
     let leaves = |candidate: &Candidate| {
-        destination(&candidate.details, &snapshot.url)
-            .is_some_and(|to| page_address(&to) != page_address(&snapshot.url))
+        destination(&candidate.details, &snapshot.url).is_some_and(|to| page_url(&to) != page_url(&snapshot.url))
     };
     let mut chosen: Vec<&Candidate> = Vec::new();
     let is_safe = |candidate: &&Candidate| {

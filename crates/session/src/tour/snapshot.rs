@@ -43,7 +43,7 @@ pub fn without_digits(text: &str) -> String {
 }
 
 /// The URL that identifies a page. The fragment is kept only if it is a route.
-pub fn page_address(url: &Url) -> Url {
+pub fn page_url(url: &Url) -> Url {
     let mut page = url.clone();
     page.set_fragment(
         url.fragment().filter(|fragment| fragment.starts_with(['/', '!']) && !matches!(*fragment, "/" | "!/")),

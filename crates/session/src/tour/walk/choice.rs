@@ -7,7 +7,7 @@ use super::Walk;
 use crate::tour::{
     caution::objection,
     findings::{Key, key_of},
-    snapshot::{Candidate, PageSnapshot, page_address},
+    snapshot::{Candidate, PageSnapshot, page_url},
 };
 
 /// A family of similar controls that is larger than this gets only `CLICKS_PER_FAMILY` clicks.
@@ -47,7 +47,7 @@ impl Walk<'_> {
         snapshot: &PageSnapshot,
         is_new: impl Fn(&Key) -> bool,
     ) -> Vec<(usize, Key)> {
-        let (filmed, mut chosen) = (self.filmed, Vec::new());
+        let (for_reel, mut chosen) = (self.for_reel, Vec::new());
         for seen in snapshot.controls.iter().filter(|seen| seen.is_clickable()) {
             let key = key_of(seen, &snapshot.url);
             if !is_new(&key) || chosen.contains(&(state, key.clone())) {
@@ -58,9 +58,9 @@ impl Walk<'_> {
             }
             let is_link = matches!(key, Key::Link(_));
             match &key {
-                Key::Link(url) if *url == page_address(&snapshot.url) => continue,
+                Key::Link(url) if *url == page_url(&snapshot.url) => continue,
                 Key::Link(url) if self.page_at(url).is_some() => {
-                    self.return_links.extend((!filmed).then_some((state, key)));
+                    self.return_links.extend((!for_reel).then_some((state, key)));
                     continue;
                 }
                 _ if self.used.contains(&key) => continue,
@@ -69,7 +69,7 @@ impl Walk<'_> {
             let family = family_of(seen);
             let is_menu = matches!(seen.control.role.as_str(), "tab" | "menuitem") || family.contains("nav,");
             if !is_menu
-                && (filmed || !is_link)
+                && (for_reel || !is_link)
                 && snapshot.controls.iter().filter(|other| family_of(other) == family).count() > LARGE_FAMILY
             {
                 let clicks = self.family_clicks.entry(family).or_default();
@@ -84,7 +84,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn page_at(&self, url: &Url) -> Option<usize> {
-        self.found.states.iter().position(|state| page_address(&state.url) == page_address(url))
+        self.found.states.iter().position(|state| page_url(&state.url) == page_url(url))
     }
 
     /// Finds the control with this key, if the current page offers it and it is safe.

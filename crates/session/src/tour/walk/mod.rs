@@ -32,7 +32,7 @@ use crate::{
 
 const FAILURES_IN_A_ROW: usize = 3;
 /// The maximum number of clicks into states that have no URL of their own.
-const DEEPEST_PATH: usize = 3;
+const MAX_PATH_DEPTH: usize = 3;
 /// The maximum number of links to known pages that `explore` follows, after all others.
 const RETURN_LINKS: usize = 20;
 const SCROLL_PIXELS: i32 = 600;
@@ -41,7 +41,7 @@ pub struct Walk<'a> {
     session: &'a Session,
     limits: &'a Limits,
     control: &'a CallContext,
-    filmed: bool,
+    for_reel: bool,
     writer: Option<&'a mut ArtifactWriter>,
     /// A recorded tour's first step. It runs before the `ArtifactWriter` exists, so the reel can have the page's title.
     opening: Option<Executed>,
@@ -53,7 +53,7 @@ pub struct Walk<'a> {
     home: Url,
     here: Option<(usize, PageSnapshot)>,
     /// The latest snapshot of each page in its initial state.
-    sights: HashMap<usize, PageSnapshot>,
+    snapshots: HashMap<usize, PageSnapshot>,
     queue: VecDeque<usize>,
     used: HashSet<Key>,
     family_clicks: HashMap<String, usize>,
@@ -77,14 +77,14 @@ impl<'a> Walk<'a> {
         session: &'a Session,
         limits: &'a Limits,
         control: &'a CallContext,
-        filmed: bool,
+        for_reel: bool,
         described: usize,
     ) -> Self {
         Self {
             session,
             limits,
             control,
-            filmed,
+            for_reel,
             writer: None,
             opening: None,
             described,
@@ -92,7 +92,7 @@ impl<'a> Walk<'a> {
             steps: 0,
             home: limits.start.clone(),
             here: None,
-            sights: HashMap::new(),
+            snapshots: HashMap::new(),
             queue: VecDeque::new(),
             used: HashSet::new(),
             family_clicks: HashMap::new(),
@@ -143,7 +143,7 @@ impl<'a> Walk<'a> {
                     Some(page)
                 }
                 // `explore` lists the pages that it has reached, even with no clicks left for them.
-                _ if !self.may_click() && self.filmed => None,
+                _ if !self.may_click() && self.for_reel => None,
                 Traversal::Dfs => self.queue.pop_back(),
                 Traversal::Bfs => self.queue.pop_front(),
             };
@@ -195,11 +195,11 @@ impl<'a> Walk<'a> {
     }
 
     async fn click_through(&mut self, page: usize, visit: usize) -> Result<()> {
-        let filmed = self.filmed;
-        if filmed {
+        let for_reel = self.for_reel;
+        if for_reel {
             self.reach(page).await?;
         }
-        let Some(snapshot) = self.sights.get(&page).cloned() else { return Ok(()) };
+        let Some(snapshot) = self.snapshots.get(&page).cloned() else { return Ok(()) };
         // Controls under a banner are not known yet, so they count as revealed when the banner goes.
         let offered = |snapshot: &PageSnapshot| -> Vec<_> {
             snapshot
@@ -223,12 +223,12 @@ impl<'a> Walk<'a> {
                 // What the click revealed comes first, while it is still open.
                 let revealed = self.candidates(now, &snapshot, |key| !known.contains(key));
                 known.extend(offered(&snapshot));
-                if self.found.states[now].path.len() <= DEEPEST_PATH {
+                if self.found.states[now].path.len() <= MAX_PATH_DEPTH {
                     revealed.into_iter().rev().for_each(|candidate| waiting.push_front(candidate));
                 }
             }
         }
-        if filmed && self.has_time() && snapshot.below > 0 {
+        if for_reel && self.has_time() && snapshot.below > 0 {
             if self.here.as_ref().is_none_or(|(now, _)| self.found.states[*now].page != page) {
                 self.reach(page).await?;
             }
@@ -276,16 +276,8 @@ impl<'a> Walk<'a> {
         let is_known =
             self.found.moves.iter().any(|made| (made.from, made.to, &made.selector) == (from, to, &selector));
         if let Some((_, after)) = self.here.as_ref().filter(|_| !failed && to != from && !is_known) {
-            let addresses = (before.url, after.url.clone());
-            self.found.moves.push(Move {
-                from,
-                to,
-                selector,
-                label: seen.label(),
-                visit,
-                step: self.steps - 1,
-                addresses,
-            });
+            let urls = (before.url, after.url.clone());
+            self.found.moves.push(Move { from, to, selector, label: seen.label(), visit, step: self.steps - 1, urls });
         }
         if self.session.page.tabs().len() > 1 {
             self.session.page.close_popups().await;
@@ -375,14 +367,14 @@ impl<'a> Walk<'a> {
             if !is_start && (snapshot.url.origin() == self.home.origin() || !self.home.origin().is_tuple()) {
                 self.queue.push_back(now);
             }
-            if is_start || !self.filmed {
+            if is_start || !self.for_reel {
                 self.found
                     .elements
                     .insert(now, snapshot.elements(self.described, self.session, &self.progress()).await?);
             }
         }
         if self.found.states[now].page == now {
-            self.sights.insert(now, snapshot.clone());
+            self.snapshots.insert(now, snapshot.clone());
         }
         self.here = Some((now, snapshot));
         Ok(now)
@@ -390,22 +382,22 @@ impl<'a> Walk<'a> {
 
     async fn execute(&mut self, step: Step, check_reaction: bool) -> Result<Executed> {
         self.wait_for_gates().await;
-        let filmed = self.filmed;
+        let for_reel = self.for_reel;
         let total = self.limits.clicks.max(self.steps + 1);
         (self.control.notify)(Notice::Step { position: self.steps + 1, total, caption: self.session.caption(&step) });
         let action_options = ActionOptions {
-            filmed,
-            list_only: !filmed,
-            unseen: !filmed,
+            for_reel,
+            list_only: !for_reel,
+            unseen: !for_reel,
             absent_when_idle: true,
-            check_reaction: check_reaction && filmed,
+            check_reaction: check_reaction && for_reel,
             ..ActionOptions::default()
         };
         let executed = self.session.execute(self.steps, &step, action_options, &self.control.cancel).await?;
         self.steps += 1;
         if let Some(writer) = &mut self.writer {
             writer.add_executed(&executed)?;
-        } else if filmed {
+        } else if for_reel {
             self.opening = Some(executed.clone());
         }
         for event in &executed.events {

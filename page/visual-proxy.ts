@@ -3,11 +3,11 @@
 import { isVisible } from './geometry.js';
 import { drawnParent, lineage } from './tree.js';
 
-export const SHELLED = 'input:is([role=combobox], [type=checkbox], [type=radio])';
+export const PROXIED_INPUTS = 'input:is([role=combobox], [type=checkbox], [type=radio])';
 
 const FIELDS = 'input:not([type=hidden], [aria-hidden=true]), select, textarea';
 const LEVELS = 4;
-const TALLEST = 120;
+const MAX_HEIGHT = 120;
 
 function drawsBox(element: Element): boolean {
   const style = getComputedStyle(element);
@@ -15,14 +15,15 @@ function drawsBox(element: Element): boolean {
 }
 
 /** The visible wrapper that stands for an input, if it has one. */
-export function shellOf(input: Element): Element | undefined {
-  if (!input.matches(SHELLED) || !input.checkVisibility()) return undefined;
+export function visualProxyOf(input: Element): Element | undefined {
+  if (!input.matches(PROXIED_INPUTS) || !input.checkVisibility()) return undefined;
   const around = [...lineage(drawnParent(input))].slice(0, LEVELS);
   const isCombobox = input.matches('[role=combobox]');
   const { width, height } = input.getBoundingClientRect();
   if (isCombobox ? drawsBox(input) : width > 2 && height > 2) return undefined;
   const looksClickable = getComputedStyle(input.nextElementSibling ?? input).cursor === 'pointer';
   const shell = isCombobox ? around.find(drawsBox) : looksClickable ? around[0] : undefined;
-  const isOwn = shell && shell.querySelectorAll(FIELDS).length === 1 && shell.getBoundingClientRect().height <= TALLEST;
+  const isOwn =
+    shell && shell.querySelectorAll(FIELDS).length === 1 && shell.getBoundingClientRect().height <= MAX_HEIGHT;
   return isOwn && isVisible(shell) ? shell : undefined;
 }

@@ -37,7 +37,14 @@ test('typing is no motion, so what lies between two fields is compared', async t
   const [good, bad] = [await record(t, form('$49'), steps, META), await record(t, form('$NaN'), steps, META)];
   const result = await diff(t, bad, good);
   assert.equal(result.code, 1);
-  assert.deepEqual(result.steps.map(step => [step.changed_pct > 0, step.left_out_pct]), [[true, 0], [true, 0], [true, 0]]);
+  assert.deepEqual(
+    result.steps.map(step => [step.changed_pct > 0, step.left_out_pct]),
+    [
+      [true, 0],
+      [true, 0],
+      [true, 0],
+    ],
+  );
 });
 
 function clip(t) {

@@ -6,7 +6,7 @@ import { elementAt, isInside, lineage } from '../tree.js';
 
 type Colour = [red: number, green: number, blue: number, alpha: number];
 
-const SMALLEST_FONT = 3;
+const MIN_FONT_SIZE = 3;
 /** Text whose every channel is this close to its background's cannot be read. */
 const SAME_COLOUR = 12;
 const PICTURES = 'img, video, canvas, svg, picture, iframe';
@@ -49,7 +49,7 @@ function backdropOf(layers: Iterable<Element>): Colour | undefined {
 
 /** Whether the text of `element`, at `box`, stands out from what is behind it. */
 export function isLegible(element: Element, style: CSSStyleDeclaration, box: Box): boolean {
-  if (parseFloat(style.fontSize) < SMALLEST_FONT || box.height < SMALLEST_FONT) return false;
+  if (parseFloat(style.fontSize) < MIN_FONT_SIZE || box.height < MIN_FONT_SIZE) return false;
   const ink = parseColour(style.getPropertyValue('-webkit-text-fill-color') || style.color);
   if (!ink || element instanceof SVGElement || style.textShadow !== 'none') return true;
   if (style.getPropertyValue(COVERED)) return true;

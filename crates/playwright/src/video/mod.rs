@@ -45,6 +45,11 @@ pub struct Video {
 
 impl Video {
     pub fn read(path: &Path) -> Result<Self> {
+        // The demuxer's arithmetic can overflow on a damaged timestamp, which must not cost the whole report.
+        std::panic::catch_unwind(|| Self::demux(path)).unwrap_or_else(|_| Err(Error::invalid("it is damaged")))
+    }
+
+    fn demux(path: &Path) -> Result<Self> {
         let not_webm = || Error::invalid("it is not a WebM video with frames in it");
         let file = File::open(path).map_err(|cause| Error::invalid(cause.to_string()))?;
         let mut webm = MatroskaFile::open(BufReader::new(file)).map_err(|_| not_webm())?;

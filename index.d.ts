@@ -1057,7 +1057,7 @@ export interface Settings {
 	engine?: Engine;
 	/** The browser's executable. */
 	browserPath?: string;
-	/** Attach to a running browser at this DevTools address. */
+	/** Attach to a running browser at this DevTools URL. */
 	cdp?: string;
 	/** Show the browser's window. */
 	headful?: boolean;
@@ -1437,7 +1437,7 @@ export declare const FIELDS: {
 export interface CallOptions {
 	/** Stops the call. A run that has begun still writes its reel. */
 	signal?: AbortSignal;
-	/** Hears progress and warnings while the call runs. */
+	/** Receives progress and warnings while the call runs. */
 	onNotice?: (notice: Notice) => void;
 }
 /** A failure, with a code for programs and, where there is one, a fix for people. */

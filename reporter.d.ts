@@ -94,7 +94,7 @@ interface Settings {
 	engine?: Engine;
 	/** The browser's executable. */
 	browserPath?: string;
-	/** Attach to a running browser at this DevTools address. */
+	/** Attach to a running browser at this DevTools URL. */
 	cdp?: string;
 	/** Show the browser's window. */
 	headful?: boolean;
@@ -156,7 +156,7 @@ interface Settings {
 interface CallOptions {
 	/** Stops the call. A run that has begun still writes its reel. */
 	signal?: AbortSignal;
-	/** Hears progress and warnings while the call runs. */
+	/** Receives progress and warnings while the call runs. */
 	onNotice?: (notice: Notice) => void;
 }
 interface BrowserOptions extends Settings, CallOptions {

@@ -7,7 +7,7 @@ import { block, read, toolCalls } from './blocks.mjs';
 
 function scriptsExist(_, text) {
   const { scripts } = JSON.parse(read('package.json'));
-  for (const [, name] of text.matchAll(/^npm run (\S+)/gm)) assert.ok(name in scripts, name);
+  for (const [, name] of text.matchAll(/^npm (?:run )?(\S+)/gm)) assert.ok(name in scripts, name);
 }
 
 async function flagsExist({ t }, text) {
@@ -33,7 +33,7 @@ async function toolsExist({ t }, text) {
 const SAMPLE = 'output, of a made-up page';
 
 export default [
-  ['README.md', 'npm install', 'it builds and installs', scriptsExist],
+  ['README.md', 'npm start', 'it builds and installs', scriptsExist],
   ['docs/engines.md', 'clickcast install', 'it installs a browser', flagsExist],
   ['docs/github-action.md', 'uses:', 'it needs GitHub', inputsExist],
   ['docs/orbit.md', 'orbit_plan(', 'it takes 50 s, and orbit/three.test.mjs flies a shorter one', toolsExist],

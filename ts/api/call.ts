@@ -10,7 +10,7 @@ export type OutcomeOf<M extends Method> = Api['methods'][M]['outcome'];
 export interface CallOptions {
   /** Stops the call. A run that has begun still writes its reel. */
   signal?: AbortSignal;
-  /** Hears progress and warnings while the call runs. */
+  /** Receives progress and warnings while the call runs. */
   onNotice?: (notice: Notice) => void;
 }
 

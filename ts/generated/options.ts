@@ -7,7 +7,7 @@ export interface Settings {
   engine?: Engine;
   /** The browser's executable. */
   browserPath?: string;
-  /** Attach to a running browser at this DevTools address. */
+  /** Attach to a running browser at this DevTools URL. */
   cdp?: string;
   /** Show the browser's window. */
   headful?: boolean;

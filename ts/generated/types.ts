@@ -828,7 +828,7 @@ export interface Options {
    */
   browser_path?: string | null;
   /**
-   * Attach to a running browser at this DevTools address.
+   * Attach to a running browser at this DevTools URL.
    */
   cdp?: string | null;
   /**

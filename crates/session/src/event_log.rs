@@ -73,7 +73,7 @@ impl EventLog {
 
     pub fn write(&self, time: f64, kind: EventKind) {
         let redacted = self.redactor.lock().all(&kind);
-        let kind = redacted.unwrap_or_else(|_| EventKind::Omitted { what: EventClass::Unredactable, count: 1 });
+        let kind = redacted.unwrap_or(EventKind::Omitted { what: EventClass::Unredactable, count: 1 });
         let mut state = self.state.lock();
         let event = Event { time, step: state.step, kind };
         self.recorder.push_event(&event);

@@ -13,7 +13,7 @@ pub struct Options {
     pub engine: Option<Engine>,
     /// The browser's executable.
     pub browser_path: Option<String>,
-    /// Attach to a running browser at this DevTools address.
+    /// Attach to a running browser at this DevTools URL.
     pub cdp: Option<String>,
     /// Show the browser's window.
     pub headful: Option<bool>,

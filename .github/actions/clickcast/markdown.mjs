@@ -53,8 +53,11 @@ function diffSection({ passed, summary, worst, limit, error }) {
   const { steps, unmatched_steps: unmatched } = readJson(summary);
   const changed = steps.filter(step => step.changed_pct > 0).sort((a, b) => b.changed_pct - a.changed_pct);
   const label = step => (step.label ? code(step.label) : '');
+  const leftOut = Math.max(0, ...steps.map(step => step.left_out_pct));
+  const limitNote = limit ? `the limit is ${Number(limit)}%` : 'no limit is set';
+  const leftOutNote = leftOut > 0 ? `; up to ${percent(leftOut)} of a picture was left out` : '';
   return [
-    `${heading} the worst step changed by ${percent(worst)} (${limit ? `the limit is ${Number(limit)}%` : 'no limit is set'})`,
+    `${heading} the worst step changed by ${percent(worst)} (${limitNote})${leftOutNote}`,
     ...table(
       ['Step', 'Label', 'Changed'],
       [

@@ -4,18 +4,18 @@ pub mod access;
 pub mod steps;
 pub mod titles;
 
-use std::{fs, path::PathBuf, sync::LazyLock};
+use std::{fs, path::PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::access::Access;
-use crate::text::{LazyRegex, regex, strip_controls};
+use crate::text::{patterns, strip_controls};
 
 /// How much of a script's source is searched for a write into a field.
 const MAX_SOURCE_LINES: usize = 40;
 
-static RUNS_SCRIPT: LazyRegex = LazyLock::new(|| regex(r"^Evaluate|\.\$*eval"));
+patterns! { RUNS_SCRIPT = r"^Evaluate|\.\$*eval"; }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,14 +1,12 @@
 //! Flattens Playwright's tree of steps into the list that a reel and a digest show.
 
-use std::sync::LazyLock;
-
 use clickcast_model::step::Status;
 
 use super::{
     SourceLocation, TestResult, TestStatus,
     titles::{self, StepTitle},
 };
-use crate::text::{LazyRegex, regex};
+use crate::text::patterns;
 
 #[derive(Debug, Clone)]
 pub struct Step {
@@ -23,16 +21,14 @@ pub struct Step {
     pub location: Option<SourceLocation>,
 }
 
-/// In 1.52, the answer to a binding is a step without a title.
-static SETUP_CALL: LazyRegex =
-    LazyLock::new(|| regex(r"^(Launch browser|Close browser|(Create|Close) (request )?context|Create page|)$"));
-static VALUE_CHECK: LazyRegex = LazyLock::new(|| {
-    regex(concat!(
-        r#"^Expect "(soft )?(not )?(toBe(CloseTo|Defined|Falsy|(Greater|Less)Than\w*|InstanceOf|NaN|Null|Truthy"#,
-        r#"|Undefined)?|to(Strict)?Equal|toContain(Equal)?|toHaveLength|toHaveProperty|toMatch(Object)?|toThrow\w*)""#,
-    ))
-});
-static HTTP_CALL: LazyRegex = LazyLock::new(|| regex(r"^(FETCH|GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\b"));
+patterns! {
+    /// In 1.52, the answer to a binding is a step without a title.
+    SETUP_CALL = r"^(Launch browser|Close browser|(Create|Close) (request )?context|Create page|)$";
+    VALUE_CHECK =
+        r#"^Expect "(soft )?(not )?(toBe(CloseTo|Defined|Falsy|(Greater|Less)Than\w*|InstanceOf|NaN|Null|Truthy"#
+        r#"|Undefined)?|to(Strict)?Equal|toContain(Equal)?|toHaveLength|toHaveProperty|toMatch(Object)?|toThrow\w*)""#;
+    HTTP_CALL = r"^(FETCH|GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\b";
+}
 
 /// A result whose steps are titled as the newest Playwright would title them.
 pub struct StepTree<'a> {

@@ -12,7 +12,7 @@ use clickcast_model::{redact::REDACTED, secret::script};
 use regex::Regex;
 
 use super::TestStep;
-use crate::text::regex;
+use crate::text::{patterns, regex};
 
 /// A step's title in the newest format.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,21 +40,22 @@ pub enum Input {
     Unknown,
 }
 
-/// How the titles of calls that type nothing begin.
-static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
-    regex(concat!(
-        r"^(?:Abort|Accept dialog|Accessibility|Add|Aria|Blur|Bounding|Bring|Call|Cancel|Check|Clear|Click|Close",
-        r"|Connect|Continue|Create|Delete|Detach|Disconnect|Dismiss|Dispatch|Double click|Drag|Drop|Emulate",
-        r"|Evaluate|Expect|Expose|Fast forward|Focus|Fulfill|Generate|Get|Go|Grant|Group|Hide|Highlight|Hover|Install",
-        r"|Is|Launch|List|Mouse|Navigate|PDF|Pause|Pick|Query|Register|Reload|Remove|Request|Resume|Route|Run",
-        r"|Screenshot|Scroll|Select|Show|Start|Step|Stop|Tap|Trace|Uncheck|Unregister|Unroute|Wait|Send (?:CDP|WebSocket)",
-        r"|Set (?:HTTP|WebStorage|content|extra|fixed|geolocation|input files|offline|overlay|storage|system|viewport)",
-        r"|FETCH|GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)(?: |$)",
-    ))
-});
-static TYPING: LazyLock<Regex> = LazyLock::new(|| regex(r#"(?s)^(Fill|Type|Insert|Press|Key down|Key up) "(.*)$"#));
-static WITH_URL: LazyLock<Regex> = LazyLock::new(|| regex(r#"(?s)^(Navigate|[A-Z]{3,7})(?: to)? "(.*)"$"#));
-static LOCATOR: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:locator|frameLocator|getBy\w+)\("));
+patterns! {
+    /// How the titles of calls that type nothing begin.
+    HARMLESS =
+        r"^(?:Abort|Accept dialog|Accessibility|Add|Aria|Blur|Bounding|Bring|Call|Cancel|Check|Clear|Click|Close"
+        r"|Connect|Continue|Create|Delete|Detach|Disconnect|Dismiss|Dispatch|Double click|Drag|Drop|Emulate"
+        r"|Evaluate|Expect|Expose|Fast forward|Focus|Fulfill|Generate|Get|Go|Grant|Group|Hide|Highlight|Hover|Install"
+        r"|Is|Launch|List|Mouse|Navigate|PDF|Pause|Pick|Query|Register|Reload|Remove|Request|Resume|Route|Run"
+        r"|Screenshot|Scroll|Select|Show|Start|Step|Stop|Tap|Trace|Uncheck|Unregister|Unroute|Wait|Send (?:CDP|WebSocket)"
+        r"|Set (?:HTTP|WebStorage|content|extra|fixed|geolocation|input files|offline|overlay|storage|system|viewport)"
+        r"|FETCH|GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)(?: |$)";
+    TYPING = r#"(?s)^(Fill|Type|Insert|Press|Key down|Key up) "(.*)$"#;
+    WITH_URL = r#"(?s)^(Navigate|[A-Z]{3,7})(?: to)? "(.*)"$"#;
+    LOCATOR = r"^(?:locator|frameLocator|getBy\w+)\(";
+    MATCHER = r"^(?:(?:soft|poll|not|resolves|rejects) )*to[A-Z]\w*$";
+    CHARACTER_KEY = r"(?s)^(?:Shift\+)?(?:Key|Digit|Numpad)?(.)$";
+}
 /// `owner.method(arguments)`, with a chain of locators before the method if the selector came from one.
 static CALL: LazyLock<Regex> = LazyLock::new(|| {
     let string = r#"'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|/(?:\\.|[^/\\])+/"#;
@@ -62,8 +63,6 @@ static CALL: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"(?:locator|frameLocator|getBy\w+|filter|first|last|nth|contentFrame|and|or)\((?:{string}|[^'/])*?\)");
     regex(&format!(r"(?s)^([a-z]\w*)\.(?:((?:{link})(?:\.{link})*)\.)?([\w$]+)(?:\((.*)\))?$"))
 });
-static MATCHER: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:(?:soft|poll|not|resolves|rejects) )*to[A-Z]\w*$"));
-static CHARACTER_KEY: LazyLock<Regex> = LazyLock::new(|| regex(r"(?s)^(?:Shift\+)?(?:Key|Digit|Numpad)?(.)$"));
 
 pub fn read(step: &TestStep) -> (StepTitle, Input) {
     let (category, title, subtitle) = (step.category.clone(), step.title.clone(), step.subtitle.clone());

@@ -38,7 +38,7 @@ pub struct HeldFrames {
     /// It has no name, so uncovered pictures cannot be opened, and do not outlast even a killed process.
     file: Option<File>,
     frames: Vec<(HeldFrame, std::ops::Range<u64>)>,
-    videos: Vec<HeldVideo>,
+    pub videos: Vec<HeldVideo>,
 }
 
 /// Covers pictures, and gives them to the recorder.
@@ -67,10 +67,6 @@ impl HeldFrames {
         Ok(())
     }
 
-    pub fn add_video(&mut self, video: HeldVideo) {
-        self.videos.push(video);
-    }
-
     pub fn release(mut self, output: &mut Output, cancel: &CancellationToken) -> Result<()> {
         self.frames.sort_by(|(a, _), (b, _)| a.at.total_cmp(&b.at));
         for (position, (frame, range)) in self.frames.iter().enumerate() {
@@ -82,10 +78,8 @@ impl HeldFrames {
             file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes)).map_err(cannot_hold)?;
             let next = self.frames.get(position + 1).map_or(f64::INFINITY, |(next, _)| next.at);
             let lag = frame.requested.map_or(LAG, |requested| frame.at - requested);
-            if bytes.starts_with(b"\x89PNG")
-                && output.painter.is_empty()
-                && output.layout.areas(frame.at, lag).is_empty()
-            {
+            let needs_no_cover = || output.painter.is_empty() && output.layout.areas(frame.at, lag).is_empty();
+            if bytes.starts_with(b"\x89PNG") && needs_no_cover() {
                 output.store(frame.at, bytes);
             } else {
                 output.cover(decode_still(&bytes)?, Timing { at: frame.at, next, is_video: false }, frame)?;

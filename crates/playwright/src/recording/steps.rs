@@ -1,22 +1,17 @@
 //! Puts Playwright's steps on a timeline.
 
-use std::sync::LazyLock;
-
 use clickcast_model::{
     sidecar::{PageState, StepErrorCode, StepRecord},
     timeline::{Event, EventKind},
 };
 use serde_json::Map;
 
-use crate::{
-    attempt::steps::Step,
-    text::{LazyRegex, regex},
-};
+use crate::{attempt::steps::Step, text::patterns};
 
 /// How long after a step its effect may reach the screen, in seconds.
 const AFTERMATH: f64 = 0.5;
 
-static TIMEOUT: LazyRegex = LazyLock::new(|| regex(r"(?i)timeout (of )?\d+ms exceeded"));
+patterns! { TIMEOUT = r"(?i)timeout (of )?\d+ms exceeded"; }
 
 /// Playwright's errors have no codes, only messages.
 pub fn error_code(message: &str) -> StepErrorCode {

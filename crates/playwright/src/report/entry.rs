@@ -1,9 +1,6 @@
 //! What the digest and the index say of one attempt. Every text in it is redacted.
 
-use std::{
-    path::{Component, Path, PathBuf},
-    sync::LazyLock,
-};
+use std::path::{Component, Path, PathBuf};
 
 use clickcast_model::{sidecar::Sidecar, step::Status};
 use sha1::{Digest, Sha1};
@@ -15,11 +12,13 @@ use super::{
 use crate::{
     attempt::{SourceLocation, TestStatus, steps::Step},
     secrets::{Concealer, TextKind},
-    text::{LazyRegex, one_line, regex, strip_controls},
+    text::{one_line, patterns, strip_controls},
 };
 
-static WORD: LazyRegex = LazyLock::new(|| regex(r"[\p{L}\p{N}]+"));
-static MARKED_LINE: LazyRegex = LazyLock::new(|| regex(r"(?m)^> *\d+ \|(.*)$"));
+patterns! {
+    WORD = r"[\p{L}\p{N}]+";
+    MARKED_LINE = r"(?m)^> *\d+ \|(.*)$";
+}
 
 pub struct Entry {
     /// The name of its folder in the report.

@@ -3,7 +3,6 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::LazyLock,
     time::Duration,
 };
 
@@ -13,7 +12,7 @@ use clickcast_model::{Error, ErrorCode, Result};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::text::{LazyRegex, regex};
+use crate::text::patterns;
 
 pub const INDEX: &str = "index.html";
 pub const DIGEST: &str = "digest.md";
@@ -24,13 +23,14 @@ const MANIFEST: &str = ".clickcast-report.json";
 /// No reporter writes one file for this long.
 const UNLOCKED_PARTIAL_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
-static TEST_FOLDER: LazyRegex = LazyLock::new(|| regex(r"^[\p{L}\p{N}][\p{L}\p{N}-]*$"));
-static OUR_FILE: LazyRegex =
-    LazyLock::new(|| regex(r"^(digest\.md|sheet(-\d+)?\.\w+|reel(-\d+)?\.(gif|webp|mp4)(\.json)?)$"));
-static FRAMES_FOLDER: LazyRegex = LazyLock::new(|| regex(r"^reel(-\d+)?\.(gif|webp|mp4)\.frames$"));
-static OUR_FRAME: LazyRegex = LazyLock::new(|| regex(r"^(step-\d+\.png|sheet\.jpg|\.clickcast-files\.json)$"));
-/// What a killed reporter of an earlier release left. It took no lock, so only its age tells that it is abandoned.
-static UNLOCKED_PARTIAL: LazyRegex = LazyLock::new(|| regex(r"^\.clickcast-reporter-[0-9a-f]{8}-\d+-[0-9a-f]{12}$"));
+patterns! {
+    TEST_FOLDER = r"^[\p{L}\p{N}][\p{L}\p{N}-]*$";
+    OUR_FILE = r"^(digest\.md|sheet(-\d+)?\.\w+|reel(-\d+)?\.(gif|webp|mp4)(\.json)?)$";
+    FRAMES_FOLDER = r"^reel(-\d+)?\.(gif|webp|mp4)\.frames$";
+    OUR_FRAME = r"^(step-\d+\.png|sheet\.jpg|\.clickcast-files\.json)$";
+    /// What a killed reporter of an earlier release left. It took no lock, so only its age tells that it is abandoned.
+    UNLOCKED_PARTIAL = r"^\.clickcast-reporter-[0-9a-f]{8}-\d+-[0-9a-f]{12}$";
+}
 
 /// Removes the last report from `folder`, and notes that the test folders `names` are about to be written.
 pub fn prepare(folder: &Path, names: &[&str]) -> Result<()> {

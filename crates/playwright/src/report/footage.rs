@@ -109,7 +109,7 @@ impl<'a> PageFootage<'a> {
                     return each_png(ffmpeg, &video.path, |index, png| recording.add_frame(time_of(index), png));
                 }
                 let (path, css_width) = (video.path.clone(), self.viewport.width.into());
-                recording.pictures.frames.add_video(HeldVideo { at: *start, path, until, css_width });
+                recording.pictures.frames.videos.push(HeldVideo { at: *start, path, until, css_width });
             }
         }
         Ok(())

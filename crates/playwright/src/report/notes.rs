@@ -26,16 +26,9 @@ struct Line {
     group: String,
 }
 
-impl Line {
-    fn new(what: impl Into<String>, text: impl Into<String>, is_error: bool) -> Self {
-        let what = what.into();
-        Self { group: what.clone(), what, text: text.into(), is_error }
-    }
-}
-
 fn describe(event: &EventKind) -> Option<Line> {
     let Description { severity, label, text, .. } = event.describe(View::Digest)?;
-    let line = Line::new(label, text, severity == Severity::Error);
+    let line = Line { group: label.to_string(), what: label.to_string(), text, is_error: severity == Severity::Error };
     match event {
         EventKind::Request(request) => Some(Line { group: request.failure()?, ..line }),
         EventKind::TextShown { duration_ms: Some(ms), .. } if *ms > 0.0 => Some(Line { group: "text".into(), ..line }),
@@ -59,7 +52,8 @@ fn describe_finding(finding: &Finding) -> Option<Line> {
     let [x, y, width, height] = finding.area;
     let place = format!("{width}x{height} at {x},{y} for {:.0} ms", (finding.end - finding.start) * 1e3);
     let text = [Some(place), finding.note.clone()].into_iter().flatten().collect::<Vec<_>>().join(", ");
-    Some(Line::new(format!("pixels: {name}"), text, false))
+    let what = format!("pixels: {name}");
+    Some(Line { group: what.clone(), what, text, is_error: false })
 }
 
 /// In order of time, with repeats counted. Errors rank before the rest, and later notes before earlier ones.

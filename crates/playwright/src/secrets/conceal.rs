@@ -1,15 +1,13 @@
 //! Hides what the redactor cannot find in Playwright's captions, errors and lines of source.
 
-use std::sync::LazyLock;
-
 use clickcast_model::{
     redact::{REDACTED, Redactor},
     secret::{is_secret_header, script},
 };
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::typed::TestSecrets;
-use crate::{attempt::access::Access, text::regex};
+use crate::{attempt::access::Access, text::patterns};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum TextKind {
@@ -24,22 +22,16 @@ const MIN_SOUGHT: usize = 3;
 /// Playwright cuts no text that is longer.
 const MAX_CUT_LENGTH: usize = 500;
 
-static SINGLE_KEY: LazyLock<Regex> =
-    LazyLock::new(|| regex(r#"(?s)\b((?:Press|Key down|Key up) |press\()"(?:Shift\+)?(?:Key|Digit|Numpad)?.""#));
-static HEADER: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^(\s*(?:- +)*([\w-]+): ).+$"));
-static TYPING_CALL: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"\.(fill|type|pressSequentially|insertText|accept|press)\("));
-/// The last group is there if the literal is a call's last argument, or the last before its options.
-static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r#"("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*(?:`|$))(\s*(?:\)|\+|,\s*\{|,?\s*$))?"#)
-});
-/// First lines of errors in which Playwright quotes nothing.
-static FIXED_HEADLINE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(concat!(
-        r"^(?:\w*Error: )?(?:\w+\.\w+: )?(?:(?:Test t|T)imeout (?:of )?\d+ms exceeded\.",
-        r"|(?:Timed out \d+ms waiting for )?expect\(\w+\)[.\w]+\(\w*\)(?: failed)?)",
-    ))
-});
+patterns! {
+    SINGLE_KEY = r#"(?s)\b((?:Press|Key down|Key up) |press\()"(?:Shift\+)?(?:Key|Digit|Numpad)?.""#;
+    HEADER = r"(?m)^(\s*(?:- +)*([\w-]+): ).+$";
+    TYPING_CALL = r"\.(fill|type|pressSequentially|insertText|accept|press)\(";
+    /// The last group is there if the literal is a call's last argument, or the last before its options.
+    LITERAL = r#"("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*(?:`|$))(\s*(?:\)|\+|,\s*\{|,?\s*$))?"#;
+    /// First lines of errors in which Playwright quotes nothing.
+    FIXED_HEADLINE = r"^(?:\w*Error: )?(?:\w+\.\w+: )?(?:(?:Test t|T)imeout (?:of )?\d+ms exceeded\."
+        r"|(?:Timed out \d+ms waiting for )?expect\(\w+\)[.\w]+\(\w*\)(?: failed)?)";
+}
 
 #[derive(Clone, Default)]
 pub struct Concealer {

@@ -3,7 +3,7 @@
 //! One or two characters are too short for the redactor to look for, so they are known by their place: `You typed X`,
 //! while keys are being pressed, is hidden because `You typed «redacted»` follows.
 
-use std::{collections::BTreeMap, ops::RangeInclusive, sync::LazyLock};
+use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use clickcast_model::{
     Error, Result,
@@ -14,7 +14,7 @@ use clickcast_model::{
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::text::{LazyRegex, regex};
+use crate::text::patterns;
 
 /// Seconds after a key for which the page may still be answering it.
 const LAG: f64 = 0.5;
@@ -25,8 +25,10 @@ const TEXT_FIELDS: &[&str] = &[
     "source", "element", "console_errors", "page_errors", "network_failed",
 ];
 
-/// One or two characters, plain or percent-encoded.
-static FIRST_KEYS: LazyRegex = LazyLock::new(|| regex(r"(?is)^(.{1,2}|.?(%[\da-f]{2}){1,8}.?)$"));
+patterns! {
+    /// One or two characters, plain or percent-encoded.
+    FIRST_KEYS = r"(?is)^(.{1,2}|.?(%[\da-f]{2}){1,8}.?)$";
+}
 
 /// Copies a sidecar or a part of one, with `change` applied to each text from the page or the test.
 pub fn change_texts<T: Serialize + DeserializeOwned>(value: &T, mut change: impl FnMut(&str) -> String) -> Result<T> {

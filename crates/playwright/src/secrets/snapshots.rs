@@ -4,17 +4,15 @@ use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
     rc::Rc,
-    sync::LazyLock,
 };
 
 use clickcast_model::{
     geometry::Rect,
     secret::{Field, is_secret_field},
 };
-use regex::Regex;
 use serde_json::Value;
 
-use crate::text::regex;
+use crate::text::patterns;
 
 pub struct FieldState {
     /// The same in each snapshot of the document.
@@ -45,19 +43,14 @@ const NAMING: [&str; 8] =
 const NOT_TEXT: [&str; 8] = ["button", "submit", "reset", "image", "checkbox", "radio", "file", "hidden"];
 const NOT_DRAWN: [&str; 4] = ["HEAD", "STYLE", "TEMPLATE", "NOSCRIPT"];
 const INLINE: [&str; 7] = ["SPAN", "B", "I", "EM", "STRONG", "CODE", "MARK"];
+#[rustfmt::skip]
 const GEOMETRY: [&str; 8] = [
-    "style",
-    "hidden",
-    "open",
-    "src",
-    "__playwright_scroll_top_",
-    "__playwright_scroll_left_",
-    "__playwright_popover_open_",
-    "__playwright_bounding_rect__",
+    "style", "hidden", "open", "src", "__playwright_scroll_top_", "__playwright_scroll_left_",
+    "__playwright_popover_open_", "__playwright_bounding_rect__",
 ];
 const CODE_BOXES: std::ops::RangeInclusive<usize> = 4..=12;
 
-static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| regex(r#"([\w-]+)="([^"]*)""#));
+patterns! { ATTRIBUTE = r#"([\w-]+)="([^"]*)""#; }
 
 #[derive(Default)]
 pub struct Node {

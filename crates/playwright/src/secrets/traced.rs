@@ -96,11 +96,8 @@ impl<'a> Pages<'a> {
             let moments = pages.entry(snapshot.page.as_str()).or_default();
             let position = *positions.entry((&snapshot.page, &snapshot.call, &snapshot.phase)).or_insert(moments.len());
             if position == moments.len() {
-                moments.push(Moment {
-                    documents: Vec::new(),
-                    call: calls.get(&snapshot.call).copied(),
-                    time: snapshot.time,
-                });
+                let call = calls.get(&snapshot.call).copied();
+                moments.push(Moment { documents: Vec::new(), call, time: snapshot.time });
             }
             moments[position].documents.push((snapshot, document));
         }

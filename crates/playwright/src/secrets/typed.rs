@@ -1,15 +1,11 @@
 //! Which text of a Playwright test is secret. What it typed is, until that is seen to reach an ordinary field.
 
-use std::{
-    collections::{BTreeSet, HashSet},
-    sync::LazyLock,
-};
+use std::collections::{BTreeSet, HashSet};
 
 use clickcast_model::{
     redact::{REDACTED, Redactor},
     secret::{is_secret_name, looks_like_secret, script},
 };
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -25,7 +21,7 @@ use crate::{
         titles::{self, Input},
     },
     exposures::Exposure,
-    text::regex,
+    text::patterns,
     trace::{Trace, TracedCall},
 };
 
@@ -115,10 +111,11 @@ const VIDEO_ALONE: &str = "Nothing is covered in these pictures: a video does no
 const NO_SNAPSHOTS: &str = "The trace has no readable snapshots, so only the secret fields that the test typed into \
     are covered. A secret that the page showed elsewhere is in the reel.";
 
-static LOGGED_TEXT: LazyLock<Regex> = LazyLock::new(|| regex(r#"(?ms)^[\s\d×-]*(?:\w+\.)?(?:fill|type)\("(.*?)"\)$"#));
-static LOGGED_FIELD: LazyLock<Regex> = LazyLock::new(|| regex(r#"<(?:input|textarea)(?:"[^"\n]*"|[^>\n])*"#));
-static COMPARED_VALUE: LazyLock<Regex> =
-    LazyLock::new(|| regex(r#"(?m)(Expected|Received|unexpected value)(?: \w+)?:? +(?:not )?"(.*)"$"#));
+patterns! {
+    LOGGED_TEXT = r#"(?ms)^[\s\d×-]*(?:\w+\.)?(?:fill|type)\("(.*?)"\)$"#;
+    LOGGED_FIELD = r#"<(?:input|textarea)(?:"[^"\n]*"|[^>\n])*"#;
+    COMPARED_VALUE = r#"(?m)(Expected|Received|unexpected value)(?: \w+)?:? +(?:not )?"(.*)"$"#;
+}
 
 /// Letters and digits alone, since a field may space out or capitalise what it is given.
 pub fn folded(text: &str) -> String {

@@ -157,12 +157,8 @@ pub fn page_event(method: &str, params: &Value) -> Option<EventKind> {
     Some(match method {
         "pageError" => {
             let (error, location) = (&params["error"]["error"], &params["location"]);
-            let message = match error {
-                Value::Null => params["error"]["value"].to_string(),
-                _ => {
-                    [&error["name"], &error["message"]].into_iter().filter_map(non_empty).collect::<Vec<_>>().join(": ")
-                }
-            };
+            let parts: Vec<_> = [&error["name"], &error["message"]].into_iter().filter_map(non_empty).collect();
+            let message = if error.is_null() { params["error"]["value"].to_string() } else { parts.join(": ") };
             let line = location["line"].as_u64().unwrap_or(0).saturating_add(1);
             let source = non_empty(&location["url"]).map(|url| format!("{url}:{line}"));
             EventKind::Exception { message: strip_controls(&message), source }

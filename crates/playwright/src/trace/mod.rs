@@ -6,7 +6,6 @@ mod format;
 use std::{
     collections::{HashMap, HashSet},
     path::{Path, PathBuf},
-    sync::LazyLock,
 };
 
 use clickcast_model::{
@@ -23,11 +22,13 @@ use self::{
 };
 use crate::{
     attempt::access::Header,
-    text::{LazyRegex, parse_time, regex, strip_controls},
+    text::{parse_time, patterns, strip_controls},
 };
 
-/// `JSON.stringify` escapes only a surrogate that lacks its pair, which serde refuses.
-static LONE_SURROGATE: LazyRegex = LazyLock::new(|| regex(r"(\\\\)|\\ud[89a-f][0-9a-f]{2}"));
+patterns! {
+    /// `JSON.stringify` escapes only a surrogate that lacks its pair, which serde refuses.
+    LONE_SURROGATE = r"(\\\\)|\\ud[89a-f][0-9a-f]{2}";
+}
 
 #[derive(Debug, Default)]
 pub struct Trace {

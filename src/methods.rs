@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clickcast_agent::tools::{Definition, ListedControl, Reply, Tools, ToolsRequest};
+use clickcast_agent::tools::{Definition, INSTRUCTIONS, ListedControl, Reply, Tools, ToolsRequest};
 use clickcast_files::{
     config::{self, ConfigEntry, ConfigGetRequest, ConfigPathRequest, ConfigSetRequest},
     prune::{self, PruneRequest, Pruned},
@@ -95,7 +95,7 @@ methods! { |request, buffers, call_context|
     };
     "tools_open": ToolsRequest => OpenedTools = {
         let tools = with_warnings(&call_context, |warnings| Tools::new(request, warnings))?;
-        OpenedTools { tools: tools.definitions(), names: tools.names(), instructions: tools.instructions(), id: handles::add(tools) }
+        OpenedTools { tools: tools.definitions(), names: tools.names(), instructions: INSTRUCTIONS, id: handles::add(tools) }
     };
     "tools_call": ToolCall => Reply = {
         handles::get::<Tools>(request.id)?.call(&request.name, request.arguments.into(), request.roots, &call_context.cancel).await
@@ -141,50 +141,29 @@ methods! { |request, buffers, call_context|
     "devices": NoRequest => Vec<&str> = settings::device_names().collect();
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct NoRequest {}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct RecordingId {
-    id: String,
-}
-
-/// Requests to something that is open.
-macro_rules! handle_requests {
+macro_rules! requests {
     ($($name:ident { $($field:ident: $type:ty),* })*) => {$(
         #[derive(Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
-        struct $name {
-            id: u32,
-            $($field: $type,)*
-        }
+        struct $name { $($field: $type,)* }
     )*};
 }
 
-handle_requests! {
-    Handle {}
-    ToolCall { name: String, arguments: Map<String, Value>, roots: Vec<String> }
-    RecordStep { step: clickcast_model::step::Step }
-    RecordRegion { region: run::RegionRequest }
-    RecordFinish { trouble: Option<String> }
-    PagePush { items: Vec<fixture::PageItem> }
-    PageSearchRequest { search: fixture::PageSearch, test: fixture::TestProgress }
-    PageTexts { texts: Vec<String> }
-    PageFinish { ending: fixture::PageEnding }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct FrameWork {
-    frames: Vec<Value>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct FilePath {
-    path: PathBuf,
+requests! {
+    NoRequest {}
+    RecordingId { id: String }
+    FrameWork { frames: Vec<Value> }
+    FilePath { path: PathBuf }
+    // These are to something that is open, and `id` is its handle.
+    Handle { id: u32 }
+    ToolCall { id: u32, name: String, arguments: Map<String, Value>, roots: Vec<String> }
+    RecordStep { id: u32, step: clickcast_model::step::Step }
+    RecordRegion { id: u32, region: run::RegionRequest }
+    RecordFinish { id: u32, trouble: Option<String> }
+    PagePush { id: u32, items: Vec<fixture::PageItem> }
+    PageSearchRequest { id: u32, search: fixture::PageSearch, test: fixture::TestProgress }
+    PageTexts { id: u32, texts: Vec<String> }
+    PageFinish { id: u32, ending: fixture::PageEnding }
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -6,8 +6,6 @@ use clickcast_browser::{Control, ListRequest, Listing, OpenTab, Usage};
 use clickcast_model::text::{cut, plain, quoted};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::quote::text_line;
-
 const MAX_CONTROLS: usize = 200;
 /// Characters for the controls and text together. The news and a failure have to fit beside them in 8,000.
 const BUDGET: usize = 6000;
@@ -18,6 +16,12 @@ const MAX_URL_LENGTH: usize = 200;
 const COVERED_NAMED: usize = 3;
 const GONE_NAMED: usize = 8;
 const UNCHANGED: &str = "No change in the page's controls or text.";
+/// How our own lines begin.
+#[rustfmt::skip]
+const OUR_OPENINGS: &[&str] = &[
+    "[", "+", "~", "-", "!", "(", "'", "\"", "url:", "title:", "tabs:", "text:", "failed", "stale", "note:", "error",
+    "no change",
+];
 
 /// How much of the list a reply has.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -55,6 +59,13 @@ pub struct View {
     /// What is covered, below, or left out.
     remarks: Vec<String>,
     text: Vec<String>,
+}
+
+/// A page's text is data, so a line of it is quoted if it could be taken for one of ours.
+fn text_line(text: &str) -> String {
+    let start =
+        text.trim_start_matches(|first: char| !first.is_ascii_graphic() && !first.is_alphanumeric()).to_lowercase();
+    if OUR_OPENINGS.iter().any(|opening| start.starts_with(opening)) { quoted(text) } else { plain(text) }
 }
 
 fn control_lines(control: &Control, find: Option<&str>, redact: &dyn Fn(&str) -> String) -> ControlLines {
@@ -128,16 +139,12 @@ fn fit<T>(items: &mut Vec<T>, budget: usize, size: impl Fn(&T) -> usize) -> bool
 
 impl View {
     pub fn new(listing: &Listing, tabs: &[OpenTab], extent: Extent, redact: &dyn Fn(&str) -> String) -> Self {
-        let header_text = |url: &str| plain(&cut(&redact(url), MAX_URL_LENGTH));
-        let mut header =
-            vec![format!("url: {}", header_text(&listing.url)), format!("title: {}", header_text(&listing.title))];
+        let short = |url: &str| plain(&cut(&redact(url), MAX_URL_LENGTH));
+        let mut header = vec![format!("url: {}", short(&listing.url)), format!("title: {}", short(&listing.title))];
         if tabs.len() > 1 {
             let name = |tab: &OpenTab| {
-                format!(
-                    "{} {}",
-                    tab.number,
-                    if tab.in_use { "(this one)".into() } else { quoted(&cut(&redact(&tab.url), 50)) }
-                )
+                let page = if tab.in_use { "(this one)".into() } else { quoted(&cut(&redact(&tab.url), 50)) };
+                format!("{} {page}", tab.number)
             };
             header.push(cut(&format!("tabs: {}", tabs.iter().map(name).collect::<Vec<_>>().join(", ")), 400));
         }
@@ -169,11 +176,7 @@ impl View {
 
         let mut covers: Vec<_> = listing.controls.iter().filter_map(|control| control.cover.as_deref()).collect();
         covers.dedup();
-        let mut remarks: Vec<_> = covers
-            .iter()
-            .take(2)
-            .map(|cover| format!("(covered by {})", plain(&cut(&redact(cover), MAX_URL_LENGTH))))
-            .collect();
+        let mut remarks: Vec<_> = covers.iter().take(2).map(|cover| format!("(covered by {})", short(cover))).collect();
         if listing.cut || controls_cut || text_cut {
             remarks.push("(some controls or text are left out; scroll, or observe with find)".into());
         }

@@ -8,7 +8,6 @@ mod list_state;
 mod list_view;
 mod news;
 pub mod operation;
-mod quote;
 mod recordings;
 mod scenario_recorder;
 mod state_file;
@@ -28,9 +27,7 @@ use self::{
     browser::BrowserSlot, inbox::Inbox, list_state::ListState, recordings::Recordings,
     scenario_recorder::ScenarioRecorder,
 };
-pub use self::{
-    inbox::news_text, list_state::ListedControl, list_view::Extent, news::console_line, scenario_recorder::Saved,
-};
+pub use self::{inbox::news_text, list_state::ListedControl, list_view::Extent, news::console_line};
 use crate::access::Access;
 
 /// An agent has just seen its target, so there is little point in waiting long for it.

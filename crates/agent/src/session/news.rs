@@ -142,19 +142,13 @@ pub fn lines(events: &[Event], notes: &[String], page: Option<&Listing>) -> Vec<
     let render = |each: usize| -> Vec<String> {
         let mut lines = notes.to_vec();
         for (kind, found) in &kinds {
-            lines.extend(
-                found
-                    .iter()
-                    .take(each)
-                    .map(|(line, times)| if *times > 1 { format!("{line} ({times} times)") } else { line.clone() }),
-            );
+            for (line, times) in found.iter().take(each) {
+                lines.push(if *times > 1 { format!("{line} ({times} times)") } else { line.clone() });
+            }
             lines.extend((found.len() > each).then(|| format!("and {} more {kind}", found.len() - each)));
         }
         lines.iter().chain(off_screen.iter().take(each)).cloned().collect()
     };
-    (2..=MAX_LINES_PER_KIND)
-        .rev()
-        .map(render)
-        .find(|lines| news_text(lines).len() <= MAX_BYTES)
-        .unwrap_or_else(|| render(1))
+    let fitting = (2..=MAX_LINES_PER_KIND).rev().map(render).find(|lines| news_text(lines).len() <= MAX_BYTES);
+    fitting.unwrap_or_else(|| render(1))
 }

@@ -1,5 +1,6 @@
 //! Parsing the operations of `act` into steps.
 
+use clickcast_browser::Choice;
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{self, Action, Answer, Button, OneOrMany, Target, Wait},
@@ -147,15 +148,9 @@ fn select_listed(list: &ListState, select: u32, number: u32) -> Result<Action> {
         .options_of(select)
         .ok_or_else(|| Error::new(ErrorCode::Stale, format!("[{select}] is not a select in the list")))?;
     let option = options.iter().find(|option| option.number == number).ok_or_else(|| {
-        let known: Vec<_> = options
-            .iter()
-            .take(20)
-            .map(|option| format!("{select}:{} {}", option.number, quoted(&cut(&option.label, 30))))
-            .collect();
-        Error::new(
-            ErrorCode::WrongElement,
-            format!("[{select}] has no option {number}; there are {}", known.join(", ")),
-        )
+        let name = |option: &Choice| format!("{select}:{} {}", option.number, quoted(&cut(&option.label, 30)));
+        let known = options.iter().take(20).map(name).collect::<Vec<_>>().join(", ");
+        Error::new(ErrorCode::WrongElement, format!("[{select}] has no option {number}; there are {known}"))
     })?;
     // A label reads better in a saved scenario, but `select` matches values first.
     let label_is_unique =

@@ -2,7 +2,7 @@
 
 use std::{
     sync::Arc,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use clickcast_browser::{Browser, Clock, Progress};
@@ -14,7 +14,7 @@ use clickcast_media::{
 use clickcast_model::{
     Error, Result,
     request::LogOptions,
-    settings::ContextSettings,
+    settings::{ContextSettings, Screen},
     text::plain,
     timeline::{Event, EventKind},
 };
@@ -235,14 +235,8 @@ impl Recordings {
         let session = browser.started()?;
         // A still page sends no frames, so the first one is asked for.
         let first = session.page.screenshot(false, &Progress::new(ACTION_TIMEOUT, cancel)).await?;
-        let screen = &session.settings.context.screen;
-        let meta = Meta {
-            viewport: screen.viewport,
-            scale: screen.scale,
-            started_at: std::time::SystemTime::now(),
-            lossy: false,
-            rate: None,
-        };
+        let Screen { viewport, scale, .. } = session.settings.context.screen;
+        let meta = Meta { viewport, scale, started_at: SystemTime::now(), lossy: false, rate: None };
         let recorder = Recorder::bounded(&lock.folder(), meta, bounds)?;
         recorder.push_png(0.0, first);
         session.log_capture_info();

@@ -1,6 +1,6 @@
 //! The steps that an agent ran, which it can save as a scenario that replays them, or as a reel with its sidecar.
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use clickcast_media::{output::beside, render::ReelPlan};
 use clickcast_model::{
@@ -30,18 +30,6 @@ pub struct ScenarioRecorder {
     pub records: Vec<StepRecord>,
 }
 
-pub enum Saved {
-    /// `flags` are the `--var` flags that a replay needs.
-    Scenario {
-        steps: usize,
-        flags: String,
-    },
-    Reel {
-        seconds: f64,
-        sidecar: Option<PathBuf>,
-    },
-}
-
 impl ScenarioRecorder {
     pub(super) fn add(&mut self, step: Step, executed: &Executed) {
         if self.records.len() < MAX_STEPS {
@@ -62,7 +50,8 @@ impl ScenarioRecorder {
         self.steps.clear();
     }
 
-    pub fn save(&self, file: &OutputFile, browser: &BrowserSlot, access: &Access) -> Result<Saved> {
+    /// Gives the words for the reply.
+    pub fn save(&self, file: &OutputFile, browser: &BrowserSlot, access: &Access) -> Result<String> {
         let extension = file.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if self.steps.is_empty() {
             return Err(Error::invalid("nothing has been done yet, so there is nothing to save"));
@@ -71,14 +60,17 @@ impl ScenarioRecorder {
             _ if matches!(extension.as_str(), "yml" | "yaml") => {
                 let yaml = scenario::to_yaml(&meta(&browser.settings), &self.steps, &browser.redactor())?;
                 file.write(yaml.text.as_bytes())?;
-                Ok(Saved::Scenario { steps: self.steps.len(), flags: yaml.flags })
+                let shown = file.path().to_string_lossy();
+                // An agent pastes the command into a shell.
+                let file = shlex::try_quote(&shown).map_err(Error::internal)?;
+                Ok(format!("Saved {} steps. Replay them with: clickcast run {file}{}", self.steps.len(), yaml.flags))
             }
             Ok(format @ (Format::Gif | Format::Mp4 | Format::Webp)) => self.save_reel(file, format, browser, access),
             _ => Err(Error::invalid("the path must end in .yml for a scenario, or in .gif, .mp4 or .webp for a reel")),
         }
     }
 
-    fn save_reel(&self, file: &OutputFile, format: Format, browser: &BrowserSlot, access: &Access) -> Result<Saved> {
+    fn save_reel(&self, file: &OutputFile, format: Format, browser: &BrowserSlot, access: &Access) -> Result<String> {
         let session = browser
             .session()
             .ok_or_else(|| Error::invalid("the browser has been closed, and its recording with it"))?;
@@ -93,20 +85,16 @@ impl ScenarioRecorder {
                 ends.extend(self.records.get(position).map(|record| (record.clone(), end)));
             }
         }
-        let plan = ReelPlan {
-            out: file.path().into(),
-            settings: ReelSettings { format, ..browser.settings.reel.clone() },
-            steps: ends.len(),
-            title,
-            subtitle,
-        };
+        let settings = ReelSettings { format, ..browser.settings.reel.clone() };
+        let plan = ReelPlan { out: file.path().into(), settings, steps: ends.len(), title, subtitle };
         let mut writer = ArtifactWriter::start(recording, plan, plan_sidecar(SidecarRequest::default())?)?;
         writer.add_from_recording(ends)?;
         // Rendering takes a while, so both paths are checked again just before they are written.
         let artifacts = writer.finish(&RunMetadata::of(session), |_, _| file.check_free().and(sidecar.check_free()))?;
         file.record();
         sidecar.record();
-        Ok(Saved::Reel { seconds: artifacts.reel.duration_s, sidecar: artifacts.sidecar_path })
+        let beside = artifacts.sidecar_path.map(|path| format!(" and {}", path.display())).unwrap_or_default();
+        Ok(format!("Saved {} ({:.1} s){beside}", file.path().display(), artifacts.reel.duration_s))
     }
 }
 

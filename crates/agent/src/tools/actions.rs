@@ -186,15 +186,8 @@ impl Tool for CloseSession {
         let Some(session) = agent.browser.running() else { return refusal(agent, "there is no session to close") };
         let mut body = json!({ "ok": true, "closed": true, "transcript_path": null });
         if let Some(given) = self.save_transcript {
-            let frame_count = agent.scenario.records.len() as u64;
-            let media = Media {
-                path: String::new(),
-                format: "none".into(),
-                size_bytes: 0,
-                frame_count,
-                duration_s: 0.0,
-                fps: 1,
-            };
+            let (path, frame_count) = (String::new(), agent.scenario.records.len() as u64);
+            let media = Media { path, format: "none".into(), size_bytes: 0, frame_count, duration_s: 0.0, fps: 1 };
             let (recording, grid) = (session.event_log.recorder.snapshot()?, session.settings.reel.grid);
             let transcript = sidecar_of(&RunMetadata::of(session), &recording, &agent.scenario.records, media, grid)?;
             agent.access.output(&given)?.write(sidecar::to_ascii_json(&transcript)?.as_bytes())?;

@@ -45,10 +45,9 @@ impl Call<'_> {
         if settings != self.agent.browser.settings {
             let location = self.agent.browser.running().and_then(|session| session.page.known_location());
             self.agent.change_settings(settings, self.cancel).await?;
-            outcome = match location.filter(|location| location.url != "about:blank") {
-                Some(location) => self.agent.navigate(&location.url, self.cancel).await,
-                None => Ok(()),
-            };
+            if let Some(location) = location.filter(|location| location.url != "about:blank") {
+                outcome = self.agent.navigate(&location.url, self.cancel).await;
+            }
         }
         self.answer(outcome, Extent::Viewport).await
     }
@@ -99,12 +98,10 @@ impl Tool for Navigate {
 }
 
 /// List the viewport again, or the full page. find: search the whole page for text.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
 struct Observe {
-    #[serde(default)]
     full: bool,
-    #[serde(default)]
     find: String,
 }
 
@@ -185,14 +182,11 @@ impl Tool for Upload {
 }
 
 /// A picture (jpeg|png), inline or saved to path.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
 struct Screenshot {
-    #[serde(default)]
     full_page: bool,
-    #[serde(default)]
     format: String,
-    #[serde(default)]
     path: String,
 }
 
@@ -211,12 +205,8 @@ impl Tool for Screenshot {
             let footage = agent.recordings.footage(&agent.browser)?;
             footage.pictures(&[footage.frame_at(footage.end())])?.remove(0).to_png()?
         } else {
-            agent
-                .ensure_browser()
-                .await?
-                .page
-                .screenshot(self.full_page, &Progress::new(ACTION_TIMEOUT * 5, cancel))
-                .await?
+            let page = &agent.ensure_browser().await?.page;
+            page.screenshot(self.full_page, &Progress::new(ACTION_TIMEOUT * 5, cancel)).await?
         };
         let picture = Picture::from_png(&png)?;
         let size = format!("{}x{}", picture.width(), picture.height());
@@ -225,15 +215,12 @@ impl Tool for Screenshot {
             return Ok(Reply::text(format!("{} {size} {format}", file.path().display())));
         }
         let shown = picture.fit_within(MAX_IMAGE_SIDE)?;
-        let mut content = vec![Content::image(
-            &if format == "png" { shown.to_png()? } else { shown.to_jpeg(INLINE_QUALITY)? },
-            format,
-        )];
+        let bytes = if format == "png" { shown.to_png()? } else { shown.to_jpeg(INLINE_QUALITY)? };
+        let mut content = vec![Content::image(&bytes, format)];
         let scale = agent.browser.settings.context.screen.scale * f64::from(shown.width()) / f64::from(picture.width());
         if (scale - 1.0).abs() > 0.01 {
-            content.push(Content::Text {
-                text: format!("Shown at {scale:.2} pixels for each of the page's. With path it is saved at {size}."),
-            });
+            let text = format!("Shown at {scale:.2} pixels for each of the page's. With path it is saved at {size}.");
+            content.push(Content::Text { text });
         }
         Ok(Reply::new(content))
     }

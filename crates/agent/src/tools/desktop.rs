@@ -27,11 +27,8 @@ struct Status {}
 impl Tool for Status {
     async fn run(self, _: Call<'_>) -> Result<Reply> {
         let lines = capture::status();
-        Ok(Reply::text(if lines.is_empty() {
-            "Windows cannot be captured on this system.".into()
-        } else {
-            lines.join("\n")
-        }))
+        let text = if lines.is_empty() { "Windows cannot be captured on this system." } else { &lines.join("\n") };
+        Ok(Reply::text(text))
     }
 }
 

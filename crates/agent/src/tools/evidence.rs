@@ -1,16 +1,23 @@
-//! The group `evidence`: looking at any recording.
+//! The group `evidence`: looking at, measuring and comparing any recording, and putting a log on its timeline.
 
 use clickcast_files::{prune::ArtifactKind, store::record_written};
 use clickcast_media::{
+    motion,
     output::Retention,
     present::{self, seconds},
 };
-use clickcast_model::{Error, Result};
-use clickcast_report::evidence::{self, MAX_IMAGES, Moment, Question, Region, Target};
-use schemars::JsonSchema;
+use clickcast_model::{Error, Result, request::LogOptions, text::plain};
+use clickcast_report::evidence::{
+    self, MAX_IMAGES, Moment, Question, Region, Target,
+    compare::{CompareRequest, compare_into},
+    motion::describe_motion,
+};
+use clickcast_session::logs;
+use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::{Call, Entry, Reply, Tool, entry};
+use super::{Call, Content, Entry, Reply, Tool, blocking, entry};
 
 const GROUP: &str = "evidence";
 
@@ -20,6 +27,9 @@ pub(super) fn entries() -> Vec<Entry> {
         entry::<Frames>(GROUP, "frames"),
         entry::<Zoom>(GROUP, "zoom"),
         entry::<Clip>(GROUP, "clip"),
+        entry::<Compare>(GROUP, "compare"),
+        entry::<Motion>(GROUP, "motion"),
+        entry::<AttachLog>(GROUP, "attach_log"),
     ]
 }
 
@@ -38,7 +48,7 @@ struct Analyze {
 }
 
 impl Tool for Analyze {
-    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
         let Self { source, rubric, from, to, at, roi, max_images } = self;
         let footage = call.footage(&source)?;
         let span = evidence::stretch(&footage, from.as_ref(), to.as_ref())?;
@@ -61,7 +71,7 @@ struct Frames {
 }
 
 impl Tool for Frames {
-    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
         let Self { source, at, from, to, roi, max_images } = self;
         let footage = call.footage(&source)?;
         let mut at = Moment::list(at, &footage);
@@ -92,7 +102,7 @@ struct Zoom {
 }
 
 impl Tool for Zoom {
-    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
         let target = match (self.cells.trim(), self.roi, self.center.trim()) {
             ("", None, "") => Target::Grid,
             (cells, None, "") => Target::Cells(cells),
@@ -119,7 +129,7 @@ struct Clip {
 }
 
 impl Tool for Clip {
-    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
         let (path, retention) = match self.path.as_str() {
             "" => (ArtifactKind::Clip.new_path(), Retention::Prunable),
             given => (call.agent.access.check(given)?, Retention::Saved),
@@ -135,5 +145,101 @@ impl Tool for Clip {
         record_written(&path, retention);
         let (from, kilobytes) = (seconds(span.from.unwrap_or(footage.start())), clip.size_bytes.div_ceil(1024));
         Ok(Reply::text(format!("Saved {} ({:.1} s from {from} s, {kilobytes} KB)", path.display(), clip.duration_s)))
+    }
+}
+
+/// How two recordings or videos differ, timing apart, with the worst pair as a picture. before, after: an id, a path,
+/// or empty for the live session. ignore: regions as x,y,w,h. from, to: seconds or marks. out: a folder for the reports.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(transform = hide_fail_above)]
+struct Compare(CompareRequest);
+
+/// `fail_above` sets an exit code, which a tool does not have.
+fn hide_fail_above(schema: &mut Schema) {
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        properties.shift_remove("fail_above");
+    }
+}
+
+impl Tool for Compare {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
+        let Self(request) = self;
+        if request.fail_above.is_some() {
+            return Err(Error::usage("fail_above is an option of the command `clickcast compare`, not of this tool"));
+        }
+        let ends = [&request.before_from, &request.before_to, &request.after_from, &request.after_to];
+        let has_source = [&request.before, &request.after].iter().any(|source| !source.trim().is_empty());
+        if !has_source && ends.into_iter().flatten().all(Moment::is_blank) {
+            return Err(Error::invalid("there is nothing to compare the live session with").hint(
+                "Give before: a kept recording's id or a path. Or give two stretches, with before_to and after_from.",
+            ));
+        }
+        let (before, after) = (call.footage(&request.before)?, call.footage(&request.after)?);
+        let out = match request.out.as_ref().filter(|out| !out.trim().is_empty()) {
+            Some(out) => call.agent.access.check(out)?,
+            None => ArtifactKind::Comparison.new_path(),
+        };
+        let cancel = call.cancel.clone();
+        let (outcome, worst) = blocking(move || compare_into(&out, [&before, &after], &request, &cancel)).await?;
+
+        let mut lines = vec![outcome.summary];
+        lines.extend(outcome.report.comparison.warnings.iter().map(|warning| format!("Warning: {warning}")));
+        lines.push(format!("Reports: {} and report.json beside it", plain(&outcome.report.html.display().to_string())));
+        let mut content = vec![Content::Text { text: lines.join("\n") }];
+        if let Some(worst) = worst {
+            content.push(Content::image(&worst.to_jpeg(88)?, "jpeg"));
+        }
+        Ok(Reply::new(content))
+    }
+}
+
+/// How smoothly things move: fluidity, frame rate, pacing, hitches, pops, flicker, and how soon each action or mark got
+/// a reaction. source: an id, a path, or empty for the live session. from, to: seconds or marks. roi: x,y,w,h.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+struct Motion {
+    source: String,
+    from: Option<Moment>,
+    to: Option<Moment>,
+    roi: Option<Region>,
+}
+
+impl Tool for Motion {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
+        let (footage, cancel) = (call.footage(&self.source)?, call.cancel.clone());
+        let span = evidence::stretch(&footage, self.from.as_ref(), self.to.as_ref())?;
+        // Each moving thing is measured by itself in any case, which is all that `auto` asks.
+        let region = Region::crop(self.roi, footage.size())?;
+        blocking(move || {
+            let measured = motion::measure(&footage, span, region, &cancel)?;
+            let mut content = vec![Content::Text { text: describe_motion(&measured, region) }];
+            if let Some(fault) = measured.first_fault() {
+                content.push(Content::image(&motion::frames_around(&footage, fault)?.to_jpeg(85)?, "jpeg"));
+            }
+            Ok(Reply::new(content))
+        })
+        .await
+    }
+}
+
+/// Put new lines of a log file, or of a folder's newest, on the timeline of what is being recorded. pattern: a regular
+/// expression that lines must match.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct AttachLog {
+    path: String,
+    pattern: Option<String>,
+}
+
+impl Tool for AttachLog {
+    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
+        let path = agent.access.check(&self.path)?.display().to_string();
+        let options = LogOptions { log: vec![path.clone()], log_pattern: self.pattern };
+        logs::check(&options)?;
+        if agent.recordings.event_log(&agent.browser).is_err() {
+            agent.ensure_browser().await?;
+        }
+        agent.recordings.follow_log(&path, &options, &agent.browser)?;
+        Ok(Reply::text(format!("Following {} from its end. replay shows its lines.", plain(&path))))
     }
 }

@@ -1,7 +1,7 @@
 //! The group `session`: looking back on what was done, and keeping it.
 
 use clickcast_model::{
-    Error, Result,
+    Result,
     settings::{Engine, LaunchSettings, Options},
     text::{cut, plain},
     timeline::{BlindSpot, Event, EventKind},
@@ -14,7 +14,7 @@ use super::{
     browsing::{newest, with_blind_spot},
     entry,
 };
-use crate::session::{Saved, console_line};
+use crate::session::console_line;
 
 const GROUP: &str = "session";
 
@@ -23,12 +23,10 @@ pub(super) fn entries() -> Vec<Entry> {
 }
 
 /// The latest requests with their statuses. filter: a part of the URL. failed: only those that failed.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
 struct Requests {
-    #[serde(default)]
     filter: String,
-    #[serde(default)]
     failed: bool,
 }
 
@@ -75,19 +73,6 @@ struct Save {
 impl Tool for Save {
     async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
         let file = agent.access.output(&self.path)?;
-        let shown = file.path().to_string_lossy();
-        Ok(Reply::text(match agent.scenario.save(&file, &agent.browser, &agent.access)? {
-            Saved::Scenario { steps, flags } => {
-                // An agent pastes the command into a shell.
-                let file = shlex::try_quote(&shown).map_err(Error::internal)?;
-                format!("Saved {steps} steps. Replay them with: clickcast run {file}{flags}")
-            }
-            Saved::Reel { seconds, sidecar } => {
-                format!(
-                    "Saved {shown} ({seconds:.1} s){}",
-                    sidecar.map(|path| format!(" and {}", path.display())).unwrap_or_default()
-                )
-            }
-        }))
+        agent.scenario.save(&file, &agent.browser, &agent.access).map(Reply::text)
     }
 }

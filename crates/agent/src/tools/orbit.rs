@@ -117,7 +117,7 @@ struct OrbitSheet {
 }
 
 impl Tool for OrbitSheet {
-    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
         if self.roi == Some(Region::Auto) {
             return Err(Error::usage("roi cannot be auto here").hint("Give the viewport as x,y,w,h."));
         }

@@ -50,10 +50,8 @@ pub(super) fn describe(SavedRecording { id, label, status, seconds, bytes, .. }:
 }
 
 fn last_picture(footage: &Footage) -> Result<Content> {
-    let picture = footage
-        .pictures(&[footage.frame_at(footage.end())])?
-        .pop()
-        .ok_or_else(|| Error::invalid("there is no frame yet"))?;
+    let picture = footage.pictures(&[footage.frame_at(footage.end())])?.pop();
+    let picture = picture.ok_or_else(|| Error::invalid("there is no frame yet"))?;
     Ok(Content::image(&picture.fit_within(MAX_IMAGE_SIDE)?.to_jpeg(70)?, "jpeg"))
 }
 
@@ -102,10 +100,8 @@ impl Tool for Replay {
             agent.recordings.replayed_to = Some(end);
         }
         if lost {
-            content.insert(
-                0,
-                Content::Text { text: format!("What came before {start:.1} s has left the rolling recording.") },
-            );
+            let text = format!("What came before {start:.1} s has left the rolling recording.");
+            content.insert(0, Content::Text { text });
         }
         Ok(Reply::new(content))
     }
@@ -149,31 +145,26 @@ impl Tool for Stop {
         let kept = agent.recordings.stop(&agent.browser).await?;
         let mut content = vec![Content::Text { text: format!("Kept {}", describe(&kept)) }];
         if self.analyze != Some(false) {
-            let shown = Footage::open(&kept.path).and_then(|footage| {
-                present(&footage, &Question { rubric: self.rubric, ..Question::default() }, cancel)
-            });
-            content.extend(
-                shown.and_then(Content::of).unwrap_or_else(|error| vec![Content::Text { text: error.message }]),
-            );
+            let question = Question { rubric: self.rubric, ..Question::default() };
+            let shown =
+                Footage::open(&kept.path).and_then(|footage| Content::of(present(&footage, &question, cancel)?));
+            content.extend(shown.unwrap_or_else(|error| vec![Content::Text { text: error.message }]));
         }
         Ok(Reply::new(content))
     }
 }
 
 /// Keep the session's rolling recording as it is now, which is otherwise discarded on close.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
 struct Keep {
-    #[serde(default)]
     label: String,
 }
 
 impl Tool for Keep {
-    async fn run(self, call: Call<'_>) -> Result<Reply> {
-        Ok(Reply::text(format!(
-            "Kept {}",
-            describe(&call.agent.recordings.keep_rolling(&self.label, &call.agent.browser)?)
-        )))
+    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
+        let kept = agent.recordings.keep_rolling(&self.label, &agent.browser)?;
+        Ok(Reply::text(format!("Kept {}", describe(&kept))))
     }
 }
 
@@ -197,9 +188,8 @@ impl Tool for Mark {
                 } else {
                     agent.access.check_source(source.as_ref())?.display().to_string()
                 };
-                recordings::mark(&MarkRequest { label: agent.redact(&self.label), source: Some(source), at: self.at })?
-                    [0]
-                .time
+                let request = MarkRequest { label: agent.redact(&self.label), source: Some(source), at: self.at };
+                recordings::mark(&request)?[0].time
             }
         };
         Ok(Reply::text(format!("Marked at {time:.2} s.")))
@@ -223,16 +213,11 @@ impl Tool for Report {
             Some((due, dropped)) => format!("{due} frames, {dropped} dropped"),
             None => format!("{} frames", footage.frame_count()),
         };
-        let mut text = format!(
-            "{}; {frames}, {left:.0} s left{}",
-            describe(&recordings::get(kept.id())?),
-            occlusion_warning(agent)
-        );
+        let saved = describe(&recordings::get(kept.id())?);
+        let mut text = format!("{saved}; {frames}, {left:.0} s left{}", occlusion_warning(agent));
         if self.preview.is_some() {
-            let span = Span {
-                from: Some((footage.end() - within("preview", self.preview, 5.0, 30.0)?).max(footage.start())),
-                to: None,
-            };
+            let from = footage.end() - within("preview", self.preview, 5.0, 30.0)?;
+            let span = Span { from: Some(from.max(footage.start())), to: None };
             let path = recordings::preview_path(kept.id());
             clip(&footage, span, &path, 15, 1280, cancel)?;
             text += &format!("\npreview: {}", path.display());

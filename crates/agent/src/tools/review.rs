@@ -51,7 +51,7 @@ impl Start {
 }
 
 impl Tool for Start {
-    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
         let (checklist, source) = (self.checklist(&call)?, self.source.trim());
         let footage = call.footage(source)?;
         // Another server may have another working folder.
@@ -84,7 +84,7 @@ struct Record {
 }
 
 impl Tool for Record {
-    async fn run(self, mut call: Call<'_>) -> Result<Reply> {
+    async fn run(self, call: Call<'_>) -> Result<Reply> {
         if self.findings.is_empty() {
             return Err(Error::usage("findings is empty").hint("Give an item, a status and a note."));
         }
@@ -134,10 +134,9 @@ impl Tool for Report {
 }
 
 /// List the reviews, or delete one by id.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
 struct Reviews {
-    #[serde(default)]
     delete: String,
 }
 

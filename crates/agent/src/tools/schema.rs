@@ -20,12 +20,10 @@ pub fn compact(schema: &Value) -> Map<String, Value> {
             "enum" => value.as_array().into_iter().flatten().filter(|choice| !choice.is_null()).cloned().collect(),
             "required" => value.clone(),
             "items" => compact(value).into(),
-            "properties" => value
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(name, field)| (name.clone(), Value::from(compact(field))))
-                .collect(),
+            "properties" => {
+                let fields = value.as_object().into_iter().flatten();
+                fields.map(|(name, field)| (name.clone(), Value::from(compact(field)))).collect()
+            }
             _ => continue,
         };
         kept.insert(key.clone(), value);

@@ -64,16 +64,8 @@ export function followSteps(testInfo: TestInfo): () => TestStep[] {
     for (const { stepId, parentStepId, wallTime, title, subtitle, category, params } of begun) {
       const [parent, end] = [steps.get(parentStepId), ended.get(stepId)];
       const timing = { startTime: new Date(wallTime), duration: (end?.wallTime ?? Date.now()) - wallTime };
-      const step = {
-        title,
-        subtitle,
-        category,
-        params,
-        parent,
-        ...timing,
-        error: end?.error,
-        steps: [] as TestStep[],
-      } as TestStep;
+      const outcome = { error: end?.error, steps: [] as TestStep[] };
+      const step = { title, subtitle, category, params, parent, ...timing, ...outcome } as TestStep;
       steps.set(stepId, step);
       (parent?.steps ?? outermost).push(step);
     }

@@ -1,5 +1,6 @@
 // Playwright's events, as events of each page's timeline.
-import type { BrowserContext, ConsoleMessage, Page, Request, WebError } from '@playwright/test';
+import type { EventEmitter } from 'node:events';
+import type { BrowserContext, CDPSession, ConsoleMessage, Page, Request, WebError } from '@playwright/test';
 import initScript from '../generated/playwright-init.json';
 import type { ConsoleLevel } from '../generated/types';
 import { asInternalCall } from './internals';
@@ -27,6 +28,13 @@ export const guardWith =
       failed(error);
     }
   };
+
+/** An emitter's `on`, with each listener guarded. */
+export function guardedOn<Emitter extends Page | BrowserContext | CDPSession>(emitter: Emitter, guard: Guard) {
+  const on = (event: string, listener: () => unknown) =>
+    (emitter as unknown as EventEmitter).on(event, guard(listener));
+  return on as unknown as Emitter['on'];
+}
 
 const BINDING = '__clickcastReport';
 const LEVELS: Record<string, ConsoleLevel> = {
@@ -63,50 +71,32 @@ async function wire(context: BrowserContext, recorderOf: RecorderOf, guard: Guar
     const blank = context.pages().filter(page => page.url() === 'about:blank');
     await Promise.all(blank.map(page => page.evaluate(initScript)));
   });
-  context.on('page', guard(recorderOf));
-  context.on(
-    'console',
-    guard(message => logged(message, recorderOf(message.page()))),
-  );
-  context.on(
-    'weberror',
-    guard(webError => threw(webError, recorderOf(webError.page()))),
-  );
+  const on = guardedOn(context, guard);
+  on('page', recorderOf);
+  on('console', message => logged(message, recorderOf(message.page())));
+  on('weberror', webError => threw(webError, recorderOf(webError.page())));
   // Listening for `dialog` would stop Playwright from dismissing it. This event came with 1.63.
-  context.on(
-    'dialogclosed',
-    guard(dialog => recorderOf(dialog.page())?.dialogClosed(dialog.type(), dialog.message())),
-  );
+  on('dialogclosed', dialog => recorderOf(dialog.page())?.dialogClosed(dialog.type(), dialog.message()));
   listenToRequests(context, recorderOf, guard);
 }
 
 export function listenToPage(page: Page, recorder: PageRecorder): void {
   const { guard } = recorder;
+  const on = guardedOn(page, guard);
   let url = 'about:blank';
   const navigated = (): void => {
     if (page.url() !== url && page.url()) recorder.event({ kind: 'navigation', url: (url = page.url()) });
   };
   const opened = (popup: Page): void => {
     recorder.event({ kind: 'popup', url: popup.url() });
-    popup.on(
-      'close',
-      guard(() => page.isClosed() || recorder.event({ kind: 'tab_closed', url: popup.url() })),
-    );
+    const closed = () => page.isClosed() || recorder.event({ kind: 'tab_closed', url: popup.url() });
+    popup.on('close', guard(closed));
   };
   navigated();
-  page.on(
-    'framenavigated',
-    guard(frame => frame === page.mainFrame() && navigated()),
-  );
-  page.on(
-    'framedetached',
-    guard(frame => recorder.positions.detached(frame)),
-  );
-  page.on(
-    'crash',
-    guard(() => recorder.event({ kind: 'crash', message: 'the tab crashed' })),
-  );
-  page.on('popup', guard(opened));
+  on('framenavigated', frame => frame === page.mainFrame() && navigated());
+  on('framedetached', frame => recorder.positions.detached(frame));
+  on('crash', () => recorder.event({ kind: 'crash', message: 'the tab crashed' }));
+  on('popup', opened);
 }
 
 function threw(webError: WebError, recorder: PageRecorder | undefined): void {
@@ -137,18 +127,8 @@ function listenToRequests(context: BrowserContext, recorderOf: RecorderOf, guard
     const write = (): void => {
       try {
         const page = request.serviceWorker() ? (context.pages()[0] ?? null) : request.frame().page();
-        recorderOf(page)?.event(
-          {
-            kind: 'request',
-            method: request.method(),
-            url,
-            resource: request.resourceType(),
-            status,
-            error,
-            duration_ms,
-          },
-          time,
-        );
+        const [method, resource] = [request.method(), request.resourceType()];
+        recorderOf(page)?.event({ kind: 'request', method, url, resource, status, error, duration_ms }, time);
       } catch {
         early.push(write);
       }
@@ -169,18 +149,10 @@ function listenToRequests(context: BrowserContext, recorderOf: RecorderOf, guard
     if (!(ABORTED.test(error) && harmless)) record(request, error);
   }
 
-  context.on(
-    'page',
-    guard(() => early.splice(0).forEach(write => write())),
-  );
-  context.on(
-    'request',
-    guard(request => open.set(request, { since: now(), status: null })),
-  );
+  const on = guardedOn(context, guard);
+  on('page', () => early.splice(0).forEach(write => write()));
+  on('request', request => open.set(request, { since: now(), status: null }));
   // A body that the page never reads never ends, so the answer is told now.
-  context.on(
-    'response',
-    guard(response => answered(response.request(), response.status())),
-  );
-  context.on('requestfailed', guard(failed));
+  on('response', response => answered(response.request(), response.status()));
+  on('requestfailed', failed);
 }

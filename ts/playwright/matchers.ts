@@ -26,12 +26,12 @@ export interface WaitOptions {
 }
 
 export interface IgnoreOptions extends WaitOptions {
-  /** Detach out what holds one of these texts, or matches one of these patterns. */
+  /** Leave out what holds one of these texts, or matches one of these patterns. */
   ignore?: string | RegExp | (string | RegExp)[];
 }
 
 export interface ShiftOptions extends WaitOptions {
-  /** Detach out each shift that scores this or less. */
+  /** Leave out each shift that scores this or less. */
   tolerance?: number;
 }
 
@@ -94,12 +94,8 @@ async function runMatcher(state: ExpectMatcherState, watched: Watched, question:
     const waiting = await call('page_waiting', { frames: asked.flatMap(work => (Array.isArray(work) ? work : [])) });
     const unanswered = waiting.unanswered.filter(request => !isExcused(request));
     const mayStillCome = hasToHappen || unanswered.length > 0 || waiting.in_grace;
-    if (
-      found.length === 0 &&
-      mayStillCome &&
-      Date.now() < deadline &&
-      !recorders.every(recorder => recorder.page.isClosed())
-    ) {
+    const isOver = Date.now() >= deadline || recorders.every(recorder => recorder.page.isClosed());
+    if (found.length === 0 && mayStillCome && !isOver) {
       await sleep(POLL_MS);
       continue;
     }
@@ -154,11 +150,8 @@ const matchers: ClickcastMatchers & ThisType<ExpectMatcherState> = {
     return runMatcher(this, watched, { ...aboutText('toHaveShown', [text]), wanted: true, timeout: options?.timeout });
   },
   async toHaveNeverShown(watched, text, options) {
-    return runMatcher(this, watched, {
-      ...aboutText('toHaveNeverShown', [text].flat()),
-      wanted: false,
-      timeout: options?.timeout,
-    });
+    const question = aboutText('toHaveNeverShown', [text].flat());
+    return runMatcher(this, watched, { ...question, wanted: false, timeout: options?.timeout });
   },
   toHaveNoLayoutShift(watched, { tolerance = 0, timeout } = {}) {
     const blind = (recorders: PageRecorder[]) =>
@@ -174,11 +167,8 @@ const matchers: ClickcastMatchers & ThisType<ExpectMatcherState> = {
   },
   toHaveNoFailedRequests(watched, { ignore, timeout } = {}) {
     const question = { wanted: false, what: 'failed request', ignore, timeout, blind: unloaded };
-    return runMatcher(this, watched, {
-      name: 'toHaveNoFailedRequests',
-      query: { kind: 'failed_requests' },
-      ...question,
-    });
+    const query = { kind: 'failed_requests' } as const;
+    return runMatcher(this, watched, { name: 'toHaveNoFailedRequests', query, ...question });
   },
 };
 

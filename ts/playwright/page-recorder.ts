@@ -35,7 +35,7 @@ interface FrameState {
 export type CapturedFrame = Omit<Extract<PageItem, { kind: 'frame' }>, 'kind'> & { image: Buffer };
 
 /** Receives the values of a page's fields. `isWhole` is false while a secret is typed key by key. */
-export type FieldListener = (value: FieldValue, isWhole: boolean) => void;
+type FieldListener = (value: FieldValue, isWhole: boolean) => void;
 
 const CATCH_UP = "window[Symbol.for('clickcast.catchUp')]?.()";
 const NAVIGATED = /context was destroyed|navigat/i;
@@ -85,14 +85,8 @@ export class PageRecorder {
     const viewport = page.viewportSize() ?? (await within(SCREENSHOT_TIMEOUT_MS, asInternalCall(page, measure)));
     const { engine, version } = browser;
     const lossy = engine !== 'chromium';
-    const recording = await openRecording({
-      viewport,
-      scale: 1,
-      started_at: began,
-      engine,
-      browser: `${engine} ${version}`.trim(),
-      lossy,
-    });
+    const name = `${engine} ${version}`.trim();
+    const recording = await openRecording({ viewport, scale: 1, started_at: began, engine, browser: name, lossy });
     for (const held of this.held.splice(0)) recording.push(...held);
     return recording;
   }

@@ -35,12 +35,10 @@ export class PositionRelay {
     this.push({ kind: 'positions', positions });
     this.hadSecrets ||= secrets.length > 0;
     for (let inner: Frame | null = frame; secrets.length > 0 && inner?.parentFrame(); inner = inner.parentFrame()) {
+      if (this.owned.has(inner)) continue;
       // It fails if the frame has gone, and the core then covers every frame.
-      if (!this.owned.has(inner))
-        this.owned.set(
-          inner,
-          this.findOwner(inner).catch(() => {}),
-        );
+      const finding = this.findOwner(inner).catch(() => {});
+      this.owned.set(inner, finding);
     }
     clearTimeout(this.timer);
     if (this.hadSecrets) this.timer = setTimeout(() => this.refresh(), REFRESH_MS).unref();

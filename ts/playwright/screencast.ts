@@ -1,6 +1,7 @@
 // What only a browser's own protocol gives: lossless frames, and how a dialog was answered.
 import type { CDPSession, Page } from '@playwright/test';
 import { asInternalCall } from './internals';
+import { guardedOn } from './listen';
 import type { CapturedFrame, PageRecorder } from './page-recorder';
 import { now } from './time';
 
@@ -15,30 +16,22 @@ const REPAINT_MS = 100;
 /** On a session of our own, which leaves Playwright's video and trace as they are. */
 export async function attachChromium(page: Page, recorder: PageRecorder, capturesFrames: boolean): Promise<Detach> {
   const session = await page.context().newCDPSession(page);
-  session.on(
-    'Page.javascriptDialogOpening',
-    recorder.guard(({ type, message }) => recorder.dialogOpened(type, message)),
-  );
-  const answered = ({ result }: { result: boolean }) => recorder.dialogAnswered(result ? 'accept' : 'dismiss');
-  session.on('Page.javascriptDialogClosed', recorder.guard(answered));
+  const on = guardedOn(session, recorder.guard);
+  on('Page.javascriptDialogOpening', ({ type, message }) => recorder.dialogOpened(type, message));
+  on('Page.javascriptDialogClosed', ({ result }) => recorder.dialogAnswered(result ? 'accept' : 'dismiss'));
   await Promise.all([session.send('Page.enable'), capturesFrames && screencast(page, session, recorder)]);
   return async () => page.isClosed() || asInternalCall(page, () => session.detach());
 }
 
 async function screencast(page: Page, session: CDPSession, recorder: PageRecorder): Promise<void> {
-  const keep = skippingPauses(
-    page,
-    session,
-    recorder.guard(frame => recorder.frame(frame)),
-  );
-  session.on(
-    'Page.screencastFrame',
-    recorder.guard(({ data, metadata, sessionId }) => {
-      // It fails once the page has closed.
-      asInternalCall(page, () => session.send('Page.screencastFrameAck', { sessionId })).catch(() => {});
-      keep({ at: metadata.timestamp ?? now(), image: Buffer.from(data, 'base64'), css_width: metadata.deviceWidth });
-    }),
-  );
+  const record = recorder.guard((frame: CapturedFrame) => recorder.frame(frame));
+  const keep = skippingPauses(page, session, record);
+  const on = guardedOn(session, recorder.guard);
+  on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
+    // It fails once the page has closed.
+    asInternalCall(page, () => session.send('Page.screencastFrameAck', { sessionId })).catch(() => {});
+    keep({ at: metadata.timestamp ?? now(), image: Buffer.from(data, 'base64'), css_width: metadata.deviceWidth });
+  });
   const params = { format: 'png', sendLastFrame: true, maxFramesInFlight: 6 } as const;
   const start = () => session.send('Page.startScreencast', params);
   await start();
@@ -52,9 +45,9 @@ type Keep = (frame: CapturedFrame) => void;
 /** Playwright pauses a new popup, and meanwhile Chromium greys out its opener. Of that time, only the last frame is kept. */
 function skippingPauses(page: Page, session: CDPSession, keep: Keep): Keep {
   let pause: NodeJS.Timeout | undefined;
-  let latest: Parameters<Keep> | undefined;
+  let latest: CapturedFrame | undefined;
   function resume(): void {
-    if (latest) keep(...latest);
+    if (latest) keep(latest);
     pause = latest = undefined;
   }
   function pauseFor(ms: number): void {
@@ -63,7 +56,7 @@ function skippingPauses(page: Page, session: CDPSession, keep: Keep): Keep {
   }
   session.on('Page.windowOpen', () => pauseFor(POPUP_TIMEOUT_MS));
   page.on('popup', () => pauseFor(REPAINT_MS));
-  return (...frame) => (pause ? void (latest = frame) : keep(...frame));
+  return frame => (pause ? void (latest = frame) : keep(frame));
 }
 
 export async function attachOtherEngine(

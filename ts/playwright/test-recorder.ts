@@ -8,7 +8,7 @@ import { attachReel, suffixOf, warn } from './attach';
 import { CoverSender } from './covers';
 import { attachChromium, attachOtherEngine, type Detach } from './screencast';
 import { followSteps, asInternalCall } from './internals';
-import { listen, listenToPage } from './listen';
+import { guardedOn, listen, listenToPage } from './listen';
 import { isKept, type ResolvedOptions } from './options';
 import { type Browser, PageRecorder } from './page-recorder';
 import { within } from './time';
@@ -86,10 +86,7 @@ export class TestRecorder {
     listenToPage(page, recorder);
     // A URL may hold a token.
     if (capturesFrames) page.on('domcontentloaded', () => void this.sendCovers());
-    page.on(
-      'framenavigated',
-      recorder.guard(frame => this.covers.sendTo(frame)),
-    );
+    guardedOn(page, recorder.guard)('framenavigated', frame => this.covers.sendTo(frame));
     const join = this.engine === 'chromium' ? attachChromium : attachOtherEngine;
     const failed = (error: unknown): void => {
       if (!page.isClosed()) this.warnOfError('a page was not filmed', error);

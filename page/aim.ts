@@ -1,6 +1,7 @@
 // Finds a point at which real input reaches an element, or says why there is none.
 
 import { describe, isDisabled } from './aria.js';
+import type { AimOptions, FrameAim, ScreenAim } from './generated/api.js';
 import {
   type Box,
   boxesOf,
@@ -19,20 +20,6 @@ import { visualProxyOf } from './visual-proxy.js';
 import { isAtRest } from './settle.js';
 import { nextFrame } from './time.js';
 import { closest, elementAt, isInside, lineage } from './tree.js';
-
-export interface Aim {
-  at: Point;
-  target: Box;
-}
-
-export interface AimOptions {
-  needsEnabled: boolean;
-  glide: boolean;
-  /** How many times aiming has failed. Later attempts scroll differently, to get out from under a sticky bar. */
-  attempt: number;
-  /** Accept a moving element, because it has had time to come to rest. */
-  acceptMoving: boolean;
-}
 
 const ALIGNMENTS = ['center', 'end', 'start'] as const;
 /** The points to try in each box, as fractions of its size. */
@@ -116,7 +103,7 @@ function animatesForEver(element: Element): boolean {
   return [...lineage(element)].some(ancestor => ancestor.getAnimations().some(endless));
 }
 
-export async function aim(element: Element, options: AimOptions): Promise<Aim> {
+export async function aim(element: Element, options: AimOptions): Promise<FrameAim> {
   const surface = surfaceOf(element);
   if (!isVisible(surface)) throw new Refusal('hidden');
   if (options.needsEnabled && isDisabled(element)) throw new Refusal('disabled');
@@ -169,7 +156,7 @@ export async function revealThrough(owner: Element, inner: Point): Promise<Point
 }
 
 /** Converts an aim inside a frame to the parent document's coordinates, and checks that nothing covers it. */
-export async function aimThrough(owner: Element, inner: Aim, acceptMoving: boolean): Promise<Aim> {
+export async function aimThrough(owner: Element, inner: FrameAim, acceptMoving: boolean): Promise<FrameAim> {
   if (!isVisible(owner)) throw new Refusal('hidden');
   await revealThrough(owner, inner.at);
   const before = JSON.stringify(frameOrigin(owner));
@@ -188,6 +175,6 @@ export async function aimThrough(owner: Element, inner: Aim, acceptMoving: boole
 }
 
 /** Converts an aim in the top document to screenshot coordinates. */
-export function aimOnScreen({ at, target }: Aim): Aim & { zoom: number } {
+export function aimOnScreen({ at, target }: FrameAim): ScreenAim {
   return { at: pictured({ ...at, width: 0, height: 0 }), target: pictured(target), zoom: zoom() };
 }

@@ -2,7 +2,8 @@
 
 import { surfaceOf } from './aim.js';
 import { nameOf, roleOf } from './aria.js';
-import { type Box, boxOf } from './geometry.js';
+import type { Details } from './generated/api.js';
+import { boxOf } from './geometry.js';
 import { held } from './handles.js';
 import { resolve } from './list/index.js';
 import { markOf } from './list/rows.js';
@@ -11,22 +12,6 @@ import { query } from './selectors/query.js';
 import { quote } from './selectors/scanner.js';
 import { selectorFor } from './selectors/suggest.js';
 import { closest, lineage } from './tree.js';
-
-export interface Details {
-  area: Box;
-  /** In a footer, hidden from screen readers, or a skip link. */
-  minor: boolean;
-  href: string | null;
-  download: boolean;
-  /** It submits a form that changes data, or is a link that a script sends with another method. */
-  submits: boolean;
-  /** It is a link whose markup asks for a confirmation, or holds a CSRF token. */
-  protected: boolean;
-  /** Words from its markup that may show what it does. */
-  hints: string;
-  /** A key that is equal for controls that a template has repeated. */
-  family: string;
-}
 
 const NAME_LIMIT = 60;
 const FAMILY_LEVELS = 4;

@@ -1,14 +1,7 @@
+import type { Point, Rect as Box } from './generated/api.js';
 import { drawnChildren } from './tree.js';
 
-export interface Point {
-  x: number;
-  y: number;
-}
-
-export interface Box extends Point {
-  width: number;
-  height: number;
-}
+export type { Box, Point };
 
 const plain = ({ x, y, width, height }: Box): Box => ({ x, y, width, height });
 export const hasArea = (box: Box): boolean => box.width > 0 && box.height > 0;

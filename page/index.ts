@@ -1,7 +1,7 @@
 // The script that runs in an isolated world of every frame. Rust calls `__clickcast.call(name, arguments)`.
 // The table in crates/browser/src/page/api.rs declares each method.
 
-import { type Aim, aim, type AimOptions, aimOnScreen, aimThrough, frameOrigin, hitAt, revealThrough } from './aim.js';
+import { aim, aimOnScreen, aimThrough, frameOrigin, hitAt, revealThrough } from './aim.js';
 import { describe } from './aria.js';
 import { dismissBrowserDialogs, recreateOwnFrame } from './browser-dialogs.js';
 import { expectProbe, probeArrived } from './delivery.js';
@@ -20,7 +20,7 @@ import {
 } from './fields.js';
 import { hiddenMethod } from './forms.js';
 import { leaveFullPage, prepareFullPage } from './full-page.js';
-import type { PageApi } from './generated/api.js';
+import type { AimOptions, FrameAim, PageApi } from './generated/api.js';
 import { type Box, boxOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
 import { guard, listenForInput, release } from './guard.js';
 import { held, hold } from './handles.js';
@@ -117,7 +117,7 @@ const methods = {
   },
   content: (handle: number) => ({ text: contentOf(held(handle)), secret: isSecret(held(handle)) }),
   aim: (handle: number, options: AimOptions) => aim(held(handle), options),
-  aimThrough: (owner: number, inner: Aim, acceptMoving: boolean) => aimThrough(held(owner), inner, acceptMoving),
+  aimThrough: (owner: number, inner: FrameAim, acceptMoving: boolean) => aimThrough(held(owner), inner, acceptMoving),
   aimOnScreen,
   textInView,
   beginStill,

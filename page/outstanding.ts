@@ -1,39 +1,12 @@
 // Lists the work that could still change the result of a check, whichever step set it off.
 
+import type { Item, Outstanding, Wait } from './generated/api.js';
 import { ask } from './hooks-client.js';
 import { busySigns, lateAnimations, timerName } from './settle.js';
 import { now } from './time.js';
 import { report } from './timeline/report.js';
 import { type Beginning, GRACE_MS, type OpenRequest, type Task, type Timer } from './wire.js';
 import { UNRELATED_AFTER_MS, type Work } from './wire.js';
-
-/** How long a check waits for an item. The core has the clock, since one frame's input may be answered in another. */
-type Wait =
-  /** Until its response, or the timeout. */
-  | 'answer'
-  /** For as long as the item is listed as due. */
-  | 'due'
-  /** For the grace period after an input last sent something. */
-  | 'channel'
-  /** For twice the grace period: work that a message from a channel has set off. */
-  | 'follow_up'
-  | 'no';
-
-interface Item {
-  name: string;
-  wait: Wait;
-  /** Whether to report it as pending when the wait ends. Background work is not reported. */
-  named: boolean;
-  timeoutMs: number;
-}
-
-export interface Outstanding {
-  items: Item[];
-  /** Time since an input last sent something to a server or a worker, or had a response. */
-  sentMs: number | null;
-  /** The page has broken the hooks. */
-  blind: boolean;
-}
 
 /** The maximum duration of the page load's work that may still add an element. */
 const LOAD_MS = 5000;

@@ -1,23 +1,13 @@
 // Waits for what the latest action set off, and for nothing that was running before it.
 
 import { isEditable } from './fields.js';
+import type { SettleStatus } from './generated/api.js';
 import { isVisible } from './geometry.js';
 import { ask } from './hooks-client.js';
 import { now, paintedFrame, sleep, callbacksRun } from './time.js';
 import { liveRoots } from './tree.js';
 import { type Beginning, GRACE_MS, type OpenRequest, POLL_PROTOCOL_URL, SMOOTH_SCROLL } from './wire.js';
 import { type Task, type Timer, UNRELATED_AFTER_MS, type Work } from './wire.js';
-
-export interface SettleStatus {
-  /** Nothing is left that is worth waiting for. */
-  settled: boolean;
-  /** Whether there was work to wait for, which may have affected other frames since. */
-  waited: boolean;
-  /** What is still going on. */
-  pending: string[];
-  /** The action changed the document. */
-  reacted: boolean;
-}
 
 // The timeout for each kind of work, in milliseconds.
 const TIMER_AFTER_INPUT = 1250;

@@ -1,5 +1,6 @@
 // Prepares a page for a screenshot that is the same on every run. The document itself is not touched.
 
+import type { Unsteady } from './generated/api.js';
 import { type Box, boxesOf, hasArea, overlap, pictured, viewport } from './geometry.js';
 import { hold } from './handles.js';
 import { ask } from './hooks-client.js';
@@ -114,14 +115,6 @@ function findSuspects(animated: Box[]): Element[] {
   const gifs = all('img').filter(image => isGif(image) && onScreen([image]).some(matters));
   const canvases = ask('mayRedraw') === false ? [] : all('canvas');
   return [...canvases, ...gifs].filter(element => onScreen([element]).length > 0).slice(0, MAX_BOXES);
-}
-
-interface Unsteady {
-  caret: boolean;
-  animated: Box[];
-  moving: Box[];
-  /** Elements that may be moving, which only screenshots can show. */
-  suspects: { area: Box; gif: boolean }[];
 }
 
 export async function beginStill(): Promise<Unsteady> {

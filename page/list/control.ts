@@ -3,6 +3,7 @@
 import { coverOf, reaches, spotsOn, surfaceOf } from '../aim.js';
 import { isDisabled, stateOf } from '../aria.js';
 import { contentOf, isEditable } from '../fields.js';
+import type { Control, Usage } from '../generated/api.js';
 import { isSecret } from '../secrets/fields.js';
 import { hasArea, overlap, viewport } from '../geometry.js';
 import { scrolls } from '../scroll.js';
@@ -11,19 +12,6 @@ import { cut, squeeze } from '../text.js';
 import { closest, elementAt } from '../tree.js';
 import type { Named } from './identity.js';
 import { surroundings, textsIn } from './rows.js';
-
-export interface Control {
-  id: number;
-  role: string;
-  name: string;
-  value: string | null;
-  /** The row's text, if other controls have the same name. */
-  context: string | null;
-  states: string[];
-  use: 'click' | 'type' | 'select' | 'upload' | 'scroll';
-  options: { number: number; label: string; value: string }[];
-  cover: string | null;
-}
 
 export const NAME_LIMIT = 100;
 const VALUE_LIMIT = 80;
@@ -112,7 +100,7 @@ function contextOf(control: Named, all: Named[]): string | null {
   return cut(text || (surroundings(element) ?? ''), CONTEXT_LIMIT) || null;
 }
 
-function useOf({ element, role }: Named): Control['use'] {
+function useOf({ element, role }: Named): Usage {
   if (role === 'pane') return 'scroll';
   if (element instanceof HTMLSelectElement) return 'select';
   if (element.matches('input[type=file]')) return 'upload';

@@ -1,43 +1,20 @@
 // The numbered list: what a person could use, and what they could read.
 
 import { frameOrigin } from '../aim.js';
-import { type Box, overlap, viewport } from '../geometry.js';
+import type { Listing, ListOptions } from '../generated/api.js';
+import { overlap, viewport } from '../geometry.js';
 import { expectAtPress } from '../guard.js';
 import { hold } from '../handles.js';
 import { Refusal } from '../refusal.js';
 import { page } from '../scroll.js';
 import { takeOffScreenText } from '../timeline/text.js';
 import { descendants, isFrame } from '../tree.js';
-import { type Control, describeControl } from './control.js';
+import { describeControl } from './control.js';
 import { follow, identify, named } from './identity.js';
 import { forgetRows } from './rows.js';
 import { search } from './search.js';
 import { textOf } from './text.js';
-import { type Limits, walk } from './walk.js';
-
-export interface ListOptions extends Limits {
-  /** The part of this frame that is on screen, or null for all of it. */
-  window: Box | null;
-  full: boolean;
-  find: string | null;
-}
-
-export interface Listing {
-  /** An id that distinguishes this document from the next in the same frame. */
-  document: string;
-  url: string;
-  title: string;
-  controls: Control[];
-  text: string[];
-  frames: { owner: number; window: Box }[];
-  cut: boolean;
-  /** Pixels of the page below the viewport. */
-  below: number;
-  /** How many matches `find` had beyond those shown. */
-  moreMatches: number;
-  /** Text that has changed out of view since the last list. */
-  offScreen: string[];
-}
+import { walk } from './walk.js';
 
 const MATCH_LIMIT = 25;
 const HEIR_LIMIT = 300;

@@ -3,8 +3,9 @@
 
 // The hooks come first: they listen for this script's greeting.
 import '../hooks/index.js';
+import type { Outstanding } from '../generated/api.js';
 import { connectHooks } from '../hooks-client.js';
-import { type Outstanding, outstanding, watchLoad } from '../outstanding.js';
+import { outstanding, watchLoad } from '../outstanding.js';
 import { flushSecretValues, watchSecretValues } from '../secrets/values.js';
 import { callbacksRun, now, paintedFrame } from '../time.js';
 import { textInView } from '../timeline/seen.js';

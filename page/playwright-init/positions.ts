@@ -2,10 +2,11 @@
 // them here would also change the screenshots that the test compares.
 
 import { contentOf } from '../fields.js';
+import type { CoverList } from '../generated/api.js';
 import { type Box, boxOf, hasArea, pictured, union, zoom } from '../geometry.js';
 import { wholeValueOf } from '../secrets/fields.js';
 import { addSelectors, findAgain, found, watchSecrets } from '../secrets/finder.js';
-import { addFingerprints, type Fingerprint } from '../secrets/matching.js';
+import { addFingerprints } from '../secrets/matching.js';
 import { now } from '../time.js';
 import { report } from '../timeline/report.js';
 import { isInside, liveRoots, parentOrHost } from '../tree.js';
@@ -27,12 +28,6 @@ interface State {
 export type PositionsReport =
   | ({ kind: 'positions'; first: boolean; lost: boolean; unseenMs: number } & State)
   | { kind: 'bad_mask'; message: string };
-
-export interface Covers {
-  multipliers: [number, number];
-  fingerprints: Fingerprint[];
-  selectors: string[];
-}
 
 /** The compositor animates these by itself, and so may paint an element where this script never saw it. */
 const MOVING_PROPERTY = /^(transform|translate|rotate|scale)$/;
@@ -158,7 +153,7 @@ export function watchPositions(): void {
   watchSecrets(changed);
 }
 
-export function addCovers({ multipliers, fingerprints, selectors }: Covers): void {
+export function addCovers({ multipliers, fingerprints, selectors }: CoverList): void {
   addFingerprints(multipliers, fingerprints);
   try {
     addSelectors(selectors);

@@ -3,17 +3,12 @@
 
 import { contentOf } from '../fields.js';
 import { builtIn } from '../forms.js';
+import type { CoverList } from '../generated/api.js';
 import { callbacksRun, now } from '../time.js';
 import { report } from '../timeline/report.js';
 import { parentOrHost } from '../tree.js';
 import { addSelectors, findAgain, found, matchedSelectors, watchSecrets } from './finder.js';
-import { addFingerprints, type Fingerprint } from './matching.js';
-
-export interface Covers {
-  multipliers: [number, number];
-  fingerprints: Fingerprint[];
-  selectors: string[];
-}
+import { addFingerprints } from './matching.js';
 
 type Root = Document | ShadowRoot;
 
@@ -136,7 +131,7 @@ export function coverSecrets(): void {
   if (!callbacksRun) report(now(), { kind: 'needs_covers' });
 }
 
-export function cover({ multipliers, fingerprints, selectors }: Covers): void {
+export function cover({ multipliers, fingerprints, selectors }: CoverList): void {
   const news = [addFingerprints(multipliers, fingerprints), addSelectors(selectors)];
   if (news.includes(true)) findAgain();
 }

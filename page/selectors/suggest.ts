@@ -2,17 +2,12 @@
 
 import { describe, nameOf, roleOf } from '../aria.js';
 import { builtIn } from '../forms.js';
+import type { Suggestion } from '../generated/api.js';
 import { isVisible } from '../geometry.js';
 import { squeeze } from '../text.js';
 import { closest, descendants, parentOrHost } from '../tree.js';
 import { query } from './query.js';
 import { quote } from './scanner.js';
-
-export interface Suggestion {
-  selector: string;
-  description: string;
-  score: number;
-}
 
 const CONTROLS =
   'a[href], button, input, select, textarea, summary, [role], [tabindex], [contenteditable], [data-testid]';

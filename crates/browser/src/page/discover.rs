@@ -17,7 +17,7 @@ pub struct Details {
     pub minor: bool,
     pub href: Option<String>,
     pub download: bool,
-    /// It submits a form that changes data.
+    /// It submits a form that changes data, or is a link that a script sends with another method.
     pub submits: bool,
     /// It is a link whose markup asks for a confirmation, or holds a token against forged requests.
     pub protected: bool,

@@ -58,6 +58,7 @@ pub struct Listing {
     pub cut: bool,
     /// Pixels of the page below the viewport.
     pub below: u64,
+    /// How many matches `find` had beyond those shown.
     pub more_matches: usize,
     /// Text that changed out of view.
     pub off_screen: Vec<String>,

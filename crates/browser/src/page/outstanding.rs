@@ -39,13 +39,17 @@ pub enum Purpose {
     Leaving,
 }
 
-/// As in `page/outstanding.ts`.
+/// How long a check waits for an item. The core has the clock, since one frame's input may be answered in another.
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Wait {
+    /// Until its response, or the timeout.
     Answer,
+    /// For as long as the item is listed as due.
     Due,
+    /// For the grace period after an input last sent something.
     Channel,
+    /// For twice the grace period: work that a message from a channel has set off.
     FollowUp,
     No,
 }
@@ -55,6 +59,7 @@ pub enum Wait {
 pub struct Item {
     name: String,
     wait: Wait,
+    /// Whether to report it as pending when the wait ends. Background work is not reported.
     named: bool,
     timeout_ms: u64,
 }
@@ -63,7 +68,9 @@ pub struct Item {
 #[serde(rename_all = "camelCase")]
 pub struct Outstanding {
     items: Vec<Item>,
+    /// Time since an input last sent something to a server or a worker, or had a response.
     sent_ms: Option<f64>,
+    /// The page has broken the hooks.
     blind: bool,
 }
 

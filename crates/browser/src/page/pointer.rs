@@ -28,8 +28,9 @@ const DROP_DELAY: Duration = Duration::from_millis(60);
 pub struct AimOptions {
     needs_enabled: bool,
     glide: bool,
-    /// How many earlier attempts found something in the way.
+    /// How many earlier attempts found something in the way. Later ones scroll to get out from under a sticky bar.
     attempt: u32,
+    /// Accept a moving element, because it has had time to come to rest.
     accept_moving: bool,
 }
 

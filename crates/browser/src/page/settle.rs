@@ -36,9 +36,12 @@ pub enum WorkOrigin {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct SettleStatus {
+    /// Nothing is left that is worth waiting for.
     settled: bool,
+    /// Whether there was work to wait for, which may have affected other frames since.
     waited: bool,
     pending: Vec<String>,
+    /// The action changed the document.
     reacted: bool,
 }
 

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Clock, Page, Progress, bidi, cdp,
-    driver::{Backend, ExternalTab, PageOptions},
+    driver::{Backend, ContextParts, ExternalTab, PageOptions},
     process::START_TIMEOUT,
     rules::Rules,
     tracker::PageTracker,
@@ -55,7 +55,8 @@ impl Browser {
         (rules.files, rules.guarded) = (options.files.clone(), options.guarded);
         let rules = Arc::new(rules);
         let opening = async {
-            let page = Page::new(self.0.open_context(&options, &tracker, &rules).await?, tracker, rules);
+            let parts = ContextParts { options: &options, tracker: &tracker, rules: &rules };
+            let page = Page::new(self.0.open_context(parts).await?, tracker, rules);
             if let Some(state) = &options.state {
                 page.restore(state).await?;
             }

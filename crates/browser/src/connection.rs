@@ -100,23 +100,21 @@ impl Connection {
         self.0.lock().outgoing.is_ok()
     }
 
-    /// Fails every pending and later call. False if it was closed already.
-    pub fn close(&self, why: &Error) -> bool {
+    /// Fails every pending and later call.
+    pub fn close(&self, why: &Error) {
         let mut state = self.0.lock();
-        let was_open = state.outgoing.is_ok();
-        if was_open {
+        if state.outgoing.is_ok() {
             state.outgoing = Err(why.clone());
         }
         for (_, call) in state.calls.drain() {
             call.reply.send(Err(why.clone())).ok();
         }
-        was_open
     }
 
     /// The other end hung up.
     pub fn lost(&self, listener: &dyn Listener) {
         let why = Error::new(ErrorCode::BrowserClosed, "the browser crashed or was closed");
-        if self.0.lock().outgoing.is_ok() {
+        if self.is_open() {
             listener.disconnected(&why);
         }
         self.close(&why);

@@ -111,6 +111,14 @@ pub struct PageOptions {
     pub guarded: bool,
 }
 
+/// What a driver opens a context with.
+#[derive(Clone, Copy)]
+pub struct ContextParts<'a> {
+    pub options: &'a PageOptions,
+    pub tracker: &'a Arc<PageTracker>,
+    pub rules: &'a Arc<Rules>,
+}
+
 /// A tab that someone else drives.
 #[derive(Debug, Clone)]
 pub struct ExternalTab {
@@ -126,12 +134,7 @@ pub trait Backend: Send + Sync {
     fn capture_method(&self) -> CaptureMethod;
     fn is_alive(&self) -> bool;
     /// Opens one blank tab. A setting that the engine cannot honour is an error.
-    async fn open_context(
-        &self,
-        options: &PageOptions,
-        tracker: &Arc<PageTracker>,
-        rules: &Arc<Rules>,
-    ) -> Result<Arc<dyn Driver>>;
+    async fn open_context(&self, parts: ContextParts<'_>) -> Result<Arc<dyn Driver>>;
     /// The one tab whose URL or title holds the words.
     async fn find_tab(&self, _words: &str) -> Result<ExternalTab> {
         Err(Error::unsupported("only a Chromium browser's own tabs can be watched"))
@@ -139,9 +142,18 @@ pub trait Backend: Send + Sync {
     async fn close(&self);
 }
 
+/// The cookies of a set of tabs, and each origin's storage.
+#[async_trait]
+pub trait Storage {
+    async fn cookies(&self) -> Result<Vec<Cookie>>;
+    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()>;
+    /// Calls a method of the in-page script at each origin. No request leaves the browser.
+    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>>;
+}
+
 /// One isolated set of tabs, with its own cookies.
 #[async_trait]
-pub trait Driver: Send + Sync {
+pub trait Driver: Storage + Send + Sync {
     /// The frames of a tab that have a document, each after its parent.
     async fn frames(&self, tab: &str) -> Result<Vec<Frame>>;
     /// The `<iframe>` that shows a frame.
@@ -173,23 +185,21 @@ pub trait Driver: Send + Sync {
     }
     async fn answer_dialog(&self, tab: &str, answer: &Dialog) -> Result<()>;
     async fn set_files(&self, input: &Element, files: &[PathBuf]) -> Result<()>;
-    /// With `Some`, the next file picker gets these files instead of opening, and the `PageTracker` is told.
-    async fn fill_picker(&self, tab: &str, files: Option<Vec<PathBuf>>) -> Result<()>;
+    /// Keeps file pickers from opening, so that they can be given the `PageTracker`'s files. Most drivers always do.
+    async fn intercept_picker(&self, _tab: &str, _intercept: bool) -> Result<()> {
+        Ok(())
+    }
 
     /// A PNG in device pixels.
     async fn screenshot(&self, tab: &str, full_page: bool) -> Result<Vec<u8>>;
     /// Pauses frame capture until the result is dropped.
     fn pause_capture(&self) -> Box<dyn Send + '_>;
-    async fn cookies(&self) -> Result<Vec<Cookie>>;
-    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()>;
-    /// Calls a method of the in-page script at each origin. No request leaves the browser.
-    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>>;
     /// Runs a script in the next web page that `tab` opens, before the page's own.
     async fn seed(&self, tab: &str, seed: Seed) -> Result<()>;
     /// Has every document that begins from now on pass this to the in-page `cover`, before it is painted.
     async fn cover_new_documents(&self, covers: &CoverList) -> Result<()>;
     /// Brings the tab that the `PageTracker` has in use to the front, and captures its frames.
-    async fn follow_tab(&self);
+    async fn follow_tab(&self) {}
     async fn close_tab(&self, tab: &str);
     /// Opens a blank tab in place of one that is stuck, has crashed or has gone.
     async fn replace_tab(&self, tab: Option<&str>) -> Result<()>;

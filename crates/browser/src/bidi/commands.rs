@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use super::{context::Context, events::dialog_answer, scripts::SANDBOX};
 use crate::{
-    connection::{gone, text},
+    connection::{gone, mend_surrogates, text},
     covers::CoverList,
     driver::{Driver, FRAME_LIMIT, Invocation, Script, check_full_page, refuse_unwatched_file},
     frame::{Element, Frame},
     input::Input,
-    storage::{Cookie, Seed},
+    storage::Seed,
 };
 
 fn flatten(info: &Value, parent: Option<&str>, frames: &mut Vec<Frame>) {
@@ -57,7 +57,9 @@ impl Driver for Context {
     }
 
     async fn call(&self, frame: &str, invocation: &Invocation) -> Result<Value> {
-        self.call_method(frame, invocation).await
+        let expression = format!("{}.then(JSON.stringify)", invocation.expression());
+        let json = self.run_in_sandbox(frame, &expression).await?;
+        serde_json::from_str(&mend_surrogates(text(&json["value"]))).map_err(Error::internal)
     }
 
     async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value> {
@@ -96,11 +98,6 @@ impl Driver for Context {
             .map(drop)
     }
 
-    async fn fill_picker(&self, _: &str, files: Option<Vec<PathBuf>>) -> Result<()> {
-        self.state.lock().files_for_picker = files;
-        Ok(())
-    }
-
     async fn screenshot(&self, tab: &str, full_page: bool) -> Result<Vec<u8>> {
         if full_page {
             let measure = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]";
@@ -113,18 +110,6 @@ impl Driver for Context {
 
     fn pause_capture(&self) -> Box<dyn Send + '_> {
         Box::new(self.poller.pause())
-    }
-
-    async fn cookies(&self) -> Result<Vec<Cookie>> {
-        self.read_cookies().await
-    }
-
-    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
-        self.write_cookies(cookies).await
-    }
-
-    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
-        self.visit_origins(visits).await
     }
 
     async fn seed(&self, tab: &str, seed: Seed) -> Result<()> {

@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 
 use super::{Idle, downloads::Downloads, input::InputRouting, instance::Instance, network, scripts};
 use crate::{
-    PageOptions,
     connection::{BROWSER, gone, text},
+    driver::ContextParts,
     frame::FrameId,
     proxy::Credentials,
     rules::Rules,
@@ -62,7 +62,6 @@ pub struct State {
     pub blank: Option<FrameId>,
     /// The script that brings session storage to the next document, and to no later one.
     pub seed_script: Option<Value>,
-    pub files_for_picker: Option<Vec<PathBuf>>,
     pub downloads: Downloads,
     /// The commands that remove what outlasts a user context.
     pub leftovers: Vec<(&'static str, Value)>,
@@ -74,13 +73,8 @@ pub struct Arriving {
 }
 
 impl Context {
-    pub async fn open(
-        instance: Arc<Instance>,
-        idle: Idle,
-        options: &PageOptions,
-        tracker: &Arc<PageTracker>,
-        rules: &Arc<Rules>,
-    ) -> Result<Arc<Self>> {
+    pub async fn open(instance: Arc<Instance>, idle: Idle, parts: ContextParts<'_>) -> Result<Arc<Self>> {
+        let ContextParts { options, tracker, rules } = parts;
         let settings = options.settings.clone();
         let mut params = json!({ "acceptInsecureCerts": settings.insecure });
         if let Some(proxy) = &settings.proxy {

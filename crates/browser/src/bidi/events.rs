@@ -200,7 +200,7 @@ impl Context {
     }
 
     fn picker_opened(&self, frame: &str, params: &Value) {
-        let Some(files) = self.state.lock().files_for_picker.take() else { return };
+        let Some(files) = self.tracker.update(|state| state.files_for_picker.take()) else { return };
         let element = json!({ "sharedId": params["element"]["sharedId"] });
         let setting = self.ask("input.setFiles", json!({ "context": frame, "element": element, "files": files }));
         let tracker = self.tracker.clone();

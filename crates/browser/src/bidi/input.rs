@@ -6,6 +6,7 @@ use serde_json::json;
 use super::context::Context;
 use crate::{
     actions,
+    driver::Driver,
     frame::FrameId,
     input::{Input, InputState},
     page::api,
@@ -44,10 +45,7 @@ impl Context {
         let mut frame = tab.to_owned();
         match &input {
             Input::Text(text) => {
-                return self
-                    .call_method(&self.focused_frame(tab).await?, &api::insertText(text).invocation)
-                    .await
-                    .map(drop);
+                return self.call(&self.focused_frame(tab).await?, &api::insertText(text).invocation).await.map(drop);
             }
             Input::Key { .. } => {
                 if !routing.state.has_key_down() {

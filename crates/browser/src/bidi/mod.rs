@@ -28,11 +28,8 @@ use parking_lot::Mutex;
 
 use self::{context::Context, instance::Instance, profile::Profile};
 use crate::{
-    PageOptions,
-    driver::{Backend, Driver},
+    driver::{Backend, ContextParts, Driver},
     find_browser,
-    rules::Rules,
-    tracker::PageTracker,
 };
 
 pub struct Firefox {
@@ -89,16 +86,11 @@ impl Backend for Firefox {
         self.running.lock().iter().any(|instance| instance.connection.is_open())
     }
 
-    async fn open_context(
-        &self,
-        options: &PageOptions,
-        tracker: &Arc<PageTracker>,
-        rules: &Arc<Rules>,
-    ) -> Result<Arc<dyn Driver>> {
-        check(&options.settings)?;
-        let instance = self.instance_for(Profile::new(self.headful, &options.settings)).await?;
-        tracker.caveat("Firefox does not report layout shifts", Some(BlindSpot::LayoutShifts));
-        Ok(Context::open(instance, self.idle.clone(), options, tracker, rules).await?)
+    async fn open_context(&self, parts: ContextParts<'_>) -> Result<Arc<dyn Driver>> {
+        check(&parts.options.settings)?;
+        let instance = self.instance_for(Profile::new(self.headful, &parts.options.settings)).await?;
+        parts.tracker.caveat("Firefox does not report layout shifts", Some(BlindSpot::LayoutShifts));
+        Ok(Context::open(instance, self.idle.clone(), parts).await?)
     }
 
     async fn close(&self) {

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::context::Context;
 use crate::{
-    connection::{gone, mend_surrogates, text},
+    connection::{gone, text},
     covers::CoverList,
-    driver::{HOOKS_SCRIPT, Invocation, PAGE_SCRIPT, cover_script},
+    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, cover_script},
     rules::Rules,
     tracker::cut,
 };
@@ -101,12 +101,6 @@ impl Context {
         outcome(self.ask("script.callFunction", script).await?)?;
         let result = outcome(self.ask("script.evaluate", params).await?)?;
         if result["type"] == "symbol" { Err(gone()) } else { Ok(result) }
-    }
-
-    pub async fn call_method(&self, frame: &str, invocation: &Invocation) -> Result<Value> {
-        let expression = format!("{}.then(JSON.stringify)", invocation.expression());
-        let json = self.run_in_sandbox(frame, &expression).await?;
-        serde_json::from_str(&mend_surrogates(text(&json["value"]))).map_err(Error::internal)
     }
 
     /// Has the in-page script of `frame` hold a node that the browser gave us.

@@ -1,5 +1,6 @@
 //! Cookies, and the blank pages through which each origin's storage is reached.
 
+use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{Error, Result};
 use futures_util::future::try_join_all;
@@ -8,7 +9,7 @@ use serde_json::{Value, json};
 use super::{context::Context, network::header};
 use crate::{
     connection::text,
-    driver::Invocation,
+    driver::{Driver, Invocation, Storage},
     storage::{Cookie, SESSION, SameSite, unreachable_storage, unusable_cookies},
 };
 
@@ -69,8 +70,11 @@ impl Context {
     fn partition(&self) -> Value {
         json!({ "type": "storageKey", "userContext": self.id })
     }
+}
 
-    pub async fn visit_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
+#[async_trait]
+impl Storage for Context {
+    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
         let tab = self.create_tab().await?;
         self.state.lock().blank = Some(tab.clone());
         let everything = json!({ "phases": ["beforeRequestSent"], "contexts": [tab] });
@@ -81,7 +85,7 @@ impl Context {
                 let visit = async {
                     let url = format!("{}{BLANK_PATH}", origin.trim_end_matches('/'));
                     self.navigate_tab(&tab, &url, "complete").await?;
-                    self.call_method(&tab, &invocation).await
+                    self.call(&tab, &invocation).await
                 };
                 results.push(visit.await.map_err(|cause| unreachable_storage(&origin, &cause))?["value"].take());
             }
@@ -93,12 +97,12 @@ impl Context {
         results
     }
 
-    pub async fn read_cookies(&self) -> Result<Vec<Cookie>> {
+    async fn cookies(&self) -> Result<Vec<Cookie>> {
         let reply = self.ask("storage.getCookies", json!({ "partition": self.partition() })).await?;
         Ok(reply["cookies"].as_array().into_iter().flatten().map(from_browser).collect())
     }
 
-    pub async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
         let set = |cookie| {
             let setting =
                 self.ask("storage.setCookie", json!({ "cookie": for_browser(cookie), "partition": self.partition() }));

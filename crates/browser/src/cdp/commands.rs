@@ -22,7 +22,7 @@ use crate::{
     driver::{Driver, Invocation, PAGE_SCRIPT, Script, check_full_page},
     frame::{Element, Frame},
     input::Input,
-    storage::{Cookie, Seed},
+    storage::Seed,
 };
 
 impl Context {
@@ -146,9 +146,8 @@ impl Driver for Context {
         setting.await.map(drop)
     }
 
-    async fn fill_picker(&self, tab: &str, files: Option<Vec<PathBuf>>) -> Result<()> {
-        let params = page::SetInterceptFileChooserDialogParams::new(files.is_some());
-        self.state.lock().files_for_picker = files;
+    async fn intercept_picker(&self, tab: &str, intercept: bool) -> Result<()> {
+        let params = page::SetInterceptFileChooserDialogParams::new(intercept);
         let frames = self.frames(tab).await?;
         let sessions: std::collections::HashSet<_> =
             frames.iter().filter_map(|frame| self.session_of(&frame.id).ok()).collect();
@@ -177,18 +176,6 @@ impl Driver for Context {
 
     fn pause_capture(&self) -> Box<dyn Send + '_> {
         Box::new(self.pause_screencast())
-    }
-
-    async fn cookies(&self) -> Result<Vec<Cookie>> {
-        self.read_cookies().await
-    }
-
-    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
-        self.write_cookies(cookies).await
-    }
-
-    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
-        self.visit_origins(visits).await
     }
 
     async fn seed(&self, tab: &str, seed: Seed) -> Result<()> {

@@ -1,6 +1,6 @@
 //! One browser context: its sessions, and how each new tab, frame and worker is prepared.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use clickcast_model::{Result, settings::ContextSettings};
 use parking_lot::Mutex;
@@ -61,7 +61,6 @@ pub struct State {
     logged: HashMap<String, u64>,
     /// The script that brings session storage to the next document, and to no later one.
     pub seed_script: Option<page::ScriptIdentifier>,
-    pub files_for_picker: Option<Vec<PathBuf>>,
     pub inputs_received: u64,
     /// The next popup was opened for a URL that belongs to another app.
     pub popup_opens_app: bool,

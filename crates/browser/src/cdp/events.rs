@@ -175,7 +175,7 @@ impl Context {
             "javascriptDialogClosed" => tracker.dialog_closed(root),
             // One that `showOpenFilePicker` opened has no input, and cannot be given files.
             "fileChooserOpened" if params.get("backendNodeId").is_some() => {
-                let Some(files) = self.state.lock().files_for_picker.take() else { return };
+                let Some(files) = self.tracker.update(|state| state.files_for_picker.take()) else { return };
                 let backend_node_id = params["backendNodeId"].as_i64().map(dom::BackendNodeId::new);
                 self.send(session, dom::SetFileInputFilesParams { backend_node_id, ..set_files(&files) });
                 tracker.update(|state| state.picker_filled = true);

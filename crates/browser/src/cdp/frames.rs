@@ -60,12 +60,7 @@ impl Frames {
         self.0.iter().map(|entry| &entry.frame).filter(move |frame| frame.parent.as_deref() == Some(id))
     }
 
-    /// Removes everything inside a frame, and returns what was removed.
-    pub fn empty(&mut self, id: &str) -> Vec<FrameId> {
-        self.empty_except(id, |_| false)
-    }
-
-    /// The same, but for the frames whose session `stays`.
+    /// Removes everything inside a frame, but for the frames whose session `stays`, and returns what was removed.
     pub fn empty_except(&mut self, id: &str, stays: impl Fn(&str) -> bool) -> Vec<FrameId> {
         let leaves = |entry: &&Entry| entry.frame.parent.as_deref() == Some(id) && !stays(&entry.session);
         let children: Vec<_> = self.0.iter().filter(leaves).map(|entry| entry.frame.id.clone()).collect();
@@ -83,7 +78,7 @@ impl Frames {
 
     pub fn remove(&mut self, id: &str) -> Vec<FrameId> {
         self.0.retain(|entry| entry.frame.id != id);
-        [self.empty(id), vec![id.to_owned()]].concat()
+        [self.empty_except(id, |_| false), vec![id.to_owned()]].concat()
     }
 
     pub fn tree(&self, tab: &str) -> Result<Vec<Frame>> {

@@ -32,14 +32,11 @@ use self::{
     router::Router,
 };
 use crate::{
-    PageOptions,
     connection::{self, BROWSER, Connection, text},
-    driver::{Backend, Driver, ExternalTab},
+    driver::{Backend, ContextParts, Driver, ExternalTab},
     find_browser,
     process::{Processes, START_TIMEOUT},
     proxy::Credentials,
-    rules::Rules,
-    tracker::PageTracker,
 };
 
 pub struct Chromium {
@@ -107,12 +104,8 @@ impl Backend for Chromium {
         self.find_foreign_tab(words).await
     }
 
-    async fn open_context(
-        &self,
-        options: &PageOptions,
-        tracker: &Arc<PageTracker>,
-        rules: &Arc<Rules>,
-    ) -> Result<Arc<dyn Driver>> {
+    async fn open_context(&self, parts: ContextParts<'_>) -> Result<Arc<dyn Driver>> {
+        let ContextParts { options, tracker, rules } = parts;
         let connection = &self.router.connection;
         let staging = self.process.lock().as_ref().map(|process| process.scratch.path().join("downloads"));
         let proxy = options.settings.proxy.as_ref();

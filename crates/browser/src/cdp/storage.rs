@@ -1,5 +1,6 @@
 //! Cookies, and the blank pages through which each origin's storage is reached.
 
+use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{Error, Result};
 use serde_json::Value;
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     connection::BROWSER,
-    driver::{Invocation, PAGE_SCRIPT},
+    driver::{Invocation, PAGE_SCRIPT, Storage},
     storage::{Cookie, SameSite, unreachable_storage, unusable_cookies},
 };
 
@@ -52,8 +53,11 @@ impl Context {
         };
         self.send(session, response);
     }
+}
 
-    pub async fn visit_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
+#[async_trait]
+impl Storage for Context {
+    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
         let tab = self.router.create_tab(self.id.clone()).await?;
         self.state.lock().sessions.insert(tab.session.clone(), Role::Blank);
         self.send(&tab.session, fetch::EnableParams::default());
@@ -76,12 +80,12 @@ impl Context {
         results
     }
 
-    pub async fn read_cookies(&self) -> Result<Vec<Cookie>> {
+    async fn cookies(&self) -> Result<Vec<Cookie>> {
         let mut reply = self.ask(BROWSER, storage::GetCookiesParams { browser_context_id: self.id.clone() }).await?;
         reply["cookies"].as_array_mut().into_iter().flatten().map(from_browser).collect()
     }
 
-    pub async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
         let cookies = cookies.iter().map(for_browser).collect();
         let setting = self.ask(BROWSER, storage::SetCookiesParams { cookies, browser_context_id: self.id.clone() });
         setting.await.map(drop).map_err(unusable_cookies)

@@ -1,6 +1,6 @@
 //! What a tour needs of a page: its controls in detail, and a guard against what clicking them may do.
 
-use clickcast_model::{Error, ErrorCode, Result, geometry::Rect};
+use clickcast_model::{Error, Result, geometry::Rect};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -43,12 +43,7 @@ pub struct FrameOrigin {
 impl Page {
     pub async fn discover(&self, progress: &Progress) -> Result<Discovery> {
         let context = self.context(progress);
-        loop {
-            match context.discover().await {
-                Err(error) if error.code == ErrorCode::DocumentGone && !progress.expired() => context.pause().await?,
-                other => return other,
-            }
-        }
+        context.across_documents(|| context.discover()).await
     }
 
     /// To be called before each click. From then on, no request leaves the origin of `start` or, unless allowed,

@@ -132,17 +132,11 @@ impl ActionContext<'_> {
         }
         let began = tracker.clock.now();
         for (position, &character) in characters.iter().enumerate() {
+            let modifiers = if character.is_ascii_uppercase() { keys::SHIFT } else { 0 };
             let delivered = match character {
                 // The Tab key would leave the field.
                 '\t' => self.input(&tab, Input::Text(character.into())).await?,
-                _ => {
-                    self.press_keys(
-                        &tab,
-                        &[Key::typing(character)],
-                        if character.is_ascii_uppercase() { keys::SHIFT } else { 0 },
-                    )
-                    .await?
-                }
+                _ => self.press_keys(&tab, &[Key::typing(character)], modifiers).await?,
             };
             if !delivered {
                 break;
@@ -210,8 +204,8 @@ impl ActionContext<'_> {
             return Ok(());
         }
         let (tab, tracker) = (self.tab()?, &self.page.tracker);
-        tracker.update(|state| state.picker_filled = false);
-        self.page.driver.fill_picker(&tab, Some(files.clone())).await?;
+        tracker.update(|state| (state.files_for_picker, state.picker_filled) = (Some(files.clone()), false));
+        self.page.driver.intercept_picker(&tab, true).await?;
         let opened = async {
             self.click(into, Button::Left, 1).await?;
             let filled = tracker.until(|state| state.picker_filled.then_some(()));
@@ -223,7 +217,8 @@ impl ActionContext<'_> {
             })
         };
         let outcome = opened.await;
-        self.page.driver.fill_picker(&tab, None).await.ok();
+        tracker.update(|state| state.files_for_picker = None);
+        self.page.driver.intercept_picker(&tab, false).await.ok();
         outcome
     }
 }

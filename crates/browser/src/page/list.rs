@@ -144,12 +144,7 @@ impl Numbers {
 impl Page {
     pub async fn list(&self, request: ListRequest<'_>, progress: &Progress) -> Result<Listing> {
         let context = self.context(progress);
-        loop {
-            match context.list(request).await {
-                Err(error) if error.code == ErrorCode::DocumentGone && !progress.expired() => context.pause().await?,
-                other => return other,
-            }
-        }
+        context.across_documents(|| context.list(request)).await
     }
 
     /// A selector that will find what a number stands for in another run.
@@ -246,14 +241,11 @@ impl ActionContext<'_> {
         let mut all_numbers = self.page.numbers.lock();
         if frame.parent.is_none() {
             all_numbers.retain(|tab, _| self.page.tracker.read(|state| state.tabs().any(|open| open.id == *tab)));
-            all_numbers.entry(tab.into()).and_modify(|numbers| {
-                if numbers.document != part.document {
-                    *numbers = Numbers::default();
-                }
-            });
-            all_numbers.entry(tab.into()).or_default().document.clone_from(&part.document);
         }
         let numbers = all_numbers.entry(tab.into()).or_default();
+        if frame.parent.is_none() && numbers.document != part.document {
+            *numbers = Numbers { document: part.document.clone(), ..Numbers::default() };
+        }
         for control in &mut part.controls {
             control.number =
                 numbers.of(Identity { frame: frame.id.clone(), document: part.document.clone(), id: control.number });

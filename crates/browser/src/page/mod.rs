@@ -191,22 +191,22 @@ impl Page {
 
     /// Has the next dialog answered like this, rather than dismissed.
     pub fn prepare_answer(&self, answer: Dialog) {
-        self.tracker.update(|state| state.prepare_answer(answer));
+        self.tracker.update(|state| state.dialogs.prepared.push(answer));
     }
 
     /// How many prepared answers no dialog has taken.
     pub fn prepared_answers(&self) -> usize {
-        self.tracker.read(State::prepared_answers)
+        self.tracker.read(|state| state.dialogs.prepared.len())
     }
 
     /// Forgets the oldest prepared answers.
     pub fn drop_answers(&self, count: usize) {
-        self.tracker.update(|state| state.drop_answers(count));
+        self.tracker.update(|State { dialogs, .. }| drop(dialogs.prepared.drain(..count.min(dialogs.prepared.len()))));
     }
 
     /// Whether a confirm or prompt stays open until a `dialog` action answers it, rather than being dismissed.
     pub fn hold_dialogs(&self, hold: bool) {
-        self.tracker.update(|state| state.hold_dialogs(hold));
+        self.tracker.update(|state| state.dialogs.hold = hold);
     }
 
     /// Whether a dialog is waiting for its answer.
@@ -230,12 +230,7 @@ impl Page {
 
     pub async fn screenshot(&self, full_page: bool, progress: &Progress) -> Result<Vec<u8>> {
         let context = self.context(progress);
-        loop {
-            match context.screenshot(full_page).await {
-                Err(error) if error.code == ErrorCode::DocumentGone && !progress.expired() => context.pause().await?,
-                other => return other,
-            }
-        }
+        context.across_documents(|| context.screenshot(full_page)).await
     }
 
     pub fn throttle_capture_when_idle(&self, slowly: bool) {

@@ -79,7 +79,7 @@ impl ActionContext<'_> {
     /// Makes sure that there is a tab which can navigate.
     async fn ensure_usable_tab(self) -> Result<()> {
         let tracker = &self.page.tracker;
-        if tracker.read(|state| state.open_dialog().is_some()) {
+        if self.page.has_dialog() {
             self.answer_open(&Dialog { answer: Answer::Dismiss, text: None }).await?;
         }
         let untouched =
@@ -209,23 +209,19 @@ impl ActionContext<'_> {
         tracker.emit(open.event(Some(answer.answer)));
         // Forgotten first, because the answer may raise the next dialog at once.
         tracker.dialog_closed(&open.tab);
-        self.progress
-            .limit(
-                "the dialog to close",
-                self.page.driver.answer_dialog(&open.tab, &tracker.complete_answer(&open, answer)),
-            )
-            .await
+        let answer = tracker.complete_answer(&open, answer);
+        self.progress.limit("the dialog to close", self.page.driver.answer_dialog(&open.tab, &answer)).await
     }
 
     /// Answers the dialog that is open, or else the next one to come.
     pub async fn answer(self, answer: &Dialog) -> Result<()> {
         let tracker = &self.page.tracker;
-        if tracker.read(|state| state.open_dialog().is_some()) {
+        if self.page.has_dialog() {
             return self.answer_open(answer).await;
         }
         let others = self.page.prepared_answers();
-        tracker.update(|state| state.prepare_next_answer(answer.clone()));
-        let taken = tracker.until(|state| (state.prepared_answers() <= others).then_some(Ok(())));
+        tracker.update(|state| state.dialogs.prepared.insert(0, answer.clone()));
+        let taken = tracker.until(|state| (state.dialogs.prepared.len() <= others).then_some(Ok(())));
         self.within_deadline("a dialog", taken).await.inspect_err(|_| self.page.drop_answers(1))
     }
 }

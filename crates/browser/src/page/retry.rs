@@ -97,6 +97,16 @@ impl Miss {
 }
 
 impl ActionContext<'_> {
+    /// Starts `work` again whenever its document goes away, until the deadline.
+    pub async fn across_documents<T, F: Future<Output = Result<T>>>(self, work: impl Fn() -> F) -> Result<T> {
+        loop {
+            match work().await {
+                Err(error) if error.code == ErrorCode::DocumentGone && !self.progress.expired() => self.pause().await?,
+                other => return other,
+            }
+        }
+    }
+
     pub async fn retry<T, F: Future<Output = Attempt<T>>>(
         self,
         target: &Target,

@@ -11,9 +11,9 @@ use super::{PageTracker, State, cut};
 #[derive(Default)]
 pub struct Dialogs {
     /// The answers for the next dialogs, in order.
-    prepared: Vec<Dialog>,
+    pub prepared: Vec<Dialog>,
     /// Leave a question that has no answer prepared open, rather than dismiss it.
-    hold: bool,
+    pub hold: bool,
     open: Option<Open>,
 }
 
@@ -40,26 +40,6 @@ impl Dialogs {
 impl State {
     pub fn open_dialog(&self) -> Option<&Open> {
         self.dialogs.open.as_ref()
-    }
-
-    pub fn prepared_answers(&self) -> usize {
-        self.dialogs.prepared.len()
-    }
-
-    pub fn prepare_answer(&mut self, answer: Dialog) {
-        self.dialogs.prepared.push(answer);
-    }
-
-    pub fn prepare_next_answer(&mut self, answer: Dialog) {
-        self.dialogs.prepared.insert(0, answer);
-    }
-
-    pub fn drop_answers(&mut self, count: usize) {
-        self.dialogs.prepared.drain(..count.min(self.prepared_answers()));
-    }
-
-    pub fn hold_dialogs(&mut self, hold: bool) {
-        self.dialogs.hold = hold;
     }
 }
 

@@ -9,6 +9,7 @@ mod text_history;
 
 use std::{
     collections::{BTreeSet, HashMap},
+    path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -87,7 +88,7 @@ pub struct State {
     last_traffic: Instant,
     /// URL and name, by id.
     downloads: HashMap<String, (String, String)>,
-    dialogs: dialogs::Dialogs,
+    pub dialogs: dialogs::Dialogs,
     action_began: Instant,
     pub trigger: Trigger,
     /// Why the result of an earlier input was never seen.
@@ -98,6 +99,8 @@ pub struct State {
     pub reactions: u64,
     /// How many documents the tab in use has begun since then.
     pub documents: u32,
+    /// The next file picker gets these instead of opening.
+    pub files_for_picker: Option<Vec<PathBuf>>,
     pub picker_filled: bool,
     /// We stopped a request of this action, so what goes wrong next is our doing and not the page's.
     interfered: bool,
@@ -137,6 +140,7 @@ impl PageTracker {
             given_up: Vec::new(),
             reactions: 0,
             documents: 0,
+            files_for_picker: None,
             picker_filled: false,
             interfered: false,
             throttle_when_idle: false,

@@ -23,7 +23,7 @@ use crate::{
     input::{Input, InputState},
     keys,
     page::api,
-    storage::{Cookie, Seed},
+    storage::Seed,
     tracker::State,
 };
 
@@ -199,12 +199,8 @@ impl Driver for Context {
                     }
                 }
                 Ok(polled) if polled.document != before => {
-                    return self
-                        .state
-                        .lock()
-                        .failure
-                        .take()
-                        .map_or(Ok(()), |why| Err(Error::new(ErrorCode::NavigationError, why)));
+                    let failure = self.state.lock().failure.take();
+                    return failure.map_or(Ok(()), |why| Err(Error::new(ErrorCode::NavigationError, why)));
                 }
                 Ok(polled) if polled.url == url && url.contains('#') => return Ok(()),
                 Ok(_) | Err(Refused::Gone) => {}
@@ -273,11 +269,6 @@ impl Driver for Context {
         Ok(self.take_turn().await.give_files(frame, &format!("{INIT_OBJECT}.held({handle})"), files).await?)
     }
 
-    async fn fill_picker(&self, _: &str, files: Option<Vec<PathBuf>>) -> Result<()> {
-        self.state.lock().files_for_picker = files;
-        Ok(())
-    }
-
     async fn screenshot(&self, tab: &str, full_page: bool) -> Result<Vec<u8>> {
         if full_page {
             return self.full_page_screenshot(tab).await;
@@ -301,18 +292,6 @@ impl Driver for Context {
         Box::new(self.poller.pause())
     }
 
-    async fn cookies(&self) -> Result<Vec<Cookie>> {
-        self.read_cookies().await
-    }
-
-    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
-        self.write_cookies(cookies).await
-    }
-
-    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
-        self.visit_origins(visits).await
-    }
-
     async fn seed(&self, _: &str, seed: Seed) -> Result<()> {
         self.relay()?.traffic().seed = Some(seed);
         Ok(())
@@ -322,8 +301,6 @@ impl Driver for Context {
         // Each document's script is made when it is needed, with the covers of that moment.
         Ok(())
     }
-
-    async fn follow_tab(&self) {}
 
     async fn close_tab(&self, tab: &str) {
         let mut turn = self.take_turn().await;

@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashMap,
-    path::PathBuf,
     sync::{Arc, OnceLock, Weak, atomic::AtomicU64},
     time::{Duration, Instant},
 };
@@ -28,7 +27,7 @@ use super::{
     storage::ReadCookies,
 };
 use crate::{
-    PageOptions, frame::FrameId, input::InputState, process::Processes, rules::Rules,
+    driver::ContextParts, frame::FrameId, input::InputState, process::Processes, rules::Rules,
     screenshot_poller::ScreenshotPoller, tracker::PageTracker,
 };
 
@@ -71,7 +70,6 @@ pub struct State {
     pub dialog_held: bool,
     /// Why the newest document is an error page.
     pub failure: Option<String>,
-    pub files_for_picker: Option<Vec<PathBuf>>,
     pub picker_asked: Option<FrameId>,
     popup_seen: Option<Instant>,
     pub input_state: InputState,
@@ -89,12 +87,8 @@ pub fn tab_of(frame: &str) -> &str {
 }
 
 impl Context {
-    pub async fn open(
-        launched: Launched,
-        options: &PageOptions,
-        tracker: &Arc<PageTracker>,
-        rules: &Arc<Rules>,
-    ) -> Result<Arc<Self>> {
+    pub async fn open(launched: Launched, parts: ContextParts<'_>) -> Result<Arc<Self>> {
+        let ContextParts { options, tracker, rules } = parts;
         let Launched { processes, session, relay, downloads, seals, .. } = launched;
         let context = Arc::new_cyclic(|this: &Weak<Self>| Self {
             session,

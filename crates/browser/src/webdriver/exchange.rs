@@ -128,11 +128,8 @@ impl Context {
             Work::Script(script) => (json!({ "id": id }), Some(script)),
         };
         loop {
-            let polled = self
-                .take_turn()
-                .await
-                .ask(frame, PollRequest { job: Some(&job), script, ..PollRequest::default() })
-                .await?;
+            let request = PollRequest { job: Some(&job), script, ..PollRequest::default() };
+            let polled = self.take_turn().await.ask(frame, request).await?;
             match polled.outcome {
                 Some(Outcome::Value(value)) => return Ok(Ok(value)),
                 Some(Outcome::Thrown(thrown)) => return Ok(Err(thrown)),
@@ -255,11 +252,8 @@ impl Turn<'_> {
 
     /// Adds our script to a document that did not get it from the relay.
     pub async fn install(&mut self, frame: &str) -> Answer {
-        let script = self
-            .context
-            .seals
-            .script(self.context.tracker.all_covers())
-            .map_err(|cause| Refused::Other(cause.message))?;
+        let Context { seals, tracker, .. } = self.context;
+        let script = seals.script(tracker.all_covers()).map_err(|cause| Refused::Other(cause.message))?;
         self.execute(frame, &format!("{script}; return {INIT_OBJECT}.connect()"), json!([])).await
     }
 

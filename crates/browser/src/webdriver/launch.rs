@@ -1,6 +1,6 @@
 //! Starts a WebDriver server and, through it, a browser.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use clickcast_model::{Error, Result, settings::ContextSettings, timeline::BlindSpot};
 use serde_json::json;
@@ -13,9 +13,8 @@ use super::{
 };
 use crate::{
     PageOptions,
+    driver::ContextParts,
     process::{Fixes, Processes, START_TIMEOUT},
-    rules::Rules,
-    tracker::PageTracker,
 };
 
 const FIXES: Fixes = Fixes {
@@ -52,13 +51,8 @@ fn unsupported_by_safari(options: &PageOptions) -> Option<&'static str> {
     asked.into_iter().find_map(|(is_asked, what)| is_asked.then_some(what))
 }
 
-pub async fn launch(
-    program: &Path,
-    headful: bool,
-    options: &PageOptions,
-    tracker: &Arc<PageTracker>,
-    rules: &Arc<Rules>,
-) -> Result<Launched> {
+pub async fn launch(program: &Path, headful: bool, parts: ContextParts<'_>) -> Result<Launched> {
+    let ContextParts { options, tracker, rules } = parts;
     let settings = &options.settings;
     if settings.screen.mobile || settings.screen.touch {
         let hint = "Use the engine chromium for a device, or give just a viewport.";

@@ -25,11 +25,8 @@ use parking_lot::Mutex;
 
 use self::context::Context;
 use crate::{
-    PageOptions,
-    driver::{Backend, Driver},
+    driver::{Backend, ContextParts, Driver},
     find_browser,
-    rules::Rules,
-    tracker::PageTracker,
 };
 
 struct Webkit {
@@ -59,15 +56,10 @@ impl Backend for Webkit {
         true
     }
 
-    async fn open_context(
-        &self,
-        options: &PageOptions,
-        tracker: &Arc<PageTracker>,
-        rules: &Arc<Rules>,
-    ) -> Result<Arc<dyn Driver>> {
-        let launched = launch::launch(&self.program, self.headful, options, tracker, rules).await?;
+    async fn open_context(&self, parts: ContextParts<'_>) -> Result<Arc<dyn Driver>> {
+        let launched = launch::launch(&self.program, self.headful, parts).await?;
         *self.version.lock() = Some(launched.version.clone());
-        Ok(Context::open(launched, options, tracker, rules).await?)
+        Ok(Context::open(launched, parts).await?)
     }
 
     async fn close(&self) {}

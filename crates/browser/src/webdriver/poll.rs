@@ -113,12 +113,8 @@ impl Turn<'_> {
     }
 
     async fn serve_picker(&mut self) -> Answer<()> {
-        let asked = self.context.state.lock().picker_asked.take();
-        let Some((frame, files)) =
-            asked.and_then(|frame| Some((frame, self.context.state.lock().files_for_picker.take()?)))
-        else {
-            return Ok(());
-        };
+        let Some(frame) = self.context.state.lock().picker_asked.take() else { return Ok(()) };
+        let Some(files) = self.context.tracker.update(|state| state.files_for_picker.take()) else { return Ok(()) };
         self.give_files(&frame, &format!("{INIT_OBJECT}.lendPicker()"), &files).await?;
         self.context.tracker.update(|state| state.picker_filled = true);
         Ok(())

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use async_trait::async_trait;
 use clickcast_model::{Error, Result};
 use serde_json::{Value, json};
 use url::Url;
@@ -14,7 +15,7 @@ use super::{
     session::Refused,
 };
 use crate::{
-    driver::{Invocation, PAGE_SCRIPT},
+    driver::{Invocation, PAGE_SCRIPT, Storage},
     storage::{Cookie, SESSION, unreachable_storage},
     tracker::State,
 };
@@ -109,9 +110,12 @@ impl Context {
         };
         tokio::time::timeout(TIMEOUT, reading).await.ok().flatten()
     }
+}
 
+#[async_trait]
+impl Storage for Context {
     /// A visit takes a second and the focus, and an agent's sign-in is read after every action, so few are made.
-    pub async fn read_cookies(&self) -> Result<Vec<Cookie>> {
+    async fn cookies(&self) -> Result<Vec<Cookie>> {
         let relay = self.relay()?;
         let (here, in_view) = self.cookies_in_view().await.unzip();
         let mut places = relay.traffic().cookie_places.clone();
@@ -141,7 +145,7 @@ impl Context {
         visitor.leave(cookies).await
     }
 
-    pub async fn visit_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
+    async fn call_at_origins(&self, visits: Vec<(String, Invocation)>) -> Result<Vec<Value>> {
         let mut visitor = self.visitor().await?;
         let visiting = async {
             let mut results = Vec::new();
@@ -154,7 +158,7 @@ impl Context {
         visitor.leave(results).await
     }
 
-    pub async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+    async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
         let (relay, mut headers) = (self.relay()?, BTreeMap::<_, Vec<_>>::new());
         for cookie in cookies {
             let (place, header) = as_header(cookie);

@@ -1,19 +1,8 @@
 // Finds a point at which real input reaches an element, or says why there is none.
 
 import { describe, isDisabled } from './aria.js';
-import type { AimOptions, FrameAim, ScreenAim } from './generated/api.js';
-import {
-  type Box,
-  boxesOf,
-  boxOf,
-  hasArea,
-  isVisible,
-  overlap,
-  pictured,
-  type Point,
-  viewport,
-  zoom,
-} from './geometry.js';
+import type { AimOptions, FrameAim, FrameOrigin, ScreenAim } from './generated/api.js';
+import { boxesOf, boxOf, hasArea, isVisible, overlap, pictured, type Point, viewport, zoom } from './geometry.js';
 import { Refusal } from './refusal.js';
 import { isInView, scrollIntoView } from './scroll.js';
 import { visualProxyOf } from './visual-proxy.js';
@@ -122,7 +111,7 @@ export async function aim(element: Element, options: AimOptions): Promise<FrameA
 }
 
 /** Where a frame's own viewport begins in the document that holds it, and how much it is scaled. */
-export function frameOrigin(owner: Element): Point & { scale: number } {
+export function frameOrigin(owner: Element): FrameOrigin {
   const outer = owner.getBoundingClientRect();
   const style = getComputedStyle(owner);
   const scale = outer.width / (owner as HTMLElement).offsetWidth || 1;

@@ -2,6 +2,7 @@
 
 import { contentOf } from './fields.js';
 import { hasArea, isVisible, textBoxes } from './geometry.js';
+import { isCollapsed } from './list/visibility.js';
 import { COVERED } from './secrets/cover.js';
 import { visualProxyOf } from './visual-proxy.js';
 import { squeeze } from './text.js';
@@ -24,8 +25,7 @@ function opacityOf(style: CSSStyleDeclaration): number {
 function isShut(element: Element, style: CSSStyleDeclaration): boolean {
   if (element === document.body || element === document.documentElement) return false;
   if (style.display === 'inline' || style.display === 'contents') return false;
-  const { width, height } = element.getBoundingClientRect();
-  return (width <= 1 && style.overflowX !== 'visible') || (height <= 1 && style.overflowY !== 'visible');
+  return isCollapsed(style, element.getBoundingClientRect());
 }
 
 /** Whether opacity or clipping, its own or an ancestor's, hides all of an element. */

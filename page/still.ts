@@ -1,6 +1,6 @@
 // Prepares a page for a screenshot that is the same on every run. The document itself is not touched.
 
-import type { Unsteady } from './generated/api.js';
+import type { Matching, Unsteady } from './generated/api.js';
 import { type Box, boxesOf, hasArea, overlap, pictured, viewport } from './geometry.js';
 import { hold } from './handles.js';
 import { ask } from './hooks-client.js';
@@ -167,11 +167,7 @@ export function endStill(): void {
 }
 
 /** A selector's matches on screen, and the frames that it continues into. An invalid selector has none. */
-export function boxesMatching(selector: string): {
-  matched: boolean;
-  boxes: Box[];
-  frames: { owner: number; selector: string }[];
-} {
+export function boxesMatching(selector: string): Matching {
   try {
     const { elements, frames } = query(selector);
     return {

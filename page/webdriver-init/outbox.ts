@@ -3,7 +3,7 @@
 import { outbox } from './builtins.js';
 
 export type Report =
-  | { kind: 'console'; level: string; text: string; url?: string }
+  | { kind: 'console'; level: string; text: string }
   | { kind: 'exception'; message: string; source: string | null }
   | { kind: 'omitted'; what: 'console errors' | 'console messages'; count: number }
   | { kind: 'popup'; url: string }

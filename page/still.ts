@@ -1,5 +1,6 @@
 // Prepares a page for a screenshot that is the same on every run. The document itself is not touched.
 
+import type { Matching, Unsteady } from './generated/api.js';
 import { type Box, boxesOf, hasArea, overlap, pictured, viewport } from './geometry.js';
 import { hold } from './handles.js';
 import { ask } from './hooks-client.js';
@@ -116,14 +117,6 @@ function findSuspects(animated: Box[]): Element[] {
   return [...canvases, ...gifs].filter(element => onScreen([element]).length > 0).slice(0, MAX_BOXES);
 }
 
-interface Unsteady {
-  caret: boolean;
-  animated: Box[];
-  moving: Box[];
-  /** Elements that may be moving, which only screenshots can show. */
-  suspects: { area: Box; gif: boolean }[];
-}
-
 export async function beginStill(): Promise<Unsteady> {
   const [animated, caret] = [animatedBoxes(), hideCaret()];
   [media, suspects] = [all(SELF_MOVING).filter(isMoving), findSuspects(animated)];
@@ -174,11 +167,7 @@ export function endStill(): void {
 }
 
 /** A selector's matches on screen, and the frames that it continues into. An invalid selector has none. */
-export function boxesMatching(selector: string): {
-  matched: boolean;
-  boxes: Box[];
-  frames: { owner: number; selector: string }[];
-} {
+export function boxesMatching(selector: string): Matching {
   try {
     const { elements, frames } = query(selector);
     return {

@@ -1,6 +1,6 @@
 //! Validates steps without a browser. No error message repeats a value.
 
-use std::path::Path;
+use std::{fmt::Display, ops::RangeInclusive, path::Path};
 
 use url::Url;
 
@@ -131,6 +131,12 @@ fn target(target: &Target) -> Result<()> {
 pub fn option(name: &str, value: Option<f64>, min: u32, max: u32) -> Result<()> {
     let checked = value.map_or(Ok(()), |value| within(name, value, min, max));
     checked.map_err(|error| Error { code: crate::ErrorCode::Usage, ..error })
+}
+
+/// Checks the range of a request's argument.
+pub fn range<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+    if range.contains(&value) { return Ok(()); }
+    Err(Error::usage(format!("{name} must be from {} to {}", range.start(), range.end())))
 }
 
 fn within(name: &str, value: f64, min: u32, max: u32) -> Result<()> {

@@ -85,7 +85,11 @@ impl Error {
         Self::new(ErrorCode::Unsupported, message).hint("Use the engine chromium for this.")
     }
 
-    pub fn internal(cause: impl std::fmt::Display) -> Self {
+    pub fn cancelled() -> Self {
+ Self::new(ErrorCode::Cancelled, "cancelled")
+}
+
+pub fn internal(cause: impl std::fmt::Display) -> Self {
         Self::new(ErrorCode::Internal, cause.to_string())
     }
 

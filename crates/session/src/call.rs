@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clickcast_model::{Error, ErrorCode, Result, request::Notice};
+use clickcast_model::{Error, Result, request::Notice};
 use tokio_util::sync::CancellationToken;
 
 #[derive(Clone)]
@@ -20,6 +20,6 @@ impl CallContext {
         self.cancel
             .run_until_cancelled(work)
             .await
-            .unwrap_or_else(|| Err(Error::new(ErrorCode::Cancelled, "cancelled")))
+            .unwrap_or_else(|| Err(Error::cancelled()))
     }
 }

@@ -338,7 +338,7 @@ impl Session {
         };
         tokio::select! {
             seen = looking => seen,
-            () = parting => (Err(Error::new(ErrorCode::Cancelled, "cancelled")), self.page.known_location()),
+            () = parting => (Err(Error::cancelled()), self.page.known_location()),
         }
     }
 }

@@ -10,7 +10,7 @@ pub(crate) mod yuv;
 use std::{fs, io::Read, ops::Range, path::Path};
 
 use clickcast_model::{
-    Error, ErrorCode, Result,
+    Error, Result,
     evidence::Span,
     geometry::Size,
     timeline::{CaptureInfo, Event, EventKind},
@@ -260,8 +260,8 @@ pub(crate) struct Notes {
     pub is_damaged: bool,
 }
 
-pub(crate) fn check(cancel: &CancellationToken) -> Result<()> {
-    if cancel.is_cancelled() { Err(Error::new(ErrorCode::Cancelled, "cancelled")) } else { Ok(()) }
+pub fn check(cancel: &CancellationToken) -> Result<()> {
+    if cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
 }
 
 fn end_of(event: &Event) -> f64 {

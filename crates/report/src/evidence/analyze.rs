@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clickcast_files::recordings;
 use clickcast_media::{
-    footage::Footage,
+    footage::{self, Footage},
     output::StagedFolder,
     present::{Closeup, each_of, sheet},
 };
-use clickcast_model::{
-    Error, ErrorCode, Result,
+use clickcast_model::{check, 
+    Error, Result,
     evidence::{Finding, KeyFrame, PixelBox, Warning},
     geometry::Size,
 };
@@ -104,9 +104,7 @@ pub(super) fn output_folder(source: &str, out: Option<&str>, extension: &str) ->
     Ok((StagedFolder::new(&out)?, out))
 }
 
-fn check_cancel(cancel: &CancellationToken) -> Result<()> {
-    if cancel.is_cancelled() { Err(Error::new(ErrorCode::Cancelled, "cancelled")) } else { Ok(()) }
-}
+
 
 fn closeups(footage: &Footage, analysed: &RegionAnalysis) -> Vec<(usize, Closeup)> {
     let ranked = ranked(footage, &analysed.analysis.findings).into_iter();
@@ -118,16 +116,14 @@ fn closeups(footage: &Footage, analysed: &RegionAnalysis) -> Vec<(usize, Closeup
 
 pub fn analyze(request: &AnalyzeRequest, cancel: &CancellationToken) -> Result<AnalyzeOutcome> {
     let max_keyframes = request.max_keyframes.unwrap_or(DEFAULT_KEYFRAMES);
-    if !(2..=MAX_KEYFRAMES).contains(&max_keyframes) {
-        return Err(Error::usage(format!("max_keyframes must be from 2 to {MAX_KEYFRAMES}")));
-    }
+    check::range("max_keyframes", max_keyframes, 2..=MAX_KEYFRAMES)?;
     let roi = request.roi.as_deref().map(str::parse).transpose()?;
     let footage = recordings::footage(&request.source)?;
     let span = stretch(&footage, request.from.as_ref(), request.to.as_ref())?;
     let (mut folder, out) = output_folder(&request.source, request.out.as_deref(), "evidence")?;
     let analysed = RegionAnalysis::of(&footage, span, roi, max_keyframes, cancel)?;
     let mut save = |name: &str, bytes: &[u8]| {
-        check_cancel(cancel)?;
+        footage::check(cancel)?;
         folder.write(name, bytes).map(|()| out.join(name))
     };
 

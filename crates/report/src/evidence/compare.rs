@@ -107,9 +107,7 @@ fn options(request: &CompareRequest, [before, after]: [&Footage; 2]) -> Result<O
     if !(0.0..=MAX_SLACK).contains(&slack) {
         return Err(Error::usage(format!("slack must be from 0 to {MAX_SLACK} seconds")));
     }
-    if !(1..=MAX_SAMPLES).contains(&samples) {
-        return Err(Error::usage(format!("samples must be from 1 to {MAX_SAMPLES}")));
-    }
+    check::range("samples", samples, 1..=MAX_SAMPLES)?;
     let span =
         |footage, name, from, to| -> Result<Span> { stretch(footage, from, to).map_err(|error| error.within(name)) };
     Ok(Options {

@@ -5,8 +5,7 @@ use clickcast_media::{
     footage::Footage,
     present::{Closeup, frame_near, seconds, share, sheet, sheet_scale, still, tokens},
 };
-use clickcast_model::{
-    Error, Result,
+use clickcast_model::{check,  Result,
     evidence::{PixelBox, Span},
     text::{count, cut, plain},
 };
@@ -74,9 +73,7 @@ impl Exhibit {
 }
 
 pub fn present(footage: &Footage, question: &Question, cancel: &CancellationToken) -> Result<Vec<Section>> {
-    if !(1..=MAX_IMAGES).contains(&question.max_images) {
-        return Err(Error::usage(format!("max_images must be from 1 to {MAX_IMAGES}")));
-    }
+    check::range("max_images", question.max_images, 1..=MAX_IMAGES)?;
     let (mut opening, exhibits, closing) =
         if question.at.is_empty() { overview(footage, question, cancel)? } else { moments(footage, question, cancel)? };
     if !question.rubric.trim().is_empty() {

@@ -4,7 +4,7 @@ use clickcast_media::{
     footage::Footage,
     present::{cell_box, frame_near, gridded, seconds, surround, union, zoomed},
 };
-use clickcast_model::{Error, Result, evidence::PixelBox, geometry::Size};
+use clickcast_model::{check, Error, Result, evidence::PixelBox, geometry::Size};
 
 use super::{Region, present::Exhibit, timeline::box_text};
 
@@ -49,9 +49,7 @@ fn centred(text: &str, frame: Size, divisions: u32) -> Result<PixelBox> {
 
 /// `divisions` is the number of the grid's columns, and of its rows.
 pub fn zoom(footage: &Footage, time: f64, target: &Target, divisions: u32) -> Result<Exhibit> {
-    if !(2..=MAX_DIVISIONS).contains(&divisions) {
-        return Err(Error::usage(format!("grid must be from 2 to {MAX_DIVISIONS}")));
-    }
+    check::range("grid", divisions, 2..=MAX_DIVISIONS)?;
     let frame @ Size { width, height } = footage.size();
     let region = match *target {
         Target::Grid => None,

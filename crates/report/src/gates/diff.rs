@@ -13,9 +13,9 @@ use clickcast_media::{
         pictures::{FILL_THRESHOLD, Rules},
         stills,
     },
-    output::StagedFolder,
+    footage, output::StagedFolder,
 };
-use clickcast_model::{Error, ErrorCode, Result, check, sidecar::to_ascii_json, text::count};
+use clickcast_model::{Error, Result, check, sidecar::to_ascii_json, text::count};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -282,9 +282,7 @@ impl Comparer<'_> {
         };
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(pairs.len());
         std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
-        if cancel.is_cancelled() {
-            return Err(Error::new(ErrorCode::Cancelled, "cancelled"));
-        }
+        footage::check(cancel)?;
         let mut steps = done.into_inner().into_iter().collect::<Result<Vec<_>>>()?;
         steps.sort_by_key(|step| step.run_index);
         Ok(steps)

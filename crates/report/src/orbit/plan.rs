@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 
-use clickcast_model::{Error, Result};
+use clickcast_model::{check, Error, Result};
 
 const FACINGS: [&str; 8] = ["front", "front-right", "right", "back-right", "back", "back-left", "left", "front-left"];
 
@@ -42,19 +42,14 @@ impl Default for Plan {
     }
 }
 
-pub(super) fn check_range(name: &str, value: f64, range: RangeInclusive<f64>) -> Result<()> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(Error::usage(format!("{name} must be from {} to {}", range.start(), range.end())))
-}
+
 
 fn check_list(name: &str, values: &[f64], most: usize, range: &RangeInclusive<f64>) -> Result<()> {
     let repeats = values.iter().enumerate().any(|(at, value)| values[..at].contains(value));
     if repeats || !(1..=most).contains(&values.len()) {
         return Err(Error::usage(format!("{name} takes 1 to {most} different numbers")));
     }
-    values.iter().try_for_each(|&value| check_range(name, value, range.clone()))
+    values.iter().try_for_each(|&value| check::range(name, value, range.clone()))
 }
 
 fn hundredths(value: f64) -> f64 {
@@ -68,11 +63,11 @@ impl Plan {
         for value in self.elevations.iter_mut().chain(&mut self.zoom_levels).chain([&mut self.hold]) {
             *value = hundredths(*value);
         }
-        check_range("azimuth_steps", self.azimuth_steps as f64, 4.0..=36.0)?;
+        check::range("azimuth_steps", self.azimuth_steps as f64, 4.0..=36.0)?;
         // Straight above the target, a camera that keeps upright has no direction to turn to.
         check_list("elevations", &self.elevations, 8, &(-89.0..=89.0))?;
         check_list("zoom_levels", &self.zoom_levels, 3, &(0.25..=8.0))?;
-        check_range("hold_seconds", self.hold, 0.2..=3.0)?;
+        check::range("hold_seconds", self.hold, 0.2..=3.0)?;
         Ok(self)
     }
 

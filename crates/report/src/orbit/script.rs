@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, path::PathBuf};
 
-use clickcast_model::{Error, Result};
+use clickcast_model::{check, Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -10,7 +10,7 @@ use serde_json::json;
 use super::{
     Plan,
     lines::TAG,
-    plan::{View, check_range},
+    plan::View,
 };
 
 const MAX_NAME: usize = 500;
@@ -54,8 +54,8 @@ fn literal(app: App, text: &str) -> String {
 
 pub fn script(flight: &Flight) -> Result<String> {
     let Flight { plan, app, target, lead, distance_scale, log } = flight;
-    check_range("lead_seconds", *lead, 0.0..=5.0)?;
-    check_range("distance_scale", *distance_scale, 0.5..=4.0)?;
+    check::range("lead_seconds", *lead, 0.0..=5.0)?;
+    check::range("distance_scale", *distance_scale, 0.5..=4.0)?;
     if target.chars().count() > MAX_NAME {
         return Err(Error::usage(format!("target is longer than {MAX_NAME} characters")));
     }

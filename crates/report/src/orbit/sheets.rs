@@ -8,7 +8,7 @@ use clickcast_media::{
     output::StagedFolder,
     present::{gallery, seconds},
 };
-use clickcast_model::{
+use clickcast_model::{check, 
     Error, Result,
     evidence::{PixelBox, Span},
     text::plain,
@@ -52,9 +52,7 @@ struct Views<'a> {
 }
 
 pub fn sheets(footage: &Footage, search: &Search, cancel: &CancellationToken) -> Result<Vec<Section>> {
-    if !(1..=MAX_IMAGES).contains(&search.max_images) {
-        return Err(Error::usage(format!("max_images must be from 1 to {MAX_IMAGES}")));
-    }
+    check::range("max_images", search.max_images, 1..=MAX_IMAGES)?;
     let survey = Views::of(footage, search, cancel)?;
     let pages = survey.pages();
     let is_saved = search.always_save || pages.len() > search.max_images;

@@ -9,7 +9,7 @@ use std::{
 use clickcast_browser::Browser;
 use clickcast_files::{input, store::real};
 use clickcast_media::output::{beside, write_file};
-use clickcast_model::{
+use clickcast_model::{check, 
     Error, Result,
     action::{Action, Screenshot},
     request::{Notice, RunRequest, ScenarioResult},
@@ -54,9 +54,7 @@ pub struct SuiteOutcome {
 pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<SuiteOutcome> {
     let began = Instant::now();
     let workers = request.workers.unwrap_or(1);
-    if !(1..=MAX_WORKERS).contains(&workers) {
-        return Err(Error::usage(format!("workers must be from 1 to {MAX_WORKERS}")));
-    }
+    check::range("workers", workers, 1..=MAX_WORKERS)?;
     // With `workers`, a glob that happens to match one file is treated as if it matched several.
     let is_folder = |run: &RunRequest| shared_folder(run.out.as_deref()).is_ok();
     let as_several = request.runs.len() != 1 || (request.workers.is_some() && request.runs.iter().all(is_folder));

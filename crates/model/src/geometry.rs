@@ -17,6 +17,13 @@ pub struct Rect {
     pub height: f64,
 }
 
+impl From<[u32; 4]> for Rect {
+    fn from(pixels: [u32; 4]) -> Self {
+        let [x, y, width, height] = pixels.map(f64::from);
+        Self { x, y, width, height }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Size {
     pub width: u32,

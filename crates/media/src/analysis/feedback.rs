@@ -28,15 +28,8 @@ const REMEMBERED: usize = 3;
 /// Whether a finding is only a hover effect, a press or a focus ring, on a control that a step acted on.
 pub fn is_feedback(footage: &Footage, finding: &Finding) -> bool {
     let Finding { kind, start, end, area, .. } = *finding;
-    FindingInContext {
-        events: footage.events(),
-        scale: footage.scale(),
-        kind,
-        start,
-        end,
-        area: crate::area::area_of(area),
-    }
-    .is_feedback()
+    let (events, scale, area) = (footage.events(), footage.scale(), crate::area::area_of(area));
+FindingInContext { events, scale, kind, start, end, area }.is_feedback()
 }
 
 impl Scene<'_> {

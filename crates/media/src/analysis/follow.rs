@@ -29,14 +29,8 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(recording: &Recording) -> Self {
-        let frame = Yuv::new(recording.meta().canvas());
-        Self {
-            playback: recording.playback(),
-            recording: recording.clone(),
-            frame,
-            current: false,
-            notes: Notes::default(),
-        }
+        let (frame, playback) = (Yuv::new(recording.meta().canvas()), recording.playback());
+Self { playback, recording: recording.clone(), frame, current: false, notes: Notes::default() }
     }
 
     /// Scans one frame. Calls must take the frames in order, with no gaps.

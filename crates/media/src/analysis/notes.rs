@@ -11,7 +11,7 @@ use super::{
     change::{near, share_inside},
     episodes::Episode,
 };
-use crate::area::Area;
+use crate::area::{Area, box_of};
 
 /// Seconds by which an event's time may differ from that of the frame that shows it.
 pub const LAG: f64 = 0.15;
@@ -119,7 +119,7 @@ pub fn finding(scene: &Scene, episode: &Episode) -> Finding {
         kind,
         start,
         end,
-        area: [area.left, area.top, area.width(), area.height()].map(|n| n as u32),
+        area: box_of(area),
         note: (!parts.is_empty()).then(|| parts.join(", ")),
         quoted_text: quoted_text.flatten(),
         step: scene.steps_before(start).next().and_then(|(event, ..)| event.step),

@@ -20,15 +20,8 @@ impl Tile {
     pub fn read(frame: &Yuv, bounds: Area, x: usize, y: usize) -> Self {
         let mut tile = Self { luma: [0; SIDE * SIDE], chroma: [[0; HALF * HALF]; 2] };
         read_square::<SIDE>(frame, 0, [x, y], [bounds.right, bounds.bottom], &mut tile.luma);
-        for (plane, out) in (1..).zip(&mut tile.chroma) {
-            read_square::<HALF>(
-                frame,
-                plane,
-                [x / 2, y / 2],
-                [bounds.right, bounds.bottom].map(|n| n.div_ceil(2)),
-                out,
-            );
-        }
+        let limits = [bounds.right, bounds.bottom].map(|n| n.div_ceil(2));
+for (plane, out) in (1..).zip(&mut tile.chroma) { read_square::<HALF>(frame, plane, [x / 2, y / 2], limits, out); }
         tile
     }
 

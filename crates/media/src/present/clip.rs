@@ -85,6 +85,5 @@ pub fn clip(
         }
         Ok(())
     })?;
-    let duration_s = f64::from(ticks_shown) / f64::from(fps);
-    Ok(ReelSummary { size_bytes: encoder.finish()?.commit()?, frame_count: ticks_shown.into(), duration_s })
+    Ok(ReelSummary::new(encoder.finish()?.commit()?, ticks_shown.into(), fps))
 }

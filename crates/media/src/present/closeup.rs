@@ -7,10 +7,10 @@ use clickcast_model::{
 };
 
 use super::{
-    MAX_IMAGE_SIDE,
+    is_within_limits,
     board::{Layout, Panel, outline},
     frame_near,
-    region::{crop_notice, cut, project, size_of, surround},
+    region::{crop_notice, project, size_of, surround},
     seconds, tokens,
 };
 use crate::{Picture, footage::Footage};
@@ -53,12 +53,9 @@ impl Closeup {
         }
 
         let count = moments.len();
-        let fits = |layout: &Layout| {
-            let size = layout.size();
-            size.width.max(size.height) <= MAX_IMAGE_SIDE && tokens(size) <= BUDGET
-        };
+        
         let layouts = [count, 1].map(|columns| Layout { cell: size_of(region), count, columns, is_crop: true });
-        let layout = layouts.into_iter().find(fits)?;
+        let layout = layouts.into_iter().find(|layout| is_within_limits(layout.size(), BUDGET))?;
         Some(Self { region, moments, position, area: finding.area, layout })
     }
 
@@ -78,7 +75,7 @@ impl Closeup {
     pub fn draw(&self, footage: &Footage) -> Result<Picture> {
         let frames: Vec<_> = self.moments.iter().map(|&(_, frame)| frame).collect();
         let panels = self.moments.iter().zip(footage.pictures(&frames)?).map(|(&(name, frame), picture)| {
-            let mut picture = cut(&picture, self.region)?;
+            let mut picture = picture.crop(self.region.into())?;
             // The same box in every panel is a fixed point against which a shift can be seen.
             project(self.area, self.region, 1.0).into_iter().for_each(|area| outline(&mut picture, area.grown(5), 1));
             Ok(Panel { label: format!("{name} · {} s", seconds(footage.time_of(frame))), picture })

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     board::{Layout, Panel},
     each_of, largest_scale,
-    region::{crop_notice, cut, size_of, whole},
+    region::{crop_notice, size_of, whole},
 };
 use crate::{Picture, area::Area, footage::Footage, picture::scaled};
 
@@ -35,7 +35,7 @@ pub fn gallery(
     let mut pictures = Vec::new();
     let frames: Vec<_> = cells.iter().filter_map(|cell| cell.1).collect();
     each_of(footage, &frames, cancel, |_, picture| {
-        pictures.push(cut(&picture, view)?.resize(scaled(size_of(view), scale))?);
+        pictures.push(picture.crop(view.into())?.resize(scaled(size_of(view), scale))?);
         Ok(())
     })?;
     let mut pictures = pictures.into_iter();

@@ -76,11 +76,8 @@ pub fn map_frames<T: Send>(
         let start = |_| {
             let (queue, pictures) = mpsc::sync_channel(1);
             let make = &make;
-            (
-                queue,
-                scope.spawn(move || pictures.iter().map(|(frame, picture)| make(frame, picture)).collect::<Vec<_>>()),
-            )
-        };
+let work = move || pictures.iter().map(|(frame, picture)| make(frame, picture)).collect::<Vec<_>>();
+(queue, scope.spawn(work)) };
         let (queues, workers): (Vec<_>, Vec<_>) = (0..count).map(start).unzip();
         let mut turns = (0..count).cycle();
         let read = footage.read(frames, &mut |frame, picture| {
@@ -96,12 +93,13 @@ pub fn map_frames<T: Send>(
     })
 }
 
+fn is_within_limits(size: Size, budget: usize) -> bool {
+ size.width.max(size.height) <= MAX_IMAGE_SIDE && tokens(size) <= budget
+}
+
 /// The largest scale, up to `most`, at which a layout is within a model's limits and `budget` tokens.
 fn largest_scale(most: f64, budget: usize, size_at: impl Fn(f64) -> Size) -> f64 {
-    let fits = |scale| {
-        let size = size_at(scale);
-        size.width.max(size.height) <= MAX_IMAGE_SIDE && tokens(size) <= budget
-    };
+    let fits = |scale| is_within_limits(size_at(scale), budget);
     if fits(most) {
         return most;
     }

@@ -1,13 +1,11 @@
 //! Geometry helpers for pixel boxes.
 
 use clickcast_model::{
-    Result,
     evidence::PixelBox,
-    geometry::{Rect, Size},
+    geometry::Size,
 };
 
 use crate::{
-    Picture,
     area::{Area, area_of, box_of},
 };
 
@@ -39,10 +37,7 @@ pub fn surround([x, y, width, height]: PixelBox, margin: u32, least: Size, frame
     [x, y, width, height]
 }
 
-pub(super) fn cut(picture: &Picture, region: PixelBox) -> Result<Picture> {
-    let [x, y, width, height] = region.map(f64::from);
-    picture.crop(Rect { x, y, width, height })
-}
+
 
 /// Where `area` falls in a picture of `region` at `scale`, if it does.
 pub(super) fn project(area: PixelBox, region: PixelBox, scale: f64) -> Option<Area> {

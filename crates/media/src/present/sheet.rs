@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     board::{Layout, Panel, Tag, outline},
     each_of, largest_scale,
-    region::{crop_notice, cut, project, size_of, whole},
+    region::{crop_notice, project, size_of, whole},
     seconds,
 };
 use crate::{Picture, analysis::is_feedback, footage::Footage, picture::scaled};
@@ -88,7 +88,7 @@ pub fn sheet(footage: &Footage, analysis: &Analysis, region: Option<PixelBox>) -
     let frames: Vec<_> = keyframes.iter().map(|key| key.frame).collect();
     each_of(footage, &frames, &CancellationToken::new(), |_, picture| {
         let key = &keyframes[panels.len()];
-        let mut picture = cut(&picture, view)?.resize(layout.cell)?;
+        let mut picture = picture.crop(view.into())?.resize(layout.cell)?;
         let positions = latest(footage, analysis, key);
         box_findings(&mut picture, analysis, &positions, view, scale);
         let label = label(analysis, key.time, &positions);

@@ -5,7 +5,7 @@ use clickcast_model::{Result, evidence::PixelBox, geometry::Size};
 use super::{
     board::{Layout, Panel, Tag, outline},
     largest_scale,
-    region::{crop_notice, cut, project, size_of, whole},
+    region::{crop_notice, project, size_of, whole},
 };
 use crate::{Picture, area::Area, picture::scaled};
 
@@ -21,7 +21,7 @@ fn layout(frame: &Picture, region: Option<PixelBox>, scale: f64) -> Layout {
 
 fn draw(frame: &Picture, region: Option<PixelBox>, label: &str, scale: f64) -> Result<(Picture, f64)> {
     let view = region.unwrap_or(whole(frame.size()));
-    let panel = Panel { label: label.into(), picture: cut(frame, view)? };
+    let panel = Panel { label: label.into(), picture: frame.crop(view.into())? };
     Ok((layout(frame, region, scale).draw(&crop_notice(view, frame.size()), [Ok(panel)])?, scale))
 }
 

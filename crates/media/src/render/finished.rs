@@ -42,9 +42,5 @@ pub fn reel_of(
         sequencer.play(&StepSegment { hold: hold.unwrap_or(segment.hold), ..segment }, first_paint)?;
     }
     let (encoder, frame_count) = sequencer.finish(counts)?;
-    Ok(ReelSummary {
-        size_bytes: encoder.finish()?.commit()?,
-        frame_count,
-        duration_s: frame_count as f64 / f64::from(fps),
-    })
+    Ok(ReelSummary::new(encoder.finish()?.commit()?, frame_count, fps))
 }

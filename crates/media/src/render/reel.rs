@@ -31,6 +31,12 @@ pub struct ReelSummary {
     pub duration_s: f64,
 }
 
+impl ReelSummary {
+    pub(crate) fn new(size_bytes: u64, frame_count: u64, fps: u32) -> Self {
+        Self { size_bytes, frame_count, duration_s: frame_count as f64 / f64::from(fps) }
+    }
+}
+
 /// A reel being rendered. Nothing appears at its path until it is finished and committed.
 pub struct Reel {
     fps: u32,
@@ -51,9 +57,9 @@ impl Reel {
     /// Waits for the recording to end and for its last step to be rendered.
     pub fn finish(self) -> Result<(Whole, ReelSummary)> {
         let (encoder, frame_count) = self.worker.join()?;
-        let duration_s = frame_count as f64 / f64::from(self.fps);
+        
         let whole = encoder.finish()?;
-        let summary = ReelSummary { size_bytes: whole.size, frame_count, duration_s };
+        let summary = ReelSummary::new(whole.size, frame_count, self.fps);
         Ok((whole, summary))
     }
 }

@@ -114,7 +114,7 @@ fn options(request: &CompareRequest, [before, after]: [&Footage; 2]) -> Result<O
         align: request.align,
         ignore: request.ignore.iter().map(|&roi| fixed_region(roi, before.size())).collect::<Result<_>>()?,
         // The worst pair is shown from close by in any case, which is all that `auto` asks.
-        region: request.roi.map(|roi| roi.pixels(before.size())).transpose()?.flatten(),
+        region: Region::crop(request.roi, before.size())?,
         threshold: request.threshold,
         slack,
         samples,

@@ -10,7 +10,6 @@ use clickcast_media::{
 use clickcast_model::{
     Error, Result,
     evidence::{PixelBox, Span, Warning},
-    geometry::Rect,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -101,14 +100,12 @@ pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<Fra
     let (region, warnings) = match roi {
         Some(Region::Auto) => RegionAnalysis::of(&footage, span, roi, DEFAULT_COUNT, cancel)
             .map(|analysed| (analysed.region, Warning::messages(analysed.analysis.warnings)))?,
-        Some(roi) => (roi.pixels(footage.size())?, Vec::new()),
-        None => (None, Vec::new()),
+        _ => (Region::crop(roi, footage.size())?, Vec::new()),
     };
     let mut frames = Vec::new();
     each_of(&footage, &wanted, cancel, |frame, picture| {
         let time = footage.time_of(frame);
-        let (png, suffix) = match region.map(|region| region.map(f64::from)) {
-            Some([x, y, width, height]) => (picture.crop(Rect { x, y, width, height })?.to_png()?, "-crop"),
+        let (png, suffix) = match region { Some(region) => (picture.crop(region.into())?.to_png()?, "-crop"),
             None => (picture.to_png()?, ""),
         };
         let name = format!("frame-{frame:06}-{}s{suffix}.png", seconds(time));

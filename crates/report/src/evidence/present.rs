@@ -188,12 +188,8 @@ fn add_details(
         }
         for picture in footage.pictures(&[frame])? {
             // One still must not use up the room of the close-ups that follow it.
-            let budget = if position.is_some() {
-                (left / 2).max(MIN_STILL_TOKENS)
-            } else {
-                (left * 2 / 3).max(MIN_STILL_TOKENS)
-            };
-            if !picture.is_blank() {
+            let budget = if position.is_some() { left / 2 } else { left * 2 / 3 }.max(MIN_STILL_TOKENS);
+if !picture.is_blank() {
                 exhibits.push(Exhibit::still(&picture, time, &about, *region, budget)?);
                 pictured.extend(position);
             }
@@ -230,8 +226,7 @@ fn moments(footage: &Footage, question: &Question, cancel: &CancellationToken) -
             opening.extend(region.is_none().then(|| "roi auto did not crop: no one small region changed then.".into()));
             region
         }
-        Some(roi) => roi.pixels(footage.size())?,
-        None => None,
+        roi => Region::crop(roi, footage.size())?,
     };
     let frames: Vec<_> = times.iter().map(|&time| frame_near(footage, time)).collect();
     let pictures = footage.pictures(&frames)?;

@@ -29,7 +29,7 @@ impl RegionAnalysis {
         max_keyframes: usize,
         cancel: &CancellationToken,
     ) -> Result<Self> {
-        let mut region = roi.map(|roi| roi.pixels(footage.size())).transpose()?.flatten();
+        let mut region = Region::crop(roi, footage.size())?;
         let mut analysis = analyze(footage, &Options { span, region, max_keyframes }, cancel)?;
         if roi == Some(Region::Auto) {
             match region::around(&analysis.findings, footage.size()) {

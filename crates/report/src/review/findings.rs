@@ -74,7 +74,7 @@ impl Given {
         if self.roi == Some(Region::Auto) {
             return Err(Error::invalid("a finding needs roi as x,y,w,h, not auto"));
         }
-        let area = self.roi.map(|roi| roi.pixels(subject.size)).transpose()?.flatten();
+        let area = Region::crop(self.roi, subject.size)?;
         let finding = |time| Finding { judgement, note: note.into(), time, area, evidence: None };
         if !self.wants_picture() {
             return Ok((finding(None), Shown::NotAsked));

@@ -15,7 +15,7 @@ use clickcast_media::{
 };
 use clickcast_model::{
     Error, Result,
-    geometry::{Rect, Size},
+    geometry::Size,
     redact::Redactor,
     timeline::{EventClass, EventKind},
 };
@@ -43,9 +43,7 @@ pub struct CapturePlan {
 impl CapturePlan {
     fn picture(&self, Frame { size, rgb, .. }: Frame) -> Result<Picture> {
         let mut picture = Picture::from_rgb(size, rgb)?;
-        if let Some(part) = self.crop.map(|crop| crop.pixels(size)).transpose()?.flatten() {
-            let [x, y, width, height] = part.map(f64::from);
-            picture = picture.crop(Rect { x, y, width, height })?;
+        if let Some(part) = Region::crop(self.crop, size)? { picture = picture.crop(part.into())?;
         }
         let Some(width) = self.max_width.filter(|&most| most < picture.width()) else { return Ok(picture) };
         let height = f64::from(picture.height()) * f64::from(width) / f64::from(picture.width());

@@ -15,7 +15,7 @@ use clickcast_model::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::store::store_folder;
+use crate::store::{new_entry, store_folder};
 
 const ABOUT: &str = "about.json";
 /// The folder, inside a store entry, that holds the recording.
@@ -87,18 +87,10 @@ pub struct RecordingLock {
 
 impl RecordingLock {
     pub fn begin(label: &str) -> Result<Self> {
-        let stamp = humantime::format_rfc3339_seconds(SystemTime::now())
-            .to_string()
-            .replace(['-', ':', 'Z'], "")
-            .replace('T', "-");
+        
         sweep_deleted();
         let make = || {
-            let mut folders = fs::DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-            folders.recursive(true).create(recordings_folder())?;
-            let folder =
-                tempfile::Builder::new().prefix(&format!("{stamp}-")).rand_bytes(4).tempdir_in(recordings_folder())?;
+            let folder = new_entry(&recordings_folder(), "")?;
             let lock = File::create_new(folder.path().join(LOCK))?;
             lock.lock()?;
             std::io::Result::Ok((folder, lock))
@@ -134,10 +126,8 @@ impl RecordingLock {
 }
 
 fn write_about(entry: &Path, label: &str, status: RecordingStatus) -> Result<()> {
-    write_file(
-        &entry.join(ABOUT),
-        &serde_json::to_vec_pretty(&About { label: label.into(), status }).map_err(Error::internal)?,
-    )
+    let about = About { label: label.into(), status };
+write_file(&entry.join(ABOUT), &serde_json::to_vec_pretty(&about).map_err(Error::internal)?)
 }
 
 /// The folder of the entry with this id. An id must be one plain name, so it cannot lead out of the store.

@@ -1,7 +1,6 @@
 //! The store: the folder of what clickcast keeps, and the ledger of files that its tools wrote.
 
-use std::{
-    env,
+use std::{ env, fs, io, time::SystemTime,
     path::{Component, Path, PathBuf},
 };
 
@@ -12,6 +11,17 @@ pub fn store_folder() -> PathBuf {
     let chosen = env::var_os("CLICKCAST_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     let folder = chosen.unwrap_or_else(|| dirs::data_local_dir().unwrap_or_else(env::temp_dir).join("clickcast"));
     std::path::absolute(&folder).unwrap_or(folder)
+}
+
+/// Creates a folder in `parent`, named by `prefix`, the time and some random letters. It is removed unless it is kept.
+pub fn new_entry(parent: &Path, prefix: &str) -> io::Result<tempfile::TempDir> {
+    let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+    let stamp = now.replace(['-', ':', 'Z'], "").replace('T', "-");
+    let mut folders = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    folders.recursive(true).create(parent)?;
+    tempfile::Builder::new().prefix(&format!("{prefix}{stamp}-")).rand_bytes(4).tempdir_in(parent)
 }
 
 /// Resolves every symlink in a path, whose last components need not exist yet.

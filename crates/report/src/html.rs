@@ -1,8 +1,7 @@
 //! Self-contained pages for people. `maud::html!` escapes all that is put into it.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_media::Picture;
-use clickcast_model::{Result, text::printable};
+use clickcast_model::{ text::printable};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub const BASE_STYLE: &str = include_str!("html.css");
@@ -29,12 +28,7 @@ pub fn document(title: &str, style: &'static str, script: &'static str, body: &M
     printable(&page.into_string().replace("\r\n", "\n"))
 }
 
-/// The `src` of an image that holds the picture exactly.
-pub fn png_source(picture: &Picture) -> Result<String> {
-    Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(picture.to_png()?)))
-}
-
-/// The `src` of an image that holds the picture in fewer bytes.
-pub fn jpeg_source(picture: &Picture) -> Result<String> {
-    Ok(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(picture.to_jpeg(80)?)))
+/// The `src` of an image that holds these bytes, in a `format` such as `png`.
+pub fn image_source(format: &str, bytes: &[u8]) -> String {
+    format!("data:image/{format};base64,{}", BASE64_STANDARD.encode(bytes))
 }

@@ -8,7 +8,7 @@ use super::{
     box_text,
     compare::{CompareReport, describe, headline, how_aligned, left_out},
 };
-use crate::html::{document, png_source};
+use crate::html::{document, image_source};
 
 const STYLE: &str = "body { max-width: 1600px; margin: auto } p, dd { margin: 4px 0; overflow-wrap: anywhere }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 0 16px; align-items: baseline }
@@ -18,7 +18,7 @@ td, th { padding: 1px 12px; text-align: right; font-variant-numeric: tabular-num
 /// `pictures` belong to the first of the differences.
 pub(super) fn page(report: &CompareReport, options: &Options, pictures: &[Picture]) -> Result<String> {
     let comparison = &report.comparison;
-    let sources = pictures.iter().map(png_source).collect::<Result<Vec<_>>>()?;
+    let pngs = pictures.iter().map(Picture::to_png).collect::<Result<Vec<_>>>()?;
     let body = html! {
         h1 { (headline(comparison)) }
         dl {
@@ -36,8 +36,8 @@ pub(super) fn page(report: &CompareReport, options: &Options, pictures: &[Pictur
             section.card {
                 h2 { "Difference " (position + 1) }
                 p { (describe(pair)) }
-                @if let Some(source) = sources.get(position) {
-                    img src=(source) alt="Before, after, and the changed pixels in red";
+                @if let Some(png) = pngs.get(position) {
+                    img src=(image_source("png", png)) alt="Before, after, and the changed pixels in red";
                 }
             }
         }

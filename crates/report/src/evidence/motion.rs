@@ -50,15 +50,8 @@ pub fn finding_row(finding: &Finding) -> String {
 
 fn reaction_row(reaction: &Reaction) -> String {
     let answer = match (reaction.delay, reaction.settled_after, reaction.area) {
-        (Some(delay), Some(settled), Some(area)) => {
-            format!(
-                "first change after {} at {}, settled after {}",
-                milliseconds(delay),
-                box_text(area),
-                milliseconds(settled)
-            )
-        }
-        _ => "no change".into(),
+        (Some(delay), Some(settled), Some(area)) => { let [delay, settled] = [delay, settled].map(milliseconds);
+format!("first change after {delay} at {}, settled after {settled}", box_text(area)) } _ => "no change".into(),
     };
     format!("{} s {}: {answer}", seconds(reaction.time), quoted(&cut(&reaction.label, 60)))
 }
@@ -89,10 +82,7 @@ pub fn describe_motion(motion: &Motion, region: Option<PixelBox>) -> String {
     }
     let margin =
         motion.sampled.map(|capture| format!(", which filming can make about {} slower", milliseconds(capture.lag())));
-    list(
-        &mut lines,
-        &format!("Reactions{}", margin.unwrap_or_default()),
-        motion.reactions.iter().map(reaction_row).collect(),
-    );
+    let title = format!("Reactions{}", margin.unwrap_or_default());
+list(&mut lines, &title, motion.reactions.iter().map(reaction_row).collect());
     lines.join("\n")
 }

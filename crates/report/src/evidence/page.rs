@@ -20,7 +20,7 @@ use super::{
     region_analysis::RegionAnalysis,
     timeline::{Row, RowKind, Weight, box_text, ranked},
 };
-use crate::html::{document, jpeg_source};
+use crate::html::{document, image_source};
 
 /// These keep a page near ten megabytes, however long the recording.
 const MAX_FRAMES: usize = 120;
@@ -80,7 +80,7 @@ fn filmstrip(footage: &Footage, analysis: &Analysis, frames: &[usize], cancel: &
     let cells = map_frames(footage, frames, cancel, |frame, picture| {
         let time = footage.time_of(frame).max(analysis.start);
         let is_key = analysis.keyframes.iter().any(|key| key.frame == frame);
-        let source = jpeg_source(&picture.fit_within(MAX_SIDE)?)?;
+        let source = image_source("jpeg", &picture.fit_within(MAX_SIDE)?.to_jpeg(80)?);
         Ok(html! {
             button.key[is_key] type="button" tabindex="-1" data-time=(time) data-frame=(frame) {
                 img src=(source) alt="" loading="lazy";

@@ -1,6 +1,5 @@
 //! A diff as one page for people: before beside after, for each step that changed.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{evidence::PixelBox, geometry::Size, text::count};
 use maud::{Markup, PreEscaped, html};
 
@@ -8,7 +7,7 @@ use super::{
     diff::{ChangedRegion, DiffSummary, StepDiff},
     side::Side,
 };
-use crate::html::document;
+use crate::html::{document, image_source};
 
 const STYLE: &str = include_str!("diff_page.css");
 
@@ -27,7 +26,7 @@ pub struct StepImages {
 
 fn image(png: &[u8], name: &str) -> Markup {
     // Base64 holds nothing to escape, and is most of the page.
-    html! { img alt=(name) src={ "data:image/png;base64," (PreEscaped(BASE64_STANDARD.encode(png))) }; }
+    html! { img alt=(name) src=(PreEscaped(image_source("png", png))); }
 }
 
 fn title(side: &Side, position: usize) -> String {

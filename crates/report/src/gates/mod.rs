@@ -13,7 +13,4 @@ mod sidecar;
 pub use assertions::{AssertionsOutcome, AssertionsRequest, assertions};
 pub use diff::{DiffOutcome, DiffRequest, diff};
 pub use sidecar::load_sidecar;
-pub use {
-    fail_on::{failed_gates, weak_gate},
-    side::STEADY_EXTENSION,
-};
+pub use fail_on::{failed_gates, weak_gate}; XX

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_media::present::seconds;
 use maud::{Markup, html};
 
@@ -11,7 +10,7 @@ use super::{
     score::{PASS_MARK, Verdict, earned},
     words::reason,
 };
-use crate::{evidence::box_text, html::document};
+use crate::{evidence::box_text, html::{document, image_source}};
 
 /// The bytes of each, by the name of its file.
 type Pictures<'a> = BTreeMap<&'a str, Vec<u8>>;
@@ -32,7 +31,7 @@ fn figure(evidence: Option<&Evidence>, pictures: &Pictures) -> Markup {
             figure {
                 label title="Click to enlarge or shrink" {
                     input type="checkbox" aria-label="Enlarge";
-                    img src=(format!("data:image/{format};base64,{}", BASE64_STANDARD.encode(bytes))) alt=(caption);
+                    img src=(image_source(format, bytes)) alt=(caption);
                 }
                 figcaption { (caption) }
             }
@@ -138,8 +137,6 @@ fn summary(review: &Review) -> Markup {
 
 pub(super) fn page(review: &Review, pictures: &Pictures) -> String {
     let subject = &review.subject;
-    let mut checks: Vec<_> = review.checks.iter().collect();
-    checks.sort_by_key(|check| review.rank(check));
     let title = format!("Review of {}", subject.name);
     let body = html! {
         header {
@@ -160,7 +157,7 @@ pub(super) fn page(review: &Review, pictures: &Pictures) -> String {
                 section.card { h2 { "What was asked for" } p.words #request { (review.request) } }
             }
             h2 { "Items, the worst first" }
-            @for check in checks { (item(review, check, pictures)) }
+            @for check in review.worst_first() { (item(review, check, pictures)) }
             @if review.unscored().next().is_some() { h2 { "Measurements that this checklist does not score" } }
             @for measurement in review.unscored() {
                 article.card.(class_of(measurement.result)) {

@@ -8,18 +8,14 @@ pub(super) const PASS_MARK: u32 = 85;
 
 /// From the worst to the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
 pub(super) enum Verdict {
-    #[serde(rename = "FAIL")]
-    #[strum(to_string = "FAIL")]
     Fail,
-    #[serde(rename = "INCOMPLETE")]
-    #[strum(to_string = "INCOMPLETE")]
     Incomplete,
     #[serde(rename = "NEEDS WORK")]
     #[strum(to_string = "NEEDS WORK")]
     NeedsWork,
-    #[serde(rename = "PASS")]
-    #[strum(to_string = "PASS")]
     Pass,
 }
 
@@ -85,16 +81,18 @@ impl Review {
         Points::of(self.checks.iter().map(|check| (check.item.points, self.judgement_of(check))))
     }
 
-    /// An item's sort order in reports, the most serious first.
-    pub(super) fn rank(&self, check: &Check) -> u8 {
-        match self.judgement_of(check) {
+    /// The items in the order of reports, the most serious first.
+pub(super) fn worst_first(&self) -> Vec<&Check> {
+    let mut checks: Vec<_> = self.checks.iter().collect();
+    checks.sort_by_key(|check| match self.judgement_of(check) {
             Some(Judgement { severity: Some(severity), .. }) => severity as u8,
             _ if self.overridden(check).is_some() => 3,
             Some(Judgement::UNCLEAR) => 4,
             None => 5,
             Some(_) => 6,
-        }
-    }
+    });
+    checks
+}
 }
 
 #[cfg(test)]

@@ -3,10 +3,9 @@
 use std::{
     fs::{self, File},
     path::{Path, PathBuf},
-    time::SystemTime,
 };
 
-use clickcast_files::{input::read_text, store::store_folder};
+use clickcast_files::{input::read_text, store::{new_entry, store_folder}};
 use clickcast_media::output::write_file;
 use clickcast_model::{Error, Result, redact::Redactor};
 
@@ -52,16 +51,8 @@ pub struct Folder {
 
 impl Folder {
     pub(super) fn create() -> Result<Self> {
-        let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        let prefix = format!("review-{}-", now.replace(['-', ':', 'Z'], "").replace('T', "-"));
-        let make = || {
-            let mut folders = fs::DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-            folders.recursive(true).create(reviews_folder())?;
-            tempfile::Builder::new().prefix(&prefix).rand_bytes(4).tempdir_in(reviews_folder())
-        };
-        Self::lock(make().map_err(|cause| Error::io("keep a review in", &reviews_folder(), cause))?.keep())
+        let folder = new_entry(&reviews_folder(), "review-");
+Self::lock(folder.map_err(|cause| Error::io("keep a review in", &reviews_folder(), cause))?.keep())
     }
 
     pub fn open(id: &str) -> Result<Self> {

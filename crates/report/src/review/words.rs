@@ -22,12 +22,8 @@ const ITEMS_BUDGET: usize = 6000;
 
 pub fn listed(review: &Review) -> String {
     let Points { verdict, score, .. } = review.points();
-    format!(
-        "{} {verdict} {score}/100: {} of {}",
-        review.id,
-        quoted(&review.title),
-        quoted(&cut(&review.subject.name, 60))
-    )
+    let (title, name) = (quoted(&review.title), quoted(&cut(&review.subject.name, 60)));
+format!("{} {verdict} {score}/100: {title} of {name}", review.id)
 }
 
 /// Why the verdict is what it is.
@@ -191,10 +187,8 @@ fn item_line(review: &Review, check: &Check) -> Option<String> {
 
 pub fn reported(review: &Review, page: &Path) -> String {
     let mut lines = vec![score_line(review)];
-    let mut checks: Vec<_> = review.checks.iter().collect();
-    checks.sort_by_key(|check| review.rank(check));
     let (mut room, mut left_out) = (ITEMS_BUDGET, 0);
-    for line in checks.into_iter().filter_map(|check| item_line(review, check)) {
+    for line in review.worst_first().into_iter().filter_map(|check| item_line(review, check)) {
         match room.checked_sub(line.chars().count()) {
             Some(rest) => {
                 room = rest;

@@ -88,11 +88,7 @@ methods! { |request, buffers, call_context|
     "record_region": RecordRegion => () = handles::get::<Scripted>(request.id)?.save_region(&request.region, &call_context).await?;
     "record_finish": RecordFinish => run::Recorded = handles::take::<Scripted>(request.id)?.finish(request.trouble, &call_context).await?;
     "sidecar": FilePath => Sidecar = gates::load_sidecar(&request.path)?;
-    "shot": ShotRequest => ShotOutcome = {
-        let plan = plan::plan_shot(request)?;
-        call_context.warn(&plan.warnings);
-        clickcast_session::shot(plan, call_context).await?
-    };
+    "shot": ShotRequest => ShotOutcome = clickcast_session::shot(request, call_context).await?;
     "tools_open": ToolsRequest => OpenedTools = {
         let tools = with_warnings(&call_context, |warnings| Tools::new(request, warnings))?;
         OpenedTools { tools: tools.definitions(), names: tools.names(), instructions: tools.instructions(), id: handles::add(tools) }

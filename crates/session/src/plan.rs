@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use clickcast_files::{config, input};
 use clickcast_media::output::check_writable;
 use clickcast_model::{
-    Error, ErrorCode, Result,
-    action::{Action, LoadState, Screenshot, Wait},
+    Error, Result,
+    action::{Action, Screenshot},
     check,
     gates::{FailOn, Ignored},
     pattern::Pattern,
-    request::{LogOptions, RecordRequest, RunRequest, ShotRequest, SidecarRequest},
+    request::{LogOptions, RecordRequest, RunRequest, SidecarRequest},
     scenario::{self, Scenario},
     settings::{self, Format, Layers, Settings, Source},
     step::Step,
@@ -50,27 +50,14 @@ pub struct SidecarOptions {
     pub dump_elements: bool,
 }
 
-/// A screenshot that is ready to take.
-#[derive(Debug, Clone)]
-pub struct ShotPlan {
-    pub url: String,
-    pub out: PathBuf,
-    pub full_page: bool,
-    pub wait: Wait,
-    pub settings: Settings,
-    pub warnings: Vec<String>,
-}
+
 
 pub fn plan_run(request: RunRequest) -> Result<RunPlan> {
     plan_scenario(request, false)
 }
 
-/// Plans one run of a suite: `out` and `save_recording` are folders, and the scenario's file name names its outputs.
-pub fn plan_run_among_others(request: RunRequest) -> Result<RunPlan> {
-    plan_scenario(request, true)
-}
-
-fn plan_scenario(request: RunRequest, among_others: bool) -> Result<RunPlan> {
+/// Plans a run. `among_others`, `out` and `save_recording` are folders, and the scenario's file name names its outputs.
+pub fn plan_scenario(request: RunRequest, among_others: bool) -> Result<RunPlan> {
     let mut warnings = Vec::new();
     let layers = config::layers(&request.settings, &mut warnings)?;
     let sidecar = plan_sidecar(request.sidecar)?;
@@ -195,20 +182,7 @@ pub fn plan_output(
     Ok(output.path)
 }
 
-pub fn plan_shot(request: ShotRequest) -> Result<ShotPlan> {
-    let mut warnings = Vec::new();
-    let settings = plan_settings(&config::layers(&request.settings, &mut warnings)?)?;
-    check::url(&request.url)?;
-    let wait = request.wait.unwrap_or(Wait::State(LoadState::NetworkIdle));
-    check::wait(&wait).map_err(|error| Error { code: ErrorCode::Usage, ..error })?;
-    let out = PathBuf::from(request.out.as_deref().unwrap_or("shot.png"));
-    check_writable(&out, false)?;
-    check_spares(&out, [settings.context.state.as_deref()])?;
-    if out.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
-        warnings.push(format!("{} is written as a PNG, whatever its extension", out.display()));
-    }
-    Ok(ShotPlan { url: request.url, out, full_page: request.full_page, wait, settings, warnings })
-}
+
 
 pub fn plan_sidecar(request: SidecarRequest) -> Result<SidecarOptions> {
     Ok(SidecarOptions {
@@ -248,7 +222,7 @@ fn check_recording_folder(folder: &Path, out: &Path) -> Result<()> {
 }
 
 /// Fails if writing `written` would replace one of the inputs.
-fn check_spares<'a>(written: &Path, inputs: impl IntoIterator<Item = Option<&'a Path>>) -> Result<()> {
+pub(crate) fn check_spares<'a>(written: &Path, inputs: impl IntoIterator<Item = Option<&'a Path>>) -> Result<()> {
     let Ok(target) = written.canonicalize() else { return Ok(()) };
     if inputs.into_iter().flatten().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
         return Err(Error::io("write", written, "it is one of the inputs").hint("Choose another output path."));

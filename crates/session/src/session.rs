@@ -10,16 +10,16 @@ use clickcast_browser::{
     ActionOptions, ActionResult, Browser, Clock, FileRule, Location, Page, PageOptions, Progress, Still, StorageState,
     TempFolder, enters_character,
 };
-use clickcast_files::{input, store::store_folder};
+use clickcast_files::{input, store::{real, store_folder}};
 use clickcast_media::{
     output::write_file,
     store::{Bounds, Meta, Recorder},
 };
-use clickcast_model::{
+use clickcast_model::{check, 
     Error, ErrorCode, Result,
     action::{Action, Screenshot},
     redact::Redactor,
-    settings::{ContextSettings, Settings},
+    settings::{Screen, Settings},
     sidecar::{PageState, SkipReason, StepRecord, step_args},
     step::{Status, Step},
     text::cut,
@@ -70,17 +70,14 @@ pub struct SessionOptions {
 
 impl SessionOptions {
     pub fn new(settings: Settings, redactor: Redactor) -> Self {
-        let downloads = store_folder().join("downloads");
-        let bounds = Bounds::default();
+        
         Self {
             settings,
             redactor,
             film: true,
-            stills: true,
-            downloads,
+            stills: true, downloads: store_folder().join("downloads"),
             files: None,
-            folder: None,
-            bounds,
+            folder: None, bounds: Bounds::default(),
             external_tab: None,
             guarded: false,
             shared: None,
@@ -125,62 +122,26 @@ impl Session {
     }
 
     pub async fn open(browser: Arc<Browser>, options: SessionOptions, state: Option<StorageState>) -> Result<Self> {
-        let SessionOptions {
-            settings,
-            mut redactor,
-            film,
-            stills,
-            downloads,
-            files,
-            folder,
-            bounds,
-            external_tab,
-            guarded,
-            shared,
-        } = options;
-        let ContextSettings { screen, .. } = &settings.context;
+        let SessionOptions { settings, mut redactor, film, downloads, files, external_tab, guarded, .. } = options;
+        let Screen { viewport, scale, .. } = settings.context.screen;
         secrets::learn_from_settings(&mut redactor, &settings.context, state.as_ref());
         let (scratch, clock) = (TempFolder::new()?, Clock::start());
-        let meta = Meta {
-            viewport: screen.viewport,
-            scale: screen.scale,
-            started_at: clock.started_at,
-            lossy: false,
-            rate: None,
-        };
-        let folder = folder.unwrap_or_else(|| scratch.path().join("recording"));
-        let event_log = Arc::new(EventLog::new(Recorder::bounded(&folder, meta, bounds)?, redactor));
+        let meta = Meta { viewport, scale, started_at: clock.started_at, lossy: false, rate: None };
+        let folder = options.folder.unwrap_or_else(|| scratch.path().join("recording"));
+        let event_log = Arc::new(EventLog::new(Recorder::bounded(&folder, meta, options.bounds)?, redactor));
         let receiver = event_log.clone();
         let sink = Arc::new(move |output| receiver.receive(output));
-        let page = browser
-            .open_page(PageOptions {
-                settings: settings.context.clone(),
-                state,
-                clock,
-                sink,
-                film,
-                downloads,
-                files,
-                external_tab,
-                guarded,
-            })
-            .await?;
+        let context = settings.context.clone();
+let wanted = PageOptions { settings: context, state, clock, sink, film, downloads, files, external_tab, guarded };
+let page = browser.open_page(wanted).await?;
         page.cover_secrets(event_log.redactor.lock().secrets());
         let progress = Progress::new(DEFAULT_TIMEOUT, &CancellationToken::new());
         if let Err(error) = page.start_covering(&settings.context.mask, &progress).await {
             page.close().await;
             return Err(error);
         }
-        Ok(Self {
-            browser,
-            owns_browser: shared.is_none(),
-            page,
-            event_log,
-            clock,
-            settings,
-            stills: stills.then(Stills::default),
-            _scratch: scratch,
-        })
+        let (owns_browser, stills) = (options.shared.is_none(), options.stills.then(Stills::default));
+Ok(Self { browser, owns_browser, page, event_log, clock, settings, stills, _scratch: scratch })
     }
 
     /// Logs the capture method and the frame rate so far.
@@ -305,10 +266,7 @@ impl Session {
         }
         let done = self.page.perform(step, action_options, &progress.renewed(timeout)).await?;
         if let (Action::Screenshot(Screenshot { path: Some(path), .. }), Some(png)) = (&step.action, &done.screenshot) {
-            clickcast_files::store::real(Path::new(path))
-                .as_deref()
-                .map(clickcast_model::check::screenshot_path)
-                .transpose()?;
+            real(Path::new(path)).as_deref().map(check::screenshot_path).transpose()?;
             write_file(Path::new(path), png)?;
         }
         Ok(done)

@@ -32,8 +32,7 @@ use crate::{
     stills::Stills,
 };
 
-pub use self::pending::pending_warnings;
-pub use self::{
+pub use self::{pending::pending_warnings,
     region::{RegionRequest, RunRegionRequest, region},
     scripted::{Played, Recorded, Scripted},
     suite::{SuiteOutcome, SuiteRequest, suite},
@@ -97,15 +96,14 @@ impl Run {
         mut each: impl FnMut(&Executed),
     ) -> Result<Option<&Failure>> {
         let Self { session, writer, plan, .. } = self;
-        let mut warnings = Vec::new();
         let (dump_elements, gated) = (plan.sidecar.dump_elements, !plan.fail_on.is_empty());
-        let mut player = Player { session, call_context, dump_elements, gated, warnings: &mut warnings };
+        let mut player = Player { session, call_context, dump_elements, gated, warnings: Vec::new() };
         let record = |executed: &Executed| {
             each(executed);
             writer.add_executed(executed)
         };
         let failure = player.play(&executions(steps, self.steps), record).await?;
-        writer.warnings.append(&mut warnings);
+        writer.warnings.append(&mut player.warnings);
         self.steps += steps.len();
         Ok(failure.map(|failure| &*self.failure.insert(failure)))
     }

@@ -11,7 +11,7 @@ const MAX_NAME_CHARACTERS: usize = 120;
 pub fn pending_warnings(sidecar: &Sidecar) -> Vec<String> {
     let mut named = HashSet::new();
     let mut lines = Vec::new();
-    for event in sidecar.timeline.iter().flat_map(|timeline| &timeline.events) {
+    for event in sidecar.events() {
         let EventKind::Pending { what } = &event.kind else { continue };
         let names: Vec<_> =
             what.iter().filter(|name| named.insert(*name)).map(|name| cut(name, MAX_NAME_CHARACTERS)).collect();

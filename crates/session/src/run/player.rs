@@ -28,7 +28,7 @@ pub struct Player<'a> {
     pub dump_elements: bool,
     /// The run has a `--fail-on` gate.
     pub gated: bool,
-    pub warnings: &'a mut Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// Expands `repeat`: each step once per execution, with its index, counted from `first`.
@@ -58,11 +58,8 @@ impl Player<'_> {
         let last_never = executions.iter().rposition(is_never);
         for (position, &(index, step)) in executions.iter().enumerate() {
             let rest = &executions[position + 1..];
-            notify(Notice::Step {
-                position: position + 1,
-                total: executions.len(),
-                caption: self.session.caption(step),
-            });
+            let (total, caption) = (executions.len(), self.session.caption(step));
+notify(Notice::Step { position: position + 1, total, caption });
             if self.gated || last_never.is_some_and(|last| position < last) {
                 page.wait_before_leaving(&step.action, &self.call_context.cancel).await;
             }

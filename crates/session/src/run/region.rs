@@ -64,20 +64,14 @@ pub async fn region(request: RunRegionRequest, call_context: CallContext) -> Res
     request.steps.iter().try_for_each(check::step)?;
     request.region.is_jpeg()?;
     check_writable(Path::new(&request.region.out), false)?;
-    let settings = unrecorded::settings(&request.settings, &call_context)?;
-    unrecorded::with_session(settings, Purpose::Act, &call_context, async |session| {
-        let mut warnings = Vec::new();
-        let mut player = Player {
-            session,
-            call_context: &call_context,
-            dump_elements: false,
-            gated: false,
-            warnings: &mut warnings,
-        };
+    let call_context = &call_context;
+let settings = unrecorded::settings(&request.settings, call_context)?;
+unrecorded::with_session(settings, Purpose::Act, call_context, async |session| {
+        let mut player = Player { session, call_context, dump_elements: false, gated: false, warnings: Vec::new() };
         let played = player.play(&executions(&request.steps, 0), |_| Ok(())).await;
-        call_context.warn(&warnings);
+        call_context.warn(&player.warnings);
         match played? {
-            None => save_region(session, &request.region, &call_context).await,
+            None => save_region(session, &request.region, call_context).await,
             Some(failure) => Err(failure.error),
         }
     })

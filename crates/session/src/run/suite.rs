@@ -26,7 +26,7 @@ use tokio::{
 use super::{junit, run_in};
 use crate::{
     CallContext,
-    plan::{RunPlan, plan_run, plan_run_among_others, shared_folder},
+    plan::{RunPlan, plan_scenario, shared_folder},
 };
 
 const MAX_WORKERS: usize = 64;
@@ -58,8 +58,8 @@ pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<S
     // With `workers`, a glob that happens to match one file is treated as if it matched several.
     let is_folder = |run: &RunRequest| shared_folder(run.out.as_deref()).is_ok();
     let as_several = request.runs.len() != 1 || (request.workers.is_some() && request.runs.iter().all(is_folder));
-    let plan = if as_several { plan_run_among_others } else { plan_run };
-    let named = |run: RunRequest| Ok((run.scenario.clone(), plan(run)?));
+    
+    let named = |run: RunRequest| Ok((run.scenario.clone(), plan_scenario(run, as_several)?));
     let plans: Vec<(String, RunPlan)> = request.runs.into_iter().map(named).collect::<Result<_>>()?;
     let junit = request.junit.map(PathBuf::from);
     junit.iter().try_for_each(|path| junit::check_target(path))?;

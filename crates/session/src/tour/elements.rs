@@ -22,8 +22,8 @@ pub async fn open(session: &Session, url: &str, control: &CallContext) -> Result
 pub async fn elements(request: ElementsRequest, control: CallContext) -> Result<Vec<DiscoveredElement>> {
     check::url(&request.url)?;
     check::option("limit", request.limit.map(|limit| limit as f64), 1, 10_000)?;
-    unrecorded::with_session(
-        unrecorded::settings(&request.settings, &control)?,
+    let settings = unrecorded::settings(&request.settings, &control)?;
+unrecorded::with_session(settings,
         Purpose::Act,
         &control,
         async |session| {

@@ -27,15 +27,13 @@ pub async fn explore(request: ExploreRequest, call_context: CallContext) -> Resu
     let began = Instant::now();
     let limits = Limits::new(&request.url, &request.tour, 10, Traversal::Bfs)?;
     let out = request.out.clone().unwrap_or("explore.json".into());
-    [Some(&out), request.mermaid.as_ref()]
-        .into_iter()
-        .flatten()
+    std::iter::once(&out).chain(&request.mermaid)
         .try_for_each(|path| check_writable(Path::new(path), false))?;
     if request.mermaid.as_ref() == Some(&out) {
         return Err(Error::invalid("the map and its Mermaid cannot go to the same file"));
     }
-    let (mut found, redactor) = unrecorded::with_session(
-        unrecorded::settings(&request.settings, &call_context)?,
+    let settings = unrecorded::settings(&request.settings, &call_context)?;
+let (mut found, redactor) = unrecorded::with_session(settings,
         Purpose::Tour,
         &call_context,
         async |session| {
@@ -75,10 +73,8 @@ pub async fn explore(request: ExploreRequest, call_context: CallContext) -> Resu
         graph: graph(&found),
         restraint: std::mem::take(&mut found.restraint),
     })?;
-    write_file(
-        Path::new(&out),
-        format!("{}\n", serde_json::to_string_pretty(&map).map_err(Error::internal)?).as_bytes(),
-    )?;
+    let json = serde_json::to_string_pretty(&map).map_err(Error::internal)?;
+write_file(Path::new(&out), format!("{json}\n").as_bytes())?;
     if let Some(path) = &request.mermaid {
         write_file(Path::new(path), mermaid(&found, |text| redactor.text(text)).as_bytes())?;
     }

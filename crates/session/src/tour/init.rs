@@ -52,10 +52,8 @@ pub async fn init(request: InitRequest, control: CallContext) -> Result<String> 
         vec![Step { wait: Some(Wait::State(LoadState::NetworkIdle)), label: Some("Open site".into()), ..goto.into() }];
     if request.from_auto {
         let work = async |session: &Session| clicks(session, url, &control).await;
-        steps.extend(
-            unrecorded::with_session(unrecorded::settings(&request.settings, &control)?, Purpose::Tour, &control, work)
-                .await?,
-        );
+        let settings = unrecorded::settings(&request.settings, &control)?;
+steps.extend(unrecorded::with_session(settings, Purpose::Tour, &control, work).await?);
     }
     write_file(Path::new(path), scenario::to_yaml(&meta, &steps, &Redactor::default())?.text.as_bytes())?;
     Ok(path.into())
@@ -68,11 +66,10 @@ async fn clicks(session: &Session, url: &str, control: &CallContext) -> Result<V
     };
     let mut chosen: Vec<&Candidate> = Vec::new();
     let is_safe = |candidate: &&Candidate| {
-        candidate.is_clickable()
-            && candidate.control.name.chars().any(char::is_alphabetic)
+         candidate.control.name.chars().any(char::is_alphabetic)
             && objection(&candidate.control, &candidate.details, &snapshot.url, false).is_none()
     };
-    for candidate in snapshot.controls.iter().filter(is_safe) {
+    for candidate in snapshot.clickable().filter(is_safe) {
         if chosen.len() < 2 * CLICKS && chosen.iter().all(|other| other.label() != candidate.label()) {
             chosen.push(candidate);
         }

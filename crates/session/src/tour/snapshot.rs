@@ -56,7 +56,7 @@ impl Candidate {
         self.control.states.iter().any(|own| own == state)
     }
 
-    pub fn is_clickable(&self) -> bool {
+    fn is_clickable(&self) -> bool {
         self.control.usage == Usage::Click
             && self.control.cover.is_none()
             && !self.has("disabled")
@@ -78,11 +78,8 @@ impl Candidate {
 
     async fn describe(&self, session: &Session, progress: &Progress) -> Result<DiscoveredElement> {
         let Rect { x, y, width, height } = self.details.area;
-        let (selector, bbox, score) = (
-            self.selector(session, progress).await?,
-            [x, y, width, height].map(|side| side.round() as i32),
-            self.score,
-        );
+        let selector = self.selector(session, progress).await?;
+let (bbox, score) = ([x, y, width, height].map(|side| side.round() as i32), self.score);
         let on = |state: &str| self.has(state).then_some(true);
         let checked = if self.has("mixed") { "mixed".into() } else { on("checked").into() };
         let accessibility = Accessibility {
@@ -102,16 +99,8 @@ impl Candidate {
                 .grid
                 .map(|grid| [x, y].map(|side| (side / f64::from(grid.pitch)).floor() as i32)),
         };
-        let (role, source) = (self.control.role.clone(), "dom-heuristic".into());
-        Ok(DiscoveredElement {
-            selector,
-            role,
-            text: self.text(),
-            bbox,
-            score,
-            source,
-            accessibility: Some(accessibility),
-        })
+        let (role, text, source) = (self.control.role.clone(), self.text(), "dom-heuristic".into());
+Ok(DiscoveredElement { selector, role, text, bbox, score, source, accessibility: Some(accessibility) })
     }
 }
 
@@ -146,7 +135,11 @@ impl PageSnapshot {
         Ok(Self { url, title: listing.title, controls, below: listing.below, signature: hasher.finish() })
     }
 
-    /// Describes the first control of each role and name, with its selector.
+    pub fn clickable(&self) -> impl Iterator<Item = &Candidate> {
+self.controls.iter().filter(|seen| seen.is_clickable())
+}
+
+/// Describes the first control of each role and name, with its selector.
     pub async fn elements(
         &self,
         limit: usize,

@@ -48,7 +48,7 @@ impl Walk<'_> {
         is_new: impl Fn(&Key) -> bool,
     ) -> Vec<(usize, Key)> {
         let (for_reel, mut chosen) = (self.for_reel, Vec::new());
-        for seen in snapshot.controls.iter().filter(|seen| seen.is_clickable()) {
+        for seen in snapshot.clickable() {
             let key = key_of(seen, &snapshot.url);
             if !is_new(&key) || chosen.contains(&(state, key.clone())) {
                 continue;
@@ -90,8 +90,8 @@ impl Walk<'_> {
     /// Finds the control with this key, if the current page offers it and it is safe.
     pub(super) fn usable(&self, page: usize, key: &Key) -> Option<(usize, Candidate)> {
         let (now, snapshot) = self.here.as_ref().filter(|(now, _)| self.found.states[*now].page == page)?;
-        let offered = |seen: &&Candidate| seen.is_clickable() && key_of(seen, &snapshot.url) == *key;
+        let offered = |seen: &&Candidate| key_of(seen, &snapshot.url) == *key;
         let is_safe = |seen: &&Candidate| self.objection(seen, &snapshot.url).is_none();
-        snapshot.controls.iter().filter(offered).find(is_safe).map(|seen| (*now, seen.clone()))
+        snapshot.clickable().filter(offered).find(is_safe).map(|seen| (*now, seen.clone()))
     }
 }

@@ -151,13 +151,8 @@ impl<'a> Walk<'a> {
             self.tour(page).await?;
         }
         for (state, key) in std::mem::take(&mut self.return_links).into_iter().take(RETURN_LINKS) {
-            if let Some(visit) = self
-                .found
-                .visits
-                .iter()
-                .position(|visit| visit.page == self.found.states[state].page)
-                .filter(|_| self.may_click())
-            {
+            let visit = self.found.visits.iter().position(|visit| visit.page == self.found.states[state].page);
+if let Some(visit) = visit.filter(|_| self.may_click()) {
                 let clicked = self.click(state, &key, visit).await;
                 self.tolerate(clicked)?;
             }
@@ -202,11 +197,7 @@ impl<'a> Walk<'a> {
         let Some(snapshot) = self.snapshots.get(&page).cloned() else { return Ok(()) };
         // Controls under a banner are not known yet, so they count as revealed when the banner goes.
         let offered = |snapshot: &PageSnapshot| -> Vec<_> {
-            snapshot
-                .controls
-                .iter()
-                .filter(|seen| seen.is_clickable())
-                .map(|seen| key_of(seen, &snapshot.url))
+            snapshot.clickable().map(|seen| key_of(seen, &snapshot.url))
                 .collect()
         };
         let mut known: HashSet<_> = offered(&snapshot).into_iter().collect();

@@ -50,7 +50,7 @@ impl Walk<'_> {
             self.found.warnings.push(self.session.event_log.redact(&warning));
         }
         self.redirected_back.push(shape);
-        for other in before.controls.iter().filter(|other| other.is_clickable()) {
+        for other in before.clickable() {
             if self.is_like_redirected_link(other, &before.url) {
                 self.leave_alone_if_unsafe(other, &before.url);
             }

@@ -14,7 +14,7 @@ import type {
   WheelOptions,
 } from '../generated/options';
 import type { Action, Answer, Step } from '../generated/types';
-import { ClickcastError } from './error';
+import { usageError } from './error';
 import { fromOptions } from './options';
 
 type NamesOf<T> = T extends object ? keyof T : never;
@@ -25,7 +25,7 @@ export type Script<Args extends unknown[], Value> = string | ((...args: Args) =>
 export function stepOf(name: NamesOf<Action>, fields: object, options: object, own?: keyof typeof FIELDS): Step {
   if (typeof options !== 'object') {
     const takes = Object.keys(fields).join(', ');
-    throw new ClickcastError('usage', `${name} takes ${takes ? `${takes} and then ` : ''}an object of options`);
+    throw usageError(`${name} takes ${takes ? `${takes} and then ` : ''}an object of options`);
   }
   return fromOptions(options, given => {
     const action = { [name]: { ...(own && given.fields(own)), ...fields } } as Action;

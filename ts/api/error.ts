@@ -31,6 +31,10 @@ export class ClickcastError extends Error {
   }
 }
 
+export function usageError(message: string, hint?: string): ClickcastError {
+  return new ClickcastError('usage', message, hint);
+}
+
 const stepFailures = new WeakSet<object>();
 
 /** Makes a step's error, marked so that the recording, which has it already, does not get it twice. */

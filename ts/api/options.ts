@@ -2,7 +2,7 @@
 import { FIELDS, type Settings, type SidecarOptions } from '../generated/options';
 import type { Notice, Options, SidecarRequest } from '../generated/types';
 import type { CallOptions } from './call';
-import { ClickcastError, messageOf } from './error';
+import { messageOf, usageError } from './error';
 
 /** The browser and the reel. One that is left out comes from the environment, a config file or its default. */
 export interface BrowserOptions extends Settings, CallOptions {
@@ -23,8 +23,7 @@ export class Given {
   readonly #known: string[] = [];
 
   constructor(options: object) {
-    if (typeof options !== 'object' || options === null)
-      throw new ClickcastError('usage', 'the options must be an object');
+    if (typeof options !== 'object' || options === null) throw usageError('the options must be an object');
     this.#rest = new Map(Object.entries(options).filter(([, value]) => value !== undefined));
   }
 
@@ -48,11 +47,7 @@ export class Given {
   signal(): AbortSignal | undefined {
     const signal = this.take<AbortSignal>('signal');
     if (signal === undefined || typeof signal?.addEventListener === 'function') return signal;
-    throw new ClickcastError(
-      'usage',
-      '`signal` must be an AbortSignal',
-      "Pass a controller's `signal`, and not the controller.",
-    );
+    throw usageError('`signal` must be an AbortSignal', "Pass a controller's `signal`, and not the controller.");
   }
 
   settings(): Options {
@@ -76,7 +71,7 @@ export class Given {
       name => folded(name).startsWith(folded(unknown)) || folded(unknown).startsWith(folded(name)),
     );
     const hint = near ? `Did you mean \`${near}\`?` : `The options are: ${this.#known.join(', ')}.`;
-    throw new ClickcastError('usage', `there is no option \`${unknown}\``, hint);
+    throw usageError(`there is no option \`${unknown}\``, hint);
   }
 }
 
@@ -110,7 +105,7 @@ function harmless(listener: (notice: Notice) => unknown): (notice: Notice) => vo
 
 function headerLines(headers: NonNullable<BrowserOptions['headers']>): string[] {
   return (Symbol.iterator in headers ? [...headers] : Object.entries(headers)).map(([name, value]) => {
-    if (value === undefined || value === null) throw new ClickcastError('usage', `the header ${name} has no value`);
+    if (value === undefined || value === null) throw usageError(`the header ${name} has no value`);
     return `${name}: ${value}`;
   });
 }

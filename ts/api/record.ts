@@ -3,7 +3,7 @@ import type { Step } from '../generated/types';
 import { stepOf } from './actions';
 import { addon } from './addon';
 import { call } from './call';
-import { ClickcastError, isStepError, messageOf, stepError } from './error';
+import { ClickcastError, isStepError, messageOf, stepError, usageError } from './error';
 import { fromOptions, type RecordingOptions } from './options';
 import { Page } from './page';
 import { type Run, runOf, withPaths } from './result';
@@ -24,8 +24,7 @@ export async function record(
   callback: (page: Page) => unknown,
   options: RecordOptions = {},
 ): Promise<Run> {
-  if (typeof callback !== 'function')
-    throw new ClickcastError('usage', 'record needs a function as its second argument');
+  if (typeof callback !== 'function') throw usageError('record needs a function as its second argument');
   return recordSteps(url, [stepOf('goto', { url }, {})], options, callback);
 }
 
@@ -63,13 +62,8 @@ export async function recordSteps(
     failure = { thrown };
   }
   // Stops a step that the callback left running when it threw.
-  ending.abort(
-    new ClickcastError(
-      'cancelled',
-      'the recording has ended',
-      'Use the page inside the callback, and await what uses it.',
-    ),
-  );
+  const hint = 'Use the page inside the callback, and await what uses it.';
+  ending.abort(new ClickcastError('cancelled', 'the recording has ended', hint));
 
   const trouble = failure && !isStepError(failure.thrown) ? messageOf(failure.thrown) : undefined;
   const finishing = call('record_finish', { id, trouble }, { onNotice: calling.onNotice }).finally(() =>

@@ -2,7 +2,7 @@ import type { RegionOptions, ScreenshotOptions, StepOptions } from '../generated
 import type { Step } from '../generated/types';
 import { Actions, evaluateStep, type Script, screenshotStep, stepOf } from './actions';
 import { call } from './call';
-import { ClickcastError } from './error';
+import { usageError } from './error';
 import { visualDiff } from './evidence';
 import { toJson } from './json';
 import { fromOptions } from './options';
@@ -62,7 +62,7 @@ export class Reel extends Actions<Reel> {
 
   /** Plays the steps, and writes the reel and its sidecar. Resolves to `path`, and fails as `record` does. */
   async save(path: string, options: Omit<RecordOptions, 'out'> = {}): Promise<string> {
-    if (!path) throw new ClickcastError('usage', 'save needs the path of the reel');
+    if (!path) throw usageError('save needs the path of the reel');
     this.#run = undefined;
     this.#run = await recordSteps(this.#url, this.steps, { ...this.#options, ...options, out: path });
     return this.#run.reelPath;
@@ -77,7 +77,7 @@ export class Reel extends Actions<Reel> {
   async saveRegionAtStep(index: number, selector: string, out: string, options: RegionOptions = {}): Promise<string> {
     const { steps } = this;
     if (!Number.isInteger(index) || !steps.at(index)) {
-      throw new ClickcastError('usage', `there is no step ${index}`, `The steps count from 0 to ${steps.length - 1}.`);
+      throw usageError(`there is no step ${index}`, `The steps count from 0 to ${steps.length - 1}.`);
     }
     const { settings, calling } = this.#parts();
     const played = steps.slice(0, index === -1 ? undefined : index + 1);
@@ -88,7 +88,7 @@ export class Reel extends Actions<Reel> {
   /** What the last `save` gave. */
   get run(): Run {
     if (this.#run) return this.#run;
-    throw new ClickcastError('usage', 'this reel has not been saved', 'Await `save` first.');
+    throw usageError('this reel has not been saved', 'Await `save` first.');
   }
 
   /** After `save`: what should be the same in every run. */

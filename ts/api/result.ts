@@ -1,7 +1,7 @@
 // What a finished run gives a program.
 import type { ErrorCode, RunOutcome, Sidecar, Status, Timeline } from '../generated/types';
 import { call } from './call';
-import { ClickcastError } from './error';
+import { usageError } from './error';
 
 /** What should be the same in every run of a flow. Saved as JSON, it is a baseline. */
 export interface Assertions {
@@ -61,8 +61,7 @@ export function runOf(outcome: RunOutcome, sidecar: Sidecar): Run {
     warnings: outcome.warnings,
     assertions: async () => JSON.parse((await check()).json) as Assertions,
     async assertionsDiff(baselinePath) {
-      if (typeof baselinePath !== 'string')
-        throw new ClickcastError('usage', 'assertionsDiff needs the path of a baseline');
+      if (typeof baselinePath !== 'string') throw usageError('assertionsDiff needs the path of a baseline');
       const { drift } = await check(baselinePath);
       return { drift, isClean: drift.length === 0 };
     },

@@ -1,6 +1,6 @@
 import type { LogOptions, ScenarioOptions } from '../generated/options';
 import { call } from './call';
-import { ClickcastError } from './error';
+import { ClickcastError, usageError } from './error';
 import { loadSidecar } from './evidence';
 import { toJson } from './json';
 import { fromOptions, type RecordingOptions } from './options';
@@ -16,7 +16,7 @@ export interface RunOptions extends Omit<RecordingOptions, 'sidecar'>, ScenarioO
 
 /** Runs a scenario, given as its file or its content. It fails as `record` does. */
 export async function run(scenario: string | Scenario, options: RunOptions = {}): Promise<Run> {
-  if (!scenario) throw new ClickcastError('usage', 'run needs a scenario, or the path of one');
+  if (!scenario) throw usageError('run needs a scenario, or the path of one');
   const source =
     typeof scenario === 'string' ? { scenario } : { scenario: 'object', text: toJson(scenario, { indent: 1 }) };
   const [request, calling] = fromOptions(options, given => [

@@ -4,7 +4,7 @@ import { realpath, stat } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join, relative, sep } from 'node:path';
-import { ClickcastError, messageOf } from './error';
+import { ClickcastError, messageOf, usageError } from './error';
 import { fromOptions } from './options';
 
 export interface ServeOptions {
@@ -28,17 +28,11 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|::1|\[::1\])$/i;
 
 /** Serves a folder until it is closed. Dot files, and links that lead out of the folder, are not found. */
 export async function serveDir(folder: string, options: ServeOptions = {}): Promise<Served> {
-  const {
-    port = 0,
-    host = '127.0.0.1',
-    signal,
-  } = fromOptions<ServeOptions>(options, given => ({
-    port: given.take('port'),
-    host: given.take('host'),
-    signal: given.signal(),
-  }));
-  if (!LOOPBACK.test(host))
-    throw new ClickcastError('usage', `${host} is not a loopback address`, 'Use 127.0.0.1 or ::1.');
+  const [port = 0, host = '127.0.0.1', signal] = fromOptions(
+    options,
+    given => [given.take<number>('port'), given.take<string>('host'), given.signal()] as const,
+  );
+  if (!LOOPBACK.test(host)) throw usageError(`${host} is not a loopback address`, 'Use 127.0.0.1 or ::1.');
   const root = await realFolder(folder);
   const [{ createServer }, { default: send }] = await Promise.all([import('node:http'), import('send')]);
   let requests = 0;
@@ -49,11 +43,8 @@ export async function serveDir(folder: string, options: ServeOptions = {}): Prom
   });
   if (signal?.aborted) throw ClickcastError.cancelled(signal);
   await once(server.listen(port, host), 'listening').catch((cause: unknown) => {
-    throw new ClickcastError(
-      'io',
-      `cannot serve ${folder}: ${messageOf(cause)}`,
-      'Leave `port` out, and a free one is chosen.',
-    );
+    const hint = 'Leave `port` out, and a free one is chosen.';
+    throw new ClickcastError('io', `cannot serve ${folder}: ${messageOf(cause)}`, hint);
   });
   const closed = once(server, 'close');
   async function close(): Promise<void> {
@@ -77,11 +68,8 @@ export async function serveDir(folder: string, options: ServeOptions = {}): Prom
 async function realFolder(folder: string): Promise<string> {
   const root = await realpath(folder).catch(() => undefined);
   if (root && (await stat(root)).isDirectory()) return root;
-  throw new ClickcastError(
-    'io',
-    `cannot serve ${folder}: ${root ? 'it is not a folder' : 'it does not exist'}`,
-    "Name the folder that holds the site's files.",
-  );
+  const cause = root ? 'it is not a folder' : 'it does not exist';
+  throw new ClickcastError('io', `cannot serve ${folder}: ${cause}`, "Name the folder that holds the site's files.");
 }
 
 function refuse(response: ServerResponse, status: number): undefined {
@@ -96,11 +84,8 @@ async function admit(root: string, request: IncomingMessage, response: ServerRes
   if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(response, 405);
   const file = join(root, decodeURIComponent(pathname), pathname.endsWith('/') ? 'index.html' : '');
   const real = await realpath(file);
-  const isInside =
-    real.startsWith(join(root, sep)) &&
-    !relative(root, real)
-      .split(sep)
-      .some(name => name.startsWith('.'));
+  const names = relative(root, real).split(sep);
+  const isInside = real.startsWith(join(root, sep)) && !names.some(name => name.startsWith('.'));
   // Reading a pipe would never end, and would keep the process alive.
   const found = isInside && (await stat(real));
   return found && (found.isFile() || found.isDirectory()) ? pathname : refuse(response, 404);

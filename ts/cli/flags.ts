@@ -1,6 +1,6 @@
 // Flags take their help and their types from the request schemas, which come from Rust.
 import { definitions } from '../../schema/api.json';
-import { ClickcastError } from '../api/error';
+import { ClickcastError, usageError } from '../api/error';
 import type { Options } from '../generated/types';
 import type { Flag } from './command';
 
@@ -30,10 +30,6 @@ function formsOf(schema: Schema | undefined): Schema[] {
   return [schema, ...[referred, ...(schema.anyOf ?? []), ...(schema.allOf ?? [])].flatMap(formsOf)];
 }
 
-export function usageError(message: string, hint?: string): ClickcastError {
-  return new ClickcastError('usage', message, hint);
-}
-
 function numberParser(name: string, { type, minimum = -Infinity, maximum = Infinity }: Schema): Flag['parse'] {
   const whole = [type].flat().includes('integer');
   return texts => {
@@ -49,10 +45,8 @@ function choiceParser(name: string, choices: unknown[]): Flag['parse'] {
   return texts => {
     const choice = texts.at(-1)?.toLowerCase();
     if (choices.includes(choice)) return choice;
-    throw new ClickcastError(
-      name === 'scope' ? 'invalid_input' : 'usage',
-      `--${name} must be one of ${choices.join(', ')}`,
-    );
+    const code = name === 'scope' ? 'invalid_input' : 'usage';
+    throw new ClickcastError(code, `--${name} must be one of ${choices.join(', ')}`);
   };
 }
 
@@ -92,7 +86,7 @@ export const launchFlags = grouped('Browser', [
   setting('headful'),
 ]);
 
-export const browserFlags = grouped('Browser', [
+const browserFlags = grouped('Browser', [
   ...launchFlags,
   setting('viewport', { value: 'WxH' }),
   setting('device', { value: 'name' }),
@@ -103,12 +97,15 @@ export const browserFlags = grouped('Browser', [
   setting('mask', { value: 'selector' }),
 ]);
 
-export const networkFlags = grouped('Network', [
+const networkFlags = grouped('Network', [
   setting('proxy', { value: 'url' }),
   setting('insecure'),
   setting('header', { short: 'H', value: 'header' }),
   setting('header_host', { value: 'host', repeats: true, parse: hosts => hosts.join(',') }),
 ]);
+
+/** For every command that opens a page. */
+export const pageFlags = [...browserFlags, ...networkFlags];
 
 export const reelFlags = grouped('Reel', [
   setting('format'),
@@ -138,7 +135,7 @@ function sidecar(key: Properties<'SidecarRequest'>, more: Partial<Flag> = {}): F
   return flagFor('SidecarRequest', key, { field: `sidecar.${key}`, ...more });
 }
 
-export const sidecarFlags = grouped('Sidecar', [
+const sidecarFlags = grouped('Sidecar', [
   sidecar('write', { name: 'sidecar', negatable: 'show-off' }),
   sidecar('with_feedback'),
   sidecar('redact_patterns', { name: 'redact-pattern', value: 'regex' }),
@@ -147,16 +144,17 @@ export const sidecarFlags = grouped('Sidecar', [
   { name: 'emit-events', field: 'emitEvents', help: 'End with one line of JSON that sums up the run.' },
 ]);
 
+/** For the commands that write a reel and a sidecar. */
+export const recordingFlags = [...pageFlags, ...reelFlags, ...gridFlags, ...sidecarFlags];
+
 function parseGates(texts: string[]): string[] {
   const known = definitions.FailOn.enum;
-  const gates = texts
-    .flatMap(text =>
-      text
-        .toLowerCase()
-        .replaceAll('_', '-')
-        .split(/[\s,]+/),
-    )
-    .filter(Boolean);
+  const gates =
+    texts
+      .join(',')
+      .toLowerCase()
+      .replaceAll('_', '-')
+      .match(/[^\s,]+/g) ?? [];
   if (gates.length > 0 && gates.every(gate => known.includes(gate))) return gates;
   throw usageError(`--fail-on takes any of ${known.join(', ')}`, 'Put commas between them.');
 }

@@ -6,6 +6,8 @@ export function kilobytes(bytes: number): string {
   return `${Math.floor(bytes / 1024)} KB`;
 }
 
+export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
+
 const tenths = (seconds: number) => Math.round(seconds * 10) / 10;
 
 /** The line that `--emit-events` prints. */

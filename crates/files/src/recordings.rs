@@ -87,7 +87,6 @@ pub struct RecordingLock {
 
 impl RecordingLock {
     pub fn begin(label: &str) -> Result<Self> {
-        
         sweep_deleted();
         let make = || {
             let folder = new_entry(&recordings_folder(), "")?;
@@ -127,7 +126,7 @@ impl RecordingLock {
 
 fn write_about(entry: &Path, label: &str, status: RecordingStatus) -> Result<()> {
     let about = About { label: label.into(), status };
-write_file(&entry.join(ABOUT), &serde_json::to_vec_pretty(&about).map_err(Error::internal)?)
+    write_file(&entry.join(ABOUT), &serde_json::to_vec_pretty(&about).map_err(Error::internal)?)
 }
 
 /// The folder of the entry with this id. An id must be one plain name, so it cannot lead out of the store.

@@ -1,7 +1,9 @@
 //! The store: the folder of what clickcast keeps, and the ledger of files that its tools wrote.
 
-use std::{ env, fs, io, time::SystemTime,
+use std::{
+    env, fs, io,
     path::{Component, Path, PathBuf},
+    time::SystemTime,
 };
 
 use clickcast_media::output::{FileLedger, Retention};

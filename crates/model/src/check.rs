@@ -135,7 +135,9 @@ pub fn option(name: &str, value: Option<f64>, min: u32, max: u32) -> Result<()> 
 
 /// Checks the range of a request's argument.
 pub fn range<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
-    if range.contains(&value) { return Ok(()); }
+    if range.contains(&value) {
+        return Ok(());
+    }
     Err(Error::usage(format!("{name} must be from {} to {}", range.start(), range.end())))
 }
 

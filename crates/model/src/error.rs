@@ -86,10 +86,10 @@ impl Error {
     }
 
     pub fn cancelled() -> Self {
- Self::new(ErrorCode::Cancelled, "cancelled")
-}
+        Self::new(ErrorCode::Cancelled, "cancelled")
+    }
 
-pub fn internal(cause: impl std::fmt::Display) -> Self {
+    pub fn internal(cause: impl std::fmt::Display) -> Self {
         Self::new(ErrorCode::Internal, cause.to_string())
     }
 

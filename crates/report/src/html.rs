@@ -1,7 +1,7 @@
 //! Self-contained pages for people. `maud::html!` escapes all that is put into it.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_model::{ text::printable};
+use clickcast_model::text::printable;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub const BASE_STYLE: &str = include_str!("html.css");

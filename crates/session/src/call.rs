@@ -17,9 +17,6 @@ impl CallContext {
     }
 
     pub async fn unless_cancelled<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.cancel
-            .run_until_cancelled(work)
-            .await
-            .unwrap_or_else(|| Err(Error::cancelled()))
+        self.cancel.run_until_cancelled(work).await.unwrap_or_else(|| Err(Error::cancelled()))
     }
 }

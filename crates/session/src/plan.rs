@@ -50,8 +50,6 @@ pub struct SidecarOptions {
     pub dump_elements: bool,
 }
 
-
-
 pub fn plan_run(request: RunRequest) -> Result<RunPlan> {
     plan_scenario(request, false)
 }
@@ -181,8 +179,6 @@ pub fn plan_output(
     }
     Ok(output.path)
 }
-
-
 
 pub fn plan_sidecar(request: SidecarRequest) -> Result<SidecarOptions> {
     Ok(SidecarOptions {

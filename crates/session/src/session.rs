@@ -10,14 +10,18 @@ use clickcast_browser::{
     ActionOptions, ActionResult, Browser, Clock, FileRule, Location, Page, PageOptions, Progress, Still, StorageState,
     TempFolder, enters_character,
 };
-use clickcast_files::{input, store::{real, store_folder}};
+use clickcast_files::{
+    input,
+    store::{real, store_folder},
+};
 use clickcast_media::{
     output::write_file,
     store::{Bounds, Meta, Recorder},
 };
-use clickcast_model::{check, 
+use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Action, Screenshot},
+    check,
     redact::Redactor,
     settings::{Screen, Settings},
     sidecar::{PageState, SkipReason, StepRecord, step_args},
@@ -70,14 +74,15 @@ pub struct SessionOptions {
 
 impl SessionOptions {
     pub fn new(settings: Settings, redactor: Redactor) -> Self {
-        
         Self {
             settings,
             redactor,
             film: true,
-            stills: true, downloads: store_folder().join("downloads"),
+            stills: true,
+            downloads: store_folder().join("downloads"),
             files: None,
-            folder: None, bounds: Bounds::default(),
+            folder: None,
+            bounds: Bounds::default(),
             external_tab: None,
             guarded: false,
             shared: None,
@@ -132,8 +137,9 @@ impl Session {
         let receiver = event_log.clone();
         let sink = Arc::new(move |output| receiver.receive(output));
         let context = settings.context.clone();
-let wanted = PageOptions { settings: context, state, clock, sink, film, downloads, files, external_tab, guarded };
-let page = browser.open_page(wanted).await?;
+        let wanted =
+            PageOptions { settings: context, state, clock, sink, film, downloads, files, external_tab, guarded };
+        let page = browser.open_page(wanted).await?;
         page.cover_secrets(event_log.redactor.lock().secrets());
         let progress = Progress::new(DEFAULT_TIMEOUT, &CancellationToken::new());
         if let Err(error) = page.start_covering(&settings.context.mask, &progress).await {
@@ -141,7 +147,7 @@ let page = browser.open_page(wanted).await?;
             return Err(error);
         }
         let (owns_browser, stills) = (options.shared.is_none(), options.stills.then(Stills::default));
-Ok(Self { browser, owns_browser, page, event_log, clock, settings, stills, _scratch: scratch })
+        Ok(Self { browser, owns_browser, page, event_log, clock, settings, stills, _scratch: scratch })
     }
 
     /// Logs the capture method and the frame rate so far.

@@ -9,7 +9,12 @@ use clickcast_media::{
     output::{check_writable, write_file},
     render::{Annotation, annotate},
 };
-use clickcast_model::{Error, ErrorCode, Result, action::{LoadState, Wait}, check, request::{ShotOutcome, ShotRequest}};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    action::{LoadState, Wait},
+    check,
+    request::{ShotOutcome, ShotRequest},
+};
 
 use crate::{
     CallContext,
@@ -35,7 +40,9 @@ pub async fn shot(request: ShotRequest, call_context: CallContext) -> Result<Sho
     let mut png = unrecorded::with_session(settings.clone(), Purpose::Picture, &call_context, async |session| {
         match unrecorded::open(session, &request.url, Some(wait), &call_context).await?.picture {
             Some(png) if !request.full_page => Ok(png),
-            _ => session.page.screenshot(request.full_page, &Progress::new(DEFAULT_TIMEOUT, &call_context.cancel)).await,
+            _ => {
+                session.page.screenshot(request.full_page, &Progress::new(DEFAULT_TIMEOUT, &call_context.cancel)).await
+            }
         }
     })
     .await?;

@@ -2,6 +2,7 @@ import { call } from '../../api/call';
 import type { AnalyzeRequest } from '../../generated/types';
 import type { Argument, Command } from '../command';
 import { flagFor, jsonFlag } from '../flags';
+import { count } from '../outcome';
 
 export const sourceArgument: Argument = {
   usage: '<source>',
@@ -30,8 +31,7 @@ export const analyze: Command<AnalyzeRequest & { json?: boolean }> = {
     if (json) return terminal.json(outcome);
     const { findings, start, end, region } = outcome;
     for (const line of outcome.timeline) terminal.result(line);
-    const found = `${findings.length} finding${findings.length === 1 ? '' : 's'}`;
-    terminal.result(`✔ ${found} from ${start.toFixed(2)} to ${end.toFixed(2)} s`);
+    terminal.result(`✔ ${count(findings.length, 'finding')} from ${start.toFixed(2)} to ${end.toFixed(2)} s`);
     terminal.result(`  sheet: ${outcome.sheet}${region ? ` (cropped to ${region.join(',')})` : ''}`);
     terminal.result(`  page: ${outcome.page}`);
     for (const warning of outcome.warnings) terminal.warn(warning);

@@ -2,16 +2,7 @@ import { call } from '../../api/call';
 import type { AutoRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command } from '../command';
-import {
-  browserFlags,
-  failOnFlag,
-  flagFor,
-  gridFlags,
-  networkFlags,
-  reelFlags,
-  sidecarFlags,
-  verboseFlag,
-} from '../flags';
+import { failOnFlag, flagFor, recordingFlags, verboseFlag } from '../flags';
 import { completionEvent, kilobytes, reportProblems } from '../outcome';
 import { reportSkipped, tourFlags } from '../tour';
 
@@ -29,11 +20,7 @@ export const auto: Command<AutoRequest & { emitEvents?: boolean }> = {
     failOnFlag,
     verboseFlag,
     ...tourFlags,
-    ...browserFlags,
-    ...networkFlags,
-    ...reelFlags,
-    ...gridFlags,
-    ...sidecarFlags,
+    ...recordingFlags,
   ],
   async run({ emitEvents, ...request }, context) {
     const { terminal } = context;

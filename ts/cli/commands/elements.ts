@@ -2,7 +2,7 @@ import { call } from '../../api/call';
 import type { DiscoveredElement, ElementsRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command } from '../command';
-import { browserFlags, flagFor, gridFlags, jsonFlag, networkFlags, verboseFlag } from '../flags';
+import { flagFor, gridFlags, jsonFlag, pageFlags, verboseFlag } from '../flags';
 
 function line({ role, text, selector, score, accessibility }: DiscoveredElement): string {
   const states = Object.entries(accessibility?.state ?? {}).filter(([, value]) => value !== null);
@@ -21,7 +21,7 @@ export const elements: Command<ElementsRequest & { json?: boolean }> = {
   whenToUse: 'You need selectors for a scenario, or a step could not find its element.',
   examples: ['elements http://localhost:3000 --limit 50 --json'],
   args: [{ usage: '<url>', field: 'url', help: 'The page to open.' }],
-  flags: [flagFor('ElementsRequest', 'limit'), jsonFlag, verboseFlag, ...browserFlags, ...networkFlags, ...gridFlags],
+  flags: [flagFor('ElementsRequest', 'limit'), jsonFlag, verboseFlag, ...pageFlags, ...gridFlags],
   async run({ json, ...request }, context) {
     const { terminal } = context;
     const found = await withBrowser(request.settings, context, () => call('elements', request, context));

@@ -2,7 +2,7 @@ import { call } from '../../api/call';
 import type { ExploreRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command } from '../command';
-import { browserFlags, flagFor, networkFlags, verboseFlag } from '../flags';
+import { flagFor, pageFlags, verboseFlag } from '../flags';
 import { reportSkipped, tourFlags } from '../tour';
 
 export const explore: Command<ExploreRequest> = {
@@ -17,8 +17,7 @@ export const explore: Command<ExploreRequest> = {
     flagFor('ExploreRequest', 'per_page'),
     verboseFlag,
     ...tourFlags,
-    ...browserFlags,
-    ...networkFlags,
+    ...pageFlags,
   ],
   async run(request, context) {
     const { terminal } = context;

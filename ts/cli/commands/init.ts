@@ -2,7 +2,7 @@ import { call } from '../../api/call';
 import type { InitRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command } from '../command';
-import { browserFlags, flagFor, networkFlags } from '../flags';
+import { flagFor, pageFlags } from '../flags';
 
 export const init: Command<InitRequest> = {
   name: 'init',
@@ -16,8 +16,7 @@ export const init: Command<InitRequest> = {
     flagFor('InitRequest', 'out', { value: 'path' }),
     flagFor('InitRequest', 'from_auto'),
     flagFor('InitRequest', 'force'),
-    ...browserFlags,
-    ...networkFlags,
+    ...pageFlags,
   ],
   async run(request, context) {
     const path = await withBrowser(request.settings, context, () => call('init', request, context));

@@ -1,6 +1,6 @@
 import { openTools, type ToolsRequest } from '../../api/tools';
 import type { Command } from '../command';
-import { browserFlags, gridFlags, networkFlags, verboseFlag } from '../flags';
+import { gridFlags, pageFlags, verboseFlag } from '../flags';
 
 export const mcp: Command<Partial<ToolsRequest>> = {
   name: 'mcp',
@@ -24,8 +24,7 @@ export const mcp: Command<Partial<ToolsRequest>> = {
       help: "A folder or file that tools may read and write, dot files included, besides the client's project.",
     },
     verboseFlag,
-    ...browserFlags,
-    ...networkFlags,
+    ...pageFlags,
     ...gridFlags,
   ],
   async run({ settings = {}, groups = [], allow_paths = [] }, { terminal, signal, onNotice }) {

@@ -2,6 +2,7 @@ import { call } from '../../api/call';
 import type { SavedRecording, PruneRequest } from '../../generated/types';
 import type { Command, Context } from '../command';
 import { flagFor, jsonFlag } from '../flags';
+import { count } from '../outcome';
 import { oneLine } from '../terminal';
 
 type Printed = { json?: boolean };
@@ -14,8 +15,6 @@ function print(kept: SavedRecording[], { json }: Printed, { terminal }: Context,
   }
   if (closing) terminal.result(closing);
 }
-
-const counted = ({ length }: unknown[], noun = 'recording'): string => `${length} ${noun}${length === 1 ? '' : 's'}`;
 
 const byId = (name: 'recover' | 'delete', summary: string, closing: string): Command<Printed & { id: string }> => ({
   name,
@@ -42,13 +41,8 @@ const prune: Command<PruneRequest & Printed> = {
     print(recordings, {}, context);
     for (const { id, bytes } of artifacts) terminal.result(`  ${oneLine(id)}  ${(bytes / 1e6).toFixed(1)} MB`);
     const kinds = [...new Set(artifacts.map(({ kind }) => kind))];
-    const others = kinds.map(kind =>
-      counted(
-        artifacts.filter(artifact => artifact.kind === kind),
-        kind,
-      ),
-    );
-    const all = [counted(recordings), ...others].join(', ');
+    const others = kinds.map(kind => count(artifacts.filter(artifact => artifact.kind === kind).length, kind));
+    const all = [count(recordings.length, 'recording'), ...others].join(', ');
     terminal.result(request.confirm ? `✔ deleted ${all}` : `Add --confirm to delete ${all}.`);
   },
 };
@@ -59,7 +53,7 @@ const list: Command<Printed> = {
   flags: [jsonFlag],
   async run(input, context) {
     const kept = await call('recordings_list', {}, context);
-    print(kept, input, context, counted(kept));
+    print(kept, input, context, count(kept.length, 'recording'));
   },
 };
 

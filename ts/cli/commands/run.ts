@@ -1,21 +1,10 @@
 import { call } from '../../api/call';
-import { ClickcastError } from '../../api/error';
+import { ClickcastError, usageError } from '../../api/error';
 import { serveDir } from '../../api/serve';
 import type { Notice, RunRequest, ScenarioResult, SuiteRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command, Context } from '../command';
-import {
-  browserFlags,
-  failOnFlag,
-  flagFor,
-  gridFlags,
-  logFlags,
-  networkFlags,
-  reelFlags,
-  sidecarFlags,
-  usageError,
-  verboseFlag,
-} from '../flags';
+import { failOnFlag, flagFor, logFlags, recordingFlags, verboseFlag } from '../flags';
 import { completionEvent, kilobytes, reportProblems } from '../outcome';
 
 function parseVariables(texts: string[]): Record<string, string> {
@@ -87,11 +76,7 @@ export const run: Command<Input> = {
     failOnFlag,
     ...logFlags,
     verboseFlag,
-    ...browserFlags,
-    ...networkFlags,
-    ...reelFlags,
-    ...gridFlags,
-    ...sidecarFlags,
+    ...recordingFlags,
   ],
   async run({ serve, ...input }, context) {
     if (serve === undefined) return runAll(input, context);

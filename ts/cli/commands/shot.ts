@@ -2,7 +2,7 @@ import { call } from '../../api/call';
 import type { ShotRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command } from '../command';
-import { browserFlags, flagFor, gridFlags, networkFlags, verboseFlag } from '../flags';
+import { flagFor, gridFlags, pageFlags, verboseFlag } from '../flags';
 import { kilobytes } from '../outcome';
 
 export const shot: Command<ShotRequest> = {
@@ -16,8 +16,7 @@ export const shot: Command<ShotRequest> = {
     flagFor('ShotRequest', 'full_page'),
     flagFor('ShotRequest', 'wait', { value: 'what' }),
     verboseFlag,
-    ...browserFlags,
-    ...networkFlags,
+    ...pageFlags,
     ...gridFlags,
   ],
   async run(request, context) {

@@ -29,7 +29,7 @@ const REMEMBERED: usize = 3;
 pub fn is_feedback(footage: &Footage, finding: &Finding) -> bool {
     let Finding { kind, start, end, area, .. } = *finding;
     let (events, scale, area) = (footage.events(), footage.scale(), crate::area::area_of(area));
-FindingInContext { events, scale, kind, start, end, area }.is_feedback()
+    FindingInContext { events, scale, kind, start, end, area }.is_feedback()
 }
 
 impl Scene<'_> {

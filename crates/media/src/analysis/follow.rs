@@ -30,7 +30,7 @@ pub struct Reader {
 impl Reader {
     pub fn new(recording: &Recording) -> Self {
         let (frame, playback) = (Yuv::new(recording.meta().canvas()), recording.playback());
-Self { playback, recording: recording.clone(), frame, current: false, notes: Notes::default() }
+        Self { playback, recording: recording.clone(), frame, current: false, notes: Notes::default() }
     }
 
     /// Scans one frame. Calls must take the frames in order, with no gaps.

@@ -21,7 +21,9 @@ impl Tile {
         let mut tile = Self { luma: [0; SIDE * SIDE], chroma: [[0; HALF * HALF]; 2] };
         read_square::<SIDE>(frame, 0, [x, y], [bounds.right, bounds.bottom], &mut tile.luma);
         let limits = [bounds.right, bounds.bottom].map(|n| n.div_ceil(2));
-for (plane, out) in (1..).zip(&mut tile.chroma) { read_square::<HALF>(frame, plane, [x / 2, y / 2], limits, out); }
+        for (plane, out) in (1..).zip(&mut tile.chroma) {
+            read_square::<HALF>(frame, plane, [x / 2, y / 2], limits, out);
+        }
         tile
     }
 

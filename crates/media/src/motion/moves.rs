@@ -5,7 +5,8 @@ use clickcast_model::{evidence::Finding, timeline::EventKind};
 use super::Move;
 use crate::{
     area::{Area, area_of, box_of},
-    compare::survey::ChangeScan, footage::Footage,
+    compare::survey::ChangeScan,
+    footage::Footage,
 };
 
 /// A longer pause in seconds ends a move, unless it is a hitch.
@@ -117,7 +118,7 @@ fn measure(track: &Track, rate: Option<f64>) -> Option<Move> {
 
 /// Finds the moves, in order of time.
 pub fn find(survey: &ChangeScan, hitches: &[Finding], footage: &Footage) -> Vec<Move> {
-let (events, rate, scale) = (footage.events(), footage.rate(), footage.scale());
+    let (events, rate, scale) = (footage.events(), footage.rate(), footage.scale());
     let typed = |found: &Move| {
         events.iter().any(|event| {
             matches!(event.kind, EventKind::Typing { end, .. } if event.time <= found.start && found.end <= end + PAUSE)

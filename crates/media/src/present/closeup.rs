@@ -7,9 +7,8 @@ use clickcast_model::{
 };
 
 use super::{
-    is_within_limits,
     board::{Layout, Panel, outline},
-    frame_near,
+    frame_near, is_within_limits,
     region::{crop_notice, project, size_of, surround},
     seconds, tokens,
 };
@@ -53,7 +52,7 @@ impl Closeup {
         }
 
         let count = moments.len();
-        
+
         let layouts = [count, 1].map(|columns| Layout { cell: size_of(region), count, columns, is_crop: true });
         let layout = layouts.into_iter().find(|layout| is_within_limits(layout.size(), BUDGET))?;
         Some(Self { region, moments, position, area: finding.area, layout })

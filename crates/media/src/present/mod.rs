@@ -76,8 +76,9 @@ pub fn map_frames<T: Send>(
         let start = |_| {
             let (queue, pictures) = mpsc::sync_channel(1);
             let make = &make;
-let work = move || pictures.iter().map(|(frame, picture)| make(frame, picture)).collect::<Vec<_>>();
-(queue, scope.spawn(work)) };
+            let work = move || pictures.iter().map(|(frame, picture)| make(frame, picture)).collect::<Vec<_>>();
+            (queue, scope.spawn(work))
+        };
         let (queues, workers): (Vec<_>, Vec<_>) = (0..count).map(start).unzip();
         let mut turns = (0..count).cycle();
         let read = footage.read(frames, &mut |frame, picture| {
@@ -94,7 +95,7 @@ let work = move || pictures.iter().map(|(frame, picture)| make(frame, picture)).
 }
 
 fn is_within_limits(size: Size, budget: usize) -> bool {
- size.width.max(size.height) <= MAX_IMAGE_SIDE && tokens(size) <= budget
+    size.width.max(size.height) <= MAX_IMAGE_SIDE && tokens(size) <= budget
 }
 
 /// The largest scale, up to `most`, at which a layout is within a model's limits and `budget` tokens.

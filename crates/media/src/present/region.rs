@@ -1,13 +1,8 @@
 //! Geometry helpers for pixel boxes.
 
-use clickcast_model::{
-    evidence::PixelBox,
-    geometry::Size,
-};
+use clickcast_model::{evidence::PixelBox, geometry::Size};
 
-use crate::{
-    area::{Area, area_of, box_of},
-};
+use crate::area::{Area, area_of, box_of};
 
 pub(crate) fn whole(size: Size) -> PixelBox {
     [0, 0, size.width, size.height]
@@ -36,8 +31,6 @@ pub fn surround([x, y, width, height]: PixelBox, margin: u32, least: Size, frame
         (along(x, width, least.width, frame.width), along(y, height, least.height, frame.height));
     [x, y, width, height]
 }
-
-
 
 /// Where `area` falls in a picture of `region` at `scale`, if it does.
 pub(super) fn project(area: PixelBox, region: PixelBox, scale: f64) -> Option<Area> {

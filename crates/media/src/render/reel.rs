@@ -57,7 +57,7 @@ impl Reel {
     /// Waits for the recording to end and for its last step to be rendered.
     pub fn finish(self) -> Result<(Whole, ReelSummary)> {
         let (encoder, frame_count) = self.worker.join()?;
-        
+
         let whole = encoder.finish()?;
         let summary = ReelSummary::new(whole.size, frame_count, self.fps);
         Ok((whole, summary))

@@ -8,8 +8,8 @@ use clickcast_media::{
     output::StagedFolder,
     present::{Closeup, each_of, sheet},
 };
-use clickcast_model::{check, 
-    Error, Result,
+use clickcast_model::{
+    Error, Result, check,
     evidence::{Finding, KeyFrame, PixelBox, Warning},
     geometry::Size,
 };
@@ -103,8 +103,6 @@ pub(super) fn output_folder(source: &str, out: Option<&str>, extension: &str) ->
     }
     Ok((StagedFolder::new(&out)?, out))
 }
-
-
 
 fn closeups(footage: &Footage, analysed: &RegionAnalysis) -> Vec<(usize, Closeup)> {
     let ranked = ranked(footage, &analysed.analysis.findings).into_iter();

@@ -105,7 +105,8 @@ pub fn frames(request: &FramesRequest, cancel: &CancellationToken) -> Result<Fra
     let mut frames = Vec::new();
     each_of(&footage, &wanted, cancel, |frame, picture| {
         let time = footage.time_of(frame);
-        let (png, suffix) = match region { Some(region) => (picture.crop(region.into())?.to_png()?, "-crop"),
+        let (png, suffix) = match region {
+            Some(region) => (picture.crop(region.into())?.to_png()?, "-crop"),
             None => (picture.to_png()?, ""),
         };
         let name = format!("frame-{frame:06}-{}s{suffix}.png", seconds(time));

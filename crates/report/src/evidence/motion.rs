@@ -50,8 +50,11 @@ pub fn finding_row(finding: &Finding) -> String {
 
 fn reaction_row(reaction: &Reaction) -> String {
     let answer = match (reaction.delay, reaction.settled_after, reaction.area) {
-        (Some(delay), Some(settled), Some(area)) => { let [delay, settled] = [delay, settled].map(milliseconds);
-format!("first change after {delay} at {}, settled after {settled}", box_text(area)) } _ => "no change".into(),
+        (Some(delay), Some(settled), Some(area)) => {
+            let [delay, settled] = [delay, settled].map(milliseconds);
+            format!("first change after {delay} at {}, settled after {settled}", box_text(area))
+        }
+        _ => "no change".into(),
     };
     format!("{} s {}: {answer}", seconds(reaction.time), quoted(&cut(&reaction.label, 60)))
 }
@@ -83,6 +86,6 @@ pub fn describe_motion(motion: &Motion, region: Option<PixelBox>) -> String {
     let margin =
         motion.sampled.map(|capture| format!(", which filming can make about {} slower", milliseconds(capture.lag())));
     let title = format!("Reactions{}", margin.unwrap_or_default());
-list(&mut lines, &title, motion.reactions.iter().map(reaction_row).collect());
+    list(&mut lines, &title, motion.reactions.iter().map(reaction_row).collect());
     lines.join("\n")
 }

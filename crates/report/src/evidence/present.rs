@@ -5,7 +5,8 @@ use clickcast_media::{
     footage::Footage,
     present::{Closeup, frame_near, seconds, share, sheet, sheet_scale, still, tokens},
 };
-use clickcast_model::{check,  Result,
+use clickcast_model::{
+    Result, check,
     evidence::{PixelBox, Span},
     text::{count, cut, plain},
 };
@@ -189,7 +190,7 @@ fn add_details(
         for picture in footage.pictures(&[frame])? {
             // One still must not use up the room of the close-ups that follow it.
             let budget = if position.is_some() { left / 2 } else { left * 2 / 3 }.max(MIN_STILL_TOKENS);
-if !picture.is_blank() {
+            if !picture.is_blank() {
                 exhibits.push(Exhibit::still(&picture, time, &about, *region, budget)?);
                 pictured.extend(position);
             }

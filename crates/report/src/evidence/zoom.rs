@@ -4,7 +4,7 @@ use clickcast_media::{
     footage::Footage,
     present::{cell_box, frame_near, gridded, seconds, surround, union, zoomed},
 };
-use clickcast_model::{check, Error, Result, evidence::PixelBox, geometry::Size};
+use clickcast_model::{Error, Result, check, evidence::PixelBox, geometry::Size};
 
 use super::{Region, present::Exhibit, timeline::box_text};
 

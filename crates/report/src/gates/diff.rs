@@ -13,7 +13,8 @@ use clickcast_media::{
         pictures::{FILL_THRESHOLD, Rules},
         stills,
     },
-    footage, output::StagedFolder,
+    footage,
+    output::StagedFolder,
 };
 use clickcast_model::{Error, Result, check, sidecar::to_ascii_json, text::count};
 use parking_lot::Mutex;

@@ -12,6 +12,6 @@ mod sidecar;
 
 pub use assertions::{AssertionsOutcome, AssertionsRequest, assertions};
 pub use diff::{DiffOutcome, DiffRequest, diff};
-pub use sidecar::load_sidecar;
-pub use fail_on::{failed_gates, weak_gate}; 
+pub use fail_on::{failed_gates, weak_gate};
 pub use side::STEADY_EXTENSION;
+pub use sidecar::load_sidecar;

@@ -161,7 +161,7 @@ pub fn ignored(steps: [(&Side, usize); 2], frame: Size, exclude_overlays: bool) 
     let mut boxes: Vec<_> =
         steps.iter().flat_map(|(side, position)| side.noted(*position, |notes| &notes.ignored)).collect();
     let drawn = |(side, position): (&Side, usize)| (side.overlays)(&side.sidecar, position, frame);
-let overlays = if exclude_overlays { steps.map(drawn) } else { Default::default() };
+    let overlays = if exclude_overlays { steps.map(drawn) } else { Default::default() };
     for (own, other) in [(0, 1), (1, 0)] {
         let unlike = overlays[own].iter().filter(|overlay| !overlays[other].contains(overlay));
         boxes.extend(unlike.flat_map(|overlay| &overlay.boxes));

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 
-use clickcast_model::{check, Error, Result};
+use clickcast_model::{Error, Result, check};
 
 const FACINGS: [&str; 8] = ["front", "front-right", "right", "back-right", "back", "back-left", "left", "front-left"];
 
@@ -41,8 +41,6 @@ impl Default for Plan {
         }
     }
 }
-
-
 
 fn check_list(name: &str, values: &[f64], most: usize, range: &RangeInclusive<f64>) -> Result<()> {
     let repeats = values.iter().enumerate().any(|(at, value)| values[..at].contains(value));

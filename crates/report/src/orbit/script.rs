@@ -2,16 +2,12 @@
 
 use std::{fmt::Write, path::PathBuf};
 
-use clickcast_model::{check, Error, Result};
+use clickcast_model::{Error, Result, check};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{
-    Plan,
-    lines::TAG,
-    plan::View,
-};
+use super::{Plan, lines::TAG, plan::View};
 
 const MAX_NAME: usize = 500;
 

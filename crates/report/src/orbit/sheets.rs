@@ -8,8 +8,8 @@ use clickcast_media::{
     output::StagedFolder,
     present::{gallery, seconds},
 };
-use clickcast_model::{check, 
-    Error, Result,
+use clickcast_model::{
+    Error, Result, check,
     evidence::{PixelBox, Span},
     text::plain,
 };

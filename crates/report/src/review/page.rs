@@ -10,7 +10,10 @@ use super::{
     score::{PASS_MARK, Verdict, earned},
     words::reason,
 };
-use crate::{evidence::box_text, html::{document, image_source}};
+use crate::{
+    evidence::box_text,
+    html::{document, image_source},
+};
 
 /// The bytes of each, by the name of its file.
 type Pictures<'a> = BTreeMap<&'a str, Vec<u8>>;

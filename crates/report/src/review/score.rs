@@ -82,17 +82,17 @@ impl Review {
     }
 
     /// The items in the order of reports, the most serious first.
-pub(super) fn worst_first(&self) -> Vec<&Check> {
-    let mut checks: Vec<_> = self.checks.iter().collect();
-    checks.sort_by_key(|check| match self.judgement_of(check) {
+    pub(super) fn worst_first(&self) -> Vec<&Check> {
+        let mut checks: Vec<_> = self.checks.iter().collect();
+        checks.sort_by_key(|check| match self.judgement_of(check) {
             Some(Judgement { severity: Some(severity), .. }) => severity as u8,
             _ if self.overridden(check).is_some() => 3,
             Some(Judgement::UNCLEAR) => 4,
             None => 5,
             Some(_) => 6,
-    });
-    checks
-}
+        });
+        checks
+    }
 }
 
 #[cfg(test)]

@@ -5,7 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clickcast_files::{input::read_text, store::{new_entry, store_folder}};
+use clickcast_files::{
+    input::read_text,
+    store::{new_entry, store_folder},
+};
 use clickcast_media::output::write_file;
 use clickcast_model::{Error, Result, redact::Redactor};
 
@@ -52,7 +55,7 @@ pub struct Folder {
 impl Folder {
     pub(super) fn create() -> Result<Self> {
         let folder = new_entry(&reviews_folder(), "review-");
-Self::lock(folder.map_err(|cause| Error::io("keep a review in", &reviews_folder(), cause))?.keep())
+        Self::lock(folder.map_err(|cause| Error::io("keep a review in", &reviews_folder(), cause))?.keep())
     }
 
     pub fn open(id: &str) -> Result<Self> {

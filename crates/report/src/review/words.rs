@@ -23,7 +23,7 @@ const ITEMS_BUDGET: usize = 6000;
 pub fn listed(review: &Review) -> String {
     let Points { verdict, score, .. } = review.points();
     let (title, name) = (quoted(&review.title), quoted(&cut(&review.subject.name, 60)));
-format!("{} {verdict} {score}/100: {title} of {name}", review.id)
+    format!("{} {verdict} {score}/100: {title} of {name}", review.id)
 }
 
 /// Why the verdict is what it is.

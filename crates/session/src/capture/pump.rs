@@ -43,7 +43,8 @@ pub struct CapturePlan {
 impl CapturePlan {
     fn picture(&self, Frame { size, rgb, .. }: Frame) -> Result<Picture> {
         let mut picture = Picture::from_rgb(size, rgb)?;
-        if let Some(part) = Region::crop(self.crop, size)? { picture = picture.crop(part.into())?;
+        if let Some(part) = Region::crop(self.crop, size)? {
+            picture = picture.crop(part.into())?;
         }
         let Some(width) = self.max_width.filter(|&most| most < picture.width()) else { return Ok(picture) };
         let height = f64::from(picture.height()) * f64::from(width) / f64::from(picture.width());

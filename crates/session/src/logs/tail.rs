@@ -84,8 +84,11 @@ impl LogSource {
     pub fn open(path: &Path) -> Result<Self> {
         let failed = |cause: std::io::Error| Error::io("follow", path, cause.kind());
         let kind = fs::metadata(path).map_err(|cause| {
-            let cause = match cause.kind() { ErrorKind::NotFound => "there is no such file".into(), other => other.to_string() };
-Error::io("follow", path, cause)
+            let cause = match cause.kind() {
+                ErrorKind::NotFound => "there is no such file".into(),
+                other => other.to_string(),
+            };
+            Error::io("follow", path, cause)
                 .hint("Check the path. For a log that does not exist yet, name the folder that it will be in.")
         })?;
         let closed = if kind.is_dir() {

@@ -32,7 +32,8 @@ use crate::{
     stills::Stills,
 };
 
-pub use self::{pending::pending_warnings,
+pub use self::{
+    pending::pending_warnings,
     region::{RegionRequest, RunRegionRequest, region},
     scripted::{Played, Recorded, Scripted},
     suite::{SuiteOutcome, SuiteRequest, suite},

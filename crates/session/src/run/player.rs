@@ -59,7 +59,7 @@ impl Player<'_> {
         for (position, &(index, step)) in executions.iter().enumerate() {
             let rest = &executions[position + 1..];
             let (total, caption) = (executions.len(), self.session.caption(step));
-notify(Notice::Step { position: position + 1, total, caption });
+            notify(Notice::Step { position: position + 1, total, caption });
             if self.gated || last_never.is_some_and(|last| position < last) {
                 page.wait_before_leaving(&step.action, &self.call_context.cancel).await;
             }

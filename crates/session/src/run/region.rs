@@ -65,8 +65,8 @@ pub async fn region(request: RunRegionRequest, call_context: CallContext) -> Res
     request.region.is_jpeg()?;
     check_writable(Path::new(&request.region.out), false)?;
     let call_context = &call_context;
-let settings = unrecorded::settings(&request.settings, call_context)?;
-unrecorded::with_session(settings, Purpose::Act, call_context, async |session| {
+    let settings = unrecorded::settings(&request.settings, call_context)?;
+    unrecorded::with_session(settings, Purpose::Act, call_context, async |session| {
         let mut player = Player { session, call_context, dump_elements: false, gated: false, warnings: Vec::new() };
         let played = player.play(&executions(&request.steps, 0), |_| Ok(())).await;
         call_context.warn(&player.warnings);

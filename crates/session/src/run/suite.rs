@@ -9,9 +9,10 @@ use std::{
 use clickcast_browser::Browser;
 use clickcast_files::{input, store::real};
 use clickcast_media::output::{beside, write_file};
-use clickcast_model::{check, 
+use clickcast_model::{
     Error, Result,
     action::{Action, Screenshot},
+    check,
     request::{Notice, RunRequest, ScenarioResult},
     settings::{LaunchSettings, Settings},
 };
@@ -58,7 +59,7 @@ pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<S
     // With `workers`, a glob that happens to match one file is treated as if it matched several.
     let is_folder = |run: &RunRequest| shared_folder(run.out.as_deref()).is_ok();
     let as_several = request.runs.len() != 1 || (request.workers.is_some() && request.runs.iter().all(is_folder));
-    
+
     let named = |run: RunRequest| Ok((run.scenario.clone(), plan_scenario(run, as_several)?));
     let plans: Vec<(String, RunPlan)> = request.runs.into_iter().map(named).collect::<Result<_>>()?;
     let junit = request.junit.map(PathBuf::from);

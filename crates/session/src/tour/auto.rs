@@ -114,14 +114,17 @@ fn advisories(sidecar: &Sidecar, found: &TourResults) -> Vec<Advisory> {
     let navigations = found.moves.iter().filter(|made| made.urls.0 != made.urls.1).count();
     let frames = sidecar.media.frame_count;
     let navigation_heavy = (navigations * 2 > clicks).then(|| {
-let cause = format!("{navigations} of {clicks} clicks changed the address");
-advise("nav-heavy-tour", format!("{cause}; a scenario would show more of one page")) });
+        let cause = format!("{navigations} of {clicks} clicks changed the address");
+        advise("nav-heavy-tour", format!("{cause}; a scenario would show more of one page"))
+    });
     let short = (frames < SHORT_REEL_FRAMES).then(|| {
         advise("very-short-reel", format!("the reel has only {frames} frames; the page may have little to click"))
     });
     let dead = sidecar.steps.iter().filter(|step| step.skip_reason == Some(SkipReason::OptionalNoReaction));
-let dead = dead.map(|step| { let label = step.label.as_deref().unwrap_or_default();
-advise("click-no-dom-reaction", format!("step {} ({label}) changed nothing", step.index)) });
+    let dead = dead.map(|step| {
+        let label = step.label.as_deref().unwrap_or_default();
+        advise("click-no-dom-reaction", format!("step {} ({label}) changed nothing", step.index))
+    });
     let bounces = found.restraint.blocked.iter().filter(|blocked| blocked.why == BlockReason::LeavesOrigin);
     let bounces =
         bounces.map(|blocked| advise("cross-origin-bounce", format!("a click tried to leave for {}", blocked.url)));

@@ -23,14 +23,10 @@ pub async fn elements(request: ElementsRequest, control: CallContext) -> Result<
     check::url(&request.url)?;
     check::option("limit", request.limit.map(|limit| limit as f64), 1, 10_000)?;
     let settings = unrecorded::settings(&request.settings, &control)?;
-unrecorded::with_session(settings,
-        Purpose::Act,
-        &control,
-        async |session| {
-            let (snapshot, progress) = open(session, &request.url, &control).await?;
-            let elements = snapshot.elements(request.limit.unwrap_or(20), session, &progress).await?;
-            session.event_log.redactor.lock().all(&elements)
-        },
-    )
+    unrecorded::with_session(settings, Purpose::Act, &control, async |session| {
+        let (snapshot, progress) = open(session, &request.url, &control).await?;
+        let elements = snapshot.elements(request.limit.unwrap_or(20), session, &progress).await?;
+        session.event_log.redactor.lock().all(&elements)
+    })
     .await
 }

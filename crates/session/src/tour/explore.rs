@@ -27,25 +27,20 @@ pub async fn explore(request: ExploreRequest, call_context: CallContext) -> Resu
     let began = Instant::now();
     let limits = Limits::new(&request.url, &request.tour, 10, Traversal::Bfs)?;
     let out = request.out.clone().unwrap_or("explore.json".into());
-    std::iter::once(&out).chain(&request.mermaid)
-        .try_for_each(|path| check_writable(Path::new(path), false))?;
+    std::iter::once(&out).chain(&request.mermaid).try_for_each(|path| check_writable(Path::new(path), false))?;
     if request.mermaid.as_ref() == Some(&out) {
         return Err(Error::invalid("the map and its Mermaid cannot go to the same file"));
     }
     let settings = unrecorded::settings(&request.settings, &call_context)?;
-let (mut found, redactor) = unrecorded::with_session(settings,
-        Purpose::Tour,
-        &call_context,
-        async |session| {
-            let mut walk = Walk::new(session, &limits, &call_context, false, request.per_page.unwrap_or(10));
-            walk.begin().await?;
-            match walk.run().await {
-                // What was found before Ctrl-C is still a map.
-                Err(error) if error.code != ErrorCode::Cancelled => Err(error),
-                _ => Ok((walk.found, session.event_log.redactor.lock().clone())),
-            }
-        },
-    )
+    let (mut found, redactor) = unrecorded::with_session(settings, Purpose::Tour, &call_context, async |session| {
+        let mut walk = Walk::new(session, &limits, &call_context, false, request.per_page.unwrap_or(10));
+        walk.begin().await?;
+        match walk.run().await {
+            // What was found before Ctrl-C is still a map.
+            Err(error) if error.code != ErrorCode::Cancelled => Err(error),
+            _ => Ok((walk.found, session.event_log.redactor.lock().clone())),
+        }
+    })
     .await?;
 
     let page = |&Visit { page, clicks, failures }: &Visit| ExploredPage {
@@ -74,7 +69,7 @@ let (mut found, redactor) = unrecorded::with_session(settings,
         restraint: std::mem::take(&mut found.restraint),
     })?;
     let json = serde_json::to_string_pretty(&map).map_err(Error::internal)?;
-write_file(Path::new(&out), format!("{json}\n").as_bytes())?;
+    write_file(Path::new(&out), format!("{json}\n").as_bytes())?;
     if let Some(path) = &request.mermaid {
         write_file(Path::new(path), mermaid(&found, |text| redactor.text(text)).as_bytes())?;
     }

@@ -53,7 +53,7 @@ pub async fn init(request: InitRequest, control: CallContext) -> Result<String> 
     if request.from_auto {
         let work = async |session: &Session| clicks(session, url, &control).await;
         let settings = unrecorded::settings(&request.settings, &control)?;
-steps.extend(unrecorded::with_session(settings, Purpose::Tour, &control, work).await?);
+        steps.extend(unrecorded::with_session(settings, Purpose::Tour, &control, work).await?);
     }
     write_file(Path::new(path), scenario::to_yaml(&meta, &steps, &Redactor::default())?.text.as_bytes())?;
     Ok(path.into())
@@ -66,7 +66,7 @@ async fn clicks(session: &Session, url: &str, control: &CallContext) -> Result<V
     };
     let mut chosen: Vec<&Candidate> = Vec::new();
     let is_safe = |candidate: &&Candidate| {
-         candidate.control.name.chars().any(char::is_alphabetic)
+        candidate.control.name.chars().any(char::is_alphabetic)
             && objection(&candidate.control, &candidate.details, &snapshot.url, false).is_none()
     };
     for candidate in snapshot.clickable().filter(is_safe) {

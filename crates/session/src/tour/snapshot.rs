@@ -79,7 +79,7 @@ impl Candidate {
     async fn describe(&self, session: &Session, progress: &Progress) -> Result<DiscoveredElement> {
         let Rect { x, y, width, height } = self.details.area;
         let selector = self.selector(session, progress).await?;
-let (bbox, score) = ([x, y, width, height].map(|side| side.round() as i32), self.score);
+        let (bbox, score) = ([x, y, width, height].map(|side| side.round() as i32), self.score);
         let on = |state: &str| self.has(state).then_some(true);
         let checked = if self.has("mixed") { "mixed".into() } else { on("checked").into() };
         let accessibility = Accessibility {
@@ -100,7 +100,7 @@ let (bbox, score) = ([x, y, width, height].map(|side| side.round() as i32), self
                 .map(|grid| [x, y].map(|side| (side / f64::from(grid.pitch)).floor() as i32)),
         };
         let (role, text, source) = (self.control.role.clone(), self.text(), "dom-heuristic".into());
-Ok(DiscoveredElement { selector, role, text, bbox, score, source, accessibility: Some(accessibility) })
+        Ok(DiscoveredElement { selector, role, text, bbox, score, source, accessibility: Some(accessibility) })
     }
 }
 
@@ -136,10 +136,10 @@ impl PageSnapshot {
     }
 
     pub fn clickable(&self) -> impl Iterator<Item = &Candidate> {
-self.controls.iter().filter(|seen| seen.is_clickable())
-}
+        self.controls.iter().filter(|seen| seen.is_clickable())
+    }
 
-/// Describes the first control of each role and name, with its selector.
+    /// Describes the first control of each role and name, with its selector.
     pub async fn elements(
         &self,
         limit: usize,

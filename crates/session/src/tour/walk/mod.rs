@@ -152,7 +152,7 @@ impl<'a> Walk<'a> {
         }
         for (state, key) in std::mem::take(&mut self.return_links).into_iter().take(RETURN_LINKS) {
             let visit = self.found.visits.iter().position(|visit| visit.page == self.found.states[state].page);
-if let Some(visit) = visit.filter(|_| self.may_click()) {
+            if let Some(visit) = visit.filter(|_| self.may_click()) {
                 let clicked = self.click(state, &key, visit).await;
                 self.tolerate(clicked)?;
             }
@@ -197,8 +197,7 @@ if let Some(visit) = visit.filter(|_| self.may_click()) {
         let Some(snapshot) = self.snapshots.get(&page).cloned() else { return Ok(()) };
         // Controls under a banner are not known yet, so they count as revealed when the banner goes.
         let offered = |snapshot: &PageSnapshot| -> Vec<_> {
-            snapshot.clickable().map(|seen| key_of(seen, &snapshot.url))
-                .collect()
+            snapshot.clickable().map(|seen| key_of(seen, &snapshot.url)).collect()
         };
         let mut known: HashSet<_> = offered(&snapshot).into_iter().collect();
         let mut waiting: VecDeque<_> = self.candidates(page, &snapshot, |_| true).into();

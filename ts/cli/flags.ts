@@ -149,12 +149,8 @@ export const recordingFlags = [...pageFlags, ...reelFlags, ...gridFlags, ...side
 
 function parseGates(texts: string[]): string[] {
   const known = definitions.FailOn.enum;
-  const gates =
-    texts
-      .join(',')
-      .toLowerCase()
-      .replaceAll('_', '-')
-      .match(/[^\s,]+/g) ?? [];
+  const typed = texts.join(',').toLowerCase().replaceAll('_', '-');
+  const gates = typed.split(/[\s,]+/).filter(Boolean);
   if (gates.length > 0 && gates.every(gate => known.includes(gate))) return gates;
   throw usageError(`--fail-on takes any of ${known.join(', ')}`, 'Put commas between them.');
 }

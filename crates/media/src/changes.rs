@@ -54,11 +54,8 @@ pub fn changes(
         let cells = averages(frame, area, FINE);
         let amount = distance(&before, &cells, noise);
         if amount > 0.0 || found.is_empty() {
-            found.push(Change {
-                time: footage.time_of(index),
-                amount,
-                after: Thumbnail(averages(frame, area, COARSE)),
-            });
+            let after = Thumbnail(averages(frame, area, COARSE));
+            found.push(Change { time: footage.time_of(index), amount, after });
         }
         before = cells;
         Ok(())

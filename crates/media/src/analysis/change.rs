@@ -62,7 +62,7 @@ pub fn pixels(area: Area) -> usize {
 }
 
 pub fn near(a: Area, b: Area, gap: usize) -> bool {
-    !a.grown(gap).intersection(b).is_empty()
+    a.grown(gap).overlaps(b)
 }
 
 /// The share of `part` that lies in `whole`.

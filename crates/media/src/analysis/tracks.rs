@@ -259,10 +259,6 @@ fn without_noise(scene: &Scene, tracks: &[Track]) -> Vec<Track> {
                 blurred || small_and_faint || !around.iter().any(undone)
             })
     };
-    tracks
-        .iter()
-        .enumerate()
-        .filter(|(position, track)| !is_noise(*position, track))
-        .map(|(_, track)| track.clone())
-        .collect()
+    let kept = tracks.iter().enumerate().filter(|(position, track)| !is_noise(*position, track));
+    kept.map(|(_, track)| track.clone()).collect()
 }

@@ -129,15 +129,8 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
         .map(|((before, after), (pair, difference))| panels::of_pair(&before, &after, pair, difference))
         .collect::<Result<_>>()?;
     let differences: Vec<_> = ranked.into_iter().map(|(pair, _)| pair).collect();
-    let comparison = Comparison {
-        same: differences.is_empty(),
-        size: diff_options.size,
-        alignment,
-        sampled,
-        left_out_pct,
-        differences,
-        warnings,
-    };
+    let (same, size) = (differences.is_empty(), diff_options.size);
+    let comparison = Comparison { same, size, alignment, sampled, left_out_pct, differences, warnings };
     Ok(Outcome { comparison, pictures })
 }
 
@@ -192,11 +185,8 @@ fn unexplained(
     let times: Vec<_> = samples.iter().map(|sample| within(warp.map(sample.time))).collect();
     let own_frames: Vec<_> = samples.iter().map(|sample| own.footage.frame_at(sample.time)).collect();
     let other_frames: Vec<_> = times.iter().map(|&time| other.footage.frame_at(time)).collect();
-    let pictures = fitted(own.footage, &own_frames, diff_options)?.into_iter().zip(fitted(
-        other.footage,
-        &other_frames,
-        diff_options,
-    )?);
+    let own_pictures = fitted(own.footage, &own_frames, diff_options)?;
+    let pictures = own_pictures.into_iter().zip(fitted(other.footage, &other_frames, diff_options)?);
 
     let (mut cases, mut left_out) = (Vec::new(), 0.0_f64);
     for ((&sample, other_time), (picture, counterpart)) in samples.iter().zip(times).zip(pictures) {

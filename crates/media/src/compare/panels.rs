@@ -1,20 +1,14 @@
 //! The pictures that show a difference.
 
-use clickcast_model::{
-    Result,
-    comparison::Pair,
-    evidence::PixelBox,
-    geometry::{Rect, Size},
-};
+use clickcast_model::{Result, comparison::Pair, evidence::PixelBox, geometry::Size};
 
 use super::pictures::{Difference, outline};
 use crate::{
     Picture,
-    area::{Area, area_of, box_of},
     picture::scaled,
     present::{
         board::{Layout, Panel},
-        region::crop_notice,
+        region::{crop_notice, project, size_of, whole},
         seconds, share, surround, union,
     },
 };
@@ -28,36 +22,32 @@ const MAX_BOXES: usize = 12;
 /// `subject` with some of its surroundings, or the whole frame where that is little more.
 pub fn view(subject: PixelBox, frame: Size) -> PixelBox {
     let view = surround(subject, 60, Size { width: 256, height: 160 }, frame);
-    if share(view, frame) > 0.5 { box_of(Area::whole(frame)) } else { view }
+    if share(view, frame) > 0.5 { whole(frame) } else { view }
 }
 
 /// One view of several pictures of one size. Boxes are red edged with white, so that one of the two always shows.
 pub fn board(named: &[(String, &Picture)], view: PixelBox, boxes: &[PixelBox], columns: usize) -> Result<Picture> {
-    let ([x, y, width, height], frame) = (view.map(f64::from), named[0].1.size());
+    let ([_, _, width, height], frame) = (view.map(f64::from), named[0].1.size());
     let factor = (WIDTH / columns as f64 / width).min(CELL_HEIGHT / height).min(2.0);
-    let cell = scaled(Size { width: view[2], height: view[3] }, factor);
-    let seen = area_of(view);
-    let boxes = boxes.iter().map(|&place| area_of(place).intersection(seen)).filter(|area| !area.is_empty());
+    let cell = scaled(size_of(view), factor);
+    let boxes = boxes.iter().filter_map(|&place| project(place, view, factor));
     let panels = named.iter().map(|(label, picture)| {
-        let mut picture = picture.crop(Rect { x, y, width, height })?.resize(cell)?;
+        let mut picture = picture.crop(view.into())?.resize(cell)?;
         for (margin, thickness, color) in [(3, 4, [255; 3]), (4, 2, [0xff, 0x28, 0x28])] {
             for area in boxes.clone() {
-                let at = |position: usize, origin: usize| ((position - origin) as f64 * factor).round() as usize;
-                let (left, right) = (at(area.left, seen.left), at(area.right, seen.left));
-                let (top, bottom) = (at(area.top, seen.top), at(area.bottom, seen.top));
-                outline(&mut picture, Area { left, top, right, bottom }.grown(margin), thickness, color);
+                outline(&mut picture, area.grown(margin), thickness, color);
             }
         }
         Ok(Panel { label: label.clone(), picture })
     });
-    let layout = Layout { cell, count: named.len(), columns, is_crop: seen != Area::whole(frame) };
+    let layout = Layout { cell, count: named.len(), columns, is_crop: view != whole(frame) };
     layout.draw(&crop_notice(view, frame), panels)
 }
 
 /// A board of before, after and difference: whole frames, with close-ups below them.
 pub fn of_pair(before: &Picture, after: &Picture, pair: &Pair, difference: &Difference) -> Result<Picture> {
     let (frame, highlighted) = (after.size(), difference.highlighted(after));
-    let whole = box_of(Area::whole(frame));
+    let whole = whole(frame);
     let named = [
         (format!("before {} s", seconds(pair.before_time)), before),
         (format!("after {} s", seconds(pair.after_time)), after),

@@ -77,7 +77,7 @@ impl Sample {
         let around = tile_area(survey.size, tile).grown(60);
         let stirs = |from: f64| {
             let mut parts = survey.between(from, from + GAP).iter().flat_map(|change| &change.parts);
-            parts.any(|part| !part.0.intersection(around).is_empty())
+            parts.any(|part| part.0.overlaps(around))
         };
         survey.touches(tile, self.time - CYCLE, self.time + CYCLE) >= 3
             && [1.0, 2.0, 3.0].iter().all(|gaps| stirs(self.time - gaps * GAP))

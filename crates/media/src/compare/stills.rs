@@ -1,6 +1,6 @@
 //! Diffs two lossless screenshots of a settled page, ignoring anti-aliasing, and draws the result.
 
-use clickcast_model::{Result, evidence::PixelBox, geometry::Rect};
+use clickcast_model::{Result, evidence::PixelBox};
 
 use super::{
     panels::view,
@@ -72,7 +72,6 @@ pub fn close_ups(before: &Picture, after: &Picture, difference: &Difference) -> 
     if area_of(place) == Area::whole(after.size()) {
         return Ok(None);
     }
-    let [x, y, width, height] = place.map(f64::from);
-    let crop = |picture: &Picture| picture.crop(Rect { x, y, width, height });
+    let crop = |picture: &Picture| picture.crop(place.into());
     Ok(Some([crop(before)?, crop(after)?, crop(&difference.highlighted(after))?]))
 }

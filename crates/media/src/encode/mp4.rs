@@ -51,14 +51,8 @@ impl Mp4 {
         };
         let file = Mp4Writer::write_start(BufWriter::new(StagedFile::new(out)?), &config)
             .map_err(|cause| Error::io("write", out, cause))?;
-        Ok(Self {
-            out: out.into(),
-            file,
-            codec: codec(settings)?,
-            planes: Planes::new(size),
-            timescale,
-            has_track: false,
-        })
+        let (codec, planes) = (codec(settings)?, Planes::new(size));
+        Ok(Self { out: out.into(), file, codec, planes, timescale, has_track: false })
     }
 
     fn write_sample(&mut self, ticks: u32) -> Result<()> {

@@ -94,14 +94,8 @@ impl Footage {
             return Err(Error::invalid("the recording holds no frames").hint("Open a page while recording."));
         };
         let end = events.iter().map(end_of).fold(last.max(recording.end()), f64::max);
-        Ok(Self {
-            size: recording.meta().canvas(),
-            source: Source::Recording(recording),
-            times,
-            end,
-            events,
-            recent: Mutex::default(),
-        })
+        let size = recording.meta().canvas();
+        Ok(Self { source: Source::Recording(recording), size, times, end, events, recent: Mutex::default() })
     }
 
     pub fn size(&self) -> Size {

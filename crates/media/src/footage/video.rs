@@ -88,18 +88,9 @@ impl Video {
             [.., before, last] if last_duration <= 0.0 => last + (last - before),
             [.., last] => last + last_duration,
         };
-        let video = Self {
-            path,
-            size: shown.size,
-            stamps,
-            seekable,
-            full_range,
-            pacing,
-            is_damaged,
-            matrix,
-            spool: Mutex::default(),
-        };
-        Ok((video, Index { size: shown.size, times, end }))
+        let (size, spool) = (shown.size, Mutex::default());
+        let video = Self { path, size, stamps, seekable, full_range, pacing, is_damaged, matrix, spool };
+        Ok((video, Index { size, times, end }))
     }
 
     /// Visits consecutive frames, and keeps what it can of them for `pictures`.

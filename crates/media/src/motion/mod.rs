@@ -9,7 +9,6 @@ use clickcast_model::{
     timeline::CaptureInfo,
 };
 pub use reactions::TIMEOUT;
-use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -23,11 +22,10 @@ use crate::{
 };
 
 /// One thing that moved for five frames or more. Times are in seconds.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Move {
     pub start: f64,
     pub end: f64,
-    #[serde(rename = "box")]
     pub area: PixelBox,
     /// The number of frames in which it moved.
     pub frames: usize,
@@ -43,7 +41,7 @@ pub struct Move {
     pub speed_variation: f64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Reaction {
     /// The step's caption, or the mark's label.
     pub label: String,
@@ -52,11 +50,10 @@ pub struct Reaction {
     pub delay: Option<f64>,
     /// Seconds until the last change that half a second without changes follows.
     pub settled_after: Option<f64>,
-    #[serde(rename = "box")]
     pub area: Option<PixelBox>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Motion {
     pub start: f64,
     pub end: f64,
@@ -184,9 +181,8 @@ pub fn measure_analysed(
         motion.fluidity = Some((100.0 - lost).max(0.0).round() as u8);
     }
     if worst.is_none() && analysis.findings.iter().any(|finding| finding.kind == FindingKind::ContinuousMotion) {
-        motion
-            .warnings
-            .push(Warning::capture("something keeps changing, but too gently or too briefly to be measured"));
+        let doubt = "something keeps changing, but too gently or too briefly to be measured";
+        motion.warnings.push(Warning::capture(doubt));
     }
     if let Some(worst) = worst {
         match motion.rate {
@@ -199,10 +195,10 @@ pub fn measure_analysed(
             _ => {}
         }
         if worst.repeats > 0.3 {
-            motion.warnings.push(Warning::capture(format!(
-                "{:.0}% of the frames in the worst move are repeats",
-                worst.repeats * 100.0
-            )));
+            let percent = worst.repeats * 100.0;
+            motion
+                .warnings
+                .push(Warning::capture(format!("{percent:.0}% of the frames in the worst move are repeats")));
         }
     }
     Ok(motion)

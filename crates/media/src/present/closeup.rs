@@ -52,7 +52,6 @@ impl Closeup {
         }
 
         let count = moments.len();
-
         let layouts = [count, 1].map(|columns| Layout { cell: size_of(region), count, columns, is_crop: true });
         let layout = layouts.into_iter().find(|layout| is_within_limits(layout.size(), BUDGET))?;
         Some(Self { region, moments, position, area: finding.area, layout })

@@ -8,7 +8,7 @@ pub(crate) fn whole(size: Size) -> PixelBox {
     [0, 0, size.width, size.height]
 }
 
-pub(super) fn size_of([_, _, width, height]: PixelBox) -> Size {
+pub(crate) fn size_of([_, _, width, height]: PixelBox) -> Size {
     Size { width, height }
 }
 
@@ -33,7 +33,7 @@ pub fn surround([x, y, width, height]: PixelBox, margin: u32, least: Size, frame
 }
 
 /// Where `area` falls in a picture of `region` at `scale`, if it does.
-pub(super) fn project(area: PixelBox, region: PixelBox, scale: f64) -> Option<Area> {
+pub(crate) fn project(area: PixelBox, region: PixelBox, scale: f64) -> Option<Area> {
     let origin = area_of(region);
     let inside = Some(area_of(area).intersection(origin)).filter(|inside| !inside.is_empty())?;
     let place = |value: usize, start: usize| ((value - start) as f64 * scale).round() as usize;

@@ -189,7 +189,7 @@ fn add_details(
         }
         for picture in footage.pictures(&[frame])? {
             // One still must not use up the room of the close-ups that follow it.
-            let budget = if position.is_some() { left / 2 } else { left * 2 / 3 }.max(MIN_STILL_TOKENS);
+            let budget = MIN_STILL_TOKENS.max(if position.is_some() { left / 2 } else { left * 2 / 3 });
             if !picture.is_blank() {
                 exhibits.push(Exhibit::still(&picture, time, &about, *region, budget)?);
                 pictured.extend(position);

@@ -85,6 +85,10 @@ impl Error {
         Self::new(ErrorCode::Unsupported, message).hint("Use the engine chromium for this.")
     }
 
+    pub fn cancelled() -> Self {
+        Self::new(ErrorCode::Cancelled, "cancelled")
+    }
+
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         Self::new(ErrorCode::Internal, cause.to_string())
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clickcast_model::{Error, ErrorCode, Result, request::Notice};
+use clickcast_model::{Error, Result, request::Notice};
 use tokio_util::sync::CancellationToken;
 
 #[derive(Clone)]
@@ -17,9 +17,6 @@ impl CallContext {
     }
 
     pub async fn unless_cancelled<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.cancel
-            .run_until_cancelled(work)
-            .await
-            .unwrap_or_else(|| Err(Error::new(ErrorCode::Cancelled, "cancelled")))
+        self.cancel.run_until_cancelled(work).await.unwrap_or_else(|| Err(Error::cancelled()))
     }
 }

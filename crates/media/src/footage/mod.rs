@@ -10,7 +10,7 @@ pub(crate) mod yuv;
 use std::{fs, io::Read, ops::Range, path::Path};
 
 use clickcast_model::{
-    Error, ErrorCode, Result,
+    Error, Result,
     evidence::Span,
     geometry::Size,
     timeline::{CaptureInfo, Event, EventKind},
@@ -94,14 +94,8 @@ impl Footage {
             return Err(Error::invalid("the recording holds no frames").hint("Open a page while recording."));
         };
         let end = events.iter().map(end_of).fold(last.max(recording.end()), f64::max);
-        Ok(Self {
-            size: recording.meta().canvas(),
-            source: Source::Recording(recording),
-            times,
-            end,
-            events,
-            recent: Mutex::default(),
-        })
+        let size = recording.meta().canvas();
+        Ok(Self { source: Source::Recording(recording), size, times, end, events, recent: Mutex::default() })
     }
 
     pub fn size(&self) -> Size {
@@ -260,8 +254,8 @@ pub(crate) struct Notes {
     pub is_damaged: bool,
 }
 
-pub(crate) fn check(cancel: &CancellationToken) -> Result<()> {
-    if cancel.is_cancelled() { Err(Error::new(ErrorCode::Cancelled, "cancelled")) } else { Ok(()) }
+pub fn check(cancel: &CancellationToken) -> Result<()> {
+    if cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
 }
 
 fn end_of(event: &Event) -> f64 {

@@ -1,21 +1,14 @@
 //! Geometry helpers for pixel boxes.
 
-use clickcast_model::{
-    Result,
-    evidence::PixelBox,
-    geometry::{Rect, Size},
-};
+use clickcast_model::{evidence::PixelBox, geometry::Size};
 
-use crate::{
-    Picture,
-    area::{Area, area_of, box_of},
-};
+use crate::area::{Area, area_of, box_of};
 
 pub(crate) fn whole(size: Size) -> PixelBox {
     [0, 0, size.width, size.height]
 }
 
-pub(super) fn size_of([_, _, width, height]: PixelBox) -> Size {
+pub(crate) fn size_of([_, _, width, height]: PixelBox) -> Size {
     Size { width, height }
 }
 
@@ -39,13 +32,8 @@ pub fn surround([x, y, width, height]: PixelBox, margin: u32, least: Size, frame
     [x, y, width, height]
 }
 
-pub(super) fn cut(picture: &Picture, region: PixelBox) -> Result<Picture> {
-    let [x, y, width, height] = region.map(f64::from);
-    picture.crop(Rect { x, y, width, height })
-}
-
 /// Where `area` falls in a picture of `region` at `scale`, if it does.
-pub(super) fn project(area: PixelBox, region: PixelBox, scale: f64) -> Option<Area> {
+pub(crate) fn project(area: PixelBox, region: PixelBox, scale: f64) -> Option<Area> {
     let origin = area_of(region);
     let inside = Some(area_of(area).intersection(origin)).filter(|inside| !inside.is_empty())?;
     let place = |value: usize, start: usize| ((value - start) as f64 * scale).round() as usize;

@@ -6,7 +6,7 @@ use clickcast_media::{
     present::{Closeup, frame_near, seconds, share, sheet, sheet_scale, still, tokens},
 };
 use clickcast_model::{
-    Error, Result,
+    Result, check,
     evidence::{PixelBox, Span},
     text::{count, cut, plain},
 };
@@ -74,9 +74,7 @@ impl Exhibit {
 }
 
 pub fn present(footage: &Footage, question: &Question, cancel: &CancellationToken) -> Result<Vec<Section>> {
-    if !(1..=MAX_IMAGES).contains(&question.max_images) {
-        return Err(Error::usage(format!("max_images must be from 1 to {MAX_IMAGES}")));
-    }
+    check::range("max_images", question.max_images, 1..=MAX_IMAGES)?;
     let (mut opening, exhibits, closing) =
         if question.at.is_empty() { overview(footage, question, cancel)? } else { moments(footage, question, cancel)? };
     if !question.rubric.trim().is_empty() {
@@ -191,11 +189,7 @@ fn add_details(
         }
         for picture in footage.pictures(&[frame])? {
             // One still must not use up the room of the close-ups that follow it.
-            let budget = if position.is_some() {
-                (left / 2).max(MIN_STILL_TOKENS)
-            } else {
-                (left * 2 / 3).max(MIN_STILL_TOKENS)
-            };
+            let budget = MIN_STILL_TOKENS.max(if position.is_some() { left / 2 } else { left * 2 / 3 });
             if !picture.is_blank() {
                 exhibits.push(Exhibit::still(&picture, time, &about, *region, budget)?);
                 pictured.extend(position);
@@ -233,8 +227,7 @@ fn moments(footage: &Footage, question: &Question, cancel: &CancellationToken) -
             opening.extend(region.is_none().then(|| "roi auto did not crop: no one small region changed then.".into()));
             region
         }
-        Some(roi) => roi.pixels(footage.size())?,
-        None => None,
+        roi => Region::crop(roi, footage.size())?,
     };
     let frames: Vec<_> = times.iter().map(|&time| frame_near(footage, time)).collect();
     let pictures = footage.pictures(&frames)?;

@@ -12,6 +12,7 @@ use clickcast_media::output::{beside, write_file};
 use clickcast_model::{
     Error, Result,
     action::{Action, Screenshot},
+    check,
     request::{Notice, RunRequest, ScenarioResult},
     settings::{LaunchSettings, Settings},
 };
@@ -26,7 +27,7 @@ use tokio::{
 use super::{junit, run_in};
 use crate::{
     CallContext,
-    plan::{RunPlan, plan_run, plan_run_among_others, shared_folder},
+    plan::{RunPlan, plan_scenario, shared_folder},
 };
 
 const MAX_WORKERS: usize = 64;
@@ -54,14 +55,12 @@ pub struct SuiteOutcome {
 pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<SuiteOutcome> {
     let began = Instant::now();
     let workers = request.workers.unwrap_or(1);
-    if !(1..=MAX_WORKERS).contains(&workers) {
-        return Err(Error::usage(format!("workers must be from 1 to {MAX_WORKERS}")));
-    }
+    check::range("workers", workers, 1..=MAX_WORKERS)?;
     // With `workers`, a glob that happens to match one file is treated as if it matched several.
     let is_folder = |run: &RunRequest| shared_folder(run.out.as_deref()).is_ok();
     let as_several = request.runs.len() != 1 || (request.workers.is_some() && request.runs.iter().all(is_folder));
-    let plan = if as_several { plan_run_among_others } else { plan_run };
-    let named = |run: RunRequest| Ok((run.scenario.clone(), plan(run)?));
+
+    let named = |run: RunRequest| Ok((run.scenario.clone(), plan_scenario(run, as_several)?));
     let plans: Vec<(String, RunPlan)> = request.runs.into_iter().map(named).collect::<Result<_>>()?;
     let junit = request.junit.map(PathBuf::from);
     junit.iter().try_for_each(|path| junit::check_target(path))?;

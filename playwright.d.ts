@@ -207,11 +207,11 @@ export interface WaitOptions {
 	timeout?: number;
 }
 export interface IgnoreOptions extends WaitOptions {
-	/** Detach out what holds one of these texts, or matches one of these patterns. */
+	/** Leave out what holds one of these texts, or matches one of these patterns. */
 	ignore?: string | RegExp | (string | RegExp)[];
 }
 export interface ShiftOptions extends WaitOptions {
-	/** Detach out each shift that scores this or less. */
+	/** Leave out each shift that scores this or less. */
 	tolerance?: number;
 }
 export type ClickcastMatchers = {

@@ -172,6 +172,6 @@ test('no secret comes out of the Playwright reporter or fixture', async t => {
   const { folder, run } = await playwrightProject(t, specs, { reporter: [['null'], ['clickcast/reporter']], use });
   const { stderr } = await run(['test'], { env: { ADDRESS: url, FIELD: SECRET.field } });
   const report = join(folder, 'clickcast-report');
-  assert.equal(readFileSync(join(report, 'index.html'), 'utf8').match(/<details class="test"/g).length, 2);
+  assert.equal(readFileSync(join(report, 'index.html'), 'utf8').match(/<details class="card test"/g).length, 2);
   assertNoSecret(report, { stderr });
 });

@@ -65,7 +65,11 @@ test('the fixture, a scenario and a plain test, in two shards, merge into one in
   });
 
   await t.test("no character of an echoed password is left, and the reporter's patterns hold everywhere", () => {
-    const texts = [fixture, scenario, traced].flatMap(({ text }) => [text('digest.md'), text('reel.gif.json')]);
+    const unescaped = json => JSON.stringify(JSON.parse(json));
+    const texts = [fixture, scenario, traced].flatMap(({ text }) => [
+      text('digest.md'),
+      unescaped(text('reel.gif.json')),
+    ]);
     for (const text of [report.index, ...texts]) {
       assert.match(text, /You typed «redacted»/);
       assert.doesNotMatch(text, /You typed [^«]|harbor|lantern|meadow|ORD-4417/);

@@ -2,9 +2,9 @@
 
 export type WorkOrigin = 'input' | 'load';
 /**
- * As in `page/outstanding.ts`.
+ * How long a check waits for an item. The core has the clock, since one frame's input may be answered in another.
  */
-export type Wait = 'answer' | 'due' | 'channel' | 'follow_up' | 'no';
+export type Wait = 'no' | 'answer' | 'due' | 'channel' | 'follow_up';
 /**
  * What makes a match visible.
  */
@@ -505,19 +505,37 @@ export interface ActionStart {
   timeoutMs: number;
 }
 export interface SettleStatus {
+  /**
+   * Nothing is left that is worth waiting for.
+   */
   settled: boolean;
+  /**
+   * Whether there was work to wait for, which may have affected other frames since.
+   */
   waited: boolean;
   pending: string[];
+  /**
+   * The action changed the document.
+   */
   reacted: boolean;
 }
 export interface Outstanding {
   items: Item[];
+  /**
+   * Time since an input last sent something to a server or a worker, or had a response.
+   */
   sentMs: number | null;
+  /**
+   * The page has broken the hooks.
+   */
   blind: boolean;
 }
 export interface Item {
   name: string;
   wait: Wait;
+  /**
+   * Whether to report it as pending when the wait ends. Background work is not reported.
+   */
   named: boolean;
   timeoutMs: number;
 }
@@ -596,6 +614,9 @@ export interface Listing {
    * Pixels of the page below the viewport.
    */
   below: number;
+  /**
+   * How many matches `find` had beyond those shown.
+   */
   moreMatches: number;
   /**
    * Text that changed out of view.
@@ -641,7 +662,7 @@ export interface Details {
   href: string | null;
   download: boolean;
   /**
-   * It submits a form that changes data.
+   * It submits a form that changes data, or is a link that a script sends with another method.
    */
   submits: boolean;
   /**
@@ -670,9 +691,12 @@ export interface AimOptions {
   needsEnabled: boolean;
   glide: boolean;
   /**
-   * How many earlier attempts found something in the way.
+   * How many earlier attempts found something in the way. Later ones scroll to get out from under a sticky bar.
    */
   attempt: number;
+  /**
+   * Accept a moving element, because it has had time to come to rest.
+   */
   acceptMoving: boolean;
 }
 /**

@@ -140,8 +140,11 @@ impl Driver for Context {
             return Err(gone());
         }
         let object = runtime::RemoteObjectId::new(text(&reply["result"]["objectId"]));
-        let command = dom::SetFileInputFilesParams { object_id: Some(object.clone()), ..set_files(files) };
-        let setting = self.ask(&world.session, command);
+        let command = dom::SetFileInputFilesParams {
+            object_id: Some(object.clone()),
+            ..dom::SetFileInputFilesParams::new(vec![])
+        };
+        let setting = self.ask(&world.session, set_files(command, files));
         self.send(&world.session, runtime::ReleaseObjectParams::new(object));
         setting.await.map(drop)
     }

@@ -18,8 +18,10 @@ use super::{
     router::Attached,
     text,
 };
-use crate::connection::parse;
-use crate::tracker::{IDLE_FRAME_GAP, LoadStage, State};
+use crate::{
+    connection::parse,
+    tracker::{IDLE_FRAME_GAP, LoadStage, State, cut},
+};
 
 /// A longer gap between frames, in seconds, means that the page stood still.
 const MAX_FRAME_GAP: f64 = 0.25;
@@ -162,7 +164,7 @@ impl Context {
             "windowOpen" => tracker.popup_asked(text(&params["url"])),
             "javascriptDialogOpening" if self.passive => {
                 let dialog = serde_json::from_value(params["type"].clone()).unwrap_or(DialogKind::Alert);
-                tracker.emit(EventKind::Dialog { dialog, message: text(&params["message"]).into(), answer: None });
+                tracker.emit(EventKind::Dialog { dialog, message: cut(text(&params["message"]).into()), answer: None });
             }
             "javascriptDialogOpening" => {
                 let kind = serde_json::from_value(params["type"].clone()).unwrap_or(DialogKind::Alert);
@@ -177,7 +179,9 @@ impl Context {
             "fileChooserOpened" if params.get("backendNodeId").is_some() => {
                 let Some(files) = self.tracker.update(|state| state.files_for_picker.take()) else { return };
                 let backend_node_id = params["backendNodeId"].as_i64().map(dom::BackendNodeId::new);
-                self.send(session, dom::SetFileInputFilesParams { backend_node_id, ..set_files(&files) });
+                let input =
+                    dom::SetFileInputFilesParams { backend_node_id, ..dom::SetFileInputFilesParams::new(vec![]) };
+                self.send(session, set_files(input, &files));
                 tracker.update(|state| state.picker_filled = true);
             }
             _ => {}

@@ -30,7 +30,7 @@ impl<C: Command> From<C> for Request {
 }
 
 impl Request {
-    /// Adds an option that is newer than the generated types.
+    /// Adds an option that the generated type cannot express.
     pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.params[name] = value.into();
         self
@@ -79,8 +79,9 @@ pub fn add_script(source: impl Into<String>, world: Option<&str>) -> page::AddSc
     }
 }
 
-pub fn set_files(files: &[std::path::PathBuf]) -> dom::SetFileInputFilesParams {
-    dom::SetFileInputFilesParams::new(files.iter().map(|path| path.to_string_lossy().into()).collect())
+/// Gives files to the input that `target` names. The generated type would leave out an empty list, which clears it.
+pub fn set_files(target: dom::SetFileInputFilesParams, files: &[std::path::PathBuf]) -> Request {
+    Request::from(target).with("files", files.iter().map(|path| path.to_string_lossy()).collect::<Value>())
 }
 
 pub fn close_target(id: &str) -> target::CloseTargetParams {

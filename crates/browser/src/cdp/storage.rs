@@ -86,6 +86,10 @@ impl Storage for Context {
     }
 
     async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        // The generated type leaves an empty list out, and the browser then refuses the command.
+        if cookies.is_empty() {
+            return Ok(());
+        }
         let cookies = cookies.iter().map(for_browser).collect();
         let setting = self.ask(BROWSER, storage::SetCookiesParams { cookies, browser_context_id: self.id.clone() });
         setting.await.map(drop).map_err(unusable_cookies)

@@ -144,7 +144,10 @@ impl Numbers {
 impl Page {
     pub async fn list(&self, request: ListRequest<'_>, progress: &Progress) -> Result<Listing> {
         let context = self.context(progress);
-        context.across_documents(|| context.list(request)).await
+        let listing = context.across_documents(|| context.list(request)).await;
+        // An action that gave up on a busy page has not said what it left out.
+        self.tracker.report_omitted();
+        listing
     }
 
     /// A selector that will find what a number stands for in another run.

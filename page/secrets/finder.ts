@@ -62,11 +62,13 @@ function isSmall(root: Node): boolean {
   return false;
 }
 
-function componentOf(node: Node): Node {
+/** `sizes` remembers `isSmall` within one batch of mutations, in which many nodes share a parent. */
+function componentOf(node: Node, sizes: Map<Node, boolean>): Node {
   let component = node;
   for (let depth = 0; depth < MAX_COMPONENT_DEPTH; depth++) {
     const parent = builtIn(component, 'parentNode');
-    if (!parent || !isSmall(parent)) break;
+    if (parent && !sizes.has(parent)) sizes.set(parent, isSmall(parent));
+    if (!parent || !sizes.get(parent)) break;
     component = parent;
   }
   return component;
@@ -158,7 +160,10 @@ function checkMutations(records: MutationRecord[]): void {
   const isNew = (text: Text): boolean => tops.some(top => top.contains(text));
   tops.forEach(checkElements);
   const isSuspect = (top: Node): boolean => mayHoldToken(builtIn(top, 'textContent') ?? '');
-  const roots = new Set((hasFingerprints() || typed ? tops : tops.filter(isSuspect)).map(componentOf));
+  const sizes = new Map<Node, boolean>();
+  const roots = new Set(
+    (hasFingerprints() || typed ? tops : tops.filter(isSuspect)).map(top => componentOf(top, sizes)),
+  );
   for (const root of roots) checkText(root, isNew);
   finish();
 }

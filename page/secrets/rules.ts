@@ -22,4 +22,14 @@ export function words(name: string): string {
   return ` ${spaced} `.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ' ');
 }
 
-export const isSecretName = (name: string): boolean => NAMES.test(words(name).replace(ABOUT_SECRETS, ' '));
+/** A table's rows repeat a few names with other numbers, and each is asked about as it is added. */
+const verdicts = new Map<string, boolean>();
+const MAX_VERDICTS = 1000;
+
+export function isSecretName(name: string): boolean {
+  // The one number that matters is that of `2fa`.
+  const key = name.replace(/\d{2,}|[013-9]/g, '0');
+  if (verdicts.size >= MAX_VERDICTS) verdicts.clear();
+  if (!verdicts.has(key)) verdicts.set(key, NAMES.test(words(key).replace(ABOUT_SECRETS, ' ')));
+  return verdicts.get(key) === true;
+}

@@ -7,15 +7,11 @@ use std::{
     hash::{BuildHasher, RandomState},
 };
 
+use clickcast_model::redact::{MIN_INSIDE_WORDS, MIN_SECRET_LEN};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::frame::FrameId;
-
-/// Shorter secrets would match ordinary text, as in the redaction of text.
-const MIN_LENGTH: usize = 3;
-/// A shorter secret inside other text is there by chance.
-const MIN_INSIDE_TEXT: usize = 8;
 
 /// The argument of the in-page `cover`.
 #[derive(Serialize, JsonSchema)]
@@ -66,7 +62,7 @@ impl Covers {
 
     pub fn add(&mut self, secret: &str) {
         let secret = without_separators(secret);
-        if secret.chars().count() >= MIN_LENGTH && !self.secrets.contains(&secret) {
+        if secret.chars().count() >= MIN_SECRET_LEN && !self.secrets.contains(&secret) {
             self.secrets.push(secret);
             self.applied_to = None;
         }
@@ -83,7 +79,7 @@ impl Covers {
     pub fn has_secret_in(&self, text: &str) -> bool {
         let joined = without_separators(text);
         self.is_secret(text)
-            || self.secrets.iter().any(|known| known.len() >= MIN_INSIDE_TEXT && joined.contains(known))
+            || self.secrets.iter().any(|known| known.len() >= MIN_INSIDE_WORDS && joined.contains(known))
     }
 
     pub fn selector_matched(&mut self, selector: &str) {

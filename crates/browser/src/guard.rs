@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::LazyLock};
 
-use clickcast_model::timeline::BlockReason;
+use clickcast_model::{fixed_regex::fixed, timeline::BlockReason};
 use regex::Regex;
 use serde_json::Value;
 use url::Url;
@@ -35,10 +35,6 @@ pub struct Outgoing<'a> {
     pub body: &'a str,
     /// It would replace what a tab shows.
     pub navigates_tab: bool,
-}
-
-fn fixed(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a fixed pattern")
 }
 
 /// Whether a body is GraphQL with nothing but queries in it. One that is sent by its hash alone cannot be told.

@@ -6,6 +6,7 @@ pub mod comparison;
 pub mod error;
 pub mod evidence;
 pub mod field;
+pub mod fixed_regex;
 pub mod gates;
 pub mod geometry;
 pub mod graph;

@@ -1,25 +1,10 @@
 //! Cleans and shortens the text that Playwright reports.
 
-use clickcast_model::{Error, text::cut};
-use regex::Regex;
-
-/// Declares regular expressions, each compiled at its first use. The parts of one are joined.
-macro_rules! patterns {
-    ($($(#[$doc:meta])* $name:ident = $($part:literal)+;)*) => {$(
-        $(#[$doc])*
-        static $name: std::sync::LazyLock<::regex::Regex> =
-            std::sync::LazyLock::new(|| $crate::text::regex(concat!($($part),+)));
-    )*};
-}
-pub(crate) use patterns;
+use clickcast_model::{Error, patterns, text::cut};
 
 patterns! {
     UNPRINTABLE = r"\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|(?:\x1b\[|\x9b)[0-?]*[@-~]"
         r"|[\p{Cc}\u{202a}-\u{202e}\u{2066}-\u{2069}\u{e0000}-\u{e007f}--[\n\t]]";
-}
-
-pub fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a fixed pattern")
 }
 
 /// Removes ANSI colours and control characters. A colour in the middle of a secret would hide it from redaction.

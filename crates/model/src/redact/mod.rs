@@ -10,16 +10,18 @@ use regex::{Captures, Regex};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use self::spelling::{MIN_INSIDE_WORDS, escaped};
-pub use crate::secret::REDACTED;
+pub use self::spelling::MIN_INSIDE_WORDS;
+use self::spelling::escaped;
 use crate::{
     Error, Result,
+    fixed_regex::fixed,
     pattern::Pattern,
-    secret::{fixed, is_secret_parameter, looks_like_token, named::redact_console_text, token_pattern},
+    secret::{is_secret_parameter, looks_like_token, named::redact_console_text, token_pattern},
 };
 
+pub use crate::secret::REDACTED;
 /// The minimum length of a secret to search for. Shorter ones match ordinary text, so are replaced only where typed.
-const MIN_SECRET_LEN: usize = 3;
+pub const MIN_SECRET_LEN: usize = 3;
 const MAX_TYPED_PREFIX: usize = 128;
 const UNFINISHED_KEPT: usize = 256;
 /// JSON keys whose values are our own words and file names. They might equal a secret, but are never redacted.

@@ -11,6 +11,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Deserializer, de};
 
+use crate::fixed_regex::fixed;
+
 /// What stands in the place of a secret.
 pub const REDACTED: &str = "«redacted»";
 
@@ -46,10 +48,6 @@ const PROTOCOL_NAMES: [&str; 2] = [" signature ", " authorization "];
 /// Names such as `code` and `key`, which as often mean a country or a sort column, so the value decides.
 static DOUBTFUL_NAME: LazyLock<Regex> =
     LazyLock::new(|| fixed(r"(key|session( ?id)?|sessid| code| auth| sig| sid| ticket) $"));
-
-pub(crate) fn fixed(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a fixed pattern")
-}
 
 /// A name's words in lower case, each between spaces: `newAPIKey2` gives ` new api key 2 `.
 fn words(name: &str) -> String {

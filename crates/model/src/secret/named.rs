@@ -4,7 +4,8 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::{Captures, Regex};
 
-use super::{REDACTED, fixed, has_letter_and_digit, is_secret_name};
+use super::{REDACTED, has_letter_and_digit, is_secret_name};
+use crate::fixed_regex::fixed;
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| fixed(r#"(?<name>[A-Za-z][\w-]*)\\?["']?\s*(?:=>|[=:])\s*"#));
 static VALUE: LazyLock<Regex> =

@@ -4,7 +4,8 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{fixed, is_secret_name, named};
+use super::{is_secret_name, named};
+use crate::fixed_regex::fixed;
 
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
     // Comments come first, so that an apostrophe in one opens no string.

@@ -6,11 +6,12 @@ pub mod titles;
 
 use std::{fs, path::PathBuf};
 
+use clickcast_model::patterns;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::access::Access;
-use crate::text::{patterns, strip_controls};
+use crate::text::strip_controls;
 
 /// How much of a script's source is searched for a write into a field.
 const MAX_SOURCE_LINES: usize = 40;

@@ -1,12 +1,11 @@
 //! Flattens Playwright's tree of steps into the list that a reel and a digest show.
 
-use clickcast_model::step::Status;
+use clickcast_model::{patterns, step::Status};
 
 use super::{
     SourceLocation, TestResult, TestStatus,
     titles::{self, StepTitle},
 };
-use crate::text::patterns;
 
 #[derive(Debug, Clone)]
 pub struct Step {

@@ -8,11 +8,10 @@
 
 use std::sync::LazyLock;
 
-use clickcast_model::{redact::REDACTED, secret::script};
+use clickcast_model::{fixed_regex::fixed, patterns, redact::REDACTED, secret::script};
 use regex::Regex;
 
 use super::TestStep;
-use crate::text::{patterns, regex};
 
 /// A step's title in the newest format.
 #[derive(Debug, Clone, PartialEq)]
@@ -61,7 +60,7 @@ static CALL: LazyLock<Regex> = LazyLock::new(|| {
     let string = r#"'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|/(?:\\.|[^/\\])+/"#;
     let link =
         format!(r"(?:locator|frameLocator|getBy\w+|filter|first|last|nth|contentFrame|and|or)\((?:{string}|[^'/])*?\)");
-    regex(&format!(r"(?s)^([a-z]\w*)\.(?:((?:{link})(?:\.{link})*)\.)?([\w$]+)(?:\((.*)\))?$"))
+    fixed(&format!(r"(?s)^([a-z]\w*)\.(?:((?:{link})(?:\.{link})*)\.)?([\w$]+)(?:\((.*)\))?$"))
 });
 
 pub fn read(step: &TestStep) -> (StepTitle, Input) {

@@ -1,12 +1,13 @@
 //! Puts Playwright's steps on a timeline.
 
 use clickcast_model::{
+    patterns,
     sidecar::{PageState, StepErrorCode, StepRecord},
     timeline::{Event, EventKind},
 };
 use serde_json::Map;
 
-use crate::{attempt::steps::Step, text::patterns};
+use crate::attempt::steps::Step;
 
 /// How long after a step its effect may reach the screen, in seconds.
 const AFTERMATH: f64 = 0.5;

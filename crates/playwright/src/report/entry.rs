@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use clickcast_model::{sidecar::Sidecar, step::Status};
+use clickcast_model::{patterns, sidecar::Sidecar, step::Status};
 use sha1::{Digest, Sha1};
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     attempt::{SourceLocation, TestStatus, steps::Step},
     secrets::{Concealer, TextKind},
-    text::{one_line, patterns, strip_controls},
+    text::{one_line, strip_controls},
 };
 
 patterns! {

@@ -8,11 +8,9 @@ use std::{
 
 use clickcast_browser::TempFolder;
 use clickcast_media::output::{sweep, write_file};
-use clickcast_model::{Error, ErrorCode, Result};
+use clickcast_model::{Error, ErrorCode, Result, patterns};
 use regex::Regex;
 use serde_json::Value;
-
-use crate::text::patterns;
 
 pub const INDEX: &str = "index.html";
 pub const DIGEST: &str = "digest.md";

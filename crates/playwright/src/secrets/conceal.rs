@@ -1,13 +1,14 @@
 //! Hides what the redactor cannot find in Playwright's captions, errors and lines of source.
 
 use clickcast_model::{
+    patterns,
     redact::{REDACTED, Redactor},
     secret::{is_secret_header, script},
 };
 use regex::Captures;
 
 use super::typed::TestSecrets;
-use crate::{attempt::access::Access, text::patterns};
+use crate::attempt::access::Access;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum TextKind {

@@ -6,15 +6,13 @@
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use clickcast_model::{
-    Error, Result,
+    Error, Result, patterns,
     redact::REDACTED,
     sidecar::Sidecar,
     timeline::{Event, EventKind},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-
-use crate::text::patterns;
 
 /// Seconds after a key for which the page may still be answering it.
 const LAG: f64 = 0.5;

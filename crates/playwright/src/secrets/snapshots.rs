@@ -8,11 +8,10 @@ use std::{
 
 use clickcast_model::{
     geometry::Rect,
+    patterns,
     secret::{Field, is_secret_field},
 };
 use serde_json::Value;
-
-use crate::text::patterns;
 
 pub struct FieldState {
     /// The same in each snapshot of the document.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use clickcast_model::{
+    patterns,
     redact::{REDACTED, Redactor},
     secret::{is_secret_name, looks_like_secret, script},
 };
@@ -21,7 +22,6 @@ use crate::{
         titles::{self, Input},
     },
     exposures::Exposure,
-    text::patterns,
     trace::{Trace, TracedCall},
 };
 

@@ -11,6 +11,7 @@ use std::{
 use clickcast_model::{
     Error, Result,
     geometry::{Point, Rect, Size},
+    patterns,
     timeline::EventKind,
 };
 use serde::Deserialize;
@@ -22,7 +23,7 @@ use self::{
 };
 use crate::{
     attempt::access::Header,
-    text::{parse_time, patterns, strip_controls},
+    text::{parse_time, strip_controls},
 };
 
 patterns! {

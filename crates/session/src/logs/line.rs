@@ -1,21 +1,14 @@
 //! Parses a log line's text, level and timestamp.
 
-use std::{sync::LazyLock, time::SystemTime};
+use std::time::SystemTime;
 
-use clickcast_model::timeline::ConsoleLevel;
-use regex::Regex;
+use clickcast_model::{patterns, timeline::ConsoleLevel};
 
 /// The maximum seconds for which a writer buffers a line. An older timestamp is about something else.
 const MAX_DELAY: f64 = 120.0;
 /// Every time zone is a multiple of this many seconds from UTC.
 const ZONE_STEP: f64 = 900.0;
 const MAX_ZONE_OFFSET: f64 = 14.0 * 3600.0;
-
-macro_rules! patterns {
-    ($($name:ident = $($part:literal)+;)*) => {$(
-        static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new(concat!($($part),+)).expect("a fixed pattern"));
-    )*};
-}
 
 patterns! {
     STYLING = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))|\u{feff}";

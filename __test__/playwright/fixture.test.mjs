@@ -8,6 +8,7 @@ import { playwrightProject } from '../support/playwright.mjs';
 import { serve } from '../support/site.mjs';
 import { PAGES } from './pages.mjs';
 import { JSON_REPORTER, resultsIn, THREE_FILES } from './results.mjs';
+import { wordsIn } from './safety/project.mjs';
 
 const PROJECT = new URL('project/', import.meta.url);
 const specs = () =>
@@ -92,8 +93,7 @@ test('the fixture, in a real project', async t => {
 
   await t.test('what was typed into secret fields, or into none, is in no file of ours', () => {
     const [{ files, sidecar }] = results['signs in'];
-    const text = readFileSync(files['clickcast-sidecar'], 'utf8');
-    assert.doesNotMatch(text, /\btul|harbor|\b738291|56655665|never-arrived/);
+    assert.doesNotMatch(wordsIn(files['clickcast-sidecar']), /\btul|harbor|\b738291|56655665|never-arrived/);
     assert.ok(labelsOf(sidecar()).includes('Fill "Annabel" locator(\'#name\')'), labelsOf(sidecar()).join('\n'));
     assert.ok(eventsOf(sidecar(), 'text_shown').some(event => event.text === 'Wrong: «redacted»'));
     assert.equal(sidecar().errors.length, 2);

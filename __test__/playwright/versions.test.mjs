@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { scratch } from '../support/cli.mjs';
 import { PLAYWRIGHTS } from '../support/playwright.mjs';
-import { coloursIn, filesIn, runProject, source } from './safety/project.mjs';
+import { coloursIn, filesIn, runProject, source, wordsIn } from './safety/project.mjs';
 
 const SECRETS =
   /.{0,60}(tulip|harbor|orchid|maple|creek|walnut|738291|604817|(Fill|Press) \\?"\d|42424|55554|551209).{0,60}/g;
@@ -38,7 +38,7 @@ for (const [end, playwright] of Object.entries(PLAYWRIGHTS)) {
     await t.test('no secret is in any text', () => {
       const files = [...filesIn(report, /\.(md|json|html)$/), ...filesIn(results, /clickcast.reel\.gif\.json$/)];
       assert.ok(files.length > 25);
-      for (const file of files) assert.deepEqual([file, readFileSync(file, 'utf8').match(SECRETS)], [file, null]);
+      for (const file of files) assert.deepEqual([file, wordsIn(file).match(SECRETS)], [file, null]);
     });
 
     await t.test('the steps are right, and text that reached an ordinary field is shown', () => {

@@ -38,6 +38,13 @@ export const filesIn = (folder, pattern) =>
     .filter(name => pattern.test(name))
     .map(name => join(folder, name));
 
+/** A file's text, less the checksums, times and ports whose digits now and then spell part of a secret. */
+export function wordsIn(file) {
+  const text = readFileSync(file, 'utf8').replaceAll(/(127\.0\.0\.1|localhost):\d+/g, '$1');
+  const withoutNumbers = (_, value) => (typeof value === 'number' ? 0 : value);
+  return file.endsWith('.json') ? JSON.stringify(JSON.parse(text), withoutNumbers, 1) : text;
+}
+
 const COLOURS = {
   cyan: (red, green, blue) => red < 70 && green > 190 && blue > 190 && Math.abs(green - blue) < 30,
   blue: (red, green, blue) => red < 70 && green < 70 && blue > 190,

@@ -1,14 +1,26 @@
 // Finds a point at which real input reaches an element, or says why there is none.
 
 import { describe, isDisabled } from './aria.js';
-import type { AimOptions, FrameAim, FrameOrigin, ScreenAim } from './generated/api.js';
-import { boxesOf, boxOf, hasArea, isVisible, overlap, pictured, type Point, viewport, zoom } from './geometry.js';
+import { frameMatrix, mapBox, mapPoint } from './frames.js';
+import type { AimOptions, FrameAim, ScreenAim } from './generated/api.js';
+import {
+  boxesOf,
+  boxOf,
+  centreOf,
+  hasArea,
+  isVisible,
+  overlap,
+  pictured,
+  type Point,
+  viewport,
+  zoom,
+} from './geometry.js';
 import { Refusal } from './refusal.js';
-import { isInView, scrollIntoView } from './scroll.js';
+import { isInView, scrollClearOfBars, scrollIntoView } from './scroll.js';
 import { visualProxyOf } from './visual-proxy.js';
 import { isAtRest } from './settle.js';
 import { nextFrame } from './time.js';
-import { closest, elementAt, isInside, lineage } from './tree.js';
+import { closest, elementAt, isFrame, isInside, lineage } from './tree.js';
 
 const ALIGNMENTS = ['center', 'end', 'start'] as const;
 /** The points to try in each box, as fractions of its size. */
@@ -81,7 +93,16 @@ function freeSpot(surface: Element, element: Element): Point {
     return !control || control === surface || control === element || !isInside(control, surface);
   };
   // The middle of a combobox's wrapper may hold a chosen tag, with a cross that removes it.
-  const own = surface === visualProxyOf(element) ? free.find(({ hit }) => hit === element) : undefined;
+  const takesCaret = (hit: Element | null): boolean =>
+    hit !== null && (hit.matches('canvas') || getComputedStyle(hit).cursor === 'text');
+  const own =
+    surface === visualProxyOf(element)
+      ? (free.find(({ hit }) => hit === element) ?? free.find(({ hit }) => takesCaret(hit)))
+      : undefined;
+  // An option or a tab may leave its work to a link that is narrower than it is.
+  const link =
+    surface.matches('[role=option], [role^=menuitem], [role=tab]') && surface.querySelector('a[href], button');
+  if (link && link.textContent.trim() === surface.textContent.trim() && isVisible(link)) return freeSpot(link, element);
   const best = own ?? ((surface.matches(CLICKABLE) && free.find(({ hit }) => isOwn(hit))) || free[0]);
   if (best) return best.spot;
   throw coverOf(spots[0] ? elementAt(spots[0].x, spots[0].y) : null, element);
@@ -101,6 +122,9 @@ export async function aim(element: Element, options: AimOptions): Promise<FrameA
     const align = (realign && ALIGNMENTS[options.attempt % ALIGNMENTS.length]) || 'center';
     await scrollIntoView(surface, align, options.glide && !realign);
   }
+  const spots = [...spotsOn(surface)];
+  if (!spots.some(({ x, y }) => reaches(elementAt(x, y), element)))
+    await scrollClearOfBars(surface, () => centreOf(boxOf(surface)));
   const before = JSON.stringify(boxOf(surface));
   if (!isAtRest()) await nextFrame();
   if (!surface.isConnected) throw new Refusal('detached');
@@ -110,30 +134,17 @@ export async function aim(element: Element, options: AimOptions): Promise<FrameA
   return { at: freeSpot(surface, element), target };
 }
 
-/** Where a frame's own viewport begins in the document that holds it, and how much it is scaled. */
-export function frameOrigin(owner: Element): FrameOrigin {
-  const outer = owner.getBoundingClientRect();
-  const style = getComputedStyle(owner);
-  const scale = outer.width / (owner as HTMLElement).offsetWidth || 1;
-  const x = outer.x + (owner.clientLeft + parseFloat(style.paddingLeft)) * scale;
-  return { x, y: outer.y + (owner.clientTop + parseFloat(style.paddingTop)) * scale, scale };
-}
-
 /** The element at a point, and that point in the element's own coordinates, in case it is a frame. */
 export function hitAt(at: Point): { element: Element; inside: Point } {
   const [x, y] = [viewport().x + at.x / zoom(), viewport().y + at.y / zoom()];
   const element = elementAt(x, y);
   if (!element) throw new Refusal('wrong_element', `it is outside the ${innerWidth}x${innerHeight} viewport`);
-  const origin = frameOrigin(element);
-  return { element, inside: { x: (x - origin.x) / origin.scale, y: (y - origin.y) / origin.scale } };
+  return { element, inside: isFrame(element) ? mapPoint(frameMatrix(element).inverse(), { x, y }) : { x, y } };
 }
 
 /** Brings a point of a frame into view, since WebKit does not let a cross-origin frame scroll its parent. */
 export async function revealThrough(owner: Element, inner: Point): Promise<Point> {
-  const place = (): Point => {
-    const { x, y, scale } = frameOrigin(owner);
-    return { x: x + inner.x * scale, y: y + inner.y * scale };
-  };
+  const place = (): Point => mapPoint(frameMatrix(owner), inner);
   const isShown = ({ x, y }: Point): boolean =>
     (owner.getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y).includes(owner);
   if (!isShown(place())) await scrollIntoView(owner, 'center', false);
@@ -148,19 +159,15 @@ export async function revealThrough(owner: Element, inner: Point): Promise<Point
 export async function aimThrough(owner: Element, inner: FrameAim, acceptMoving: boolean): Promise<FrameAim> {
   if (!isVisible(owner)) throw new Refusal('hidden');
   await revealThrough(owner, inner.at);
-  const before = JSON.stringify(frameOrigin(owner));
+  const before = String(frameMatrix(owner));
   await nextFrame();
-  const origin = frameOrigin(owner);
-  if (JSON.stringify(origin) !== before && !acceptMoving) throw new Refusal('moving');
-  const { scale } = origin;
-  const place = ({ x, y }: Point): Point => ({ x: origin.x + x * scale, y: origin.y + y * scale });
-  const at = place(inner.at);
+  if (String(frameMatrix(owner)) !== before && !acceptMoving) throw new Refusal('moving');
+  const place = (): Point => mapPoint(frameMatrix(owner), inner.at);
+  if (elementAt(place().x, place().y) !== owner) await scrollClearOfBars(owner, place);
+  const at = place();
   const hit = elementAt(at.x, at.y);
   if (hit !== owner) throw coverOf(hit, owner);
-  return {
-    at,
-    target: { ...place(inner.target), width: inner.target.width * scale, height: inner.target.height * scale },
-  };
+  return { at, target: mapBox(frameMatrix(owner), inner.target) };
 }
 
 /** Converts an aim in the top document to screenshot coordinates. */

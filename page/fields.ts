@@ -3,7 +3,7 @@
 import { describe, isDisabled } from './aria.js';
 import { Refusal } from './refusal.js';
 import { comparable, cut, squeeze } from './text.js';
-import { descendants, focusedElement, isInside } from './tree.js';
+import { descendants } from './tree.js';
 
 /** The input types that have a picker, and so take a value and not keys, each with an example of its format. */
 const PICKERS: Record<string, string> = {
@@ -20,24 +20,25 @@ const OPTIONS_NAMED = 20;
 
 export function isEditable(element: Element): boolean {
   if (element instanceof HTMLInputElement) return !NOT_TEXT.includes(element.type);
-  return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
+  if (!(element instanceof HTMLElement)) return false;
+  return element instanceof HTMLTextAreaElement || element.isContentEditable || hasEditContext(element);
 }
+
+export const hasEditContext = (element: Element): boolean =>
+  Boolean((element as { editContext?: unknown }).editContext);
+
+export const isPicker = (element: Element): element is HTMLInputElement =>
+  element instanceof HTMLInputElement && Object.hasOwn(PICKERS, element.type);
 
 /** The element itself, the control that it labels, or the only such control inside it. */
-function controlFor(element: Element, wanted: (control: Element) => boolean): Element | undefined {
+export function controlFor(element: Element, wanted: (control: Element) => boolean): Element | undefined {
   const own = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   if (wanted(own)) return own;
-  const inside = descendants(element).filter(wanted);
+  // Every part of a rich editor is editable, and they are one control.
+  const inside = descendants(element).filter(
+    part => wanted(part) && !(part.parentElement && wanted(part.parentElement)),
+  );
   return inside.length === 1 ? inside[0] : undefined;
-}
-
-/** Where keys meant for `element` go. A canvas or widget that takes the focus counts. */
-export function fieldFor(element: Element): Element {
-  if (element === document.body) return element;
-  const field = controlFor(element, isEditable);
-  if (field) return field;
-  if (element.matches('[tabindex]:not(a, button, input, select, [role=button])')) return element;
-  throw new Refusal('wrong_element', `${describe(element)} is not a text field`);
 }
 
 export function focus(element: Element): void {
@@ -49,7 +50,7 @@ function announce(element: Element): void {
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-function setPicker(input: HTMLInputElement, text: string): void {
+export function setPicker(input: HTMLInputElement, text: string): void {
   const before = input.value;
   input.value = text.trim();
   const refused = input.type === 'range' ? Number.isNaN(parseFloat(text)) : text.trim() !== '' && input.value === '';
@@ -58,54 +59,6 @@ function setPicker(input: HTMLInputElement, text: string): void {
     throw new Refusal('wrong_element', `a ${input.type} input takes a value such as ${PICKERS[input.type]}`);
   }
   announce(input);
-}
-
-function putCaretAtEnd(field: HTMLInputElement | HTMLTextAreaElement): void {
-  const { value } = field;
-  if (field.selectionStart !== null) return field.setSelectionRange(value.length, value.length);
-  // Email and number inputs have no `setSelectionRange`, but setting the value puts the caret after it.
-  field.value = '';
-  field.value = value;
-}
-
-/** Moves the caret to the end of an editor, whose content must be selected. */
-function putCaretAfterContent(editor: Element): void {
-  const selection = getSelection();
-  selection?.modify('move', 'forward', 'documentboundary');
-  if (!selection || selection.isCollapsed) return;
-  // Not every engine supports `documentboundary`.
-  const lastPart = (parent: Element): Node | undefined =>
-    [...parent.childNodes].findLast(node => node instanceof Element || node.textContent?.trim());
-  const takesText = (node?: Node): node is HTMLElement =>
-    node instanceof HTMLElement && node.isContentEditable && node.hasChildNodes();
-  let last = editor;
-  for (let inner; takesText((inner = lastPart(last)));) last = inner;
-  selection.collapse(last, last.childNodes.length - (lastPart(last) instanceof HTMLBRElement ? 1 : 0));
-}
-
-/** Focuses a field, with its content selected or the caret at its end. False if no keys need to follow. */
-export function startTyping(field: Element, text: string, replace: boolean): boolean {
-  if (field.matches('input[readonly], textarea[readonly]')) throw new Refusal('disabled', 'it is read-only');
-  const host = field instanceof HTMLElement && field.isContentEditable ? field.closest('[contenteditable]') : null;
-  focus(host ?? field);
-  if (field instanceof HTMLInputElement && Object.hasOwn(PICKERS, field.type)) {
-    setPicker(field, text);
-    return false;
-  }
-  if (!isEditable(field)) return true;
-  const focused = focusedElement();
-  // A field may hand the focus on to another, as a search box that opens a palette does.
-  if (!focused || !(isInside(field, focused) || isEditable(focused)) || (focused === document.body && !host)) {
-    throw new Refusal('disabled', 'it does not keep the focus');
-  }
-  if (focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement) {
-    if (replace) focused.select();
-    else putCaretAtEnd(focused);
-  } else {
-    getSelection()?.selectAllChildren(field);
-    if (!replace) putCaretAfterContent(field);
-  }
-  return true;
 }
 
 /** What a field holds, or the text that any other element shows. */
@@ -121,13 +74,6 @@ export function selectFor(element: Element): HTMLSelectElement {
   if (!select)
     throw new Refusal('wrong_element', `${describe(element)} is not a <select>; click it, then click the option`);
   return select as HTMLSelectElement;
-}
-
-/** Whether the custom combobox that `element` stands for is open. Undefined for a `<select>` or any other element. */
-export function comboboxExpanded(element: Element): boolean | undefined {
-  const isCustom = (control: Element) => control.matches('[role=combobox]:not(select)');
-  if (!isCustom(element) && controlFor(element, control => control instanceof HTMLSelectElement)) return undefined;
-  return controlFor(element, isCustom)?.matches('[aria-expanded=true]');
 }
 
 function optionFor(select: HTMLSelectElement, wanted: string): HTMLOptionElement {

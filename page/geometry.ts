@@ -6,6 +6,8 @@ export type { Box, Point };
 const plain = ({ x, y, width, height }: Box): Box => ({ x, y, width, height });
 export const hasArea = (box: Box): boolean => box.width > 0 && box.height > 0;
 
+export const centreOf = (box: Box): Point => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
+
 /** The visual viewport. On a phone it can be only a part of the layout viewport. */
 export function viewport(): Box {
   if (window !== top || !visualViewport) return { x: 0, y: 0, width: innerWidth, height: innerHeight };
@@ -42,11 +44,14 @@ export function union(boxes: Box[]): Box {
   return { x, y, width, height };
 }
 
-export function textBoxes(text: Node): Box[] {
+/** The boxes of a text's lines, with those of line breaks, which have no width. */
+export function lineBoxes(text: Node): Box[] {
   const range = document.createRange();
   range.selectNodeContents(text);
-  return [...range.getClientRects()].filter(hasArea);
+  return [...range.getClientRects()];
 }
+
+export const textBoxes = (text: Node): Box[] => lineBoxes(text).filter(hasArea);
 
 /** The boxes that an element draws: one for each line of a link that wraps. */
 export function boxesOf(element: Element): Box[] {

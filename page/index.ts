@@ -1,37 +1,28 @@
 // The script that runs in an isolated world of every frame. Rust calls `__clickcast.call(name, arguments)`.
 // The table in crates/browser/src/page/api.rs declares each method.
 
-import { aim, aimOnScreen, aimThrough, frameOrigin, hitAt, revealThrough } from './aim.js';
+import { aim, aimOnScreen, aimThrough, hitAt, revealThrough } from './aim.js';
 import { describe } from './aria.js';
 import { dismissBrowserDialogs, recreateOwnFrame } from './browser-dialogs.js';
 import { expectProbe, probeArrived } from './delivery.js';
 import { details, selectorByRole } from './discover.js';
-import {
-  choose,
-  comboboxExpanded,
-  contentOf,
-  fieldFor,
-  fileInputFor,
-  focus,
-  isEditable,
-  optionsFor,
-  selectFor,
-  startTyping,
-} from './fields.js';
+import { beforeOpening, dropdownFor, findOption } from './dropdowns.js';
+import { choose, contentOf, fileInputFor, focus, optionsFor, selectFor } from './fields.js';
 import { hiddenMethod } from './forms.js';
+import { frameMatrix, mapBox } from './frames.js';
 import { leaveFullPage, prepareFullPage } from './full-page.js';
-import type { AimOptions, FrameAim, PageApi } from './generated/api.js';
-import { type Box, boxOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
+import type { AimOptions, Caret, FrameAim, PageApi } from './generated/api.js';
+import { type Box, boxOf, centreOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
 import { guard, listenForInput, release } from './guard.js';
 import { held, hold } from './handles.js';
 import { ask, connectHooks } from './hooks-client.js';
 import { list, resolve } from './list/index.js';
 import { mayAddElement, noteBeginning, outstanding, watchLoad } from './outstanding.js';
 import { Refusal } from './refusal.js';
-import { isInView, screenful, scrollBy, scrollIntoView } from './scroll.js';
+import { isInView, screenful, scrollBy, scrollIntoView, takesOnlyWheel } from './scroll.js';
 import { cover, coverSecrets, uncover } from './secrets/cover.js';
 import { isSecret } from './secrets/fields.js';
-import { beginTyping, endTyping } from './secrets/finder.js';
+import { endTyping } from './secrets/finder.js';
 import {
   flushSecretValues,
   forgetScriptedValues,
@@ -43,6 +34,7 @@ import { nearest, selectorFor } from './selectors/suggest.js';
 import { keepSelectsShut } from './selects.js';
 import { begin, settle } from './settle.js';
 import { isShown, isShownOrFading, shownText } from './shown.js';
+import { sliderState } from './sliders.js';
 import { beginStill, boxesMatching, boxesThrough, endStill, flatten, holdAnimations } from './still.js';
 import { restoreStorage, saveStorage } from './storage/origin.js';
 import { synthesizeDrags } from './synthetic-drag.js';
@@ -51,6 +43,16 @@ import { textInView } from './timeline/seen.js';
 import { flushShifts, watchShifts } from './timeline/shifts.js';
 import { flushText, watchText } from './timeline/text.js';
 import { addShadowRoot, closest, focusedElement } from './tree.js';
+import {
+  copySelection,
+  fieldFor,
+  focusedField,
+  followFocus,
+  paste,
+  selectContent,
+  startTyping,
+  typed,
+} from './typing.js';
 import type { Beginning } from './wire.js';
 
 const MAX_HANDLES = 5;
@@ -89,7 +91,7 @@ const methods = {
   resolve,
   details,
   blockSockets: () => ask('blockSockets'),
-  frameOrigin: (owner: number) => frameOrigin(held(owner)),
+  placeBoxes: (owner: number, boxes: Box[]) => boxes.map(box => mapBox(frameMatrix(held(owner)), box)),
   selectorByRole: (handle: number) => selectorByRole(held(handle)),
   selectorFor: (handle: number) => selectorFor(held(handle)),
   location: () => ({ url: location.href, title: document.title }),
@@ -137,27 +139,29 @@ const methods = {
   async reveal(handle: number, glide: boolean) {
     if (!isVisible(held(handle)) && !held(handle).checkVisibility()) throw new Refusal('hidden');
     if (window !== top || !isInView(held(handle))) await scrollIntoView(held(handle), 'center', glide);
-    const shown = overlap(boxOf(held(handle)), viewport());
-    return { x: shown.x + shown.width / 2, y: shown.y + shown.height / 2 };
+    return centreOf(overlap(boxOf(held(handle)), viewport()));
   },
   revealThrough: (owner: number, inner: Point) => revealThrough(held(owner), inner),
   screenful: (handle: number | null) => screenful(handle === null ? undefined : held(handle)),
+  takesOnlyWheel: (handle: number) => takesOnlyWheel(held(handle)),
   scrollBy: (handle: number | null, dx: number, dy: number, glide: boolean) =>
     scrollBy(handle === null ? undefined : held(handle), dx, dy, glide),
   focus: (handle: number) => focus(held(handle)),
   insertText: (text: string) => document.execCommand('insertText', false, text),
   focusIsSecret: () => [focusedElement() ?? []].flat().some(isSecret),
-  fieldFor: (handle: number) => hold(fieldFor(held(handle))),
-  /** `secret` says that the text is one, whatever kind of field this is. */
-  startTyping(handle: number, text: string, replace: boolean, secret: boolean) {
-    const takesKeys = startTyping(held(handle), text, replace);
-    // The field may have handed the focus on.
-    const receiver = (takesKeys && focusedElement()) || held(handle);
-    const kind = [held(handle), receiver].some(isSecret) ? 'secret' : isEditable(receiver) ? 'ordinary' : 'unknown';
-    beginTyping(receiver, secret || kind === 'secret');
-    return { takesKeys, kind };
-  },
-  comboboxExpanded: (handle: number) => comboboxExpanded(held(handle)),
+  fieldFor: (handle: number) => fieldFor(held(handle)),
+  focusedField: () => [focusedField() ?? []].flat().map(hold)[0],
+  startTyping: (handle: number, text: string, caret: Caret, secret: boolean) =>
+    startTyping(held(handle), text, caret, secret),
+  selectContent: (handle: number) => selectContent(held(handle)),
+  followFocus,
+  paste,
+  copySelection,
+  typed,
+  sliderState: (handle: number) => sliderState(held(handle)),
+  dropdownFor: (handle: number) => dropdownFor(held(handle)),
+  beforeOpening,
+  findOption: (handle: number, label: string, scroll: boolean) => findOption(held(handle), label, scroll),
   selectFor: (handle: number) => hold(selectFor(held(handle))),
   checkOptions: (handle: number, wanted: string[]) => void optionsFor(selectFor(held(handle)), wanted),
   choose: (handle: number, wanted: string[]) => choose(selectFor(held(handle)), wanted),

@@ -1,11 +1,14 @@
+import { editorSurfaceOf } from './editors.js';
 import { boxOf, overlap, type Point, viewport } from './geometry.js';
 import { nextFrame, now, callbacksRun } from './time.js';
-import { elementAt, lineage } from './tree.js';
+import { elementAt, isInside, lineage } from './tree.js';
 
 /** How long a smooth scroll takes, in a recording. */
 const GLIDE_MS = 280;
 const MAX_SCROLL = 600;
 const HIDDEN_ROW = 24;
+/** The distance between the points at which the viewport is probed for bars. */
+const PROBE_STEP = 6;
 
 const position = (pane: Element): ScrollToOptions & { left: number; top: number } => ({
   left: pane.scrollLeft,
@@ -53,6 +56,35 @@ export function scrolls(element: Element, axis: 'x' | 'y'): boolean {
   return /auto|scroll/.test(getComputedStyle(element)[axis === 'y' ? 'overflowY' : 'overflowX']);
 }
 
+/** Whether an element has more rows than it shows. A dropdown's list may hide them and draw a scrollbar of its own. */
+export function scrollsOrHides(element: Element): boolean {
+  const hidesRows = element.scrollHeight - element.clientHeight > HIDDEN_ROW;
+  return scrolls(element, 'y') || (hidesRows && getComputedStyle(element).overflowY === 'hidden');
+}
+
+/** Scrolls a point of an element out from under fixed or sticky bars, to the middle of the widest gap between them. */
+export async function scrollClearOfBars(element: Element, point: () => Point): Promise<void> {
+  const isPinned = (layer: Element): boolean =>
+    !isInside(element, layer) && /fixed|sticky/.test(getComputedStyle(layer).position);
+  const isUnderBar = ({ x, y }: Point): boolean => [...lineage(elementAt(x, y))].some(isPinned);
+  for (const [axis, size] of [
+    ['y', 'height'],
+    ['x', 'width'],
+  ] as const) {
+    const pane = [...lineage(element), page()].find(around => around !== element && scrolls(around, axis));
+    const at = point();
+    if (!pane || !isUnderBar(at)) continue;
+    const window = pane === page() ? viewport() : overlap(viewport(), pane.getBoundingClientRect());
+    let [widest, middle, start] = [0, at[axis], window[axis]];
+    for (let probe = start; probe < window[axis] + window[size]; probe += PROBE_STEP) {
+      if (isUnderBar({ ...at, [axis]: probe })) start = probe + PROBE_STEP;
+      else if (probe - start > widest) [widest, middle] = [probe - start, (probe + start) / 2];
+    }
+    const jump = (): void => pane.scrollBy({ [axis === 'y' ? 'top' : 'left']: at[axis] - middle, behavior: 'instant' });
+    await travel([pane], jump, false);
+  }
+}
+
 /** Whether as much of the element is shown as could be: neither a pane around it nor the window cuts it off. */
 export function isInView(element: Element): boolean {
   const box = boxOf(element);
@@ -73,23 +105,28 @@ export function isInView(element: Element): boolean {
 function paneFor(inside: Element | undefined, axis: 'x' | 'y'): Element {
   const start = inside ?? (scrolls(page(), axis) ? page() : elementAt(innerWidth / 2, innerHeight / 2));
   const around = [...lineage(start)];
-  // A dropdown's virtual list hides its overflow and draws a scrollbar of its own.
   const popup =
     inside && axis === 'y'
       ? around.findLastIndex(element => /absolute|fixed/.test(getComputedStyle(element).position))
       : -1;
-  const hidesMore = (element: Element): boolean =>
-    getComputedStyle(element).overflowY === 'hidden' && element.scrollHeight - element.clientHeight > HIDDEN_ROW;
-  return (
-    around.find((element, level) => scrolls(element, axis) || (level < popup && hidesMore(element))) ?? inside ?? page()
-  );
+  const isPane = (element: Element, level: number): boolean =>
+    level < popup ? scrollsOrHides(element) : scrolls(element, axis);
+  return around.find(isPane) ?? inside ?? page();
 }
 
 /** How far to scroll for the next screen of a pane, skipping nothing. */
 export function screenful(inside: Element | undefined): Point {
+  const drawn = inside && takesOnlyWheel(inside) ? (editorSurfaceOf(inside) ?? inside) : undefined;
   const sideways = inside && scrolls(inside, 'x') && !scrolls(inside, 'y');
   const most = (size: number): number => Math.min(MAX_SCROLL, Math.round(size * 0.85));
-  return sideways ? { x: most(inside.clientWidth), y: 0 } : { x: 0, y: most(paneFor(inside, 'y').clientHeight) };
+  return sideways
+    ? { x: most(inside.clientWidth), y: 0 }
+    : { x: 0, y: most((drawn ?? paneFor(inside, 'y')).clientHeight) };
+}
+
+/** Whether a thing scrolls by script, and so only by the wheel: a canvas, or an editor with a hidden input. */
+export function takesOnlyWheel(element: Element): boolean {
+  return element.matches('canvas') || editorSurfaceOf(element) !== undefined;
 }
 
 export async function scrollBy(inside: Element | undefined, dx: number, dy: number, glide: boolean): Promise<void> {

@@ -1,5 +1,6 @@
 // What `expect` means by visible: a person could see it, once it is scrolled to.
 
+import { textInField } from './editors.js';
 import { contentOf } from './fields.js';
 import { hasArea, isVisible, textBoxes } from './geometry.js';
 import { isCollapsed } from './list/visibility.js';
@@ -64,7 +65,7 @@ function isTextShown(text: Text, parent: Element): boolean {
 
 /** The element's text or value, without the parts that cannot be seen. */
 export function shownText(element: Element): string {
-  let rest = squeeze(contentOf(element));
+  let rest = squeeze((element.localName === 'textarea' ? textInField(element) : undefined) ?? contentOf(element));
   if (element.matches('input, textarea, select')) return rest;
   let shown = '';
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);

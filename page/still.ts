@@ -1,5 +1,6 @@
 // Prepares a page for a screenshot that is the same on every run. The document itself is not touched.
 
+import { frameMatrix, mapBox } from './frames.js';
 import type { Matching, Unsteady } from './generated/api.js';
 import { type Box, boxesOf, hasArea, overlap, pictured, viewport } from './geometry.js';
 import { hold } from './handles.js';
@@ -184,19 +185,9 @@ export function boxesMatching(selector: string): Matching {
 /** Where boxes of the frame that `owner` shows are on this frame's screen. */
 export function boxesThrough(owner: HTMLElement, boxes: Box[]): Box[] {
   if (!owner.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return [];
-  const [outer, style] = [owner.getBoundingClientRect(), getComputedStyle(owner)];
-  const scale = outer.width / (owner.offsetWidth || 1);
-  const [left, top] = [
-    owner.clientLeft + parseFloat(style.paddingLeft),
-    owner.clientTop + parseFloat(style.paddingTop),
-  ];
-  const placed = boxes.map(({ x, y, width, height }) => ({
-    x: outer.x + (left + x) * scale,
-    y: outer.y + (top + y) * scale,
-    width: width * scale,
-    height: height * scale,
-  }));
-  return placed
+  const matrix = frameMatrix(owner);
+  return boxes
+    .map(box => mapBox(matrix, box))
     .map(box => overlap(box, viewport()))
     .filter(hasArea)
     .map(pictured);

@@ -1,5 +1,6 @@
 // Reading the MCP server's replies.
 import assert from 'node:assert/strict';
+import { ListReader } from '../../scripts/lib/list-reader.mjs';
 import { connect } from './mcp.mjs';
 import { serve } from './site.mjs';
 
@@ -20,9 +21,11 @@ export async function failed(replying, pattern) {
 
 /** The number of the control called `name`. */
 export function numberOf(list, name) {
-  const line = list.split('\n').find(candidate => /^(. )?\[\d+\] /.test(candidate) && candidate.includes(` '${name}'`));
-  assert.ok(line, `no control called ${name} in:\n${list}`);
-  return Number(/\d+/.exec(line)[0]);
+  const reader = new ListReader();
+  reader.read(list);
+  const [number] = [...reader.controls].find(([, line]) => line.includes(` '${name}'`)) ?? [];
+  assert.ok(number, `no control called ${name} in:\n${list}`);
+  return Number(number);
 }
 
 /** Serves `routes`, or one page, and opens the first page in a new server. */

@@ -2,19 +2,26 @@
 
 import { coverOf, reaches, spotsOn, surfaceOf } from '../aim.js';
 import { isDisabled, stateOf } from '../aria.js';
+import { hasLinesOutOfView, textInField } from '../editors.js';
 import { contentOf, isEditable } from '../fields.js';
-import type { Control, Usage } from '../generated/api.js';
+import type { Below, Control, Usage } from '../generated/api.js';
 import { isSecret } from '../secrets/fields.js';
 import { hasArea, overlap, viewport } from '../geometry.js';
 import { scrolls } from '../scroll.js';
+import { isCustomSlider, rangeOf } from '../sliders.js';
 import { visualProxyOf } from '../visual-proxy.js';
 import { cut, squeeze } from '../text.js';
 import { closest, elementAt } from '../tree.js';
 import type { Named } from './identity.js';
+import { isTicked } from './marks.js';
 import { surroundings, textsIn } from './rows.js';
 
-export const NAME_LIMIT = 100;
+const NAME_LIMIT = 100;
 const VALUE_LIMIT = 80;
+/** An editor's value may take this share of the list's characters. */
+const EDITOR_SHARE = 0.5;
+const MAX_EDITOR_VALUE = 5000;
+const FIELDS = 'input:not([type=hidden]), select, textarea, [contenteditable]';
 const CONTEXT_LIMIT = 48;
 const OPTION_LIMIT = 500;
 const NOTED_TYPES = ['password', 'date', 'time', 'datetime-local', 'month', 'week', 'color', 'file'];
@@ -22,7 +29,7 @@ const NOTED_TYPES = ['password', 'date', 'time', 'datetime-local', 'month', 'wee
 /** The choices shown in a combobox's wrapper: not its placeholder, floating label or hidden measuring copy. */
 function shownTexts(shell: Element): string[] {
   const aside =
-    'label, legend, [aria-hidden=true], [aria-live], [class*=placeholder i]:not([class*=selected]), [class*=transparent]';
+    'label, legend, [role=listbox], [role=menu], [aria-hidden=true], [aria-live], [class*=placeholder i]:not([class*=selected]), [class*=transparent]';
   return textsIn(
     shell,
     holder => !shell.contains(holder.closest(aside)) && holder.checkVisibility({ visibilityProperty: true }),
@@ -35,9 +42,9 @@ function valueOf({ element, role }: Named): string {
   if (isSecret(element)) return '';
   const shell = role === 'combobox' ? visualProxyOf(element) : undefined;
   if (shell) return [...shownTexts(shell), contentOf(element)].filter(Boolean).join(', ');
-  if (isEditable(element) || element instanceof HTMLSelectElement) return contentOf(element);
+  if (isEditable(element) || element instanceof HTMLSelectElement) return textInField(element) ?? '';
   const announced = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
-  return announced ?? (role === 'combobox' || role === 'textbox' ? textsIn(element).join(' ') : '');
+  return announced ?? (role === 'combobox' || role === 'textbox' ? shownTexts(element).join(' ') : '');
 }
 
 function statesOf({ element, role }: Named): string[] {
@@ -53,12 +60,17 @@ function statesOf({ element, role }: Named): string[] {
     const value = stateOf(element, state);
     return value === 'mixed' ? value : value && state;
   });
+  const current = element.getAttribute('aria-current');
   const sort = closest(element, '[aria-sort]')?.getAttribute('aria-sort');
   return [
     input && NOTED_TYPES.includes(input.type) && input.type,
-    input?.type === 'range' && `${input.min || 0}..${input.max || 100}`,
+    role === 'slider' && rangeOf(element).join('..'),
+    role === 'canvas' && `${element.clientWidth}x${element.clientHeight}`,
+    role === 'textbox' && hasLinesOutOfView(element) && 'partly shown',
     isSecret(element) && contentOf(element) !== '' && 'filled',
     ...toggles,
+    !toggles.some(Boolean) && isTicked(element) && 'checked',
+    current !== null && current !== 'false' && 'current',
     (sort === 'ascending' || sort === 'descending') && sort,
     role !== 'combobox' && element.matches('input[readonly], textarea[readonly]') && 'readonly',
     element.matches(':user-invalid, [aria-invalid=true]') && 'invalid',
@@ -93,6 +105,10 @@ function contextOf(control: Named, all: Named[]): string | null {
   // In a calendar, use the cell's title: the neighbouring days do not say which month it is in.
   const title = element.matches('td') && element.getAttribute('title');
   if (title && title !== name) return cut(title, CONTEXT_LIMIT);
+  // The icons of a table's header differ by their column.
+  const column = closest(element, 'th, [role=columnheader]');
+  const heading = column && textsIn(column).find(text => text !== name);
+  if (heading) return cut(heading, CONTEXT_LIMIT);
   const whole = row.pieces
     .filter(piece => row.key.includes(piece) || !all.some(other => other.name === piece && other.row.repeated))
     .join(' ');
@@ -104,16 +120,45 @@ function useOf({ element, role }: Named): Usage {
   if (role === 'pane') return 'scroll';
   if (element instanceof HTMLSelectElement) return 'select';
   if (element.matches('input[type=file]')) return 'upload';
-  return isEditable(element) && !element.matches('[readonly]') ? 'type' : 'click';
+  const isFixed = element.matches('[readonly], [aria-readonly=true], [inputmode=none][role=combobox]');
+  return (isEditable(element) || isCustomSlider(element)) && !isFixed ? 'type' : 'click';
 }
 
-export function describeControl(control: Named, id: number, all: Named[]): Control {
+/** What a large pane has below its edge. Its line alone is easy to overlook, and a form may go on there. */
+function belowIn({ element, role }: Named): Below | null {
+  if (role !== 'pane') return null;
+  const { bottom, width, height } = element.getBoundingClientRect();
+  const pixels = Math.round(element.scrollHeight - element.clientHeight - element.scrollTop);
+  const isBelow = (field: Element): boolean => field.getBoundingClientRect().top >= bottom;
+  const fields = [...element.querySelectorAll(FIELDS)].filter(isBelow).length;
+  const isLarge = width * height > (innerWidth * innerHeight) / 4;
+  return pixels > 8 && (isLarge || fields > 0) ? { pixels, fields } : null;
+}
+
+/** A control's name as the list has it. A card or a row goes by its first text, and the rest is read as text. */
+export function shownName({ element, role, name, declared }: Named): string {
+  if (role === 'pane')
+    return cut(element.getAttribute('aria-label') ?? textsIn(element).find(text => /\p{L}/u.test(text)) ?? '', 30);
+  const first = !declared && (name.length > NAME_LIMIT || role === 'dropzone') ? textsIn(element)[0] : undefined;
+  return first && name.startsWith(first) ? cut(first, CONTEXT_LIMIT) : cut(name, NAME_LIMIT);
+}
+
+/** Describes the controls. `characters` is the list's limit for text. */
+export function describeControls(controls: Named[], ids: number[], characters: number): Control[] {
+  const described = controls.map((control, at) => describeControl(control, ids[at] ?? 0, controls, characters));
+  // A context that all its namesakes share tells nothing apart.
+  const isShared = ({ role, name, context }: Control): boolean => {
+    const twins = described.filter(other => other.role === role && other.name === name);
+    return twins.length > 1 && twins.every(twin => twin.context === context);
+  };
+  return described.map(control => (control.context && isShared(control) ? { ...control, context: null } : control));
+}
+
+function describeControl(control: Named, id: number, all: Named[], characters: number): Control {
   const { element, role } = control;
-  const name =
-    role === 'pane'
-      ? cut(element.getAttribute('aria-label') ?? textsIn(element)[0] ?? '', 30)
-      : cut(control.name, NAME_LIMIT);
-  const value = cut(valueOf(control), VALUE_LIMIT);
+  const name = shownName(control);
+  const isEditor = isEditable(element) && !element.matches('input');
+  const value = cut(valueOf(control), isEditor ? Math.min(MAX_EDITOR_VALUE, characters * EDITOR_SHARE) : VALUE_LIMIT);
   const options = element instanceof HTMLSelectElement ? [...element.options].slice(0, OPTION_LIMIT) : [];
   return {
     id,
@@ -127,5 +172,6 @@ export function describeControl(control: Named, id: number, all: Named[]): Contr
       .filter(option => !option.matches(':disabled, [hidden]'))
       .map(option => ({ number: option.index + 1, label: squeeze(option.label), value: option.value })),
     cover: coverOver(control),
+    below: belowIn(control),
   };
 }

@@ -1,8 +1,8 @@
 // Gives each control an id that is stable for the life of the document, though pages replace and reuse nodes.
 
+import type { Found } from './found.js';
 import { bestName } from './names.js';
 import { forgetRows, markOf, type Row, rowOf } from './rows.js';
-import type { Found } from './walk.js';
 
 export interface Named extends Found {
   name: string;
@@ -26,6 +26,9 @@ let nextId = 1;
 
 const route = (): string => location.pathname + (/^#[/!]/.test(location.hash) ? location.hash : '');
 const withoutDigits = (text: string): string => text.replace(/\d+/g, '0');
+/** Typing into a row's field does not make it another row. */
+const isRetyped = (entry: Entry, row: Row, piece: string): boolean =>
+  row.isEdited === true && entry.row.values?.includes(piece) === true;
 const inSameRow = (entry: Entry, row: Row): boolean => entry.row.key.every(piece => row.pieces.includes(piece));
 const isAlike = (entry: Entry, control: Named): boolean =>
   entry.role === control.role &&
@@ -54,6 +57,21 @@ function isInSeries({ element, name }: Named): boolean {
   return siblings.some(other => withoutDigits(other?.textContent?.trim() ?? '') === withoutDigits(name));
 }
 
+/** Whether a row whose key has changed is still about the same thing, as when its status or its age has changed. */
+function isUpdated(entry: Entry, { row }: Named, controls: Named[], isOnlyRow: boolean): boolean {
+  if (controls.some(other => other.role === entry.role && other.row.repeated && inSameRow(entry, other.row)))
+    return false;
+  const isWords = (piece: string | undefined): boolean => /\p{L}{2}/u.test(piece ?? '');
+  const stays = (piece: string | undefined): boolean => isWords(piece) && row.pieces.includes(piece ?? '');
+  const isOwn = (piece: string): boolean =>
+    controls.every(other => other.row.pieces.join() === row.pieces.join() || !other.row.pieces.includes(piece));
+  return (
+    entry.row.key.every(piece => row.pieces.includes(piece) || isRetyped(entry, row, piece)) ||
+    stays(entry.row.key.at(-1)) ||
+    (isOnlyRow && entry.row.pieces.some(piece => stays(piece) && isOwn(piece)))
+  );
+}
+
 /** The entries whose nodes have been reused for other controls. */
 function recycled(controls: Named[]): Set<Entry> {
   const pairs = controls.flatMap(control => [entryOf(control.element) ?? []].flat().map(entry => ({ control, entry })));
@@ -75,7 +93,12 @@ function recycled(controls: Named[]): Set<Entry> {
       controls.some(other => other.name === entry.name && other.role === entry.role)
     );
   });
-  const otherRow = pairs.filter(({ control, entry }) => !inSameRow(entry, control.row));
+  // Only one of several like rows can be mistaken for another.
+  const inOtherText = pairs.filter(
+    ({ control, entry }) => (entry.row.repeated || control.row.repeated) && !inSameRow(entry, control.row),
+  );
+  const isOnlyRow = new Set(inOtherText.map(({ entry }) => entry.row.key.join())).size === 1;
+  const otherRow = inOtherText.filter(({ control, entry }) => !isUpdated(entry, control, controls, isOnlyRow));
   const renumbered = pairs.filter(
     ({ control, entry }) =>
       control.name !== entry.name && withoutDigits(control.name) === withoutDigits(entry.name) && isInSeries(control),
@@ -110,7 +133,7 @@ export function identify(controls: Named[]): number[] {
     };
     const earlier = entryOf(control.element) ?? heirTo();
     const { element, role, declared, name, row } = control;
-    const key = earlier?.row.key.length ? earlier.row.key : row.key;
+    const key = earlier?.row.key.length && inSameRow(earlier, row) ? earlier.row.key : row.key;
     const entry = {
       id: earlier?.id ?? nextId++,
       element: new WeakRef(element),
@@ -144,7 +167,10 @@ function stillMeans(entry: Entry, element: Element): boolean {
   const control = named({ element, role: entry.role, declared: entry.declared, clip: new DOMRect() });
   // A counter in a label may tick, unless the number is what distinguishes the control from its siblings.
   const ticked = !isInSeries(control) && withoutDigits(control.name) === withoutDigits(entry.name);
-  return means(entry, ticked ? { ...control, name: entry.name } : control);
+  const kept = (pieces: string[]): string[] => pieces.filter(piece => !isRetyped(entry, control.row, piece));
+  const key = kept(entry.row.key).length > 0 || !control.row.isEdited ? kept(entry.row.key) : control.row.key;
+  const listed = { ...entry, row: { ...entry.row, key, pieces: kept(entry.row.pieces) } };
+  return means(listed, ticked ? { ...control, name: entry.name } : control);
 }
 
 export interface Followed {

@@ -1,6 +1,6 @@
 // The numbered list: what a person could use, and what they could read.
 
-import { frameOrigin } from '../aim.js';
+import { frameMatrix, mapBox } from '../frames.js';
 import type { Listing, ListOptions } from '../generated/api.js';
 import { overlap, viewport } from '../geometry.js';
 import { expectAtPress } from '../guard.js';
@@ -9,24 +9,51 @@ import { Refusal } from '../refusal.js';
 import { page } from '../scroll.js';
 import { takeOffScreenText } from '../timeline/text.js';
 import { descendants, isFrame } from '../tree.js';
-import { describeControl } from './control.js';
-import { follow, identify, named } from './identity.js';
+import { describeControls } from './control.js';
+import { excerptsOf } from './excerpts.js';
+import { follow, identify, type Named, named } from './identity.js';
 import { forgetRows } from './rows.js';
 import { search } from './search.js';
 import { textOf } from './text.js';
 import { walk } from './walk.js';
 
 const MATCH_LIMIT = 25;
+/** A search reads this much around its matches, and keeps the lines that have one. */
+const SEARCHED_CHARACTERS = 5_000_000;
+const MAX_UNSIFTED = 1200;
+const MAX_WHOLE_LINE = 240;
+const MAX_COUNTED = 10_000;
 const HEIR_LIMIT = 300;
 const DOCUMENT = String(Math.random());
+
+/** A thing with no name and no declared role gives an agent nothing to choose it by, unless it shows what it is for. */
+const isWorthListing = ({ element, role, name, declared }: Named): boolean =>
+  declared || name !== '' || role !== 'clickable' || getComputedStyle(element).cursor === 'pointer';
+
+/** Narrows the text around a search's matches to the matches themselves, where it is long. */
+function mentionsIn(text: string[], words: string): { lines: string[]; more: number } {
+  const wanted = words.trim().toLowerCase();
+  const mentioning = text.filter(line => line.toLowerCase().includes(wanted));
+  const isLong = text.reduce((sum, line) => sum + line.length, 0) > MAX_UNSIFTED;
+  const lines = (isLong && mentioning.length > 0 ? mentioning : text).flatMap(line => {
+    const excerpts = line.length > MAX_WHOLE_LINE ? excerptsOf(line, wanted, MAX_COUNTED) : [];
+    return excerpts.length > 0 ? excerpts : [line];
+  });
+  return isLong
+    ? { lines: lines.slice(0, MATCH_LIMIT), more: Math.max(0, lines.length - MATCH_LIMIT) }
+    : { lines, more: 0 };
+}
 
 export function list(options: ListOptions): Listing {
   forgetRows();
   const root = document.documentElement;
   const matches = options.find === null ? undefined : search(options.find, MATCH_LIMIT);
   const window = options.full || matches ? null : overlap(options.window ?? viewport(), viewport());
-  const seen = walk(matches?.scopes ?? (root ? [root] : []), window, options);
-  const controls = seen.controls.map(named);
+  const limits = matches ? { ...options, characters: SEARCHED_CHARACTERS } : options;
+  const seen = walk(matches?.scopes ?? (root ? [root] : []), window, limits);
+  const controls = seen.controls.map(named).filter(isWorthListing);
+  const { text, coveredText } = textOf(seen.lines, controls);
+  const mentions = options.find === null ? undefined : mentionsIn(text, options.find);
   const ids = identify(controls);
   // Frames may hold what is being searched for, whatever surrounds them.
   const frames = matches ? walk(descendants(document).filter(isFrame), null, options).frames : seen.frames;
@@ -34,24 +61,16 @@ export function list(options: ListOptions): Listing {
     document: DOCUMENT,
     url: location.href,
     title: document.title,
-    controls: controls.map((control, position) => describeControl(control, ids[position] ?? 0, controls)),
-    text: textOf(seen.lines, controls),
-    frames: frames.map(({ owner, clip }) => {
-      const { x, y, scale } = frameOrigin(owner);
-      const part = overlap(owner.getBoundingClientRect(), clip);
-      return {
-        owner: hold(owner),
-        window: {
-          x: (part.x - x) / scale,
-          y: (part.y - y) / scale,
-          width: part.width / scale,
-          height: part.height / scale,
-        },
-      };
-    }),
+    controls: describeControls(controls, ids, options.characters),
+    text: mentions?.lines ?? text,
+    coveredText,
+    frames: frames.map(({ owner, clip }) => ({
+      owner: hold(owner),
+      window: mapBox(frameMatrix(owner).inverse(), overlap(owner.getBoundingClientRect(), clip)),
+    })),
     cut: seen.cut,
     below: root ? Math.max(0, Math.round(page().scrollHeight - page().scrollTop - innerHeight)) : 0,
-    moreMatches: Math.max(0, (matches?.total ?? 0) - MATCH_LIMIT),
+    moreMatches: Math.max(0, (matches?.total ?? 0) - MATCH_LIMIT) + (mentions?.more ?? 0),
     offScreen: takeOffScreenText(),
   };
 }

@@ -13,6 +13,8 @@ const ROLES = new Set(
   ),
 );
 const DRAG_CURSORS = /grab|move|all-scroll|resize/;
+/** A pane with no more than this out of sight has only padding there. */
+const MIN_HIDDEN = 12;
 
 const isEditingHost = (element: Element): boolean =>
   isEditable(element) && !(element.parentElement as HTMLElement | null)?.isContentEditable;
@@ -44,6 +46,8 @@ export function impliedRole(
   // A drawn scrollbar is used by scrolling its pane.
   if (element.childElementCount < 2 && /scrollbar[-_]*(thumb|bar|track)/i.test(element.getAttribute('class') ?? ''))
     return undefined;
+  // A sash only changes how the page is divided.
+  if (cursor.endsWith('resize') && !element.matches('[aria-label], [title]')) return undefined;
   const ownCursor = cursor !== outerCursor;
   if (element.getAttribute('draggable') === 'true' || (ownCursor && DRAG_CURSORS.test(cursor)))
     return { role: 'draggable', shown: true };
@@ -56,6 +60,7 @@ export function isPane(element: Element): boolean {
   return (
     element !== page() &&
     !element.matches('textarea, select, input') &&
-    (scrolls(element, 'y') || scrolls(element, 'x'))
+    ((scrolls(element, 'y') && element.scrollHeight - element.clientHeight > MIN_HIDDEN) ||
+      (scrolls(element, 'x') && element.scrollWidth - element.clientWidth > MIN_HIDDEN))
   );
 }

@@ -3,13 +3,14 @@
 import { nameOf } from '../aria.js';
 import { squeeze } from '../text.js';
 import { descendants } from '../tree.js';
+import { visualProxyOf } from '../visual-proxy.js';
 import { textsIn } from './rows.js';
 
 const ICON_CLASS =
   /^(?:fa|bi|mdi|ti|ri|ph|pi|la|bx|lucide|feather|octicon|anticon|glyphicon|(?:\w+-)?icons?)-{1,2}(.+)|^(.{3,})-icon$|__(clear|close|remove)$/;
 const NOT_A_PICTURE =
   /^(solid|regular|light|brands|fw|xs|sm|md|lg|xl|\dx|only|btn|button|left|right-side|small|large|wrapper|svg|outlined?)$/;
-const SAYS_ONLY_ITS_KIND = /^(\w{1,3}-)?(icon|btn|button|link)$/;
+const READABLE = /^[a-z]{2}[a-z _.[\]-]{0,38}\d?$/i;
 /** Icon fonts put their glyphs at private-use code points. */
 const GLYPHS = /[\p{Co}]/gu;
 
@@ -55,7 +56,7 @@ function textBeside(field: Element): string | undefined {
       )
         return undefined;
       const text = node instanceof Element ? textsIn(node).join(' ') : squeeze(node?.textContent ?? '');
-      if (text) return text.length <= 60 ? text : undefined;
+      if (text) return text.length <= 60 && /\p{L}/u.test(text) ? text : undefined;
     }
   }
   return undefined;
@@ -63,19 +64,22 @@ function textBeside(field: Element): string | undefined {
 
 export function bestName(element: Element, declared: boolean): string {
   const shown = (): string => textsIn(element).join(' ');
-  const isField = element.matches('input, select, textarea, [contenteditable], [role=combobox], [role=textbox]');
-  const given = declared
-    ? nameOf(element) || (isField ? '' : shown())
-    : (element.getAttribute('aria-label') ?? shown());
+  const isField = element.matches(
+    'input, select, textarea, [contenteditable], [role=combobox], [role=textbox], [role=slider]',
+  );
+  const given = element.matches('canvas')
+    ? (element.getAttribute('aria-label') ?? '')
+    : declared
+      ? nameOf(element) || (isField ? '' : shown())
+      : (element.getAttribute('aria-label') ?? shown());
   const name = squeeze(given.replace(GLYPHS, '')).replace(/ :$/, ':');
   if (name) return name;
   const parts = [element, ...(element.childElementCount < 20 ? descendants(element).slice(0, 20) : [])];
   const attribute = (among: Element[], ...names: string[]): string | undefined =>
     among.flatMap(part => names.map(key => part.getAttribute(key))).find(Boolean) ?? undefined;
-  const own =
-    attribute([element], 'data-testid', 'name', 'id') ??
-    fileStem(element.getAttribute('href')) ??
-    (isField || SAYS_ONLY_ITS_KIND.test(element.classList[0] ?? '') ? '' : element.classList[0]);
+  // A class name or a generated id is the markup's own business, and would tell an agent nothing.
+  const marks = ['data-testid', 'name', 'id'].map(key => element.getAttribute(key));
+  const own = marks.find(mark => mark && READABLE.test(mark)) ?? fileStem(element.getAttribute('href'));
   return squeeze(
     attribute(
       parts,
@@ -88,7 +92,7 @@ export function bestName(element: Element, declared: boolean): string {
       'data-bs-title',
     ) ??
       parts.find(part => part.matches('svg title'))?.textContent ??
-      (isField ? textBeside(element) : parts.map(iconName).find(Boolean)) ??
+      (isField ? textBeside(visualProxyOf(element) ?? element) : parts.map(iconName).find(Boolean)) ??
       words(own ?? ''),
   );
 }

@@ -3,13 +3,17 @@
 import { ROWS } from '../selectors/suggest.js';
 import { reportableText } from '../secrets/finder.js';
 import { squeeze } from '../text.js';
-import { closest, drawnChildren, drawnParent, lineage } from '../tree.js';
+import { closest, drawnChildren, drawnParent, focusedElement, lineage } from '../tree.js';
 
 export interface Row {
   /** Its texts, other than the control's own. */
   pieces: string[];
   /** The pieces that its neighbours lack, and that name it. */
   key: string[];
+  /** The pieces that are the values of its fields. */
+  values?: string[];
+  /** One of its fields has the focus. */
+  isEdited?: boolean;
   /** Its neighbours have a control like this one. */
   repeated: boolean;
 }
@@ -43,7 +47,7 @@ function contentsOf(container: Element): Contents {
   let left = NODES_READ;
   const visit = (node: Node): void => {
     if (node instanceof Text && node.data.trim()) contents.texts.push({ text: squeeze(reportableText(node)), node });
-    if (!(node instanceof Element) || node.matches('script, style, option, textarea, [hidden]')) return;
+    if (!(node instanceof Element) || node.matches('script, style, noscript, option, textarea, [hidden]')) return;
     contents.marks.add(markOf(node));
     if (node instanceof HTMLInputElement && node.type === 'text' && node.value) values.push({ text: node.value, node });
     if (node !== container && !node.checkVisibility() && getComputedStyle(node).display === 'none') return;
@@ -117,7 +121,17 @@ export function rowOf(control: Element): Row {
   const key = [unique[0], unique.find(piece => /\p{L}/u.test(piece) && !/\d/.test(piece))].filter(
     piece => piece !== undefined,
   );
-  return { pieces, key: key.length > 0 ? [...new Set(key)] : pieces, repeated: isRepeated(row) };
+  const focused = focusedElement();
+  const isEdited = focused instanceof HTMLInputElement && row.contains(focused);
+  return {
+    pieces,
+    key: key.length > 0 ? [...new Set(key)] : pieces,
+    repeated: isRepeated(row),
+    values: contentsOf(row)
+      .texts.filter(({ node }) => node instanceof Element)
+      .map(({ text }) => text),
+    isEdited,
+  };
 }
 
 /** The nearest text around a control that has no row, such as its section's heading. */

@@ -1,6 +1,9 @@
 // Finds the parts of a page that mention some words, wherever they are.
 
 import { labelsOf } from '../aim.js';
+import { editorSurfaceOf } from '../editors.js';
+import { contentOf } from '../fields.js';
+import { isSecret } from '../secrets/fields.js';
 import { containsText, forgetTexts, innermost } from '../selectors/text.js';
 import { blockOf } from '../timeline/lines.js';
 import { closest, descendants } from '../tree.js';
@@ -15,12 +18,18 @@ export function search(words: string, limit: number): { scopes: Element[]; total
   const isNamed = (element: Element): boolean =>
     element.hasAttributes() &&
     NAMING.some(attribute => element.getAttribute(attribute)?.toLowerCase().includes(wanted));
+  const holds = (field: Element): boolean =>
+    field.matches('input:not([type=checkbox], [type=radio]), textarea') &&
+    contentOf(field).toLowerCase().includes(wanted) &&
+    !isSecret(field);
   const isShown = (element: Element): boolean =>
-    element.checkVisibility({ opacityProperty: !element.matches('input'), visibilityProperty: true }) ||
-    labelsOf(element).length > 0;
+    element.checkVisibility({
+      opacityProperty: !element.matches('input') && !closest(element, ':modal, :popover-open'),
+      visibilityProperty: true,
+    }) || labelsOf(element).length > 0;
   const matches = descendants(document.body ?? document)
-    .filter(element => hasText(element) || isNamed(element))
-    .map(element => element.closest('select') ?? element)
+    .filter(element => hasText(element) || isNamed(element) || holds(element))
+    .map(element => element.closest('select, canvas') ?? editorSurfaceOf(element) ?? element)
     .filter(isShown);
   forgetTexts();
   const scopes = matches.slice(0, limit).flatMap(match => {

@@ -1,53 +1,41 @@
 // One bounded pass over the page, which finds its controls, lines of text and frames.
 
 import { labelsOf } from '../aim.js';
-import { builtIn } from '../forms.js';
-import { type Box, hasArea, isVisible, overlap, textBoxes, viewport } from '../geometry.js';
+import { editorSurfaceOf, isGutter } from '../editors.js';
+import { hasEditContext } from '../fields.js';
+import { type Box, hasArea, isVisible, lineBoxes, overlap, textBoxes, viewport } from '../geometry.js';
 import { page } from '../scroll.js';
 import { PROXIED_INPUTS, visualProxyOf } from '../visual-proxy.js';
 import { reportableText } from '../secrets/finder.js';
-import { drawnChildren, elementAt, isFrame, lineage } from '../tree.js';
-import { declaredRole, impliedRole, isPane, NATIVE } from './kinds.js';
-import { textsIn } from './rows.js';
+import { elementAt, isFrame, isInside, lineage, liveRoots } from '../tree.js';
+import { fallbackLines, isPicture } from './canvas.js';
+import { sliceOfWords, spanIn } from './excerpts.js';
+import { type Found, FoundControls } from './found.js';
+import { declaredRole, impliedRole, isPane } from './kinds.js';
+import { type Line, LineWriter, type Setting } from './lines.js';
+import { childrenInReadingOrder } from './order.js';
 import { isClippedAway, isCollapsed, isLegible, isPaintedOver, showsIn } from './visibility.js';
-
-export interface Found {
-  element: Element;
-  role: string;
-  declared: boolean;
-  /** The part of the viewport in which it can show. */
-  clip: Box;
-  floats?: boolean;
-}
-
-/** A run of text, and the control that it is the label of. */
-export interface Run {
-  text: string;
-  control?: Element;
-  parent?: Element;
-  /** In a layer over the page, such as a dialog or a toast. */
-  floats?: boolean;
-}
 
 export interface WalkResult {
   controls: Found[];
-  lines: Run[][];
+  lines: Line[];
   frames: { owner: Element; clip: Box }[];
   /** Whether a limit truncated the result. */
   cut: boolean;
 }
 
-interface Place {
+interface Place extends Setting {
   /** What clips the elements in flow here, and those that are positioned absolutely. */
   clip: Box;
   absoluteClip: Box;
   cursor: string;
-  line: Run[];
-  control?: Element;
+  control?: Element | undefined;
   /** Inside an element that HTML or ARIA declares to be a control. */
   inDeclared: boolean;
-  inCell: boolean;
-  floats: boolean;
+  /** An editor's text is its value. Only its declared controls, such as completions, are listed apart. */
+  inEditor?: boolean;
+  /** The parent, if it is a flex or grid container. */
+  layout?: Element | undefined;
 }
 
 export interface Limits {
@@ -57,29 +45,20 @@ export interface Limits {
 
 export const EVERYWHERE: Box = { x: -1e8, y: -1e8, width: 2e8, height: 2e8 };
 
-const UNREAD = new Set([
-  'head',
-  'script',
-  'style',
-  'noscript',
-  'template',
-  'option',
-  'optgroup',
-  'datalist',
-  'defs',
-  'title',
-  'desc',
-]);
+const UNREAD = new Set('head script style noscript template option optgroup datalist defs title desc'.split(' '));
 /** Past this many elements outside the window, only those that have something on screen are entered. */
 const OUTSIDE_LIMIT = 3000;
 const ELEMENT_LIMIT = 40_000;
 const SAMPLES = 9;
-/** Dialogs and toasts come last in a document and matter most, so they may go this many times past a limit. */
-const FLOATING_ALLOWANCE = 1.3;
 const CELLS = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
+const TABLES = 'table, [role=table], [role=grid], [role=treegrid]';
+const TOP_LAYER = ':modal, :popover-open';
 /** The maximum height of a data cell. A taller one lays out a page, and does not hold a value. */
 const MAX_CELL_HEIGHT = 150;
-export const CELL_BREAK = ' | ';
+/** The maximum height of an item that shares a line with its neighbours. A taller one is a column or a popup. */
+const MAX_ITEM_HEIGHT = 44;
+/** Of a longer text node, only the part in view is read. */
+const MAX_WHOLE_TEXT = 300;
 
 /** The ancestors of the elements at a grid of points on screen, wherever their own boxes are. */
 function sampleScreen(): Set<Element> {
@@ -95,86 +74,79 @@ function sampleScreen(): Set<Element> {
 
 /** Walks `scopes`. `window` is the part of the viewport to cover, or null for the whole page and its panes' content. */
 export function walk(scopes: Element[], window: Box | null, limits: Limits): WalkResult {
-  const seen: WalkResult = { controls: [], lines: [], frames: [], cut: false };
+  const [controls, writer, frames] = [new FoundControls(limits.controls), new LineWriter(), [] as WalkResult['frames']];
   // A document that has only just begun has no root.
-  if (!document.documentElement) return seen;
-  const listed = new Set<Element>();
-  const shells = new Set<Element>();
+  if (!document.documentElement) return { controls: [], lines: [], frames, cut: false };
   const rightToLeft = getComputedStyle(document.documentElement).direction === 'rtl';
   // Nobody can scroll to what lies before the page's beginning.
   const whole = window ?? { x: rightToLeft ? EVERYWHERE.x : -scrollX, y: -scrollY, width: 2e8, height: 2e8 };
-  let [outside, visited, characters, floating] = [0, 0, 0, 0];
+  const topLayer = new Set(liveRoots().flatMap(root => [...root.querySelectorAll(TOP_LAYER)]));
+  const editors = editorsBySurface();
+  let [outside, visited, characters, floating, cut] = [0, 0, 0, 0, false];
   let holders: Set<Element> | undefined;
 
-  const add = (found: Found, position = seen.controls.length): void => {
-    if (listed.has(found.element)) return;
-    if (seen.controls.length >= limits.controls * (found.floats ? FLOATING_ALLOWANCE : 1)) seen.cut = true;
-    else seen.controls.splice(position, 0, found);
-    listed.add(found.element);
-  };
-
-  const addProxied = (input: Element, place: Place): void => {
+  const addProxied = (input: Element, { clip, floats }: Place): void => {
     const shell = visualProxyOf(input);
-    if (
-      !shell ||
-      !showsIn(shell.getBoundingClientRect(), place.clip) ||
-      !shell.checkVisibility({ opacityProperty: true })
-    )
+    if (!shell || !showsIn(shell.getBoundingClientRect(), clip) || !shell.checkVisibility({ opacityProperty: true }))
       return;
-    shells.add(shell);
-    add({
-      element: input,
-      role: declaredRole(input) ?? 'combobox',
-      declared: true,
-      clip: place.clip,
-      floats: place.floats,
-    });
-  };
-
-  const write = (text: string, parent: Element, place: Place): void => {
-    if (place.line.length === 0) seen.lines.push(place.line);
-    place.line.push({ text, parent, floats: place.floats, ...(place.control && { control: place.control }) });
-    if (!place.control) characters += text.length;
+    controls.addProxied(
+      { element: input, role: declaredRole(input) ?? 'combobox', declared: true, clip, floats },
+      shell,
+    );
   };
 
   const read = (node: Text, parent: Element, style: CSSStyleDeclaration, place: Place): void => {
-    if (!node.data.trim()) return void (place.line.length > 0 && place.line.push({ text: ' ' }));
-    if (characters > limits.characters && !(place.floats && (floating += node.length) < limits.characters))
-      return void (seen.cut = true);
-    const box = textBoxes(node).find(part => showsIn(part, place.clip));
-    if (!box || !isLegible(parent, style, box) || (window && isPaintedOver(parent, overlap(box, place.clip)))) return;
-    write(reportableText(node), parent, place);
+    const [keepsLines, preformatted] = [
+      /^(pre|break)/.test(style.whiteSpace),
+      /^(pre(?!-line)|break)/.test(style.whiteSpace),
+    ];
+    const isBlank = !node.data.trim();
+    if (isBlank && !keepsLines) return writer.space();
+    // Dialogs and toasts come last in a document and matter most, so they have an allowance of their own.
+    const room = limits.characters - (place.floats ? floating : characters);
+    if (room < 0) return void (cut = true);
+    const boxes = isBlank ? lineBoxes(node) : textBoxes(node);
+    const shown = boxes.filter(box =>
+      showsIn(isBlank ? { x: box.x, y: box.y, width: 1, height: box.height } : box, place.clip),
+    );
+    const [first] = shown;
+    if (!first || !(isBlank || isLegible(parent, style, first))) return;
+    let text = reportableText(node);
+    if (text.length > MAX_WHOLE_TEXT) {
+      const [start, end] = shown.length < boxes.length ? spanIn(node, place.clip) : [0, text.length];
+      cut ||= end - start > room + MAX_WHOLE_TEXT;
+      text = sliceOfWords(text, start, Math.min(end, start + room + MAX_WHOLE_TEXT));
+    }
+    const isUnder = (box: Box | undefined): boolean =>
+      box !== undefined && isPaintedOver(parent, overlap(box, place.clip));
+    const covered = isBlank || (window !== null && isUnder(first) && (shown.length === 1 || isUnder(shown.at(-1))));
+    const pieces = keepsLines && !place.inCell ? text.split('\n') : [keepsLines ? text.replaceAll('\n', ' ') : text];
+    for (const [position, piece] of pieces.entries()) {
+      if (position > 0) writer.newLine(preformatted, place.floats);
+      if (piece)
+        writer.write(
+          { text: piece, parent, control: place.control, preformatted, covered },
+          place,
+          first,
+          shown.at(-1),
+        );
+    }
+    if (place.inDeclared && text.length < MAX_WHOLE_TEXT) return;
+    if (place.floats) floating += text.length;
+    else characters += text.length;
   };
 
-  /** A listener on something that holds other controls, or fills the screen, is there for what is inside. */
-  const addImplied = (found: Found, shown: boolean, position: number): void => {
-    const { element } = found;
-    const { width, height } = element.getBoundingClientRect();
-    const inner = seen.controls.length - position;
-    const only = inner === 1 ? seen.controls[position]?.element : undefined;
-    const wraps = (control: Element): boolean =>
-      textsIn(visualProxyOf(control) ?? control).join() === textsIn(element).join();
-    const first = seen.controls[position]?.element;
-    const addsNothing =
-      first && wraps(first) && (textsIn(first).length > 0 || (only && !element.matches('[title], [aria-label]')));
-    if (found.role === 'clickable' && addsNothing) return;
-    const isRow = element.matches('tr, li, [role=row]');
-    if (element.matches('canvas') || isRow || (shown && (inner !== 1 || found.role !== 'clickable' || height > 60)))
-      return add(found, position);
-    if (inner > 0 || shown || [...element.querySelectorAll(NATIVE)].some(isVisible)) return;
-    const items = [...element.querySelectorAll(':scope > :is(li, tr), :scope > tbody > tr')];
-    const children = [...builtIn(element, 'children')];
-    const alike =
-      children.length > 2 &&
-      children.every(child => child.className === children[0]?.className && child.localName === children[0]?.localName);
-    const delegates = items.length > 0 ? items : alike ? children : [];
-    for (const item of delegates)
-      if (showsIn(item.getBoundingClientRect(), found.clip)) add({ ...found, element: item });
-    if (delegates.length === 0 && width * height < (innerWidth * innerHeight) / 3) add(found, position);
+  const readCanvas = (canvas: Element, box: Box, place: Place): void => {
+    if (!isPicture(box)) return;
+    controls.addCanvas({ element: canvas, role: 'canvas', declared: false, clip: place.clip, floats: place.floats });
+    for (const cells of fallbackLines(canvas)) {
+      const parts = cells.map(text => ({ runs: [{ text, parent: canvas }] }));
+      writer.lines.push({ parts, table: canvas, floats: place.floats });
+    }
   };
 
   const visit = (element: Element, outer: Place): void => {
-    if (UNREAD.has(element.localName)) return;
+    if (UNREAD.has(element.localName) || isGutter(element)) return;
     const box = element.getBoundingClientRect();
     const placed = hasArea(box)
       ? box
@@ -182,16 +154,15 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
     if (window && placed && !hasArea(overlap(placed, window))) {
       const mayHoldSome =
         ++outside < OUTSIDE_LIMIT
-          ? element.childElementCount > 0 || element.localName.includes('-')
+          ? element.childElementCount > 0 || element.localName.includes('-') || element.matches(PROXIED_INPUTS)
           : (holders ??= sampleScreen()).has(element);
       if (!mayHoldSome) return;
     }
-    if (++visited > ELEMENT_LIMIT || (!window && seen.cut && seen.controls.length >= limits.controls))
-      return void (seen.cut = true);
+    if (++visited > ELEMENT_LIMIT || (!window && cut && controls.cut)) return void (cut = true);
     const style = getComputedStyle(element);
     const boxless = style.display === 'contents';
     if (!boxless && !element.checkVisibility()) return;
-    const inTopLayer = style.position === 'fixed' || element.matches(':modal, :popover-open');
+    const inTopLayer = topLayer.delete(element) || style.position === 'fixed';
     const clip = inTopLayer ? (window ?? viewport()) : style.position === 'absolute' ? outer.absoluteClip : outer.clip;
     const unseen = !boxless && (Number(style.opacity) < 0.02 || (style.display !== 'inline' && isClippedAway(style)));
     const isRoot = element === document.body || element === document.documentElement;
@@ -212,8 +183,13 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
       box.width > 2 &&
       box.height > 2 &&
       !element.matches('[aria-hidden=true][tabindex="-1"]');
-    if (role && shows && (!unseen || standsIn)) add({ element, role, declared: true, clip, floats });
+    const isSpare = element.matches('textarea[aria-hidden=true]');
+    if (role && shows && !isSpare && (!unseen || standsIn))
+      controls.add({ element, role, declared: true, clip, floats });
     if (unseen) return;
+    const editor = editors.get(element);
+    if (editor && shows)
+      controls.addProxied({ element: editor, role: 'textbox', declared: true, clip, floats }, element);
     const labelled = element instanceof HTMLLabelElement ? element.control : null;
     if (
       labelled &&
@@ -221,75 +197,114 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
       labelled.matches('[type=checkbox], [type=radio], [type=file]') &&
       labelsOf(labelled).find(isVisible) === element
     ) {
-      add({ element: labelled, role: declaredRole(labelled) ?? 'checkbox', declared: true, clip, floats });
+      controls.add({ element: labelled, role: declaredRole(labelled) ?? 'checkbox', declared: true, clip, floats });
     }
-    if (isFrame(element)) return void (shows && seen.frames.push({ owner: element, clip }));
+    if (isFrame(element)) return void (shows && frames.push({ owner: element, clip }));
+    if (element.localName === 'canvas' && !role)
+      return void (shows && readCanvas(element, box, { ...outer, clip, floats }));
     // A tick or a cross may be all that a cell has to say.
     const picture = outer.inCell && shows && element.localName === 'img' && element.getAttribute('alt');
-    if (picture) write(` ${picture} `, element, outer);
+    if (picture) writer.write({ text: ` ${picture} `, parent: element, control: outer.control }, outer, box);
+    if (element.localName === 'br') return outer.inCell ? writer.space() : writer.newLine(false, floats);
     if (
       style.contentVisibility === 'hidden' ||
       element.matches('select, textarea') ||
-      (role === 'textbox' && element.matches('[contenteditable]'))
+      (role === 'textbox' && (element.matches('[contenteditable]') || hasEditContext(element)))
     )
       return;
 
     const pane = style.overflow !== 'visible' && !collapsed && isPane(element);
-    if (pane && shows && !role) add({ element, role: 'pane', declared: false, clip });
+    const inEditor = editor !== undefined || outer.inEditor === true;
+    if (pane && shows && !role && !inEditor) controls.add({ element, role: 'pane', declared: false, clip });
     const implied =
-      shows && !role && !labelled && !pane && !outer.inDeclared
+      shows && !role && !labelled && !pane && !inEditor && !outer.inDeclared
         ? impliedRole(element, style.cursor, outer.cursor)
         : undefined;
     const clips = style.overflow !== 'visible' && !boxless && style.display !== 'inline' && !isRoot;
     const inner = !clips ? clip : pane && !window ? EVERYWHERE : overlap(clip, reach(style, box));
-    const isCell = style.display === 'table-cell' || element.matches(CELLS);
-    const inRow = style.display.startsWith('inline') || boxless || isCell;
-    const apart = element.localName === 'br' || (style.display !== 'inline' && !boxless);
-    if (apart && outer.line.length > 0) outer.line.push({ text: isCell ? CELL_BREAK : ' ' });
-    const control = role || implied ? element : (labelled ?? outer.control);
+    const isPopup = (inTopLayer || style.position === 'absolute') && outer.inCell && box.height > MAX_ITEM_HEIGHT;
+    const isCell =
+      (style.display === 'table-cell' || element.matches(CELLS)) &&
+      !(outer.inCell && !isPopup) &&
+      box.height < MAX_CELL_HEIGHT &&
+      !element.querySelector('table');
+    const isInline = style.display.startsWith('inline') || boxless;
+    const isShort = box.height <= MAX_ITEM_HEIGHT;
     const place: Place = {
       clip: inner,
       absoluteClip: style.position !== 'static' || style.transform !== 'none' ? inner : outer.absoluteClip,
       cursor: style.cursor,
-      line: inRow || (outer.inCell && !inTopLayer) ? outer.line : [],
-      inCell: isCell ? box.height < MAX_CELL_HEIGHT && !element.querySelector('table') : outer.inCell,
+      inCell: isCell || (outer.inCell && !isPopup),
+      strip: isShort
+        ? (outer.strip ?? outer.layout ?? (/flex|grid/.test(style.display) ? element : undefined))
+        : undefined,
+      layout: /flex|grid/.test(style.display) ? element : boxless ? outer.layout : undefined,
       floats,
-      inDeclared: outer.inDeclared || labelled !== null || (role !== undefined && role !== 'treeitem'),
-      ...(control && { control }),
+      inEditor,
+      inDeclared: outer.inDeclared || labelled !== null || (role !== undefined && !/treeitem|combobox/.test(role)),
+      control: role || implied ? element : (labelled ?? outer.control),
     };
-    const position = seen.controls.length;
     const closed = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of drawnChildren(element)) {
-      if (child instanceof Element) visit(child, place);
-      else if (child instanceof Text && style.visibility === 'visible' && !closed) read(child, element, style, place);
+    const visitChildren = (): void => {
+      for (const child of childrenInReadingOrder(element, style)) {
+        if (child instanceof Element) visit(child, place);
+        else if (child instanceof Text && style.visibility === 'visible' && !closed && !inEditor)
+          read(child, element, style, place);
+      }
+    };
+    const separate = (): void => {
+      if (!isInline) writer.breakBlock(outer.inCell);
+      else if (style.display !== 'inline' && !boxless) writer.space();
+    };
+    const position = controls.all.length;
+    if (isCell) {
+      const row = element.closest('tr, [role=row]') ?? element.parentElement;
+      const table = element.closest(TABLES) ?? row?.parentElement ?? element;
+      writer.beginCell(
+        row,
+        table,
+        element.matches('th, [role=columnheader]') || element.closest('thead') !== null,
+        floats,
+      );
+      visitChildren();
+      writer.endCell();
+    } else if (isPopup) writer.aside(visitChildren);
+    else {
+      separate();
+      visitChildren();
+      separate();
     }
-    if (apart && inRow && place.line.length > 0) place.line.push({ text: ' ' });
-    if (implied) addImplied({ element, role: implied.role, declared: false, clip, floats }, implied.shown, position);
+    if (implied)
+      controls.addImplied({ element, role: implied.role, declared: false, clip, floats }, implied.shown, position);
   };
 
-  for (const scope of scopes) {
+  const visitScope = (scope: Element): void => {
     const inScrolledPane = [...lineage(scope)].some(
       pane => pane !== page() && (pane.scrollTop !== 0 || pane.scrollLeft !== 0),
     );
-    const start = inScrolledPane ? EVERYWHERE : whole;
+    const clip = inScrolledPane ? EVERYWHERE : whole;
     const cursor = scope.parentElement ? getComputedStyle(scope.parentElement).cursor : 'auto';
+    writer.newLine(false, false);
     visit(scope, {
-      clip: start,
-      absoluteClip: start,
+      clip,
+      absoluteClip: clip,
       cursor,
-      line: [],
       inDeclared: false,
       inCell: false,
       floats: false,
+      strip: undefined,
     });
-  }
-  // The arrow, track or placeholder in a hidden input's wrapper does what the input does.
-  const isTrim = ({ element, declared }: Found): boolean =>
-    !declared &&
-    [...lineage(element)].slice(0, 4).some(part => shells.has(part)) &&
-    !/clear|close|remove/i.test(element.getAttribute('class') ?? '');
-  if (shells.size > 0) seen.controls = seen.controls.filter(found => !isTrim(found));
-  return seen;
+  };
+  scopes.forEach(visitScope);
+  // The top layer is drawn apart from its ancestors, which may be transparent or far away.
+  for (const layer of topLayer) if (scopes.some(scope => isInside(layer, scope))) visitScope(layer);
+  return { controls: controls.finish(), lines: writer.lines, frames, cut: cut || controls.cut };
+}
+
+function editorsBySurface(): Map<Element, Element> {
+  const inputs = liveRoots().flatMap(root => [...root.querySelectorAll('textarea, [role=textbox]')]);
+  const pairs = inputs.map(input => [editorSurfaceOf(input), input] as const);
+  return new Map(pairs.filter((pair): pair is [Element, Element] => pair[0] !== undefined));
 }
 
 /** What an element's overflow leaves visible. It may clip one way only. */

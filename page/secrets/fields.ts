@@ -55,7 +55,8 @@ function wrapperNames(wrapper: Element): string[] {
 function isSecretAlone(field: Element): boolean {
   const kind = field instanceof HTMLInputElement ? field.type : '';
   const autocomplete = field.getAttribute('autocomplete') ?? '';
-  if (kind === 'password' || AUTOCOMPLETE.test(autocomplete)) return true;
+  // A dropdown says `new-password` only to keep the browser's own suggestions away.
+  if (kind === 'password' || (AUTOCOMPLETE.test(autocomplete) && !field.matches('[role=combobox]'))) return true;
   if (ORDINARY_KINDS.includes(kind) || ORDINARY_AUTOCOMPLETE.test(autocomplete)) return false;
   const names = namesOf(field);
   if (names.length > 0) return names.some(isSecretName);

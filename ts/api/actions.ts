@@ -70,8 +70,8 @@ export abstract class Actions<Result> {
     return this.add(() => stepOf('hover', { selector }, options));
   }
 
-  /** Types at the end of a field, with real key events. What goes into a password field is redacted. */
-  type(into: string, text: string, options: TypeOptions & StepOptions = {}): Result {
+  /** Types at the end of a field or editor, or with `null` at the caret. What goes into a password field is redacted. */
+  type(into: string | null, text: string, options: TypeOptions & StepOptions = {}): Result {
     return this.add(() => stepOf('type', { into, text }, options, 'TypeOptions'));
   }
 

@@ -26,8 +26,8 @@ export type { Operation };
 export interface Session extends AsyncDisposable {
   /** Opens a URL, and lists the viewport. */
   navigate(url: string): Promise<View>;
-  /** Lists the viewport again, or the `full` page, or what mentions the words in `find`. */
-  observe(options?: { full?: boolean; find?: string }): Promise<View>;
+  /** Lists the viewport again, or a `part` of the `full` page, or what mentions the words in `find`. */
+  observe(options?: { full?: boolean; part?: number; find?: string }): Promise<View>;
   /** `target` is a number from the list, a selector or `x,y`. `text` is what to type, choose or press. */
   act(operation: Operation, target?: number | string, text?: string): Promise<View>;
   /** What happened since the last replay: findings, a contact sheet, stills and a timeline. */

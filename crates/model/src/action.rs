@@ -67,7 +67,8 @@ impl Action {
             | Self::Hover(Pointed { selector })
             | Self::WaitFor(WaitFor { selector, .. })
             | Self::Wait(Pause { wait: Wait::Visible(selector) }) => vec![selector],
-            Self::Type(Type { into, .. }) | Self::Select(Select { into, .. }) | Self::Upload(Upload { into, .. }) => {
+            Self::Type(Type { into, .. }) => into.iter_mut().collect(),
+            Self::Select(Select { into, .. }) | Self::Upload(Upload { into, .. }) => {
                 vec![into]
             }
             Self::Press(Press { selector, .. }) | Self::Wheel(Wheel { selector, .. }) => selector.iter_mut().collect(),
@@ -140,7 +141,9 @@ pub struct Pointed {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Type {
-    pub into: Target,
+    /// Without it, the text goes in at the caret of the field that has the focus.
+    #[serde(default)]
+    pub into: Option<Target>,
     /// Added at the end of what the field holds.
     pub text: String,
     /// Milliseconds between keys.

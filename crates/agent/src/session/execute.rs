@@ -9,7 +9,7 @@ use clickcast_model::{
     check,
     geometry::Point,
     step::Step,
-    text::{cut, quoted},
+    text::cut,
     timeline::{Event, EventKind, Gesture},
 };
 use clickcast_session::session::Executed;
@@ -99,11 +99,17 @@ impl AgentSession {
         if matches!(step.action, Action::Wait(_)) {
             return self.wait(request, step, cancel).await.map(|()| None);
         }
+        let is_typing = matches!(step.action, Action::Type(_));
         let mismatch = self.act(step, cancel).await?.done.mismatch;
-        if let Some(Mismatch { holds, .. }) = &mismatch {
-            let holds =
-                holds.as_deref().map_or("something else".into(), |holds| quoted(&cut(&self.redact(holds), 120)));
-            self.inbox.note(format!("the field holds {holds}, not what was typed"));
+        if is_typing && mismatch.is_none() {
+            self.list.note_typed(&request.text);
+        }
+        if let Some(mismatch) = &mismatch {
+            let words = mismatch.describe(|text| self.redact(text));
+            if matches!(mismatch, Mismatch::Ignored(_)) {
+                return Err(Error::new(ErrorCode::WrongElement, words));
+            }
+            self.inbox.note(words);
         }
         Ok(mismatch)
     }
@@ -155,10 +161,10 @@ fn resolve_files(access: &Access, action: &mut Action) -> Result<Option<OutputFi
 /// Drops the text that appeared between a `select` step's clicks. That is a combobox's options, which are no news.
 fn drop_option_texts(events: &mut Vec<Event>) {
     let is_click = |event: &Event| matches!(event.kind, EventKind::Pointer { gesture: Gesture::Click, .. });
-    let Some((opened, chosen)) = events.iter().position(is_click).zip(events.iter().rposition(is_click)) else {
-        return;
-    };
-    events.extract_if(opened..chosen, |event| matches!(event.kind, EventKind::TextShown { .. })).for_each(drop);
+    let clicks: Vec<_> = events.iter().filter(|event| is_click(event)).map(|event| event.time).collect();
+    let [opened, .., chosen] = clicks[..] else { return };
+    events
+        .retain(|event| !(matches!(event.kind, EventKind::TextShown { .. }) && (opened..chosen).contains(&event.time)));
 }
 
 /// Adds the scheme that people and agents leave out of a URL.

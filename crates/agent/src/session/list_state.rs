@@ -1,12 +1,18 @@
 //! The numbered list as the agent last saw it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use clickcast_browser::{Choice, Control, Listing, OpenTab};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::list_view::{Extent, View};
+use super::{
+    list_changes::{Telling, Told},
+    list_view::{Extent, View},
+};
+
+/// Past this many, controls that have left the viewport are forgotten, and spelt out again if they come back.
+const MAX_REMEMBERED: usize = 2000;
 
 /// One line of the numbered list.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -26,6 +32,9 @@ pub struct ListedControl {
 pub struct ListState {
     /// The last viewport, which changes are reported against. A search or the whole page does not replace it.
     viewport: Option<Listing>,
+    told: Option<Told>,
+    /// The texts that were typed since the last list.
+    typed: Vec<String>,
     /// The controls of the last list of any extent.
     controls: Vec<Control>,
     /// The options of each select that has been listed in `document`.
@@ -42,13 +51,38 @@ impl ListState {
         extent: Extent,
         redact: &dyn Fn(&str) -> String,
     ) -> String {
-        let view = View::new(listing, tabs, extent, redact);
-        let earlier =
-            self.viewport.as_ref().filter(|earlier| extent == Extent::Changes && earlier.document == listing.document);
-        let changes = earlier.and_then(|earlier| view.changes_since(&View::new(earlier, tabs, extent, redact)));
-        if changes.is_none() {
+        let view = View::new(listing, tabs, extent, &std::mem::take(&mut self.typed), redact);
+        let origin = |listing: &Listing| url::Url::parse(&listing.url).ok().map(|url| url.origin());
+        let earlier = self.viewport.as_ref().zip(self.told.as_ref());
+        let is_same_document = earlier.is_some_and(|(earlier, _)| earlier.document == listing.document);
+        let Telling { text, controls } = match (extent, earlier) {
+            (Extent::Changes, Some((_, told))) if is_same_document => told.changes(&view),
+            // An agent that opens the page that it is on wants to see all of it.
+            (Extent::Changes | Extent::Arrival, Some((earlier, told)))
+                if origin(earlier) == origin(listing) && (extent == Extent::Changes || earlier.url != listing.url) =>
+            {
+                told.page(&view, false)
+            }
+            _ => Telling { text: view.whole(), controls: view.controls.iter().collect() },
+        };
+        if text.starts_with("url: ") {
             // On a new screen, text that changed out of view is no news.
             listing.off_screen.clear();
+        }
+        let lines = controls.into_iter().map(|control| (control.number, control.clone())).collect::<Vec<_>>();
+        if extent.is_of_viewport() {
+            let earlier = self.told.take().filter(|_| is_same_document);
+            let was_told = |line: &&String| {
+                earlier.as_ref().is_some_and(|told| told.view.text.contains(line) || told.covered_text.contains(*line))
+            };
+            let covered_text: HashSet<_> = view.covered_text.iter().filter(was_told).cloned().collect();
+            let mut controls = earlier.map(|told| told.controls).unwrap_or_default();
+            if controls.len() > MAX_REMEMBERED {
+                controls.retain(|number, _| view.controls.iter().any(|control| control.number == *number));
+            }
+            controls.extend(lines);
+            self.told = Some(Told { view, controls, covered_text });
+            self.viewport = Some(listing.clone());
         }
         if self.document != listing.document {
             self.document.clone_from(&listing.document);
@@ -62,14 +96,15 @@ impl ListState {
             }
         }
         self.controls.clone_from(&listing.controls);
-        if matches!(extent, Extent::Changes | Extent::Viewport) {
-            self.viewport = Some(listing.clone());
-        }
-        changes.unwrap_or_else(|| view.whole())
+        text
+    }
+
+    pub(super) fn note_typed(&mut self, text: &str) {
+        self.typed.push(text.to_owned());
     }
 
     pub(super) fn forget_page(&mut self) {
-        self.viewport = None;
+        (self.viewport, self.told) = (None, None);
         self.controls.clear();
     }
 

@@ -4,6 +4,8 @@ mod browser;
 pub mod device;
 mod execute;
 mod inbox;
+mod list_changes;
+mod list_lines;
 mod list_state;
 mod list_view;
 mod news;
@@ -27,7 +29,12 @@ use self::{
     browser::BrowserSlot, inbox::Inbox, list_state::ListState, recordings::Recordings,
     scenario_recorder::ScenarioRecorder,
 };
-pub use self::{inbox::news_text, list_state::ListedControl, list_view::Extent, news::console_line};
+pub use self::{
+    inbox::news_text,
+    list_state::ListedControl,
+    list_view::{Extent, MAX_PARTS},
+    news::console_line,
+};
 use crate::access::Access;
 
 /// An agent has just seen its target, so there is little point in waiting long for it.

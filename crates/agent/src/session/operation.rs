@@ -109,7 +109,8 @@ impl ActRequest {
             Operation::Dblclick => Action::Dblclick(action::Pointed { selector: target()? }),
             Operation::Hover => Action::Hover(action::Pointed { selector: target()? }),
             Operation::Type => {
-                Action::Type(action::Type { into: target()?, text: text.into(), delay: 0.0, clear: true })
+                let into = self.target();
+                Action::Type(action::Type { clear: into.is_some(), into, text: text.into(), delay: 0.0 })
             }
             Operation::Select => {
                 Action::Select(action::Select { into: target()?, value: OneOrMany::One(text_as("an option's label")?) })

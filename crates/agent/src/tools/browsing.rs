@@ -14,7 +14,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry};
-use crate::session::{ACTION_TIMEOUT, AgentSession, Extent, console_line, device, news_text, operation::ActRequest};
+use crate::session::{
+    ACTION_TIMEOUT, AgentSession, Extent, MAX_PARTS, console_line, device, news_text, operation::ActRequest,
+};
 
 const MAX_CHAIN: usize = 50;
 const SCRIPT_TIMEOUT_MS: u32 = 120_000;
@@ -52,7 +54,7 @@ impl Call<'_> {
         self.answer(outcome, Extent::Viewport).await
     }
 
-    /// The list after something that worked. After something that did not, the cause and then the whole list.
+    /// The list after something that worked. After something that did not, the cause and then what has changed.
     async fn answer(&mut self, outcome: Result<()>, extent: Extent<'_>) -> Result<Reply> {
         let Self { agent, cancel } = self;
         let mut error = match outcome {
@@ -73,7 +75,7 @@ impl Call<'_> {
             return Err(error);
         }
         let has_page = agent.browser.running().is_some() && error.code != ErrorCode::PageUnresponsive;
-        let list = if has_page { agent.report(Extent::Viewport, cancel).await.ok() } else { None };
+        let list = if has_page { agent.report(Extent::Changes, cancel).await.ok() } else { None };
         Ok(Reply::failure(&error, &list.unwrap_or_else(|| agent.take_news(None))).already_redacted())
     }
 }
@@ -93,22 +95,24 @@ impl Tool for Navigate {
         device::apply(&self.device, &mut settings.context)?;
         call.agent.change_settings(settings, call.cancel).await?;
         let outcome = call.agent.navigate(&self.url, call.cancel).await;
-        call.answer(outcome, Extent::Viewport).await
+        call.answer(outcome, Extent::Arrival).await
     }
 }
 
-/// List the viewport again, or the full page. find: search the whole page for text.
+/// List the viewport again, or the full page (in parts). find: search the whole page for text.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Observe {
     full: bool,
     find: String,
+    part: usize,
 }
 
 impl Tool for Observe {
     async fn run(self, mut call: Call<'_>) -> Result<Reply> {
         let extent = match self.find.trim() {
-            "" if self.full => Extent::Page,
+            "" if self.part > MAX_PARTS => return Err(Error::usage(format!("part is at most {MAX_PARTS}; use find"))),
+            "" if self.full || self.part > 0 => Extent::Page(self.part.max(1)),
             "" => Extent::Viewport,
             words => Extent::Mentions(words),
         };
@@ -116,7 +120,7 @@ impl Tool for Observe {
     }
 }
 
-/// operation: CLICK DBLCLICK RIGHT_CLICK HOVER, TYPE (replaces), SELECT (N:K, or label in text), PRESS (key in text),
+/// operation: CLICK DBLCLICK RIGHT_CLICK HOVER, TYPE (replaces; no target: at the caret), SELECT (N:K, or label in text), PRESS (key in text),
 /// DRAG (to text), SCROLL_DOWN SCROLL_UP (target's pane), WAIT (for text, seconds or any change),
 /// DIALOG (target accept|dismiss), BACK, TAB (target its number). target: a number, selector or x,y.
 /// then: further {operation,target,text}, to fill and send a form in one call.
@@ -146,7 +150,7 @@ impl Tool for Act {
             let is_last = position + 1 == chain.len();
             outcome = match call.agent.run_operation(request, call.cancel).await {
                 // What follows would send the wrong value.
-                Ok(Some(mismatch)) if !mismatch.only_formatted && !is_last => {
+                Ok(Some(_)) if !is_last => {
                     Err(Error::new(ErrorCode::ExpectationFailed, "the field did not take the text as it was typed"))
                 }
                 other => other.map(drop),

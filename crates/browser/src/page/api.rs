@@ -9,14 +9,18 @@ use serde_json::{Value, json};
 
 use super::{
     Location,
-    discover::{Details, FrameOrigin},
-    fields::{Content, Focused},
+    discover::Details,
+    dropdown::{Dropdown, OptionSearch},
+    fields::Content,
     find::{Found, Hit, Suggestion, Visibility},
     list::{ListOptions, Listing},
     outstanding::Outstanding,
     pointer::{AimOptions, FrameAim, ScreenAim},
+    read_back::Typed,
     settle::{ActionStart, SettleStatus},
+    slider::SliderState,
     still::{Matching, Unsteady},
+    typing::{Caret, Field, Focused, Pasted},
 };
 use crate::{covers::CoverList, driver::Invocation, storage::OriginStorage};
 
@@ -88,7 +92,7 @@ page_api! {
     zoom() -> f64;
     isInView(element: Handle) -> bool;
     visibleBox(element: Handle) -> Rect;
-    frameOrigin(owner: Handle) -> FrameOrigin;
+    placeBoxes(owner: Handle, boxes: &[Rect]) -> Vec<Rect>;
     aim(element: Handle, options: AimOptions) -> FrameAim;
     aimThrough(owner: Handle, inner: FrameAim, accept_moving: bool) -> FrameAim;
     aimOnScreen(aim: FrameAim) -> ScreenAim;
@@ -97,6 +101,7 @@ page_api! {
     reveal(element: Handle, glide: bool) -> Point;
     revealThrough(owner: Handle, inner: Point) -> Point;
     screenful(pane: Option<Handle>) -> Point;
+    takesOnlyWheel(element: Handle) -> bool;
     scrollBy(pane: Option<Handle>, dx: f64, dy: f64, glide: bool) -> ();
 
     // Keys and fields
@@ -105,9 +110,18 @@ page_api! {
     focus(element: Handle) -> ();
     focusIsSecret() -> bool;
     insertText(text: &str) -> bool;
-    fieldFor(element: Handle) -> Handle;
-    startTyping(field: Handle, text: &str, replace: bool, secret: bool) -> Focused;
-    comboboxExpanded(element: Handle) -> Option<bool>;
+    fieldFor(element: Handle) -> Field;
+    focusedField() -> Option<Handle>;
+    startTyping(field: Handle, text: &str, caret: Caret, secret: bool) -> Focused;
+    selectContent(editor: Handle) -> ();
+    followFocus() -> Option<usize>;
+    paste(text: &str, as_html: bool) -> Pasted;
+    copySelection() -> Option<String>;
+    typed() -> Option<Typed>;
+    sliderState(slider: Handle) -> SliderState;
+    dropdownFor(element: Handle) -> Option<Dropdown>;
+    beforeOpening() -> ();
+    findOption(dropdown: Handle, label: &str, scroll: bool) -> OptionSearch;
     selectFor(element: Handle) -> Handle;
     checkOptions(select: Handle, wanted: &[String]) -> ();
     choose(select: Handle, wanted: &[String]) -> ();

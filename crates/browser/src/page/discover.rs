@@ -33,13 +33,6 @@ pub struct Discovery {
     pub controls: Vec<(Control, Details)>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct FrameOrigin {
-    x: f64,
-    y: f64,
-    scale: f64,
-}
-
 impl Page {
     pub async fn discover(&self, progress: &Progress) -> Result<Discovery> {
         let context = self.context(progress);
@@ -89,15 +82,9 @@ impl ActionContext<'_> {
             let mut inner = first.frame.clone();
             while let Some(frame) = frames.iter().find(|frame: &&Frame| frame.id == inner && frame.parent.is_some()) {
                 let owner = self.bounded(self.page.driver.frame_owner(frame)).await?;
-                let FrameOrigin { x, y, scale } = self.call(&owner.frame, api::frameOrigin(owner.handle)).await?;
-                for Details { area, .. } in details.iter_mut().flatten() {
-                    *area = Rect {
-                        x: x + area.x * scale,
-                        y: y + area.y * scale,
-                        width: area.width * scale,
-                        height: area.height * scale,
-                    };
-                }
+                let areas: Vec<_> = details.iter().flatten().map(|details| details.area).collect();
+                let placed = self.call(&owner.frame, api::placeBoxes(owner.handle, &areas)).await?;
+                details.iter_mut().flatten().zip(placed).for_each(|(details, area)| details.area = area);
                 inner = owner.frame;
             }
             controls.extend(run.iter().zip(details).filter_map(|(control, details)| Some((control.clone(), details?))));

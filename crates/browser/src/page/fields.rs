@@ -1,31 +1,24 @@
-//! Keys, text fields, selects and file inputs.
+//! Keys, selects and file inputs.
 
 use std::{path::PathBuf, time::Duration};
 
 use clickcast_model::{
     Error, ErrorCode, Result,
-    action::{Button, Press, Select, Target, Type, Upload},
+    action::{Button, Press, Select, Upload},
     geometry::Point,
-    secret::looks_like_secret,
-    timeline::{EventKind, Gesture},
+    timeline::EventKind,
 };
 use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{
-    ActionContext, ActionResult,
-    api::{self, Call, Handle},
-    retry::{Attempt, Tries},
-};
+use super::{ActionContext, ActionResult, api};
 use crate::{
     frame::Element,
     input::Input,
     keys::{self, Key},
 };
 
-/// Typing for a reel waits for a frame this many times, so that the text is seen to arrive.
-const TYPING_FRAMES: usize = 6;
 const PICKER_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,53 +27,9 @@ pub struct Content {
     pub secret: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Focused {
-    /// False for a picker, which has been given its value.
-    takes_keys: bool,
-    kind: FieldKind,
-}
-
-#[derive(PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum FieldKind {
-    Secret,
-    Ordinary,
-    /// A canvas or a widget, which may be asking for anything.
-    Unknown,
-}
-
-#[derive(Debug, Clone)]
-pub struct Mismatch {
-    /// None for a secret field.
-    pub holds: Option<String>,
-    /// It differs only in spacing, punctuation or letter case.
-    pub only_formatted: bool,
-}
-
 impl ActionContext<'_> {
-    /// Finds the control that `method` gives for `target`, and brings it into view.
-    async fn reach_control(
-        self,
-        target: &Target,
-        method: fn(Handle) -> Call<Handle>,
-        tries: Tries,
-    ) -> Attempt<(Element, Point)> {
-        let Element { frame, handle } = self.find(target).await?;
-        let control = Element { handle: self.attempt(&frame, method(handle)).await?, frame };
-        let aim = self.aim(&control, true, tries).await?.aim;
-        self.announce(Gesture::Move, aim);
-        self.bounded(self.page.driver.allow_focus(&control.frame)).await?;
-        // A field takes the focus without the pointer, whose move costs a frame.
-        if self.options.for_reel {
-            self.move_to(aim.at, false).await?;
-        }
-        Ok((control, aim.at))
-    }
-
     /// Presses keys down in order, and lets them up in reverse. False if a dialog or a navigation cut in.
-    async fn press_keys(self, tab: &str, keys: &[Key], mut modifiers: u8) -> Result<bool> {
+    pub(super) async fn press_keys(self, tab: &str, keys: &[Key], mut modifiers: u8) -> Result<bool> {
         let moves = keys.iter().map(|key| (key, true)).chain(keys.iter().rev().map(|key| (key, false)));
         let inputs = moves.map(|(key, down)| {
             modifiers = if down { modifiers | key.modifier } else { modifiers & !key.modifier };
@@ -90,65 +39,8 @@ impl ActionContext<'_> {
         Ok(try_join_all(inputs).await?.into_iter().all(|delivered| delivered))
     }
 
-    pub async fn type_into(self, typing: &Type) -> Result<ActionResult> {
-        let Type { into, text, clear, .. } = typing;
-        let tracker = &self.page.tracker;
-        let is_secret = self.page.card_entry.lock().is_security_code(text) || looks_like_secret(text);
-        let holds_secret = is_secret || tracker.covers.lock().has_secret_in(text);
-        let focus = |tries| async move {
-            let (field, at) = self.reach_control(into, api::fieldFor, tries).await?;
-            let focused =
-                self.attempt(&field.frame, api::startTyping(field.handle, text, *clear, holds_secret)).await?;
-            Ok((field, at, focused))
-        };
-        let (field, at, Focused { takes_keys, kind }) = self.retry(into, focus).await?;
-        if is_secret || kind == FieldKind::Secret || tracker.covers.lock().is_secret(text) {
-            tracker.secret(text);
-            self.apply_covers().await?;
-        }
-        if takes_keys {
-            self.type_keys(typing).await?;
-        }
-        let plain = (kind == FieldKind::Ordinary).then(|| text.clone()).into_iter().collect();
-        Ok(ActionResult { cursor: Some(at), plain, typed_into: clear.then_some(field), ..ActionResult::default() })
-    }
-
-    /// Compares a field's content with what was typed. A field that has gone, or that Enter emptied, is not a mismatch.
-    pub async fn read_back(self, field: &Element, typing: &Type) -> Option<Mismatch> {
-        let Content { text, secret } = self.call(&field.frame, api::content(field.handle)).await.ok()?;
-        let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let letters = |text: &str| text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
-        let sent = typing.text.contains('\n') && text.trim().is_empty();
-        let only_formatted = letters(&text) == letters(&typing.text);
-        (words(&text) != words(&typing.text) && !sent)
-            .then(|| Mismatch { holds: (!secret).then_some(text), only_formatted })
-    }
-
-    async fn type_keys(self, Type { text, delay, clear, .. }: &Type) -> Result<()> {
-        let (tab, tracker) = (self.tab()?, &self.page.tracker);
-        let characters: Vec<_> = text.replace("\r\n", "\n").replace('\r', "\n").chars().collect();
-        if *clear && characters.is_empty() {
-            self.press_keys(&tab, &keys::chord("Delete")?, 0).await?;
-        }
-        let began = tracker.clock.now();
-        for (position, &character) in characters.iter().enumerate() {
-            let modifiers = if character.is_ascii_uppercase() { keys::SHIFT } else { 0 };
-            let delivered = match character {
-                // The Tab key would leave the field.
-                '\t' => self.input(&tab, Input::Text(character.into())).await?,
-                _ => self.press_keys(&tab, &[Key::typing(character)], modifiers).await?,
-            };
-            if !delivered {
-                break;
-            }
-            if *delay > 0.0 {
-                self.progress.sleep(Duration::from_secs_f64(delay / 1000.0)).await?;
-            } else if self.options.for_reel && position % characters.len().div_ceil(TYPING_FRAMES) == 0 {
-                self.call(&tab, api::nextFrame()).await.ok();
-            }
-        }
-        tracker.emit_at(began, EventKind::Typing { end: tracker.clock.now(), characters: characters.len() });
-        Ok(())
+    pub(super) async fn press_chord(self, chord: &str) -> Result<bool> {
+        self.press_keys(&self.tab()?, &keys::chord(chord)?, 0).await
     }
 
     pub async fn press(self, Press { key, selector }: &Press) -> Result<ActionResult> {
@@ -174,7 +66,9 @@ impl ActionContext<'_> {
 
     pub async fn select(self, Select { into, value }: &Select) -> Result<Point> {
         let choose = |tries| async move {
-            let (Element { frame, handle }, at) = self.reach_control(into, api::selectFor, tries).await?;
+            let Element { frame, handle } = self.find(into).await?;
+            let handle = self.attempt(&frame, api::selectFor(handle)).await?;
+            let at = self.reach(&Element { frame: frame.clone(), handle }, tries).await?;
             self.attempt(&frame, api::checkOptions(handle, value.as_slice())).await?;
             Ok((frame, handle, at))
         };

@@ -1,7 +1,5 @@
 //! The numbered list: each frame's controls and text joined into one, and the way back from a number to its element.
 
-use std::collections::{BTreeMap, HashMap};
-
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::Target,
@@ -13,15 +11,15 @@ use serde::{Deserialize, Serialize};
 use super::{
     ActionContext, Page,
     api::{self, Call, Handle},
+    numbers::Identity,
     retry::{Attempt, Miss},
 };
 use crate::{
     Progress,
-    frame::{Element, Frame, FrameId},
+    frame::{Element, Frame},
 };
 
 const MAX_FRAMES_LISTED: usize = 30;
-const MAX_NUMBERS: usize = 20_000;
 
 #[derive(Debug, Clone, Copy)]
 pub struct ListRequest<'a> {
@@ -54,6 +52,8 @@ pub struct Listing {
     pub title: String,
     pub controls: Vec<Control>,
     pub text: Vec<String>,
+    /// Lines that something opaque lies over.
+    pub covered_text: Vec<String>,
     /// Something was left out at a limit.
     pub cut: bool,
     /// Pixels of the page below the viewport.
@@ -87,9 +87,17 @@ pub struct Control {
     pub options: Vec<Choice>,
     /// What lies over it.
     pub cover: Option<String>,
+    pub below: Option<Below>,
     /// The URL of its frame, unless that is the main one.
     #[serde(skip)]
     pub frame: Option<String>,
+}
+
+/// What a pane has below its edge.
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct Below {
+    pub pixels: u64,
+    pub fields: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -107,38 +115,6 @@ pub struct Choice {
     pub number: u32,
     pub label: String,
     pub value: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct Identity {
-    pub frame: FrameId,
-    pub document: String,
-    pub id: u32,
-}
-
-/// The numbers of one tab. They start again when it shows another document.
-#[derive(Default)]
-pub struct Numbers {
-    document: String,
-    meanings: BTreeMap<u32, Identity>,
-    given: HashMap<Identity, u32>,
-}
-
-impl Numbers {
-    fn of(&mut self, identity: Identity) -> u32 {
-        if let Some(&number) = self.given.get(&identity) {
-            return number;
-        }
-        let number = self.meanings.last_key_value().map_or(1, |(last, _)| last + 1);
-        self.meanings.insert(number, identity.clone());
-        self.given.insert(identity, number);
-        if self.meanings.len() > MAX_NUMBERS
-            && let Some((_, oldest)) = self.meanings.pop_first()
-        {
-            self.given.remove(&oldest);
-        }
-        number
-    }
 }
 
 impl Page {
@@ -161,7 +137,7 @@ impl Page {
     }
 
     pub(super) fn identity_of(&self, tab: &str, number: u32) -> Option<Identity> {
-        self.numbers.lock().get(tab)?.meanings.get(&number).cloned()
+        self.numbers.lock().get(tab)?.meaning(number).cloned()
     }
 
     async fn selector(
@@ -246,12 +222,12 @@ impl ActionContext<'_> {
             all_numbers.retain(|tab, _| self.page.tracker.read(|state| state.tabs().any(|open| open.id == *tab)));
         }
         let numbers = all_numbers.entry(tab.into()).or_default();
-        if frame.parent.is_none() && numbers.document != part.document {
-            *numbers = Numbers { document: part.document.clone(), ..Numbers::default() };
+        if frame.parent.is_none() {
+            numbers.enter(&frame.id, &part.document, &part.url, &part.controls);
         }
         for control in &mut part.controls {
-            control.number =
-                numbers.of(Identity { frame: frame.id.clone(), document: part.document.clone(), id: control.number });
+            let identity = Identity { frame: frame.id.clone(), document: part.document.clone(), id: control.number };
+            control.number = numbers.of(identity, control);
             control.frame = frame.parent.as_ref().map(|_| part.url.clone());
         }
         if frame.parent.is_none() {
@@ -259,6 +235,7 @@ impl ActionContext<'_> {
         }
         whole.controls.append(&mut part.controls);
         whole.text.append(&mut part.text);
+        whole.covered_text.append(&mut part.covered_text);
         whole.off_screen.append(&mut part.off_screen);
         whole.cut |= part.cut;
         whole.more_matches += part.more_matches;

@@ -2,20 +2,24 @@
 
 pub(crate) mod api;
 mod call;
-mod combobox;
 mod delivery;
 mod discover;
+mod dropdown;
 mod fields;
 mod find;
 mod list;
 mod navigate;
+mod numbers;
 pub(crate) mod outstanding;
 mod pointer;
+mod read_back;
 mod retry;
 mod secrets;
 mod settle;
 mod sign_in;
+mod slider;
 mod still;
+mod typing;
 mod waits;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
@@ -36,16 +40,16 @@ use tokio::time::Instant;
 use crate::{
     Progress,
     driver::{Driver, Script},
-    frame::{Element, FrameId},
+    frame::FrameId,
     rules::Rules,
     tracker::{PageTracker, State},
 };
 
 pub use self::{
     discover::{Details, Discovery},
-    fields::Mismatch,
     list::{Choice, Control, ListRequest, Listing, Usage},
     navigate::OpenTab,
+    read_back::Mismatch,
     still::Still,
 };
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -59,7 +63,7 @@ pub struct Page {
     /// How much a phone has shrunk the page. Our points are in screenshot coordinates, and input is divided by this.
     zoom: Mutex<f64>,
     /// The numbers of listed controls, by tab.
-    numbers: Mutex<HashMap<FrameId, list::Numbers>>,
+    numbers: Mutex<HashMap<FrameId, numbers::Numbers>>,
     origins: Mutex<sign_in::Origins>,
     /// When each frame last failed to answer.
     stuck_frames: Mutex<HashMap<FrameId, Instant>>,
@@ -95,11 +99,11 @@ pub struct ActionResult {
     pub screenshot: Option<Vec<u8>>,
     /// A click changed no element, pixel or URL, and sent no request. Only known with `check_reaction`.
     pub no_reaction: bool,
-    /// A field whose content was replaced does not hold what was typed.
+    /// The field does not hold what was typed.
     pub mismatch: Option<Mismatch>,
     /// Text that was seen to reach an ordinary field.
     pub plain: Vec<String>,
-    typed_into: Option<Element>,
+    typed_into: Option<typing::TypedInto>,
     /// The page as it was just before the click.
     before_click: Option<Vec<u8>>,
 }
@@ -179,7 +183,7 @@ impl Page {
         match (&step.action, done.typed_into.take()) {
             // An answer that is still prepared has met no prompt.
             (Action::Dialog(dialog), _) if self.prepared_answers() == 0 => done.plain.extend(dialog.text.clone()),
-            (Action::Type(typing), Some(field)) => done.mismatch = context.read_back(&field, typing).await,
+            (_, Some(typed)) => done.mismatch = context.read_back(&typed).await,
             (Action::Back(_), _) => context.check_arrival()?,
             _ => {}
         }
@@ -275,7 +279,7 @@ impl ActionContext<'_> {
             Action::Type(typing) => self.type_into(typing).await,
             Action::Tab(tab) => self.switch_tab(tab.to).await.map(nothing),
             Action::Press(press) => self.press(press).await,
-            Action::Select(select) => match self.select_in_combobox(select).await? {
+            Action::Select(select) => match self.select_in_dropdown(select).await? {
                 Some(point) => Ok(at(point)),
                 None => self.select(select).await.map(at),
             },

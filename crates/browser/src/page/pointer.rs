@@ -56,6 +56,12 @@ pub struct Aim {
     target: Option<Rect>,
 }
 
+impl Aim {
+    pub(super) fn at(at: Point) -> Self {
+        Self { at, target: None }
+    }
+}
+
 /// An aim in the top viewport, and the same point as the element's own frame sees it.
 pub struct Aimed {
     pub aim: Aim,
@@ -99,7 +105,7 @@ impl ActionContext<'_> {
         if let Target::Point(at) = *target {
             let zoom = self.attempt(&self.tab()?, api::zoom()).await?;
             *self.page.zoom.lock() = zoom;
-            return Ok((None, Aimed { aim: Aim { at, target: None }, local: at }));
+            return Ok((None, Aimed { aim: Aim::at(at), local: at }));
         }
         let aimed = self.aim(&element, needs_enabled, tries).await?;
         Ok((Some(element), aimed))
@@ -124,18 +130,22 @@ impl ActionContext<'_> {
     }
 
     pub async fn click(self, target: &Target, button: Button, clicks: u8) -> Result<ActionResult> {
-        self.retry(target, |tries| self.try_click(target, button, clicks, tries)).await
+        let click =
+            |tries| async move { self.try_click(self.aim_at(target, true, tries).await?, button, clicks).await };
+        self.retry(target, click).await
+    }
+
+    pub(super) async fn click_element(self, element: &Element, tries: Tries) -> Attempt<ActionResult> {
+        self.try_click((Some(element.clone()), self.aim(element, true, tries).await?), Button::Left, 1).await
     }
 
     /// Moves onto the target, and has the page stop a press that would land on anything else.
     /// With `hurry`, the move may be left to be sent with the press.
     async fn approach(
         self,
-        target: &Target,
-        tries: Tries,
+        (element, Aimed { aim, local }): (Option<Element>, Aimed),
         hurry: bool,
     ) -> Attempt<(Option<Element>, Aim, Option<Vec<u8>>)> {
-        let (element, Aimed { aim, local }) = self.aim_at(target, true, tries).await?;
         self.announce(Gesture::Move, aim);
         // Only a move that has arrived shows that input reaches an inner frame.
         let tab = self.tab()?;
@@ -167,10 +177,10 @@ impl ActionContext<'_> {
         }
     }
 
-    async fn try_click(self, target: &Target, button: Button, clicks: u8, tries: Tries) -> Attempt<ActionResult> {
+    async fn try_click(self, aimed: (Option<Element>, Aimed), button: Button, clicks: u8) -> Attempt<ActionResult> {
         let tab = self.tab()?;
         let hurry = !self.options.for_reel && !self.options.check_reaction;
-        let (element, aim, before_click) = self.approach(target, tries, hurry).await?;
+        let (element, aim, before_click) = self.approach(aimed, hurry).await?;
         let pressed = self.page.tracker.clock.now();
         let arrive = async {
             let is_there = *self.page.pointer.lock() == Some(aim.at);
@@ -200,8 +210,8 @@ impl ActionContext<'_> {
         self.input(&self.tab()?, Input::Button { at, button: Button::Left, down, clicks: 1 }).await.map(drop)
     }
 
-    async fn grab(self, target: &Target, tries: Tries) -> Attempt<Aim> {
-        let (element, aim, _) = self.approach(target, tries, false).await?;
+    pub(super) async fn grab(self, target: &Target, tries: Tries) -> Attempt<Aim> {
+        let (element, aim, _) = self.approach(self.aim_at(target, true, tries).await?, false).await?;
         self.announce(Gesture::Grab, aim);
         self.left_button(aim.at, true).await?;
         let released = self.release(element.as_ref()).await;
@@ -211,8 +221,8 @@ impl ActionContext<'_> {
         released.map(|()| aim)
     }
 
-    async fn drag_to(self, at: Point) -> Result<()> {
-        self.announce(Gesture::Drag, Aim { at, target: None });
+    pub(super) async fn drag_to(self, at: Point) -> Result<()> {
+        self.announce(Gesture::Drag, Aim::at(at));
         self.move_to(at, true).await
     }
 
@@ -238,13 +248,17 @@ impl ActionContext<'_> {
             self.move_to(end.at, true).await.map(|()| end)
         };
         let end: Result<Aim> = carried.await;
-        let drop_at = end.clone().unwrap_or(Aim { at: start, target: None });
+        let drop_at = end.clone().unwrap_or(Aim::at(start));
         if end.is_err() {
             self.move_to(start, true).await?;
         }
-        self.announce(Gesture::Drop, drop_at);
-        self.left_button(drop_at.at, false).await?;
+        self.drop_at(drop_at).await?;
         end.map(|aim| aim.at)
+    }
+
+    pub(super) async fn drop_at(self, aim: Aim) -> Result<()> {
+        self.announce(Gesture::Drop, aim);
+        self.left_button(aim.at, false).await
     }
 
     /// None if the target is not there to be aimed at without scrolling.
@@ -281,6 +295,9 @@ impl ActionContext<'_> {
         };
         let inside = |_| async move {
             let Element { frame, handle } = self.find(pane).await?;
+            if self.attempt(&frame, api::takesOnlyWheel(handle)).await? {
+                return Ok(self.wheel(&Wheel { dx, dy, selector: Some(pane.clone()) }).await?);
+            }
             self.attempt(&frame, api::scrollBy(Some(handle), dx.into(), dy.into(), glide)).await
         };
         self.retry(pane, inside).await

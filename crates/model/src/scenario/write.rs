@@ -63,7 +63,9 @@ impl Variables {
         let mut fields = action.fields()?;
         for (key, field) in &mut fields {
             let stem = match (action, key.as_str()) {
-                (Action::Type(typing), "text") => field_name(&redactor.text(&typing.into.to_string())),
+                (Action::Type(typing), "text") => {
+                    field_name(&redactor.text(&typing.into.as_ref().map(ToString::to_string).unwrap_or_default()))
+                }
                 (Action::Dialog(_), "text") => "answer".into(),
                 (_, "expression") => "script".into(),
                 _ => key.clone(),

@@ -92,6 +92,10 @@ impl Player<'_> {
                 page.drop_answers(unused);
                 self.warnings.push(format!("the dialog step before step {index} met no dialog"));
             }
+            if let Some(mismatch) = &executed.done.mismatch {
+                let words = mismatch.describe(|text| self.session.event_log.redact(text));
+                self.warnings.push(format!("step {index} (type): {words}"));
+            }
             self.explain(step, &mut executed).await;
             each(&executed)?;
             if let (Status::Failed, Some(error)) = (executed.record.status, executed.error) {

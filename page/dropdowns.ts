@@ -54,7 +54,7 @@ export function dropdownFor(element: Element): Dropdown | null {
   const dropdown = marked && !isInside(element, marked) ? marked : element;
   const open = (marked && stateOf(marked, 'expanded')) ?? listsOf(dropdown).some(isVisible);
   earlier = progress = undefined;
-  return { handle: hold(dropdown), open: open === true };
+  return { handle: hold(dropdown), open: open === true, expanded: marked?.matches('[aria-expanded=true]') ?? false };
 }
 
 export function beforeOpening(): void {

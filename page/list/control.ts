@@ -7,6 +7,7 @@ import { contentOf, isEditable } from '../fields.js';
 import type { Below, Control, Usage } from '../generated/api.js';
 import { isSecret } from '../secrets/fields.js';
 import { hasArea, overlap, viewport } from '../geometry.js';
+import { hold } from '../handles.js';
 import { scrolls } from '../scroll.js';
 import { isCustomSlider, rangeOf } from '../sliders.js';
 import { visualProxyOf } from '../visual-proxy.js';
@@ -60,7 +61,6 @@ function statesOf({ element, role }: Named): string[] {
     const value = stateOf(element, state);
     return value === 'mixed' ? value : value && state;
   });
-  const current = element.getAttribute('aria-current');
   const sort = closest(element, '[aria-sort]')?.getAttribute('aria-sort');
   return [
     input && NOTED_TYPES.includes(input.type) && input.type,
@@ -70,7 +70,7 @@ function statesOf({ element, role }: Named): string[] {
     isSecret(element) && contentOf(element) !== '' && 'filled',
     ...toggles,
     !toggles.some(Boolean) && isTicked(element) && 'checked',
-    current !== null && current !== 'false' && 'current',
+    element.matches('[aria-current=page], [aria-current=step]') && 'current',
     (sort === 'ascending' || sort === 'descending') && sort,
     role !== 'combobox' && element.matches('input[readonly], textarea[readonly]') && 'readonly',
     element.matches(':user-invalid, [aria-invalid=true]') && 'invalid',
@@ -109,6 +109,14 @@ function contextOf(control: Named, all: Named[]): string | null {
   const column = closest(element, 'th, [role=columnheader]');
   const heading = column && textsIn(column).find(text => text !== name);
   if (heading) return cut(heading, CONTEXT_LIMIT);
+  // Outside a row, where a link leads says more than whatever text is near it.
+  const place =
+    !row.repeated && element instanceof HTMLAnchorElement && /^[^#]/.test(destination ?? '') && element.pathname;
+  const lastPart = place && place.split('/').findLast(Boolean);
+  const isOwnPlace = !all.some(
+    other => isTwin(other) && (other.element as HTMLAnchorElement).pathname?.endsWith(`/${lastPart}`),
+  );
+  if (lastPart && isOwnPlace) return lastPart === name ? null : cut(`/${lastPart}`, CONTEXT_LIMIT);
   const whole = row.pieces
     .filter(piece => row.key.includes(piece) || !all.some(other => other.name === piece && other.row.repeated))
     .join(' ');
@@ -173,5 +181,6 @@ function describeControl(control: Named, id: number, all: Named[], characters: n
       .map(option => ({ number: option.index + 1, label: squeeze(option.label), value: option.value })),
     cover: coverOver(control),
     below: belowIn(control),
+    row: control.row.element ? hold(control.row.element) : null,
   };
 }

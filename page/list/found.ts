@@ -2,9 +2,10 @@
 
 import { builtIn } from '../forms.js';
 import { type Box, isVisible } from '../geometry.js';
-import { lineage } from '../tree.js';
+import { isInside, lineage } from '../tree.js';
 import { visualProxyOf } from '../visual-proxy.js';
-import { NATIVE } from './kinds.js';
+import { isContainer, NATIVE } from './kinds.js';
+import { bestName } from './names.js';
 import { textsIn } from './rows.js';
 import { showsIn } from './visibility.js';
 
@@ -21,12 +22,14 @@ export interface Found {
 const FLOATING_ALLOWANCE = 1.3;
 /** With more text than this, a thing that only listens is content, such as a log or a document. */
 const MAX_IMPLIED_TEXT = 160;
+const MAX_NAMELESS = 24;
 const ITEM_ROLES = /^(option|menuitem|tab$|treeitem)/;
 
 export class FoundControls {
   readonly all: Found[] = [];
   /** Whether the limit left any out. */
   cut = false;
+  #nameless = 0;
   readonly #limit: number;
   readonly #listed = new Set<Element>();
   /** The visible wrappers of hidden inputs. */
@@ -72,15 +75,31 @@ export class FoundControls {
     const { width, height } = element.getBoundingClientRect();
     const inner = this.all.length - position;
     const first = this.all[position]?.element;
+    const held = this.all.slice(position).map(control => visualProxyOf(control.element) ?? control.element);
+    const hasOwnText = textsIn(element, holder => !held.some(control => isInside(holder, control))).length > 0;
+    // A heading that only holds a field's label does what the label does.
+    const isCaption =
+      inner === 0 && hasOwnText && textsIn(element, holder => !holder.closest('label[for]')).length === 0;
+    if (found.role === 'clickable' && (isCaption || (!shown && isContainer(element)))) return;
     const wraps = (control: Element): boolean =>
       textsIn(visualProxyOf(control) ?? control).join() === textsIn(element).join();
-    const addsNothing =
-      first &&
-      wraps(first) &&
-      (textsIn(first).length > 0 || (inner === 1 && !element.matches('[title], [aria-label]')));
+    const isRow = element.matches('tr, li, [role=row]');
+    const isOnlyWrapper =
+      inner > 0 && !hasOwnText && !element.matches('[title], [aria-label]') && (inner === 1 || !isRow);
+    const addsNothing = isOnlyWrapper || (first !== undefined && wraps(first) && textsIn(first).length > 0);
+    // Nothing tells an agent what these are for, and a chart may have hundreds.
+    const isNameless = (): boolean => textsIn(element).length === 0 && bestName(element, false) === '';
+    if (
+      found.role === 'clickable' &&
+      !isRow &&
+      inner === 0 &&
+      isNameless() &&
+      !(shown && this.#nameless++ < MAX_NAMELESS)
+    )
+      return;
     const wrapsField = inner === 1 && this.all[position]?.role === 'textbox';
     if (found.role === 'clickable' ? addsNothing : wrapsField) return;
-    const isRow = element.matches('tr, li, [role=row]');
+    if (isRow && inner === 0 && isNameless()) return;
     if (isRow || (shown && (inner !== 1 || found.role !== 'clickable' || height > 60)))
       return this.add(found, position);
     if (inner > 0 || shown || [...element.querySelectorAll(NATIVE)].some(isVisible)) return;

@@ -140,7 +140,7 @@ export function identify(controls: Named[]): number[] {
       role,
       declared,
       name,
-      row: { ...row, key },
+      row: { ...row, key, element: undefined },
       route: route(),
     };
     // Reinsert the entry, so that the map is in order of when each was last seen.

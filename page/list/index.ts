@@ -5,6 +5,7 @@ import type { Listing, ListOptions } from '../generated/api.js';
 import { overlap, viewport } from '../geometry.js';
 import { expectAtPress } from '../guard.js';
 import { hold } from '../handles.js';
+import { listensFor } from '../hooks-client.js';
 import { Refusal } from '../refusal.js';
 import { page } from '../scroll.js';
 import { takeOffScreenText } from '../timeline/text.js';
@@ -26,9 +27,17 @@ const MAX_COUNTED = 10_000;
 const HEIR_LIMIT = 300;
 const DOCUMENT = String(Math.random());
 
-/** A thing with no name and no declared role gives an agent nothing to choose it by, unless it shows what it is for. */
-const isWorthListing = ({ element, role, name, declared }: Named): boolean =>
-  declared || name !== '' || role !== 'clickable' || getComputedStyle(element).cursor === 'pointer';
+/** Drops each link that is the double of an earlier one: the same words, URL and data, and no script of its own. */
+function withoutDoubles(controls: Named[]): Named[] {
+  const seen = new Set<string>();
+  return controls.filter(({ element, role, name, floats }) => {
+    if (role !== 'link' || !(element instanceof HTMLAnchorElement)) return true;
+    if (/^(#|javascript:|$)/.test(element.getAttribute('href') ?? '') || listensFor(element)) return true;
+    const data = [...element.attributes].filter(attribute => !/^(class|id|style|title|aria-.*)$/.test(attribute.name));
+    const key = JSON.stringify([name, data.map(({ value }) => value), floats]);
+    return !seen.has(key) && seen.add(key);
+  });
+}
 
 /** Narrows the text around a search's matches to the matches themselves, where it is long. */
 function mentionsIn(text: string[], words: string): { lines: string[]; more: number } {
@@ -51,8 +60,9 @@ export function list(options: ListOptions): Listing {
   const window = options.full || matches ? null : overlap(options.window ?? viewport(), viewport());
   const limits = matches ? { ...options, characters: SEARCHED_CHARACTERS } : options;
   const seen = walk(matches?.scopes ?? (root ? [root] : []), window, limits);
-  const controls = seen.controls.map(named).filter(isWorthListing);
-  const { text, coveredText } = textOf(seen.lines, controls);
+  const all = seen.controls.map(named);
+  const { text, coveredText } = textOf(seen.lines, all);
+  const controls = withoutDoubles(all);
   const mentions = options.find === null ? undefined : mentionsIn(text, options.find);
   const ids = identify(controls);
   // Frames may hold what is being searched for, whatever surrounds them.

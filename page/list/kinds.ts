@@ -12,6 +12,11 @@ const ROLES = new Set(
     ' ',
   ),
 );
+const OPENS_POPUP = '[aria-haspopup]:not([aria-haspopup=false], [role=row], [role=gridcell], [role=menu])';
+/** A listener on one of these is for the controls inside it. */
+const CONTAINERS = /^(toolbar|tablist|tabpanel|menubar|region|navigation|main|group|dialog|application|banner|search)$/;
+const ITEMS = 'li, tr, [role=row], [role=listitem]';
+const MAX_ITEM_HEIGHT = 60;
 const DRAG_CURSORS = /grab|move|all-scroll|resize/;
 /** A pane with no more than this out of sight has only padding there. */
 const MIN_HIDDEN = 12;
@@ -32,7 +37,8 @@ export function declaredRole(element: Element): string | undefined {
   const role = element.getAttribute('role')?.trim().split(/\s+/)[0] ?? '';
   if (ROLES.has(role) || (role === 'gridcell' && element.hasAttribute('tabindex') && !element.querySelector(NATIVE)))
     return role;
-  return isEditingHost(element) ? 'textbox' : undefined;
+  if (isEditingHost(element)) return 'textbox';
+  return element.matches(OPENS_POPUP) && !element.querySelector(NATIVE) ? 'button' : undefined;
 }
 
 /** The role of an element that only behaves as a control, and whether its CSS cursor shows that. */
@@ -54,6 +60,18 @@ export function impliedRole(
   if (ownCursor && cursor === 'pointer') return { role: 'clickable', shown: true };
   const listens = listensFor(element);
   return listens && { role: listens === 'drop' ? 'dropzone' : 'clickable', shown: listens === 'drop' };
+}
+
+export const isContainer = (element: Element): boolean => CONTAINERS.test(element.getAttribute('role') ?? '');
+
+/** Whether an item is made to be picked and not read, for a list that listens on behalf of its items. */
+export function isPickable(element: Element, style: CSSStyleDeclaration, height: number): boolean {
+  if (height > MAX_ITEM_HEIGHT || !element.matches(ITEMS) || element.querySelector('th, [role=columnheader]'))
+    return false;
+  const selects = style.getPropertyValue('user-select') || style.getPropertyValue('-webkit-user-select');
+  return (
+    selects === 'none' || element.matches('[tabindex], [aria-selected]') || element.querySelector('[tabindex]') !== null
+  );
 }
 
 export function isPane(element: Element): boolean {

@@ -62,6 +62,13 @@ function textBeside(field: Element): string | undefined {
   return undefined;
 }
 
+/** The name of the section or group that a field has to itself. */
+function sectionName(field: Element): string | undefined {
+  const section = field.closest('section, fieldset, [role=group]');
+  const isAlone = section?.querySelectorAll('input:not([type=hidden]), select, [contenteditable=true]').length === 1;
+  return (section && isAlone && nameOf(section)) || undefined;
+}
+
 export function bestName(element: Element, declared: boolean): string {
   const shown = (): string => textsIn(element).join(' ');
   const isField = element.matches(
@@ -72,7 +79,10 @@ export function bestName(element: Element, declared: boolean): string {
     : declared
       ? nameOf(element) || (isField ? '' : shown())
       : (element.getAttribute('aria-label') ?? shown());
-  const name = squeeze(given.replace(GLYPHS, '')).replace(/ :$/, ':');
+  // A picture's text and its caption are often the same.
+  const name = squeeze(given.replace(GLYPHS, ''))
+    .replace(/ :$/, ':')
+    .replace(/^(.{3,}) \1$/, '$1');
   if (name) return name;
   const parts = [element, ...(element.childElementCount < 20 ? descendants(element).slice(0, 20) : [])];
   const attribute = (among: Element[], ...names: string[]): string | undefined =>
@@ -92,7 +102,9 @@ export function bestName(element: Element, declared: boolean): string {
       'data-bs-title',
     ) ??
       parts.find(part => part.matches('svg title'))?.textContent ??
-      (isField ? textBeside(visualProxyOf(element) ?? element) : parts.map(iconName).find(Boolean)) ??
+      (isField
+        ? (textBeside(visualProxyOf(element) ?? element) ?? sectionName(element))
+        : parts.map(iconName).find(Boolean)) ??
       words(own ?? ''),
   );
 }

@@ -6,6 +6,7 @@ import { squeeze } from '../text.js';
 import { closest, drawnChildren, drawnParent, focusedElement, lineage } from '../tree.js';
 
 export interface Row {
+  element?: Element | undefined;
   /** Its texts, other than the control's own. */
   pieces: string[];
   /** The pieces that its neighbours lack, and that name it. */
@@ -91,7 +92,7 @@ function questionOf(control: Element): Row {
 
 export function rowOf(control: Element): Row {
   const own = contentsOf(control).texts;
-  const label = own.find(({ node }) => node instanceof Text)?.text;
+  const label = own.filter(({ node }) => node instanceof Text).map(({ text }) => text);
   const piecesOf = (row: Element): string[] =>
     contentsOf(row)
       .texts.filter(({ node, text }) => !SEPARATOR.test(text) && !own.some(mine => mine.node === node))
@@ -101,8 +102,8 @@ export function rowOf(control: Element): Row {
       const { texts, marks } = contentsOf(other);
       const hasSameKind = marks.has(markOf(control));
       // The same words in another kind of element, such as a chosen tag beside its option, are no repeat.
-      return label
-        ? texts.some(({ text }) => text === label) &&
+      return label.length > 0
+        ? label.every((piece, at) => (at > 0 && /\d/.test(piece)) || texts.some(({ text }) => text === piece)) &&
             (hasSameKind || (!control.matches('[role=option]') && markOf(other) === markOf(row)))
         : hasSameKind;
     });
@@ -124,6 +125,7 @@ export function rowOf(control: Element): Row {
   const focused = focusedElement();
   const isEdited = focused instanceof HTMLInputElement && row.contains(focused);
   return {
+    element: row,
     pieces,
     key: key.length > 0 ? [...new Set(key)] : pieces,
     repeated: isRepeated(row),
@@ -141,7 +143,9 @@ export function surroundings(control: Element): string | undefined {
     if (ancestor === document.body) break;
     const text =
       ancestor.getAttribute('aria-label') ??
-      textsIn(ancestor, holder => !holder.closest('a, button')).find(piece => !own.includes(piece));
+      textsIn(ancestor, holder => !holder.closest('a, button')).find(
+        piece => !own.includes(piece) && /[\p{L}\p{N}]/u.test(piece),
+      );
     if (text) return text;
   }
   return undefined;

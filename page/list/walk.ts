@@ -4,6 +4,7 @@ import { labelsOf } from '../aim.js';
 import { editorSurfaceOf, isGutter } from '../editors.js';
 import { hasEditContext } from '../fields.js';
 import { type Box, hasArea, isVisible, lineBoxes, overlap, textBoxes, viewport } from '../geometry.js';
+import { listensFor } from '../hooks-client.js';
 import { page } from '../scroll.js';
 import { PROXIED_INPUTS, visualProxyOf } from '../visual-proxy.js';
 import { reportableText } from '../secrets/finder.js';
@@ -11,7 +12,7 @@ import { elementAt, isFrame, isInside, lineage, liveRoots } from '../tree.js';
 import { fallbackLines, isPicture } from './canvas.js';
 import { sliceOfWords, spanIn } from './excerpts.js';
 import { type Found, FoundControls } from './found.js';
-import { declaredRole, impliedRole, isPane } from './kinds.js';
+import { declaredRole, impliedRole, isPane, isPickable } from './kinds.js';
 import { type Line, LineWriter, type Setting } from './lines.js';
 import { childrenInReadingOrder } from './order.js';
 import { isClippedAway, isCollapsed, isLegible, isPaintedOver, showsIn } from './visibility.js';
@@ -34,6 +35,8 @@ interface Place extends Setting {
   inDeclared: boolean;
   /** An editor's text is its value. Only its declared controls, such as completions, are listed apart. */
   inEditor?: boolean;
+  /** An ancestor listens for clicks. */
+  listens?: boolean;
   /** The parent, if it is a flex or grid container. */
   layout?: Element | undefined;
 }
@@ -218,7 +221,8 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
     if (pane && shows && !role && !inEditor) controls.add({ element, role: 'pane', declared: false, clip });
     const implied =
       shows && !role && !labelled && !pane && !inEditor && !outer.inDeclared
-        ? impliedRole(element, style.cursor, outer.cursor)
+        ? (impliedRole(element, style.cursor, outer.cursor) ??
+          (outer.listens && isPickable(element, style, box.height) ? { role: 'clickable', shown: false } : undefined))
         : undefined;
     const clips = style.overflow !== 'visible' && !boxless && style.display !== 'inline' && !isRoot;
     const inner = !clips ? clip : pane && !window ? EVERYWHERE : overlap(clip, reach(style, box));
@@ -241,6 +245,7 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
       layout: /flex|grid/.test(style.display) ? element : boxless ? outer.layout : undefined,
       floats,
       inEditor,
+      listens: outer.listens === true || implied !== undefined || (pane && listensFor(element) !== undefined),
       inDeclared: outer.inDeclared || labelled !== null || (role !== undefined && !/treeitem|combobox/.test(role)),
       control: role || implied ? element : (labelled ?? outer.control),
     };

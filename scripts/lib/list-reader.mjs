@@ -3,7 +3,7 @@
 const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
 const RANGES = String.raw`\[([\d, -]+)\]`;
 const SUMMED_UP = new RegExp(`^(?:[-+~] )?${RANGES} (\\d+ controls|covered|no longer covered|as before)$`);
-const ROW = new RegExp(`^(?:\\+ )?${RANGES} (in (?:${QUOTED})): (.*)$`);
+const ROW = new RegExp(`^(?:\\+ )?${RANGES} in (${QUOTED}): (.*)$`);
 const CONTROLS = /^(?:([-+~]) )?\s*(\[\d+(?::\d+)?\] .*)$/;
 /** One of the controls or options of a line. */
 const MEMBER = new RegExp(String.raw`\[(\d+(?::\d+)?)\] ?((?:${QUOTED}|(?! \[\d|\s\(\d+ more;).)*)`, 'g');
@@ -31,7 +31,7 @@ export class ListReader {
   controls = new Map();
   /** The same for every number that was ever sent. */
   #sent = new Map();
-  #lastRow = [];
+  #lastRow;
 
   /** `partial` is for a search, which leaves the rest of the list as it was. */
   read(reply, { partial = false } = {}) {
@@ -54,15 +54,19 @@ export class ListReader {
     for (const known of this.controls.keys()) if (known.split(':')[0] === number) this.controls.delete(known);
   }
 
-  #readRow(numbers, context, members) {
-    const row =
-      members === 'the same' ? numbers.map((number, at) => [number, this.#lastRow[at][1]]) : membersOf(members);
+  #readRow(numbers, quotedLabel, members) {
+    const [, same, rest] = /^(the same(?:, but )?)?(.*)$/.exec(members);
+    const [label, before] = [quotedLabel.slice(1, -1), this.#lastRow];
+    const alike = same
+      ? numbers.map((number, at) => [number, before.lines[at].replaceAll(before.label, () => label)])
+      : [];
+    const row = new Map([...alike, ...membersOf(rest)]);
     for (const [number, words] of row)
       this.#set(
         number,
-        words.replace(ROLE_AND_NAME, start => `${start} ${context}`),
+        words.replace(ROLE_AND_NAME, start => (start.includes(label) ? start : `${start} in ${quotedLabel}`)),
       );
-    this.#lastRow = row;
+    this.#lastRow = { label, lines: [...row.values()] };
   }
 
   #change(number, news) {

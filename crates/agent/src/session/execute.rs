@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use clickcast_browser::{ActionOptions, Mismatch, Progress};
+use clickcast_browser::{ActionOptions, ActionResult, Mismatch, Progress};
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Action, Goto, LoadState, OneOrMany, Screenshot, Target, Wait},
@@ -100,7 +100,10 @@ impl AgentSession {
             return self.wait(request, step, cancel).await.map(|()| None);
         }
         let is_typing = matches!(step.action, Action::Type(_));
-        let mismatch = self.act(step, cancel).await?.done.mismatch;
+        let ActionResult { mismatch, left_open, .. } = self.act(step, cancel).await?.done;
+        if left_open {
+            self.inbox.note("the dropdown is still open, and may apply the choice only when it is closed");
+        }
         if is_typing && mismatch.is_none() {
             self.list.note_typed(&request.text);
         }

@@ -8,6 +8,7 @@ const OPTIONS_SHOWN: usize = 12;
 const OPTIONS_SAMPLED: usize = 5;
 /// Fewer options or controls than this have a line each.
 const MIN_SHARED: usize = 4;
+const MAX_ROW: usize = 10;
 const MAX_SHARED_LENGTH: usize = 400;
 /// A longer value that the agent has just typed is not read back to it.
 const MAX_ECHO: usize = 60;
@@ -20,6 +21,7 @@ pub struct ControlLine {
     name: String,
     value: Option<String>,
     context: Option<String>,
+    row: Option<u64>,
     states: Vec<String>,
     pub covered: bool,
     usage: Option<&'static str>,
@@ -63,6 +65,7 @@ impl ControlLine {
             role: plain(&role),
             value: control.value.as_deref().map(quote),
             context: control.context.as_deref().map(quote),
+            row: control.row,
             states: control.states.iter().map(|state| plain(&cut(&redact(state), 40))).collect(),
             covered: control.cover.is_some(),
             usage: match control.usage {
@@ -106,7 +109,7 @@ impl ControlLine {
 
     /// Whether it says the same as `other`, but perhaps for what lies over it.
     pub fn is_same_but_for_cover(&self, other: &Self) -> bool {
-        *self == Self { covered: self.covered, echoes: self.echoes, ..other.clone() }
+        *self == Self { covered: self.covered, echoes: self.echoes, row: self.row, ..other.clone() }
     }
 
     fn is_simple(&self) -> bool {
@@ -133,31 +136,57 @@ fn shared_line(controls: &[&ControlLine], with_context: bool) -> String {
     controls.iter().enumerate().map(words).collect::<Vec<_>>().join(" ")
 }
 
-/// Whether a row has the controls of the row before it, in the same order of numbers.
-fn repeats(row: &[&ControlLine], before: &[&ControlLine]) -> bool {
-    let is_like = |(one, other): (&&ControlLine, &&ControlLine)| {
-        **one == ControlLine { number: one.number, context: one.context.clone(), ..(*other).clone() }
-    };
-    let ascends = |row: &[&ControlLine]| row.is_sorted_by_key(|control| control.number);
-    row.len() == before.len() && row.iter().zip(before).all(is_like) && ascends(row) && ascends(before)
+/// Controls that stand in one row, and the text that names it.
+struct Row<'a> {
+    controls: &'a [&'a ControlLine],
+    label: &'a str,
+}
+
+impl<'a> Row<'a> {
+    fn new(controls: &'a [&'a ControlLine]) -> Option<Self> {
+        let label = controls.iter().find_map(|control| control.context.as_deref())?;
+        // Namesakes in a row have only their own contexts to tell them apart.
+        let is_twin = |one: &ControlLine, other: &ControlLine| one.name == other.name && one.context != other.context;
+        let has_twins = controls.iter().any(|one| controls.iter().any(|other| is_twin(one, other)));
+        ((2..=MAX_ROW).contains(&controls.len()) && !has_twins).then_some(Self { controls, label })
+    }
+
+    /// The controls that are not as in the row before, with this row's label in their names for that row's.
+    /// None if the rows are not alike.
+    fn differences(&self, before: &Self) -> Option<Vec<&'a ControlLine>> {
+        let ascends = |row: &Self| row.controls.is_sorted_by_key(|control| control.number);
+        let inner = |label: &str| label[1..label.len() - 1].to_owned();
+        let differs = |(one, other): &(&&ControlLine, &&ControlLine)| {
+            let name = other.name.replace(&inner(before.label), &inner(self.label));
+            (&one.role, &one.name, &one.states, one.covered) != (&other.role, &name, &other.states, other.covered)
+        };
+        let differing: Vec<_> =
+            self.controls.iter().zip(before.controls).filter(differs).map(|(one, _)| *one).collect();
+        let is_alike = self.controls.len() == before.controls.len() && ascends(self) && ascends(before);
+        (is_alike && differing.len() * 2 <= self.controls.len()).then_some(differing)
+    }
 }
 
 /// The lines of these controls, each after `prefix`.
 pub fn lines(controls: &[&ControlLine], prefix: &str) -> Vec<String> {
     let in_one_row = |one: &&ControlLine, next: &&ControlLine| {
-        one.context.is_some() && one.context == next.context && one.is_simple() && next.is_simple()
+        one.row.is_some() && one.row == next.row && one.is_simple() && next.is_simple()
     };
-    let groups: Vec<_> = controls.chunk_by(in_one_row).collect();
-    let (mut lines, mut singles) = (Vec::new(), Vec::new());
-    for (at, group) in groups.iter().enumerate() {
-        let [first, _, ..] = group else {
-            singles.push(group[0]);
+    let (mut lines, mut singles, mut before) = (Vec::new(), Vec::new(), None);
+    for group in controls.chunk_by(in_one_row) {
+        let Some(row) = Row::new(group) else {
+            singles.extend(group);
+            before = None;
             continue;
         };
         lines.extend(single_lines(&std::mem::take(&mut singles), prefix));
-        let members =
-            if at > 0 && repeats(group, groups[at - 1]) { "the same".into() } else { shared_line(group, false) };
-        lines.push(format!("{prefix}{} in {}: {members}", ranges(group), first.context.as_deref().unwrap_or_default()));
+        let members = match before.as_ref().and_then(|before| row.differences(before)).as_deref() {
+            Some([]) => "the same".into(),
+            Some(differing) => format!("the same, but {}", shared_line(differing, false)),
+            None => shared_line(group, false),
+        };
+        lines.push(format!("{prefix}{} in {}: {members}", ranges(group), row.label));
+        before = Some(row);
     }
     lines.extend(single_lines(&singles, prefix));
     lines

@@ -12,6 +12,7 @@ pub const MAX_PARTS: usize = 200;
 /// With more room than this left, a line that does not fit is broken, and the next part goes on with it.
 const MIN_BROKEN: usize = 200;
 const MAX_URL_LENGTH: usize = 200;
+const MAX_COVER_LENGTH: usize = 50;
 /// More covered controls than this lie under a dialog, and are of no use until it has gone.
 const MAX_COVERED_LISTED: usize = 8;
 /// How our own lines begin.
@@ -152,7 +153,7 @@ impl View {
 
         let mut covers: Vec<_> = listing.controls.iter().filter_map(|control| control.cover.as_deref()).collect();
         covers.dedup();
-        let covered_by = |cover: &&str| format!("(covered by {})", plain(&cut(&redact(cover), MAX_URL_LENGTH)));
+        let covered_by = |cover: &&str| format!("(covered by {})", plain(&cut(&redact(cover), MAX_COVER_LENGTH)));
         let mut remarks: Vec<_> = covers.iter().take(2).map(covered_by).collect();
         if listing.cut || !controls.is_empty() || !text.is_empty() {
             remarks.push(match extent {

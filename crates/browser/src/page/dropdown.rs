@@ -25,7 +25,9 @@ const SCROLL_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Deserialize, JsonSchema)]
 pub struct Dropdown {
     handle: Handle,
+    /// Its options show. Those of a list box always do.
     open: bool,
+    expanded: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -57,6 +59,11 @@ impl ActionContext<'_> {
         Ok(clicked)
     }
 
+    pub async fn is_left_open(self, target: &Target) -> bool {
+        let Ok(Element { frame, handle }) = self.find(target).await else { return false };
+        matches!(self.call(&frame, api::dropdownFor(handle)).await, Ok(Some(Dropdown { expanded: true, .. })))
+    }
+
     /// Lets the page answer one of a step's several inputs.
     async fn settle_part(self) -> Result<()> {
         self.settle().await?;
@@ -66,7 +73,7 @@ impl ActionContext<'_> {
     async fn open_dropdown(self, target: &Target) -> Result<Option<(Element, Point)>> {
         let open = |tries| async move {
             let Element { frame, handle } = self.find(target).await?;
-            let Some(Dropdown { handle, open }) = self.attempt(&frame, api::dropdownFor(handle)).await? else {
+            let Some(Dropdown { handle, open, .. }) = self.attempt(&frame, api::dropdownFor(handle)).await? else {
                 return Ok(None);
             };
             let dropdown = Element { frame, handle };

@@ -88,6 +88,8 @@ pub struct Control {
     /// What lies over it.
     pub cover: Option<String>,
     pub below: Option<Below>,
+    /// The same for the controls of one row.
+    pub row: Option<u64>,
     /// The URL of its frame, unless that is the main one.
     #[serde(skip)]
     pub frame: Option<String>,

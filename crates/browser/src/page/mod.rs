@@ -101,6 +101,8 @@ pub struct ActionResult {
     pub no_reaction: bool,
     /// The field does not hold what was typed.
     pub mismatch: Option<Mismatch>,
+    /// A dropdown still shows its options after one was chosen.
+    pub left_open: bool,
     /// Text that was seen to reach an ordinary field.
     pub plain: Vec<String>,
     typed_into: Option<typing::TypedInto>,
@@ -184,6 +186,7 @@ impl Page {
             // An answer that is still prepared has met no prompt.
             (Action::Dialog(dialog), _) if self.prepared_answers() == 0 => done.plain.extend(dialog.text.clone()),
             (_, Some(typed)) => done.mismatch = context.read_back(&typed).await,
+            (Action::Select(select), _) => done.left_open = context.is_left_open(&select.into).await,
             (Action::Back(_), _) => context.check_arrival()?,
             _ => {}
         }

@@ -119,6 +119,7 @@ function contextOf(control: Named, all: Named[]): string | null {
   if (lastPart && isOwnPlace) return lastPart === name ? null : cut(`/${lastPart}`, CONTEXT_LIMIT);
   const whole = row.pieces
     .filter(piece => row.key.includes(piece) || !all.some(other => other.name === piece && other.row.repeated))
+    .filter((piece, at) => at === 0 || !all.some(other => other.name === piece && other.role === 'button'))
     .join(' ');
   const text = whole.length <= CONTEXT_LIMIT ? whole : row.key.join(' ');
   return cut(text || (surroundings(element) ?? ''), CONTEXT_LIMIT) || null;

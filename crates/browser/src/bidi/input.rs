@@ -34,6 +34,9 @@ impl Context {
     }
 
     pub async fn perform(&self, tab: &str, input: Input) -> Result<()> {
+        if let Input::Text(text) = &input {
+            return self.call(&self.focused_frame(tab).await?, &api::insertText(text).invocation).await.map(drop);
+        }
         let mut actions = actions::sequences(&input)?;
         let mut routing = self.input_routing.lock().await;
         self.raise_tab().await;
@@ -44,9 +47,6 @@ impl Context {
         }
         let mut frame = tab.to_owned();
         match &input {
-            Input::Text(text) => {
-                return self.call(&self.focused_frame(tab).await?, &api::insertText(text).invocation).await.map(drop);
-            }
             Input::Key { .. } => {
                 if !routing.state.has_key_down() {
                     routing.key_frame = self.focused_frame(tab).await?;

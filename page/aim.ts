@@ -35,6 +35,7 @@ const SPOTS = [
   [0.1, 0.85],
   [0.9, 0.85],
 ] as const;
+const MAX_LAYER_LEVELS = 6;
 const CLICKABLE = 'a[href], button, summary, label, input, select, textarea, [role=button], [role=link]';
 
 export function labelsOf(element: Element): HTMLLabelElement[] {
@@ -50,11 +51,25 @@ export function surfaceOf(element: Element): Element {
   return usable ? element : (labelsOf(element).find(isVisible) ?? element);
 }
 
+/** Whether `hit` is a layer of the same drawing or widget as `element`, which lies over it to take its input. */
+function takesInputFor(hit: Element, element: Element): boolean {
+  if (element instanceof SVGTextContentElement)
+    return hit instanceof SVGElement && element.closest('g')?.contains(hit) === true;
+  if (hit.matches('input[type=file]'))
+    return getComputedStyle(hit).opacity === '0' && hit.parentElement?.contains(element) === true;
+  if (!element.matches('canvas') || hit.closest(CLICKABLE)) return false;
+  const own = element.getBoundingClientRect();
+  const widget = [...lineage(element)].slice(0, MAX_LAYER_LEVELS).find(around => isInside(hit, around));
+  const { width = Infinity, height = Infinity } = widget?.getBoundingClientRect() ?? {};
+  return !widget?.matches('body, html') && width * height < 1.2 * own.width * own.height && !hit.textContent.trim();
+}
+
 /** Whether input that lands on `hit` goes to `element`. */
 export function reaches(hit: Element | null, element: Element): boolean {
   if (isInside(hit, element) || labelsOf(element).some(label => isInside(hit, label))) return true;
   // A button's icon or text often lets the pointer through to the button.
   if (hit !== null && hit === closest(element, CLICKABLE)) return true;
+  if (hit !== null && takesInputFor(hit, element)) return true;
   const shell = visualProxyOf(element);
   return shell !== undefined && isInside(hit, shell) && !isInside(closest(hit, CLICKABLE) ?? null, shell);
 }

@@ -10,7 +10,7 @@ import { ask } from './hooks-client.js';
 import { Refusal } from './refusal.js';
 import { isSecret } from './secrets/fields.js';
 import { beginTyping } from './secrets/finder.js';
-import { isCustomSlider } from './sliders.js';
+import { isCustomSlider, stepBefore } from './sliders.js';
 import { nextFrame, now, paintedFrame, sleep } from './time.js';
 import { closest, focusedElement, isFrame, isInside, lineage } from './tree.js';
 
@@ -139,12 +139,14 @@ function watchKeys(watched: Typing): void {
 export async function startTyping(target: Element, text: string, caret: Caret, secret: boolean): Promise<Focused> {
   if (target.matches('input[readonly], textarea[readonly]')) throw new Refusal('disabled', 'it is read-only');
   const field = caret === 'in_place' ? target : await takeFocus(target);
-  const receiver = isPicker(field) ? 'picker' : isCustomSlider(field) ? 'slider' : receiverKindOf(field);
+  const receiver = isCustomSlider(field) ? 'slider' : isPicker(field) ? 'picker' : receiverKindOf(field);
   const isKnown = receiver === 'slider' || (isEditable(field) && receiver !== 'terminal');
   const kind = [target, field].some(isSecret) ? 'secret' : isKnown ? 'ordinary' : 'unknown';
   typing = { fields: [field], before: textInField(field) ?? '', secret: secret || kind === 'secret', heard: false };
-  if (isPicker(field)) setPicker(field, text);
-  else if (receiver === 'widget') watchKeys(typing);
+  if (isPicker(field)) {
+    const value = receiver === 'picker' ? text : stepBefore(field, parseFloat(text));
+    if (value !== undefined) setPicker(field, String(value));
+  } else if (receiver === 'widget') watchKeys(typing);
   else if (caret !== 'in_place' && receiver === 'rich') {
     await selectContent(field, caret === 'end');
   } else if (caret !== 'in_place' && (receiver === 'input' || receiver === 'textarea')) {

@@ -12,8 +12,9 @@ import { scrolls } from '../scroll.js';
 import { isCustomSlider, rangeOf } from '../sliders.js';
 import { visualProxyOf } from '../visual-proxy.js';
 import { cut, squeeze } from '../text.js';
-import { closest, elementAt } from '../tree.js';
+import { closest, elementAt, isInside, lineage } from '../tree.js';
 import type { Named } from './identity.js';
+import { isPartlyDrawn } from './kinds.js';
 import { isTicked } from './marks.js';
 import { surroundings, textsIn } from './rows.js';
 
@@ -23,6 +24,11 @@ const VALUE_LIMIT = 80;
 const EDITOR_SHARE = 0.5;
 const MAX_EDITOR_VALUE = 5000;
 const FIELDS = 'input:not([type=hidden]), select, textarea, [contenteditable]';
+/** What lies under the page's own header is as good as scrolled away. */
+const UNDER_TOP_BAR = 'the header';
+/** A placeholder may be a page of instructions. */
+const FIELD_NAME_LIMIT = 60;
+const MIN_PIXELS_BELOW = 100;
 const CONTEXT_LIMIT = 48;
 const OPTION_LIMIT = 500;
 const NOTED_TYPES = ['password', 'date', 'time', 'datetime-local', 'month', 'week', 'color', 'file'];
@@ -54,7 +60,11 @@ function statesOf({ element, role }: Named): string[] {
     const [at, end] = down
       ? [element.scrollTop, element.scrollHeight - element.clientHeight]
       : [element.scrollLeft, element.scrollWidth - element.clientWidth];
-    return [`${Math.round(at)}/${end}px`, ...(down ? [] : ['sideways'])];
+    return [
+      `${Math.round(at)}/${end}px`,
+      ...(down ? [] : ['sideways']),
+      ...(isPartlyDrawn(element) ? ['partly drawn'] : []),
+    ];
   }
   const input = element instanceof HTMLInputElement ? element : undefined;
   const toggles = (['checked', 'selected', 'expanded', 'pressed'] as const).map(state => {
@@ -78,13 +88,25 @@ function statesOf({ element, role }: Named): string[] {
   ].filter(state => typeof state === 'string');
 }
 
+function isTopBar(layer: Element): boolean {
+  const { top, height, width } = layer.getBoundingClientRect();
+  const isStrip = top <= 0 && height < innerHeight / 4 && width > innerWidth / 2;
+  return (
+    isStrip &&
+    layer.matches('header, nav, [role=banner], :has(> header, > nav)') &&
+    /fixed|sticky/.test(getComputedStyle(layer).position)
+  );
+}
+
 /** What lies over all of the control that is in view, if anything does. */
 function coverOver({ element, clip, role }: Named): string | null {
   const surface = surfaceOf(element);
   const shown = overlap(clip, viewport());
   const spots = role === 'pane' ? [] : [...spotsOn(surface, shown)];
   if (spots.length === 0 || !hasArea(shown) || spots.some(({ x, y }) => reaches(elementAt(x, y), element))) return null;
-  const refusal = coverOf(elementAt(spots[0]?.x ?? 0, spots[0]?.y ?? 0), element);
+  const hit = elementAt(spots[0]?.x ?? 0, spots[0]?.y ?? 0);
+  if ([...lineage(hit)].some(layer => isTopBar(layer) && !isInside(element, layer))) return UNDER_TOP_BAR;
+  const refusal = coverOf(hit, element);
   return refusal.reason === 'covered'
     ? refusal.message
     : closest(element, '[inert]')
@@ -141,7 +163,7 @@ function belowIn({ element, role }: Named): Below | null {
   const isBelow = (field: Element): boolean => field.getBoundingClientRect().top >= bottom;
   const fields = [...element.querySelectorAll(FIELDS)].filter(isBelow).length;
   const isLarge = width * height > (innerWidth * innerHeight) / 4;
-  return pixels > 8 && (isLarge || fields > 0) ? { pixels, fields } : null;
+  return (isLarge && pixels > MIN_PIXELS_BELOW) || fields > 0 ? { pixels, fields } : null;
 }
 
 /** A control's name as the list has it. A card or a row goes by its first text, and the rest is read as text. */
@@ -149,18 +171,23 @@ export function shownName({ element, role, name, declared }: Named): string {
   if (role === 'pane')
     return cut(element.getAttribute('aria-label') ?? textsIn(element).find(text => /\p{L}/u.test(text)) ?? '', 30);
   const first = !declared && (name.length > NAME_LIMIT || role === 'dropzone') ? textsIn(element)[0] : undefined;
-  return first && name.startsWith(first) ? cut(first, CONTEXT_LIMIT) : cut(name, NAME_LIMIT);
+  return first && name.startsWith(first)
+    ? cut(first, CONTEXT_LIMIT)
+    : cut(name, element.matches('[placeholder]') ? FIELD_NAME_LIMIT : NAME_LIMIT);
 }
 
 /** Describes the controls. `characters` is the list's limit for text. */
 export function describeControls(controls: Named[], ids: number[], characters: number): Control[] {
   const described = controls.map((control, at) => describeControl(control, ids[at] ?? 0, controls, characters));
-  // A context that all its namesakes share tells nothing apart.
-  const isShared = ({ role, name, context }: Control): boolean => {
-    const twins = described.filter(other => other.role === role && other.name === name);
-    return twins.length > 1 && twins.every(twin => twin.context === context);
+  // A context is only for telling namesakes apart.
+  const isNeeded = ({ role, name, context, cover }: Control, at: number): boolean => {
+    const twins = described.filter(other => other.role === role && other.name === name && !other.cover === !cover);
+    const tellsApart = twins.length > 1 ? twins.some(twin => twin.context !== context) : controls[at]?.row.repeated;
+    return context !== name && tellsApart === true;
   };
-  return described.map(control => (control.context && isShared(control) ? { ...control, context: null } : control));
+  return described
+    .map((control, at) => (control.context && !isNeeded(control, at) ? { ...control, context: null } : control))
+    .filter(({ cover }) => cover !== UNDER_TOP_BAR);
 }
 
 function describeControl(control: Named, id: number, all: Named[], characters: number): Control {

@@ -6,7 +6,7 @@ import { isInside, lineage } from '../tree.js';
 import { visualProxyOf } from '../visual-proxy.js';
 import { isContainer, NATIVE } from './kinds.js';
 import { bestName } from './names.js';
-import { textsIn } from './rows.js';
+import { markOf, textsIn } from './rows.js';
 import { showsIn } from './visibility.js';
 
 export interface Found {
@@ -98,6 +98,11 @@ export class FoundControls {
     )
       return;
     const wrapsField = inner === 1 && this.all[position]?.role === 'textbox';
+    // A thing can be dropped on a zone's controls as well, unless the zone is one of several, as a board's column is.
+    const isOneOfSeveral = [element.previousElementSibling, element.nextElementSibling].some(
+      other => other && markOf(other) === markOf(element),
+    );
+    if (found.role === 'dropzone' && inner > 0 && !(hasOwnText && isOneOfSeveral)) return;
     if (found.role === 'clickable' ? addsNothing : wrapsField) return;
     if (isRow && inner === 0 && isNameless()) return;
     if (isRow || (shown && (inner !== 1 || found.role !== 'clickable' || height > 60)))

@@ -13,6 +13,7 @@ import { descendants, isFrame } from '../tree.js';
 import { describeControls } from './control.js';
 import { excerptsOf } from './excerpts.js';
 import { follow, identify, type Named, named } from './identity.js';
+import { isPartlyDrawn } from './kinds.js';
 import { forgetRows } from './rows.js';
 import { search } from './search.js';
 import { textOf } from './text.js';
@@ -60,7 +61,10 @@ export function list(options: ListOptions): Listing {
   const window = options.full || matches ? null : overlap(options.window ?? viewport(), viewport());
   const limits = matches ? { ...options, characters: SEARCHED_CHARACTERS } : options;
   const seen = walk(matches?.scopes ?? (root ? [root] : []), window, limits);
-  const all = seen.controls.map(named);
+  // What is sought may be among the rows that a virtual list has not drawn.
+  const unread = matches?.total === 0 ? descendants(document).filter(isPartlyDrawn) : [];
+  const panes = unread.map(element => ({ element, role: 'pane', declared: false, clip: viewport() }));
+  const all = [...seen.controls, ...panes].map(named);
   const { text, coveredText } = textOf(seen.lines, all);
   const controls = withoutDoubles(all);
   const mentions = options.find === null ? undefined : mentionsIn(text, options.find);

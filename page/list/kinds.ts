@@ -2,6 +2,7 @@
 
 import { roleOf } from '../aria.js';
 import { isEditable } from '../fields.js';
+import { textBoxes } from '../geometry.js';
 import { listensFor } from '../hooks-client.js';
 import { page, scrolls } from '../scroll.js';
 
@@ -17,6 +18,7 @@ const OPENS_POPUP = '[aria-haspopup]:not([aria-haspopup=false], [role=row], [rol
 const CONTAINERS = /^(toolbar|tablist|tabpanel|menubar|region|navigation|main|group|dialog|application|banner|search)$/;
 const ITEMS = 'li, tr, [role=row], [role=listitem]';
 const MAX_ITEM_HEIGHT = 60;
+const MAX_TEXTS_MEASURED = 600;
 const DRAG_CURSORS = /grab|move|all-scroll|resize/;
 /** A pane with no more than this out of sight has only padding there. */
 const MIN_HIDDEN = 12;
@@ -80,5 +82,23 @@ export function isPane(element: Element): boolean {
     !element.matches('textarea, select, input') &&
     ((scrolls(element, 'y') && element.scrollHeight - element.clientHeight > MIN_HIDDEN) ||
       (scrolls(element, 'x') && element.scrollWidth - element.clientWidth > MIN_HIDDEN))
+  );
+}
+
+/** Whether a pane has screens of empty room, which a virtual list fills only when it is scrolled there. */
+export function isPartlyDrawn(pane: Element): boolean {
+  if (pane.scrollHeight < 2 * pane.clientHeight || pane.clientHeight === 0 || !isPane(pane)) return false;
+  const walker = document.createTreeWalker(pane, NodeFilter.SHOW_TEXT);
+  let [top, bottom, left] = [Infinity, -Infinity, MAX_TEXTS_MEASURED];
+  while (walker.nextNode() && left-- > 0) {
+    for (const { y, height } of textBoxes(walker.currentNode))
+      [top, bottom] = [Math.min(top, y), Math.max(bottom, y + height)];
+  }
+  const drawn = bottom - top;
+  return (
+    left > 0 &&
+    drawn > pane.clientHeight / 2 &&
+    pane.scrollHeight - drawn > pane.clientHeight / 2 &&
+    !pane.querySelector('svg text')
   );
 }

@@ -37,6 +37,7 @@ export interface Setting {
   strip: Element | undefined;
 }
 
+const MIN_WORD_GAP = 3;
 /** A gap wider than this sets two texts apart. */
 const MAX_WORD_GAP = 24;
 
@@ -99,6 +100,9 @@ export class LineWriter {
         this.#line.parts.push({ runs: [], adjacent: gap <= MAX_WORD_GAP });
       } else this.#line = undefined;
     }
+    // Margins set words apart as a space does.
+    const gap = this.#last && areLevel(this.#last.box, first) ? first.x - this.#last.box.x - this.#last.box.width : 0;
+    if (gap > MIN_WORD_GAP && !run.preformatted) this.space();
     if (!this.#line) this.lines.push((this.#line = { parts: [{ runs: [] }], floats }));
     this.#line.parts.at(-1)?.runs.push(run);
     [this.#last, this.#blockEnded] = [{ box: last, strip }, false];

@@ -27,6 +27,8 @@ interface Contents {
 export const SEPARATOR = /^[\s|·•/]*$/;
 
 const LEVELS = 9;
+const MAX_ROW_HEIGHT = 320;
+const HEADINGS = 'h1, h2, h3, h4, h5, h6, legend, caption, summary, [role=heading]';
 const NEIGHBOURS = 3;
 const NODES_READ = 200;
 
@@ -99,6 +101,9 @@ export function rowOf(control: Element): Row {
       .map(({ text }) => text);
   const isRepeated = (row: Element): boolean =>
     neighboursOf(row).some(other => {
+      // The columns and panels of a layout are no rows, though each may have a button of one kind.
+      const isTwin = row.classList.length > 0 && markOf(other) === markOf(row);
+      if (!isTwin && !row.matches(ROWS) && row.getBoundingClientRect().height > MAX_ROW_HEIGHT) return false;
       const { texts, marks } = contentsOf(other);
       const hasSameKind = marks.has(markOf(control));
       // The same words in another kind of element, such as a chosen tag beside its option, are no repeat.
@@ -141,11 +146,13 @@ export function surroundings(control: Element): string | undefined {
   const own = textsIn(control);
   for (const ancestor of [...lineage(drawnParent(control))].slice(0, LEVELS)) {
     if (ancestor === document.body) break;
+    const isSmall = ancestor.getBoundingClientRect().height <= MAX_ROW_HEIGHT;
+    const isAbout = (holder: Element): boolean =>
+      !holder.closest('a, button') && (isSmall || holder.closest(HEADINGS) !== null);
+    const label = ancestor.getAttribute('aria-label');
     const text =
-      ancestor.getAttribute('aria-label') ??
-      textsIn(ancestor, holder => !holder.closest('a, button')).find(
-        piece => !own.includes(piece) && /[\p{L}\p{N}]/u.test(piece),
-      );
+      (label === control.getAttribute('aria-label') ? null : label) ??
+      textsIn(ancestor, isAbout).find(piece => !own.includes(piece) && /[\p{L}\p{N}]/u.test(piece));
     if (text) return text;
   }
   return undefined;

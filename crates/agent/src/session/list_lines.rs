@@ -109,7 +109,9 @@ impl ControlLine {
 
     /// Whether it says the same as `other`, but perhaps for what lies over it.
     pub fn is_same_but_for_cover(&self, other: &Self) -> bool {
-        *self == Self { covered: self.covered, echoes: self.echoes, row: self.row, ..other.clone() }
+        // A context comes and goes with the control's namesakes, which changes nothing about the control.
+        let context = self.context.as_ref().and(other.context.clone()).or_else(|| self.context.clone());
+        *self == Self { context, covered: self.covered, echoes: self.echoes, row: self.row, ..other.clone() }
     }
 
     fn is_simple(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The numbered list as text, within its budget.
 
-use clickcast_browser::{Control, ListRequest, Listing, OpenTab};
+use clickcast_browser::{Control, ListRequest, Listing, OpenTab, Usage};
 use clickcast_model::text::{count, cut, plain, quoted};
 
 use super::list_lines::{self, ControlLine};
@@ -72,7 +72,12 @@ fn text_line(text: &str) -> String {
 }
 
 fn redacted(lines: &[String], controls: &[Control], redact: &dyn Fn(&str) -> String) -> Vec<String> {
-    let is_new = |line: &&String| !controls.iter().any(|control| control.context.as_ref() == Some(line));
+    // A row's label and a field's caption are in the controls' lines already.
+    let says = |control: &Control, line: &String| {
+        let is_field = matches!(control.usage, Usage::Type | Usage::Select) || control.role == "combobox";
+        (control.row.is_some() && control.context.as_ref() == Some(line)) || (is_field && control.name == *line)
+    };
+    let is_new = |line: &&String| line.is_empty() || !controls.iter().any(|control| says(control, line));
     lines.iter().filter(is_new).map(|line| redact(line)).collect()
 }
 
@@ -166,6 +171,11 @@ impl View {
                 remarks.push(format!("({} more matches; find something longer)", listing.more_matches))
             }
             Extent::Mentions(_) if is_empty => remarks.push("(nothing on the page matches)".into()),
+            Extent::Mentions(_)
+                if shown_text.is_empty() && listing.controls.iter().all(|control| control.usage == Usage::Scroll) =>
+            {
+                remarks.push("(nothing that is drawn matches; scroll the pane and find again)".into())
+            }
             Extent::Page(2..) if is_empty => remarks.push("(the page ends before this part)".into()),
             Extent::Mentions(_) | Extent::Page(_) => {}
             _ => remarks.extend(remarks_on_below(listing)),

@@ -26,7 +26,7 @@ use crate::{
 
 /// Typing for a reel waits for a frame this many times, so that the text is seen to arrive.
 const TYPING_FRAMES: usize = 6;
-/// Longer text goes into an editor in one piece, unless someone is to watch it being typed.
+/// Longer text does not go key by key, unless someone is to watch it being typed.
 const MAX_KEYED_CHARACTERS: usize = 32;
 const DOCUMENT_END: &str = if cfg!(target_os = "macos") { "Meta+ArrowDown" } else { "Control+End" };
 
@@ -127,6 +127,19 @@ fn cut_inside_words(text: &str, length: usize) -> Vec<&str> {
     pieces
 }
 
+/// Words go in whole. Signs, on which a field may act, go as keys, and so does the last character.
+fn words_and_keys(text: &str) -> Vec<Piece<'_>> {
+    let is_sign = |each: char| !each.is_alphanumeric() && !" \t".contains(each);
+    let mut pieces = Vec::new();
+    let mut runs = text.split_inclusive(is_sign).peekable();
+    while let Some(run) = runs.next() {
+        let key = run.chars().next_back().filter(|&last| is_sign(last) || (runs.peek().is_none() && last != '\t'));
+        let words = &run[..run.len() - key.map_or(0, char::len_utf8)];
+        pieces.extend((!words.is_empty()).then_some(Piece::Insert(words)).into_iter().chain(key.map(Piece::Key)));
+    }
+    pieces
+}
+
 /// `step` is how many characters may arrive at once, for text that is to be seen arriving.
 fn pieces(text: &str, receiver: Receiver, step: Option<usize>) -> Vec<Piece<'_>> {
     let keys_for = |is_key: fn(char) -> bool| {
@@ -136,6 +149,7 @@ fn pieces(text: &str, receiver: Receiver, step: Option<usize>) -> Vec<Piece<'_>>
     match receiver {
         _ if text.is_empty() => Vec::new(),
         Receiver::Picker | Receiver::Slider => Vec::new(),
+        Receiver::Input if !is_short => words_and_keys(text),
         // The Tab key would leave the field.
         Receiver::Input | Receiver::Widget => keys_for(|key| key != '\t'),
         Receiver::Terminal if !text.trim_end_matches('\n').contains(['\n', '\t']) => keys_for(|_| true),
@@ -232,7 +246,7 @@ impl ActionContext<'_> {
             self.press_chord("Delete").await?;
         }
         let per_frame = length.div_ceil(TYPING_FRAMES);
-        let step = if delay > 0.0 { Some(1) } else { self.options.for_reel.then_some(per_frame) };
+        let step = if delay > 0.0 || room.is_some() { Some(1) } else { self.options.for_reel.then_some(per_frame) };
         let (pieces, mut since_frame) = (pieces(text, *receiver, step), per_frame);
         for (position, piece) in pieces.iter().enumerate() {
             if !self.send(*piece, field).await? {
@@ -353,14 +367,18 @@ mod tests {
         for _ in 0..500 {
             let text: String = (0..next(60)).map(|_| alphabet[next(alphabet.len())]).collect();
             let step = [None, Some(1), Some(5)][next(3)];
-            for receiver in [Receiver::Textarea, Receiver::Rich, Receiver::Code, Receiver::Canvas] {
+            for receiver in [Receiver::Input, Receiver::Textarea, Receiver::Rich, Receiver::Code, Receiver::Canvas] {
                 let pieces = pieces(&text, receiver, step);
                 let spelt = pieces.iter().map(|piece| match piece {
                     Piece::Key(key) => key.to_string(),
                     Piece::Insert(text) | Piece::Paste(text) => (*text).to_owned(),
                 });
                 assert_eq!(spelt.collect::<String>(), text);
-                assert!(!pieces.iter().any(|piece| matches!(piece, Piece::Key('\n' | '\t' | '(' | '"'))), "{text:?}");
+                let has_command = pieces.iter().any(|piece| matches!(piece, Piece::Key('\n' | '(' | '"')));
+                assert!(
+                    !pieces.contains(&Piece::Key('\t')) && (receiver == Receiver::Input || !has_command),
+                    "{text:?}"
+                );
             }
         }
     }

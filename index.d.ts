@@ -336,7 +336,10 @@ interface Pointed {
 	selector: Target;
 }
 interface Type {
-	into: Target;
+	/**
+	 * Without it, the text goes in at the caret of the field that has the focus.
+	 */
+	into?: Target | null;
 	/**
 	 * Added at the end of what the field holds.
 	 */
@@ -1498,8 +1501,8 @@ declare abstract class Actions<Result> {
 	dblclick(selector: string, options?: StepOptions): Result;
 	/** Moves the pointer onto an element. */
 	hover(selector: string, options?: StepOptions): Result;
-	/** Types at the end of a field, with real key events. What goes into a password field is redacted. */
-	type(into: string, text: string, options?: TypeOptions & StepOptions): Result;
+	/** Types at the end of a field or editor, or with `null` at the caret. What goes into a password field is redacted. */
+	type(into: string | null, text: string, options?: TypeOptions & StepOptions): Result;
 	/** Presses a key or a chord, such as `Enter` or `Control+A`. */
 	press(key: string, options?: PressOptions & StepOptions): Result;
 	/** Chooses options of a select, by value or label. */
@@ -1674,9 +1677,10 @@ export interface View extends Reply {
 export interface Session extends AsyncDisposable {
 	/** Opens a URL, and lists the viewport. */
 	navigate(url: string): Promise<View>;
-	/** Lists the viewport again, or the `full` page, or what mentions the words in `find`. */
+	/** Lists the viewport again, or a `part` of the `full` page, or what mentions the words in `find`. */
 	observe(options?: {
 		full?: boolean;
+		part?: number;
 		find?: string;
 	}): Promise<View>;
 	/** `target` is a number from the list, a selector or `x,y`. `text` is what to type, choose or press. */

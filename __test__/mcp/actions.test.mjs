@@ -15,7 +15,7 @@ const TOOLS = {
   click: ['selector', 'wait timeout_ms label'],
   dblclick: ['selector', 'wait timeout_ms label'],
   hover: ['selector', 'timeout_ms label'],
-  type: ['into text', 'delay timeout_ms label'],
+  type: ['text', 'into delay timeout_ms label'],
   press: ['key', 'selector timeout_ms label'],
   select: ['into value', 'timeout_ms label'],
   scroll: ['', 'to by selector dx label'],

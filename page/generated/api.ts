@@ -10,7 +10,20 @@ export type Wait = 'no' | 'answer' | 'due' | 'channel' | 'follow_up';
  */
 export type Visibility = 'shown_or_fading' | 'laid_out' | 'shown';
 export type Usage = 'click' | 'type' | 'select' | 'upload' | 'scroll';
+/**
+ * Where in a field the text goes.
+ */
+export type Caret = ('end' | 'in_place') | 'all';
+/**
+ * How the element with the focus takes text.
+ */
+export type Receiver =
+  ('slider' | 'input' | 'textarea' | 'rich') | 'picker' | 'code' | 'canvas' | 'terminal' | 'widget';
 export type FieldKind = ('secret' | 'ordinary') | 'unknown';
+/**
+ * What a page did with a paste.
+ */
+export type Pasted = ('taken' | 'left_to_browser') | 'ignored';
 
 export interface Methods {
   begin: {
@@ -197,13 +210,13 @@ export interface Methods {
     arguments: [number];
     result: Rect;
   };
-  frameOrigin: {
+  placeBoxes: {
     /**
-     * @minItems 1
-     * @maxItems 1
+     * @minItems 2
+     * @maxItems 2
      */
-    arguments: [number];
-    result: FrameOrigin;
+    arguments: [number, Rect[]];
+    result: Rect[];
   };
   aim: {
     /**
@@ -269,6 +282,14 @@ export interface Methods {
     arguments: [number | null];
     result: Point;
   };
+  takesOnlyWheel: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [number];
+    result: boolean;
+  };
   scrollBy: {
     /**
      * @minItems 4
@@ -323,23 +344,95 @@ export interface Methods {
      * @maxItems 1
      */
     arguments: [number];
-    result: number;
+    result: Field;
+  };
+  focusedField: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: number | null;
   };
   startTyping: {
     /**
      * @minItems 4
      * @maxItems 4
      */
-    arguments: [number, string, boolean, boolean];
+    arguments: [number, string, Caret, boolean];
     result: Focused;
   };
-  comboboxExpanded: {
+  selectContent: {
     /**
      * @minItems 1
      * @maxItems 1
      */
     arguments: [number];
-    result: boolean | null;
+    result: null;
+  };
+  followFocus: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: number | null;
+  };
+  paste: {
+    /**
+     * @minItems 2
+     * @maxItems 2
+     */
+    arguments: [string, boolean];
+    result: Pasted;
+  };
+  copySelection: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: string | null;
+  };
+  typed: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: Typed | null;
+  };
+  sliderState: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [number];
+    result: SliderState;
+  };
+  dropdownFor: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [number];
+    result: Dropdown | null;
+  };
+  beforeOpening: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: null;
+  };
+  findOption: {
+    /**
+     * @minItems 3
+     * @maxItems 3
+     */
+    arguments: [number, string, boolean];
+    result: OptionSearch;
   };
   selectFor: {
     /**
@@ -607,6 +700,10 @@ export interface Listing {
   controls: Control[];
   text: string[];
   /**
+   * Lines that something opaque lies over.
+   */
+  coveredText: string[];
+  /**
    * Something was left out at a limit.
    */
   cut: boolean;
@@ -643,11 +740,23 @@ export interface Control {
    * What lies over it.
    */
   cover: string | null;
+  below: Below | null;
+  /**
+   * The same for the controls of one row.
+   */
+  row: number | null;
 }
 export interface Choice {
   number: number;
   label: string;
   value: string;
+}
+/**
+ * What a pane has below its edge.
+ */
+export interface Below {
+  pixels: number;
+  fields: number;
 }
 export interface ShownFrame {
   owner: number;
@@ -682,11 +791,6 @@ export interface Content {
   text: string;
   secret: boolean;
 }
-export interface FrameOrigin {
-  x: number;
-  y: number;
-  scale: number;
-}
 export interface AimOptions {
   needsEnabled: boolean;
   glide: boolean;
@@ -714,12 +818,76 @@ export interface ScreenAim {
   target: Rect;
   zoom: number;
 }
-export interface Focused {
+export interface Field {
+  handle: number;
   /**
-   * False for a picker, which has been given its value.
+   * It is no field, but a click on it may move the focus to one.
    */
-  takesKeys: boolean;
+  needsClick: boolean;
+}
+export interface Focused {
+  handle: number;
+  receiver: Receiver;
   kind: FieldKind;
+  /**
+   * How many characters it takes before the page moves the focus to the next box.
+   */
+  room: number | null;
+}
+/**
+ * The fields of the latest typing, as they are now.
+ */
+export interface Typed {
+  /**
+   * None if it cannot be read.
+   */
+  text: string | null;
+  before: string;
+  secret: boolean;
+  /**
+   * What had the focus, if it is no field and the page did nothing with the keys.
+   */
+  ignoredBy: string | null;
+}
+export interface SliderState {
+  value: number | null;
+  /**
+   * How the slider words its value.
+   */
+  text: string | null;
+  min: number;
+  max: number;
+  /**
+   * The ends of its track, from the middle of the slider.
+   */
+  ends: Point[];
+}
+export interface Dropdown {
+  handle: number;
+  /**
+   * Its options show. Those of a list box always do.
+   */
+  open: boolean;
+  expanded: boolean;
+}
+export interface OptionSearch {
+  option: number | null;
+  /**
+   * The option is one of several that are chosen, so a click would undo it.
+   */
+  isKept: boolean;
+  /**
+   * The first few options in view.
+   */
+  labels: string[];
+  /**
+   * Scrolling would show options that have not been looked at.
+   */
+  hasMore: boolean;
+  /**
+   * The dropdown has put the focus in a field that narrows its options.
+   */
+  hasFilter: boolean;
 }
 export interface Unsteady {
   caret: boolean;

@@ -1141,7 +1141,10 @@ export interface Pointed {
   selector: Target;
 }
 export interface Type {
-  into: Target;
+  /**
+   * Without it, the text goes in at the caret of the field that has the focus.
+   */
+  into?: Target | null;
   /**
    * Added at the end of what the field holds.
    */

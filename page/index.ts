@@ -19,7 +19,7 @@ import {
   startTyping,
 } from './fields.js';
 import { hiddenMethod } from './forms.js';
-import { leaveFullPage, prepareFullPage } from './full-page.js';
+import { hasMainPane, leaveFullPage, prepareFullPage } from './full-page.js';
 import type { AimOptions, FrameAim, PageApi } from './generated/api.js';
 import { type Box, boxOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
 import { guard, listenForInput, release } from './guard.js';
@@ -27,7 +27,9 @@ import { held, hold } from './handles.js';
 import { ask, connectHooks } from './hooks-client.js';
 import { list, resolve } from './list/index.js';
 import { mayAddElement, noteBeginning, outstanding, watchLoad } from './outstanding.js';
+import { readPdf } from './pdf.js';
 import { Refusal } from './refusal.js';
+import { beginRepaint, takeRepaint } from './repaint.js';
 import { isInView, screenful, scrollBy, scrollIntoView } from './scroll.js';
 import { cover, coverSecrets, uncover } from './secrets/cover.js';
 import { isSecret } from './secrets/fields.js';
@@ -47,6 +49,7 @@ import { beginStill, boxesMatching, boxesThrough, endStill, flatten, holdAnimati
 import { restoreStorage, saveStorage } from './storage/origin.js';
 import { synthesizeDrags } from './synthetic-drag.js';
 import { callbacksRun, nextFrame } from './time.js';
+import { flushAccess, watchAccess } from './timeline/access.js';
 import { textInView } from './timeline/seen.js';
 import { flushShifts, watchShifts } from './timeline/shifts.js';
 import { flushText, watchText } from './timeline/text.js';
@@ -64,10 +67,12 @@ const methods = {
     forgetScriptedValues();
     begin(beginning);
     noteBeginning(beginning);
+    beginRepaint();
   },
   async settle(sliceMs: number, listOnly: boolean, unseen: boolean) {
     const status = await settle(sliceMs, listOnly, unseen);
     flushSecretValues();
+    await flushAccess();
     if (callbacksRun && (status.settled || sliceMs === 0)) {
       flushText();
       flushShifts();
@@ -126,8 +131,11 @@ const methods = {
   endStill,
   boxesMatching,
   boxesThrough: (owner: number, boxes: Box[]) => boxesThrough(held(owner) as HTMLElement, boxes),
+  hasMainPane,
   prepareFullPage,
   leaveFullPage,
+  takeRepaint,
+  readPdf,
   guard: (handle: number, at: Point) => guard(held(handle), at),
   release,
   expectProbe,
@@ -189,5 +197,6 @@ if (!Object.hasOwn(globalThis, '__clickcast')) {
     watchShifts();
     watchSecretValues();
     watchLoad();
+    watchAccess();
   }
 }

@@ -18,6 +18,12 @@ export const SCRIPT_WROTE = 'clickcast:script-wrote';
 export const PROMPT_ANSWERED = 'clickcast:prompt-answered';
 /** Fired at the window in place of the browser's dialog that the event's detail names. */
 export const DIALOG_DISMISSED = 'clickcast:dialog-dismissed';
+/** Fired at the window when a script begins to write to the clipboard. */
+export const COPYING = 'clickcast:copying';
+/** Fired at the window when it has. The detail is the media types, a NUL, and the text; or empty if it failed. */
+export const COPIED = 'clickcast:copied';
+/** Fired at the window when a script needs the permission that the event's detail names. */
+export const PERMISSION_NEEDED = 'clickcast:permission-needed';
 /** Fired at an element, to ask what it listens for. */
 export const LISTENS = 'clickcast:listens';
 export type Listening = 'click' | 'drop';

@@ -4,6 +4,7 @@
 import { stringify } from '../json.js';
 import { ANSWER, type Beginning, HELLO, QUESTION, type Questions, type Task, type Work } from '../wire.js';
 import { SHADOW_ROOT, SMOOTH_SCROLL, SOCKET_BLOCKED } from '../wire.js';
+import { hookAccess } from './access.js';
 import { beginAction, type Cause, currentCause, endInputStep, idleMs, inputSentMs, isLatest } from './cause.js';
 import { watchInput } from './cause.js';
 import { channels, exchanges, hookChannels } from './channels.js';
@@ -109,6 +110,7 @@ function connect(hello: Event): void {
   hookListeners();
   hookScrolling();
   hookWrites();
+  hookAccess();
   hookValidityChecks();
   const answer = (value: unknown): void =>
     dispatch(wire, new NativeEvent(ANSWER, { detail: quietly(() => stringify(value ?? null)) ?? 'null' }));

@@ -7,6 +7,9 @@ export type Report =
   | { kind: 'socket_blocked'; url: string }
   | { kind: 'abandoned'; name: string }
   | { kind: 'seen'; text: string }
+  | { kind: 'invalid'; field: string; message: string }
+  | { kind: 'copied'; text: string; types: string[] }
+  | { kind: 'permission_asked'; permission: string }
   | { kind: 'secret'; text: string }
   | { kind: 'masked'; selector: string }
   | { kind: 'needs_covers' }

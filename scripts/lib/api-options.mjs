@@ -22,6 +22,8 @@ const OPTIONS = {
   WaitForOptions: ['WaitFor', 'selector'],
   ScreenshotOptions: ['Screenshot'],
   DialogOptions: ['Dialog', 'answer'],
+  HttpAuthOptions: ['HttpAuth', 'credentials'],
+  GrantOptions: ['Grant', 'permission'],
   ExpectOptions: ['Expect', 'selector', 'never'],
 };
 

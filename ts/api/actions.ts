@@ -5,6 +5,8 @@ import type {
   ExpectOptions,
   FIELDS,
   GotoOptions,
+  GrantOptions,
+  HttpAuthOptions,
   PressOptions,
   ScreenshotOptions,
   ScrollOptions,
@@ -13,7 +15,7 @@ import type {
   WaitForOptions,
   WheelOptions,
 } from '../generated/options';
-import type { Action, Answer, Step } from '../generated/types';
+import type { Action, Answer, Permission, Step } from '../generated/types';
 import { usageError } from './error';
 import { fromOptions } from './options';
 
@@ -115,6 +117,26 @@ export abstract class Actions<Result> {
   /** Goes back in history. */
   back(options: StepOptions = {}): Result {
     return this.add(() => stepOf('back', {}, options));
+  }
+
+  /** Goes forward in history. */
+  forward(options: StepOptions = {}): Result {
+    return this.add(() => stepOf('forward', {}, options));
+  }
+
+  /** Loads the page again. */
+  reload(options: StepOptions = {}): Result {
+    return this.add(() => stepOf('reload', {}, options));
+  }
+
+  /** Gives one origin `user:password`, for HTTP Basic or Digest sign-in. Without `origin` it is the page's. */
+  httpAuth(credentials: string, options: HttpAuthOptions & StepOptions = {}): Result {
+    return this.add(() => stepOf('http_auth', { credentials }, options, 'HttpAuthOptions'));
+  }
+
+  /** Gives the page's origin a permission. Geolocation needs a `position`, such as `'48.86,2.35'`. */
+  grant(permission: Permission, options: GrantOptions & StepOptions = {}): Result {
+    return this.add(() => stepOf('grant', { permission }, options, 'GrantOptions'));
   }
 
   /** Switches to a tab. They count from 1, in the order in which they opened. */

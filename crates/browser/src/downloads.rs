@@ -27,11 +27,17 @@ pub fn keep(tracker: &PageTracker, staged: &Path, folder: &Path, name: &str) -> 
 }
 
 fn move_into(staged: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {
+    let path = write_into(fs::File::open(staged)?, folder, name)?;
+    fs::remove_file(staged)?;
+    Ok(path)
+}
+
+/// Writes a new file in `folder`, numbered if its name is taken.
+pub fn write_into(mut content: impl io::Read, folder: &Path, name: &str) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
     let scratch = TempFolder::within(folder)?;
     let mut copy = tempfile::NamedTempFile::new_in(scratch.path())?;
-    io::copy(&mut fs::File::open(staged)?, &mut copy)?;
-    fs::remove_file(staged)?;
+    io::copy(&mut content, &mut copy)?;
     let name = sanitize_filename::sanitize(name);
     let name = if name.is_empty() { "download" } else { &name };
     let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));

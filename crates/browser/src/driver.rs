@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use async_trait::async_trait;
 use clickcast_model::{
     Error, Result,
-    action::Dialog,
+    action::{Dialog, Grant, Permission},
     settings::{ContextSettings, Screen},
     timeline::CaptureMethod,
 };
@@ -119,6 +119,50 @@ pub struct ContextParts<'a> {
     pub rules: &'a Arc<Rules>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Traversal {
+    Back,
+    Reload,
+    Forward,
+}
+
+impl Traversal {
+    pub fn delta(self) -> i64 {
+        match self {
+            Self::Back => -1,
+            Self::Reload => 0,
+            Self::Forward => 1,
+        }
+    }
+}
+
+/// The name in the Permissions API.
+pub fn permission_name(permission: Permission) -> &'static str {
+    match permission {
+        Permission::Geolocation => "geolocation",
+        Permission::Notifications => "notifications",
+        Permission::Clipboard => "clipboard-read",
+        Permission::Camera => "camera",
+        Permission::Microphone => "microphone",
+    }
+}
+
+pub const MAX_PDF_BYTES: u64 = 100 << 20;
+
+pub struct PdfFile {
+    /// The name that its server gave it.
+    pub name: Option<String>,
+    pub bytes: Vec<u8>,
+}
+
+pub struct ShownPdf {
+    /// Differs for each document.
+    pub id: String,
+    pub frame: Frame,
+    /// Given once, and only if the driver saw it arrive.
+    pub file: Option<PdfFile>,
+}
+
 /// A tab that someone else drives.
 #[derive(Debug, Clone)]
 pub struct ExternalTab {
@@ -169,8 +213,18 @@ pub trait Driver: Storage + Send + Sync {
 
     /// Returns when the new document has begun, or when it is clear that none will.
     async fn navigate(&self, tab: &str, url: &str) -> Result<()>;
-    /// Starts going back. False if there is nowhere to go.
-    async fn back(&self, tab: &str) -> Result<bool>;
+    /// Starts moving through history. False if there is nowhere to go.
+    async fn traverse(&self, tab: &str, to: Traversal) -> Result<bool>;
+    /// Called when `Rules::logins` has changed. Most drivers always look there.
+    async fn use_logins(&self) -> Result<()> {
+        Ok(())
+    }
+    /// A page that is not on the web has no origin.
+    async fn grant(&self, grant: &Grant, origin: Option<&str>) -> Result<()>;
+    /// The PDFs that a tab shows. Most engines download them instead.
+    fn pdfs(&self, _tab: &str) -> Vec<ShownPdf> {
+        Vec::new()
+    }
     /// Abandons a navigation that has had no answer.
     async fn stop_loading(&self, tab: &str) -> Result<()>;
 

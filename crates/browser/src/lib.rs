@@ -19,6 +19,7 @@ mod input;
 mod keys;
 mod link_intent;
 mod locate;
+mod logins;
 mod page;
 mod process;
 mod progress;
@@ -40,11 +41,12 @@ pub use external::ExternalPage;
 pub use keys::enters_character;
 pub use link_intent::{LinkShape, has_nonce, is_article, label_is_command, url_is_command};
 pub use locate::{browsers_folder, find_browser, find_channel};
+pub use logins::Login;
 pub use page::api::page_api_schema;
 pub use page::outstanding::Outstanding;
 pub use page::{
     ActionOptions, ActionResult, Choice, Control, Details, Discovery, ListRequest, Listing, Location, Mismatch,
-    OpenTab, Page, Still, Usage,
+    OpenTab, Page, Pdf, Repaint, Still, Usage,
 };
 pub use progress::Progress;
 pub use rules::FileRule;

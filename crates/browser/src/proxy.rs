@@ -1,35 +1,33 @@
-//! A proxy's credentials, which go to the proxy alone.
+//! Answers authentication challenges. A proxy's credentials go to the proxy alone.
 
 use parking_lot::Mutex;
 use url::Url;
 
+use crate::logins::{Login, login_in};
+
 const REQUESTS_KEPT: usize = 200;
 
 pub struct Credentials {
-    given: Option<(String, String)>,
-    /// The latest requests that were challenged.
-    tried: Mutex<Vec<String>>,
+    given: Option<Login>,
+    /// The latest requests that were challenged, and whether by the proxy.
+    tried: Mutex<Vec<(String, bool)>>,
 }
 
 impl Credentials {
     pub fn new(proxy: Option<&Url>) -> Self {
-        let decode = |part: &str| percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned();
-        let given = proxy
-            .filter(|proxy| !proxy.username().is_empty())
-            .map(|proxy| (decode(proxy.username()), decode(proxy.password().unwrap_or_default())));
-        Self { given, tried: Mutex::default() }
+        Self { given: proxy.and_then(login_in), tried: Mutex::default() }
     }
 
     pub fn are_given(&self) -> bool {
         self.given.is_some()
     }
 
-    /// The user name and password, for the proxy alone, and once for each request.
-    pub fn answer(&self, request: &str, from_proxy: bool) -> Option<(String, String)> {
-        let mut tried = self.tried.lock();
-        let first_try = from_proxy && !tried.iter().any(|earlier| earlier == request);
-        tried.insert(0, request.to_owned());
+    /// The user name and password, once for each request. `login` is the one for the origin that asks.
+    pub fn answer(&self, request: &str, from_proxy: bool, login: Option<Login>) -> Option<Login> {
+        let (mut tried, challenge) = (self.tried.lock(), (request.to_owned(), from_proxy));
+        let first_try = !tried.contains(&challenge);
+        tried.insert(0, challenge);
         tried.truncate(REQUESTS_KEPT);
-        self.given.clone().filter(|_| first_try)
+        self.given.clone().filter(|_| from_proxy).or(login).filter(|_| first_try)
     }
 }

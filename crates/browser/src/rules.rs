@@ -16,6 +16,7 @@ pub struct Rules {
     /// Every request is looked at, so that a guard can be armed.
     pub guarded: bool,
     pub guard: parking_lot::Mutex<crate::guard::Guard>,
+    pub logins: crate::logins::Logins,
     headers: Vec<(String, String)>,
     hosts: Vec<String>,
     /// The origin that gets the headers, unless hosts are named.
@@ -35,6 +36,7 @@ impl Rules {
             files: None,
             guarded: false,
             guard: Default::default(),
+            logins: Default::default(),
             headers: settings.headers.clone(),
             hosts,
             start: OnceLock::new(),

@@ -8,7 +8,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
     frame::FrameId,
-    tracker::{IDLE_FRAME_GAP, PageTracker, State},
+    tracker::{PageTracker, State},
 };
 
 /// The minimum time between screenshots, since no screen refreshes faster.
@@ -51,14 +51,13 @@ impl ScreenshotPoller {
                     continue;
                 };
                 let overtaken = pausing.has_changed().unwrap_or(true) || tracker.read(capturable_tab) != Some(tab);
+                let pause = tracker.pause_after_frame(if png == previous { 0 } else { png.len() });
                 if !overtaken && png != previous {
                     previous.clone_from(&png);
                     tracker.frame(time, png);
                 }
-                if tracker.read(State::is_throttled) {
-                    tokio::time::timeout(IDLE_FRAME_GAP, tracker.until(|state| (!state.is_throttled()).then_some(())))
-                        .await
-                        .ok();
+                if let Some(pause) = pause {
+                    tracker.sleep_while_throttled(pause).await;
                 } else {
                     tokio::time::sleep_until(began + MIN_GAP).await;
                     tracker.count_frame(began.elapsed().as_secs_f64());

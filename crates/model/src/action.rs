@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use crate::access::{Grant, HttpAuth, Permission};
 use crate::geometry::Point;
 
 /// One thing to do to a page.
@@ -49,6 +50,14 @@ pub enum Action {
     Dialog(Dialog),
     /// Go back in history.
     Back(Back),
+    /// Go forward in history.
+    Forward(Forward),
+    /// Load the page again.
+    Reload(Reload),
+    /// Give one origin a user name and password, for HTTP Basic or Digest sign-in.
+    HttpAuth(HttpAuth),
+    /// Give the page's origin a permission.
+    Grant(Grant),
     /// Switch to another tab.
     Tab(Tab),
     /// Check an element's text or visibility, or that some text was never shown.
@@ -76,6 +85,7 @@ impl Action {
             Self::Drag(Drag { from, to }) => vec![from, to],
             Self::Goto(_) | Self::Wait(_) | Self::Screenshot(_) | Self::Evaluate(_) => Vec::new(),
             Self::Dialog(_) | Self::Back(_) | Self::Tab(_) => Vec::new(),
+            Self::Forward(_) | Self::Reload(_) | Self::HttpAuth(_) | Self::Grant(_) => Vec::new(),
         }
     }
 
@@ -304,6 +314,14 @@ pub enum Answer {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Back {}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Forward {}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reload {}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

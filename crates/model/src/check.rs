@@ -63,6 +63,8 @@ fn action(action: &Action) -> Result<()> {
             within("timeout", waiting.timeout, 0, MAX_SECONDS).map_err(|error| error.hint("It is in seconds."))?;
             within("quiet_ms", waiting.quiet_ms.into(), 0, MAX_SECONDS * 1000)
         }
+        Action::HttpAuth(auth) => auth.user_and_password().and(auth.named_origin()).map(drop),
+        Action::Grant(grant) => grant.coordinates().map(drop),
         Action::Expect(expected) => expect(expected),
         _ => Ok(()),
     }

@@ -1,5 +1,6 @@
 //! The vocabulary that every other crate shares. It does no I/O.
 
+mod access;
 pub mod action;
 pub mod check;
 pub mod comparison;

@@ -160,6 +160,10 @@ impl ArtifactWriter {
             folder.write(&format!("step-{:04}.{STEADY_EXTENSION}", self.steps.len()), png)?;
         }
         for event in &executed.events {
+            if let EventKind::PermissionAsked { permission } = event.kind {
+                let warning = format!("the page asked for {permission} permission, which `grant: {permission}` gives");
+                self.warnings.extend((!self.warnings.contains(&warning)).then_some(warning));
+            }
             if let EventKind::Dialog { dialog, message, .. } = &event.kind
                 && dialog.is_browsers()
                 && !self.warned_dialogs.contains(dialog)

@@ -8,12 +8,15 @@ use clickcast_model::{
 };
 use parking_lot::Mutex;
 
+use crate::recent_frames::RecentFrames;
+
 /// How many events wait for `take_recent` before the oldest are dropped. The recording keeps them all.
 const MAX_RECENT: usize = 5000;
 
 pub struct EventLog {
     pub recorder: Recorder,
     pub redactor: Mutex<Redactor>,
+    pub recent_frames: Mutex<RecentFrames>,
     state: Mutex<State>,
 }
 
@@ -30,7 +33,7 @@ struct State {
 
 impl EventLog {
     pub fn new(recorder: Recorder, redactor: Redactor) -> Self {
-        Self { recorder, redactor: Mutex::new(redactor), state: Mutex::default() }
+        Self { recorder, redactor: Mutex::new(redactor), recent_frames: Mutex::default(), state: Mutex::default() }
     }
 
     pub fn receive(&self, output: PageOutput) {
@@ -63,6 +66,7 @@ impl EventLog {
     }
 
     pub fn frame(&self, time: f64, png: Vec<u8>) {
+        self.recent_frames.lock().add(time, &png);
         let mut state = self.state.lock();
         state.latest_frame = state.latest_frame.max(time);
         if let Some((copy, zero)) = state.copy.as_ref().filter(|(_, zero)| time >= *zero) {
@@ -72,6 +76,7 @@ impl EventLog {
     }
 
     pub fn write(&self, time: f64, kind: EventKind) {
+        self.recent_frames.lock().note(time, &kind);
         let redacted = self.redactor.lock().all(&kind);
         let kind = redacted.unwrap_or(EventKind::Omitted { what: EventClass::Unredactable, count: 1 });
         let mut state = self.state.lock();

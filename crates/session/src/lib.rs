@@ -7,6 +7,7 @@ pub mod doctor;
 pub mod event_log;
 pub mod logs;
 pub mod plan;
+pub mod recent_frames;
 pub mod run;
 pub mod secrets;
 pub mod session;

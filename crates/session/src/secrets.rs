@@ -71,6 +71,7 @@ pub fn learn_from_step(redactor: &mut Redactor, step: &Step) {
     let labelled_secret = step.label.as_deref().is_some_and(is_secret_name);
     match &step.action {
         Action::Goto(goto) => redactor.learn_from_url(&goto.url),
+        Action::HttpAuth(auth) => redactor.learn_credentials(&auth.credentials),
         Action::Type(typing) if looks_like_secret(&typing.text) => redactor.learn(&typing.text),
         Action::Evaluate(Evaluate { expression, args }) => {
             let sources = [expression.clone(), Value::from(args.as_slice()).to_string()];

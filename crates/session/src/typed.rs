@@ -2,7 +2,7 @@
 
 use clickcast_browser::enters_character;
 use clickcast_model::{
-    action::{Action, Dialog, Evaluate, Expect, Press, Type},
+    action::{Action, Dialog, Evaluate, Expect, HttpAuth, Press, Type},
     redact::{REDACTED, Redactor},
     secret::script,
     step::Step,
@@ -22,6 +22,7 @@ fn strings_in(value: &mut Value) -> Vec<&mut String> {
 fn typed_fields(action: &mut Action) -> Vec<&mut String> {
     match action {
         Action::Type(Type { text, .. }) | Action::Dialog(Dialog { text: Some(text), .. }) => vec![text],
+        Action::HttpAuth(HttpAuth { credentials, .. }) => vec![credentials],
         Action::Press(Press { key, .. }) if enters_character(key) => vec![key],
         Action::Evaluate(Evaluate { expression, args }) if script::fills_field(expression) => {
             args.iter_mut().flat_map(strings_in).collect()

@@ -1,8 +1,8 @@
 //! The agent's browser: its settings and lifetime, and the sign-in and secrets that outlive each process.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-use clickcast_browser::{Browser, Progress, StorageState};
+use clickcast_browser::{Browser, Login, Progress, StorageState};
 use clickcast_files::config;
 use clickcast_media::store::{Bounds, Rolling};
 use clickcast_model::{
@@ -30,6 +30,8 @@ pub struct BrowserSlot {
     redactor: Redactor,
     /// The origin that gets the user's headers. The first URL that is opened fixes it for all later browsers.
     header_origin: Option<url::Origin>,
+    /// The HTTP sign-ins that earlier browsers were given, until `close`.
+    logins: HashMap<String, Login>,
     state_file: StateFile,
     next_sign_in: Option<StorageState>,
 }
@@ -45,6 +47,7 @@ impl BrowserSlot {
             session: None,
             redactor: Redactor::default(),
             header_origin: None,
+            logins: HashMap::new(),
             next_sign_in: None,
         }
     }
@@ -61,6 +64,11 @@ impl BrowserSlot {
 
     pub fn running(&self) -> Option<&Session> {
         self.session().filter(|session| !session.page.has_ended())
+    }
+
+    /// Says whether the agent is between two calls.
+    pub fn set_idle(&self, is_idle: bool) {
+        self.session().inspect(|session| session.page.set_idle(is_idle));
     }
 
     pub(super) fn started(&self) -> Result<&Session> {
@@ -103,6 +111,12 @@ impl BrowserSlot {
         if let Some(origin) = self.header_origin.clone() {
             session.page.set_header_origin(origin);
         }
+        for (origin, login) in self.logins.clone() {
+            if let Err(error) = session.page.add_login(origin, login).await {
+                inbox.note(error.message);
+            }
+        }
+        session.page.keep_pdfs();
         session.page.hold_dialogs(true);
         session.page.throttle_capture_when_idle(true);
         Ok(session)
@@ -112,6 +126,7 @@ impl BrowserSlot {
         if let Some(session) = self.session.take() {
             self.redactor = session.event_log.redactor.lock().clone();
             self.header_origin = session.page.header_origin();
+            self.logins = session.page.logins();
             session.close().await;
         }
     }
@@ -119,6 +134,7 @@ impl BrowserSlot {
     pub(super) fn restore_defaults(&mut self) {
         self.settings = self.defaults.clone();
         self.fallback = None;
+        self.logins.clear();
         self.next_sign_in = None;
     }
 

@@ -52,6 +52,7 @@ impl AgentSession {
                 Err(_) => {}
             }
         }
+        self.pixels.before_step(session, cancel).await;
         let mut executed = session.execute(self.scenario.records.len(), &step, options, cancel).await?;
         if let (Some(file), Some(_)) = (output, &executed.done.screenshot) {
             file.record();
@@ -79,6 +80,7 @@ impl AgentSession {
     }
 
     pub async fn navigate(&mut self, url: &str, cancel: &CancellationToken) -> Result<()> {
+        self.inbox.challenger = None;
         let goto = Action::Goto(Goto { url: with_scheme(url.trim()), retries: 0, status: None });
         let step = Step { wait: Some(Wait::State(LoadState::DomContentLoaded)), ..goto.into() };
         self.perform(step, cancel).await.map(drop).map_err(Error::without_step_hint)
@@ -99,6 +101,12 @@ impl AgentSession {
         if matches!(step.action, Action::Wait(_)) {
             return self.wait(request, step, cancel).await.map(|()| None);
         }
+        if let Action::Dialog(dialog) = &step.action
+            && self.answer_sign_in(dialog, cancel).await?
+        {
+            return Ok(None);
+        }
+        self.inbox.challenger = None;
         let mismatch = self.act(step, cancel).await?.done.mismatch;
         if let Some(Mismatch { holds, .. }) = &mismatch {
             let holds =

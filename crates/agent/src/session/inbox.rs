@@ -7,7 +7,7 @@ use clickcast_files::store::record_written;
 use clickcast_media::output::Retention;
 use clickcast_model::{
     text::plain,
-    timeline::{Event, EventClass, EventKind},
+    timeline::{DialogKind, Event, EventClass, EventKind},
 };
 use clickcast_session::session::Session;
 
@@ -22,6 +22,8 @@ pub struct Inbox {
     notes: Vec<String>,
     /// How many of this browser's caveats have been reported. Each is reported once.
     caveats_reported: usize,
+    /// The origin that a reply last said asks for HTTP sign-in.
+    pub(super) challenger: Option<String>,
     pub console: VecDeque<Event>,
     pub requests: VecDeque<Event>,
 }
@@ -29,6 +31,13 @@ pub struct Inbox {
 /// The `!` lines of a reply.
 pub fn news_text(lines: &[String]) -> String {
     lines.iter().map(|line| format!("! {line}")).collect::<Vec<_>>().join("\n")
+}
+
+fn challenger_in(event: &Event) -> Option<&String> {
+    match &event.kind {
+        EventKind::Dialog { dialog: DialogKind::HttpAuth, message, .. } => Some(message),
+        _ => None,
+    }
 }
 
 impl Inbox {
@@ -78,6 +87,11 @@ impl Inbox {
     }
 
     pub(super) fn take_news(&mut self, session: Option<&Session>, listing: Option<&Listing>) -> Vec<String> {
+        // Only the last to ask is reported, so that it is plain which origin an answer goes to.
+        if let Some(origin) = self.events.iter().rev().find_map(challenger_in).cloned() {
+            self.events.retain(|event| challenger_in(event).is_none_or(|other| *other == origin));
+            self.challenger = Some(origin);
+        }
         let notes = [std::mem::take(&mut self.notes), self.take_caveats(session)].concat();
         news::lines(&std::mem::take(&mut self.events), &notes, listing)
     }

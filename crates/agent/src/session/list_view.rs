@@ -15,12 +15,12 @@ const MAX_URL_LENGTH: usize = 200;
 /// More controls than this that were covered, or that went, are reported by their numbers in one line.
 const COVERED_NAMED: usize = 3;
 const GONE_NAMED: usize = 8;
-const UNCHANGED: &str = "No change in the page's controls or text.";
+pub(super) const UNCHANGED: &str = "No change in the page's controls or text.";
 /// How our own lines begin.
 #[rustfmt::skip]
 const OUR_OPENINGS: &[&str] = &[
     "[", "+", "~", "-", "!", "(", "'", "\"", "url:", "title:", "tabs:", "text:", "failed", "stale", "note:", "error",
-    "no change",
+    "no change", "the list is the same",
 ];
 
 /// How much of the list a reply has.

@@ -3,14 +3,17 @@
 mod browser;
 pub mod device;
 mod execute;
+mod http_auth;
 mod inbox;
 mod list_state;
 mod list_view;
 mod news;
 pub mod operation;
+mod pixels;
 mod recordings;
 mod scenario_recorder;
 mod state_file;
+mod unlisted;
 
 use std::{sync::Arc, time::Duration};
 
@@ -40,6 +43,7 @@ pub struct AgentSession {
     pub inbox: Inbox,
     pub scenario: ScenarioRecorder,
     pub recordings: Recordings,
+    pixels: pixels::PixelWatch,
 }
 
 impl AgentSession {
@@ -51,6 +55,7 @@ impl AgentSession {
             inbox: Inbox::default(),
             scenario: ScenarioRecorder::default(),
             recordings: Recordings::default(),
+            pixels: Default::default(),
         }
     }
 
@@ -78,6 +83,7 @@ impl AgentSession {
         }
         self.recordings.replayed_to = None;
         self.list.forget_page();
+        self.pixels = Default::default();
         self.browser.stop().await;
     }
 
@@ -153,6 +159,7 @@ impl AgentSession {
         };
         let tabs = self.browser.running().map(|session| session.page.tabs()).unwrap_or_default();
         let list = self.list.show(&mut listing, &tabs, extent, &|text| self.browser.redact(text));
+        let list = self.add_unlisted(list, &listing, extent, cancel).await;
         Ok([self.take_news(Some(&listing)), list].join("\n").trim_start().to_owned())
     }
 }

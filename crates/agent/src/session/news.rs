@@ -3,7 +3,7 @@
 use clickcast_browser::Listing;
 use clickcast_model::{
     text::{cut, plain, quoted},
-    timeline::{Event, EventClass, EventKind, Request, Severity, View},
+    timeline::{DialogKind, Event, EventClass, EventKind, Request, Severity, View},
 };
 
 use super::inbox::news_text;
@@ -72,6 +72,7 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> 
     let is_error = description.severity == Severity::Error && !event.kind.is_load_failure_line();
     let mut line = description.line;
     let heading = match &event.kind {
+        EventKind::Dialog { dialog: DialogKind::HttpAuth, .. } => "requests for sign-in",
         EventKind::Dialog { answer: Some(_), .. } => "dialogs",
         EventKind::Dialog { .. } => {
             let answers = |later: &Event| later.time > event.time && matches!(later.kind, EventKind::Dialog { .. });
@@ -95,6 +96,9 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> 
         EventKind::Popup { .. } => "new tabs",
         EventKind::TabClosed { .. } => "closed tabs",
         EventKind::Download { .. } => "downloads",
+        EventKind::PermissionAsked { .. } => "requests for permission",
+        EventKind::Invalid { .. } => "validation messages",
+        EventKind::Copied { .. } => "copies",
         EventKind::Crash { .. } => "crashes",
         EventKind::Unchecked { .. } => "lost answers",
         EventKind::Pending { what } => {

@@ -3,7 +3,7 @@
 use clickcast_browser::Choice;
 use clickcast_model::{
     Error, ErrorCode, Result,
-    action::{self, Action, Answer, Button, OneOrMany, Target, Wait},
+    action::{self, Action, Answer, Button, OneOrMany, Permission, Target, Wait},
     geometry::Point,
     step::Step,
     text::{cut, quoted},
@@ -35,6 +35,9 @@ pub enum Operation {
     Wait,
     Dialog,
     Back,
+    Forward,
+    Reload,
+    Grant,
     Tab,
 }
 
@@ -117,6 +120,13 @@ impl ActRequest {
             Operation::Press => Action::Press(action::Press { key: text_as("a key")?, selector: self.target() }),
             Operation::Drag => Action::Drag(action::Drag { from: target()?, to: text_as("the destination")?.into() }),
             Operation::Back => Action::Back(action::Back {}),
+            Operation::Forward => Action::Forward(action::Forward {}),
+            Operation::Reload => Action::Reload(action::Reload {}),
+            Operation::Grant => {
+                let permission = serde_json::from_value(self.target.trim().to_lowercase().into())
+                    .map_err(|_| needs(&format!("one of {} as its target", Permission::VARIANTS.join(", "))))?;
+                Action::Grant(action::Grant { permission, position: (!text.is_empty()).then(|| text.into()) })
+            }
             Operation::Tab => {
                 let to = [&self.target, text].iter().find_map(|number| number.trim().parse().ok());
                 let to = to.ok_or_else(|| needs("a tab's number as its target. For the key, use PRESS"))?;

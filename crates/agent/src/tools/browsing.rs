@@ -118,7 +118,8 @@ impl Tool for Observe {
 
 /// operation: CLICK DBLCLICK RIGHT_CLICK HOVER, TYPE (replaces), SELECT (N:K, or label in text), PRESS (key in text),
 /// DRAG (to text), SCROLL_DOWN SCROLL_UP (target's pane), WAIT (for text, seconds or any change),
-/// DIALOG (target accept|dismiss), BACK, TAB (target its number). target: a number, selector or x,y.
+/// DIALOG (target accept|dismiss), BACK FORWARD RELOAD, TAB (target its number),
+/// GRANT (target a permission). target: a number, selector or x,y.
 /// then: further {operation,target,text}, to fill and send a form in one call.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -200,19 +201,28 @@ impl Tool for Screenshot {
             "png" => "png",
             _ => return Err(Error::usage("format must be jpeg or png")),
         };
+        let mut left_out = Vec::new();
         // While a window is recorded, a browser started for the picture would be blank and pass for the window.
         let png = if agent.recordings.window().is_some() && agent.browser.running().is_none() {
             let footage = agent.recordings.footage(&agent.browser)?;
             footage.pictures(&[footage.frame_at(footage.end())])?.remove(0).to_png()?
         } else {
             let page = &agent.ensure_browser().await?.page;
-            page.screenshot(self.full_page, &Progress::new(ACTION_TIMEOUT * 5, cancel)).await?
+            let progress = Progress::new(ACTION_TIMEOUT * 5, cancel);
+            if self.full_page {
+                let (png, notes) = page.full_page_screenshot(&progress).await?;
+                left_out.extend((!notes.is_empty()).then(|| Content::Text { text: news_text(&notes) }));
+                png
+            } else {
+                page.screenshot(false, &progress).await?
+            }
         };
         let picture = Picture::from_png(&png)?;
         let size = format!("{}x{}", picture.width(), picture.height());
         if let Some(file) = path {
             file.write(&if format == "png" { png } else { picture.to_jpeg(FILE_QUALITY)? })?;
-            return Ok(Reply::text(format!("{} {size} {format}", file.path().display())));
+            left_out.insert(0, Content::Text { text: format!("{} {size} {format}", file.path().display()) });
+            return Ok(Reply::new(left_out));
         }
         let shown = picture.fit_within(MAX_IMAGE_SIDE)?;
         let bytes = if format == "png" { shown.to_png()? } else { shown.to_jpeg(INLINE_QUALITY)? };
@@ -222,6 +232,7 @@ impl Tool for Screenshot {
             let text = format!("Shown at {scale:.2} pixels for each of the page's. With path it is saved at {size}.");
             content.push(Content::Text { text });
         }
+        content.extend(left_out);
         Ok(Reply::new(content))
     }
 }

@@ -217,7 +217,9 @@ impl Tools {
             let mut agent = stop.run_until_cancelled(self.agent.lock()).await.ok_or_else(cancelled)?;
             let replayed_to = agent.recordings.replayed_to;
             let given = arguments::coerce(given, &entry.definition.input_schema);
+            agent.browser.set_idle(false);
             let reply = (entry.run)(given, Call { agent: &mut agent, cancel: &stop }).await;
+            agent.browser.set_idle(true);
             if let Err(error) = agent.browser.save_sign_in().await {
                 agent.inbox.note(error.message);
             }

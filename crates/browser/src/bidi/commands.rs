@@ -4,14 +4,19 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_model::{Error, ErrorCode, Result, action::Dialog};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    action::{Dialog, Grant, Permission},
+};
 use serde_json::{Value, json};
 
 use super::{context::Context, events::dialog_answer, scripts::SANDBOX};
 use crate::{
     connection::{gone, mend_surrogates, text},
     covers::CoverList,
-    driver::{Driver, FRAME_LIMIT, Invocation, Script, check_full_page, refuse_unwatched_file},
+    driver::{
+        Driver, FRAME_LIMIT, Invocation, Script, Traversal, check_full_page, permission_name, refuse_unwatched_file,
+    },
     frame::{Element, Frame},
     input::Input,
     storage::Seed,
@@ -71,11 +76,32 @@ impl Driver for Context {
         self.navigate_tab(tab, url, "none").await
     }
 
-    async fn back(&self, tab: &str) -> Result<bool> {
-        match self.ask("browsingContext.traverseHistory", json!({ "context": tab, "delta": -1 })).await {
+    async fn traverse(&self, tab: &str, to: Traversal) -> Result<bool> {
+        if to == Traversal::Reload {
+            return self.ask("browsingContext.reload", json!({ "context": tab, "wait": "none" })).await.map(|_| true);
+        }
+        match self.ask("browsingContext.traverseHistory", json!({ "context": tab, "delta": to.delta() })).await {
             Err(error) if error.code == ErrorCode::NavigationError => Ok(false),
             other => other.map(|_| true),
         }
+    }
+
+    async fn grant(&self, grant: &Grant, origin: Option<&str>) -> Result<()> {
+        let permission = grant.permission;
+        let Some(origin) = origin.filter(|_| matches!(permission, Permission::Geolocation | Permission::Notifications))
+        else {
+            return Err(Error::unsupported(
+                "Firefox grants only geolocation and notifications, and only to a web page",
+            )
+            .hint("Use the engine chromium."));
+        };
+        if let Some((latitude, longitude)) = grant.coordinates()? {
+            let position = json!({ "coordinates": { "latitude": latitude, "longitude": longitude } });
+            self.ask_for_all("emulation.setGeolocationOverride", position).await?;
+        }
+        let descriptor = json!({ "name": permission_name(permission) });
+        let params = json!({ "descriptor": descriptor, "state": "granted", "origin": origin, "userContext": self.id });
+        self.ask("permissions.setPermission", params).await.map(drop)
     }
 
     async fn stop_loading(&self, tab: &str) -> Result<()> {

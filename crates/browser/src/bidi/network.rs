@@ -11,6 +11,7 @@ use super::context::{Arriving, Context};
 use crate::{
     connection::text,
     guard::Outgoing,
+    logins::origin_of,
     tracker::{LoadStage, Started, cut},
 };
 
@@ -121,12 +122,19 @@ impl Context {
                 }
             }
             "authRequired" => {
-                let answer = match self.credentials.answer(id, status == Some(407)) {
+                let (url, from_proxy) = (text(&request["url"]), status == Some(407));
+                let login = self.rules.logins.of(url).filter(|_| !from_proxy);
+                let answer = match self.credentials.answer(id, from_proxy, login) {
                     Some((username, password)) => json!({
                         "request": id, "action": "provideCredentials",
                         "credentials": { "type": "password", "username": username, "password": password },
                     }),
-                    None => json!({ "request": id, "action": "cancel" }),
+                    None => {
+                        if !from_proxy {
+                            tracker.sign_in_refused(&origin_of(url));
+                        }
+                        json!({ "request": id, "action": "cancel" })
+                    }
                 };
                 self.send("network.continueWithAuth", answer);
             }

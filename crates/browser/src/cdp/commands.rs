@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_model::{Error, ErrorCode, Result, action::Dialog};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    action::{Dialog, Grant},
+};
 use futures_util::future::join_all;
 use serde_json::Value;
 
@@ -19,7 +22,7 @@ use super::{
 use crate::{
     connection::{BROWSER, gone},
     covers::CoverList,
-    driver::{Driver, Invocation, PAGE_SCRIPT, Script, check_full_page},
+    driver::{Driver, Invocation, PAGE_SCRIPT, Script, ShownPdf, Traversal, check_full_page},
     frame::{Element, Frame},
     input::Input,
     storage::Seed,
@@ -104,17 +107,35 @@ impl Driver for Context {
         }
     }
 
-    async fn back(&self, tab: &str) -> Result<bool> {
+    async fn traverse(&self, tab: &str, to: Traversal) -> Result<bool> {
+        if to == Traversal::Reload {
+            return self.ask_tab(tab, page::ReloadParams::default()).await.map(|_| true);
+        }
         let history = self.ask_tab(tab, page::GetNavigationHistoryParams {}).await?;
-        let Some(position) = history["currentIndex"].as_u64().and_then(|current| current.checked_sub(1)) else {
+        let current = history["currentIndex"].as_u64().unwrap_or_default();
+        let Some(position) = current.checked_add_signed(to.delta()) else { return Ok(false) };
+        let entry = &history["entries"][position as usize];
+        let Some(entry_id) = entry["id"].as_i64().filter(|_| position > 0 || entry["url"] != "about:blank") else {
             return Ok(false);
         };
-        let entry = &history["entries"][position as usize];
-        if position == 0 && entry["url"] == "about:blank" {
-            return Ok(false);
-        }
-        let entry_id = entry["id"].as_i64().unwrap_or_default();
         self.ask_tab(tab, page::NavigateToHistoryEntryParams { entry_id }).await.map(|_| true)
+    }
+
+    async fn use_logins(&self) -> Result<()> {
+        let Some(command) = self.interception() else { return Ok(()) };
+        // A busy frame or worker must not hold this up, and the next navigation is sent after it.
+        let sessions = &self.state.lock().sessions;
+        let ours = sessions.iter().filter(|(_, role)| **role != Role::Blank);
+        ours.for_each(|(session, _)| self.send(session, command.clone()));
+        Ok(())
+    }
+
+    async fn grant(&self, grant: &Grant, origin: Option<&str>) -> Result<()> {
+        self.grant_permission(grant, origin).await
+    }
+
+    fn pdfs(&self, tab: &str) -> Vec<ShownPdf> {
+        self.shown_pdfs(tab)
     }
 
     async fn stop_loading(&self, tab: &str) -> Result<()> {

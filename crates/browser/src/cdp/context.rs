@@ -1,6 +1,9 @@
 //! One browser context: its sessions, and how each new tab, frame and worker is prepared.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
 
 use clickcast_model::{Result, settings::ContextSettings};
 use parking_lot::Mutex;
@@ -15,12 +18,13 @@ use super::{
         target,
     },
     router::{Attached, Router},
+    screencast::Screencast,
     speculation, text,
 };
 use crate::{
     connection::{BROWSER, gone},
     covers::CoverList,
-    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, cover_script},
+    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, PdfFile, cover_script},
     frame::FrameId,
     proxy::Credentials,
     rules::Rules,
@@ -33,6 +37,9 @@ pub const REPORT_BINDING: &str = "__clickcastReport";
 const RELEASE_EVERY: u64 = 50;
 
 pub struct Context {
+    pub this: Weak<Self>,
+    /// Events arrive on a thread that is not the runtime's.
+    pub runtime: tokio::runtime::Handle,
     pub router: Arc<Router>,
     /// None for the user's own profile in an attached browser.
     pub id: Option<BrowserContextId>,
@@ -52,9 +59,11 @@ pub struct Context {
 pub struct State {
     pub sessions: HashMap<String, Role>,
     pub frames: Frames,
-    /// The session that sends frames.
-    screencasting: Option<String>,
-    pub latest_frame: Option<f64>,
+    pub screencast: Screencast,
+    /// The latest PDFs that arrived, by the id of their request.
+    pub pdfs: Vec<(String, PdfFile)>,
+    /// The latitude and longitude that pages are told.
+    pub position: Option<(f64, f64)>,
     /// Sessions whose frames came with no event, as after a restore from the back/forward cache.
     pub unannounced: Vec<String>,
     /// How many messages each session has logged.
@@ -158,6 +167,7 @@ impl Context {
             self.cover_documents(session, &covers);
         }
         self.prepare_dialogs(session);
+        self.send_position(session);
         if self.rules.examines_requests() {
             self.send(session, add_script(speculation::DISARM_SCRIPT, Some(WORLD)));
         }
@@ -199,39 +209,6 @@ impl Context {
         }
     }
 
-    pub fn screencast_tab_in_use(&self) {
-        let wanted = self.tracker.read(|state| state.tab_in_use()).and_then(|tab| self.session_of(&tab).ok());
-        let before = std::mem::replace(&mut self.state.lock().screencasting, wanted.clone());
-        if before == wanted {
-            return;
-        }
-        if let Some(session) = before {
-            self.send(&session, page::StopScreencastParams {});
-        }
-        let Some(session) = wanted else { return };
-        if !self.passive {
-            self.send(&session, page::BringToFrontParams {});
-        }
-        if self.screencast {
-            let start = page::StartScreencastParams::builder().format(page::StartScreencastFormat::Png).build();
-            self.send(&session, Request::from(start).with("sendLastFrame", true).with("maxFramesInFlight", 6));
-        }
-    }
-
-    /// Pauses the screencast until the result is dropped.
-    pub fn pause_screencast(&self) -> impl Drop {
-        struct Pause<'a>(&'a Context);
-        impl Drop for Pause<'_> {
-            fn drop(&mut self) {
-                self.0.screencast_tab_in_use();
-            }
-        }
-        if let Some(session) = self.state.lock().screencasting.take() {
-            self.send(&session, page::StopScreencastParams {});
-        }
-        Pause(self)
-    }
-
     /// Closes a popup that has nothing to show, as a browser with windows would. True if it did.
     pub fn close_if_empty(&self, tab: &str) -> bool {
         let empty = !self.passive && self.tracker.read(|state| state.is_empty_popup(tab));
@@ -239,10 +216,6 @@ impl Context {
             self.send(BROWSER, close_target(tab));
         }
         empty
-    }
-
-    pub fn is_screencasting(&self, session: &str) -> bool {
-        self.state.lock().screencasting.as_deref() == Some(session)
     }
 
     pub fn forget_session(&self, session: &str) {

@@ -12,6 +12,7 @@ use url::Url;
 
 use super::{
     context::{Context, WORLD},
+    network::response_header,
     protocol::{add_script, close_target, runtime},
     text,
 };
@@ -67,10 +68,8 @@ pub fn opens_app(url: &str) -> bool {
 
 /// Where a paused response redirects to, if that is another app.
 pub fn redirect_to_app(paused: &Value) -> Option<&str> {
-    let headers = paused["responseHeaders"].as_array()?;
-    let location = headers.iter().find(|header| text(&header["name"]).eq_ignore_ascii_case("location"))?;
     let redirects = matches!(paused["responseStatusCode"].as_u64()?, 301..=303 | 307 | 308);
-    Some(text(&location["value"])).filter(|url| redirects && opens_app(url))
+    response_header(paused, "location").filter(|url| redirects && opens_app(url))
 }
 
 impl Context {

@@ -1,12 +1,10 @@
 //! Tells the `PageTracker` what the browser's events mean.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{
     Error, ErrorCode,
     action::Dialog,
     timeline::{DialogKind, EventKind},
 };
-use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
 use super::{
@@ -14,30 +12,19 @@ use super::{
     context::{Context, REPORT_BINDING, Role, WORLD},
     dialogs::{DISMISSED_BINDING, INPUT_BINDING, opens_app},
     frames::World,
+    pdf::is_pdf_type,
     protocol::{dom, page, set_files},
     router::Attached,
     text,
 };
 use crate::{
     connection::parse,
-    tracker::{IDLE_FRAME_GAP, LoadStage, State, cut},
+    tracker::{LoadStage, cut},
 };
-
-/// A longer gap between frames, in seconds, means that the page stood still.
-const MAX_FRAME_GAP: f64 = 0.25;
 
 /// The commonest events, which we never look at.
 const IGNORED: &[&str] =
     &["Network.dataReceived", "Network.requestWillBeSentExtraInfo", "Network.responseReceivedExtraInfo"];
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ScreencastFrame<'a> {
-    #[serde(borrow)]
-    data: std::borrow::Cow<'a, str>,
-    metadata: Value,
-    session_id: i64,
-}
 
 pub fn dialog_answer(dialog: &Dialog) -> page::HandleJavaScriptDialogParams {
     let accept = dialog.answer == clickcast_model::action::Answer::Accept;
@@ -77,31 +64,6 @@ impl Context {
                 self.page_event(session, &root, name, params)
             }
             _ => {}
-        }
-    }
-
-    fn screencast_frame(&self, session: &str, params: &RawValue) {
-        let Ok(frame) = serde_json::from_str::<ScreencastFrame>(params.get()) else { return };
-        let (connection, to) = (self.router.connection.clone(), session.to_owned());
-        let acknowledge = move || connection.notify(&to, page::ScreencastFrameAckParams::new(frame.session_id));
-        // The browser sends only a few frames ahead of our acknowledgements, so delaying those slows it down.
-        if self.tracker.read(State::is_throttled) {
-            std::thread::spawn(move || {
-                std::thread::sleep(IDLE_FRAME_GAP);
-                acknowledge();
-            });
-        } else {
-            acknowledge();
-        }
-        if self.is_screencasting(session)
-            && let Ok(png) = BASE64_STANDARD.decode(&*frame.data)
-        {
-            let time = self.tracker.clock.at(frame.metadata["timestamp"].as_f64().unwrap_or_default());
-            let gap = self.state.lock().latest_frame.replace(time).map(|before| time - before);
-            if let Some(gap) = gap.filter(|gap| (0.0..MAX_FRAME_GAP).contains(gap)) {
-                self.tracker.count_frame(gap);
-            }
-            self.tracker.frame(time, png);
         }
     }
 
@@ -204,7 +166,9 @@ impl Context {
         let inner: Vec<_> = inner.map(|(session, _)| session.clone()).collect();
         let removed = state.frames.empty_except(id, |own| inner.iter().any(|session| session == own));
         state.unannounced.extend(inner.into_iter().chain(is_restored.then(|| session.into())));
-        url.clone_into(&mut state.frames.enter(id, frame["parentId"].as_str(), session).frame.url);
+        let entry = state.frames.enter(id, frame["parentId"].as_str(), session);
+        url.clone_into(&mut entry.frame.url);
+        entry.pdf_loader = is_pdf_type(text(&frame["mimeType"])).then(|| text(&frame["loaderId"]).into());
         drop(state);
         removed.iter().for_each(|frame| self.tracker.forget_requests(frame, None));
         // A document's own request goes by the id of its loader.

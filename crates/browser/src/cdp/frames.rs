@@ -22,6 +22,8 @@ pub struct Entry {
     pub session: String,
     /// Where the in-page script runs, once the browser has said.
     pub world: Option<World>,
+    /// The id of its document's request, if that is a PDF.
+    pub pdf_loader: Option<String>,
 }
 
 #[derive(Default)]
@@ -36,7 +38,7 @@ impl Frames {
     pub fn enter(&mut self, id: &str, parent: Option<&str>, session: &str) -> &mut Entry {
         let position = self.0.iter().position(|entry| entry.frame.id == id).unwrap_or_else(|| {
             let frame = Frame { id: id.into(), parent: None, url: String::new() };
-            self.0.push(Entry { frame, session: session.into(), world: None });
+            self.0.push(Entry { frame, session: session.into(), world: None, pdf_loader: None });
             self.0.len() - 1
         });
         let entry = &mut self.0[position];

@@ -60,6 +60,8 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--mute-audio",
     // Nobody could answer, and the page would wait for ever.
     "--deny-permission-prompts",
+    // A page that is granted the camera or the microphone gets a test signal, never the machine's own.
+    "--use-fake-device-for-media-stream",
     // Pages are told that there is a mouse.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];

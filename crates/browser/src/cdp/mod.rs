@@ -13,8 +13,11 @@ mod frames;
 mod input;
 mod launch;
 mod network;
+mod pdf;
+mod permissions;
 mod protocol;
 mod router;
+mod screencast;
 mod speculation;
 mod storage;
 
@@ -120,7 +123,9 @@ impl Backend for Chromium {
             };
             id = Some(connection.query(BROWSER, create).await?.browser_context_id);
         }
-        let context = Arc::new(Context {
+        let context = Arc::new_cyclic(|this| Context {
+            this: this.clone(),
+            runtime: tokio::runtime::Handle::current(),
             router: self.router.clone(),
             id,
             credentials: Credentials::new(proxy),
@@ -135,6 +140,7 @@ impl Backend for Chromium {
         });
         self.router.add(&context);
         context.allow_downloads();
+        context.allow_private_clipboard();
         match &options.external_tab {
             Some(id) => context.adopt_tab(&self.router.attach_tab(id).await?, false).await.map(drop)?,
             None => context.open_tab().await?,

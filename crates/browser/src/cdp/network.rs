@@ -16,12 +16,19 @@ use super::{
 };
 use crate::{
     guard::Outgoing,
+    logins::{origin_of, wants_password},
     tracker::{Started, cut},
 };
 
 /// The kinds of request that can do more than fetch a file.
 const GUARDED_TYPES: [ResourceType; 5] =
     [ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch, ResourceType::Ping, ResourceType::Other];
+
+/// A header of a paused response.
+pub fn response_header<'a>(paused: &'a Value, name: &str) -> Option<&'a str> {
+    let headers = paused["responseHeaders"].as_array()?;
+    headers.iter().find(|header| text(&header["name"]).eq_ignore_ascii_case(name)).map(|header| text(&header["value"]))
+}
 
 impl Context {
     pub fn prepare_network(&self, session: &str) {
@@ -31,17 +38,26 @@ impl Context {
         if self.settings.insecure {
             self.send(session, security::SetIgnoreCertificateErrorsParams::new(true));
         }
-        // The browser lets us answer a challenge only for a request that we have paused.
-        let authenticates = self.credentials.are_given() || self.dialogs == BrowserDialogs::Hidden;
+        self.interception().into_iter().for_each(|command| self.send(session, command));
+    }
+
+    fn answers_challenges(&self) -> bool {
+        self.credentials.are_given() || self.rules.logins.any() || self.dialogs == BrowserDialogs::Hidden
+    }
+
+    /// The command that says which requests are paused, if any are.
+    pub fn interception(&self) -> Option<fetch::EnableParams> {
+        // The browser lets us answer a challenge only for a request that we have paused. Of any other it tells nothing.
+        let authenticates = self.answers_challenges();
         let (intercept, pattern) = (fetch::EnableParams::builder(), fetch::RequestPattern::builder);
         // Headers set for a whole tab would go to every origin, so each request is stopped and looked at.
         if self.rules.has_headers() || authenticates {
-            self.send(session, intercept.handle_auth_requests(authenticates).build());
+            Some(intercept.handle_auth_requests(authenticates).build())
         } else if self.rules.guarded {
             let patterns = GUARDED_TYPES.map(|kind| pattern().resource_type(kind).build());
-            self.send(session, intercept.patterns(patterns).build());
-        } else if self.rules.files.is_some() {
-            self.send(session, intercept.pattern(pattern().url_pattern("file:*").build()).build());
+            Some(intercept.patterns(patterns).build())
+        } else {
+            self.rules.files.as_ref().map(|_| intercept.pattern(pattern().url_pattern("file:*").build()).build())
         }
     }
 
@@ -71,7 +87,10 @@ impl Context {
                     tracker.request_started(id, Started { method, url: cut(url.into()), resource, frame });
                 }
             }
-            "responseReceived" => tracker.request_answered(id, status(&params["response"])),
+            "responseReceived" => {
+                self.note_challenge(&params["response"]);
+                tracker.request_answered(id, status(&params["response"]));
+            }
             "loadingFinished" => tracker.request_ended(id, None, false),
             "loadingFailed" => {
                 let reasons = [&params["corsErrorStatus"]["corsError"], &params["blockedReason"]];
@@ -90,6 +109,17 @@ impl Context {
             "requestPaused" => self.resume_request(session, params),
             "authRequired" => self.authenticate(session, id, params),
             _ => {}
+        }
+    }
+
+    /// The headless shell has no dialog, and passes an unanswered challenge on to the page.
+    fn note_challenge(&self, response: &Value) {
+        if response["status"] == 401 && self.dialogs == BrowserDialogs::Absent && !self.answers_challenges() {
+            let mut headers = response["headers"].as_object().into_iter().flatten();
+            if headers.any(|(name, value)| name.eq_ignore_ascii_case("www-authenticate") && wants_password(text(value)))
+            {
+                self.tracker.sign_in_refused(&origin_of(text(&response["url"])));
+            }
         }
     }
 
@@ -145,20 +175,26 @@ impl Context {
                 self.dismissed(DialogKind::ExternalApp, url);
                 self.send(session, fetch::FailRequestParams::new(id, ErrorReason::Aborted));
             }
+            None if self.keep_pdf(session, params) => {}
             None if self.rules.examines_requests() => self.send(session, speculation::resume_response(params)),
             None => self.send(session, fetch::ContinueRequestParams::new(id)),
         }
     }
 
     fn authenticate(&self, session: &str, id: &str, params: &Value) {
-        let response = match self.credentials.answer(id, params["authChallenge"]["source"] == "Proxy") {
+        let (origin, from_proxy) =
+            (text(&params["authChallenge"]["origin"]), params["authChallenge"]["source"] == "Proxy");
+        let response = match self.credentials.answer(id, from_proxy, self.rules.logins.of(origin)) {
             Some((username, password)) => fetch::AuthChallengeResponse {
                 response: fetch::AuthChallengeResponseResponse::ProvideCredentials,
                 username: Some(username),
                 password: Some(password),
             },
+            None if !self.dismisses_dialogs() && !from_proxy => {
+                fetch::AuthChallengeResponse::new(fetch::AuthChallengeResponseResponse::Default)
+            }
             None => {
-                self.dismissed(DialogKind::HttpAuth, text(&params["authChallenge"]["origin"]));
+                self.tracker.sign_in_refused(origin);
                 fetch::AuthChallengeResponse::new(fetch::AuthChallengeResponseResponse::CancelAuth)
             }
         };

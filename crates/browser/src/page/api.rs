@@ -12,9 +12,11 @@ use super::{
     discover::{Details, FrameOrigin},
     fields::{Content, Focused},
     find::{Found, Hit, Suggestion, Visibility},
+    full_page::LeftOut,
     list::{ListOptions, Listing},
     outstanding::Outstanding,
     pointer::{AimOptions, FrameAim, ScreenAim},
+    repaint::Repaint,
     settle::{ActionStart, SettleStatus},
     still::{Matching, Unsteady},
 };
@@ -114,8 +116,11 @@ page_api! {
     fileInputFor(element: Handle, files: usize) -> Option<Handle>;
 
     // Screenshots
-    prepareFullPage() -> Point;
-    leaveFullPage(scroll_position: Point) -> ();
+    hasMainPane() -> bool;
+    prepareFullPage() -> Vec<LeftOut>;
+    leaveFullPage() -> ();
+    takeRepaint() -> Option<Repaint>;
+    readPdf(max_bytes: u64) -> Option<String>;
     beginStill() -> Unsteady;
     holdAnimations() -> ();
     flatten(suspect: Option<usize>) -> ();

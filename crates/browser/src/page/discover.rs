@@ -46,6 +46,11 @@ impl Page {
         context.across_documents(|| context.discover()).await
     }
 
+    /// The details of a listing's controls.
+    pub async fn details(&self, listing: Listing, progress: &Progress) -> Result<Discovery> {
+        self.context(progress).details(listing).await
+    }
+
     /// To be called before each click. From then on, no request leaves the origin of `start` or, unless allowed,
     /// changes data.
     pub async fn guard(&self, start: &url::Url, allow_changes: bool, progress: &Progress) -> Result<()> {
@@ -78,7 +83,10 @@ impl Page {
 
 impl ActionContext<'_> {
     async fn discover(self) -> Result<Discovery> {
-        let listing = self.page.list(WHOLE_PAGE, self.progress).await?;
+        self.details(self.page.list(WHOLE_PAGE, self.progress).await?).await
+    }
+
+    async fn details(self, listing: Listing) -> Result<Discovery> {
         let (frames, mut controls) = (self.frames().await?, Vec::new());
         let identity = |control: &Control| self.page.identity_of(&frames[0].id, control.number);
         for run in listing.controls.chunk_by(|a, b| identity(a).map(|a| a.frame) == identity(b).map(|b| b.frame)) {

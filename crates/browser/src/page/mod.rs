@@ -1,5 +1,6 @@
 //! Acting on a page, in the same way for every engine.
 
+mod access;
 pub(crate) mod api;
 mod call;
 mod combobox;
@@ -7,10 +8,13 @@ mod delivery;
 mod discover;
 mod fields;
 mod find;
+mod full_page;
 mod list;
 mod navigate;
 pub(crate) mod outstanding;
+mod pdf;
 mod pointer;
+mod repaint;
 mod retry;
 mod secrets;
 mod settle;
@@ -35,7 +39,7 @@ use tokio::time::Instant;
 
 use crate::{
     Progress,
-    driver::{Driver, Script},
+    driver::{Driver, Script, Traversal},
     frame::{Element, FrameId},
     rules::Rules,
     tracker::{PageTracker, State},
@@ -46,6 +50,8 @@ pub use self::{
     fields::Mismatch,
     list::{Choice, Control, ListRequest, Listing, Usage},
     navigate::OpenTab,
+    pdf::Pdf,
+    repaint::Repaint,
     still::Still,
 };
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -66,6 +72,9 @@ pub struct Page {
     /// A tab that was found to drop input.
     blocked_tab: Mutex<Option<FrameId>>,
     card_entry: Mutex<CardEntry>,
+    for_first_page: Mutex<access::ForFirstPage>,
+    /// Where each PDF was saved, by the id of its document.
+    saved_pdfs: Mutex<HashMap<String, Result<std::path::PathBuf>>>,
 }
 
 /// Options for carrying out a step, which come from the caller and not from the step.
@@ -149,6 +158,8 @@ impl Page {
             stuck_frames: Mutex::default(),
             blocked_tab: Mutex::default(),
             card_entry: Mutex::default(),
+            for_first_page: Mutex::default(),
+            saved_pdfs: Mutex::default(),
         }
     }
 
@@ -180,7 +191,7 @@ impl Page {
             // An answer that is still prepared has met no prompt.
             (Action::Dialog(dialog), _) if self.prepared_answers() == 0 => done.plain.extend(dialog.text.clone()),
             (Action::Type(typing), Some(field)) => done.mismatch = context.read_back(&field, typing).await,
-            (Action::Back(_), _) => context.check_arrival()?,
+            (Action::Back(_) | Action::Forward(_) | Action::Reload(_), _) => context.check_arrival()?,
             _ => {}
         }
         if let Some(before) = done.before_click.take() {
@@ -229,12 +240,24 @@ impl Page {
     }
 
     pub async fn screenshot(&self, full_page: bool, progress: &Progress) -> Result<Vec<u8>> {
+        if full_page {
+            let (png, notes) = self.full_page_screenshot(progress).await?;
+            notes.iter().for_each(|note| self.tracker.caveat(note, None));
+            return Ok(png);
+        }
         let context = self.context(progress);
-        context.across_documents(|| context.screenshot(full_page)).await
+        context
+            .across_documents(|| async { context.bounded(self.driver.screenshot(&context.tab()?, false)).await })
+            .await
     }
 
     pub fn throttle_capture_when_idle(&self, slowly: bool) {
-        self.tracker.update(|state| state.throttle_when_idle = slowly);
+        self.tracker.update(|state| state.idle.throttles = slowly);
+    }
+
+    /// Says whether the caller is between two calls.
+    pub fn set_idle(&self, is_idle: bool) {
+        self.tracker.set_idle(is_idle);
     }
 
     /// Frames per second. A screencast counts only the time during which the page moved.
@@ -265,7 +288,11 @@ impl ActionContext<'_> {
         let at = |point| ActionResult { cursor: Some(point), ..ActionResult::default() };
         match &step.action {
             Action::Goto(goto) => self.goto(goto, step.wait.as_ref()).await.map(nothing),
-            Action::Back(_) => self.back().await.map(nothing),
+            Action::Back(_) => self.traverse(Traversal::Back).await.map(nothing),
+            Action::Forward(_) => self.traverse(Traversal::Forward).await.map(nothing),
+            Action::Reload(_) => self.traverse(Traversal::Reload).await.map(nothing),
+            Action::HttpAuth(auth) => self.http_auth(auth).await.map(nothing),
+            Action::Grant(grant) => self.grant(grant).await.map(nothing),
             Action::Click(click) => self.click(&click.selector, click.button, 1).await,
             Action::Dblclick(click) => self.click(&click.selector, Button::Left, 2).await,
             Action::Hover(hover) => self.hover(&hover.selector).await.map(at),
@@ -294,17 +321,6 @@ impl ActionContext<'_> {
                 ..ActionResult::default()
             }),
         }
-    }
-
-    async fn screenshot(self, full_page: bool) -> Result<Vec<u8>> {
-        let tab = self.tab()?;
-        if !full_page {
-            return self.bounded(self.page.driver.screenshot(&tab, false)).await;
-        }
-        let position = self.call(&tab, api::prepareFullPage()).await?;
-        let png = self.bounded(self.page.driver.screenshot(&tab, true)).await;
-        self.call(&tab, api::leaveFullPage(position)).await?;
-        png
     }
 
     async fn evaluate(self, Evaluate { expression, args }: &Evaluate) -> Result<String> {

@@ -1,4 +1,4 @@
-//! Opening a URL, going back, and answering dialogs.
+//! Opening a URL, moving through history, and answering dialogs.
 
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use url::Url;
 use super::{ActionContext, Page, api};
 use crate::{
     Progress,
+    driver::Traversal,
     tracker::{LoadStage, State},
 };
 
@@ -111,11 +112,12 @@ impl ActionContext<'_> {
     }
 
     pub async fn goto(self, goto: &Goto, wait: Option<&Wait>) -> Result<()> {
-        let url = Url::parse(goto.url.trim()).map_err(|cause| {
+        let mut url = Url::parse(goto.url.trim()).map_err(|cause| {
             Error::new(ErrorCode::NavigationError, format!("cannot open {}: {cause}", goto.url))
                 .hint("Give a whole address, such as http://localhost:3000/.")
         })?;
         self.page.rules.opening(&url);
+        self.prepare_access(&mut url).await?;
         // Only this state is reached before `load`.
         let stage =
             if wait == Some(&Wait::State(LoadState::DomContentLoaded)) { LoadStage::Parsed } else { LoadStage::Loaded };
@@ -140,6 +142,8 @@ impl ActionContext<'_> {
         let refused = |said: String| Error::new(ErrorCode::NavigationError, format!("{url} answered {said}"));
         match (status, goto.status) {
             (Some(status), Some(wanted)) if status != wanted => Err(refused(format!("{status}, not {wanted}"))),
+            (Some(401), None) => Err(refused("401".into())
+                .hint("For HTTP sign-in, put an `http_auth` step first. If 401 is expected, add `status: 401`.")),
             (Some(status @ 400..), None) => {
                 Err(refused(status.to_string())
                     .hint(format!("If that is expected, add `status: {status}` to the step.")))
@@ -194,13 +198,14 @@ impl ActionContext<'_> {
         self.progress.timed_out(what)
     }
 
-    pub async fn back(self) -> Result<()> {
+    pub async fn traverse(self, to: Traversal) -> Result<()> {
         let (tab, tracker) = (self.tab()?, &self.page.tracker);
         tracker.navigation_asked(&tab);
-        if self.bounded(self.page.driver.back(&tab)).await? {
+        if self.bounded(self.page.driver.traverse(&tab, to)).await? {
             return Ok(());
         }
-        Err(Error::new(ErrorCode::NavigationError, "there is no page to go back to"))
+        let direction = if to == Traversal::Back { "back" } else { "forward" };
+        Err(Error::new(ErrorCode::NavigationError, format!("there is no page to go {direction} to")))
     }
 
     async fn answer_open(self, answer: &Dialog) -> Result<()> {

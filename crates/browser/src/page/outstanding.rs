@@ -154,7 +154,7 @@ impl Page {
 impl ActionContext<'_> {
     async fn leaves_document(self, action: &Action) -> bool {
         match action {
-            Action::Goto(_) | Action::Back(_) => {
+            Action::Goto(_) | Action::Back(_) | Action::Forward(_) | Action::Reload(_) => {
                 self.page.tracker.read(|state| state.tab().is_ok_and(|tab| tab.navigations > 0))
             }
             Action::Click(click) => {

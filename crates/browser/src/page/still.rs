@@ -193,7 +193,7 @@ impl<'a> ActionContext<'a> {
     }
 
     /// Carries a frame's boxes out through the frames around it. A frame that has gone has none.
-    async fn in_viewport<'f>(self, frames: &'f [Frame], mut frame: &'f Frame, mut boxes: Vec<Rect>) -> Vec<Rect> {
+    pub async fn in_viewport<'f>(self, frames: &'f [Frame], mut frame: &'f Frame, mut boxes: Vec<Rect>) -> Vec<Rect> {
         while frame.parent.is_some() && !boxes.is_empty() {
             let parent = frames.iter().find(|parent| Some(&parent.id) == frame.parent.as_ref());
             let (Some(parent), Ok(owner)) = (parent, self.bounded(self.page.driver.frame_owner(frame)).await) else {

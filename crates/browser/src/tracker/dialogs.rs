@@ -70,6 +70,13 @@ impl PageTracker {
         answer.map(|answer| self.complete_answer(&open, &answer))
     }
 
+    /// A server asked for a user name and password, and got none that it accepts.
+    pub fn sign_in_refused(&self, origin: &str) {
+        self.update(|state| state.reactions += 1);
+        let (dialog, answer) = (DialogKind::HttpAuth, Some(Answer::Dismiss));
+        self.emit(EventKind::Dialog { dialog, message: cut(origin.into()), answer });
+    }
+
     pub fn dialog_closed(&self, tab: &str) {
         self.update(|state| state.dialogs.forget(tab));
     }

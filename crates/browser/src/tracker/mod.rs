@@ -2,6 +2,7 @@
 
 mod dialogs;
 mod flood;
+mod idle;
 mod network;
 mod reports;
 mod tabs;
@@ -27,8 +28,6 @@ use crate::{
     covers::{CoverList, Covers},
 };
 
-const IDLE_AFTER: Duration = Duration::from_secs(120);
-pub const IDLE_FRAME_GAP: Duration = Duration::from_millis(700);
 const CHARACTER_LIMIT: usize = 4000;
 
 /// Truncates a page's text or URL for an event.
@@ -104,7 +103,11 @@ pub struct State {
     pub picker_filled: bool,
     /// We stopped a request of this action, so what goes wrong next is our doing and not the page's.
     interfered: bool,
-    pub throttle_when_idle: bool,
+    pub idle: idle::Idle,
+    /// From when to when we had changed the page's layout for a screenshot. What it reports of that time is dropped.
+    pub restyled: std::ops::Range<f64>,
+    /// Keep the bodies of PDFs as they arrive, for `Page::save_pdfs`.
+    pub keeps_pdfs: bool,
     /// How many frames were captured, and in how many seconds.
     captured: (u32, f64),
     caveats: Vec<String>,
@@ -113,11 +116,6 @@ pub struct State {
 }
 
 impl State {
-    /// Whether nobody has acted for so long that an animation is not worth a processor core to capture.
-    pub fn is_throttled(&self) -> bool {
-        self.throttle_when_idle && self.action_began.elapsed() > IDLE_AFTER
-    }
-
     pub fn capture_rate(&self) -> Option<f64> {
         let (frames, seconds) = self.captured;
         (seconds > 0.0).then(|| f64::from(frames) / seconds)
@@ -143,7 +141,9 @@ impl PageTracker {
             files_for_picker: None,
             picker_filled: false,
             interfered: false,
-            throttle_when_idle: false,
+            idle: idle::Idle::default(),
+            restyled: 0.0..0.0,
+            keeps_pdfs: false,
             captured: (0, 0.0),
             caveats: Vec::new(),
             ended: None,

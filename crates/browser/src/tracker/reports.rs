@@ -1,6 +1,7 @@
 //! What the in-page script reports by itself: text that comes and goes, and layout shifts.
 
 use clickcast_model::{
+    action::Permission,
     geometry::Rect,
     timeline::{BlockReason, EventKind},
 };
@@ -31,6 +32,9 @@ enum News {
     Secret { text: String },
     Masked { selector: String },
     NeedsCovers,
+    Invalid { field: String, message: String },
+    Copied { text: String, types: Vec<String> },
+    PermissionAsked { permission: Permission },
     LayoutShift { score: f64, element: String, dx: f64, dy: f64, area: Option<Rect> },
 }
 
@@ -64,6 +68,11 @@ impl PageTracker {
         let Ok(Report { at, top, news }) = serde_json::from_str(json) else { return };
         let emit = |kind| self.emit_at(self.clock.at(at), kind);
         match news {
+            News::Text { .. } | News::LayoutShift { .. }
+                if self.read(|state| state.restyled.contains(&self.clock.at(at))) => {}
+            News::Invalid { field, message } => emit(EventKind::Invalid { field: cut(field), message: cut(message) }),
+            News::Copied { text, types } => emit(EventKind::Copied { text: cut(text), types }),
+            News::PermissionAsked { permission } => emit(EventKind::PermissionAsked { permission }),
             News::Seen { text } => self.seen.lock().add(self.clock.at(at), &text),
             News::Secret { text } => self.secret_value(text),
             News::Masked { selector } => self.covers.lock().selector_matched(&selector),

@@ -3,7 +3,12 @@
 use std::{path::PathBuf, sync::atomic::Ordering, time::Duration};
 
 use async_trait::async_trait;
-use clickcast_model::{Error, ErrorCode, Result, action::Dialog, geometry::Size, timeline::BlindSpot};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    action::{Dialog, Grant},
+    geometry::Size,
+    timeline::BlindSpot,
+};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use url::Url;
@@ -18,7 +23,7 @@ use super::{
 use crate::{
     actions,
     covers::CoverList,
-    driver::{Driver, Invocation, Script, check_full_page, refuse_unwatched_file},
+    driver::{Driver, Invocation, Script, Traversal, check_full_page, refuse_unwatched_file},
     frame::{Element, Frame},
     input::{Input, InputState},
     keys,
@@ -214,14 +219,19 @@ impl Driver for Context {
         }
     }
 
-    async fn back(&self, tab: &str) -> Result<bool> {
+    async fn traverse(&self, tab: &str, to: Traversal) -> Result<bool> {
         let navigations = |state: &State| state.tab().map_or(0, |tab| tab.navigations);
         let before = self.tracker.read(navigations);
-        if before < 2 {
+        if before < 2 && to != Traversal::Reload {
             return Ok(false);
         }
-        self.relay.iter().for_each(|relay| relay.traffic().is_going_back = true);
-        self.take_turn().await.post(tab, "/back", json!({})).await?;
+        self.relay.iter().for_each(|relay| relay.traffic().is_going_back = to != Traversal::Reload);
+        let command = match to {
+            Traversal::Back => "/back",
+            Traversal::Reload => "/refresh",
+            Traversal::Forward => "/forward",
+        };
+        self.take_turn().await.post(tab, command, json!({})).await?;
         let until = Instant::now() + BACK_TIMEOUT;
         loop {
             let is_late = Instant::now() > until;
@@ -231,10 +241,18 @@ impl Driver for Context {
                 return Ok(true);
             }
             if is_late {
-                return Ok(false);
+                return Ok(to == Traversal::Reload);
             }
             tokio::time::sleep(POLL_INTERVAL).await;
         }
+    }
+
+    async fn grant(&self, _: &Grant, _: Option<&str>) -> Result<()> {
+        Err(Error::unsupported("WebKit cannot grant permissions").hint("Use the engine chromium."))
+    }
+
+    async fn use_logins(&self) -> Result<()> {
+        self.relay.as_ref().map(drop).ok_or_else(|| Error::unsupported("Safari cannot be given an HTTP sign-in"))
     }
 
     async fn stop_loading(&self, tab: &str) -> Result<()> {

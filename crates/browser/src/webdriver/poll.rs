@@ -8,10 +8,12 @@ use super::{
     relay::{Navigation, Relay},
     session::{Answer, Refused},
 };
-use crate::tracker::{IDLE_FRAME_GAP, LoadStage, State};
+use crate::tracker::{LoadStage, State};
 
 const LOADING_INTERVAL: Duration = Duration::from_millis(8);
 const LOADED_INTERVAL: Duration = Duration::from_millis(50);
+/// Added to those while an agent's session is idle.
+const IDLE_INTERVAL: Duration = Duration::from_millis(600);
 /// Inner frames are asked in one round of this many.
 const FRAMES_EVERY: u32 = 8;
 /// A page in an endless loop never answers, and must not keep the turn.
@@ -37,12 +39,8 @@ pub async fn poll(context: Weak<Context>) {
         drop(context);
         let is_loading =
             |state: &State| state.is_leaving() || state.tab().is_ok_and(|tab| tab.stage < LoadStage::Loaded);
-        let gap = tracker.read(|state| match state {
-            _ if state.is_throttled() => IDLE_FRAME_GAP,
-            _ if is_loading(state) => LOADING_INTERVAL,
-            _ => LOADED_INTERVAL,
-        });
-        tokio::time::sleep(gap).await;
+        tokio::time::sleep(if tracker.read(is_loading) { LOADING_INTERVAL } else { LOADED_INTERVAL }).await;
+        tracker.sleep_while_throttled(IDLE_INTERVAL).await;
     }
 }
 

@@ -50,7 +50,15 @@ impl Scene<'_> {
     /// Whether a pause in the capture explains the gap between two frames. Frames in transit at its start are lost too.
     pub fn has_capture_gap(&self, from: f64, to: f64) -> bool {
         let covers = |event: &Event| matches!(event.kind, EventKind::FilmBreak { end } if to <= end + LAG);
-        self.between(from - LAG, to.min(from + LAG)).iter().any(covers)
+        self.between(from - LAG, to.min(from + LAG)).iter().any(covers) || self.thinned(from, to).next().is_some()
+    }
+
+    /// The parts of a stretch in which only a few frames were kept.
+    pub fn thinned(&self, from: f64, to: f64) -> impl Iterator<Item = (f64, f64)> {
+        self.events.iter().filter_map(move |event| match event.kind {
+            EventKind::Thinned { end } if event.time < to && end > from => Some((event.time.max(from), end.min(to))),
+            _ => None,
+        })
     }
 
     /// Whether a step was scrolling: a `scroll` step, or any step on the way to its target (with no layout shift).

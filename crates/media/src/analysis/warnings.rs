@@ -22,8 +22,11 @@ const SURELY_PAINTED_MS: f64 = 40.0;
 const MAX_NAMED: usize = 3;
 
 pub fn of(scene: &Scene, episodes: &[Episode], notes: &Notes) -> Vec<Warning> {
-    let first =
-        sampling(scene).into_iter().chain(caveats(scene.events, |_| true)).chain(never_changes(scene, episodes));
+    let first = sampling(scene)
+        .into_iter()
+        .chain(thinning(scene))
+        .chain(caveats(scene.events, |_| true))
+        .chain(never_changes(scene, episodes));
     let last = [geometry(scene, notes), missed_text(scene), dropped(scene, episodes, notes)].into_iter().flatten();
     let idle = idle_actions(scene).map(|message| Warning { kind: WarningKind::Page, message });
     first.map(Warning::capture).chain(idle).chain(last.map(Warning::capture)).collect()
@@ -32,6 +35,14 @@ pub fn of(scene: &Scene, episodes: &[Episode], notes: &Notes) -> Vec<Warning> {
 fn sampling(scene: &Scene) -> Option<String> {
     let how = scene.sampled?.sampling();
     Some(format!("{how}. What came between two is unseen, times are as coarse, and hitches and pops cannot be told."))
+}
+
+fn thinning(scene: &Scene) -> Option<String> {
+    let stretches = scene.thinned(scene.start, scene.end).map(|(from, to)| format!("{from:.1}-{to:.1} s"));
+    Some(format!(
+        "Frames were thinned at {}, while the session was idle. Brief text is still listed. start_recording keeps every frame.",
+        list(stretches.collect())?
+    ))
 }
 
 fn never_changes(scene: &Scene, episodes: &[Episode]) -> Option<String> {
@@ -109,7 +120,8 @@ fn missed_text(scene: &Scene) -> Option<String> {
         let area = scene.area_of(*area);
         let unseen = !changed_between(scene, event.time - LAG, event.time + ms / 1e3 + LAG)
             .any(|changed| near(changed, area, 0));
-        (*ms >= SURELY_PAINTED_MS && unseen && near(area, scene.bounds, 0))
+        let is_thinned = scene.thinned(event.time, event.time + ms / 1e3).next().is_some();
+        (*ms >= SURELY_PAINTED_MS && unseen && !is_thinned && near(area, scene.bounds, 0))
             .then(|| format!("{} ({ms:.0} ms at {:.2} s)", quote(text), event.time))
     });
     Some(format!(

@@ -6,7 +6,7 @@ pub(crate) mod panels;
 pub mod pictures;
 mod samples;
 pub mod stills;
-pub(crate) mod survey;
+pub mod survey;
 
 use clickcast_model::{
     Error, Result,

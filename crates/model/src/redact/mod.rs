@@ -29,7 +29,7 @@ const UNFINISHED_KEPT: usize = 256;
 const OUR_KEYS: &[&str] = &[
     "kind", "action", "status", "gesture", "level", "dialog", "answer", "resource", "method", "state", "button", "code",
     "error_code", "skip_reason", "engine", "frames", "started_at", "clickcast_version", "format", "id", "transition_kind",
-    "traversal", "role", "why", "blind_to",
+    "traversal", "role", "why", "blind_to", "permission",
 ];
 
 static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| fixed(r#"(://)([^\s/?#"'<>]+)@"#));
@@ -121,7 +121,7 @@ impl Redactor {
     }
 
     /// Learns a URL's or header's credentials: `user:password`, or a token in place of the user.
-    fn learn_credentials(&mut self, given: &str) {
+    pub fn learn_credentials(&mut self, given: &str) {
         let (user, password) = given.split_once(':').unwrap_or((given, ""));
         self.learn(password);
         if password.is_empty() || looks_like_token(user) {

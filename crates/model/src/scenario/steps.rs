@@ -121,7 +121,9 @@ fn inside<'a>(reader: &mut Reader, action: &'static ActionKeys, entry: &'a Entry
         }
         (_, Some(main)) => given.push((main, entry)),
         (Kind::Null, None) if entry.swallowed.is_none() || action.stands_alone() => {}
-        (Kind::Scalar(scalar), None) if matches!(action.name.as_str(), "screenshot" | "back") => {
+        (Kind::Scalar(scalar), None)
+            if matches!(action.name.as_str(), "screenshot" | "back" | "forward" | "reload") =>
+        {
             if flag_word(&scalar.text) != Some(true) {
                 reader.warn(entry.line, format_args!("the value of `{}` is ignored. {}", action.name, usage(action)));
             }

@@ -49,6 +49,10 @@ fn every_action_has_a_short_form() {
         ("upload: { selector: a, file: b }", json!({ "upload": { "into": "a", "files": "b" } })),
         ("dialog: dismiss", json!({ "dialog": { "answer": "dismiss" } })),
         ("back", json!({ "back": {} })),
+        ("forward", json!({ "forward": {} })),
+        ("reload", json!({ "reload": {} })),
+        ("http_auth: 'a:b'", json!({ "http_auth": { "credentials": "a:b" } })),
+        ("grant: camera", json!({ "grant": { "permission": "camera" } })),
         ("tab: 2", json!({ "tab": { "to": 2 } })),
         ("expect: a\ntext: Paid", json!({ "expect": { "selector": "a", "text": "Paid" } })),
     ];

@@ -47,7 +47,8 @@ impl EventKind {
             Self::LayoutShift { .. } => EventClass::LayoutShifts,
             Self::Navigation { .. } => EventClass::Navigations,
             Self::Blocked { .. } => EventClass::BlockedRequests,
-            Self::Dialog { .. } => EventClass::Dialogs,
+            Self::Dialog { .. } | Self::PermissionAsked { .. } | Self::Invalid { .. } => EventClass::Dialogs,
+            Self::Copied { .. } => EventClass::Copies,
             Self::Popup { .. } | Self::TabClosed { .. } => EventClass::TabChanges,
             Self::Download { .. } => EventClass::Downloads,
             _ => return None,
@@ -133,6 +134,8 @@ pub enum EventClass {
     ConsoleErrors,
     #[strum(serialize = "console messages")]
     ConsoleMessages,
+    #[strum(serialize = "copies")]
+    Copies,
     #[strum(serialize = "dialogs")]
     Dialogs,
     #[strum(serialize = "downloads")]

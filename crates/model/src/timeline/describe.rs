@@ -1,13 +1,16 @@
 //! The one place where a page's events are put into words. A view picks the events that it has room for.
 
-use super::{ConsoleLevel, EventClass, EventKind, Request, RequestOutcome};
+use super::{ConsoleLevel, DialogKind, EventClass, EventKind, Request, RequestOutcome};
 use crate::{
-    action::Answer,
+    action::{Answer, Permission},
     text::{cut, duration, plain, quoted},
 };
 
 /// Text that stays on screen longer than this is no longer easy to miss.
 pub const BRIEF_TEXT_MS: f64 = 3000.0;
+
+/// The characters of copied text in a reply. A link or a command has to fit whole.
+const MAX_COPIED: usize = 500;
 
 /// How much an event matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,6 +103,10 @@ impl EventKind {
             Self::Popup { url } => (Notable, "new tab", url),
             Self::TabClosed { url } => (Notable, "tab closed", url),
             Self::Dialog { dialog, message, .. } => (Notable, &format!("{dialog} dialog"), message),
+            Self::PermissionAsked { permission } => (Notable, "permission not granted", &permission.to_string()),
+            Self::Invalid { field, message } => (Notable, "invalid", &format!("{field}: {message}")),
+            Self::Copied { text, types } if text.is_empty() => (Change, "copied data of type", &types.join(", ")),
+            Self::Copied { text, .. } => (Change, "copied", text),
             Self::Download { name, completed: true, .. } => (Change, "downloaded", name),
             Self::Download { name, .. } => (Error, "download failed", name),
             Self::Pending { what } => (Change, "still pending", &what.join(", ")),
@@ -142,6 +149,21 @@ impl EventKind {
                 }
                 _ => format!("{label}: {} moved {dx:.0},{dy:.0}", quote(element)),
             },
+            (Self::Dialog { dialog: dialog @ DialogKind::HttpAuth, message, .. }, Reply { .. }) => {
+                format!("{} asks for {dialog}: act DIALOG accept, with user:password as text", quote(message))
+            }
+            (Self::PermissionAsked { permission }, Reply { .. }) => {
+                let text =
+                    if *permission == Permission::Geolocation { ", with latitude,longitude as text" } else { "" };
+                format!("the page asked for {permission} permission: act GRANT {permission}{text}, then try again")
+            }
+            (Self::Invalid { field, message }, Reply { .. }) => {
+                format!("the browser says of {}: {}", quoted(&cut(field, 60)), quote(message))
+            }
+            (Self::Copied { text, .. }, Reply { .. }) if !text.is_empty() => {
+                let rest = if text.chars().count() > MAX_COPIED { " (cut; paste it to get all)" } else { "" };
+                format!("{label}: {}{rest}", quoted(&cut(text, MAX_COPIED)))
+            }
             (Self::Dialog { dialog, message, answer }, Reply { .. }) => {
                 let outcome = match answer {
                     Some(Answer::Accept) => "accepted",

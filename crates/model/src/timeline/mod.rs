@@ -15,7 +15,7 @@ pub use self::{
     query::{Found, caveats, find},
 };
 use crate::{
-    action::Answer,
+    action::{Answer, Permission},
     geometry::{Point, Rect},
     settings::Engine,
     step::Status,
@@ -60,6 +60,8 @@ pub enum EventKind {
     Tick,
     /// Nothing was filmed from `time` to `end`, while endless animations were held for a step's settled frame.
     FilmBreak { end: f64 },
+    /// Only a few frames were kept from `time` to `end`, while an agent's session was idle.
+    Thinned { end: f64 },
     /// Someone noted this moment.
     Mark { label: String },
     /// The tab in use shows another URL.
@@ -83,6 +85,12 @@ pub enum EventKind {
         /// Null if it was left open.
         answer: Option<Answer>,
     },
+    /// The page asked for a permission that it has not been granted.
+    PermissionAsked { permission: Permission },
+    /// The browser showed its message beside a field that failed validation.
+    Invalid { field: String, message: String },
+    /// The page put something on the clipboard. `types` are the media types of whatever is not text.
+    Copied { text: String, types: Vec<String> },
     /// A new tab opened, and became the tab in use.
     Popup { url: String },
     /// A tab closed.
@@ -163,7 +171,10 @@ impl Event {
     /// When it ended. For most kinds that is when it began.
     pub fn end(&self) -> f64 {
         match self.kind {
-            EventKind::Step { end, .. } | EventKind::Typing { end, .. } | EventKind::FilmBreak { end } => end,
+            EventKind::Step { end, .. }
+            | EventKind::Typing { end, .. }
+            | EventKind::FilmBreak { end }
+            | EventKind::Thinned { end } => end,
             _ => self.time,
         }
     }
@@ -171,8 +182,10 @@ impl Event {
     /// Applies `change` to its start and its end, as when it moves to another clock.
     pub fn retime(&mut self, change: impl Fn(f64) -> f64) {
         self.time = change(self.time);
-        if let EventKind::Step { end, .. } | EventKind::Typing { end, .. } | EventKind::FilmBreak { end } =
-            &mut self.kind
+        if let EventKind::Step { end, .. }
+        | EventKind::Typing { end, .. }
+        | EventKind::FilmBreak { end }
+        | EventKind::Thinned { end } = &mut self.kind
         {
             *end = change(*end);
         }

@@ -161,7 +161,7 @@ impl Shared {
             };
         };
         let repeats_form = followed.navigates_tab && !outgoing.method().is_safe() && self.traffic.lock().is_going_back;
-        let sent = if repeats_form { Err("net::ERR_CACHE_MISS".into()) } else { self.upstream.send(outgoing).await };
+        let sent = if repeats_form { Err("net::ERR_CACHE_MISS".into()) } else { self.send_signed_in(outgoing).await };
         let response = match sent {
             Ok(response) => response,
             Err(why) => {

@@ -1,6 +1,7 @@
 //! A proxy between WebKit and the network. WebDriver reports no request and runs no script before a page's own, so
 //! this is where requests are seen, given their headers and stopped, and where documents get our script.
 
+mod auth;
 mod documents;
 mod forward;
 mod inject;
@@ -57,6 +58,8 @@ pub struct Traffic {
     navigation: Option<(String, Navigation)>,
     /// WebKit would send a form again without asking.
     pub is_going_back: bool,
+    /// The origins that have asked for HTTP Basic sign-in.
+    basic_origins: BTreeSet<String>,
     /// URLs at which cookies may have been set.
     pub cookie_places: BTreeSet<String>,
     /// Counts the times that they may have been.

@@ -1,23 +1,32 @@
 // Follows why pixels may change during actions, so that a hover or focus style is not taken for their result.
 
 import type { Repaint } from './generated/api.js';
-import { type Box, boxOf, hasArea, overlap, pictured, viewport } from './geometry.js';
+import { type Box, boxOf, hasArea, overlap, pictured, viewport, zoom } from './geometry.js';
+import { ask } from './hooks-client.js';
+import { lastInvalid } from './timeline/validation.js';
 import { focusedElement, lineage, liveRoots, parentOrHost } from './tree.js';
 
 /** After this many mutations the observer stops, since it would slow a large render. */
 const MAX_RECORDS = 300;
+/** Each of these boxes costs a comparison of its own. */
+const MAX_BOXES = 20;
 /** A larger share of the viewport is a container, which neither a hover style nor a tick fills. */
 const MAX_SHARE = 0.25;
 /** How far a focus ring or a shadow reaches outside its element. */
 const RING = 12;
+/** How far the browser's validation message reaches from its field. */
+const BUBBLE = 150;
 const SELF_MOVING = 'video, marquee, progress:indeterminate, img[src*=".gif" i], svg:has([repeatCount=indefinite])';
 
 interface Baseline {
   /** What had the pointer or the focus, with all around it. */
   active: Set<Element>;
+  focused: Element | null;
   animated: Element[];
   canvases: Map<Element, string>;
   records: MutationRecord[];
+  /** How often work that no action caused has mutated each element. */
+  redrawn: Map<Node, number>;
   /** Elements that an event says have changed, with no mutation. */
   changed: Set<Element>;
   hasInput: boolean;
@@ -41,7 +50,12 @@ function running(): { animation: Animation; target: Element }[] {
 
 const observer = new MutationObserver(records => {
   if (!baseline || isMovingFocus) return;
-  baseline.records.push(...records.slice(0, MAX_RECORDS));
+  const { redrawn } = baseline;
+  const kept = records.slice(0, MAX_RECORDS);
+  baseline.records.push(...kept);
+  if (ask('background'))
+    for (const target of new Set(kept.map(record => record.target)))
+      redrawn.set(target, (redrawn.get(target) ?? 0) + 1);
   if (baseline.records.length > MAX_RECORDS) observer.disconnect();
 });
 
@@ -65,7 +79,16 @@ export function beginRepaint(): void {
   if (baseline) return;
   const canvases = new Map(all('canvas').map(canvas => [canvas, placeOf(canvas)]));
   const animated = running().map(({ target }) => target);
-  baseline = { active: active(), animated, canvases, records: [], changed: new Set(), hasInput: false };
+  baseline = {
+    active: active(),
+    focused: focusedElement(),
+    redrawn: new Map(),
+    animated,
+    canvases,
+    records: [],
+    changed: new Set(),
+    hasInput: false,
+  };
   isPressed = isMovingFocus = false;
   for (const type of ['pointerdown', 'pointerup', 'keydown', 'focus', 'blur']) addEventListener(type, onInput, true);
   addEventListener('change', onChange, true);
@@ -105,50 +128,80 @@ function mutatedBy(records: MutationRecord[]): Element[] {
   return targets.filter(target => target instanceof Element);
 }
 
-function boxes(elements: Iterable<Element>, margin: number, maxShare = Infinity): Box[] {
-  const grown = ({ x, y, width, height }: Box): Box => ({
-    x: x - margin,
-    y: y - margin,
-    width: width + 2 * margin,
-    height: height + 2 * margin,
-  });
+const grown = ({ x, y, width, height }: Box, margin: number): Box => ({
+  x: x - margin,
+  y: y - margin,
+  width: width + 2 * margin,
+  height: height + 2 * margin,
+});
+
+function boxesOf(elements: (Node | null | undefined)[]): Box[] {
+  const present = [...new Set(elements)].filter(node => node instanceof Element).filter(node => node.isConnected);
+  return present.map(boxOf).filter(hasArea);
+}
+
+function isSmall(box: Box): boolean {
   const { width, height } = window === top ? viewport() : screen;
-  return [...new Set(elements)]
-    .filter(element => element.isConnected)
-    .map(boxOf)
-    .filter(box => hasArea(box) && box.width * box.height <= maxShare * width * height)
-    .map(box => overlap(grown(box), viewport()))
+  return box.width * box.height <= MAX_SHARE * width * height;
+}
+
+/** The four sides of a box, which is where a container's focus ring is. */
+function edges({ x, y, width, height }: Box): Box[] {
+  const rows = [y, y + height].map(top => ({ x, y: top, width, height: 0 }));
+  return [...rows, ...[x, x + width].map(left => ({ x: left, y, width: 0, height }))];
+}
+
+const onScreen = (boxes: Box[], margin: number): Box[] =>
+  boxes
+    .map(box => overlap(grown(box, margin), viewport()))
     .filter(hasArea)
     .map(pictured);
+
+/** Where the pointer, the focus or the browser may have changed how things look. */
+function hoveredBoxes({ active: before, focused, animated }: Baseline): Box[] {
+  const now = active();
+  const cameOrWent = [...before, ...now].filter(element => before.has(element) !== now.has(element));
+  // A key can bring out the ring of what had the focus already, and a second click can start a ripple.
+  const rings = boxesOf([focused, focusedElement()].filter(element => element !== document.body));
+  const pointedAt = all(':is(button, a, [role=button]):hover');
+  // What was fading when the actions began has ended by itself.
+  const styled = boxesOf([...cameOrWent, ...pointedAt, ...animated]).filter(isSmall);
+  const invalid = [focused, focusedElement()].filter(element => element === lastInvalid?.deref());
+  return [
+    ...onScreen([...styled, ...rings.flatMap(box => (isSmall(box) ? box : edges(box)))], RING),
+    ...onScreen(boxesOf(invalid), BUBBLE),
+  ];
+}
+
+function movingBoxes({ animated, redrawn }: Baseline): Box[] {
+  const stillAnimated = new Set(running().map(({ target }) => target));
+  const selfMoving = all(SELF_MOVING).filter(element => !(element instanceof HTMLVideoElement && element.paused));
+  const scripted = [...redrawn].filter(([, times]) => times > 1).map(([node]) => node);
+  const known = boxesOf([...animated.filter(element => stillAnimated.has(element)), ...selfMoving]);
+  return onScreen([...known, ...boxesOf(scripted).filter(isSmall)], RING);
 }
 
 /** Ends the run of actions. Null if none began in this document. */
-export function takeRepaint(): Repaint | null {
-  if (!baseline) return null;
-  const { active: before, animated, canvases, records, changed, hasInput } = baseline;
+export function takeRepaint(onlyCanvases: boolean): Repaint | null {
+  const ended = baseline;
   baseline = undefined;
   observer.disconnect();
-  const now = active();
-  const cameOrWent = [...before, ...now].filter(element => before.has(element) !== now.has(element));
-  // A key can bring out the focus ring of what had the focus already, and a second click can start a ripple.
-  const pointedAt = all(':is(button, a, [role=button]):hover');
-  const hovered = [
-    ...cameOrWent,
-    ...pointedAt,
-    ...(focusedElement()?.matches('body') ? [] : [focusedElement() ?? []].flat()),
-  ];
-  const mutated = hasInput ? [...mutatedBy(records), ...changed] : [];
-  const stillAnimated = new Set(running().map(({ target }) => target));
-  const selfMoving = all(SELF_MOVING).filter(element => !(element instanceof HTMLVideoElement && element.paused));
-  const moving = [...animated.filter(element => stillAnimated.has(element)), ...selfMoving];
+  if (!ended) return null;
+  if (onlyCanvases && ended.canvases.size === 0)
+    return { hovered: [], mutated: [], has_mutations: false, moving: [], canvases: [], zoom: zoom() };
+  const mutated = [...mutatedBy(ended.records), ...ended.changed];
+  const stayed = [...ended.canvases].filter(([canvas, place]) => placeOf(canvas) === place).map(([canvas]) => canvas);
   return {
-    // What was fading when the action began has ended by itself.
-    hovered: boxes([...hovered, ...animated], RING, MAX_SHARE),
-    mutated: boxes(mutated, 2, MAX_SHARE),
-    moving: boxes(moving, RING),
-    canvases: boxes(
-      [...canvases].filter(([canvas, place]) => placeOf(canvas) === place).map(([canvas]) => canvas),
-      0,
+    hovered: hoveredBoxes(ended),
+    has_mutations: mutated.length > 0,
+    mutated: onScreen(
+      boxesOf(ended.hasInput ? mutated : [])
+        .filter(isSmall)
+        .slice(0, MAX_BOXES),
+      2,
     ),
+    moving: movingBoxes(ended),
+    canvases: onScreen(boxesOf(stayed), 0).slice(0, MAX_BOXES),
+    zoom: zoom(),
   };
 }

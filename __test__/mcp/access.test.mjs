@@ -108,7 +108,7 @@ testOn(ENGINES)('a scenario signs in, reloads, goes forward and grants', async (
     { expect: '#n' },
     ...(engine === 'webkit' ? [] : granting),
   ];
-  const run = await play(t, pages, steps, { open: false, meta: { engine } });
+  const run = await play(t, pages, steps, { open: false, meta: { engine }, args: ['--fail-on', 'http-error'] });
   assert.equal(run.code, 0, run.stderr);
   assert.ok(!(JSON.stringify(run.sidecar) + run.stdout + run.stderr).includes('sesame'));
 });

@@ -27,6 +27,12 @@ const CANVAS = `<canvas id="c" width="300" height="100" style="position: fixed; 
   <button onclick="c.getContext('2d').fillRect(10, 10, 40, 20); out.textContent = 'Drawn'">Draw</button><p id="out">Empty</p>
   <button onclick="out.textContent = 'Other'">Other</button><p>Steady text, so that a reply has only the changes</p>`;
 
+const MOVING = `<button>Idle</button><canvas id="c" width="600" height="200"></canvas><p id="dial" style="width: 20px">|</p>
+  <script>let x = 0; (function draw() {
+    c.width = 600; c.getContext('2d').fillRect((x += 7) % 580, 100, 20, 20); dial.style.rotate = x + 'deg';
+    requestAnimationFrame(draw);
+  })()</script>`;
+
 const FORM = `<form><input aria-label="Name" value="Ada" required><input aria-label="Colour" required>
   <button>Send</button><button type="button" onclick="form.reportValidity()">Report</button>
   <button type="button" onclick="form.checkValidity()">Check</button></form>
@@ -78,6 +84,12 @@ test('replies tell what the list cannot', async t => {
     const { act } = await visit(t, server, CANVAS);
     assert.match((await act('CLICK', /'Draw'/)).text, /^! pixels changed at 510,210 40x20/m);
     assert.doesNotMatch((await act('CLICK', /'Other'/)).text, /pixels/);
+  });
+
+  await t.test('nothing of what a script was animating already', async t => {
+    const { act } = await visit(t, server, MOVING);
+    await act('CLICK', /'Idle'/);
+    assert.match((await act('CLICK', /'Idle'/)).text, UNCHANGED);
   });
 
   await t.test("the browser's validation messages", async t => {

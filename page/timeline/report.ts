@@ -20,6 +20,8 @@ declare const __clickcastReport: ((json: string) => void) | undefined;
 
 /** Sends an event to the driver. `at` is on the clock of `performance.now()`. */
 export function report(at: number, what: Report): void {
+  // The browser's own PDF viewer is an extension's page.
+  if (location.protocol === 'chrome-extension:') return;
   const epochSeconds = (Date.now() - (performance.now() - at)) / 1000;
   if (typeof __clickcastReport === 'function')
     __clickcastReport(JSON.stringify({ at: epochSeconds, top: window === top, ...what }));

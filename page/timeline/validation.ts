@@ -6,6 +6,9 @@ import { now } from '../time.js';
 import { descendants, focusedElement, isInside } from '../tree.js';
 import { report } from './report.js';
 
+/** The field that the browser last showed a message beside. */
+export let lastInvalid: WeakRef<Element> | undefined;
+
 /** A custom element keeps its message to itself, but usually has it from a field inside. */
 function messageOf(field: HTMLInputElement): string {
   if (field.validationMessage !== undefined) return field.validationMessage;
@@ -25,6 +28,7 @@ function onInvalid(event: Event): void {
     field.removeEventListener('invalid', reread);
     // Of several invalid fields, the browser focuses the one whose message it shows.
     if (!text || event.defaultPrevented || !isInside(focusedElement(), field)) return;
+    lastInvalid = new WeakRef(field);
     report(now(), { kind: 'seen', text });
     report(now(), {
       kind: 'invalid',

@@ -22,6 +22,10 @@ impl Credentials {
         self.given.is_some()
     }
 
+    pub fn has_answered_server(&self, request: &str) -> bool {
+        self.tried.lock().iter().any(|(tried, from_proxy)| tried == request && !from_proxy)
+    }
+
     /// The user name and password, once for each request. `login` is the one for the origin that asks.
     pub fn answer(&self, request: &str, from_proxy: bool, login: Option<Login>) -> Option<Login> {
         let (mut tried, challenge) = (self.tried.lock(), (request.to_owned(), from_proxy));

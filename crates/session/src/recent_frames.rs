@@ -1,11 +1,10 @@
-//! The last few frames before a run of steps, and the last ones since. The recording has them too, but reading it means
-//! waiting for its writer.
+//! The last few frames before a run of steps. The recording has them too, but reading it means waiting for its writer.
 
 use std::collections::VecDeque;
 
 use clickcast_model::timeline::EventKind;
 
-const FRAMES_KEPT: usize = 4;
+const FRAMES_KEPT: usize = 5;
 
 /// Times and PNGs, oldest first.
 pub type Frames = VecDeque<(f64, Vec<u8>)>;
@@ -16,10 +15,10 @@ pub struct RecentFrames {
     before: Option<Before>,
 }
 
-pub struct Before {
+struct Before {
     /// When the first input was sent, or without one, when the first step began.
-    pub time: f64,
-    pub frames: Frames,
+    time: f64,
+    frames: Frames,
     is_fixed: bool,
 }
 
@@ -41,9 +40,10 @@ impl RecentFrames {
         self.before.is_none()
     }
 
-    /// Begins a run of steps, unless one has begun already.
-    pub fn begin(&mut self, time: f64) {
-        self.before.get_or_insert_with(|| Before { time, frames: self.latest.clone(), is_fixed: false });
+    /// Begins a run of steps. Without a time, only the frames that have arrived already count as before it.
+    pub fn begin(&mut self, time: Option<f64>) {
+        let (frames, is_fixed) = (self.latest.clone(), time.is_none());
+        self.before = Some(Before { time: time.unwrap_or(f64::NEG_INFINITY), frames, is_fixed });
     }
 
     pub fn note(&mut self, time: f64, kind: &EventKind) {
@@ -56,10 +56,8 @@ impl RecentFrames {
         before.is_fixed = kind.is_input() || matches!(kind, EventKind::Step { .. });
     }
 
-    /// Ends the run, and gives the frames before it and the latest ones since.
-    pub fn end(&mut self) -> Option<(Before, Frames)> {
-        let before = self.before.take()?;
-        let since = self.latest.iter().filter(|(time, _)| *time > before.time).cloned().collect();
-        Some((before, since))
+    /// Ends the run, and gives the frames before it.
+    pub fn end(&mut self) -> Option<Frames> {
+        self.before.take().map(|before| before.frames)
     }
 }

@@ -9,6 +9,7 @@ mod list_state;
 mod list_view;
 mod news;
 pub mod operation;
+mod pixel_diff;
 mod pixels;
 mod recordings;
 mod scenario_recorder;

@@ -6,7 +6,7 @@ use clickcast_media::output::Retention;
 use clickcast_model::{ErrorCode, text::plain};
 use tokio_util::sync::CancellationToken;
 
-use super::{ACTION_TIMEOUT, AgentSession, Extent, list_view::UNCHANGED, pixels::Scope};
+use super::{ACTION_TIMEOUT, AgentSession, Extent, list_view::UNCHANGED, pixel_diff::Scope};
 
 impl AgentSession {
     /// Completes the text of a list that has just been read.

@@ -11,7 +11,7 @@ use super::context::{Arriving, Context};
 use crate::{
     connection::text,
     guard::Outgoing,
-    logins::origin_of,
+    logins::{origin_of, wants_password},
     tracker::{LoadStage, Started, cut},
 };
 
@@ -138,6 +138,8 @@ impl Context {
                 };
                 self.send("network.continueWithAuth", answer);
             }
+            // Firefox reports a challenge as an answer, even though we are about to meet it.
+            "responseStarted" if status == Some(401) && self.will_sign_in(params) => {}
             "responseStarted" => {
                 // Not when the document begins: its first requests may be announced before that.
                 if self.is_arriving(frame, id) == Some(true) {
@@ -169,6 +171,13 @@ impl Context {
             }
             _ => {}
         }
+    }
+
+    fn will_sign_in(&self, params: &Value) -> bool {
+        let request = &params["request"];
+        header_value(&params["response"], "www-authenticate").is_some_and(wants_password)
+            && self.rules.logins.of(text(&request["url"])).is_some()
+            && !self.credentials.has_answered_server(text(&request["request"]))
     }
 
     /// Firefox does not send its own console error for this, and a gate should not depend on the engine.

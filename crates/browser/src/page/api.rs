@@ -119,7 +119,7 @@ page_api! {
     hasMainPane() -> bool;
     prepareFullPage() -> Vec<LeftOut>;
     leaveFullPage() -> ();
-    takeRepaint() -> Option<Repaint>;
+    takeRepaint(only_canvases: bool) -> Option<Repaint>;
     readPdf(max_bytes: u64) -> Option<String>;
     beginStill() -> Unsteady;
     holdAnimations() -> ();

@@ -9,10 +9,10 @@ use super::{PageTracker, State};
 /// What an action set off may still be moving when its reply is sent.
 const IDLE_AFTER: Duration = Duration::from_secs(2);
 /// The sustained limits: the time between frames, and bytes a second.
-const FRAME_GAP: Duration = Duration::from_millis(1500);
+const FRAME_GAP: Duration = Duration::from_secs(2);
 const BYTE_RATE: f64 = 400e3;
 /// How far ahead of those limits capture may get.
-const BURST: Duration = Duration::from_secs(60);
+const BURST: Duration = Duration::from_secs(70);
 /// Frames this far apart, as from a caret or a clock, are cheap enough to count only by their bytes.
 const SPARSE_GAP: Duration = Duration::from_millis(400);
 

@@ -1,4 +1,4 @@
-// What a session costs while nobody uses it, beside plain Playwright on the same browser. It reads /proc, so needs Linux.
+// What an unused session costs, beside plain Playwright on the same browser. It reads /proc, so needs Linux.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';

@@ -47,7 +47,7 @@ impl PixelWatch {
         frames.lock().begin((!is_polled).then(|| session.clock.now()));
     }
 
-    /// To be called after each list. Gives where pixels changed since before the steps, as in `at 4,9 30x8, in [7] …`.
+    /// To be called after each list. Gives where pixels changed during the steps, as in `at 4,9 30x8, in [7] canvas`.
     pub async fn changes(
         &mut self,
         session: &Session,

@@ -19,7 +19,7 @@ const MAX_COVERED_LISTED: usize = 8;
 #[rustfmt::skip]
 const OUR_OPENINGS: &[&str] = &[
     "[", "+", "~", "-", "!", "(", "'", "\"", "url:", "title:", "tabs:", "text:", "failed", "stale", "note:", "error",
-    "no change", "the list is",
+    "no change", "the list is the same",
 ];
 
 /// How much of the list a reply has.

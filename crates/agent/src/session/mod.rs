@@ -3,6 +3,7 @@
 mod browser;
 pub mod device;
 mod execute;
+mod http_auth;
 mod inbox;
 mod list_changes;
 mod list_lines;
@@ -10,9 +11,12 @@ mod list_state;
 mod list_view;
 mod news;
 pub mod operation;
+mod pixel_diff;
+mod pixels;
 mod recordings;
 mod scenario_recorder;
 mod state_file;
+mod unlisted;
 
 use std::{sync::Arc, time::Duration};
 
@@ -47,6 +51,7 @@ pub struct AgentSession {
     pub inbox: Inbox,
     pub scenario: ScenarioRecorder,
     pub recordings: Recordings,
+    pixels: pixels::PixelWatch,
 }
 
 impl AgentSession {
@@ -58,6 +63,7 @@ impl AgentSession {
             inbox: Inbox::default(),
             scenario: ScenarioRecorder::default(),
             recordings: Recordings::default(),
+            pixels: Default::default(),
         }
     }
 
@@ -85,6 +91,7 @@ impl AgentSession {
         }
         self.recordings.replayed_to = None;
         self.list.forget_page();
+        self.pixels = Default::default();
         self.browser.stop().await;
     }
 
@@ -160,6 +167,7 @@ impl AgentSession {
         };
         let tabs = self.browser.running().map(|session| session.page.tabs()).unwrap_or_default();
         let list = self.list.show(&mut listing, &tabs, extent, &|text| self.browser.redact(text));
+        let list = self.add_unlisted(list, &listing, extent, cancel).await;
         Ok([self.take_news(Some(&listing)), list].join("\n").trim_start().to_owned())
     }
 }

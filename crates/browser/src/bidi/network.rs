@@ -11,6 +11,7 @@ use super::context::{Arriving, Context};
 use crate::{
     connection::text,
     guard::Outgoing,
+    logins::{origin_of, wants_password},
     tracker::{LoadStage, Started, cut},
 };
 
@@ -121,15 +122,24 @@ impl Context {
                 }
             }
             "authRequired" => {
-                let answer = match self.credentials.answer(id, status == Some(407)) {
+                let (url, from_proxy) = (text(&request["url"]), status == Some(407));
+                let login = self.rules.logins.of(url).filter(|_| !from_proxy);
+                let answer = match self.credentials.answer(id, from_proxy, login) {
                     Some((username, password)) => json!({
                         "request": id, "action": "provideCredentials",
                         "credentials": { "type": "password", "username": username, "password": password },
                     }),
-                    None => json!({ "request": id, "action": "cancel" }),
+                    None => {
+                        if !from_proxy {
+                            tracker.sign_in_refused(&origin_of(url));
+                        }
+                        json!({ "request": id, "action": "cancel" })
+                    }
                 };
                 self.send("network.continueWithAuth", answer);
             }
+            // Firefox reports a challenge as an answer, even though we are about to meet it.
+            "responseStarted" if status == Some(401) && self.will_sign_in(params) => {}
             "responseStarted" => {
                 // Not when the document begins: its first requests may be announced before that.
                 if self.is_arriving(frame, id) == Some(true) {
@@ -161,6 +171,13 @@ impl Context {
             }
             _ => {}
         }
+    }
+
+    fn will_sign_in(&self, params: &Value) -> bool {
+        let request = &params["request"];
+        header_value(&params["response"], "www-authenticate").is_some_and(wants_password)
+            && self.rules.logins.of(text(&request["url"])).is_some()
+            && !self.credentials.has_answered_server(text(&request["request"]))
     }
 
     /// Firefox does not send its own console error for this, and a gate should not depend on the engine.

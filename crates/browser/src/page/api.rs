@@ -13,10 +13,12 @@ use super::{
     dropdown::{Dropdown, OptionSearch},
     fields::Content,
     find::{Found, Hit, Suggestion, Visibility},
+    full_page::LeftOut,
     list::{ListOptions, Listing},
     outstanding::Outstanding,
     pointer::{AimOptions, FrameAim, ScreenAim},
     read_back::Typed,
+    repaint::Repaint,
     settle::{ActionStart, SettleStatus},
     slider::SliderState,
     still::{Matching, Unsteady},
@@ -128,8 +130,11 @@ page_api! {
     fileInputFor(element: Handle, files: usize) -> Option<Handle>;
 
     // Screenshots
-    prepareFullPage() -> Point;
-    leaveFullPage(scroll_position: Point) -> ();
+    hasMainPane() -> bool;
+    prepareFullPage() -> Vec<LeftOut>;
+    leaveFullPage() -> ();
+    takeRepaint(only_canvases: bool) -> Option<Repaint>;
+    readPdf(max_bytes: u64) -> Option<String>;
     beginStill() -> Unsteady;
     holdAnimations() -> ();
     flatten(suspect: Option<usize>) -> ();

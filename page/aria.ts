@@ -1,32 +1,25 @@
 // ARIA roles, accessible names and states.
 
+import { accessibleName } from './accessible-name.js';
 import { builtIn } from './forms.js';
-import { computeAccessibleName, getRole } from 'dom-accessibility-api';
-
+import { ariaRoleOf } from './roles.js';
 import { cut, squeeze } from './text.js';
 import { closest } from './tree.js';
 
+export { isHiddenFromAria } from './accessible-name.js';
+
 export function roleOf(element: Element): string | null {
-  // HTML gives password, date and similar fields no role; Playwright's selectors do.
-  const field = element instanceof HTMLInputElement && element.type !== 'hidden';
-  return getRole(element) ?? (field ? (element.type === 'file' ? 'button' : 'textbox') : null);
+  // ARIA has no role for a summary, which is used as a button is.
+  return ariaRoleOf(element) ?? (element.localName === 'summary' ? 'button' : null);
 }
 
 export function nameOf(element: Element): string {
-  const name = computeAccessibleName(element, { computedStyleSupportsPseudoElements: true });
-  return squeeze(name || (element.getAttribute('placeholder') ?? ''));
+  return squeeze(accessibleName(element, false)) || squeeze(element.getAttribute('placeholder') ?? '');
 }
 
 export function isDisabled(element: Element): boolean {
   const control = closest(element, 'button, input, select, textarea, option') ?? element;
   return control.matches(':disabled') || closest(element, '[aria-disabled]')?.getAttribute('aria-disabled') === 'true';
-}
-
-export function isHiddenFromAria(element: Element): boolean {
-  const drawn = element instanceof HTMLOptionElement ? (element.closest('select') ?? element) : element;
-  const style = getComputedStyle(drawn);
-  const laidOut = style.display === 'contents' || drawn.checkVisibility();
-  return !laidOut || style.visibility !== 'visible' || closest(element, '[aria-hidden=true]') !== undefined;
 }
 
 export type StateName = 'checked' | 'pressed' | 'selected' | 'expanded';
@@ -39,6 +32,7 @@ export function stateOf(element: Element, state: StateName): boolean | 'mixed' |
   }
   if (state === 'selected' && element instanceof HTMLOptionElement) return element.selected;
   if (state === 'expanded' && element.matches('details > summary')) return element.parentElement?.hasAttribute('open');
+  if (state === 'expanded' && element instanceof HTMLDetailsElement) return element.open;
   const value = element.getAttribute(`aria-${state}`);
   return value === null ? undefined : value === 'mixed' ? value : value === 'true';
 }

@@ -91,7 +91,7 @@ test('the packed packages', { skip: process.platform === 'win32' }, async t => {
 
   await t.test('hold the notices of what is linked and bundled, and not of build tools', () => {
     const notices = readFileSync(join(modules, native, NOTICES), 'utf8');
-    const parts = ['tokio ', 'napi ', 'libwebp,', 'OpenH264,', 'The Inter ', 'dom-accessibility-api:'];
+    const parts = ['tokio ', 'napi ', 'libwebp,', 'OpenH264,', 'The Inter '];
     for (const part of parts) assert.match(notices, new RegExp(`^${part}.*\\[\\d+\\]$`, 'm'));
     for (const holder of ['Cisco Systems', 'Google Inc', 'The Inter Project Authors'])
       assert.ok(notices.includes(holder), holder);

@@ -1,20 +1,12 @@
 // Reads the text that CSS `content` draws, which is in no text node.
 
+import { contentText } from '../accessible-name.js';
 import { type Box, hasArea, overlap, viewport } from '../geometry.js';
 import { hasInk } from '../shown.js';
 import { squeeze } from '../text.js';
 import type { Line } from './lines.js';
 
-const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
-/** A string, an `attr()`, any other function such as `url()`, or the slash before text for screen readers. */
-const TOKEN = new RegExp(String.raw`(${STRING})|attr\(\s*([^\s,)]+)[^)]*\)|[\w-]+\((?:${STRING}|[^)"])*\)|(/)`, 'gs');
 const SCALED_TO_NOTHING = /^matrix\((0,|[^,]+, [^,]+, [^,]+, 0,)/;
-
-function unescape(text: string): string {
-  const character = (_: string, hex?: string, other = ''): string =>
-    hex ? String.fromCodePoint(parseInt(hex, 16)) : other;
-  return text.replace(/\\(?:([\da-f]{1,6}) ?|(.))/gis, character);
-}
 
 function pseudoText(element: Element, pseudo: string): string {
   const style = getComputedStyle(element, pseudo);
@@ -23,12 +15,7 @@ function pseudoText(element: Element, pseudo: string): string {
   const isHidden = style.display === 'none' || style.visibility !== 'visible' || style.opacity === '0';
   const isTiny = style.fontSize === '0px' || style.scale === '0' || SCALED_TO_NOTHING.test(style.transform);
   if (isHidden || isTiny || !hasInk(element, style)) return '';
-  let text = '';
-  for (const [, quoted, attribute, slash] of content.matchAll(TOKEN)) {
-    if (slash) break;
-    if (quoted) text += unescape(quoted.slice(1, -1));
-    else if (attribute) text += element.getAttribute(attribute) ?? '';
-  }
+  const text = contentText(element, content).drawn;
   return style.display === 'inline' || !text ? text : ` ${text} `;
 }
 

@@ -8,9 +8,9 @@ import { held } from './handles.js';
 import { resolve } from './list/index.js';
 import { markOf } from './list/rows.js';
 import { Refusal } from './refusal.js';
+import { shortSelector } from './selectors/lasting.js';
 import { query } from './selectors/query.js';
 import { quote } from './selectors/scanner.js';
-import { selectorFor } from './selectors/suggest.js';
 import { closest, lineage } from './tree.js';
 
 const NAME_LIMIT = 60;
@@ -80,6 +80,6 @@ export function selectorByRole(element: Element): string {
   const [role, name] = [roleOf(element), nameOf(element)];
   const selector = `role=${role}[name=${quote(name)}]`;
   const matches = role && role !== 'generic' && name && name.length <= NAME_LIMIT ? query(selector).elements : [];
-  if (!matches.includes(element)) return selectorFor(element);
+  if (!matches.includes(element)) return shortSelector(element);
   return matches.length === 1 ? selector : `${selector} >> nth=${matches.indexOf(element)}`;
 }

@@ -26,6 +26,7 @@ import { guard, listenForInput, release } from './guard.js';
 import { held, hold } from './handles.js';
 import { ask, connectHooks } from './hooks-client.js';
 import { list, resolve } from './list/index.js';
+import { beginOutcome, fingerprint, outcome } from './outcome.js';
 import { mayAddElement, noteBeginning, outstanding, watchLoad } from './outstanding.js';
 import { Refusal } from './refusal.js';
 import { isInView, screenful, scrollBy, scrollIntoView } from './scroll.js';
@@ -38,8 +39,10 @@ import {
   ordinaryScriptedValues,
   watchSecretValues,
 } from './secrets/values.js';
+import { hasGeneratedName } from './selectors/generated-names.js';
+import { lastingSelector, shortSelector } from './selectors/lasting.js';
 import { query } from './selectors/query.js';
-import { nearest, selectorFor } from './selectors/suggest.js';
+import { nearest } from './selectors/suggest.js';
 import { keepSelectsShut } from './selects.js';
 import { begin, settle } from './settle.js';
 import { isShown, isShownOrFading, shownText } from './shown.js';
@@ -64,6 +67,7 @@ const methods = {
     forgetScriptedValues();
     begin(beginning);
     noteBeginning(beginning);
+    beginOutcome(beginning);
   },
   async settle(sliceMs: number, listOnly: boolean, unseen: boolean) {
     const status = await settle(sliceMs, listOnly, unseen);
@@ -91,7 +95,10 @@ const methods = {
   blockSockets: () => ask('blockSockets'),
   frameOrigin: (owner: number) => frameOrigin(held(owner)),
   selectorByRole: (handle: number) => selectorByRole(held(handle)),
-  selectorFor: (handle: number) => selectorFor(held(handle)),
+  selectorFor: (handle: number) => lastingSelector(held(handle)),
+  hasGeneratedName,
+  outcome,
+  fingerprint,
   location: () => ({ url: location.href, title: document.title }),
   query(selector: string, visibility: keyof typeof VISIBILITY) {
     const { elements, frames } = query(selector);
@@ -103,7 +110,11 @@ const methods = {
     };
   },
   nearest,
-  suggest: (handle: number) => ({ selector: selectorFor(held(handle)), description: describe(held(handle)), score: 1 }),
+  suggest: (handle: number) => ({
+    selector: shortSelector(held(handle)),
+    description: describe(held(handle)),
+    score: 1,
+  }),
   hit(at: Point) {
     const { element, inside } = hitAt(at);
     return { handle: hold(element), inside };

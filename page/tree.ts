@@ -35,6 +35,11 @@ export function liveRoots(): (Document | ShadowRoot)[] {
   return live;
 }
 
+/** The matches of plain CSS in each of those. */
+export function everywhere(selector: string): Element[] {
+  return liveRoots().flatMap(root => [...root.querySelectorAll(selector)]);
+}
+
 export function parentOrHost(node: Node): Element | null {
   const parent = builtIn(node, 'parentNode');
   return parent instanceof ShadowRoot ? parent.host : builtIn(node, 'parentElement');

@@ -64,6 +64,8 @@ test('no part of a report holds text from the page or the user', async t => {
     'text=/SECRET/i',
     "//a[text()='SECRET']",
     'a[title="SECRET',
+    "getByRole('row', { name: /SECRET/i })",
+    'getByText(`SECRET`)',
   ];
   const args = {
     into: selectors,

@@ -24,7 +24,14 @@ export default [
       assert.match(await ok(call('act', JSON.parse(action))), /'Email' value='ada@example\.com'/);
       await ok(call('more', { tool: 'save', args: { path: 'sign-in.yml' } }));
       await stage.sh(replay);
-      assert.deepEqual(stage.steps('reel.gif'), ['goto ok', 'type ok', 'type ok', 'press ok']);
+      assert.deepEqual(stage.steps('reel.gif'), [
+        'goto ok',
+        'expect ok',
+        'type ok',
+        'type ok',
+        'press ok',
+        'expect ok',
+      ]);
 
       let id;
       for (const [tool, fields] of toolCalls(review)) {

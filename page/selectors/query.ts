@@ -1,30 +1,34 @@
 // Playwright's selector dialect: parts joined by `>>`, each searching inside the matches of the one before.
+// A locator, such as `getByRole('button').first()`, stands for one or more parts.
 
 import { isVisible } from '../geometry.js';
-import { descendants, isFrame } from '../tree.js';
+import { descendants } from '../tree.js';
 import { parseCss, type Scope } from './css.js';
+import { readLocator, startsWithLocator } from './locator-syntax.js';
+import { locatorParts } from './locator.js';
+import { follow, type Matches, nth, type Part } from './parts.js';
 import { parseRole } from './role.js';
 import { invalid, isQuote, skip, unquote } from './scanner.js';
 import { forgetTexts, parseText, type Test } from './text.js';
 
-type Part = { source: string } & ({ find: (scope: Scope) => Element[] } | { narrow: (found: Element[]) => Element[] });
-
-export interface Matches {
-  elements: Element[];
-  /** Frames that the selector leads into, with the rest of it. */
-  frames: { owner: Element; selector: string }[];
-}
-
 const ATTRIBUTE_ENGINES = ['id', 'data-testid', 'data-test-id', 'data-test'];
 const LENGTH_LIMIT = 4000;
 
-function splitChain(selector: string): string[] {
-  const parts: string[] = [];
+function parseChain(selector: string): Part[] {
+  const parts: Part[] = [];
   for (let rest = selector.trim(); ;) {
-    // Unquoted text may hold an apostrophe or a lone bracket.
-    let at = /^text\s*=(?!\s*["'])/.test(rest) ? rest.concat('>>').indexOf('>>') : 0;
-    while (at < rest.length && !rest.startsWith('>>', at)) at = skip(rest, at);
-    parts.push(rest.slice(0, at).trim());
+    let at = 0;
+    if (startsWithLocator(rest)) {
+      const { calls, length } = readLocator(rest);
+      parts.push(...calls.flatMap(call => locatorParts(call, parseChain)));
+      at = length;
+    } else {
+      // Unquoted text may hold an apostrophe or a lone bracket.
+      if (/^text\s*=(?!\s*["'])/.test(rest)) at = rest.concat('>>').indexOf('>>');
+      while (at < rest.length && !rest.startsWith('>>', at)) at = skip(rest, at);
+      const source = rest.slice(0, at).trim();
+      if (source !== 'internal:control=enter-frame') parts.push(parsePart(source));
+    }
     if (at >= rest.length) return parts;
     rest = rest.slice(at + 2).trim();
   }
@@ -67,9 +71,9 @@ function parsePart(source: string): Part {
     }
     case 'nth':
       if (!/^-?\d+$/.test(body)) throw invalid('nth= needs a whole number, counted from 0');
-      return { source, narrow: found => [found.at(Number(body)) ?? []].flat() };
+      return nth(source, Number(body));
     case 'visible':
-      return { source, narrow: found => found.filter(element => isVisible(element) === (body !== 'false')) };
+      return { source, refine: found => found.filter(element => isVisible(element) === (body !== 'false')) };
     default:
       throw invalid(
         `${engine}= is not a kind of selector; use CSS, text=, role=, xpath=, id=, data-testid=, nth= or visible=`,
@@ -79,27 +83,13 @@ function parsePart(source: string): Part {
 
 export function query(selector: string): Matches {
   if (selector.length > LENGTH_LIMIT) throw invalid(`it is longer than ${LENGTH_LIMIT} characters`);
-  const parts = splitChain(selector)
-    .filter(part => part !== 'internal:control=enter-frame')
-    .map(parsePart);
-  if (!parts[0] || 'narrow' in parts[0]) throw invalid('nth= and visible= come after another selector and >>');
-  const matches: Matches = { elements: [], frames: [] };
+  const parts = parseChain(selector);
+  if (!parts[0] || 'refine' in parts[0]) {
+    throw invalid('nth=, visible=, filter() and the like come after another selector');
+  }
   try {
-    for (const [position, part] of parts.entries()) {
-      if ('narrow' in part) {
-        matches.elements = part.narrow(matches.elements);
-        continue;
-      }
-      const rest = parts
-        .slice(position)
-        .map(({ source }) => source)
-        .join(' >> ');
-      matches.frames.push(...matches.elements.filter(isFrame).map(owner => ({ owner, selector: rest })));
-      const scopes = position === 0 ? [document] : matches.elements.filter(element => !isFrame(element));
-      matches.elements = [...new Set(scopes.flatMap(scope => part.find(scope)))];
-    }
+    return follow(parts, document);
   } finally {
     forgetTexts();
   }
-  return matches;
 }

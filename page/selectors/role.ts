@@ -29,26 +29,26 @@ function nameTest(operator: string, value: string): Test {
   return element => !cannotBe(element) && compare(fold(comparable(nameOf(element))), wanted);
 }
 
-function attributeTest(key: string, operator: string, value: string): Test {
-  const wanted = unquote(value) ?? (value || 'true');
-  switch (key) {
-    case 'name':
-      return nameTest(operator, value);
-    case 'checked':
-    case 'pressed':
-    case 'selected':
-      return element => String(stateOf(element, key) ?? false) === wanted;
+export const STATES = ['checked', 'pressed', 'selected', 'expanded', 'disabled', 'level'] as const;
+
+export function stateTest(state: (typeof STATES)[number], wanted: string): Test {
+  switch (state) {
     case 'expanded':
-      return element => String(stateOf(element, key)) === wanted;
+      return element => String(stateOf(element, state)) === wanted;
     case 'disabled':
       return element => String(isDisabled(element)) === wanted;
     case 'level':
       return element => (element.getAttribute('aria-level') ?? /^h(\d)$/.exec(element.localName)?.[1]) === wanted;
     default:
-      throw invalid(
-        `role= knows name, checked, pressed, selected, expanded, disabled, level and include-hidden, not ${key}`,
-      );
+      return element => String(stateOf(element, state) ?? false) === wanted;
   }
+}
+
+function attributeTest(key: string, operator: string, value: string): Test {
+  if (key === 'name') return nameTest(operator, value);
+  const state = STATES.find(known => known === key);
+  if (!state) throw invalid(`role= knows name, ${STATES.join(', ')} and include-hidden, not ${key}`);
+  return stateTest(state, unquote(value) ?? (value || 'true'));
 }
 
 export function parseRole(body: string): Test {

@@ -1,84 +1,20 @@
-// Writes selectors: one that names an element alone, and those nearest to one that matched nothing.
+// Suggests the selectors that are nearest to one that matched nothing.
 
 import { describe, nameOf, roleOf } from '../aria.js';
 import { builtIn } from '../forms.js';
 import type { Suggestion } from '../generated/api.js';
 import { isVisible } from '../geometry.js';
-import { squeeze } from '../text.js';
-import { closest, descendants, parentOrHost } from '../tree.js';
-import { query } from './query.js';
-import { quote } from './scanner.js';
+import { descendants } from '../tree.js';
+import { shortSelector } from './lasting.js';
+
+export { ROWS } from './candidates.js';
 
 const CONTROLS =
   'a[href], button, input, select, textarea, summary, [role], [tabindex], [contenteditable], [data-testid]';
-export const ROWS = 'tr, li, article, fieldset, [role=row], [role=listitem], [role=treeitem]';
-/** Ids that frameworks number or hash, and so change between loads. */
-const GENERATED_ID =
-  /^:|^[_«]r|\d{3}|[\da-f]{8}|^(ember|mui|radix|headlessui|react-|rc[-_]|mat-|cdk-|el-id|v-|input-\d)/i;
-const NAME_LIMIT = 80;
 const CANDIDATE_LIMIT = 1500;
-
-function* ownSelectors(element: Element): Generator<string> {
-  const testId = element.getAttribute('data-testid');
-  if (testId) yield `[data-testid=${quote(testId)}]`;
-  const id = builtIn(element, 'id');
-  if (id && !GENERATED_ID.test(id)) yield `#${CSS.escape(id)}`;
-  const role = roleOf(element);
-  const name = role && role !== 'generic' ? nameOf(element) : '';
-  if (name && name.length <= NAME_LIMIT) yield `role=${role}[name=${quote(name)}]`;
-  for (const attribute of ['name', 'href', 'title']) {
-    const value = element.getAttribute(attribute);
-    if (value && value.length <= NAME_LIMIT && !/[\n\r\f]/.test(value)) {
-      yield `${CSS.escape(element.localName)}[${attribute}=${quote(value)}]`;
-    }
-  }
-  const text = squeeze(element.textContent ?? '');
-  if (text && text.length <= NAME_LIMIT && !element.matches('select, textarea, [contenteditable]'))
-    yield `text=${quote(text)}`;
-}
-
-/** Selectors for the row that the element is in, by each piece of the row's text. */
-function* rowSelectors(element: Element): Generator<string> {
-  const row = closest(parentOrHost(element), ROWS);
-  if (!row) return;
-  const kind = row.hasAttribute('role') ? `[role=${quote(row.getAttribute('role') ?? '')}]` : row.localName;
-  const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-  for (let tried = 0; tried < 3 && walker.nextNode();) {
-    const text = squeeze(walker.currentNode.textContent ?? '');
-    if (!text || text.length > NAME_LIMIT || element.contains(walker.currentNode)) continue;
-    tried++;
-    yield `${kind}:has-text(${quote(text)})`;
-  }
-}
-
-function path(element: Element): string {
-  const id = builtIn(element, 'id');
-  if (id && !GENERATED_ID.test(id)) return `#${CSS.escape(id)}`;
-  const parent = parentOrHost(element);
-  const holder = builtIn(element, 'parentNode');
-  const alike = [...(holder ? builtIn(holder, 'children') : [])].filter(
-    sibling => sibling.localName === element.localName,
-  );
-  const own = CSS.escape(element.localName) + (alike.length > 1 ? `:nth-of-type(${alike.indexOf(element) + 1})` : '');
-  return parent && element !== document.body ? `${path(parent)} > ${own}` : own;
-}
-
-/** A selector that matches this element and no other in its document, as unlikely as can be to break. */
-export function selectorFor(element: Element): string {
-  const namesIt = (selector: string): boolean => {
-    const { elements } = query(selector);
-    return elements.length === 1 && elements[0] === element;
-  };
-  const own = [...ownSelectors(element)];
-  const direct = own.find(namesIt);
-  if (direct) return direct;
-  for (const row of rowSelectors(element)) {
-    const scoped = [...own, CSS.escape(element.localName)].map(selector => `${row} >> ${selector}`).find(namesIt);
-    if (scoped) return scoped;
-  }
-  const byPath = path(element);
-  return namesIt(byPath) ? byPath : `${byPath} >> nth=${query(byPath).elements.indexOf(element)}`;
-}
+/** The words of a locator that are its syntax: its last method with all before it, and the names of options. */
+const LOCATOR_SYNTAX =
+  /^.*(?:get_?by_?role\(\s*["']\w+|get_?by\w+\(|locator\()|\w+:\s|\b(?:true|false)\b|\.\w+\(\d*\)/gis;
 
 function letterPairs(text: string): Set<string> {
   const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -92,9 +28,11 @@ function likeness(wanted: Set<string>, text: string): number {
 
 /** The visible elements whose name, id or class is most like the words of `selector`. */
 export function nearest(selector: string, limit: number): Suggestion[] {
-  const role = /role=([\w-]+)/.exec(selector)?.[1];
+  const role = [...selector.matchAll(/role(?:=|\(\s*["'])([\w-]+)/gi)].at(-1)?.[1];
   const last = selector.split('>>').findLast(part => !/^\s*(nth|visible)=/.test(part)) ?? selector;
-  const wanted = letterPairs(last.replace(/role=[\w-]+|[\w-]+\s*[*^$]?=|:[\w-]+|^\s*[a-z]+(?=[#.[:])/g, ' '));
+  const wanted = letterPairs(
+    last.replace(LOCATOR_SYNTAX, ' ').replace(/role=[\w-]+|[\w-]+\s*[*^$]?=|:[\w-]+|^\s*[a-z]+(?=[#.[:])/g, ' '),
+  );
   const isCandidate = (element: Element): boolean =>
     element.matches(CONTROLS) ||
     builtIn(element, 'id') !== '' ||
@@ -116,5 +54,5 @@ export function nearest(selector: string, limit: number): Suggestion[] {
     .filter(({ score }) => score > 0)
     .toSorted((a, b) => b.score - a.score)
     .slice(0, limit)
-    .map(({ element, score }) => ({ selector: selectorFor(element), description: describe(element), score }));
+    .map(({ element, score }) => ({ selector: shortSelector(element), description: describe(element), score }));
 }

@@ -15,7 +15,7 @@ export function forgetTexts(): void {
   cache = new Map();
 }
 
-function textOf(node: Node): string {
+export function textOf(node: Node): string {
   if (node instanceof Text) return node.data;
   if (!(node instanceof Element) || node.matches(UNREAD) || node.parentNode === document.head) return '';
   let text = cache.get(node);

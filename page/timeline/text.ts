@@ -191,6 +191,11 @@ export function flushText(): void {
   if (largeReadMs < 30) checkLarge();
 }
 
+/** The blocks whose text came on screen after `time` and is still there. */
+export function blocksShownSince(time: number): Element[] {
+  return [...onScreen].flatMap(([block, { since }]) => (since >= time && block.isConnected ? [block] : []));
+}
+
 /** The first few lines that an action has changed out of view, since this was last called. */
 export function takeOffScreenText(): string[] {
   return offScreen.splice(0);

@@ -33,7 +33,13 @@ export interface Session extends AsyncDisposable {
   /** What happened since the last replay: findings, a contact sheet, stills and a timeline. */
   replay(options?: { rubric?: string; since?: string; at?: string[]; roi?: string }): Promise<Reply>;
   /** Saves what was done: as a scenario if the path ends in .yml, and otherwise as a reel with its sidecar. */
-  save(path: string): Promise<Reply>;
+  save(
+    path: string,
+    options?: {
+      /** Where a scenario starts: `navigate` for the last one, a mark, a step's number, or -N for the last N steps. */
+      from?: string | number;
+    },
+  ): Promise<Reply>;
   /** Calls any tool of the MCP server, such as `evaluate`, `screenshot`, `upload` or `console`. */
   tool(name: string, args?: Record<string, unknown>): Promise<Reply>;
   close(): Promise<void>;
@@ -79,7 +85,7 @@ export async function openSession(options: SessionOptions = {}): Promise<Session
     observe: (args = {}) => view('observe', args),
     act: (operation, target, text) => view('act', { operation, target, text }),
     replay: (args = {}) => tool('replay', args),
-    save: path => tool('save', { path }),
+    save: (path, args = {}) => tool('save', { ...args, path }),
     tool,
     close,
     [Symbol.asyncDispose]: close,

@@ -46,6 +46,7 @@ pub use page::{
     ActionOptions, ActionResult, Choice, Control, Details, Discovery, ListRequest, Listing, Location, Mismatch,
     OpenTab, Page, Still, Usage,
 };
+pub use page::{Aspect, NewText, Outcome, TextKind};
 pub use progress::Progress;
 pub use rules::FileRule;
 pub use scratch::TempFolder;

@@ -51,7 +51,7 @@ pub enum Action {
     Back(Back),
     /// Switch to another tab.
     Tab(Tab),
-    /// Check an element's text or visibility, or that some text was never shown.
+    /// Check an element's text or visibility, the URL, or that some text was never shown.
     Expect(Expect),
 }
 
@@ -328,6 +328,9 @@ pub struct Expect {
     /// Text that must not have been on screen at any moment so far. It takes no selector.
     #[serde(default, skip_serializing_if = "is_default")]
     pub never: Option<OneOrMany>,
+    /// The path or the whole URL that the page must have. `*` stands for anything but a slash.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub url: Option<String>,
 }
 
 /// One text, or a list of them.

@@ -68,13 +68,22 @@ fn action(action: &Action) -> Result<()> {
     }
 }
 
-fn expect(Expect { selector, text, visible, never }: &Expect) -> Result<()> {
+fn expect(Expect { selector, text, visible, never, url }: &Expect) -> Result<()> {
+    if url.as_ref().is_some_and(|url| !url.starts_with('/') && !url.contains("://")) {
+        return Err(
+            Error::invalid("the `url` of `expect` must be a path or a whole URL").hint("Write it as /orders/*.")
+        );
+    }
     match never.as_ref().map(|never| never.as_slice()) {
+        None if url.is_some() && text.is_none() && visible.is_none() => Ok(()),
         None if selector.is_none() => Err(Error::invalid("`expect` needs a value for `selector` or `never`")
             .hint("Write it as `expect: \"#done\"` or `expect: { never: Payment failed }`.")),
         Some(_) if selector.is_some() || text.is_some() || visible.is_some() => {
             Err(Error::invalid("`never` is about the whole page, and takes no `selector`, `text` or `visible`")
                 .hint("Give it an `expect` step of its own."))
+        }
+        Some(_) if url.is_some() => {
+            Err(Error::invalid("`never` takes no `url`").hint("Give it an `expect` step of its own."))
         }
         Some(texts) if texts.is_empty() || texts.iter().any(|text| text.trim().is_empty()) => Err(empty("never")),
         _ => Ok(()),

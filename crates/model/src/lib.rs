@@ -22,6 +22,7 @@ pub mod step;
 pub mod text;
 pub mod timeline;
 pub mod tour;
+pub mod url_pattern;
 
 pub use error::{Error, ErrorCode, Result};
 

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use clickcast_browser::{ActionOptions, Mismatch, Progress};
 use clickcast_model::{
-    Error, ErrorCode, Result,
+    Error, Result,
     action::{Action, Goto, LoadState, OneOrMany, Screenshot, Target, Wait},
     check,
     geometry::Point,
@@ -43,15 +43,8 @@ impl AgentSession {
             step.label = name.filter(|name| !name.is_empty() && !name.contains("{{"));
         }
         self.ensure_browser().await?;
+        let before = self.prepare_replay(&mut replayable, cancel).await?;
         let session = self.browser.started()?;
-        for target in replayable.targets_mut().into_iter().filter(|target| matches!(target, Target::Listed(_))) {
-            match session.page.selector_for(target, &Progress::new(ACTION_TIMEOUT, cancel)).await {
-                Ok(selector) => *target = Target::Selector(selector),
-                Err(error) if error.code == ErrorCode::PageUnresponsive => return Err(error),
-                // The step itself will say what is wrong.
-                Err(_) => {}
-            }
-        }
         let mut executed = session.execute(self.scenario.records.len(), &step, options, cancel).await?;
         if let (Some(file), Some(_)) = (output, &executed.done.screenshot) {
             file.record();
@@ -62,7 +55,7 @@ impl AgentSession {
             drop_option_texts(&mut executed.events);
         }
         self.inbox.add(&executed.events);
-        self.scenario.add(Step { label: step.label, ..replayable.into() }, &executed);
+        self.record_step(Step { label: step.label, ..replayable.into() }, &executed, before, cancel).await;
         Ok(executed)
     }
 
@@ -126,7 +119,7 @@ impl AgentSession {
         let waited = began.elapsed();
         self.perform(step, cancel).await?;
         // A replay has no list to watch, so it waits as long.
-        self.scenario.set_last_wait(waited);
+        self.scenario.set_last_wait(waited, waited < CHANGE_TIMEOUT);
         Ok(())
     }
 }

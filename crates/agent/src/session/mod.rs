@@ -9,8 +9,10 @@ mod list_view;
 mod news;
 pub mod operation;
 mod recordings;
+mod saved_steps;
 mod scenario_recorder;
 mod state_file;
+mod step_effects;
 
 use std::{sync::Arc, time::Duration};
 

@@ -19,55 +19,95 @@ use clickcast_session::{
     session::Executed,
 };
 
-use super::browser::BrowserSlot;
+use super::{
+    browser::BrowserSlot,
+    saved_steps::{self, RecordedStep, Test},
+    step_effects::History,
+};
 use crate::access::{Access, OutputFile};
+
+/// Leaves room in a scenario for each step's expectations.
+const MAX_RECORDED: usize = MAX_STEPS / 4;
 
 #[derive(Default)]
 pub struct ScenarioRecorder {
-    /// The steps that worked, with selectors in place of numbers.
-    steps: Vec<Step>,
+    pub(super) steps: Vec<RecordedStep>,
+    pub(super) history: History,
+    /// Each mark's label, and the position of the step after it.
+    marks: Vec<(String, usize)>,
     /// Every step of the current browser.
     pub records: Vec<StepRecord>,
 }
 
 impl ScenarioRecorder {
-    pub(super) fn add(&mut self, step: Step, executed: &Executed) {
+    pub(super) fn add_record(&mut self, executed: &Executed) {
         if self.records.len() < MAX_STEPS {
             self.records.push(executed.record.clone());
         }
-        if executed.error.is_none() && self.steps.len() < MAX_STEPS {
-            self.steps.push(step);
+    }
+
+    pub(super) fn add(&mut self, recorded: RecordedStep) {
+        let is_wait = |recorded: &RecordedStep| matches!(recorded.step.action, Action::Wait(_));
+        // What a wait saw is the result of the last step with an effect, and of any waits since.
+        if is_wait(&recorded) && !recorded.expected_texts.is_empty() {
+            let cause = self.steps.iter().rposition(|earlier| earlier.has_effect && !is_wait(earlier));
+            self.steps[cause.unwrap_or_default()..].iter_mut().for_each(RecordedStep::forget_interim_texts);
+        }
+        if self.steps.len() < MAX_RECORDED {
+            self.steps.push(recorded);
         }
     }
 
-    pub(super) fn set_last_wait(&mut self, duration: Duration) {
-        if let Some(Step { action: Action::Wait(pause), .. }) = self.steps.last_mut() {
+    pub(super) fn set_last_wait(&mut self, duration: Duration, saw_change: bool) {
+        if let Some(RecordedStep { step: Step { action: Action::Wait(pause), .. }, has_effect, .. }) =
+            self.steps.last_mut()
+        {
             pause.wait = Wait::Seconds((duration.as_secs_f64() * 10.0).ceil() / 10.0);
+            *has_effect |= saw_change;
         }
+    }
+
+    pub fn mark(&mut self, label: &str) {
+        self.marks.retain(|(other, _)| other != label.trim());
+        self.marks.push((label.trim().into(), self.steps.len()));
     }
 
     pub(super) fn clear_steps(&mut self) {
-        self.steps.clear();
+        *self = Self { records: std::mem::take(&mut self.records), ..Self::default() };
     }
 
-    /// Gives the words for the reply.
-    pub fn save(&self, file: &OutputFile, browser: &BrowserSlot, access: &Access) -> Result<String> {
+    /// Gives the words for the reply. `from` names the first step of a scenario.
+    pub fn save(&self, file: &OutputFile, from: &str, browser: &BrowserSlot, access: &Access) -> Result<String> {
         let extension = file.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if self.steps.is_empty() {
             return Err(Error::invalid("nothing has been done yet, so there is nothing to save"));
         }
         match serde_json::from_value(extension.as_str().into()) {
-            _ if matches!(extension.as_str(), "yml" | "yaml") => {
-                let yaml = scenario::to_yaml(&meta(&browser.settings), &self.steps, &browser.redactor())?;
-                file.write(yaml.text.as_bytes())?;
-                let shown = file.path().to_string_lossy();
-                // An agent pastes the command into a shell.
-                let file = shlex::try_quote(&shown).map_err(Error::internal)?;
-                Ok(format!("Saved {} steps. Replay them with: clickcast run {file}{}", self.steps.len(), yaml.flags))
+            _ if matches!(extension.as_str(), "yml" | "yaml") => self.save_scenario(file, from, browser),
+            Ok(Format::Gif | Format::Mp4 | Format::Webp) if !from.trim().is_empty() => {
+                Err(Error::usage("from is for a scenario").hint("For a part of the recording, use clip."))
             }
             Ok(format @ (Format::Gif | Format::Mp4 | Format::Webp)) => self.save_reel(file, format, browser, access),
             _ => Err(Error::invalid("the path must end in .yml for a scenario, or in .gif, .mp4 or .webp for a reel")),
         }
+    }
+
+    fn save_scenario(&self, file: &OutputFile, from: &str, browser: &BrowserSlot) -> Result<String> {
+        let redactor = browser.redactor();
+        let start = saved_steps::start(from, &self.steps, &self.marks, &redactor)?;
+        let Test { steps, mut summary } = saved_steps::test_from(&self.steps, start, &redactor);
+        if steps.is_empty() {
+            return Err(Error::invalid("no step has changed anything, so there is nothing to save"));
+        }
+        let yaml = scenario::to_yaml(&meta(&browser.settings), &steps, &redactor)?;
+        file.write(yaml.text.as_bytes())?;
+        if browser.settings.context.state.is_some() || browser.settings.launch.cdp.is_some() {
+            summary += " If it needs this browser's sign-in, give the run the server's --state or --cdp.";
+        }
+        let shown = file.path().to_string_lossy();
+        // An agent pastes the command into a shell.
+        let file = shlex::try_quote(&shown).map_err(Error::internal)?;
+        Ok(format!("{summary} Replay it with: clickcast run {file}{}", yaml.flags))
     }
 
     fn save_reel(&self, file: &OutputFile, format: Format, browser: &BrowserSlot, access: &Access) -> Result<String> {

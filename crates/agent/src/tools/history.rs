@@ -62,17 +62,21 @@ impl Tool for Switch {
     }
 }
 
-/// Save what was just done. A path ending in .yml gives a scenario that `clickcast run` replays, with secrets as
-/// variables; .gif, .mp4 or .webp gives a reel with its sidecar.
+/// Save what was just done. A path ending in .yml gives a test that `clickcast run` replays, with expectations, and
+/// secrets as variables; .gif, .mp4 or .webp gives a reel with its sidecar. from: where a test starts: navigate (the
+/// last one), a mark, a step's number, or -N for the last N steps.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Save {
     path: String,
+    #[serde(default)]
+    from: String,
 }
 
 impl Tool for Save {
-    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
+    async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
         let file = agent.access.output(&self.path)?;
-        agent.scenario.save(&file, &agent.browser, &agent.access).map(Reply::text)
+        agent.record_late_outcome(cancel).await;
+        agent.scenario.save(&file, &self.from, &agent.browser, &agent.access).map(Reply::text)
     }
 }

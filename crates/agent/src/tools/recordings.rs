@@ -180,7 +180,11 @@ struct Mark {
 impl Tool for Mark {
     async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
         let time = match self.source {
-            None if self.at.is_none() => agent.recordings.mark(&self.label, &agent.browser, cancel).await?,
+            None if self.at.is_none() => {
+                let time = agent.recordings.mark(&self.label, &agent.browser, cancel).await?;
+                agent.scenario.mark(&self.label);
+                time
+            }
             None => return Err(Error::invalid("at needs a source, the recording that it is a time in")),
             Some(source) => {
                 let source = if recordings::folder_of(&source).is_some() {

@@ -13,6 +13,7 @@ use super::{
     fields::{Content, Focused},
     find::{Found, Hit, Suggestion, Visibility},
     list::{ListOptions, Listing},
+    outcome::{Aspect, Outcome},
     outstanding::Outstanding,
     pointer::{AimOptions, FrameAim, ScreenAim},
     settle::{ActionStart, SettleStatus},
@@ -75,6 +76,9 @@ page_api! {
     hit(at: Point) -> Hit;
     selectorFor(element: Handle) -> String;
     selectorByRole(element: Handle) -> String;
+    hasGeneratedName(selector: &str) -> bool;
+    outcome(typed: &[String]) -> Outcome;
+    fingerprint(aspect: Aspect) -> u32;
     list(options: ListOptions) -> Listing;
     resolve(document: &str, id: u32) -> Handle;
     details(document: &str, ids: &[u32]) -> Vec<Option<Details>>;

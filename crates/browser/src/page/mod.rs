@@ -9,6 +9,7 @@ mod fields;
 mod find;
 mod list;
 mod navigate;
+mod outcome;
 pub(crate) mod outstanding;
 mod pointer;
 mod retry;
@@ -46,6 +47,7 @@ pub use self::{
     fields::Mismatch,
     list::{Choice, Control, ListRequest, Listing, Usage},
     navigate::OpenTab,
+    outcome::{Aspect, NewText, Outcome, TextKind},
     still::Still,
 };
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clickcast_model::{
     Error, ErrorCode, Result,
-    action::{ElementState, Expect, LoadState, OneOrMany, Target, Wait, WaitFor},
+    action::{ElementState, Expect, LoadState, Target, Wait, WaitFor},
     geometry::Rect,
     spelling::composed,
 };
@@ -98,9 +98,13 @@ impl ActionContext<'_> {
     }
 
     pub async fn expect(self, expect: &Expect) -> Result<()> {
-        let Some(target) = &expect.selector else {
-            return self.expect_never(expect.never.as_ref().map_or(&[], OneOrMany::as_slice)).await;
-        };
+        if let Some(pattern) = &expect.url {
+            self.expect_url(pattern).await?;
+        }
+        if let Some(texts) = &expect.never {
+            return self.expect_never(texts.as_slice()).await;
+        }
+        let Some(target) = &expect.selector else { return Ok(()) };
         self.retry(target, |_| self.check(target, expect)).await.map_err(|error| match error.code {
             ErrorCode::NotVisible => Error { code: ErrorCode::ExpectationFailed, ..error },
             _ => error,

@@ -58,6 +58,7 @@ pub fn read(reader: &mut Reader, node: &Node, url: &mut Option<&str>) -> Result<
         };
     }
     if let (Some(Value::String(path)), Some(base)) = (fields.get_mut("url"), reader.base_url())
+        && action.name == "goto"
         && let Some(whole) = path.starts_with('/').then(|| base.join(path).ok()).flatten()
     {
         *path = whole.into();

@@ -215,6 +215,10 @@ fn is_oddly_indented(key: &Scalar) -> bool {
 
 const QUOTE_PLACEHOLDER: &str = "Put a value that starts with {{ in quotes: \"{{ name }}\".";
 
+crate::patterns! {
+    UNQUOTED_LOCATOR = r"[:\[,-]\s*(?:await )?(?:page\.)?(?:getBy|get_by_|locator|frame_?[lL]ocator)\w*\(";
+}
+
 pub fn given_twice(key: &str) -> Error {
     Error::invalid(format!("`{key}` is given twice")).hint("Remove one. If it is a new step, start it with `- `.")
 }
@@ -237,6 +241,8 @@ fn syntax_error(source: &Source, cause: &ScanError) -> Error {
     let slip = spelling::syntax_hint(source.text, line).or_else(|| spelling::invisible(source.text, line - 1));
     let hint = if text.contains(": {{") {
         QUOTE_PLACEHOLDER
+    } else if UNQUOTED_LOCATOR.is_match(text) {
+        "Put the whole locator in double quotes: \"getByRole('button', { name: 'Save' })\"."
     } else if text.trim_start_matches(' ').starts_with('\t') {
         "Indent with spaces, not tabs."
     } else if let Some(fix) = &slip {

@@ -21,6 +21,8 @@ static SELECTOR_PART: LazyLock<Regex> = LazyLock::new(|| {
         r"(?s)(?<engine>(?:^|>>)\s*(?:role|nth|css|xpath)=)",
         r#"|(?<quoted>"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?)"#,
         r#"|(?<opening>=|:(?:has-)?text[a-z-]*\()\s*[^"'\s].*"#,
+        // A regular expression or a template in a locator such as `getByText(/a/)`.
+        r"|(?<argument>[(:,]\s*)[/`].*",
     ))
     .expect("a fixed pattern")
 });
@@ -49,7 +51,7 @@ pub fn url(given: &str) -> String {
 fn selector(selector: &str) -> String {
     let masked = SELECTOR_PART.replace_all(selector, |found: &Captures| match found.name("engine") {
         Some(engine) => engine.as_str().to_owned(),
-        None => match found.name("opening") {
+        None => match found.name("opening").or(found.name("argument")) {
             Some(opening) => format!("{}{REDACTED}", opening.as_str()),
             None => format!("\"{REDACTED}\""),
         },

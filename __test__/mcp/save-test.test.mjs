@@ -117,3 +117,24 @@ test('save writes a test', async t => {
     assert.match((await run('text.yml')).stderr, /step 2 .*no element matches `text="Created"`/);
   });
 });
+
+test('save expects the result that a wait saw, what was typed, and no secret', async t => {
+  const page = `<input aria-label=Note><input type=password aria-label=Key><p role=status id=o></p><ul></ul>
+    <button onclick="o.textContent = 'Your key is ' + document.querySelector('[type=password]').value">Show</button>
+    <button onclick="document.querySelector('ul').innerHTML = '<li>' + document.querySelector('input').value">Add</button>
+    <button onclick="o.textContent = 'Queued'">Export</button>
+    <script>fetch('/poll').then(() => { o.textContent = 'Exported 12 rows'; tell('done') })</script>`;
+  const server = await connect(t);
+  const { act, call, push } = await visit(t, server, page);
+  await ok(act('TYPE', /Note/, 'Mend the crane'));
+  await ok(act('TYPE', /Key/, PASSWORD));
+  for (const button of [/Show/, /Add/, /Export/]) await ok(act('CLICK', button));
+  await push();
+  await ok(act('WAIT', '', '0.05'));
+  await ok(call('more', { tool: 'save', args: { path: 'flow.yml' } }));
+  const scenario = readFileSync(join(server.cwd, 'flow.yml'), 'utf8');
+  assert.deepEqual(scenario.match(/(?<=- (expect|wait): ).*/g).map(JSON.parse), [
+    'li:text("Mend the crane")',
+    'text=/^Exported .+ rows?$/',
+  ]);
+});

@@ -20,6 +20,8 @@ const MAX_TYPED: usize = 4;
 const MAX_SEEN: usize = 5000;
 
 patterns! {
+    /// Other selectors need no call to the page.
+    ID_OR_CLASS = r"[#.]|\b(?:id|for|class)\W*=";
     /// Changes that no fingerprint shows. This is only a reason to keep a script, never one to leave it out.
     UNSEEN_WRITE = r"\b(?:window|globalThis|self)(?:\.[\w$]+|\[[^\]]+\])+\s*=[^=>]"
         r"|readwrite|deleteDatabase|addEventListener|writeText|postMessage|\.send\(|\bset(?:Timeout|Interval)\(";
@@ -98,7 +100,7 @@ async fn make_lasting(page: &Page, target: &mut Target, progress: &Progress) -> 
     let is_temporary = match &*target {
         Target::Listed(_) => true,
         Target::Selector(selector) => {
-            selector.contains(['#', '.', '=']) && page.has_generated_name(selector, progress).await?
+            ID_OR_CLASS.is_match(selector) && page.has_generated_name(selector, progress).await
         }
         Target::Point(_) => false,
     };

@@ -90,9 +90,10 @@ impl Page {
     }
 
     /// Whether a selector rests on an id or a class that looks generated.
-    pub async fn has_generated_name(&self, selector: &str, progress: &Progress) -> Result<bool> {
+    pub async fn has_generated_name(&self, selector: &str, progress: &Progress) -> bool {
         let context = self.context(progress);
-        context.call(&context.tab()?, api::hasGeneratedName(selector)).await
+        let asking = async { context.call(&context.tab()?, api::hasGeneratedName(selector)).await };
+        matches!(tokio::time::timeout(TIMEOUT, asking).await, Ok(Ok(true)))
     }
 
     async fn ask_frames<T: DeserializeOwned>(&self, call: Call<T>, progress: &Progress) -> Option<Vec<T>> {

@@ -17,6 +17,7 @@ import { guard, listenForInput, release } from './guard.js';
 import { held, hold } from './handles.js';
 import { ask, connectHooks } from './hooks-client.js';
 import { list, resolve } from './list/index.js';
+import { beginOutcome, fingerprint, outcome } from './outcome.js';
 import { mayAddElement, noteBeginning, outstanding, watchLoad } from './outstanding.js';
 import { readPdf } from './pdf.js';
 import { Refusal } from './refusal.js';
@@ -31,8 +32,10 @@ import {
   ordinaryScriptedValues,
   watchSecretValues,
 } from './secrets/values.js';
+import { hasGeneratedName } from './selectors/generated-names.js';
+import { lastingSelector, shortSelector } from './selectors/lasting.js';
 import { query } from './selectors/query.js';
-import { nearest, selectorFor } from './selectors/suggest.js';
+import { nearest } from './selectors/suggest.js';
 import { keepSelectsShut } from './selects.js';
 import { begin, settle } from './settle.js';
 import { isShown, isShownOrFading, shownText } from './shown.js';
@@ -70,6 +73,7 @@ const methods = {
     begin(beginning);
     noteBeginning(beginning);
     beginRepaint();
+    beginOutcome(beginning);
   },
   async settle(sliceMs: number, listOnly: boolean, unseen: boolean) {
     const status = await settle(sliceMs, listOnly, unseen);
@@ -98,7 +102,10 @@ const methods = {
   blockSockets: () => ask('blockSockets'),
   placeBoxes: (owner: number, boxes: Box[]) => boxes.map(box => mapBox(frameMatrix(held(owner)), box)),
   selectorByRole: (handle: number) => selectorByRole(held(handle)),
-  selectorFor: (handle: number) => selectorFor(held(handle)),
+  selectorFor: (handle: number) => lastingSelector(held(handle)),
+  hasGeneratedName,
+  outcome,
+  fingerprint,
   location: () => ({ url: location.href, title: document.title }),
   query(selector: string, visibility: keyof typeof VISIBILITY) {
     const { elements, frames } = query(selector);
@@ -110,7 +117,11 @@ const methods = {
     };
   },
   nearest,
-  suggest: (handle: number) => ({ selector: selectorFor(held(handle)), description: describe(held(handle)), score: 1 }),
+  suggest: (handle: number) => ({
+    selector: shortSelector(held(handle)),
+    description: describe(held(handle)),
+    score: 1,
+  }),
   hit(at: Point) {
     const { element, inside } = hitAt(at);
     return { handle: hold(element), inside };

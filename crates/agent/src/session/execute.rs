@@ -43,15 +43,8 @@ impl AgentSession {
             step.label = name.filter(|name| !name.is_empty() && !name.contains("{{"));
         }
         self.ensure_browser().await?;
+        let before = self.prepare_replay(&mut replayable, cancel).await?;
         let session = self.browser.started()?;
-        for target in replayable.targets_mut().into_iter().filter(|target| matches!(target, Target::Listed(_))) {
-            match session.page.selector_for(target, &Progress::new(ACTION_TIMEOUT, cancel)).await {
-                Ok(selector) => *target = Target::Selector(selector),
-                Err(error) if error.code == ErrorCode::PageUnresponsive => return Err(error),
-                // The step itself will say what is wrong.
-                Err(_) => {}
-            }
-        }
         self.pixels.before_step(session, cancel).await;
         let mut executed = session.execute(self.scenario.records.len(), &step, options, cancel).await?;
         if let (Some(file), Some(_)) = (output, &executed.done.screenshot) {
@@ -63,7 +56,7 @@ impl AgentSession {
             drop_option_texts(&mut executed.events);
         }
         self.inbox.add(&executed.events);
-        self.scenario.add(Step { label: step.label, ..replayable.into() }, &executed);
+        self.record_step(Step { label: step.label, ..replayable.into() }, &executed, before, cancel).await;
         Ok(executed)
     }
 
@@ -143,7 +136,7 @@ impl AgentSession {
         let waited = began.elapsed();
         self.perform(step, cancel).await?;
         // A replay has no list to watch, so it waits as long.
-        self.scenario.set_last_wait(waited);
+        self.scenario.set_last_wait(waited, waited < CHANGE_TIMEOUT);
         Ok(())
     }
 }

@@ -14,9 +14,11 @@ pub mod operation;
 mod pixel_diff;
 mod pixels;
 mod recordings;
+mod saved_steps;
 mod scenario_recorder;
 mod state_file;
 mod unlisted;
+mod step_effects;
 
 use std::{sync::Arc, time::Duration};
 

@@ -15,6 +15,7 @@ use super::{
     find::{Found, Hit, Suggestion, Visibility},
     full_page::LeftOut,
     list::{ListOptions, Listing},
+    outcome::{Aspect, Outcome},
     outstanding::Outstanding,
     pointer::{AimOptions, FrameAim, ScreenAim},
     read_back::Typed,
@@ -81,6 +82,9 @@ page_api! {
     hit(at: Point) -> Hit;
     selectorFor(element: Handle) -> String;
     selectorByRole(element: Handle) -> String;
+    hasGeneratedName(selector: &str) -> bool;
+    outcome(typed: &[String]) -> Outcome;
+    fingerprint(aspect: Aspect) -> u32;
     list(options: ListOptions) -> Listing;
     resolve(document: &str, id: u32) -> Handle;
     details(document: &str, ids: &[u32]) -> Vec<Option<Details>>;

@@ -12,6 +12,7 @@ mod full_page;
 mod list;
 mod navigate;
 mod numbers;
+mod outcome;
 pub(crate) mod outstanding;
 mod pdf;
 mod pointer;
@@ -56,6 +57,7 @@ pub use self::{
     read_back::Mismatch,
     pdf::Pdf,
     repaint::Repaint,
+    outcome::{Aspect, NewText, Outcome, TextKind},
     still::Still,
 };
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);

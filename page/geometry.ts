@@ -42,8 +42,11 @@ export function union(boxes: Box[]): Box {
   return { x, y, width, height };
 }
 
+/** One for all uses: until a range is collected, the browser updates it at every change to the document. */
+let range: Range | undefined;
+
 export function textBoxes(text: Node): Box[] {
-  const range = document.createRange();
+  range ??= document.createRange();
   range.selectNodeContents(text);
   return [...range.getClientRects()].filter(hasArea);
 }

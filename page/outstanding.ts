@@ -1,10 +1,12 @@
 // Lists the work that could still change the result of a check, whichever step set it off.
 
+import { busySigns } from './busy.js';
 import type { Item, Outstanding, Wait } from './generated/api.js';
 import { ask } from './hooks-client.js';
-import { busySigns, lateAnimations, timerName } from './settle.js';
+import { lateAnimations } from './settle.js';
 import { now } from './time.js';
 import { report } from './timeline/report.js';
+import { timerName } from './waits.js';
 import { type Beginning, GRACE_MS, type OpenRequest, type Task, type Timer } from './wire.js';
 import { UNRELATED_AFTER_MS, type Work } from './wire.js';
 
@@ -41,14 +43,16 @@ function listItems(work: Work, withLoad: boolean): Item[] {
     return item(request.name, isHeld ? 'channel' : wait, request, request.origin === 'input' || wait === 'follow_up');
   };
   const ofTimer = (timer: Timer): Item => {
-    const wait = timer.delay <= GRACE_MS ? waitFor(timer, true, timer.dueMs) : 'no';
+    const wait = timer.delay > GRACE_MS ? 'no' : timer.mayFlush ? 'due' : waitFor(timer, true, timer.dueMs);
     return item(timerName(timer), wait, timer, timer.origin === 'input' && timer.delay < UNRELATED_AFTER_MS);
   };
   const inputSentLately = (work.sentMs ?? Infinity) < UNRELATED_AFTER_MS;
   return [
     ...work.requests.map(ofRequest),
     ...work.timers.map(ofTimer),
-    ...work.exchanges.map(each => item(each.name, waitFor(each, each.ageMs < GRACE_MS, -each.ageMs), each)),
+    ...[...work.exchanges, ...work.operations].map(each =>
+      item(each.name, waitFor(each, each.ageMs < GRACE_MS, -each.ageMs), each),
+    ),
     ...work.channels.map((channel): Item => {
       const isNew = channel.origin === 'load' && waitFor(channel, true, 0) === 'due';
       // A worker that has replied to all its messages is idle, as far as anyone can tell.

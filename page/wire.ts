@@ -46,6 +46,8 @@ export interface Task {
   ageMs: number;
   /** It descends from a timer that repeats. */
   looping: boolean;
+  /** The pointer set it off in passing, on its way to a press. A tooltip's delay is like this. */
+  incidental: boolean;
   /** Time since it was first seen to repeat, by a timer or by a request. */
   repeatingMs: number | null;
   /** The timeout of the step that gave the input. */
@@ -56,6 +58,10 @@ export interface Timer extends Task {
   delay: number;
   /** Time until it fires. */
   dueMs: number;
+  /** It repeats in the background, and has not fired since the latest input. It may send what that input queued. */
+  mayFlush: boolean;
+  /** It repeats, and has fired without sending anything. */
+  idles: boolean;
 }
 
 export interface NamedTask extends Task {
@@ -73,17 +79,63 @@ export interface OpenRequest extends NamedTask {
   overtaken: boolean;
 }
 
+/** The messages that a channel has carried during the latest step. */
+export interface Traffic {
+  /** Time since the step first sent something. */
+  sentMs: number | null;
+  connecting: boolean;
+  messages: number;
+  /** A burst of messages is one answer. */
+  answers: number;
+  /** Time since the first message, and since the last. */
+  firstMs: number;
+  lastMs: number;
+  /** The median time between answers. */
+  gapMs: number;
+  /** Whether the messages have named a state such as "busy", and another one since. */
+  state: 'busy' | 'done' | null;
+  /** Messages were flowing unasked before the step began. */
+  isFeed: boolean;
+  /** How many answers the last input that wrote to it got. */
+  earlierAnswers: number | null;
+}
+
+export interface Channel extends NamedTask {
+  kind: ChannelKind;
+  /** Null for a response's body, whose pieces are not seen. */
+  traffic: Traffic | null;
+}
+
+/** What caused the script that is running, and so the change that it has just made. */
+export interface ChangeCause {
+  /** The latest action did not cause it. */
+  background: boolean;
+  /** The number of the latest action. */
+  action: number;
+  origin: Origin;
+  /** The longest delay among the timers that led to it since the last response. */
+  timerMs: number;
+  /** A move of the pointer caused it. */
+  hover: boolean;
+  /** Time since a request, a channel or an operation last gave the page something that it was waiting for. */
+  answeredMs: number;
+}
+
 /** All the work that has not ended. */
 export interface Work {
   timers: Timer[];
   requests: OpenRequest[];
-  /** The messages to a worker, socket or database that have had no reply. */
+  /** The messages to a worker or a socket that have had no reply. */
   exchanges: NamedTask[];
-  channels: (NamedTask & { kind: ChannelKind })[];
+  /** What the browser is reading, decoding or computing for the page. */
+  operations: NamedTask[];
+  channels: Channel[];
   /** Time since a piece of the latest action's work that does not repeat last ended. */
   idleMs: number;
   /** Time since an input last sent something to a server or a worker, or had a response. */
   sentMs: number | null;
+  /** The latest input has sent something. */
+  hasSent: boolean;
   /** A server has answered the latest input with 202, so the result comes later. */
   accepted: boolean;
 }
@@ -103,8 +155,7 @@ export interface Questions {
   /** The requests of inputs that have ended without a response since the latest input began. */
   dropped: string[];
   idleMs: number;
-  /** Whether the script now running is background work, which the latest action did not cause. */
-  background: boolean;
+  cause: ChangeCause;
   /** Whether the script now running is inside `checkValidity()`. */
   checkingValidity: boolean;
 }

@@ -1,6 +1,6 @@
 // Tracks which action caused the running script.
 
-import type { Beginning, Origin } from '../wire.js';
+import type { Beginning, ChangeCause, Origin } from '../wire.js';
 import { listen, now } from './wrap.js';
 
 export interface Cause {
@@ -12,6 +12,12 @@ export interface Cause {
   /** Whether it was traced to an input event. Otherwise it is only assumed to be the latest action's. */
   readonly traced: boolean;
   readonly firstHand: boolean;
+  /** It descends from a move of the pointer. */
+  readonly hover: boolean;
+  /** The longest delay among the timers that led here since the last response. */
+  readonly timerMs: number;
+  /** How many animation frames and operations led here. */
+  readonly depth: number;
   /** It descends from a timer that repeats. */
   readonly looping: boolean;
   /** When it was first seen to repeat, by a timer or by a request. */
@@ -27,11 +33,15 @@ const MICROTASK_HOPS = 24;
 /** Script of unknown cause, such as an observer's, counts as an input's for this long after its work. */
 const UNTRACED_MS = 3000;
 const INPUT_EVENT = /click$|^(mouse|pointer|touch|key|drag)|^(drop|wheel|input|change|submit|contextmenu)$/;
+const HOVER_EVENT = /^(mouse|pointer)(over|enter|move|out|leave)$/;
+/** How long after an input a background timer may still be sending what that input queued. */
+const OUTBOX_MS = 10_000;
 
 const microtask = queueMicrotask.bind(globalThis);
 const eventCauses = new WeakMap<EventTarget, Cause>();
 /** The cause of the latest message to each port of a `MessageChannel`, and `inputRuns` when it was posted. */
 const posted = new WeakMap<EventTarget, { cause: Cause; inputRuns: number }>();
+const senders = new WeakSet<Cause>();
 const pushers = new WeakSet<EventTarget>();
 let latest: Cause = {
   action: 0,
@@ -39,6 +49,9 @@ let latest: Cause = {
   timeoutMs: 0,
   traced: false,
   firstHand: false,
+  hover: false,
+  timerMs: 0,
+  depth: 0,
   looping: false,
   repeatsSince: undefined,
   trail: [],
@@ -55,6 +68,10 @@ let inputActiveAt = 0;
 let inputRuns = 0;
 let lastInputRun: Cause | undefined;
 let inputSentAt: number | undefined;
+/** The latest input's cause, and when its last press or key arrived. */
+let lastPress: { cause: Cause; at: number } | undefined;
+let inputBeganAt = 0;
+let answeredAt = 0;
 
 export function endInputStep(): void {
   if (inInputStep) inputActiveAt = now();
@@ -68,6 +85,8 @@ export function beginAction({ origin, timeoutMs }: Beginning): void {
   if (origin) latest = { ...latest, origin, timeoutMs };
   inInputStep = awaitsInput = origin === 'input';
   workEndedAt = now();
+  if (origin) inputBeganAt = now();
+  if (origin === 'load') lastPress = undefined;
 }
 
 /** Listens for a step's input. A step may wait long for its element, so its input counts from the first event. */
@@ -75,6 +94,7 @@ export function watchInput(onArrival: () => void): void {
   const arrive = (event: Event): void => {
     inputRuns++;
     lastInputRun = undefined;
+    if (event.isTrusted && latest.origin === 'input') lastPress = { cause: latest, at: now() };
     if (!awaitsInput) return;
     inInputStep = true;
     // A page may fire these itself.
@@ -108,7 +128,37 @@ export function currentCause(): Cause {
   if (target && pushers.has(target)) return { ...latest, origin: 'other' };
   if (latest.origin !== 'input') return latest;
   if (!inInputStep && now() - inputActiveAt > UNTRACED_MS) return { ...latest, origin: 'other' };
-  return event?.isTrusted && INPUT_EVENT.test(event.type) ? { ...latest, traced: true } : latest;
+  if (!event?.isTrusted || !INPUT_EVENT.test(event.type)) return latest;
+  return { ...latest, traced: true, hover: HOVER_EVENT.test(event.type) && (event as MouseEvent).buttons === 0 };
+}
+
+export const deeper = (cause: Cause, by: number): Cause => ({ ...cause, depth: cause.depth + by });
+
+export function describeCause(): ChangeCause {
+  const cause = currentCause();
+  const { origin, hover, timerMs } = cause;
+  return {
+    background: !isLatest(cause),
+    action: latest.action,
+    origin,
+    hover,
+    timerMs,
+    answeredMs: now() - answeredAt,
+  };
+}
+
+export function isIncidental(cause: Cause): boolean {
+  return cause.hover && lastPress?.cause.action === cause.action;
+}
+
+/** The latest input, if it is recent and has sent nothing, so that it may have left its request in an outbox. */
+export function unsentInput(): { cause: Cause; at: number } | undefined {
+  return lastPress && now() - lastPress.at < OUTBOX_MS && !hasInputSent() ? lastPress : undefined;
+}
+
+/** Notes that the page got something that it was waiting for. A poll's rounds do not count. */
+export function noteAnswer(cause?: Cause): void {
+  if (cause?.repeatsSince === undefined || isLatest(cause)) answeredAt = now();
 }
 
 export function isLatest(cause: Cause): boolean {
@@ -159,6 +209,14 @@ export function idleMs(): number {
 /** Notes contact with a server or a worker, whose real reply may come over any channel. */
 export function noteSent(cause: Cause): void {
   if (isInputWork(cause)) inputSentAt = now();
+  if (running) senders.add(running);
+}
+
+/** Whether script of this cause has contacted a server or a worker. */
+export const hasSent = (cause: Cause): boolean => senders.has(cause) || cause.answers.length > 0;
+
+export function hasInputSent(): boolean {
+  return inputSentAt !== undefined && inputSentAt >= inputBeganAt;
 }
 
 export function inputSentMs(): number | null {

@@ -1,8 +1,9 @@
-// Tracks channels, which can deliver data at any time or never: sockets, streams, workers and databases.
+// Tracks channels, which can deliver data at any time or never: sockets, streams and workers.
 
 import type { ChannelKind } from '../wire.js';
 import { type Cause, creditEvents, creditMessage, creditNobody, currentCause, isLatest } from './cause.js';
 import { noteSent, workEnded } from './cause.js';
+import { noteMessageSent, watchTraffic } from './traffic.js';
 import { listen, now, wrap, wrapConstructor } from './wrap.js';
 
 export interface Expected {
@@ -14,7 +15,7 @@ export interface Expected {
 
 /** The channels that are open. */
 export const channels = new Map<object, Expected & { kind: ChannelKind }>();
-/** The oldest message of the latest sender to each worker, socket or database that has not replied. */
+/** The oldest message of the latest sender to each worker or socket that has not replied. */
 export const exchanges = new Map<EventTarget, Expected>();
 
 /** The maximum entries of each map. No event says that an abandoned worker has gone, so the oldest are evicted. */
@@ -39,6 +40,7 @@ function close(target: EventTarget): void {
 
 function awaitReply(target: EventTarget, name: string, replies: string[]): void {
   const cause = currentCause();
+  noteMessageSent(target, cause);
   const earlier = exchanges.get(target);
   if (cause.looping || (earlier && (isLatest(earlier.cause) || !isLatest(cause)))) return;
   add(exchanges, target, { name, cause, since: now() });
@@ -58,9 +60,9 @@ function hookConnections(): void {
     wrapConstructor<WebSocket | EventSource>(name, connection => {
       const cause = currentCause();
       openChannel(connection, kind, `a message from ${connection.url}`, cause);
-      // What the page sends as it connects is caused by the input. What the server sends later has no cause.
-      if (cause.origin === 'input') creditEvents(connection, cause);
-      else creditNobody(connection);
+      watchTraffic(connection);
+      // What the page sends as it connects has the same cause. What the server sends later has none.
+      creditEvents(connection, cause);
       const disown = (): void => creditNobody(connection);
       listen(connection, 'open', () => afterThisTask(disown), { once: true });
       for (const type of ['close', 'error']) {
@@ -82,6 +84,8 @@ function hookWorkers(): void {
   const opened = (worker: EventTarget): void => {
     openChannel(worker, 'worker', 'a reply from a worker', currentCause());
     creditNobody(worker);
+    // A service worker answers through another object.
+    if (!('scriptURL' in worker)) watchTraffic(worker);
   };
   wrapConstructor<Worker>('Worker', opened);
   wrapConstructor<SharedWorker>('SharedWorker', ({ port }) => opened(port));
@@ -105,35 +109,17 @@ function hookPorts(): void {
     send(...args);
     const otherEnd = otherEnds.get(port);
     if (otherEnd) creditMessage(otherEnd);
-    else if (channels.has(port)) noteSent(currentCause());
+    else if (channels.has(port)) {
+      noteSent(currentCause());
+      noteMessageSent(port, currentCause());
+    }
   });
-}
-
-function hookStorage(): void {
-  const databaseCalls = [
-    [IDBFactory.prototype, 'open'],
-    [IDBDatabase.prototype, 'transaction'],
-  ] as const;
-  for (const [owner, name] of databaseCalls) {
-    wrap<unknown, unknown[], EventTarget>(owner, name, (call, args) => {
-      const operation = call(...args);
-      awaitReply(operation, 'a database', name === 'open' ? ['success', 'error'] : ['complete', 'abort']);
-      return operation;
-    });
-  }
-  for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer', 'readAsBinaryString']) {
-    wrap<FileReader, unknown[], void>(FileReader.prototype, name, (read, args, reader) => {
-      read(...args);
-      awaitReply(reader, 'READ a file', ['loadend']);
-    });
-  }
 }
 
 export function hookChannels(): void {
   hookConnections();
   hookWorkers();
   hookPorts();
-  hookStorage();
   const endings = [
     [WebSocket, 'close'],
     [EventSource, 'close'],

@@ -5,14 +5,16 @@ import { stringify } from '../json.js';
 import { ANSWER, type Beginning, HELLO, QUESTION, type Questions, type Task, type Work } from '../wire.js';
 import { SHADOW_ROOT, SMOOTH_SCROLL, SOCKET_BLOCKED } from '../wire.js';
 import { beginAction, type Cause, currentCause, endInputStep, idleMs, inputSentMs, isLatest } from './cause.js';
-import { watchInput } from './cause.js';
+import { describeCause, hasInputSent, hasSent, isIncidental, unsentInput, watchInput } from './cause.js';
 import { channels, exchanges, hookChannels } from './channels.js';
 import { dismissDialogs } from './dialogs.js';
 import { hookDrawing, mayRedraw } from './drawing.js';
 import { answerListens, hookListeners } from './listeners.js';
+import { hookOperations, operations } from './operations.js';
 import { beginInput, disownEarlyRequests, dropped, hookRequests, nameOf, requests, wasAccepted } from './requests.js';
 import { blockSockets, hookSockets } from './sockets.js';
 import { hookTimers, timers } from './timers.js';
+import { resetTraffic, trafficOf } from './traffic.js';
 import { dispatch, listen, now, quietly, wrap } from './wrap.js';
 import { hookWrites } from './writes.js';
 
@@ -26,7 +28,8 @@ let validityChecks = 0;
 function task({ cause, since }: { cause: Cause; since: number }): Task {
   const { origin, looping, repeatsSince, timeoutMs } = cause;
   const repeatingMs = repeatsSince === undefined ? null : now() - repeatsSince;
-  return { origin, latest: isLatest(cause), ageMs: now() - since, looping, repeatingMs, timeoutMs };
+  const incidental = isIncidental(cause);
+  return { origin, latest: isLatest(cause), ageMs: now() - since, looping, incidental, repeatingMs, timeoutMs };
 }
 
 /** Whether the built-ins that the hooks use still work. If not, they would fail quietly and report no work. */
@@ -37,16 +40,27 @@ function builtInsWork(): boolean {
 
 function listWork(): Work {
   if (!builtInsWork()) throw new Error('the page has broken built-ins');
+  const input = unsentInput();
   return {
-    timers: [...timers.values()].map(timer => ({ ...task(timer), delay: timer.delay, dueMs: timer.dueAt - now() })),
+    timers: [...timers.values()].map(timer => {
+      const { cause, delay, dueAt } = timer;
+      const idles = cause.looping && now() - (cause.repeatsSince ?? now()) > delay && !hasSent(cause);
+      const mayFlush =
+        cause.looping && input !== undefined && cause.action < input.cause.action && dueAt - delay < input.at;
+      return { ...task(timer), delay, dueMs: dueAt - now(), mayFlush, idles };
+    }),
     requests: [...requests].map(request => {
       const { method, url, owed, overtaken = false, cause } = request;
       return { ...task(request), name: nameOf(request), method, url, owed, overtaken, firstHand: cause.firstHand };
     }),
     exchanges: [...exchanges.values()].map(exchange => ({ ...task(exchange), name: exchange.name })),
-    channels: [...channels.values()].map(channel => ({ ...task(channel), name: channel.name, kind: channel.kind })),
+    operations: [...operations].map(operation => ({ ...task(operation), name: operation.name })),
+    channels: [...channels].map(([key, channel]) => {
+      return { ...task(channel), name: channel.name, kind: channel.kind, traffic: trafficOf(key) };
+    }),
     idleMs: idleMs(),
     sentMs: inputSentMs(),
+    hasSent: hasInputSent(),
     accepted: wasAccepted(),
   };
 }
@@ -55,6 +69,7 @@ const answers: { [Name in keyof Questions]: (given: Beginning) => Questions[Name
   begin(beginning) {
     beginAction(beginning);
     if (beginning.origin === 'input') beginInput();
+    for (const channel of channels.keys()) resetTraffic(channel);
     return null;
   },
   endInput() {
@@ -67,7 +82,7 @@ const answers: { [Name in keyof Questions]: (given: Beginning) => Questions[Name
   work: listWork,
   dropped: () => dropped,
   idleMs,
-  background: () => !isLatest(currentCause()),
+  cause: describeCause,
   checkingValidity: () => validityChecks > 0,
 };
 
@@ -105,6 +120,7 @@ function connect(hello: Event): void {
   hookRequests();
   watchInput(disownEarlyRequests);
   hookChannels();
+  hookOperations();
   hookSockets(url => dispatch(wire, new NativeEvent(SOCKET_BLOCKED, { detail: url })));
   hookListeners();
   hookScrolling();

@@ -1,7 +1,7 @@
 // Tracks which elements have a click or drop listener, which makes them controls.
 
 import { LISTENS, type Listening } from '../wire.js';
-import { listen, wrap } from './wrap.js';
+import { listen, wrapAfter } from './wrap.js';
 
 const CLICKS = new Set(['click', 'dblclick', 'contextmenu', 'mousedown', 'mouseup', 'pointerdown', 'pointerup']);
 const DROPS = new Set(['drop', 'dragover']);
@@ -18,10 +18,9 @@ function listeningOf(element: HTMLElement): Listening | undefined {
 }
 
 export function hookListeners(): void {
-  wrap<object | undefined, [string], void>(EventTarget.prototype, 'addEventListener', (add, args, target) => {
-    add(...args);
-    if (target && CLICKS.has(args[0])) listening.set(target, 'click');
-    else if (target && DROPS.has(args[0]) && !listening.has(target)) listening.set(target, 'drop');
+  wrapAfter<object | undefined>(EventTarget.prototype, 'addEventListener', (target, type) => {
+    if (target && CLICKS.has(type as string)) listening.set(target, 'click');
+    else if (target && DROPS.has(type as string) && !listening.has(target)) listening.set(target, 'drop');
   });
 }
 

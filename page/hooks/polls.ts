@@ -23,6 +23,8 @@ const answered = new Set<string>();
 const longPolls = new Set<string>();
 /** The URLs that loops have requested, without their digits. */
 const askedByLoops = new Set<string>();
+/** The addresses to which background timers have written with no input before. */
+const routineWrites = new Set<string>();
 let unreadBodies = 0;
 
 function remember(set: Set<string>, key: string): void {
@@ -55,6 +57,12 @@ export function causeOfRequest(cause: Cause, { address, signature }: Identity, a
     remember(askedByLoops, key);
   }
   return { ...cause, repeatsSince: repeats ? (cause.repeatsSince ?? at) : undefined };
+}
+
+/** Whether a background timer's write is a heartbeat or the like, which it sends whether or not there was input. */
+export function isRoutineWrite({ address }: Identity, followsInput: boolean): boolean {
+  if (!followsInput) remember(routineWrites, address);
+  return routineWrites.has(address);
 }
 
 export const isKnownLongPoll = ({ signature }: Identity): boolean => longPolls.has(signature);

@@ -1,8 +1,11 @@
-// Tracks each fetch, XMLHttpRequest and file read until it ends.
+// Tracks each fetch and XMLHttpRequest until it ends.
 
 import { type Cause, creditEvents, currentCause, enter, isInputWork, isLatest, noteSent, workEnded } from './cause.js';
+import { noteAnswer, unsentInput } from './cause.js';
 import { channels, openChannel } from './channels.js';
 import { causeOfRequest, type Identity, identify, isKnownLongPoll, noteAnswered, noteInput } from './polls.js';
+import { isRoutineWrite } from './polls.js';
+import { trackPromise } from './operations.js';
 import { listen, now, quietly, wrap } from './wrap.js';
 
 export interface Started extends Identity {
@@ -48,10 +51,19 @@ export function disownEarlyRequests(): void {
   for (const request of requests) if (isLatest(request.cause) && !request.cause.traced) request.owed = false;
 }
 
+/** The cause of a request. A background timer's write that is not its usual one is from the latest input's outbox. */
+function senderOf(method: string, identity: Identity): Cause {
+  const cause = currentCause();
+  if (method === 'GET' || !cause.looping) return cause;
+  const input = unsentInput();
+  const isQueued = input !== undefined && cause.action < input.cause.action;
+  return !isRoutineWrite(identity, isQueued) && isQueued ? { ...input.cause, traced: true } : cause;
+}
+
 function start(verb: unknown, target: unknown, body: unknown, isBeacon = false): Started {
   const [method, url, since] = [String(verb ?? 'GET').toUpperCase(), String(target), now()];
   const identity = identify(method, url, body);
-  const cause = causeOfRequest(currentCause(), identity, since);
+  const cause = causeOfRequest(senderOf(method, identity), identity, since);
   noteSent(cause);
   const owed = isInputWork(cause) && !isBeacon && !isKnownLongPoll(identity);
   return { ...identity, method, url, since, cause, owed };
@@ -60,13 +72,14 @@ function start(verb: unknown, target: unknown, body: unknown, isBeacon = false):
 function answered({ cause, address, signature, status = 0, since }: Started): Cause {
   const answers = [...cause.answers.slice(-MAX_ANSWERS_KEPT), { address, signature, ok: status > 0 && status < 400 }];
   const repeatsSince = cause.repeatsSince ?? (cause.looping ? since : undefined);
-  return { ...cause, firstHand: false, repeatsSince, answers };
+  return { ...cause, firstHand: false, hover: false, timerMs: 0, repeatsSince, answers };
 }
 
 function end(request: Started): void {
   if (!requests.delete(request)) return;
   for (const open of requests) open.overtaken ||= open.since <= request.since;
   workEnded(request.cause);
+  noteAnswer(request.cause);
   if (request.status === undefined) {
     if (request.owed) dropped.push(nameOf(request));
     return;
@@ -111,7 +124,7 @@ function hookFetch(): void {
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'bytes', 'formData']) {
     wrap<Response, [], Promise<unknown>>(Response.prototype, name, (read, _, response) => {
       const request = sources.get(response);
-      return request ? track(request, read()) : read();
+      return request ? track(request, read()) : trackPromise('reading a response', read());
     });
   }
   wrap<Response, [], Response>(Response.prototype, 'clone', (clone, _, response) => {
@@ -208,19 +221,26 @@ function xhrChanged(xhr: XMLHttpRequest): void {
   if (xhr.readyState === xhr.DONE) end(request);
 }
 
-/** Tracks file reads as requests: a page that is given a file usually reads it before it shows anything. */
-function hookFileReads(): void {
-  for (const name of ['text', 'arrayBuffer', 'bytes']) {
-    wrap<Blob, [], Promise<unknown>>(Blob.prototype, name, read => {
-      const [method, url, cause] = ['READ', 'a file', currentCause()];
-      return track({ address: url, signature: url, method, url, since: now(), cause, owed: false }, read());
+/** Tracks a file that is read as a stream, as a response's body is. */
+function hookFileStreams(): void {
+  wrap<Blob, [], object>(Blob.prototype, 'stream', open => {
+    const [stream, method, url] = [open(), 'READ', 'a file'];
+    sources.set(stream, {
+      address: url,
+      signature: url,
+      method,
+      url,
+      since: now(),
+      cause: currentCause(),
+      owed: false,
     });
-  }
+    return stream;
+  });
 }
 
 export function hookRequests(): void {
   hookFetch();
   hookBodyStreams();
   hookXhr();
-  hookFileReads();
+  hookFileStreams();
 }

@@ -1,4 +1,4 @@
-import { type Cause, currentCause, enter, workEnded } from './cause.js';
+import { type Cause, currentCause, deeper, enter, workEnded } from './cause.js';
 import { now, quietly, wrap } from './wrap.js';
 
 type Callback = (...args: unknown[]) => unknown;
@@ -25,7 +25,7 @@ function follow(parent: Cause, callback: Callback, delay: number, repeats: boole
   const alike = parent.trail.filter(timer => timer.source === source && timer.delay === delay).length;
   const chained = parent.trail.filter(timer => timer.delay >= YIELD_MS).length;
   if (alike >= SAME_TIMER_LIMIT || chained >= CHAIN_LIMIT) return loop();
-  return { ...parent, trail: [...parent.trail, { callback, source, delay }] };
+  return { ...parent, timerMs: Math.max(parent.timerMs, delay), trail: [...parent.trail, { callback, source, delay }] };
 }
 
 function hookTimer(name: string, repeats: boolean): void {
@@ -57,18 +57,13 @@ export function hookTimers(): void {
       return clear(...args);
     });
   }
-  for (const name of ['requestAnimationFrame', 'requestIdleCallback']) {
-    wrap<unknown, TimerArgs, unknown>(window, name, (request, args) => {
-      const [callback, ...rest] = args;
-      if (typeof callback !== 'function') return request(...args);
-      const cause = currentCause();
-      return request(
-        (argument: unknown) => {
-          enter(cause);
-          return callback(argument) as unknown;
-        },
-        ...rest,
-      );
+  wrap<unknown, TimerArgs, unknown>(window, 'requestAnimationFrame', (request, args) => {
+    const [callback] = args;
+    if (typeof callback !== 'function') return request(...args);
+    const cause = deeper(currentCause(), 1);
+    return request((time: unknown) => {
+      enter(cause);
+      return callback(time) as unknown;
     });
-  }
+  });
 }

@@ -1,5 +1,5 @@
 // Taken before the page's scripts run, since a page may replace them.
-const { apply, construct } = Reflect;
+const { apply, construct, defineProperty, getOwnPropertyDescriptor } = Reflect;
 const NativeProxy = Proxy;
 const { addEventListener, dispatchEvent } = EventTarget.prototype;
 
@@ -36,6 +36,28 @@ export function wrap<Self, Args extends unknown[], Result>(
       }
     },
   });
+}
+
+/** Calls `called` after each call of a built-in method. It costs less than `wrap`, for a method that is used a lot. */
+export function wrapAfter<Self>(owner: object, name: string, called: (self: Self, first: unknown) => void): void {
+  const methods = owner as Record<string, () => unknown>;
+  methods[name] = observed(methods[name] as () => unknown, called);
+}
+
+function observed<Self, Method extends object>(method: Method, called: (self: Self, first: unknown) => void): Method {
+  return new NativeProxy(method, {
+    apply(target, self: Self, args: unknown[]) {
+      const result: unknown = apply(target as () => unknown, self, args);
+      quietly(() => called(self, args[0]));
+      return result;
+    },
+  });
+}
+
+/** Calls `written` after each write to a built-in property. */
+export function wrapSetter<Self>(owner: object, property: string, written: (self: Self, value: unknown) => void): void {
+  const descriptor = getOwnPropertyDescriptor(owner, property);
+  if (descriptor?.set) defineProperty(owner, property, { ...descriptor, set: observed(descriptor.set, written) });
 }
 
 /** Calls `made` with each object that a global constructor makes. */

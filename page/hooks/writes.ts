@@ -1,22 +1,16 @@
 // Announces script writes that cause no mutation or event, so that a secret can be covered before it is painted.
 
 import { PROMPT_ANSWERED, SCRIPT_WROTE } from '../wire.js';
-import { dispatch, quietly, wrap } from './wrap.js';
+import { dispatch, wrap, wrapSetter } from './wrap.js';
 
-const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
 const NativeEvent = CustomEvent;
-const NativeProxy = Proxy;
+const { ELEMENT_NODE } = Node;
 
 function announceWrites(owner: object, property: string): void {
-  const descriptor = getOwnPropertyDescriptor(owner, property);
-  if (!descriptor?.set) return;
-  const set = new NativeProxy(descriptor.set, {
-    apply(target, self: EventTarget, args: unknown[]) {
-      apply(target, self, args);
-      quietly(() => dispatch(self, new NativeEvent(SCRIPT_WROTE)));
-    },
+  wrapSetter<Node>(owner, property, self => {
+    // Nothing hears an event outside the document, and a field is checked as it is added.
+    if (self.isConnected || self.nodeType !== ELEMENT_NODE) dispatch(self, new NativeEvent(SCRIPT_WROTE));
   });
-  defineProperty(owner, property, { ...descriptor, set });
 }
 
 export function hookWrites(): void {

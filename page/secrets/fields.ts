@@ -2,6 +2,7 @@
 
 import { contentOf, isEditable } from '../fields.js';
 import { parentOrHost } from '../tree.js';
+import { labelsOf } from './labels.js';
 import { AUTOCOMPLETE, isSecretName, ORDINARY_AUTOCOMPLETE, ORDINARY_KINDS, words } from './rules.js';
 
 const NAMING = ['id', 'name', 'placeholder', 'aria-label', 'title', 'data-testid', 'data-test', 'formcontrolname'];
@@ -39,9 +40,7 @@ function captionBefore(field: Element): Node | undefined {
 function namesOf(element: Element): string[] {
   const root = element.getRootNode() as Document;
   const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
-  // `labels` searches the whole document, which is only needed for a label that points at an id.
-  const labels = element.hasAttribute('id') ? ((element as HTMLInputElement).labels ?? []) : [element.closest('label')];
-  const captions: (Node | null | undefined)[] = [...labels, ...ids.map(id => root.getElementById?.(id))];
+  const captions: (Node | null | undefined)[] = [...labelsOf(element), ...ids.map(id => root.getElementById?.(id))];
   if (!captions.some(Boolean)) captions.push(captionBefore(element));
   const texts = captions.map(caption => caption?.textContent?.trim().slice(0, MAX_LABEL_LENGTH));
   return [...NAMING.map(name => element.getAttribute(name)), ...texts].filter((name): name is string => Boolean(name));

@@ -9,11 +9,13 @@ import { report } from '../timeline/report.js';
 import { liveRoots, onShadowRoot, shadowOf } from '../tree.js';
 import { SCRIPT_WROTE } from '../wire.js';
 import { FIELD_ATTRIBUTES, isSecretByMarkup, wholeValueOf } from './fields.js';
+import { withLabelIndex } from './labels.js';
 import {
   findEchoes,
   findIssued,
   findSecrets,
   hasFingerprints,
+  mayHoldKnown,
   mayHoldToken,
   NODE_BREAK,
   type Span,
@@ -81,8 +83,19 @@ function textsUnder(root: Node): Text[] {
   return texts.filter(text => !NOT_DRAWN.has(text.parentElement?.localName ?? ''));
 }
 
+/** Whether an element is worth reading node by node. The browser joins its text far faster than we can. */
+function mayHoldSecret(root: Node): boolean {
+  if (typed || !(root instanceof Element) || root instanceof HTMLFormElement) return true;
+  const text = root.textContent;
+  // Cells that are run together can look like a token. In the markup they are apart.
+  if (mayHoldToken(text) && mayHoldToken(root.innerHTML)) return true;
+  // Text that is not drawn may stand between the parts of a secret.
+  return hasFingerprints() && (mayHoldKnown(text) || root.querySelector([...NOT_DRAWN].join()) !== null);
+}
+
 /** Adds the secrets under `root`. Only text that `isNew` accepts can be an echo of the typing. */
 function checkText(root: Node, isNew: (text: Text) => boolean): void {
+  if (!mayHoldSecret(root)) return;
   const texts = textsUnder(root);
   const whole = texts.map(text => text.data).join(NODE_BREAK);
   const [known, issued] = [findSecrets(whole), findIssued(whole)];
@@ -108,6 +121,7 @@ function checkText(root: Node, isNew: (text: Text) => boolean): void {
 }
 
 function checkElements(root: Node): void {
+  if (root instanceof Text) return;
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
   for (let node: Node | null = root; node; node = walker.nextNode()) {
     if (!(node instanceof Element)) continue;
@@ -120,7 +134,7 @@ function checkElements(root: Node): void {
 }
 
 function checkTree(root: Node): void {
-  checkElements(root);
+  withLabelIndex(() => checkElements(root));
   checkText(root, () => false);
 }
 
@@ -148,17 +162,20 @@ function finish(): void {
 
 function checkMutations(records: MutationRecord[]): void {
   const changed = new Set<Node>();
-  for (const { type, target, addedNodes } of records) {
+  for (const record of records) {
+    const { type, target } = record;
     if (type === 'characterData') changed.add(target);
     if (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) checkField(target);
     // `document.open()` drops every listener.
     if (target === document) listen(document);
-    for (const node of addedNodes) changed.add(node);
+    if (type !== 'childList') continue;
+    const added = record.addedNodes;
+    for (let at = 0; at < added.length; at++) changed.add(added[at] as Node);
   }
   const tops = [...changed].filter(node => node.isConnected && !changed.has(builtIn(node, 'parentNode') as Node));
   for (const text of found.pieces.keys()) if (changed.has(text)) found.pieces.delete(text);
   const isNew = (text: Text): boolean => tops.some(top => top.contains(text));
-  tops.forEach(checkElements);
+  withLabelIndex(() => tops.forEach(checkElements));
   const isSuspect = (top: Node): boolean => mayHoldToken(builtIn(top, 'textContent') ?? '');
   const sizes = new Map<Node, boolean>();
   const roots = new Set(

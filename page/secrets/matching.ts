@@ -15,7 +15,8 @@ const MIN_ACROSS_NODES = 6;
 const MIN_PREFIX = 3;
 /** How many characters before a random string are searched for a name. */
 const NAME_DISTANCE = 120;
-const LONG_RUN = /[A-Za-z\d]{20,}/g;
+const MIN_RUN = 20;
+const LONG_RUN = new RegExp(`[A-Za-z\\d]{${MIN_RUN},}`, 'g');
 const SEPARATORS = /[\s-]+/g;
 const LETTER_OR_DIGIT = /[A-Za-z\d]/;
 
@@ -78,7 +79,18 @@ export function findSecrets(text: string): Span[] {
   const spans = Array.from(text.matchAll(TOKENS), (found): Span => [found.index, found.index + found[0].length]);
   if (byLength.size === 0) return spans;
   const joined = new Joined(text);
-  const { letters } = joined;
+  for (const [start, length] of fingerprintsIn(joined.letters)) {
+    if (joined.isLikely(start, length)) spans.push(joined.span(start, length));
+  }
+  return spans;
+}
+
+/** A quick test for a known secret, in text whose nodes have been run together. */
+export const mayHoldKnown = (text: string): boolean =>
+  byLength.size > 0 && fingerprintsIn(text.replace(SEPARATORS, '')).length > 0;
+
+function fingerprintsIn(letters: string): [start: number, length: number][] {
+  const matches: [number, number][] = [];
   const [first, second] = multipliers;
   for (const [length, hashes] of byLength) {
     if (length > letters.length) continue;
@@ -88,12 +100,12 @@ export function findSecrets(text: string): Span[] {
     for (let start = 0; start + length <= letters.length; start++) {
       const check = hashes.get(rolling);
       const isSecret = check !== undefined && check === hash(letters.slice(start, start + length), second);
-      if (isSecret && joined.isLikely(start, length)) spans.push(joined.span(start, length));
+      if (isSecret) matches.push([start, length]);
       const next = Math.imul(rolling, first) + letters.charCodeAt(start + length);
       rolling = (next - Math.imul(leaving, letters.charCodeAt(start))) | 0;
     }
   }
-  return spans;
+  return matches;
 }
 
 /** Where `text` repeats what has been typed so far, or lags a few keys behind it, as a preview of a card does. */
@@ -113,11 +125,15 @@ export function findEchoes(text: string, typed: string): Span[] {
   return spans;
 }
 
+function hasRandomRun(text: string): boolean {
+  for (const [run] of text.length < MIN_RUN ? [] : text.matchAll(LONG_RUN)) if (isRandom(run)) return true;
+  return false;
+}
+
 const isRandom = (run: string): boolean => /[A-Za-z]/.test(run) && /\d.*\d.*\d/.test(run);
 
 /** A quick test for text in which `findSecrets` or `findIssued` can find something without a fingerprint. */
-export const mayHoldToken = (text: string): boolean =>
-  text.search(TOKENS) >= 0 || (text.match(LONG_RUN)?.some(isRandom) ?? false);
+export const mayHoldToken = (text: string): boolean => text.search(TOKENS) >= 0 || hasRandomRun(text);
 
 /** Long random strings that follow a word such as "token", as a new API key or a two-factor seed does. */
 export function findIssued(text: string): Span[] {

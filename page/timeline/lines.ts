@@ -9,6 +9,7 @@ export interface Line {
   nodes: Text[];
 }
 
+const LONG_LIST = 50;
 const UNREAD = new Set([
   'head',
   'script',
@@ -32,9 +33,14 @@ export function blockOf(element: Element): Element {
 
 /**
  * Reads a block's lines, but not typed text. Undefined if it has more than `limit` elements. The elements that are
- * drawn are added to `drawn`.
+ * drawn are added to `drawn`. Of an element with many children, those for which `skips` holds are left out.
  */
-export function readLines(block: Element, limit: number, drawn: Element[]): Map<Element, Line> | undefined {
+export function readLines(
+  block: Element,
+  limit: number,
+  drawn: Element[],
+  skips?: (child: Element) => boolean,
+): Map<Element, Line> | undefined {
   const earlier = drawn.length;
   const lines = new Map<Element, Line>();
   let visited = 0;
@@ -45,9 +51,15 @@ export function readLines(block: Element, limit: number, drawn: Element[]): Map<
     drawn.push(element);
     const owner = flowsInline(style) ? outerOwner : element;
     const closed = element instanceof HTMLDetailsElement && !element.open;
+    const isLong =
+      skips &&
+      element.childElementCount > LONG_LIST &&
+      !flowsInline(getComputedStyle(element.firstElementChild as Element));
     for (const child of drawnChildren(element)) {
+      if (visited > limit) return;
       const line = lines.get(owner);
       if (child instanceof Element) {
+        if (isLong && skips(child)) continue;
         if (line && (child.localName === 'br' || !flowsInline(getComputedStyle(child)))) line.text += ' ';
         visit(child, owner);
       } else if (child instanceof Text && !closed && (line || child.data.trim()) && style.visibility === 'visible') {
@@ -69,10 +81,11 @@ export function readLines(block: Element, limit: number, drawn: Element[]): Map<
 export function areaOnScreen(owner: Element, line: Line): Box | undefined {
   const box = owner.getBoundingClientRect();
   if ((box.width <= 1 || box.height <= 1) && getComputedStyle(owner).overflow !== 'visible') return undefined;
+  const screen = viewport();
   const boxes = line.nodes
     .slice(0, 20)
     .flatMap(textBoxes)
-    .map(part => overlap(part, viewport()))
+    .map(part => overlap(part, screen))
     .filter(hasArea);
   return boxes.length > 0 ? union(boxes.slice(0, 100)) : undefined;
 }

@@ -1,16 +1,30 @@
 import type { Box } from '../geometry.js';
 import type { InputReport } from '../playwright-init/input.js';
 
+interface Gone {
+  text: string;
+  duration_ms: number | null;
+  routine: boolean;
+}
+
 export type Report =
   | InputReport
-  | { kind: 'text'; shown: { text: string; area: Box }[]; gone: { text: string; duration_ms: number | null }[] }
+  | { kind: 'text'; shown: { text: string; area: Box }[]; gone: Gone[] }
   | { kind: 'socket_blocked'; url: string }
   | { kind: 'abandoned'; name: string }
   | { kind: 'seen'; text: string }
   | { kind: 'secret'; text: string }
   | { kind: 'masked'; selector: string }
   | { kind: 'needs_covers' }
-  | { kind: 'layout_shift'; score: number; element: string; dx: number; dy: number; area: Box | null };
+  | {
+      kind: 'layout_shift';
+      score: number;
+      element: string;
+      dx: number;
+      dy: number;
+      area: Box | null;
+      routine: boolean;
+    };
 
 /** The driver puts this function into the isolated world. */
 declare const __clickcastReport: ((json: string) => void) | undefined;

@@ -1,5 +1,6 @@
 import { describe } from '../aria.js';
 import { pictured } from '../geometry.js';
+import { isRoutineShift, watchAim } from './notice.js';
 import { report } from './report.js';
 
 interface LayoutShift extends PerformanceEntry {
@@ -14,6 +15,10 @@ const AFTER_RESIZE_MS = 200;
 let resizedAt = -Infinity;
 let observer: PerformanceObserver | undefined;
 
+function distanceOf({ previousRect: from, currentRect: to }: LayoutShift['sources'][number]): number {
+  return to.width > 0 && from.width > 0 ? Math.hypot(to.x - from.x, to.y - from.y) : Infinity;
+}
+
 function reportShifts(entries: PerformanceEntryList): void {
   for (const { hadRecentInput, sources, startTime, value } of entries as LayoutShift[]) {
     const [largest] = sources.toSorted(
@@ -24,6 +29,7 @@ function reportShifts(entries: PerformanceEntryList): void {
     const element = node instanceof Element ? node : node?.parentElement;
     // An element pushed out of the viewport has an empty box, so its distance is unknown.
     const known = to.width > 0 && from.width > 0;
+    const moves = sources.map(source => ({ node: source.node, distance: distanceOf(source) }));
     report(startTime, {
       kind: 'layout_shift',
       score: value,
@@ -31,6 +37,7 @@ function reportShifts(entries: PerformanceEntryList): void {
       dx: known ? Math.round(to.x - from.x) : 0,
       dy: known ? Math.round(to.y - from.y) : 0,
       area: pictured(to.width > 0 ? to : from),
+      routine: isRoutineShift(startTime, value, moves),
     });
   }
 }
@@ -38,6 +45,7 @@ function reportShifts(entries: PerformanceEntryList): void {
 export function watchShifts(): void {
   if (!PerformanceObserver.supportedEntryTypes.includes('layout-shift')) return;
   if (window !== top) addEventListener('resize', ({ timeStamp }) => (resizedAt = timeStamp));
+  watchAim();
   observer = new PerformanceObserver(list => reportShifts(list.getEntries()));
   observer.observe({ type: 'layout-shift' });
 }

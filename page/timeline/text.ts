@@ -1,12 +1,16 @@
 // Reports text as it comes and goes, including text that no captured frame holds.
 
-import { type Box, hasArea, overlap, pictured, viewport } from '../geometry.js';
+import { noteText } from '../busy.js';
+import { type Box, pictured, viewport } from '../geometry.js';
 import { reportableText } from '../secrets/finder.js';
-import { isActing, noteChange, noteText } from '../settle.js';
+import { isActing, noteChange, UNKNOWN_CAUSE } from '../settle.js';
 import { cut, squeeze } from '../text.js';
 import { now } from '../time.js';
-import { isInside, onShadowRoot, parentOrHost } from '../tree.js';
+import { lineage, onShadowRoot, parentOrHost } from '../tree.js';
+import type { ChangeCause } from '../wire.js';
+import { deferIfFar, hasDeferred, isDeferred, restMs, takeArrived } from './deferred.js';
 import { areaOnScreen, blockOf, isScrolledAway, type Line, readLines } from './lines.js';
+import { type Appearance, isAlert, isRoutineText, kindOf, noteTextChanged, overlaps } from './notice.js';
 import { report } from './report.js';
 import { watchView, reportSeen, reportSeenFields } from './seen.js';
 import { watchValidation } from './validation.js';
@@ -18,18 +22,26 @@ interface Known {
   since: number;
   /** How many times in a row only its digits changed. */
   ticks: number;
+  appearance: Appearance;
 }
 
 /** The delay before reading a change: less than the shortest toast, even on a machine too busy to draw frames. */
 const CHECK_AFTER_MS = 8;
+const MAX_CHECK_AFTER_MS = 100;
+const FEW_ELEMENTS = 50;
 /** Blocks with more elements than this are read less often, so that the page stays quick. */
 const SMALL_BLOCK = 600;
+/** Of more changed elements than this, those off screen are read only once they come into view. */
+const MANY_CHANGES = 100;
 const LARGE_BLOCK = 60_000;
+const MIN_ARRIVAL_MS = 100;
 const REST_PER_MS_OF_READING = 5;
 /** After this many ticks, a clock or counter is no longer reported. */
 const TICKS_REPORTED = 3;
 const LINE_LIMIT = 300;
+/** More lines than this that change out of view are content, and no message. */
 const OFF_SCREEN_KEPT = 3;
+const OFF_SCREEN_CHECKED = 30;
 /** The time by which a fade-in has begun to show. */
 const FADE_MS = 40;
 
@@ -39,8 +51,17 @@ const texts = new WeakMap<Element, string>();
 const onScreen = new Map<Element, Known>();
 const dirty = new Set<Element>();
 const dirtyAndLarge = new Set<Element>();
-const offScreen: string[] = [];
+const offScreen: { text: string; isAlert: boolean }[] = [];
+/** Lines on screen that the latest action has shown, by their block. */
+const shownByAction = new Set<Element>();
+/** The cause of the changes that have yet to be read. The latest action outranks background work. */
+let changeCause = UNKNOWN_CAUSE;
+let largeCause = UNKNOWN_CAUSE;
+let isCauseFresh = false;
 let scheduled = false;
+let checks = 0;
+let layoutMs = 0;
+let arrivalsScheduled = false;
 let largeScheduled = false;
 let largeReadMs = 0;
 
@@ -51,61 +72,101 @@ function reportable({ text, nodes }: Line): string {
   return cut(isWhole ? text : squeeze(nodes.map(reportableText).join('')), LINE_LIMIT);
 }
 
-function compare(blocks: Element[], lines: Map<Element, Line>): void {
-  const at = now();
-  const left: Known[] = [];
-  const earlier = new Map<Element, Known>();
+function noteOffScreen(owner: Element, line: Line): void {
+  if (!isActing() || offScreen.length >= OFF_SCREEN_CHECKED || !isScrolledAway(owner)) return;
+  offScreen.push({ text: reportable(line), isAlert: isAlert(owner, line.nodes[0]) });
+}
+
+/** Takes the lines that have changed or gone off the list of those on screen. */
+function takeLeft(blocks: Set<Element>, lines: Map<Element, Line>): Map<Element, Known> {
+  const wasRead = (owner: Element): boolean => {
+    for (const at of lineage(owner)) {
+      if (blocks.has(at)) return true;
+      if (isDeferred(at)) break;
+    }
+    return false;
+  };
+  const left = new Map<Element, Known>();
   for (const [owner, known] of onScreen) {
     const text = lines.get(owner)?.text;
-    const wasRead = !owner.isConnected || text !== undefined || blocks.some(block => isInside(owner, block));
-    if (!wasRead || text === known.text) continue;
+    if (text === known.text || (text === undefined && owner.isConnected && !wasRead(owner))) continue;
     onScreen.delete(owner);
     texts.delete(owner);
-    noteText(owner, '');
-    earlier.set(owner, known);
-    left.push(known);
+    shownByAction.delete(owner);
+    left.set(owner, known);
   }
-  const take = (wanted: (known: Known) => boolean): Known | undefined => {
-    const position = left.findIndex(wanted);
-    return position < 0 ? undefined : left.splice(position, 1)[0];
+  return left;
+}
+
+/** Without a cause, the lines have only been scrolled into view, which is no change of text. */
+function compare(blocks: Set<Element>, lines: Map<Element, Line>, cause: ChangeCause | undefined): void {
+  const by = cause ?? { ...UNKNOWN_CAUSE, background: true };
+  const at = now();
+  const left = takeLeft(blocks, lines);
+  const leftOwners = [...left.keys()];
+  const ownersByText = new Map<string, Element[]>();
+  for (const [owner, { text }] of left) ownersByText.set(text, [...(ownersByText.get(text) ?? []), owner]);
+  const take = (owner: Element | undefined): Known | undefined => {
+    const known = owner && left.get(owner);
+    if (owner) left.delete(owner);
+    return known;
   };
   const shown: { text: string; area: Box }[] = [];
+  const fresh: { owner: Element; text: string; area: Box }[] = [];
   for (const [owner, line] of lines) {
     const { text } = line;
     if (texts.get(owner) === text || !text) continue;
     texts.set(owner, text);
     // The same words in a new node are a re-render, which nobody sees.
-    const redrawn = take(known => known.text === text);
-    const area = areaOnScreen(owner, line);
-    if (!area) {
-      if (!redrawn && isActing() && offScreen.length < OFF_SCREEN_KEPT && isScrolledAway(owner))
-        offScreen.push(reportable(line));
-      continue;
-    }
-    const ticked =
-      !redrawn && take(known => known === earlier.get(owner) && withoutDigits(known.text) === withoutDigits(text));
-    const known = redrawn ?? { text, reported: reportable(line), since: at, ticks: ticked ? ticked.ticks + 1 : 0 };
+    const redrawn = take(ownersByText.get(text)?.shift());
+    const area = cause || redrawn ? areaOnScreen(owner, line) : undefined;
+    if (redrawn && area) onScreen.set(owner, redrawn);
+    if (!redrawn && !area && !by.background) noteOffScreen(owner, line);
+    if (redrawn || !area) continue;
+    const earlier = left.get(owner);
+    const ticked = earlier && withoutDigits(earlier.text) === withoutDigits(text) ? take(owner) : undefined;
+    const appearance = ticked?.appearance ?? {
+      kind: kindOf(owner, line.nodes[0], by),
+      area,
+      url: location.href,
+      action: by.action,
+      replaced: [...left.values()].filter(known => overlaps(known.appearance.area, area)).map(known => known.text),
+    };
+    const known = { text, reported: reportable(line), since: at, ticks: ticked ? ticked.ticks + 1 : 0, appearance };
     onScreen.set(owner, known);
-    noteText(owner, text);
-    if (!redrawn && known.ticks <= TICKS_REPORTED) shown.push({ text: known.reported, area: pictured(area) });
+    if (known.ticks > TICKS_REPORTED && by.background) continue;
+    fresh.push({ owner, text, area });
+    if (known.ticks <= TICKS_REPORTED) shown.push({ text: known.reported, area: pictured(area) });
   }
-  const gone = left.map(({ reported, since }) => ({ text: reported, duration_ms: Math.round(at - since) }));
-  if (shown.length + gone.length > 0) report(at, { kind: 'text', shown, gone });
+  const isOwn = !by.background && !by.hover && fresh.length + left.size > 0;
+  noteText(leftOwners, fresh, isOwn, by.timerMs);
+  if (isOwn) for (const { owner } of fresh) shownByAction.add(owner);
+  const gone = [...left.values()].map(({ text, reported, since, appearance }) => ({
+    text: reported,
+    duration_ms: Math.round(at - since),
+    routine: isRoutineText(text, at - since, appearance, fresh, by),
+  }));
+  if (shown.length + gone.length === 0) return;
+  if (!by.background) noteTextChanged(at);
+  report(at, { kind: 'text', shown, gone });
 }
 
-function read(elements: Set<Element>, limit: number): Element[] {
-  const blocks = new Set([...elements].filter(element => element.isConnected).map(blockOf));
+function read(elements: Set<Element>, limit: number, by?: ChangeCause, isMany = false): Element[] {
+  const screen = viewport();
+  const skips = (element: Element): boolean => deferIfFar(element, screen);
+  const isWanted = (element: Element): boolean => element.isConnected && !(isMany && skips(element));
+  const blocks = new Set([...elements].filter(isWanted).map(blockOf));
   elements.clear();
   const lines = new Map<Element, Line>();
   const drawn: Element[] = [];
   const done: Element[] = [];
   const tooLarge: Element[] = [];
   for (const block of blocks) {
-    const found = readLines(block, limit, drawn);
+    const found = readLines(block, limit, drawn, skips);
     (found ? done : tooLarge).push(block);
     for (const [owner, line] of found ?? []) lines.set(owner, line);
   }
-  compare(done, lines);
+  compare(new Set(done), lines, by);
   reportSeen(lines, drawn);
   return tooLarge;
 }
@@ -113,34 +174,50 @@ function read(elements: Set<Element>, limit: number): Element[] {
 function checkLarge(): void {
   largeScheduled = false;
   const began = now();
-  if (dirtyAndLarge.size > 0) read(dirtyAndLarge, LARGE_BLOCK);
+  if (dirtyAndLarge.size > 0) read(dirtyAndLarge, LARGE_BLOCK, largeCause);
   largeReadMs = now() - began;
 }
 
-/** Reports changed text in view at once. A large page is read late or never, and `never` must still see a toast. */
-function reportSeenInView(elements: Set<Element>): void {
-  if (document.readyState === 'loading') return;
-  const screen = viewport();
-  const inView = [...elements].filter(element => hasArea(overlap(element.getBoundingClientRect(), screen)));
-  const lines = new Map<Element, Line>();
-  const drawn: Element[] = [];
-  for (const block of new Set(inView.map(blockOf))) {
-    if (lines.has(block)) continue;
-    for (const [owner, line] of readLines(block, SMALL_BLOCK, drawn) ?? []) lines.set(owner, line);
-  }
-  reportSeen(lines, [...new Set(drawn)]);
+function readArrived(): void {
+  const arrived = takeArrived();
+  if (arrived.size > 0) read(arrived, LARGE_BLOCK);
+}
+
+/** Any change may have moved a deferred element into view. */
+function scheduleArrivals(): void {
+  if (arrivalsScheduled || !hasDeferred()) return;
+  arrivalsScheduled = true;
+  const run = (): void => {
+    arrivalsScheduled = false;
+    readArrived();
+  };
+  setTimeout(run, Math.max(MIN_ARRIVAL_MS, restMs()));
+}
+
+/** Takes out the elements whose parent has changed too. The parser adds each element by itself. */
+function takeNested(elements: Set<Element>): Set<Element> {
+  const nested = new Set([...elements].filter(element => elements.has(parentOrHost(element) as Element)));
+  for (const element of nested) elements.delete(element);
+  return nested;
 }
 
 function check(): void {
   if (!scheduled) return;
-  scheduled = false;
-  // When very much changed, reading it all once is cheaper than reading each part.
-  if (dirty.size > SMALL_BLOCK) {
-    reportSeenInView(dirty);
-    dirty.clear();
-    dirty.add(document.documentElement);
+  scheduled = isCauseFresh = false;
+  checks++;
+  const began = now();
+  document.documentElement?.getBoundingClientRect();
+  layoutMs = now() - began;
+  const isMany = dirty.size > MANY_CHANGES;
+  const nested = isMany ? takeNested(dirty) : undefined;
+  const tooLarge = read(dirty, SMALL_BLOCK, changeCause, isMany);
+  // A large block is read late or never, and a toast inside it must still be seen.
+  if (nested && tooLarge.length > 0 && document.readyState !== 'loading') read(nested, FEW_ELEMENTS, changeCause, true);
+  for (const block of tooLarge) {
+    if (dirtyAndLarge.size === 0 || !changeCause.background) largeCause = changeCause;
+    dirtyAndLarge.add(block);
   }
-  for (const block of read(dirty, SMALL_BLOCK)) dirtyAndLarge.add(block);
+  scheduleArrivals();
   if (dirtyAndLarge.size === 0 || largeScheduled) return;
   largeScheduled = true;
   setTimeout(checkLarge, largeReadMs * REST_PER_MS_OF_READING);
@@ -152,16 +229,28 @@ function touch(node: Node | null): void {
   if (scheduled) return;
   scheduled = true;
   requestAnimationFrame(check);
-  setTimeout(check, CHECK_AFTER_MS);
+  // Reading forces a layout, which is wasted if the page changes again before its next frame.
+  const [earlier, delay] = [checks, Math.min(MAX_CHECK_AFTER_MS, layoutMs * REST_PER_MS_OF_READING)];
+  setTimeout(() => checks === earlier && check(), Math.max(CHECK_AFTER_MS, delay));
+}
+
+function noteCause(latest: ChangeCause): void {
+  if (!isCauseFresh || changeCause.background || changeCause.hover) changeCause = latest;
+  isCauseFresh = true;
 }
 
 const observer = new MutationObserver(records => {
-  noteChange();
-  for (const { type, target, addedNodes, removedNodes } of records) {
+  noteCause(noteChange());
+  for (const record of records) {
+    const { target } = record;
+    if (record.type !== 'childList') {
+      touch(target);
+      continue;
+    }
     // Adding a toast to the body is no reason to read the whole body again.
-    const rewritesLine = texts.has(target as Element) && removedNodes.length > 0;
-    touch(type !== 'childList' || rewritesLine ? target : null);
-    for (const node of addedNodes) touch(node);
+    touch(texts.has(target as Element) && record.removedNodes.length > 0 ? target : null);
+    const added = record.addedNodes;
+    for (let at = 0; at < added.length; at++) touch(added[at] as Node);
   }
 });
 
@@ -178,12 +267,14 @@ function observe(root: Document | ShadowRoot): void {
 export function watchText(): void {
   observe(document);
   watchView();
+  for (const type of ['scroll', 'resize']) addEventListener(type, readArrived, true);
   onShadowRoot(observe);
   touch(document.documentElement);
 }
 
 /** Reports text now, including what changed without a mutation, such as a tip shown by `:hover`. */
 export function flushText(): void {
+  readArrived();
   touch(document.documentElement);
   check();
   reportSeenFields();
@@ -191,7 +282,10 @@ export function flushText(): void {
   if (largeReadMs < 30) checkLarge();
 }
 
-/** The first few lines that an action has changed out of view, since this was last called. */
+/** The errors that an action has shown out of view since this was last called, or its only result if that is there. */
 export function takeOffScreenText(): string[] {
-  return offScreen.splice(0);
+  const isOnlyResult = shownByAction.size === 0 && offScreen.length <= OFF_SCREEN_KEPT;
+  shownByAction.clear();
+  const lines = offScreen.splice(0).filter(line => line.isAlert || isOnlyResult);
+  return lines.slice(0, OFF_SCREEN_KEPT).map(line => line.text);
 }

@@ -81,7 +81,9 @@ impl AgentSession {
     pub async fn navigate(&mut self, url: &str, cancel: &CancellationToken) -> Result<()> {
         let goto = Action::Goto(Goto { url: with_scheme(url.trim()), retries: 0, status: None });
         let step = Step { wait: Some(Wait::State(LoadState::DomContentLoaded)), ..goto.into() };
-        self.perform(step, cancel).await.map(drop).map_err(Error::without_step_hint)
+        let options = ActionOptions { list_only: true, ..ActionOptions::default() };
+        let executed = self.execute(step, options, cancel).await.and_then(Executed::or_failure);
+        executed.map(drop).map_err(Error::without_step_hint)
     }
 
     /// Runs one operation of `act`. If typing left something else in the field, the result says what.

@@ -11,8 +11,6 @@ use super::inbox::news_text;
 /// Lines of each kind. The rest are counted.
 const MAX_LINES_PER_KIND: usize = 3;
 const MAX_BYTES: usize = 1200;
-/// A shift that scores less moved next to nothing.
-const MIN_SHIFT_SCORE: f64 = 0.001;
 /// Seconds within which two of a page's reports count as one moment.
 const SAME_MOMENT: f64 = 0.02;
 const UNREPORTED_FLOODS: &[EventClass] = &[EventClass::TextChanges, EventClass::Requests, EventClass::AbortedRequests];
@@ -61,7 +59,7 @@ fn was_missed(event: &Event, text: &str, stayed: f64, events: &[Event], page: Op
 
 fn shift_score(event: &Event) -> Option<f64> {
     match event.kind {
-        EventKind::LayoutShift { score, .. } if score >= MIN_SHIFT_SCORE => Some(score),
+        EventKind::LayoutShift { score, routine: false, .. } => Some(score),
         _ => None,
     }
 }
@@ -77,10 +75,12 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> 
             let answers = |later: &Event| later.time > event.time && matches!(later.kind, EventKind::Dialog { .. });
             (!events.iter().any(answers)).then_some("open dialogs")?
         }
-        EventKind::TextGone { text, duration_ms: Some(ms) } if was_missed(event, text, ms / 1e3, events, page) => {
+        EventKind::TextGone { text, duration_ms: Some(ms), routine: false }
+            if was_missed(event, text, ms / 1e3, events, page) =>
+        {
             "texts that came and went"
         }
-        EventKind::LayoutShift { score, .. } if *score >= MIN_SHIFT_SCORE => {
+        EventKind::LayoutShift { score, routine: false, .. } => {
             // One cause usually makes a run of shifts, and the largest stands for them.
             let scores: Vec<_> = events.iter().filter_map(shift_score).collect();
             if scores.len() > 1 {

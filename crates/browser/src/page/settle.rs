@@ -13,6 +13,8 @@ use crate::tracker::{LoadStage, State, Trigger, cut};
 
 /// The timeout for settling, counted from the action or from when its document began.
 const LIMIT: Duration = Duration::from_secs(5);
+/// The same for a document that is still loading its code or shows nothing yet, as a large app does on a busy machine.
+const BOOT_LIMIT: Duration = Duration::from_secs(15);
 /// Settling stops following redirects and reloads after this many documents.
 const DOCUMENT_LIMIT: u32 = 8;
 const SLICE_MS: u32 = 150;
@@ -43,6 +45,8 @@ pub struct SettleStatus {
     pending: Vec<String>,
     /// The action changed the document.
     reacted: bool,
+    /// The document's load is making progress, and has yet to show its content.
+    booting: bool,
 }
 
 impl ActionContext<'_> {
@@ -107,7 +111,7 @@ impl ActionContext<'_> {
 
     async fn wait_until_settled(self) -> Result<(bool, Vec<String>)> {
         let tracker = &self.page.tracker;
-        let (mut until, mut documents) = (Instant::now() + LIMIT, 0);
+        let (mut began, mut documents) = (Instant::now(), 0);
         // A long wait may have seen a page refresh itself many times.
         let earlier = tracker.read(|state| state.documents);
         loop {
@@ -119,7 +123,7 @@ impl ActionContext<'_> {
                 // A round that begins before the document has loaded costs a frame, and has to be done again.
                 let loaded = |state: &State| state.tab().is_ok_and(|tab| tab.stage == LoadStage::Loaded).then_some(());
                 tokio::time::timeout(Duration::from_millis(SLICE_MS.into()), tracker.until(loaded)).await.ok();
-                (until, documents) = (Instant::now() + LIMIT, documents + 1);
+                (began, documents) = (Instant::now(), documents + 1);
             }
             let (loading_before, reactions, asked) =
                 tracker.read(|state| (!state.loading().is_empty(), state.reactions, state.documents));
@@ -137,7 +141,8 @@ impl ActionContext<'_> {
             let stirred =
                 answers.len() > 1 && (answers.iter().any(|status| status.waited) || reactions != reactions_now);
             let quiet = !(answers.is_empty() || unready || loading_before || stirred) && pending.is_empty();
-            if (quiet && answers.iter().all(|status| status.settled)) || Instant::now() >= until {
+            let limit = if answers.first().is_some_and(|top| top.booting) { BOOT_LIMIT } else { LIMIT };
+            if (quiet && answers.iter().all(|status| status.settled)) || began.elapsed() >= limit {
                 let reacted = reactions_now > 0 || answers.iter().any(|status| status.reacted);
                 let document =
                     if documents < DOCUMENT_LIMIT { "the document" } else { "yet another redirect or reload" };

@@ -31,7 +31,7 @@ enum News {
     Secret { text: String },
     Masked { selector: String },
     NeedsCovers,
-    LayoutShift { score: f64, element: String, dx: f64, dy: f64, area: Option<Rect> },
+    LayoutShift { score: f64, element: String, dx: f64, dy: f64, area: Option<Rect>, routine: bool },
 }
 
 #[derive(Deserialize)]
@@ -44,6 +44,7 @@ struct Shown {
 struct Gone {
     text: String,
     duration_ms: Option<f64>,
+    routine: bool,
 }
 
 fn screen<'a>(lines: impl ExactSizeIterator<Item = &'a str>) -> String {
@@ -72,18 +73,19 @@ impl PageTracker {
                 self.leave_unchecked(format!("the page was left before {} had its answer", cut(name)));
             }
             News::SocketBlocked { url } => self.blocked("WS", &url, BlockReason::MayChangeData),
-            News::LayoutShift { score, element, dx, dy, area } => {
-                emit(EventKind::LayoutShift { score, element, dx, dy, area: area.filter(|_| top) });
+            News::LayoutShift { score, element, dx, dy, area, routine } => {
+                emit(EventKind::LayoutShift { score, element, dx, dy, area: area.filter(|_| top), routine });
             }
             News::Text { mut shown, mut gone } => {
                 if gone.len() > SEPARATE_LINES {
-                    gone = vec![Gone { text: screen(gone.iter().map(|line| line.text.as_str())), duration_ms: None }];
+                    let text = screen(gone.iter().map(|line| line.text.as_str()));
+                    gone = vec![Gone { text, duration_ms: None, routine: true }];
                 }
                 if shown.len() > SEPARATE_LINES {
                     shown = vec![Shown { text: screen(shown.iter().map(|line| line.text.as_str())), area: None }];
                 }
-                for Gone { text, duration_ms } in gone {
-                    emit(EventKind::TextGone { text, duration_ms });
+                for Gone { text, duration_ms, routine } in gone {
+                    emit(EventKind::TextGone { text, duration_ms, routine });
                 }
                 for Shown { text, area } in shown {
                     emit(EventKind::TextShown { text, area: area.filter(|_| top), duration_ms: None });

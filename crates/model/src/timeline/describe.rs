@@ -91,7 +91,7 @@ impl EventKind {
                 (Notable, &format!("text for {}", duration(ms / 1e3)), text)
             }
             Self::TextShown { text, .. } => (Detail, "text shown", text),
-            Self::TextGone { text, duration_ms: Some(ms) } if matches!(view, View::Reply { .. }) => {
+            Self::TextGone { text, duration_ms: Some(ms), .. } if matches!(view, View::Reply { .. }) => {
                 (Notable, &format!("shown for {ms} ms"), text)
             }
             Self::TextGone { text, .. } => (Detail, "text gone", text),

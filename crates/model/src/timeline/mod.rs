@@ -98,6 +98,9 @@ pub enum EventKind {
         dy: f64,
         #[serde(rename = "box")]
         area: Option<Rect>,
+        /// It was part of a load or of an action's result, or too small to notice.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        routine: bool,
     },
     /// Text came on screen.
     TextShown {
@@ -112,6 +115,9 @@ pub enum EventKind {
         text: String,
         /// How long it had been there, if it was seen to come.
         duration_ms: Option<f64>,
+        /// It was no message: a placeholder, a tooltip, or content that an action replaced.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        routine: bool,
     },
     /// A tour stopped a request that its click had set off.
     Blocked {

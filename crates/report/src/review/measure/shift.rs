@@ -48,7 +48,7 @@ impl Readings<'_> {
 
     fn reported_shifts(&self, moves: &[Found]) -> Option<Reading> {
         let shift = |event: &Event| match &event.kind {
-            EventKind::LayoutShift { score, element, dx, dy, area } if self.touches_region(*area) => {
+            EventKind::LayoutShift { score, element, dx, dy, area, .. } if self.touches_region(*area) => {
                 let (time, element) = (seconds(event.time), quoted(&cut(element, 60)));
                 Some((*score, event.time, format!("{element} moved by {dx:.0},{dy:.0} px at {time} s")))
             }

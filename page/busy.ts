@@ -1,0 +1,177 @@
+// What the page has shown since the step began: an answer, or a sign that the answer is still to come.
+// The signs hold in any language. The English words are hints, which only make a sign surer or rule it out.
+
+import { hasArea, isVisible, overlap, viewport } from './geometry.js';
+import { ELLIPSIS, isFloating } from './timeline/notice.js';
+import { closest, liveRoots } from './tree.js';
+
+export interface Signs {
+  /** The page says that it is at work: by ARIA, a spinner, or text such as "Saving…". */
+  busy: boolean;
+  /** A timer has put up a word or two, as a page does that shows its indicator only if the wait is long. */
+  delayed: boolean;
+  /** It did say so during this step, and no longer does. */
+  finished: boolean;
+  /** It shows a word or two that could be a status as well as a result, or has only disabled the control. */
+  unsure: boolean;
+  /** Text has come or gone, or a field was edited. */
+  answered: boolean;
+  /** All that it has shown is a line or two, which may announce the result as well as be it. */
+  terse: boolean;
+  /** It has shown new content, such as a menu, a dialog or a view, with no placeholder in it and nothing typed. */
+  full: boolean;
+  /** It shows nothing yet. */
+  blank: boolean;
+}
+
+/** `placeholder` is text that trails off among other content, and `message` is any other line by itself. */
+type Status = 'busy' | 'unsure' | 'placeholder' | 'message';
+
+/** More lines than this at once are content, and none of them is a status. */
+const MAX_STATUS_LINES = 3;
+/** More lines than this in one step are its result. */
+const MAX_TERSE_LINES = 5;
+const MAX_STATUS_LENGTH = 40;
+const MAX_STATUS_WORDS = 4;
+/** Something thinner is a caret. */
+const MIN_SPINNER_PX = 4;
+const MIN_INDICATOR_DELAY = 400;
+const BUSY = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]),
+  :is(svg, [role=status], [role=img]):is([aria-label$="…"], [aria-label$="..."]):not(a *, button *)`;
+const CONTROL = 'a, button, label, summary, option, [role^=menuitem], [role=option], [role=button], [role=tab]';
+const CONTENT = 'h1, h2, h3, h4, li, tr, [role=log], [role=row], [role=tooltip], [role=combobox]';
+const DRAWN = 'canvas, video, iframe, embed, object, input, textarea, select, button';
+const PROGRESS = /(?<![\d.,])\d{1,2} ?%|^\D*(\d+)(?: ?\/ ?| \p{L}{1,4} )(\d+)\D*$/u;
+const BUSY_WORDS =
+  /^(loading|saving|searching|sending|submitting|processing|working|uploading|fetching|running|signing in|please wait)\b/i;
+const FINAL_WORDS =
+  /\b(done|ok|ready|sent|completed?|success\w*|error|online|(sav|finish|fail|connect|add|delet|updat|copi|creat)ed)\b/i;
+
+const statuses = new Map<Element, Status>();
+const delayedTexts = new Set<Element>();
+let earlierSigns = new WeakSet<Element | Animation>();
+let pressed: Element | undefined;
+let answered = false;
+/** Text has been shown outside the control that was pressed. */
+let answeredElsewhere = false;
+let edited = false;
+let linesShown = 0;
+let wasBusy = false;
+let hasContent = false;
+
+export const animations = (): Animation[] => liveRoots().flatMap(root => root.getAnimations());
+export const busySigns = (): Element[] =>
+  liveRoots()
+    .flatMap(root => [...root.querySelectorAll(BUSY)])
+    .filter(isVisible);
+
+export const pressedControl = (): Element | undefined => pressed;
+
+function noteInput(event: Event): void {
+  if (event.type === 'click') pressed = closest(event.composedPath()[0] as Element, 'button, [role=button], input');
+  else answered = edited = true;
+}
+
+export function resetSigns(running: Animation[]): void {
+  earlierSigns = new WeakSet([...busySigns(), ...running]);
+  statuses.clear();
+  delayedTexts.clear();
+  pressed = undefined;
+  answered = answeredElsewhere = edited = wasBusy = false;
+  linesShown = 0;
+  for (const type of ['click', 'input', 'beforeinput']) addEventListener(type, noteInput, true);
+}
+
+function isUnderWay(text: string): boolean {
+  const [progress, done, total] = PROGRESS.exec(text) ?? [];
+  return progress !== undefined && (done === undefined || Number(done) < Number(total));
+}
+
+/** Whether text is a few words, with no figure and no end of a sentence. */
+function isPhrase(text: string): boolean {
+  return text.length <= MAX_STATUS_LENGTH && text.split(' ').length <= MAX_STATUS_WORDS && !/\d|[.!?。！✓✔]/.test(text);
+}
+
+function statusOf(owner: Element, text: string, isAlone: boolean): Status | undefined {
+  const isShort = text.length <= MAX_STATUS_LENGTH;
+  const trailsOff = isShort && ELLIPSIS.test(text);
+  const soundsBusy = isShort && BUSY_WORDS.test(text);
+  if (!(isAlone || trailsOff || soundsBusy) || (!trailsOff && FINAL_WORDS.test(text))) return undefined;
+  if (soundsBusy && (isAlone || trailsOff)) return 'busy';
+  // The label of a menu item ends in an ellipsis too.
+  const control = closest(owner, CONTROL);
+  if (control && control !== pressed) return undefined;
+  if (!isAlone) return 'placeholder';
+  if (closest(owner, CONTENT)) return trailsOff ? 'placeholder' : undefined;
+  if (trailsOff) return 'busy';
+  if (isShort && isUnderWay(text)) return 'unsure';
+  if (!/\p{L}/u.test(text) || isFloating(owner)) return undefined;
+  return isPhrase(text) ? 'unsure' : 'message';
+}
+
+/** Notes the lines that one change has taken off the screen and put on it. `isOwn` if the step caused it. */
+export function noteText(
+  gone: Element[],
+  shown: { owner: Element; text: string }[],
+  isOwn: boolean,
+  timerMs: number,
+): void {
+  for (const owner of gone) {
+    statuses.delete(owner);
+    delayedTexts.delete(owner);
+  }
+  hasContent ||= shown.length > 0;
+  if (!isOwn) return;
+  answered = true;
+  linesShown += shown.length;
+  // Content has come, so an earlier word or two was part of it.
+  const isAlone = shown.length <= MAX_STATUS_LINES;
+  if (!isAlone)
+    for (const [owner, status] of statuses) if (status !== 'busy' && status !== 'placeholder') statuses.delete(owner);
+  for (const { owner, text } of shown) {
+    const status = statusOf(owner, text, isAlone);
+    if (status) statuses.set(owner, status);
+    if (isAlone && timerMs >= MIN_INDICATOR_DELAY && isPhrase(text) && !FINAL_WORDS.test(text)) delayedTexts.add(owner);
+    answeredElsewhere ||= !pressed?.contains(owner);
+  }
+}
+
+/** Whether an animation is endless and in view, as a spinner or a skeleton is, and is no blinking caret. */
+function isSpinner(animation: Animation): boolean {
+  const effect = animation.effect as KeyframeEffect | null;
+  if (!effect?.target || animation.playState !== 'running' || effect.getTiming().iterations !== Infinity) return false;
+  const frames = effect.getKeyframes();
+  const isStepped = [effect.getTiming(), ...frames].some(({ easing }) => easing?.startsWith('step'));
+  if (isStepped && !frames.some(frame => 'transform' in frame || 'rotate' in frame)) return false;
+  const box = overlap(effect.target.getBoundingClientRect(), viewport());
+  const isLarge = effect.pseudoElement ? box.width + box.height > 0 : hasArea(box) && box.width >= MIN_SPINNER_PX;
+  return isLarge && effect.target.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+}
+
+function isBlank(): boolean {
+  hasContent ||= [...document.querySelectorAll(DRAWN)].some(isVisible);
+  return !hasContent;
+}
+
+export function readSigns(running: Animation[]): Signs {
+  const shown = [...statuses].flatMap(([owner, status]) => (owner.isConnected ? [status] : []));
+  const busy =
+    shown.includes('busy') ||
+    running.some(animation => !earlierSigns.has(animation) && isSpinner(animation)) ||
+    busySigns().some(sign => !earlierSigns.has(sign));
+  wasBusy ||= busy;
+  const isDisabled = pressed?.isConnected === true && pressed.matches(':disabled, [aria-disabled=true]');
+  const isWithheld = isDisabled && !answeredElsewhere;
+  const hasPlaceholder = shown.includes('placeholder');
+  const isMuch = linesShown > MAX_TERSE_LINES;
+  return {
+    busy,
+    delayed: [...delayedTexts].some(owner => owner.isConnected),
+    finished: wasBusy && !busy,
+    unsure: shown.includes('unsure') || isWithheld,
+    answered,
+    terse: isWithheld || (!isMuch && shown.length > 0),
+    full: isMuch && !busy && !hasPlaceholder && !edited,
+    blank: isBlank(),
+  };
+}

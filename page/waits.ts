@@ -1,0 +1,161 @@
+// Sorts a step's work into what is still worth waiting for, what is given up on and named, and what is ignored.
+
+import { pressedControl, type Signs } from './busy.js';
+import { judgeChannel } from './channel-waits.js';
+import { now } from './time.js';
+import { type Beginning, type OpenRequest, POLL_PROTOCOL_URL, type Task, type Timer } from './wire.js';
+import { UNRELATED_AFTER_MS, type Work } from './wire.js';
+
+// The timeout for each kind of work, in milliseconds.
+const TIMER_AFTER_INPUT = 1250;
+const TIMER_AFTER_LOAD = 500;
+/** Once the result is on the page. A later timer saves the layout, or builds an index. */
+const TIMER_AFTER_RESULT = 300;
+const TIMER_WHILE_BUSY = 3000;
+/** The longest that is named as pending once the page has shown a line or two. */
+const TIMER_AFTER_MESSAGE = 5000;
+const FIRST_HAND_REQUEST = 3000;
+const OTHER_REQUEST = 1500;
+const LIKELY_POLL = 400;
+const OVERTAKEN_POLL = 200;
+const SURE_POLL = 100;
+const OPERATION = 4000;
+/** For a busy indicator behind which no work can be seen. */
+const UNEXPLAINED_BUSY = 1500;
+/** A repeating timer this fast is taken for an animation. */
+export const ANIMATION_BEAT = 120;
+/** One this fast may turn the frames of a spinner. A caret blinks more slowly. */
+const SPINNER_BEAT = 300;
+/** A script is compiled off the main thread after it has arrived, and nothing tells when that ends. */
+const COMPILED_BYTES_PER_MS = 10_000;
+const MAX_COMPILE = 200;
+/** How much longer to wait for it while the page shows that it is not ready. */
+const COMPILE_WHILE_BUSY = 500;
+
+const LIKELY_POLL_URL =
+  /\b(poll|events|stream|updates|subscribe|notifications|changes|listen|watch|wait|hang|live|sync)\b/i;
+
+export interface Waiting {
+  awaited: string[];
+  givenUp: string[];
+}
+
+export interface Step {
+  origin: Beginning['origin'];
+  /** The document has loaded during this step. */
+  isNewDocument: boolean;
+  /** Time since the step last changed the document. */
+  changedMs: number;
+  /** A list follows, and no screenshot. */
+  listOnly: boolean;
+}
+
+type Add = (name: string, isAwaited: boolean, isNamed: boolean) => void;
+
+/** URLs whose requests timed out, and so are probably long polls. */
+const unanswered = new Set<string>();
+let compilingUntil = -Infinity;
+
+const address = (request: OpenRequest): string => `${request.method} ${request.url.replace(/[?#].*/s, '')}`;
+const latest = <Kind extends Task>(tasks: Kind[]): Kind[] => tasks.filter(task => task.latest);
+
+/** Watches for scripts that arrive after the document has loaded, as those of `import()` do. */
+export function watchScripts(): void {
+  const observer = new PerformanceObserver(list => {
+    for (const { initiatorType, decodedBodySize, responseEnd } of list.getEntries() as PerformanceResourceTiming[]) {
+      if (initiatorType !== 'script' || document.readyState !== 'complete') continue;
+      const compiledAt = responseEnd + Math.min(MAX_COMPILE, decodedBodySize / COMPILED_BYTES_PER_MS);
+      compilingUntil = Math.max(compilingUntil, compiledAt);
+    }
+  });
+  observer.observe({ type: 'resource' });
+}
+
+/** Remembers the requests that the step before has given up on. */
+export function noteUnanswered(requests: OpenRequest[]): void {
+  for (const request of latest(requests)) if (request.ageMs > OTHER_REQUEST) unanswered.add(address(request));
+}
+
+export function timerName({ delay, looping }: Timer): string {
+  const seconds = Number((delay / 1000).toFixed(2));
+  return looping ? `a timer that repeats every ${seconds} s` : `a timer of ${seconds} s`;
+}
+
+/** A request's timeout. Its cause comes first: the URL is a hint only for a request that no input caused. */
+function requestLimit(request: OpenRequest, busy: boolean): number {
+  if (!request.owed && POLL_PROTOCOL_URL.test(request.url)) return request.repeatingMs === null ? SURE_POLL : 0;
+  if (busy) return Infinity;
+  if (request.firstHand && !request.looping) return FIRST_HAND_REQUEST;
+  if (request.looping || unanswered.has(address(request))) return 0;
+  if (request.owed || request.method !== 'GET' || !LIKELY_POLL_URL.test(request.url)) return OTHER_REQUEST;
+  return request.overtaken ? OVERTAKEN_POLL : LIKELY_POLL;
+}
+
+function longestTimer(work: Work, { busy, blank, full }: Signs, step: Step): number {
+  if (busy || blank) return TIMER_WHILE_BUSY;
+  if (step.isNewDocument) return TIMER_AFTER_LOAD;
+  // Behind a socket, more may be on its way, and a timer may be about to show a spinner for it.
+  const asked = work.channels.flatMap(({ kind, traffic }) => (kind === 'socket' && traffic?.sentMs ? [traffic] : []));
+  const hasResult = asked.length > 0 ? asked.every(({ state }) => state === 'done') : full;
+  return hasResult && step.listOnly ? TIMER_AFTER_RESULT : TIMER_AFTER_INPUT;
+}
+
+function sortTimers(work: Work, signs: Signs, step: Step, add: Add): void {
+  const { busy, terse, answered } = signs;
+  const longest = longestTimer(work, signs, step);
+  // A repeating timer may be polling for the result, or may be a clock beside a spinner that never ends.
+  const polling = busy && !step.isNewDocument && work.idleMs < TIMER_WHILE_BUSY;
+  const isResultOpen = busy || terse || !answered;
+  // Once the page has shown its result, a later timer only tidies up: it hides a toast, or blinks a caret.
+  const isNamed = (timer: Timer): boolean =>
+    busy || !answered || (terse && !timer.idles && timer.delay <= TIMER_AFTER_MESSAGE);
+  for (const timer of latest(work.timers)) {
+    if (timer.incidental && answered) continue;
+    // What a server pushes is no result of a step that asked it for nothing.
+    if (timer.origin === 'other' && step.origin === 'input' && !work.hasSent) continue;
+    const couldBeResult = timer.origin === 'input' && timer.delay > ANIMATION_BEAT && timer.delay < UNRELATED_AFTER_MS;
+    add(timerName(timer), timer.delay <= longest && (polling || !timer.looping), couldBeResult && isNamed(timer));
+  }
+  if (step.origin !== 'input' || !isResultOpen || !pressedControl()) return;
+  for (const timer of work.timers) add(timerName(timer), timer.mayFlush && timer.delay <= longest, false);
+}
+
+function sortChannels(work: Work, signs: Signs, step: Step, add: Add): void {
+  const { hasSent, accepted } = work;
+  const spins = (timer: Timer): boolean =>
+    timer.looping && timer.delay <= SPINNER_BEAT && step.changedMs < 2 * SPINNER_BEAT;
+  const busy = signs.busy || (step.origin === 'input' && latest(work.timers).some(spins));
+  const page = { ...signs, busy, hasSent, accepted, isLoad: step.origin === 'load', changedMs: step.changedMs };
+  for (const channel of work.channels) {
+    const { awaited, named } = judgeChannel(channel, page, work.sentMs ?? Infinity);
+    add(channel.name, awaited, named);
+  }
+}
+
+export function sortWork(work: Work, shown: Signs, step: Step): Waiting {
+  const waiting: Waiting = { awaited: [], givenUp: [] };
+  const add: Add = (name, isAwaited, isNamed) => {
+    if (isAwaited) waiting.awaited.push(name);
+    else if (isNamed) waiting.givenUp.push(name);
+  };
+  // A frame may stay empty for good.
+  const signs = { ...shown, blank: shown.blank && step.isNewDocument && window === top };
+  for (const request of latest(work.requests)) {
+    const limit = requestLimit(request, signs.busy || signs.blank);
+    add(request.name, request.ageMs < limit, limit > 0 || request.owed);
+  }
+  for (const each of latest(work.operations)) add(each.name, each.ageMs < OPERATION, true);
+  const isUnready = signs.busy || signs.blank;
+  add('a script that has just loaded', now() < compilingUntil + (isUnready ? COMPILE_WHILE_BUSY : 0), false);
+  sortTimers(work, signs, step, add);
+  if (step.origin === null) {
+    // A step that only waits or checks also reports an earlier input's requests that are still open.
+    for (const request of work.requests) add(request.name, false, request.owed && !request.latest);
+    return waiting;
+  }
+  sortChannels(work, signs, step, add);
+  if (signs.busy && step.origin === 'input' && waiting.awaited.length + waiting.givenUp.length === 0) {
+    add('a busy indicator', work.idleMs < UNEXPLAINED_BUSY, true);
+  }
+  return waiting;
+}

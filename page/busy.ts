@@ -10,6 +10,8 @@ export interface Signs {
   busy: boolean;
   /** A timer has put up a word or two, as a page does that shows its indicator only if the wait is long. */
   delayed: boolean;
+  /** A figure such as "40%" or "2 of 5" is counting up. */
+  counting: boolean;
   /** It did say so during this step, and no longer does. */
   finished: boolean;
   /** It shows a word or two that could be a status as well as a result, or has only disabled the control. */
@@ -18,14 +20,18 @@ export interface Signs {
   answered: boolean;
   /** All that it has shown is a line or two, which may announce the result as well as be it. */
   terse: boolean;
-  /** It has shown new content, such as a menu, a dialog or a view, with no placeholder in it and nothing typed. */
+  /** It has shown new content, such as a menu, a dialog or a view, with no placeholder in it. */
   full: boolean;
+  /** It has shown more than a few lines. */
+  much: boolean;
+  /** A field was edited, so a search or a check may follow after a pause. */
+  edited: boolean;
   /** It shows nothing yet. */
   blank: boolean;
 }
 
 /** `placeholder` is text that trails off among other content, and `message` is any other line by itself. */
-type Status = 'busy' | 'unsure' | 'placeholder' | 'message';
+type Status = 'busy' | 'counting' | 'unsure' | 'placeholder' | 'message';
 
 /** More lines than this at once are content, and none of them is a status. */
 const MAX_STATUS_LINES = 3;
@@ -35,6 +41,7 @@ const MAX_STATUS_LENGTH = 40;
 const MAX_STATUS_WORDS = 4;
 /** Something thinner is a caret. */
 const MIN_SPINNER_PX = 4;
+const MIN_SKELETON_PX = 60;
 const MIN_INDICATOR_DELAY = 400;
 const BUSY = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]),
   :is(svg, [role=status], [role=img]):is([aria-label$="…"], [aria-label$="..."]):not(a *, button *)`;
@@ -112,7 +119,7 @@ function statusOf(owner: Element, text: string, isAlone: boolean): Status | unde
 /** Notes the lines that one change has taken off the screen and put on it. `isOwn` if the step caused it. */
 export function noteText(
   gone: Element[],
-  shown: { owner: Element; text: string }[],
+  shown: { owner: Element; text: string; isTick: boolean }[],
   isOwn: boolean,
   timerMs: number,
 ): void {
@@ -123,13 +130,13 @@ export function noteText(
   hasContent ||= shown.length > 0;
   if (!isOwn) return;
   answered = true;
-  linesShown += shown.length;
+  linesShown += shown.filter(line => !line.isTick).length;
   // Content has come, so an earlier word or two was part of it.
   const isAlone = shown.length <= MAX_STATUS_LINES;
   if (!isAlone)
     for (const [owner, status] of statuses) if (status !== 'busy' && status !== 'placeholder') statuses.delete(owner);
-  for (const { owner, text } of shown) {
-    const status = statusOf(owner, text, isAlone);
+  for (const { owner, text, isTick } of shown) {
+    const status = isTick && isUnderWay(text) ? 'counting' : statusOf(owner, text, isAlone);
     if (status) statuses.set(owner, status);
     if (isAlone && timerMs >= MIN_INDICATOR_DELAY && isPhrase(text) && !FINAL_WORDS.test(text)) delayedTexts.add(owner);
     answeredElsewhere ||= !pressed?.contains(owner);
@@ -137,12 +144,21 @@ export function noteText(
 }
 
 /** Whether an animation is endless and in view, as a spinner or a skeleton is, and is no blinking caret. */
-function isSpinner(animation: Animation): boolean {
+function isSpinner(animation: Animation, isAmidContent: boolean): boolean {
   const effect = animation.effect as KeyframeEffect | null;
   if (!effect?.target || animation.playState !== 'running' || effect.getTiming().iterations !== Infinity) return false;
   const frames = effect.getKeyframes();
   const isStepped = [effect.getTiming(), ...frames].some(({ easing }) => easing?.startsWith('step'));
-  if (isStepped && !frames.some(frame => 'transform' in frame || 'rotate' in frame)) return false;
+  const turns = frames.some(
+    frame => 'rotate' in frame || 'strokeDashoffset' in frame || `${frame['transform']}`.includes('rotate'),
+  );
+  if (isStepped && !turns) return false;
+  // Among content, what pulses or bounces is decoration, unless it is a skeleton: a wide box with nothing in it.
+  const isSkeleton =
+    effect.target.clientWidth >= MIN_SKELETON_PX &&
+    effect.target.childNodes.length === 0 &&
+    effect.target.matches('div, span');
+  if (isAmidContent && !turns && !isSkeleton) return false;
   const box = overlap(effect.target.getBoundingClientRect(), viewport());
   const isLarge = effect.pseudoElement ? box.width + box.height > 0 : hasArea(box) && box.width >= MIN_SPINNER_PX;
   return isLarge && effect.target.checkVisibility({ opacityProperty: true, visibilityProperty: true });
@@ -155,23 +171,26 @@ function isBlank(): boolean {
 
 export function readSigns(running: Animation[]): Signs {
   const shown = [...statuses].flatMap(([owner, status]) => (owner.isConnected ? [status] : []));
+  const isMuch = linesShown > MAX_TERSE_LINES;
   const busy =
     shown.includes('busy') ||
-    running.some(animation => !earlierSigns.has(animation) && isSpinner(animation)) ||
+    running.some(animation => !earlierSigns.has(animation) && isSpinner(animation, isMuch)) ||
     busySigns().some(sign => !earlierSigns.has(sign));
   wasBusy ||= busy;
   const isDisabled = pressed?.isConnected === true && pressed.matches(':disabled, [aria-disabled=true]');
   const isWithheld = isDisabled && !answeredElsewhere;
   const hasPlaceholder = shown.includes('placeholder');
-  const isMuch = linesShown > MAX_TERSE_LINES;
   return {
     busy,
     delayed: [...delayedTexts].some(owner => owner.isConnected),
+    counting: shown.includes('counting'),
     finished: wasBusy && !busy,
     unsure: shown.includes('unsure') || isWithheld,
     answered,
+    edited,
+    much: isMuch,
     terse: isWithheld || (!isMuch && shown.length > 0),
-    full: isMuch && !busy && !hasPlaceholder && !edited,
+    full: isMuch && !busy && !hasPlaceholder,
     blank: isBlank(),
   };
 }

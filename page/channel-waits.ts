@@ -73,6 +73,7 @@ function afterAnswer({ kind }: Channel, traffic: Traffic, page: Situation): Verd
   const isDelayed = page.delayed && state === null && kind === 'socket' && traffic.sentMs !== null;
   if (state === 'busy' || page.busy || page.blank || isDelayed) return within(lastMs, WHILE_BUSY, true);
   if (traffic.isFeed || (page.isLoad && answers > 2 && firstMs > FEED_AFTER_LOAD)) return IGNORED;
+  if (page.counting) return within(lastMs, WHILE_UNSURE, true);
   if (state === 'done' || page.finished) return within(lastMs, BURST, false);
   const hasChanged = page.changedMs <= firstMs;
   const mayBeStatus = answers === 1 && messages <= MAX_STATUS_MESSAGES;

@@ -51,7 +51,7 @@ import { textInView } from './timeline/seen.js';
 import { flushShifts, watchShifts } from './timeline/shifts.js';
 import { flushText, watchText } from './timeline/text.js';
 import { addShadowRoot, closest, focusedElement } from './tree.js';
-import { watchScripts } from './waits.js';
+import { watchResources } from './waits.js';
 import type { Beginning } from './wire.js';
 
 const MAX_HANDLES = 5;
@@ -190,6 +190,6 @@ if (!Object.hasOwn(globalThis, '__clickcast')) {
     watchShifts();
     watchSecretValues();
     watchLoad();
-    watchScripts();
+    watchResources();
   }
 }

@@ -7,7 +7,7 @@ import { ask } from './hooks-client.js';
 import { now, paintedFrame, sleep, callbacksRun } from './time.js';
 import { noteResting } from './timeline/notice.js';
 import { closest } from './tree.js';
-import { ANIMATION_BEAT, noteUnanswered, sortWork, type Waiting } from './waits.js';
+import { ANIMATION_BEAT, isBooting, noteUnanswered, sortWork, type Waiting } from './waits.js';
 import { type Beginning, type ChangeCause, GRACE_MS, SMOOTH_SCROLL, type Work } from './wire.js';
 
 // Timeouts in milliseconds.
@@ -20,8 +20,6 @@ const SCROLL_START = 120;
 const SCROLL_GAP = 200;
 /** The timeout for changes that never stop, counted from the end of the last other work. */
 const RESTLESS = 600;
-/** A load that has done nothing for this long is stuck, and no longer booting. */
-const BOOT_STALL = 3000;
 
 const SCROLL_KEYS = /^(Home|End|Page|Arrow| $)/;
 const TINTS = /^(.*color|box-shadow|outline.*|fill|stroke)$/;
@@ -33,6 +31,7 @@ export const UNKNOWN_CAUSE: ChangeCause = {
   action: 0,
   origin: 'other',
   timerMs: 0,
+  timerKinds: [],
   hover: false,
   answeredMs: Infinity,
 };
@@ -165,7 +164,6 @@ function refreshDelay(): number | undefined {
 
 interface Look extends Waiting {
   restless: (frameBegan: number) => boolean;
-  booting: boolean;
 }
 
 function look(listOnly: boolean): Look {
@@ -198,8 +196,7 @@ function look(listOnly: boolean): Look {
   const beat = Math.max(0, ...beats.map(timer => timer.delay));
   const restless = (frameBegan: number): boolean =>
     work.idleMs < RESTLESS && Math.max(changedAt, now() - work.idleMs) > frameBegan - beat;
-  const booting = !afterInput && (signs.blank || signs.busy) && Math.min(work.idleMs, changedMs) < BOOT_STALL;
-  return { awaited, givenUp, restless, booting };
+  return { awaited, givenUp, restless };
 }
 
 /** Waits until the page has settled, or for `sliceMs`, so that the caller can check what the page cannot see. */
@@ -211,13 +208,13 @@ export async function settle(sliceMs: number, listOnly: boolean, unseen: boolean
     // With no script, no input and no recording, the next frame can bring nothing new.
     if (waited || afterInput || !unseen || document.scripts.length > 0) await paintedFrame();
     rested = stirredAt < frameBegan;
-    const { awaited, givenUp, restless, booting } = look(listOnly);
+    const { awaited, givenUp, restless } = look(listOnly);
     const settled = !callbacksRun || (awaited.length === 0 && !restless(frameBegan));
     if (settled || now() >= until) {
       const pending = [...awaited, ...givenUp];
       if (settled && origin && sliceMs > 0 && pending.length === 0) noteResting(now());
       if (!settled && awaited.length === 0 && sliceMs > 0) pending.push('changes to the page');
-      return { settled, waited, pending, reacted: changes > 0, booting };
+      return { settled, waited, pending, reacted: changes > 0, booting: !afterInput && isBooting() };
     }
     if (awaited.length > 0) await sleep(10);
   }

@@ -3,13 +3,14 @@
 import { pressedControl, type Signs } from './busy.js';
 import { judgeChannel } from './channel-waits.js';
 import { now } from './time.js';
+import { isHousekeeping } from './timer-effects.js';
 import { type Beginning, type OpenRequest, POLL_PROTOCOL_URL, type Task, type Timer } from './wire.js';
 import { UNRELATED_AFTER_MS, type Work } from './wire.js';
 
 // The timeout for each kind of work, in milliseconds.
 const TIMER_AFTER_INPUT = 1250;
 const TIMER_AFTER_LOAD = 500;
-/** Once the result is on the page. A later timer saves the layout, or builds an index. */
+/** Once a server has said that it is done. */
 const TIMER_AFTER_RESULT = 300;
 const TIMER_WHILE_BUSY = 3000;
 /** The longest that is named as pending once the page has shown a line or two. */
@@ -20,6 +21,9 @@ const LIKELY_POLL = 400;
 const OVERTAKEN_POLL = 200;
 const SURE_POLL = 100;
 const OPERATION = 4000;
+const IDLE_AFTER_RESULT = 60;
+/** A load that has fetched nothing new from its own origin for this long is no longer booting. */
+const BOOT_STALL = 2500;
 /** For a busy indicator behind which no work can be seen. */
 const UNEXPLAINED_BUSY = 1500;
 /** A repeating timer this fast is taken for an animation. */
@@ -32,6 +36,8 @@ const MAX_COMPILE = 200;
 /** How much longer to wait for it while the page shows that it is not ready. */
 const COMPILE_WHILE_BUSY = 500;
 
+const MAX_FETCHED = 2000;
+const CODE_OR_DATA = new Set(['script', 'fetch', 'xmlhttprequest']);
 const LIKELY_POLL_URL =
   /\b(poll|events|stream|updates|subscribe|notifications|changes|listen|watch|wait|hang|live|sync)\b/i;
 
@@ -54,15 +60,32 @@ type Add = (name: string, isAwaited: boolean, isNamed: boolean) => void;
 
 /** URLs whose requests timed out, and so are probably long polls. */
 const unanswered = new Set<string>();
+const fetched = new Set<string>();
+let fetchedNewAt = 0;
 let compilingUntil = -Infinity;
 
 const address = (request: OpenRequest): string => `${request.method} ${request.url.replace(/[?#].*/s, '')}`;
 const latest = <Kind extends Task>(tasks: Kind[]): Kind[] => tasks.filter(task => task.latest);
 
-/** Watches for scripts that arrive after the document has loaded, as those of `import()` do. */
-export function watchScripts(): void {
+const hasResult = ({ full, answered, terse, busy }: Signs): boolean => full || (answered && !terse && !busy);
+
+export const isBooting = (): boolean => now() - fetchedNewAt < BOOT_STALL;
+
+function noteFetched({ name, initiatorType, responseEnd }: PerformanceResourceTiming): void {
+  if (!CODE_OR_DATA.has(initiatorType) || !name.startsWith(`${location.origin}/`) || fetched.size >= MAX_FETCHED)
+    return;
+  // The rounds of a poll differ in their query or their digits.
+  const path = initiatorType === 'script' ? name : name.replace(/[?#].*|\d+/gs, '');
+  if (!fetched.has(path)) fetchedNewAt = responseEnd;
+  fetched.add(path);
+}
+
+/** Watches what the document fetches, such as the scripts of `import()`, which the hooks cannot see. */
+export function watchResources(): void {
   const observer = new PerformanceObserver(list => {
-    for (const { initiatorType, decodedBodySize, responseEnd } of list.getEntries() as PerformanceResourceTiming[]) {
+    for (const entry of list.getEntries() as PerformanceResourceTiming[]) {
+      const { initiatorType, decodedBodySize, responseEnd } = entry;
+      noteFetched(entry);
       if (initiatorType !== 'script' || document.readyState !== 'complete') continue;
       const compiledAt = responseEnd + Math.min(MAX_COMPILE, decodedBodySize / COMPILED_BYTES_PER_MS);
       compilingUntil = Math.max(compilingUntil, compiledAt);
@@ -84,25 +107,30 @@ export function timerName({ delay, looping }: Timer): string {
 /** A request's timeout. Its cause comes first: the URL is a hint only for a request that no input caused. */
 function requestLimit(request: OpenRequest, busy: boolean): number {
   if (!request.owed && POLL_PROTOCOL_URL.test(request.url)) return request.repeatingMs === null ? SURE_POLL : 0;
-  if (busy) return Infinity;
+  // A load's spinner may be there for good, beside a poll that is too.
+  if (busy && request.origin !== 'load') return Infinity;
+  if (busy && request.repeatingMs === null) return FIRST_HAND_REQUEST;
   if (request.firstHand && !request.looping) return FIRST_HAND_REQUEST;
   if (request.looping || unanswered.has(address(request))) return 0;
   if (request.owed || request.method !== 'GET' || !LIKELY_POLL_URL.test(request.url)) return OTHER_REQUEST;
   return request.overtaken ? OVERTAKEN_POLL : LIKELY_POLL;
 }
 
-function longestTimer(work: Work, { busy, blank, full }: Signs, step: Step): number {
-  if (busy || blank) return TIMER_WHILE_BUSY;
-  if (step.isNewDocument) return TIMER_AFTER_LOAD;
+/** The longest delay that is waited for, for a timer of housekeeping and for any other. */
+function longestTimers(work: Work, signs: Signs, step: Step): { housekeeping: number; other: number } {
+  const both = (ms: number): { housekeeping: number; other: number } => ({ housekeeping: ms, other: ms });
+  if (signs.blank || (signs.busy && !(step.isNewDocument && signs.much))) return both(TIMER_WHILE_BUSY);
+  if (step.isNewDocument) return both(TIMER_AFTER_LOAD);
   // Behind a socket, more may be on its way, and a timer may be about to show a spinner for it.
   const asked = work.channels.flatMap(({ kind, traffic }) => (kind === 'socket' && traffic?.sentMs ? [traffic] : []));
-  const hasResult = asked.length > 0 ? asked.every(({ state }) => state === 'done') : full;
-  return hasResult && step.listOnly ? TIMER_AFTER_RESULT : TIMER_AFTER_INPUT;
+  if (!step.listOnly || asked.some(({ state }) => state !== 'done')) return both(TIMER_AFTER_INPUT);
+  if (asked.length > 0) return { housekeeping: 0, other: TIMER_AFTER_RESULT };
+  return { housekeeping: hasResult(signs) && !signs.edited ? 0 : TIMER_AFTER_INPUT, other: TIMER_AFTER_INPUT };
 }
 
 function sortTimers(work: Work, signs: Signs, step: Step, add: Add): void {
   const { busy, terse, answered } = signs;
-  const longest = longestTimer(work, signs, step);
+  const { housekeeping, other } = longestTimers(work, signs, step);
   // A repeating timer may be polling for the result, or may be a clock beside a spinner that never ends.
   const polling = busy && !step.isNewDocument && work.idleMs < TIMER_WHILE_BUSY;
   const isResultOpen = busy || terse || !answered;
@@ -114,10 +142,11 @@ function sortTimers(work: Work, signs: Signs, step: Step, add: Add): void {
     // What a server pushes is no result of a step that asked it for nothing.
     if (timer.origin === 'other' && step.origin === 'input' && !work.hasSent) continue;
     const couldBeResult = timer.origin === 'input' && timer.delay > ANIMATION_BEAT && timer.delay < UNRELATED_AFTER_MS;
+    const longest = isHousekeeping(timer) ? housekeeping : other;
     add(timerName(timer), timer.delay <= longest && (polling || !timer.looping), couldBeResult && isNamed(timer));
   }
   if (step.origin !== 'input' || !isResultOpen || !pressedControl()) return;
-  for (const timer of work.timers) add(timerName(timer), timer.mayFlush && timer.delay <= longest, false);
+  for (const timer of work.timers) add(timerName(timer), timer.mayFlush && timer.delay <= other, false);
 }
 
 function sortChannels(work: Work, signs: Signs, step: Step, add: Add): void {
@@ -144,7 +173,11 @@ export function sortWork(work: Work, shown: Signs, step: Step): Waiting {
     const limit = requestLimit(request, signs.busy || signs.blank);
     add(request.name, request.ageMs < limit, limit > 0 || request.owed);
   }
-  for (const each of latest(work.operations)) add(each.name, each.ageMs < OPERATION, true);
+  for (const { name, ageMs, isIdleCallback } of latest(work.operations)) {
+    // A busy machine is never idle. A load waits all the same, since that is when some pages attach their handlers.
+    const isOptional = isIdleCallback && !step.isNewDocument && hasResult(signs);
+    add(name, ageMs < (isOptional ? IDLE_AFTER_RESULT : OPERATION), !isOptional);
+  }
   const isUnready = signs.busy || signs.blank;
   add('a script that has just loaded', now() < compilingUntil + (isUnready ? COMPILE_WHILE_BUSY : 0), false);
   sortTimers(work, signs, step, add);

@@ -62,6 +62,10 @@ export interface Timer extends Task {
   mayFlush: boolean;
   /** It repeats, and has fired without sending anything. */
   idles: boolean;
+  /** A number shared by the timers that have the same delay and code. Null if the code cannot be told. */
+  kind: number | null;
+  /** An earlier step set one of its kind. */
+  isFamiliar: boolean;
 }
 
 export interface NamedTask extends Task {
@@ -115,6 +119,8 @@ export interface ChangeCause {
   origin: Origin;
   /** The longest delay among the timers that led to it since the last response. */
   timerMs: number;
+  /** The kinds of all the timers that led to it. */
+  timerKinds: number[];
   /** A move of the pointer caused it. */
   hover: boolean;
   /** Time since a request, a channel or an operation last gave the page something that it was waiting for. */
@@ -128,7 +134,7 @@ export interface Work {
   /** The messages to a worker or a socket that have had no reply. */
   exchanges: NamedTask[];
   /** What the browser is reading, decoding or computing for the page. */
-  operations: NamedTask[];
+  operations: (NamedTask & { isIdleCallback: boolean })[];
   channels: Channel[];
   /** Time since a piece of the latest action's work that does not repeat last ended. */
   idleMs: number;

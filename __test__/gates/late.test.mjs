@@ -1,7 +1,5 @@
 // Results that come after their step has ended: no check passes before it has seen them.
 import assert from 'node:assert/strict';
-import { createHash } from 'node:crypto';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { record } from 'clickcast';
@@ -10,7 +8,8 @@ import '../support/api.mjs';
 import { clickcast, scratch } from '../support/cli.mjs';
 import { connect } from '../support/mcp.mjs';
 import { play } from '../support/play.mjs';
-import { listen, never, serve, slow } from '../support/site.mjs';
+import { never, serve, slow } from '../support/site.mjs';
+import { socketServer } from '../support/socket.mjs';
 
 const GATES = ['--fail-on', 'http-error,console-error'];
 const SHOW = '<p id="out"></p><script>const show = text => out.textContent = text</script>';
@@ -20,21 +19,6 @@ const buttons = cases =>
     .map(([id, code]) => `<button id="${id}" onclick='${code}'>${id}</button>`)
     .join('') + SHOW;
 const pending = (run, position) => run.events('pending', position).flatMap(event => event.what);
-
-/** A WebSocket server. `push(text)` sends to its clients, and each message from one calls `onMessage`. */
-async function socketServer(t, onMessage = () => {}) {
-  const sockets = [];
-  const server = createServer().on('upgrade', ({ headers }, socket) => {
-    const key = `${headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`;
-    const accept = createHash('sha1').update(key).digest('base64');
-    socket.write('HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n');
-    socket.write(`Sec-WebSocket-Accept: ${accept}\r\n\r\n`);
-    sockets.push(socket.on('data', onMessage).on('error', () => {}));
-  });
-  t.after(() => sockets.forEach(socket => socket.destroy()));
-  const push = text => sockets.forEach(socket => socket.write(Buffer.from([0x81, text.length, ...Buffer.from(text)])));
-  return { url: `ws://127.0.0.1:${await listen(t, server)}/`, push };
-}
 
 function eventStream() {
   const open = [];
@@ -129,6 +113,13 @@ describe('late results', { concurrency: 3 }, () => {
     const run = await play(t, pages, [{ click: '#pay' }, { click: 'a' }, { click: '#pay' }], { args: GATES });
     assert.equal(run.code, 1);
     assert.match(run.stderr, /--fail-on http-error: 500 for POST ".*\/pay" in step 1 \(click\), and 1 more/);
+  });
+
+  test('a gate sees a request that a background timer sends for a click', async t => {
+    const page = `${buttons({ pay: 'outbox.push("/pay"); show("Order 12 is in the outbox.")' })}
+      <script>const outbox = []; setInterval(() => outbox.length && fetch(outbox.pop(), { method: 'POST' }), 1500)</script>`;
+    const run = await play(t, { '/': page, '/pay': slow(500, '', 500) }, [{ click: '#pay' }], { args: GATES });
+    assert.match(run.stderr, /--fail-on http-error: 500 for POST ".*\/pay"/);
   });
 
   test('a click that had to wait for its element still owns its request', async t => {

@@ -3,6 +3,12 @@
 import type { Beginning, ChangeCause, Origin } from '../wire.js';
 import { listen, now } from './wrap.js';
 
+/** What the timers that have the same delay and code share. */
+export interface TimerKind {
+  id: number;
+  firstAction: number;
+}
+
 export interface Cause {
   /** The action's number; the page load is 0. */
   readonly action: number;
@@ -20,10 +26,12 @@ export interface Cause {
   readonly depth: number;
   /** It descends from a timer that repeats. */
   readonly looping: boolean;
+  /** It descends from a response to a timer that repeats. */
+  readonly polls: boolean;
   /** When it was first seen to repeat, by a timer or by a request. */
   readonly repeatsSince: number | undefined;
   /** The timers that led here, oldest first. */
-  readonly trail: readonly { callback: unknown; source: string; delay: number }[];
+  readonly trail: readonly { callback: unknown; source: string; delay: number; kind?: TimerKind }[];
   /** The requests whose responses led here, oldest first. */
   readonly answers: readonly { address: string; signature: string; ok: boolean }[];
 }
@@ -53,6 +61,7 @@ let latest: Cause = {
   timerMs: 0,
   depth: 0,
   looping: false,
+  polls: false,
   repeatsSince: undefined,
   trail: [],
   answers: [],
@@ -136,15 +145,11 @@ export const deeper = (cause: Cause, by: number): Cause => ({ ...cause, depth: c
 
 export function describeCause(): ChangeCause {
   const cause = currentCause();
-  const { origin, hover, timerMs } = cause;
-  return {
-    background: !isLatest(cause),
-    action: latest.action,
-    origin,
-    hover,
-    timerMs,
-    answeredMs: now() - answeredAt,
-  };
+  const { origin, hover, timerMs, trail } = cause;
+  // What a server pushes is no result of an input that asked it for nothing.
+  const background = !isLatest(cause) || (origin === 'other' && latest.origin === 'input' && !hasInputSent());
+  const timerKinds = trail.flatMap(({ kind }) => kind?.id ?? []);
+  return { background, timerKinds, action: latest.action, origin, hover, timerMs, answeredMs: now() - answeredAt };
 }
 
 export function isIncidental(cause: Cause): boolean {
@@ -213,7 +218,7 @@ export function noteSent(cause: Cause): void {
 }
 
 /** Whether script of this cause has contacted a server or a worker. */
-export const hasSent = (cause: Cause): boolean => senders.has(cause) || cause.answers.length > 0;
+export const hasSent = (cause: Cause): boolean => senders.has(cause) || cause.polls;
 
 export function hasInputSent(): boolean {
   return inputSentAt !== undefined && inputSentAt >= inputBeganAt;

@@ -10,7 +10,7 @@ import { channels, exchanges, hookChannels } from './channels.js';
 import { dismissDialogs } from './dialogs.js';
 import { hookDrawing, mayRedraw } from './drawing.js';
 import { answerListens, hookListeners } from './listeners.js';
-import { hookOperations, operations } from './operations.js';
+import { hookOperations, IDLE, operations } from './operations.js';
 import { beginInput, disownEarlyRequests, dropped, hookRequests, nameOf, requests, wasAccepted } from './requests.js';
 import { blockSockets, hookSockets } from './sockets.js';
 import { hookTimers, timers } from './timers.js';
@@ -44,17 +44,23 @@ function listWork(): Work {
   return {
     timers: [...timers.values()].map(timer => {
       const { cause, delay, dueAt } = timer;
+      const kind = cause.looping ? undefined : cause.trail.at(-1)?.kind;
+      const isFamiliar = kind !== undefined && kind.firstAction < cause.action;
       const idles = cause.looping && now() - (cause.repeatsSince ?? now()) > delay && !hasSent(cause);
       const mayFlush =
         cause.looping && input !== undefined && cause.action < input.cause.action && dueAt - delay < input.at;
-      return { ...task(timer), delay, dueMs: dueAt - now(), mayFlush, idles };
+      return { ...task(timer), delay, dueMs: dueAt - now(), mayFlush, idles, kind: kind?.id ?? null, isFamiliar };
     }),
     requests: [...requests].map(request => {
       const { method, url, owed, overtaken = false, cause } = request;
       return { ...task(request), name: nameOf(request), method, url, owed, overtaken, firstHand: cause.firstHand };
     }),
     exchanges: [...exchanges.values()].map(exchange => ({ ...task(exchange), name: exchange.name })),
-    operations: [...operations].map(operation => ({ ...task(operation), name: operation.name })),
+    operations: [...operations].map(operation => ({
+      ...task(operation),
+      name: operation.name,
+      isIdleCallback: operation.name === IDLE,
+    })),
     channels: [...channels].map(([key, channel]) => {
       return { ...task(channel), name: channel.name, kind: channel.kind, traffic: trafficOf(key) };
     }),

@@ -23,6 +23,7 @@ const IMAGE = 'decoding an image';
 const ENCODING = 'encoding an image';
 const DATABASE = 'a database';
 const TASK = 'a scheduled task';
+export const IDLE = 'an idle callback';
 
 /** The methods that return a promise, by the name of their interface. */
 const PROMISES: [owner: string, name: string, methods: string][] = [
@@ -55,7 +56,7 @@ function start(name: string, depth = 1): { cause: Cause; end: () => void; cancel
     quietly(() => {
       if (cancel()) {
         workEnded(cause);
-        if (name !== TASK) noteAnswer(cause);
+        if (name !== TASK && name !== IDLE) noteAnswer(cause);
       }
       enter(cause);
     });
@@ -130,7 +131,7 @@ function hookCallbacks(): void {
       },
       ...rest,
     );
-    const { end, cancel } = start(TASK, IDLE_DEPTH);
+    const { end, cancel } = start(IDLE, IDLE_DEPTH);
     idle.set(id, cancel);
     return id;
   });

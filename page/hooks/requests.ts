@@ -72,7 +72,7 @@ function start(verb: unknown, target: unknown, body: unknown, isBeacon = false):
 function answered({ cause, address, signature, status = 0, since }: Started): Cause {
   const answers = [...cause.answers.slice(-MAX_ANSWERS_KEPT), { address, signature, ok: status > 0 && status < 400 }];
   const repeatsSince = cause.repeatsSince ?? (cause.looping ? since : undefined);
-  return { ...cause, firstHand: false, hover: false, timerMs: 0, repeatsSince, answers };
+  return { ...cause, firstHand: false, polls: cause.looping, hover: false, timerMs: 0, repeatsSince, answers };
 }
 
 function end(request: Started): void {

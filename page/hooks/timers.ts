@@ -1,4 +1,4 @@
-import { type Cause, currentCause, deeper, enter, workEnded } from './cause.js';
+import { type Cause, currentCause, deeper, enter, type TimerKind, workEnded } from './cause.js';
 import { now, quietly, wrap } from './wrap.js';
 
 type Callback = (...args: unknown[]) => unknown;
@@ -8,12 +8,24 @@ type TimerArgs = [handler: unknown, delay?: unknown, ...rest: unknown[]];
 const YIELD_MS = 10;
 const SAME_TIMER_LIMIT = 3;
 const CHAIN_LIMIT = 8;
+const MAX_KINDS = 1000;
+const MAX_SOURCE_COMPARED = 200;
 
 const { apply } = Reflect;
 const sourceOf = Function.prototype.toString;
 
 /** The timers that have yet to fire, by id. */
 export const timers = new Map<unknown, { delay: number; since: number; dueAt: number; cause: Cause }>();
+
+const kinds = new Map<string, TimerKind>();
+
+function kindOf(source: string, delay: number, { action }: Cause): TimerKind | undefined {
+  // A bound function, or the `resolve` of a promise, could be doing anything.
+  if (delay < YIELD_MS || source.includes('[native code]')) return undefined;
+  const key = `${delay} ${source.length} ${source.slice(0, MAX_SOURCE_COMPARED)}`;
+  if (!kinds.has(key) && kinds.size < MAX_KINDS) kinds.set(key, { id: kinds.size, firstAction: action });
+  return kinds.get(key);
+}
 
 /** The cause that a timer's callback runs under. A timer that keeps setting itself again is a loop. */
 function follow(parent: Cause, callback: Callback, delay: number, repeats: boolean): Cause {
@@ -25,7 +37,11 @@ function follow(parent: Cause, callback: Callback, delay: number, repeats: boole
   const alike = parent.trail.filter(timer => timer.source === source && timer.delay === delay).length;
   const chained = parent.trail.filter(timer => timer.delay >= YIELD_MS).length;
   if (alike >= SAME_TIMER_LIMIT || chained >= CHAIN_LIMIT) return loop();
-  return { ...parent, timerMs: Math.max(parent.timerMs, delay), trail: [...parent.trail, { callback, source, delay }] };
+  return {
+    ...parent,
+    timerMs: Math.max(parent.timerMs, delay),
+    trail: [...parent.trail, { callback, source, delay, kind: kindOf(source, delay, parent) }],
+  };
 }
 
 function hookTimer(name: string, repeats: boolean): void {

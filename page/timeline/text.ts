@@ -6,6 +6,7 @@ import { reportableText } from '../secrets/finder.js';
 import { isActing, noteChange, UNKNOWN_CAUSE } from '../settle.js';
 import { cut, squeeze } from '../text.js';
 import { now } from '../time.js';
+import { noteEffect, noteMutations } from '../timer-effects.js';
 import { lineage, onShadowRoot, parentOrHost } from '../tree.js';
 import type { ChangeCause } from '../wire.js';
 import { deferIfFar, hasDeferred, isDeferred, restMs, takeArrived } from './deferred.js';
@@ -112,7 +113,7 @@ function compare(blocks: Set<Element>, lines: Map<Element, Line>, cause: ChangeC
     return known;
   };
   const shown: { text: string; area: Box }[] = [];
-  const fresh: { owner: Element; text: string; area: Box }[] = [];
+  const fresh: { owner: Element; text: string; area: Box; isTick: boolean }[] = [];
   for (const [owner, line] of lines) {
     const { text } = line;
     if (texts.get(owner) === text || !text) continue;
@@ -135,7 +136,7 @@ function compare(blocks: Set<Element>, lines: Map<Element, Line>, cause: ChangeC
     const known = { text, reported: reportable(line), since: at, ticks: ticked ? ticked.ticks + 1 : 0, appearance };
     onScreen.set(owner, known);
     if (known.ticks > TICKS_REPORTED && by.background) continue;
-    fresh.push({ owner, text, area });
+    fresh.push({ owner, text, area, isTick: ticked !== undefined });
     if (known.ticks <= TICKS_REPORTED) shown.push({ text: known.reported, area: pictured(area) });
   }
   const isOwn = !by.background && !by.hover && fresh.length + left.size > 0;
@@ -147,6 +148,7 @@ function compare(blocks: Set<Element>, lines: Map<Element, Line>, cause: ChangeC
     routine: isRoutineText(text, at - since, appearance, fresh, by),
   }));
   if (shown.length + gone.length === 0) return;
+  noteEffect(by);
   if (!by.background) noteTextChanged(at);
   report(at, { kind: 'text', shown, gone });
 }
@@ -235,12 +237,16 @@ function touch(node: Node | null): void {
 }
 
 function noteCause(latest: ChangeCause): void {
+  const timerKinds = [...new Set([...(isCauseFresh ? changeCause.timerKinds : []), ...latest.timerKinds])];
   if (!isCauseFresh || changeCause.background || changeCause.hover) changeCause = latest;
+  changeCause = { ...changeCause, timerKinds };
   isCauseFresh = true;
 }
 
 const observer = new MutationObserver(records => {
-  noteCause(noteChange());
+  const cause = noteChange();
+  noteCause(cause);
+  noteMutations(records, cause);
   for (const record of records) {
     const { target } = record;
     if (record.type !== 'childList') {

@@ -13,7 +13,7 @@ use crate::tracker::{LoadStage, State, Trigger, cut};
 
 /// The timeout for settling, counted from the action or from when its document began.
 const LIMIT: Duration = Duration::from_secs(5);
-/// The same for a document that is still loading its code or shows nothing yet, as a large app does on a busy machine.
+/// The same for a document that is still fetching its code and data, as a large app does on a busy machine.
 const BOOT_LIMIT: Duration = Duration::from_secs(15);
 /// Settling stops following redirects and reloads after this many documents.
 const DOCUMENT_LIMIT: u32 = 8;
@@ -45,7 +45,7 @@ pub struct SettleStatus {
     pending: Vec<String>,
     /// The action changed the document.
     reacted: bool,
-    /// The document's load is making progress, and has yet to show its content.
+    /// The document has loaded during this step, and is still fetching new things from its own origin.
     booting: bool,
 }
 

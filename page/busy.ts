@@ -136,7 +136,9 @@ export function noteText(
   if (!isAlone)
     for (const [owner, status] of statuses) if (status !== 'busy' && status !== 'placeholder') statuses.delete(owner);
   for (const { owner, text, isTick } of shown) {
-    const status = isTick && isUnderWay(text) ? 'counting' : statusOf(owner, text, isAlone);
+    // A figure that has changed is a result, unless it tells of progress.
+    const isFigure = isTick && !ELLIPSIS.test(text);
+    const status = isFigure ? isUnderWay(text) && 'counting' : statusOf(owner, text, isAlone);
     if (status) statuses.set(owner, status);
     if (isAlone && timerMs >= MIN_INDICATOR_DELAY && isPhrase(text) && !FINAL_WORDS.test(text)) delayedTexts.add(owner);
     answeredElsewhere ||= !pressed?.contains(owner);

@@ -5,10 +5,11 @@ import type { ChangeCause, Timer } from './wire.js';
 const CONTROL = 'a, button, input, select, textarea, img, canvas, iframe, [role], [tabindex]';
 const STATE_ATTRIBUTE = /^(disabled|hidden|open|inert|readonly|checked|selected|value|href|src|aria-.*)$/;
 
-const effective = new Set<number>();
+/** The action during which each kind of timer last changed any text or control. */
+const changedIn = new Map<number, number>();
 
-export function noteEffect({ timerKinds }: ChangeCause): void {
-  for (const kind of timerKinds) effective.add(kind);
+export function noteEffect({ timerKinds, action }: ChangeCause): void {
+  for (const kind of timerKinds) changedIn.set(kind, action);
 }
 
 function changesControls({ attributeName, addedNodes, removedNodes }: MutationRecord): boolean {
@@ -19,9 +20,12 @@ function changesControls({ attributeName, addedNodes, removedNodes }: MutationRe
 }
 
 export function noteMutations(records: MutationRecord[], cause: ChangeCause): void {
-  if (cause.timerKinds.some(kind => !effective.has(kind)) && records.some(changesControls)) noteEffect(cause);
+  if (cause.timerKinds.some(kind => changedIn.get(kind) !== cause.action) && records.some(changesControls))
+    noteEffect(cause);
 }
 
-/** Whether earlier steps have set a timer like this one, and it has never changed any text or control. */
-export const isHousekeeping = ({ kind, isFamiliar }: Timer): boolean =>
-  isFamiliar && kind !== null && !effective.has(kind);
+/** Whether earlier steps have set a timer like this one, and it changed nothing: ever, or else when it last fired. */
+export function isHousekeeping({ kind, isFamiliar, firedIn }: Timer, ever: boolean): boolean {
+  const action = kind === null ? undefined : changedIn.get(kind);
+  return isFamiliar && (action === undefined || (!ever && firedIn > action));
+}

@@ -5,7 +5,7 @@ import { judgeChannel } from './channel-waits.js';
 import { now } from './time.js';
 import { isHousekeeping } from './timer-effects.js';
 import { type Beginning, type OpenRequest, POLL_PROTOCOL_URL, type Task, type Timer } from './wire.js';
-import { UNRELATED_AFTER_MS, type Work } from './wire.js';
+import { type Traffic, UNRELATED_AFTER_MS, type Work } from './wire.js';
 
 // The timeout for each kind of work, in milliseconds.
 const TIMER_AFTER_INPUT = 1250;
@@ -22,6 +22,7 @@ const OVERTAKEN_POLL = 200;
 const SURE_POLL = 100;
 const OPERATION = 4000;
 const IDLE_AFTER_RESULT = 60;
+const IDLE_AFTER_MESSAGE = 400;
 /** A load that has fetched nothing new from its own origin for this long is no longer booting. */
 const BOOT_STALL = 2500;
 /** For a busy indicator behind which no work can be seen. */
@@ -116,13 +117,19 @@ function requestLimit(request: OpenRequest, busy: boolean): number {
   return request.overtaken ? OVERTAKEN_POLL : LIKELY_POLL;
 }
 
+function askedSockets({ channels }: Work): Traffic[] {
+  return channels.flatMap(({ kind, traffic }) =>
+    kind === 'socket' && traffic && traffic.sentMs !== null ? [traffic] : [],
+  );
+}
+
 /** The longest delay that is waited for, for a timer of housekeeping and for any other. */
 function longestTimers(work: Work, signs: Signs, step: Step): { housekeeping: number; other: number } {
   const both = (ms: number): { housekeeping: number; other: number } => ({ housekeeping: ms, other: ms });
   if (signs.blank || (signs.busy && !(step.isNewDocument && signs.much))) return both(TIMER_WHILE_BUSY);
   if (step.isNewDocument) return both(TIMER_AFTER_LOAD);
   // Behind a socket, more may be on its way, and a timer may be about to show a spinner for it.
-  const asked = work.channels.flatMap(({ kind, traffic }) => (kind === 'socket' && traffic?.sentMs ? [traffic] : []));
+  const asked = askedSockets(work);
   if (!step.listOnly || asked.some(({ state }) => state !== 'done')) return both(TIMER_AFTER_INPUT);
   if (asked.length > 0) return { housekeeping: 0, other: TIMER_AFTER_RESULT };
   return { housekeeping: hasResult(signs) && !signs.edited ? 0 : TIMER_AFTER_INPUT, other: TIMER_AFTER_INPUT };
@@ -136,14 +143,20 @@ function sortTimers(work: Work, signs: Signs, step: Step, add: Add): void {
   const isResultOpen = busy || terse || !answered;
   // Once the page has shown its result, a later timer only tidies up: it hides a toast, or blinks a caret.
   const isNamed = (timer: Timer): boolean =>
-    busy || !answered || (terse && !timer.idles && timer.delay <= TIMER_AFTER_MESSAGE);
+    busy || !answered || (terse && (timer.polls || !timer.hasTicked) && timer.delay <= TIMER_AFTER_MESSAGE);
   for (const timer of latest(work.timers)) {
     if (timer.incidental && answered) continue;
     // What a server pushes is no result of a step that asked it for nothing.
     if (timer.origin === 'other' && step.origin === 'input' && !work.hasSent) continue;
     const couldBeResult = timer.origin === 'input' && timer.delay > ANIMATION_BEAT && timer.delay < UNRELATED_AFTER_MS;
-    const longest = isHousekeeping(timer) ? housekeeping : other;
-    add(timerName(timer), timer.delay <= longest && (polling || !timer.looping), couldBeResult && isNamed(timer));
+    // Its first round shows whether a timer that repeats is a poll for the result.
+    const mayPoll = terse && !signs.edited && couldBeResult && !timer.hasTicked && step.listOnly;
+    const longest = isHousekeeping(timer, !signs.full) ? housekeeping : other;
+    add(
+      timerName(timer),
+      timer.delay <= longest && (polling || mayPoll || !timer.looping),
+      couldBeResult && isNamed(timer),
+    );
   }
   if (step.origin !== 'input' || !isResultOpen || !pressedControl()) return;
   for (const timer of work.timers) add(timerName(timer), timer.mayFlush && timer.delay <= other, false);
@@ -168,15 +181,17 @@ export function sortWork(work: Work, shown: Signs, step: Step): Waiting {
     else if (isNamed) waiting.givenUp.push(name);
   };
   // A frame may stay empty for good.
-  const signs = { ...shown, blank: shown.blank && step.isNewDocument && window === top };
+  const blank = shown.blank && step.isNewDocument && window === top;
+  const signs = { ...shown, blank, terse: shown.terse && !askedSockets(work).some(({ state }) => state === 'done') };
   for (const request of latest(work.requests)) {
     const limit = requestLimit(request, signs.busy || signs.blank);
     add(request.name, request.ageMs < limit, limit > 0 || request.owed);
   }
   for (const { name, ageMs, isIdleCallback } of latest(work.operations)) {
     // A busy machine is never idle. A load waits all the same, since that is when some pages attach their handlers.
-    const isOptional = isIdleCallback && !step.isNewDocument && hasResult(signs);
-    add(name, ageMs < (isOptional ? IDLE_AFTER_RESULT : OPERATION), !isOptional);
+    const isOptional = isIdleCallback && !step.isNewDocument && signs.answered && !signs.busy;
+    const optionalMs = hasResult(signs) ? IDLE_AFTER_RESULT : IDLE_AFTER_MESSAGE;
+    add(name, ageMs < (isOptional ? optionalMs : OPERATION), !isOptional);
   }
   const isUnready = signs.busy || signs.blank;
   add('a script that has just loaded', now() < compilingUntil + (isUnready ? COMPILE_WHILE_BUSY : 0), false);

@@ -60,12 +60,16 @@ export interface Timer extends Task {
   dueMs: number;
   /** It repeats in the background, and has not fired since the latest input. It may send what that input queued. */
   mayFlush: boolean;
-  /** It repeats, and has fired without sending anything. */
-  idles: boolean;
+  /** It repeats, and has fired. */
+  hasTicked: boolean;
+  /** It repeats, and has sent something. */
+  polls: boolean;
   /** A number shared by the timers that have the same delay and code. Null if the code cannot be told. */
   kind: number | null;
   /** An earlier step set one of its kind. */
   isFamiliar: boolean;
+  /** The action during which one of its kind last fired. */
+  firedIn: number;
 }
 
 export interface NamedTask extends Task {

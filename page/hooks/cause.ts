@@ -7,6 +7,7 @@ import { listen, now } from './wrap.js';
 export interface TimerKind {
   id: number;
   firstAction: number;
+  firedIn: number;
 }
 
 export interface Cause {
@@ -165,6 +166,8 @@ export function unsentInput(): { cause: Cause; at: number } | undefined {
 export function noteAnswer(cause?: Cause): void {
   if (cause?.repeatsSince === undefined || isLatest(cause)) answeredAt = now();
 }
+
+export const latestAction = (): number => latest.action;
 
 export function isLatest(cause: Cause): boolean {
   return cause.action === latest.action;

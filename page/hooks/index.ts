@@ -2,7 +2,7 @@
 // timers, requests, listeners and closed shadow roots. It adds no globals and changes no behaviour.
 
 import { stringify } from '../json.js';
-import { ANSWER, type Beginning, HELLO, QUESTION, type Questions, type Task, type Work } from '../wire.js';
+import { ANSWER, type Beginning, HELLO, QUESTION, type Questions, type Task, type Timer, type Work } from '../wire.js';
 import { SHADOW_ROOT, SMOOTH_SCROLL, SOCKET_BLOCKED } from '../wire.js';
 import { beginAction, type Cause, currentCause, endInputStep, idleMs, inputSentMs, isLatest } from './cause.js';
 import { describeCause, hasInputSent, hasSent, isIncidental, unsentInput, watchInput } from './cause.js';
@@ -13,7 +13,7 @@ import { answerListens, hookListeners } from './listeners.js';
 import { hookOperations, IDLE, operations } from './operations.js';
 import { beginInput, disownEarlyRequests, dropped, hookRequests, nameOf, requests, wasAccepted } from './requests.js';
 import { blockSockets, hookSockets } from './sockets.js';
-import { hookTimers, timers } from './timers.js';
+import { hookTimers, type SetTimer, timers } from './timers.js';
 import { resetTraffic, trafficOf } from './traffic.js';
 import { dispatch, listen, now, quietly, wrap } from './wrap.js';
 import { hookWrites } from './writes.js';
@@ -32,6 +32,22 @@ function task({ cause, since }: { cause: Cause; since: number }): Task {
   return { origin, latest: isLatest(cause), ageMs: now() - since, looping, incidental, repeatingMs, timeoutMs };
 }
 
+function describeTimer(timer: SetTimer): Timer {
+  const { cause, delay, dueAt, kind } = timer;
+  const input = cause.looping ? unsentInput() : undefined;
+  return {
+    ...task(timer),
+    delay,
+    dueMs: dueAt - now(),
+    mayFlush: input !== undefined && cause.action < input.cause.action && dueAt - delay < input.at,
+    hasTicked: cause.looping && dueAt - (cause.repeatsSince ?? dueAt) > 1.5 * delay,
+    polls: cause.looping && hasSent(cause),
+    kind: kind?.id ?? null,
+    isFamiliar: kind !== undefined && kind.firstAction < cause.action,
+    firedIn: kind?.firedIn ?? -1,
+  };
+}
+
 /** Whether the built-ins that the hooks use still work. If not, they would fail quietly and report no work. */
 function builtInsWork(): boolean {
   const [key] = [1, 0].filter(each => each > 0);
@@ -40,17 +56,8 @@ function builtInsWork(): boolean {
 
 function listWork(): Work {
   if (!builtInsWork()) throw new Error('the page has broken built-ins');
-  const input = unsentInput();
   return {
-    timers: [...timers.values()].map(timer => {
-      const { cause, delay, dueAt } = timer;
-      const kind = cause.looping ? undefined : cause.trail.at(-1)?.kind;
-      const isFamiliar = kind !== undefined && kind.firstAction < cause.action;
-      const idles = cause.looping && now() - (cause.repeatsSince ?? now()) > delay && !hasSent(cause);
-      const mayFlush =
-        cause.looping && input !== undefined && cause.action < input.cause.action && dueAt - delay < input.at;
-      return { ...task(timer), delay, dueMs: dueAt - now(), mayFlush, idles, kind: kind?.id ?? null, isFamiliar };
-    }),
+    timers: [...timers.values()].map(describeTimer),
     requests: [...requests].map(request => {
       const { method, url, owed, overtaken = false, cause } = request;
       return { ...task(request), name: nameOf(request), method, url, owed, overtaken, firstHand: cause.firstHand };

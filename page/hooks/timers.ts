@@ -1,8 +1,16 @@
-import { type Cause, currentCause, deeper, enter, type TimerKind, workEnded } from './cause.js';
+import { type Cause, currentCause, deeper, enter, latestAction, type TimerKind, workEnded } from './cause.js';
 import { now, quietly, wrap } from './wrap.js';
 
 type Callback = (...args: unknown[]) => unknown;
 type TimerArgs = [handler: unknown, delay?: unknown, ...rest: unknown[]];
+
+export interface SetTimer {
+  delay: number;
+  since: number;
+  dueAt: number;
+  cause: Cause;
+  kind: TimerKind | undefined;
+}
 
 /** Shorter timers only yield to the browser, and are no sign of a loop. */
 const YIELD_MS = 10;
@@ -15,7 +23,7 @@ const { apply } = Reflect;
 const sourceOf = Function.prototype.toString;
 
 /** The timers that have yet to fire, by id. */
-export const timers = new Map<unknown, { delay: number; since: number; dueAt: number; cause: Cause }>();
+export const timers = new Map<unknown, SetTimer>();
 
 const kinds = new Map<string, TimerKind>();
 
@@ -23,7 +31,7 @@ function kindOf(source: string, delay: number, { action }: Cause): TimerKind | u
   // A bound function, or the `resolve` of a promise, could be doing anything.
   if (delay < YIELD_MS || source.includes('[native code]')) return undefined;
   const key = `${delay} ${source.length} ${source.slice(0, MAX_SOURCE_COMPARED)}`;
-  if (!kinds.has(key) && kinds.size < MAX_KINDS) kinds.set(key, { id: kinds.size, firstAction: action });
+  if (!kinds.has(key) && kinds.size < MAX_KINDS) kinds.set(key, { id: kinds.size, firstAction: action, firedIn: -1 });
   return kinds.get(key);
 }
 
@@ -50,10 +58,12 @@ function hookTimer(name: string, repeats: boolean): void {
     if (typeof handler !== 'function') return set(...args);
     const delay = Number(wanted) || 0;
     const cause = follow(currentCause(), handler as Callback, delay, repeats);
-    const timer = { delay, since: now(), dueAt: now() + delay, cause };
+    const kind = cause.looping ? undefined : cause.trail.at(-1)?.kind;
+    const timer = { delay, since: now(), dueAt: now() + delay, cause, kind };
     const fire = function (this: unknown, ...passed: unknown[]): unknown {
       if (repeats) timer.dueAt = now() + delay;
       else quietly(() => timers.delete(id));
+      if (kind) kind.firedIn = latestAction();
       workEnded(cause);
       enter(cause);
       return apply(handler, this, passed);

@@ -5,9 +5,11 @@ import { now } from '../time.js';
 
 /** The time between two checks, as a multiple of what one takes. */
 const REST_PER_MS = 50;
+const REST_PER_MS_WHILE_SCROLLING = 3;
 
 const deferred = new Set<Element>();
-let nextCheckAt = 0;
+let checkedAt = 0;
+let checkMs = 0;
 
 /** An element with no area, such as a portal's root, may hold a fixed box that is on screen. */
 function isFar(element: Element, screen: Box): boolean {
@@ -36,9 +38,12 @@ export function takeArrived(): Set<Element> {
     deferred.delete(element);
     if (element.isConnected) arrived.add(element);
   }
-  nextCheckAt = now() + (now() - began) * REST_PER_MS;
+  [checkedAt, checkMs] = [now(), now() - began];
   return arrived;
 }
 
 /** How long to leave the page alone before calling `takeArrived` with no scroll to prompt it. */
-export const restMs = (): number => Math.max(0, nextCheckAt - now());
+export const restMs = (): number => Math.max(0, checkedAt + checkMs * REST_PER_MS - now());
+
+/** Whether a scroll can afford another call. On a very long page, one in every frame would make it stutter. */
+export const isRested = (): boolean => now() - checkedAt >= checkMs * REST_PER_MS_WHILE_SCROLLING;

@@ -1,8 +1,8 @@
 // Decides whether a person would have noticed a brief text or a shift, by its cause and its look and never its words.
 // The timeline keeps them all. An agent's reply leaves out those that are routine.
 
-import { type Box, hasArea, overlap } from '../geometry.js';
-import { closest, isInside, lineage } from '../tree.js';
+import { type Box, hasArea, overlap, type Point } from '../geometry.js';
+import { closest, lineage } from '../tree.js';
 import type { ChangeCause } from '../wire.js';
 
 /** What is known of a line from when it appeared, since a removed element has no style or ancestors. */
@@ -32,7 +32,8 @@ const MAX_TOAST_SHARE = 0.25;
 let textChangedAt = -Infinity;
 /** Since when the page has been left alone, with its last step finished. */
 let restingSince = Infinity;
-let aimedAt: Element | undefined;
+/** The element that had the last press or key, and where in the document it was. */
+let aim: { element: Element; at: Point } | undefined;
 
 export function isFloating(owner: Element): boolean {
   for (const at of lineage(owner)) {
@@ -100,18 +101,31 @@ export function noteResting(since: number): void {
   restingSince = since;
 }
 
+function placeOf(element: Element): Point {
+  const { x, y } = element.getBoundingClientRect();
+  return { x: x + scrollX, y: y + scrollY };
+}
+
 export function watchAim(): void {
-  const aim = (event: Event): void => {
-    const [target] = event.composedPath();
-    if (event.isTrusted && target instanceof Element) aimedAt = target;
+  const note = (event: Event): void => {
+    const [element] = event.composedPath();
+    if (event.isTrusted && element instanceof Element) aim = { element, at: placeOf(element) };
   };
-  for (const type of ['pointerdown', 'keydown']) addEventListener(type, aim, { capture: true, passive: true });
+  for (const type of ['pointerdown', 'keydown']) addEventListener(type, note, { capture: true, passive: true });
+}
+
+/** Whether the element in use has moved since this was last asked. A shift lists only its five largest elements. */
+function hasAimJumped(): boolean {
+  if (!aim?.element.checkVisibility()) return false;
+  const [from, to] = [aim.at, placeOf(aim.element)];
+  aim.at = to;
+  return Math.hypot(to.x - from.x, to.y - from.y) >= MIN_JUMP_PX;
 }
 
 /** Whether a shift was part of a load, made room for an action's result, or was too small to notice. */
-export function isRoutineShift(at: number, score: number, moves: { node: Node | null; distance: number }[]): boolean {
-  const jumps = moves.filter(({ distance }) => distance >= MIN_JUMP_PX);
-  const hitsAim = jumps.some(({ node }) => node instanceof Element && isInside(aimedAt ?? null, node));
-  if (at > restingSince + SAME_CHANGE_MS) return !(hitsAim || (jumps.length > 0 && score >= MIN_SCORE));
+export function isRoutineShift(at: number, score: number, distance: number): boolean {
+  const hitsAim = hasAimJumped();
+  if (distance < MIN_JUMP_PX) return true;
+  if (at > restingSince + SAME_CHANGE_MS) return !hitsAim && score < MIN_SCORE;
   return !hitsAim || textChangedAt > at - SAME_CHANGE_MS;
 }

@@ -29,7 +29,6 @@ function reportShifts(entries: PerformanceEntryList): void {
     const element = node instanceof Element ? node : node?.parentElement;
     // An element pushed out of the viewport has an empty box, so its distance is unknown.
     const known = to.width > 0 && from.width > 0;
-    const moves = sources.map(source => ({ node: source.node, distance: distanceOf(source) }));
     report(startTime, {
       kind: 'layout_shift',
       score: value,
@@ -37,7 +36,7 @@ function reportShifts(entries: PerformanceEntryList): void {
       dx: known ? Math.round(to.x - from.x) : 0,
       dy: known ? Math.round(to.y - from.y) : 0,
       area: pictured(to.width > 0 ? to : from),
-      routine: isRoutineShift(startTime, value, moves),
+      routine: isRoutineShift(startTime, value, Math.max(...sources.map(distanceOf))),
     });
   }
 }

@@ -9,7 +9,7 @@ import { now } from '../time.js';
 import { noteEffect, noteMutations } from '../timer-effects.js';
 import { lineage, onShadowRoot, parentOrHost } from '../tree.js';
 import type { ChangeCause } from '../wire.js';
-import { deferIfFar, hasDeferred, isDeferred, restMs, takeArrived } from './deferred.js';
+import { deferIfFar, hasDeferred, isDeferred, isRested, restMs, takeArrived } from './deferred.js';
 import { areaOnScreen, blockOf, isScrolledAway, type Line, readLines } from './lines.js';
 import { type Appearance, isAlert, isRoutineText, kindOf, noteTextChanged, overlaps } from './notice.js';
 import { report } from './report.js';
@@ -273,7 +273,8 @@ function observe(root: Document | ShadowRoot): void {
 export function watchText(): void {
   observe(document);
   watchView();
-  for (const type of ['scroll', 'resize']) addEventListener(type, readArrived, true);
+  addEventListener('scroll', () => (isRested() ? readArrived() : scheduleArrivals()), true);
+  for (const type of ['scrollend', 'resize']) addEventListener(type, readArrived, true);
   onShadowRoot(observe);
   touch(document.documentElement);
 }

@@ -162,6 +162,7 @@ function finish(): void {
 
 function checkMutations(records: MutationRecord[]): void {
   const changed = new Set<Node>();
+  const knowsSecrets = hasFingerprints() || typed !== undefined;
   for (const record of records) {
     const { type, target } = record;
     if (type === 'characterData') changed.add(target);
@@ -170,7 +171,10 @@ function checkMutations(records: MutationRecord[]): void {
     if (target === document) listen(document);
     if (type !== 'childList') continue;
     const added = record.addedNodes;
-    for (let at = 0; at < added.length; at++) changed.add(added[at] as Node);
+    for (let at = 0; at < added.length; at++) {
+      const node = added[at] as Node;
+      if (knowsSecrets || !(node instanceof Text) || mayHoldToken(node.data)) changed.add(node);
+    }
   }
   const tops = [...changed].filter(node => node.isConnected && !changed.has(builtIn(node, 'parentNode') as Node));
   for (const text of found.pieces.keys()) if (changed.has(text)) found.pieces.delete(text);
@@ -178,9 +182,7 @@ function checkMutations(records: MutationRecord[]): void {
   withLabelIndex(() => tops.forEach(checkElements));
   const isSuspect = (top: Node): boolean => mayHoldToken(builtIn(top, 'textContent') ?? '');
   const sizes = new Map<Node, boolean>();
-  const roots = new Set(
-    (hasFingerprints() || typed ? tops : tops.filter(isSuspect)).map(top => componentOf(top, sizes)),
-  );
+  const roots = new Set((knowsSecrets ? tops : tops.filter(isSuspect)).map(top => componentOf(top, sizes)));
   for (const root of roots) checkText(root, isNew);
   finish();
 }

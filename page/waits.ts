@@ -63,6 +63,7 @@ type Add = (name: string, isAwaited: boolean, isNamed: boolean) => void;
 const unanswered = new Set<string>();
 const fetched = new Set<string>();
 let fetchedNewAt = 0;
+let scriptLoadedAt: number | undefined;
 let compilingUntil = -Infinity;
 
 const address = (request: OpenRequest): string => `${request.method} ${request.url.replace(/[?#].*/s, '')}`;
@@ -87,6 +88,7 @@ export function watchResources(): void {
     for (const entry of list.getEntries() as PerformanceResourceTiming[]) {
       const { initiatorType, decodedBodySize, responseEnd } = entry;
       noteFetched(entry);
+      if (initiatorType === 'script') scriptLoadedAt = responseEnd;
       if (initiatorType !== 'script' || document.readyState !== 'complete') continue;
       const compiledAt = responseEnd + Math.min(MAX_COMPILE, decodedBodySize / COMPILED_BYTES_PER_MS);
       compilingUntil = Math.max(compilingUntil, compiledAt);
@@ -202,6 +204,11 @@ export function sortWork(work: Work, shown: Signs, step: Step): Waiting {
     return waiting;
   }
   sortChannels(work, signs, step, add);
+  // Between fetching its code and running it, an app has no work that can be seen.
+  if (step.isNewDocument && window === top && (blank || (signs.busy && !signs.much)) && scriptLoadedAt !== undefined) {
+    const isStarting = now() - Math.max(scriptLoadedAt, fetchedNewAt) < BOOT_STALL;
+    add(blank ? 'the content of a blank page' : 'a busy indicator', isStarting, true);
+  }
   if (signs.busy && step.origin === 'input' && waiting.awaited.length + waiting.givenUp.length === 0) {
     add('a busy indicator', work.idleMs < UNEXPLAINED_BUSY, true);
   }

@@ -54,6 +54,12 @@ const WAITS = {
     assertFinished(agent.opened.text);
   },
 
+  async 'an app that is blank for a while after its script has loaded'(open) {
+    const app = `const began = Date.now();
+      (function wait() { Date.now() - began < 500 ? requestAnimationFrame(wait) : document.body.append('Tulos 42') })()`;
+    assertFinished((await open({ '/': '<script src=/app.js></script>', '/app.js': app })).opened.text);
+  },
+
   async 'a worker that reports its progress'(open) {
     const setUp = `const worker = new Worker('/worker.js');
       worker.onmessage = ({ data }) => data < 100 ? show(data + ' %') : done()`;

@@ -16,10 +16,15 @@ export interface SetTimer {
 const YIELD_MS = 10;
 const SAME_TIMER_LIMIT = 3;
 const CHAIN_LIMIT = 8;
+/** Taking a stack is slow, so it is done only for a delay that is worth skipping. */
+const MIN_TRACED_MS = 200;
+/** Our own frames, and the first few of the page's. */
+const STACK_LINES = 8;
 const MAX_KINDS = 1000;
 const MAX_SOURCE_COMPARED = 200;
 
 const { apply } = Reflect;
+const NativeError = Error;
 const sourceOf = Function.prototype.toString;
 
 /** The timers that have yet to fire, by id. */
@@ -28,9 +33,13 @@ export const timers = new Map<unknown, SetTimer>();
 const kinds = new Map<string, TimerKind>();
 
 function kindOf(source: string, delay: number, { action }: Cause): TimerKind | undefined {
-  // A bound function, or the `resolve` of a promise, could be doing anything.
-  if (delay < YIELD_MS || source.includes('[native code]')) return undefined;
-  const key = `${delay} ${source.length} ${source.slice(0, MAX_SOURCE_COMPARED)}`;
+  if (delay < YIELD_MS) return undefined;
+  // A bound function, or the `resolve` of a promise, has no code of its own, and goes by the place that set it.
+  const isOpaque = source.includes('[native code]');
+  const place =
+    isOpaque && delay >= MIN_TRACED_MS ? new NativeError().stack?.split('\n', STACK_LINES).join() : undefined;
+  if (isOpaque && !place) return undefined;
+  const key = `${delay} ${place ?? `${source.length} ${source.slice(0, MAX_SOURCE_COMPARED)}`}`;
   if (!kinds.has(key) && kinds.size < MAX_KINDS) kinds.set(key, { id: kinds.size, firstAction: action, firedIn: -1 });
   return kinds.get(key);
 }

@@ -44,9 +44,12 @@ export function union(boxes: Box[]): Box {
   return { x, y, width, height };
 }
 
+/** One for all uses: until a range is collected, the browser updates it at every change to the document. */
+let range: Range | undefined;
+
 /** The boxes of a text's lines, with those of line breaks, which have no width. */
 export function lineBoxes(text: Node): Box[] {
-  const range = document.createRange();
+  range ??= document.createRange();
   range.selectNodeContents(text);
   return [...range.getClientRects()];
 }

@@ -59,6 +59,7 @@ import {
   startTyping,
   typed,
 } from './typing.js';
+import { watchResources } from './waits.js';
 import type { Beginning } from './wire.js';
 
 const MAX_HANDLES = 5;
@@ -213,5 +214,6 @@ if (!Object.hasOwn(globalThis, '__clickcast')) {
     watchSecretValues();
     watchLoad();
     watchAccess();
+    watchResources();
   }
 }

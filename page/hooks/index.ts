@@ -2,18 +2,20 @@
 // timers, requests, listeners and closed shadow roots. It adds no globals and changes no behaviour.
 
 import { stringify } from '../json.js';
-import { ANSWER, type Beginning, HELLO, QUESTION, type Questions, type Task, type Work } from '../wire.js';
+import { ANSWER, type Beginning, HELLO, QUESTION, type Questions, type Task, type Timer, type Work } from '../wire.js';
 import { SHADOW_ROOT, SMOOTH_SCROLL, SOCKET_BLOCKED } from '../wire.js';
 import { hookAccess } from './access.js';
 import { beginAction, type Cause, currentCause, endInputStep, idleMs, inputSentMs, isLatest } from './cause.js';
-import { watchInput } from './cause.js';
+import { describeCause, hasInputSent, hasSent, isIncidental, unsentInput, watchInput } from './cause.js';
 import { channels, exchanges, hookChannels } from './channels.js';
 import { dismissDialogs } from './dialogs.js';
 import { hookDrawing, mayRedraw } from './drawing.js';
 import { answerListens, hookListeners } from './listeners.js';
+import { hookOperations, IDLE, operations } from './operations.js';
 import { beginInput, disownEarlyRequests, dropped, hookRequests, nameOf, requests, wasAccepted } from './requests.js';
 import { blockSockets, hookSockets } from './sockets.js';
-import { hookTimers, timers } from './timers.js';
+import { hookTimers, type SetTimer, timers } from './timers.js';
+import { resetTraffic, trafficOf } from './traffic.js';
 import { dispatch, listen, now, quietly, wrap } from './wrap.js';
 import { hookWrites } from './writes.js';
 
@@ -27,7 +29,24 @@ let validityChecks = 0;
 function task({ cause, since }: { cause: Cause; since: number }): Task {
   const { origin, looping, repeatsSince, timeoutMs } = cause;
   const repeatingMs = repeatsSince === undefined ? null : now() - repeatsSince;
-  return { origin, latest: isLatest(cause), ageMs: now() - since, looping, repeatingMs, timeoutMs };
+  const incidental = isIncidental(cause);
+  return { origin, latest: isLatest(cause), ageMs: now() - since, looping, incidental, repeatingMs, timeoutMs };
+}
+
+function describeTimer(timer: SetTimer): Timer {
+  const { cause, delay, dueAt, kind } = timer;
+  const input = cause.looping ? unsentInput() : undefined;
+  return {
+    ...task(timer),
+    delay,
+    dueMs: dueAt - now(),
+    mayFlush: input !== undefined && cause.action < input.cause.action && dueAt - delay < input.at,
+    hasTicked: cause.looping && dueAt - (cause.repeatsSince ?? dueAt) > 1.5 * delay,
+    polls: cause.looping && hasSent(cause),
+    kind: kind?.id ?? null,
+    isFamiliar: kind !== undefined && kind.firstAction < cause.action,
+    firedIn: kind?.firedIn ?? -1,
+  };
 }
 
 /** Whether the built-ins that the hooks use still work. If not, they would fail quietly and report no work. */
@@ -39,15 +58,23 @@ function builtInsWork(): boolean {
 function listWork(): Work {
   if (!builtInsWork()) throw new Error('the page has broken built-ins');
   return {
-    timers: [...timers.values()].map(timer => ({ ...task(timer), delay: timer.delay, dueMs: timer.dueAt - now() })),
+    timers: [...timers.values()].map(describeTimer),
     requests: [...requests].map(request => {
       const { method, url, owed, overtaken = false, cause } = request;
       return { ...task(request), name: nameOf(request), method, url, owed, overtaken, firstHand: cause.firstHand };
     }),
     exchanges: [...exchanges.values()].map(exchange => ({ ...task(exchange), name: exchange.name })),
-    channels: [...channels.values()].map(channel => ({ ...task(channel), name: channel.name, kind: channel.kind })),
+    operations: [...operations].map(operation => ({
+      ...task(operation),
+      name: operation.name,
+      isIdleCallback: operation.name === IDLE,
+    })),
+    channels: [...channels].map(([key, channel]) => {
+      return { ...task(channel), name: channel.name, kind: channel.kind, traffic: trafficOf(key) };
+    }),
     idleMs: idleMs(),
     sentMs: inputSentMs(),
+    hasSent: hasInputSent(),
     accepted: wasAccepted(),
   };
 }
@@ -56,6 +83,7 @@ const answers: { [Name in keyof Questions]: (given: Beginning) => Questions[Name
   begin(beginning) {
     beginAction(beginning);
     if (beginning.origin === 'input') beginInput();
+    for (const channel of channels.keys()) resetTraffic(channel);
     return null;
   },
   endInput() {
@@ -68,7 +96,7 @@ const answers: { [Name in keyof Questions]: (given: Beginning) => Questions[Name
   work: listWork,
   dropped: () => dropped,
   idleMs,
-  background: () => !isLatest(currentCause()),
+  cause: describeCause,
   checkingValidity: () => validityChecks > 0,
 };
 
@@ -106,6 +134,7 @@ function connect(hello: Event): void {
   hookRequests();
   watchInput(disownEarlyRequests);
   hookChannels();
+  hookOperations();
   hookSockets(url => dispatch(wire, new NativeEvent(SOCKET_BLOCKED, { detail: url })));
   hookListeners();
   hookScrolling();

@@ -1,19 +1,48 @@
-import { type Cause, currentCause, enter, workEnded } from './cause.js';
+import { type Cause, currentCause, deeper, enter, latestAction, type TimerKind, workEnded } from './cause.js';
 import { now, quietly, wrap } from './wrap.js';
 
 type Callback = (...args: unknown[]) => unknown;
 type TimerArgs = [handler: unknown, delay?: unknown, ...rest: unknown[]];
 
+export interface SetTimer {
+  delay: number;
+  since: number;
+  dueAt: number;
+  cause: Cause;
+  kind: TimerKind | undefined;
+}
+
 /** Shorter timers only yield to the browser, and are no sign of a loop. */
 const YIELD_MS = 10;
 const SAME_TIMER_LIMIT = 3;
 const CHAIN_LIMIT = 8;
+/** Taking a stack is slow, so it is done only for a delay that is worth skipping. */
+const MIN_TRACED_MS = 200;
+/** Our own frames, and the first few of the page's. */
+const STACK_LINES = 8;
+const MAX_KINDS = 1000;
+const MAX_SOURCE_COMPARED = 200;
 
 const { apply } = Reflect;
+const NativeError = Error;
 const sourceOf = Function.prototype.toString;
 
 /** The timers that have yet to fire, by id. */
-export const timers = new Map<unknown, { delay: number; since: number; dueAt: number; cause: Cause }>();
+export const timers = new Map<unknown, SetTimer>();
+
+const kinds = new Map<string, TimerKind>();
+
+function kindOf(source: string, delay: number, { action }: Cause): TimerKind | undefined {
+  if (delay < YIELD_MS) return undefined;
+  // A bound function, or the `resolve` of a promise, has no code of its own, and goes by the place that set it.
+  const isOpaque = source.includes('[native code]');
+  const place =
+    isOpaque && delay >= MIN_TRACED_MS ? new NativeError().stack?.split('\n', STACK_LINES).join() : undefined;
+  if (isOpaque && !place) return undefined;
+  const key = `${delay} ${place ?? `${source.length} ${source.slice(0, MAX_SOURCE_COMPARED)}`}`;
+  if (!kinds.has(key) && kinds.size < MAX_KINDS) kinds.set(key, { id: kinds.size, firstAction: action, firedIn: -1 });
+  return kinds.get(key);
+}
 
 /** The cause that a timer's callback runs under. A timer that keeps setting itself again is a loop. */
 function follow(parent: Cause, callback: Callback, delay: number, repeats: boolean): Cause {
@@ -25,7 +54,11 @@ function follow(parent: Cause, callback: Callback, delay: number, repeats: boole
   const alike = parent.trail.filter(timer => timer.source === source && timer.delay === delay).length;
   const chained = parent.trail.filter(timer => timer.delay >= YIELD_MS).length;
   if (alike >= SAME_TIMER_LIMIT || chained >= CHAIN_LIMIT) return loop();
-  return { ...parent, trail: [...parent.trail, { callback, source, delay }] };
+  return {
+    ...parent,
+    timerMs: Math.max(parent.timerMs, delay),
+    trail: [...parent.trail, { callback, source, delay, kind: kindOf(source, delay, parent) }],
+  };
 }
 
 function hookTimer(name: string, repeats: boolean): void {
@@ -34,10 +67,12 @@ function hookTimer(name: string, repeats: boolean): void {
     if (typeof handler !== 'function') return set(...args);
     const delay = Number(wanted) || 0;
     const cause = follow(currentCause(), handler as Callback, delay, repeats);
-    const timer = { delay, since: now(), dueAt: now() + delay, cause };
+    const kind = cause.looping ? undefined : cause.trail.at(-1)?.kind;
+    const timer = { delay, since: now(), dueAt: now() + delay, cause, kind };
     const fire = function (this: unknown, ...passed: unknown[]): unknown {
       if (repeats) timer.dueAt = now() + delay;
       else quietly(() => timers.delete(id));
+      if (kind) kind.firedIn = latestAction();
       workEnded(cause);
       enter(cause);
       return apply(handler, this, passed);
@@ -57,18 +92,13 @@ export function hookTimers(): void {
       return clear(...args);
     });
   }
-  for (const name of ['requestAnimationFrame', 'requestIdleCallback']) {
-    wrap<unknown, TimerArgs, unknown>(window, name, (request, args) => {
-      const [callback, ...rest] = args;
-      if (typeof callback !== 'function') return request(...args);
-      const cause = currentCause();
-      return request(
-        (argument: unknown) => {
-          enter(cause);
-          return callback(argument) as unknown;
-        },
-        ...rest,
-      );
+  wrap<unknown, TimerArgs, unknown>(window, 'requestAnimationFrame', (request, args) => {
+    const [callback] = args;
+    if (typeof callback !== 'function') return request(...args);
+    const cause = deeper(currentCause(), 1);
+    return request((time: unknown) => {
+      enter(cause);
+      return callback(time) as unknown;
     });
-  }
+  });
 }

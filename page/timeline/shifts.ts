@@ -1,5 +1,6 @@
 import { describe } from '../aria.js';
 import { pictured } from '../geometry.js';
+import { isRoutineShift, watchAim } from './notice.js';
 import { report } from './report.js';
 
 interface LayoutShift extends PerformanceEntry {
@@ -13,6 +14,10 @@ const AFTER_RESIZE_MS = 200;
 
 let resizedAt = -Infinity;
 let observer: PerformanceObserver | undefined;
+
+function distanceOf({ previousRect: from, currentRect: to }: LayoutShift['sources'][number]): number {
+  return to.width > 0 && from.width > 0 ? Math.hypot(to.x - from.x, to.y - from.y) : Infinity;
+}
 
 function reportShifts(entries: PerformanceEntryList): void {
   for (const { hadRecentInput, sources, startTime, value } of entries as LayoutShift[]) {
@@ -31,6 +36,7 @@ function reportShifts(entries: PerformanceEntryList): void {
       dx: known ? Math.round(to.x - from.x) : 0,
       dy: known ? Math.round(to.y - from.y) : 0,
       area: pictured(to.width > 0 ? to : from),
+      routine: isRoutineShift(startTime, value, Math.max(...sources.map(distanceOf))),
     });
   }
 }
@@ -38,6 +44,7 @@ function reportShifts(entries: PerformanceEntryList): void {
 export function watchShifts(): void {
   if (!PerformanceObserver.supportedEntryTypes.includes('layout-shift')) return;
   if (window !== top) addEventListener('resize', ({ timeStamp }) => (resizedAt = timeStamp));
+  watchAim();
   observer = new PerformanceObserver(list => reportShifts(list.getEntries()));
   observer.observe({ type: 'layout-shift' });
 }

@@ -1,9 +1,10 @@
 // Streamlit: an app that boots and answers over a socket, with custom sliders and dropdowns, and a grid on a canvas.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { button, checkbox, click, dropdown, field, press, select, slider, tab, type, upload } from './steps.mjs';
 
 // Each page writes what it was given to a file, which is what confirms a task.
 const SCRIPT = `import datetime, json, pathlib, time
-import pandas as pd
-import streamlit as st
 
 
 def record(name, **values):
@@ -108,4 +109,104 @@ export const app = {
   ],
 };
 
-export const tasks = [];
+const recorded = ({ home }, file) => JSON.parse(readFileSync(`${home}/${file}`, 'utf8'));
+
+const MESSAGE = 'Please book:\n  two tugs\n  one pilot';
+
+export const tasks = [
+  {
+    name: 'quote',
+    goal: 'Set a dropdown and a slider, and read a result that comes over a socket',
+    async run(agent) {
+      await agent.open('/');
+      await agent.do(
+        select(dropdown(/Region/), 'East'),
+        type(slider('Units'), '42'),
+        type(field('Customer'), 'Ada'),
+        click(button('Compute')),
+      );
+      await agent.see('Ada owes 298 in East');
+    },
+    check: app => assert.deepEqual(recorded(app, 'quote.json'), { region: 'East', units: 42, customer: 'Ada' }),
+  },
+  {
+    name: 'booking',
+    goal: 'Fill a long form in a pane, with a virtual list of 400 options and a multiple choice',
+    async run(agent) {
+      await agent.open('/booking');
+      await agent.do(
+        type(field('Vessel'), 'Aurora'),
+        select(dropdown(/Berth/), 'Berth 317'),
+        select(dropdown(/Services/), 'Water'),
+        press('Escape'),
+        type(field('Crew'), '12'),
+        click(checkbox('Large')),
+        type(field('Notes'), 'Arrives late.\nNeeds a ladder.'),
+        click(checkbox('Insured')),
+        click(button('Book')),
+      );
+      await agent.see('Booked Berth 317 for Aurora');
+    },
+    check: app =>
+      assert.deepEqual(recorded(app, 'booking.json'), {
+        vessel: 'Aurora',
+        berth: 'Berth 317',
+        services: ['Water'],
+        crew: 12,
+        size: 'Large',
+        notes: 'Arrives late.\nNeeds a ladder.',
+        insured: true,
+      }),
+  },
+  {
+    name: 'read-grid',
+    goal: 'Read a cell of a grid that is drawn on a canvas',
+    async run(agent) {
+      await agent.open('/stock');
+      return agent.read(/buoy\D{1,40}(\d{3,})/, 'buoy');
+    },
+    check: (_, answer) => assert.ok(app.data['inventory.csv'].includes(`buoy,${answer}\n`), answer),
+  },
+  {
+    name: 'upload-file',
+    goal: 'Upload a table, and read its total',
+    async run(agent) {
+      await agent.open('/stock');
+      await agent.do(upload(button(/^(upload )?Upload$/), 'stock.csv'));
+      await agent.see('The delivery holds 62 items');
+    },
+    check: app => assert.deepEqual(recorded(app, 'delivery.json'), { name: 'stock.csv', total: 62 }),
+  },
+  {
+    name: 'dialog',
+    goal: 'Cancel an order in a dialog',
+    async run(agent) {
+      await agent.open('/orders');
+      await agent.do(click(button('Cancel order')));
+      await agent.do(type(field('Reason'), 'Storm warning'), click(button('Confirm')));
+      await agent.see('The order was cancelled');
+    },
+    check: app => assert.deepEqual(recorded(app, 'cancel.json'), { reason: 'Storm warning' }),
+  },
+  {
+    name: 'read-table',
+    goal: "Read an order's total, in a closed section of another tab",
+    async run(agent) {
+      await agent.open('/orders');
+      await agent.do(click(tab('Past')));
+      await agent.do(click(button(/Last year/)));
+      return agent.read(/Beluga\W+(\d+)/, 'Beluga');
+    },
+    check: (_, answer) => assert.ok(app.data['orders.csv'].includes(`Beluga,${answer}\n`), answer),
+  },
+  {
+    name: 'chat',
+    goal: 'Send three lines as one chat message, and read an answer that comes word by word',
+    async run(agent) {
+      await agent.open('/assistant');
+      await agent.do(type(field('Your message'), MESSAGE), press('Enter'));
+      await agent.see('line count is 3.');
+    },
+    check: ({ home }) => assert.equal(readFileSync(`${home}/messages.jsonl`, 'utf8'), `${JSON.stringify(MESSAGE)}\n`),
+  },
+];

@@ -1,15 +1,11 @@
 // One task on a single-page app, beside pointclick and Playwright MCP. Each server gets its cheapest route.
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { CLI, median, race, ratio, timed } from './measure.mjs';
+import { connect, meteredCall, noCost, ourServer, PASSWORD_SELECTOR, playwrightServer, pointclickServer, THINKING_MS } from './mcp-client.mjs';
+import { median, race, ratio, timed } from './measure.mjs';
 import { ACCOUNT, serveOrders, WANTED } from './orders-app.mjs';
-import { ourBrowser, playwrightMcp, pythonPeers } from './peers.mjs';
 
 const ROUNDS = 5;
-const THINKING_MS = 600;
 const ORDER = `Order ${WANTED.id}`;
 const numbered = label => new RegExp(`\\[([\\d:]+)\\] (?:\\w+ )?'?${label}`);
 const referred = label => new RegExp(`"${label}".*\\[ref=(\\w+)\\]`);
@@ -59,29 +55,18 @@ async function viaRefs({ call, find, until }, url) {
   await until(new RegExp(WANTED.tracking), ['browser_find', { text: 'Tracking' }]);
 }
 
-async function connect(server) {
-  const client = new Client({ name: 'bench', version: '1.0.0' });
-  await client.connect(new StdioClientTransport({ stderr: 'ignore', ...server }));
-  return client;
-}
-
 /** Does the task with a new server and a new app, and gives what it cost. */
 async function attempt(server, route) {
   const [app, client] = await Promise.all([serveOrders(), connect(server)]);
-  const cost = { seconds: 0, characters: 0, calls: 0 };
+  const cost = noCost();
   let reply = '';
   async function call(name, input) {
-    const began = performance.now();
-    const { content, isError } = await client.callTool({ name, arguments: input });
-    cost.seconds += (performance.now() - began) / 1000;
-    reply = content.map(block => block.text).join('');
+    const { text, isError } = await meteredCall(client, cost, name, input);
+    reply = text;
     assert.ok(!isError, reply);
-    cost.characters += reply.length;
-    cost.calls++;
   }
   async function until(pattern, look) {
     for (let looks = 0; looks < 5 && !pattern.test(reply); looks++) {
-      // A model takes time to decide to look again, and the page gets on meanwhile. That time is free.
       await sleep(THINKING_MS);
       await call(...look);
     }
@@ -112,19 +97,12 @@ export async function firstList(server) {
 }
 
 export default async function mcp(cwd) {
-  const { bin, env } = pythonPeers();
-  const browser = ourBrowser();
-  const node = (...args) => ({ command: process.execPath, args, cwd, env: process.env });
-  const ours = node(CLI, 'mcp');
+  const ours = ourServer(cwd);
   const contenders = [
     [ours, viaNumbers(chained)],
     [ours, viaNumbers(oneByOne)],
-    // pointclick lists no password field, so it is given a right guess for free.
-    [
-      { command: join(bin, 'pointclick'), cwd, env: { ...env, BROWSER_PATH: browser } },
-      viaNumbers(oneByOne, 'input[type=password]'),
-    ],
-    [node(playwrightMcp(), '--headless', '--isolated', '--no-sandbox', '--executable-path', browser), viaRefs],
+    [pointclickServer(cwd), viaNumbers(oneByOne, PASSWORD_SELECTOR)],
+    [playwrightServer(cwd), viaRefs],
   ];
   const costs = contenders.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {

@@ -21,6 +21,8 @@ DB_TYPE = sqlite3
 PATH = ${home}/gitea.db
 [security]
 INSTALL_LOCK = true
+[indexer]
+ISSUE_INDEXER_TYPE = db
 [cron.update_checker]
 ENABLED = false
 [log]
@@ -168,7 +170,8 @@ export const tasks = [
     async run(agent) {
       await agent.open(`${REPO}/issues`);
       await agent.do(click(link('Typo on the berth map')));
-      await agent.do(type(field('Leave a comment'), 'Fixed in the spring map.'), click(button(/^Close /)));
+      await agent.do(type(field('Leave a comment'), 'Fixed in the spring map.'));
+      await agent.do(click(button('Close with Comment')));
       await agent.see('closed this issue');
     },
     async check({ api }) {

@@ -58,7 +58,8 @@ const file = name => shape(new RegExp(`^(Name: )?${name}\\b`), { find: name });
 /** `reset` forgets the tabs that an earlier task left open. */
 async function open(agent, path) {
   await agent.open(path ? `/lab/tree/${path}?reset` : '/lab?reset');
-  await agent.see(path?.endsWith('.ipynb') ? 'Idle' : (path ?? 'Launcher'));
+  await agent.see(path ? 'Ln 1, Col 1' : 'Markdown File');
+  if (path?.endsWith('.ipynb')) await agent.waitFor('Idle');
 }
 
 export const tasks = [
@@ -95,7 +96,7 @@ export const tasks = [
     goal: "Replace a script's text in CodeMirror, and save",
     async run(agent) {
       await open(agent, 'tariff.py');
-      await agent.do(type(editor('tariff'), PYTHON_CODE), press('Control+s'));
+      await agent.do(type(field(/^/, { find: 'RATE' }), PYTHON_CODE), press('Control+s'));
     },
     check: async ({ api }) => assert.equal(await content(api, 'tariff.py'), PYTHON_CODE),
   },

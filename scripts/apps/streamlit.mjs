@@ -5,6 +5,8 @@ import { button, checkbox, click, dropdown, field, press, select, slider, tab, t
 
 // Each page writes what it was given to a file, which is what confirms a task.
 const SCRIPT = `import datetime, json, pathlib, time
+import pandas as pd
+import streamlit as st
 
 
 def record(name, **values):

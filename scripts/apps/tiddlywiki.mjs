@@ -113,9 +113,9 @@ export const tasks = [
     async run(agent) {
       await agent.open('/');
       await agent.do(click(tab('Tools')));
-      await agent.do(upload(button(/^Import files/), 'notes.txt'));
+      await agent.do(upload(button(/^Import many types/), 'notes.txt'));
       await agent.see('notes.txt');
-      await agent.do(click(button('Import', { find: 'Import' })));
+      await agent.do(click(button(/^Import$/)));
       await agent.see('The following tiddlers were imported');
     },
     check: async ({ api }) => assert.equal((await stored(api, 'notes.txt'))?.text, UPLOADS['notes.txt']),

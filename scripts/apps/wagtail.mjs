@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { ACCOUNT } from './fixtures.mjs';
-import { button, checkbox, click, dropdown, editor, field, item, link, select, tab, type, upload } from './steps.mjs';
+import { button, checkbox, click, dropdown, editor, field, item, link, select, tab, type, typeAtFocus, upload } from './steps.mjs';
 
 const SETTINGS = `
 WAGTAIL_ENABLE_UPDATE_CHECK = False
@@ -165,8 +165,7 @@ export const tasks = [
     async run(agent) {
       await edit(agent, 'Mooring fees');
       await agent.do(click(button('Insert a block')));
-      await agent.do(click(item('Heading')));
-      await agent.do(type(editor('Heading', { nth: -1 }), 'Fees by length'));
+      await agent.do(click(item('Heading')), typeAtFocus('Fees by length'));
       await publish(agent);
     },
     async check(app) {

@@ -22,7 +22,7 @@ export function controlOf(id, line) {
 }
 
 /**
- * Tasks call `open`, `do`, `see` and `read`. A subclass has:
+ * Tasks call `open`, `do`, `see`, `waitFor` and `read`. A subclass has:
  * - `navigate(url)` and `perform(step)`
  * - `controls()`, those that it knows of, for `choose`
  * - `searches(target)` and `textSearches(pattern, text)`, its ways to look further, cheapest first
@@ -78,6 +78,15 @@ export class Agent {
   /** The reply to the last action should show this text already. */
   async see(text) {
     await this.#obtain(text, searchText(text), true);
+  }
+
+  /** For what the page itself shows to be under way, such as a kernel's start. No reply need have waited for it. */
+  async waitFor(text) {
+    for (let waits = 0; !patternOf(text).test(this.pageText()); waits++) {
+      if (waits > MAX_WAITS * 2) throw new Stuck(`no reply shows ${text}`);
+      await this.#pause();
+      if (!patternOf(text).test(this.pageText())) await this.textSearches(patternOf(text), searchText(text), 0)[0]();
+    }
   }
 
   /** Gives the pattern's first group, from anywhere on the page. `find` is what the task's question would name. */

@@ -2,7 +2,21 @@
 import assert from 'node:assert/strict';
 import { userInfo } from 'node:os';
 import { ACCOUNT, PYTHON_CODE, UPLOADS } from './fixtures.mjs';
-import { button, checkbox, click, drag, dropdown, editor, field, link, press, select, shape, type, upload } from './steps.mjs';
+import {
+  button,
+  checkbox,
+  click,
+  drag,
+  dropdown,
+  editor,
+  field,
+  link,
+  press,
+  select,
+  shape,
+  type,
+  upload,
+} from './steps.mjs';
 
 const REPO = '/admin1/harbor';
 const API = `/api/v1/repos${REPO}`;
@@ -211,7 +225,10 @@ export const tasks = [
     },
     async check({ api }, answer) {
       const lines = (await fileText(api, 'tides.py')).split('\n');
-      assert.equal(answer, lines.find(line => line.includes('return tons')));
+      assert.equal(
+        answer,
+        lines.find(line => line.includes('return tons')),
+      );
     },
   },
   {
@@ -265,10 +282,7 @@ export const tasks = [
     async run(agent) {
       await agent.open('/admin1/old-ledger/settings');
       await agent.do(click(button('Delete This Repository')));
-      await agent.do(
-        type(field('Repository Name', { nth: -1 }), 'old-ledger'),
-        click(button('Delete Repository')),
-      );
+      await agent.do(type(field('Repository Name', { nth: -1 }), 'old-ledger'), click(button('Delete Repository')));
       await agent.see('The repository has been deleted.');
     },
     check: async ({ api }) => assert.ok(!(await api('/api/v1/repos/admin1/old-ledger')), 'it is still there'),

@@ -36,7 +36,13 @@ const REGISTRIES = {
     bin: 'bin',
     install(folder, packages) {
       check(process.env.PYTHON ?? 'python3', ['-m', 'venv', folder]);
-      check(join(folder, 'bin/pip'), ['install', '--quiet', '--disable-pip-version-check', '--no-compile', ...packages]);
+      check(join(folder, 'bin/pip'), [
+        'install',
+        '--quiet',
+        '--disable-pip-version-check',
+        '--no-compile',
+        ...packages,
+      ]);
     },
   },
   npm: {

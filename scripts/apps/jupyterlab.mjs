@@ -1,7 +1,20 @@
 // JupyterLab: CodeMirror cells, a terminal, menus and dialogs, and results that come over a socket.
 import assert from 'node:assert/strict';
 import { PYTHON_CODE, UPLOADS } from './fixtures.mjs';
-import { button, click, drag, editor, field, item, press, rightClick, shape, type, typeAtFocus, upload } from './steps.mjs';
+import {
+  button,
+  click,
+  drag,
+  editor,
+  field,
+  item,
+  press,
+  rightClick,
+  shape,
+  type,
+  typeAtFocus,
+  upload,
+} from './steps.mjs';
 
 const notebook = (...sources) =>
   JSON.stringify({
@@ -89,7 +102,8 @@ export const tasks = [
       await agent.do(click(button(/^Save and create checkpoint/)));
       return answer;
     },
-    check: async ({ api }, answer) => assert.equal(printed((await content(api, 'report.ipynb')).cells[0]), `${answer}\n`),
+    check: async ({ api }, answer) =>
+      assert.equal(printed((await content(api, 'report.ipynb')).cells[0]), `${answer}\n`),
   },
   {
     name: 'edit-script',

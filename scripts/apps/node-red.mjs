@@ -1,6 +1,19 @@
 // Node-RED: a diagram editor in SVG, with Monaco and forms in sliding panes, and messages over a socket.
 import assert from 'node:assert/strict';
-import { button, click, doubleClick, drag, dropdown, editor, field, press, select, shape, type, typeAtFocus } from './steps.mjs';
+import {
+  button,
+  click,
+  doubleClick,
+  drag,
+  dropdown,
+  editor,
+  field,
+  press,
+  select,
+  shape,
+  type,
+  typeAtFocus,
+} from './steps.mjs';
 
 const SETTINGS = {
   uiHost: '127.0.0.1',
@@ -23,7 +36,11 @@ const FLOWS = [
     crontab: '',
     wires: [['scale']],
   }),
-  node('scale', 'function', 'Scale level', 320, 80, { func: 'msg.payload *= 13;\nreturn msg;', outputs: 1, wires: [['log']] }),
+  node('scale', 'function', 'Scale level', 320, 80, {
+    func: 'msg.payload *= 13;\nreturn msg;',
+    outputs: 1,
+    wires: [['log']],
+  }),
   node('log', 'debug', 'Log level', 510, 80, { active: true, tosidebar: true, complete: 'payload' }),
   node('classify', 'function', 'Classify', 320, 180, { func: 'return msg;', outputs: 1, wires: [[]] }),
   node('poll', 'inject', 'Poll buoy', 130, 180, { props: [], repeat: '', crontab: '', wires: [['classify']] }),

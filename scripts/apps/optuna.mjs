@@ -36,7 +36,14 @@ export const app = {
     write({ 'artifacts/.keep': '' });
     await run('python', '-c', SEED);
   },
-  command: ({ port }) => ['optuna-dashboard', 'sqlite:///studies.db', '--artifact-dir=artifacts', '--host=127.0.0.1', `--port=${port}`, '--quiet'],
+  command: ({ port }) => [
+    'optuna-dashboard',
+    'sqlite:///studies.db',
+    '--artifact-dir=artifacts',
+    '--host=127.0.0.1',
+    `--port=${port}`,
+    '--quiet',
+  ],
 };
 
 const studies = async api => (await api('/api/studies')).study_summaries;
@@ -51,7 +58,11 @@ export const tasks = [
     async run(agent) {
       await agent.open('/dashboard');
       await agent.do(click(button('Create')));
-      await agent.do(type(field('Study name'), 'cargo'), click(checkbox('Maximize')), click(button('Create', { nth: -1 })));
+      await agent.do(
+        type(field('Study name'), 'cargo'),
+        click(checkbox('Maximize')),
+        click(button('Create', { nth: -1 })),
+      );
       await agent.see('5. cargo');
     },
     check: async ({ api }) => assert.deepEqual((await named(api, 'cargo'))?.directions, ['maximize']),
@@ -83,7 +94,7 @@ export const tasks = [
   },
   {
     name: 'read-trial',
-    goal: "Read a parameter of a trial far down a list in a pane",
+    goal: 'Read a parameter of a trial far down a list in a pane',
     async run(agent) {
       await agent.open('/dashboard/studies/1/trials');
       await agent.do(click(button(/^Trial 23\b/)));

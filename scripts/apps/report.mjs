@@ -48,7 +48,13 @@ function totalsOf(results, server) {
   const tasks = unique(own.map(({ task }) => task));
   const failed = unique(own.filter(({ failure }) => failure).map(({ task }) => task));
   const count = key => sum(own.map(result => result[key].length));
-  return { server, tasks: tasks.length, done: tasks.length - failed.length, false: count('falseReplies'), early: count('early') };
+  return {
+    server,
+    tasks: tasks.length,
+    done: tasks.length - failed.length,
+    false: count('falseReplies'),
+    early: count('early'),
+  };
 }
 
 /** Gives the report, and whether all its targets are met. */
@@ -88,7 +94,12 @@ export function report(results) {
     for (const [what, key] of Object.entries({ Characters: 'characters', 'Tool time': 'seconds' })) {
       const [better] = peers.toSorted((a, b) => b[key].ratio - a[key].ratio);
       const { ratio } = better[key];
-      targets.push([`${what}, beside ${better.peer}`, `${ratio.toFixed(2)}x`, `at most ${MAX_RATIO}x`, ratio <= MAX_RATIO]);
+      targets.push([
+        `${what}, beside ${better.peer}`,
+        `${ratio.toFixed(2)}x`,
+        `at most ${MAX_RATIO}x`,
+        ratio <= MAX_RATIO,
+      ]);
     }
   }
   const rows = targets.map(([what, result, target, isMet]) => [what, result, target, isMet ? 'met' : 'MISSED']);

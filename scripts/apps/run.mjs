@@ -48,7 +48,9 @@ async function attempt(task, agent, app) {
   const denied = await objection(task, app, answer, stuck ? 0 : SAVE_TIMEOUT_MS);
   const reported = errors[0] ?? stuck;
   const falseReplies = denied
-    ? (reported ? [] : [`every reply told of success, but: ${denied}`])
+    ? reported
+      ? []
+      : [`every reply told of success, but: ${denied}`]
     : [
         ...errors.map(error => `the task was done, but a reply said: ${error}`),
         ...unchanged.map(call => `"No change" after ${call}`),

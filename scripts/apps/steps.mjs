@@ -55,7 +55,11 @@ export function searchText(text) {
 }
 
 /** Leaves out an icon font's glyphs, and the mark of a required field. */
-const bare = name => name.replaceAll(/\p{Co}/gu, '').replace(/[\s*:]+$/, '').trim();
+const bare = name =>
+  name
+    .replaceAll(/\p{Co}/gu, '')
+    .replace(/[\s*:]+$/, '')
+    .trim();
 
 const isNamed = (name, text) =>
   typeof name === 'string' ? bare(text).toLowerCase() === name.toLowerCase() : name.test(bare(text));
@@ -67,7 +71,8 @@ const isNamed = (name, text) =>
 export function choose(controls, { roles, name, near, nth = 0 }) {
   const possible = controls.filter(({ role, line }) => roles.includes(role) && (!near || near.test(line)));
   const named = possible.filter(control => isNamed(name, control.name));
-  const matches = named.length > 0 ? named : possible.filter(({ hints = [] }) => hints.some(hint => hint && isNamed(name, hint)));
+  const matches =
+    named.length > 0 ? named : possible.filter(({ hints = [] }) => hints.some(hint => hint && isNamed(name, hint)));
   const rank = ({ role, isCovered }) => roles.indexOf(role) + (isCovered ? roles.length : 0);
   const best = Math.min(...matches.map(rank));
   return matches.filter(control => rank(control) === best).at(nth);

@@ -9,8 +9,8 @@ import pandas as pd
 import streamlit as st
 
 
-def record(name, **values):
-    pathlib.Path(name + ".json").write_text(json.dumps(values, default=str))
+def record(task, **values):
+    pathlib.Path(task + ".json").write_text(json.dumps(values, default=str))
 
 
 def quote():

@@ -3,7 +3,10 @@ import assert from 'node:assert/strict';
 import { UPLOADS } from './fixtures.mjs';
 import { acceptDialog, button, click, drag, field, item, link, press, tab, type, upload } from './steps.mjs';
 
-const tiddler = (title, tags, text) => [`wiki/tiddlers/${title.replaceAll(/\W/g, '_')}.tid`, `title: ${title}\ntags: ${tags}\n\n${text}`];
+const tiddler = (title, tags, text) => [
+  `wiki/tiddlers/${title.replaceAll(/\W/g, '_')}.tid`,
+  `title: ${title}\ntags: ${tags}\n\n${text}`,
+];
 
 export const app = {
   registry: 'npm',
@@ -94,7 +97,8 @@ export const tasks = [
       await agent.do(click(link('Radio channels')));
       return agent.read(/Tugs[\s|]+(\d+)/, 'Tugs');
     },
-    check: async ({ api }, answer) => assert.ok((await stored(api, 'Radio channels')).text.includes(`Tugs |${answer} `)),
+    check: async ({ api }, answer) =>
+      assert.ok((await stored(api, 'Radio channels')).text.includes(`Tugs |${answer} `)),
   },
   {
     name: 'reorder-list',

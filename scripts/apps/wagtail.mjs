@@ -2,7 +2,21 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { ACCOUNT } from './fixtures.mjs';
-import { button, checkbox, click, dropdown, editor, field, item, link, select, tab, type, typeAtFocus, upload } from './steps.mjs';
+import {
+  button,
+  checkbox,
+  click,
+  dropdown,
+  editor,
+  field,
+  item,
+  link,
+  select,
+  tab,
+  type,
+  typeAtFocus,
+  upload,
+} from './steps.mjs';
 
 const SETTINGS = `
 WAGTAIL_ENABLE_UPDATE_CHECK = False
@@ -128,7 +142,10 @@ export const tasks = [
     },
     async check(app) {
       const { live, intro, category, date, author } = (await article(app, 'Regatta weekend')) ?? {};
-      assert.deepEqual([live, intro, category, date, author], [1, 'Forty boats are expected.', 'Events', '2027-06-12', 'Chen']);
+      assert.deepEqual(
+        [live, intro, category, date, author],
+        [1, 'Forty boats are expected.', 'Events', '2027-06-12', 'Chen'],
+      );
     },
   },
   {
@@ -170,7 +187,10 @@ export const tasks = [
     },
     async check(app) {
       const blocks = JSON.parse((await article(app, 'Mooring fees')).sections);
-      assert.deepEqual(blocks.map(block => [block.type, block.value]), [['heading', 'Fees by length']]);
+      assert.deepEqual(
+        blocks.map(block => [block.type, block.value]),
+        [['heading', 'Fees by length']],
+      );
     },
   },
   {
@@ -181,7 +201,8 @@ export const tasks = [
       await agent.do(upload(button(/^files|choose from your computer/, { nth: -1 }), 'pier.png'));
       await agent.see('Upload successful');
     },
-    check: async app => assert.equal((await rows(app, "select id from wagtailimages_image where title = 'pier'")).length, 1),
+    check: async app =>
+      assert.equal((await rows(app, "select id from wagtailimages_image where title = 'pier'")).length, 1),
   },
   {
     name: 'delete-page',

@@ -1,7 +1,16 @@
 // One task on a single-page app, beside pointclick and Playwright MCP. Each server gets its cheapest route.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect, meteredCall, noCost, ourServer, PASSWORD_SELECTOR, playwrightServer, pointclickServer, THINKING_MS } from './mcp-client.mjs';
+import {
+  connect,
+  meteredCall,
+  noCost,
+  ourServer,
+  PASSWORD_SELECTOR,
+  playwrightServer,
+  pointclickServer,
+  THINKING_MS,
+} from './mcp-client.mjs';
 import { median, race, ratio, timed } from './measure.mjs';
 import { ACCOUNT, serveOrders, WANTED } from './orders-app.mjs';
 

@@ -68,7 +68,9 @@ export class PlaywrightAgent extends Agent {
     for (const node of nodes) this.#nodes.delete(key(node));
     for (const node of nodes) if (node.id) this.#nodes.set(key(node), node);
     const modal = /^### Modal state\n.*/m.exec(snapshot) ?? [];
-    this.#shown = [...nodes.flatMap(({ name, text }) => [...new Set([name, text])].filter(Boolean)), ...modal].join('\n');
+    this.#shown = [...nodes.flatMap(({ name, text }) => [...new Set([name, text])].filter(Boolean)), ...modal].join(
+      '\n',
+    );
   }
 
   async #change(tool, input) {
@@ -135,7 +137,11 @@ export class PlaywrightAgent extends Agent {
   async #fill(fields) {
     if (fields.length === 0) return;
     const input = refs => ({ fields: fields.map((field, at) => ({ ...field, name: 'field', target: refs[at] })) });
-    await this.#act('browser_fill_form', fields.map(({ target }) => target), input);
+    await this.#act(
+      'browser_fill_form',
+      fields.map(({ target }) => target),
+      input,
+    );
   }
 
   /** The agent uses a ref from an earlier look, and looks again only if it has gone stale. */
@@ -160,7 +166,10 @@ export class PlaywrightAgent extends Agent {
       case 'press':
         return this.#change('browser_press_key', { key: text });
       case 'drag':
-        return this.#act('browser_drag', [target, destination], ([startTarget, endTarget]) => ({ startTarget, endTarget }));
+        return this.#act('browser_drag', [target, destination], ([startTarget, endTarget]) => ({
+          startTarget,
+          endTarget,
+        }));
       case 'acceptDialog':
         return this.#change('browser_handle_dialog', { accept: true });
       case 'upload':

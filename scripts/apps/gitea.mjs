@@ -96,6 +96,9 @@ export const app = {
 const names = things => (things ?? []).map(({ name, login }) => name ?? login).toSorted();
 const fileText = async (api, path) => (await api(`${API}/raw/${path}`))?.replaceAll('\r\n', '\n');
 
+/** The sidebar's menus apply a choice when they close. */
+const clickAway = click(field('Leave a comment'));
+
 const STEPS = 'To see it:\n\n- Open the berth map\n  - Zoom in\n- Press (Print)\n\nThe page is blank.';
 const CONFIG = 'server:\n  port: 8080\n  hosts:\n    - "north"\n    - "south"\ndebug: false';
 
@@ -158,7 +161,7 @@ export const tasks = [
     goal: 'Label an issue, from a menu whose options are links',
     async run(agent) {
       await agent.open(`${REPO}/issues/1`);
-      await agent.do(select(dropdown('Labels'), 'bug'), press('Escape'));
+      await agent.do(select(dropdown('Labels'), 'bug'), clickAway);
       await agent.see(/added the/);
     },
     check: async ({ api }) => assert.deepEqual(names(await api(`${API}/issues/1/labels`)), ['bug']),
@@ -170,7 +173,7 @@ export const tasks = [
       await agent.open(`${REPO}/issues/2`);
       await agent.do(select(dropdown('Milestone'), 'Autumn release'));
       await agent.see('added this to the');
-      await agent.do(select(dropdown('Assignees'), 'maria'), press('Escape'));
+      await agent.do(select(dropdown('Assignees'), 'maria'), clickAway);
       await agent.see('was assigned by');
     },
     async check({ api }) {

@@ -94,10 +94,10 @@ export const tasks = [
   },
   {
     name: 'read-trial',
-    goal: 'Read a parameter of a trial far down a list in a pane',
+    goal: 'Read a parameter of a trial far down a virtual list',
     async run(agent) {
       await agent.open('/dashboard/studies/1/trials');
-      await agent.do(click(button(/^Trial 23\b/)));
+      await agent.do(click(button(/^Trial 23\b/, { among: /^Trial \d+ / })));
       await agent.see('Trial 23 (trial_id');
       return agent.read(/speed (\d+)/, 'speed');
     },

@@ -8,6 +8,7 @@ export class Stuck extends Error {}
 
 /** How many times an agent waits for something that has not come. */
 const MAX_WAITS = 4;
+const MAX_SCROLLS = 20;
 
 const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
 const CONTROL = new RegExp(String.raw`^(\S+)(?: (${QUOTED}))?(.*)$`);
@@ -26,6 +27,7 @@ export function controlOf(id, line) {
  * - `navigate(url)` and `perform(step)`
  * - `controls()`, those that it knows of, for `choose`
  * - `searches(target)` and `textSearches(pattern, text)`, its ways to look further, cheapest first
+ * - `scrollPast(rows)`, which scrolls a virtual list
  * - `wait()`, which lets the page get on
  */
 export class Agent {
@@ -146,6 +148,8 @@ export class Agent {
   }
 
   async locate(target) {
+    for (let scrolls = 0; target.among && !this.known(target) && scrolls < MAX_SCROLLS; scrolls++)
+      await this.scrollPast({ roles: target.roles, name: target.among, nth: -1 });
     if (this.known(target)) return this.known(target);
     for (let waits = 0; waits <= MAX_WAITS; waits++) {
       if (waits > 0) {

@@ -90,6 +90,10 @@ export class ClickcastAgent extends Agent {
     return looks.map(input => () => this.call('observe', input));
   }
 
+  async scrollPast(rows) {
+    await this.#change('act', { operation: 'SCROLL_DOWN', target: await this.#number(rows) });
+  }
+
   wait() {
     return this.call('act', { operation: 'WAIT' });
   }

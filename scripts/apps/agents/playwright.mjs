@@ -50,6 +50,7 @@ export class PlaywrightAgent extends Agent {
   #nodes = new Map();
   #shown = '';
   #url;
+  #focused;
   /** The latest action's snapshot, until it is read or the agent has waited. */
   #file;
 
@@ -201,6 +202,14 @@ export class PlaywrightAgent extends Agent {
 
   pageText() {
     return this.#shown;
+  }
+
+  /** It has no tool to scroll, but a key does that once the focus is in the list. */
+  async scrollPast(rows) {
+    if (this.#focused !== rows.name) await this.perform({ kind: 'click', target: rows });
+    this.#focused = rows.name;
+    await this.perform({ kind: 'press', text: 'PageDown' });
+    await this.lookFor([rows]);
   }
 
   /** Its searches look at the page as it is, so time is all that it needs. */

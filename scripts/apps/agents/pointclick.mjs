@@ -9,6 +9,7 @@ const FAILURE = /^(?:Stale|Error|Failed):.*/;
 export class PointclickAgent extends Agent {
   static server = pointclickServer;
   #controls = [];
+  #hovered;
 
   async call(tool, input) {
     const reply = await super.call(tool, input);
@@ -62,6 +63,13 @@ export class PointclickAgent extends Agent {
 
   textSearches() {
     return this.searches();
+  }
+
+  /** It scrolls what is under the pointer. */
+  async scrollPast(rows) {
+    if (this.#hovered !== rows.name) await this.perform({ kind: 'hover', target: rows });
+    this.#hovered = rows.name;
+    await this.#change('act', { operation: 'SCROLL_DOWN' });
   }
 
   wait() {

@@ -120,7 +120,7 @@ export const tasks = [
     async run(agent) {
       await open(agent);
       await agent.do(click(button('Terminal')));
-      await agent.do(type(field(/Terminal/), 'grep -c . ships.csv > count.txt'));
+      await agent.do(type(field(/Terminal/), 'cd ~/work && grep -c . ships.csv > count.txt'));
       await agent.do(press('Enter'));
     },
     check: async ({ api }) => assert.equal(await content(api, 'count.txt'), '4\n'),
@@ -131,7 +131,7 @@ export const tasks = [
     async run(agent) {
       await open(agent);
       await agent.do(rightClick(file('draft.txt')));
-      await agent.do(click(item(/^Rename/)), typeAtFocus('final.txt'), press('Enter'));
+      await agent.do(click(item(/^Rename/)), press('Control+a'), typeAtFocus('final.txt'), press('Enter'));
       await agent.see('final.txt');
     },
     check: async ({ api }) => assert.equal(await content(api, 'final.txt'), app.data['work/draft.txt']),

@@ -1,6 +1,6 @@
 // Optuna Dashboard: React and MUI, with data grids, sliders, selects, dialogs and charts.
 import assert from 'node:assert/strict';
-import { button, checkbox, click, dropdown, editor, field, link, select, slider, type } from './steps.mjs';
+import { button, checkbox, click, dropdown, field, link, select, slider, type } from './steps.mjs';
 
 const SEED = `import optuna
 from optuna_dashboard import ChoiceWidget, SliderWidget, register_objective_form_widgets
@@ -122,7 +122,7 @@ export const tasks = [
     async run(agent) {
       await agent.open('/dashboard/studies/1/note');
       await agent.do(click(button(/^edit\b/i)));
-      await agent.do(type(editor('Description'), NOTE), click(button('Save')));
+      await agent.do(type(field(/^/, { nth: -1, find: 'Markdown' }), NOTE), click(button('Save')));
       await agent.see('14 knots is best');
     },
     check: async ({ api }) => assert.equal((await api('/api/studies/1')).note.body, NOTE),

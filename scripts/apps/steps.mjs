@@ -33,6 +33,7 @@ export const rightClick = target => ({ kind: 'rightClick', target });
 export const hover = target => ({ kind: 'hover', target });
 /** Replaces the target's text, or sets a slider. */
 export const type = (target, text) => ({ kind: 'type', target, text });
+/** For a field that is empty, or whose text is selected. */
 export const typeAtFocus = text => ({ kind: 'type', text });
 export const select = (target, text) => ({ kind: 'select', target, text });
 export const press = text => ({ kind: 'press', text });

@@ -105,7 +105,7 @@ async function edit(agent, title) {
 async function publish(agent) {
   await agent.do(click(button('More actions')));
   await agent.do(click(button('Publish')));
-  await agent.see(/has been published|created and published/);
+  await agent.see('has been published');
 }
 
 const PARAGRAPHS = ['The harbour opened in 1887.', 'A storm (the "great gale") closed it in 1953.'];
@@ -198,7 +198,9 @@ export const tasks = [
     goal: 'Upload an image, which the page reads and previews before it sends it',
     async run(agent) {
       await agent.open('/admin/images/multiple/add/');
-      await agent.do(upload(button(/^files|choose from your computer/, { nth: -1 }), 'pier.png'));
+      await agent.do(
+        upload(button(/^files|choose (file|from your computer)/i, { nth: -1, find: 'choose' }), 'pier.png'),
+      );
       await agent.see('Upload successful');
     },
     check: async app =>

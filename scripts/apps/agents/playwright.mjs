@@ -9,6 +9,7 @@ const NODE = /^( *)- '?([\w/]+)(?: "((?:[^"\\]|\\.)*)")?((?: \[[^\]]*\])*)'?(?::
 const STALE = /not found in the current page snapshot/;
 const CLICKS = { click: {}, doubleClick: { doubleClick: true }, rightClick: { button: 'right' } };
 const FIELDS = ['textbox', 'searchbox', 'spinbutton', 'combobox', 'slider'];
+const NAMED_BY_CONTENT = ['button', 'link', 'tab', 'option', 'menuitem', 'treeitem'];
 const FOCUSED = { roles: FIELDS, name: /^/, near: /\[active\]/, regex: String.raw`\[active\]` };
 
 const unquote = text => text.replace(/^"(.*)"$/, '$1').replaceAll('\\"', '"');
@@ -29,6 +30,10 @@ function nodesOf(snapshot) {
       ancestor.hints.push(name);
       ancestor.line += ` ${name}`;
     }
+    // The snapshot leaves out a name that the node's children spell out.
+    const owner = ancestors.findLast(ancestor => ancestor.isNamedByChildren);
+    if (owner) owner.name = `${owner.name} ${name}`.trim();
+    node.isNamedByChildren = !name && NAMED_BY_CONTENT.includes(role);
     if (role === 'option' && !marks.includes('ref=') && ancestors.length > 0) ancestors.at(-1).isNative = true;
     nodes.push(node);
     ancestors.push(node);
@@ -36,12 +41,13 @@ function nodesOf(snapshot) {
   return nodes;
 }
 
-/** Matches the snapshot's lines that could be the target, and few others. */
-function regexOf({ roles, name, regex }) {
+/** Matches the snapshot's lines that could be the target. It is short, because the reply repeats it. */
+function regexOf({ roles, name, regex, find = searchText(name) }) {
   if (regex) return regex;
-  if (name.test?.('')) return `- (${roles.join('|')})`;
-  if (typeof name !== 'string') return `(${roles.join('|')})\\b.*${escapeRegExp(searchText(name))}`;
-  return `(${roles.join('|')})( "\\W*${escapeRegExp(name)}\\W*"|\\b.*: \\W*${escapeRegExp(name)}\\W*$)`;
+  if (name.test?.('')) return `- ${roles[0]}`;
+  const isField = roles.every(role => FIELDS.includes(role));
+  if (typeof name !== 'string') return `${isField ? '(box|button|slider) .*' : ''}${escapeRegExp(find)}`;
+  return `${isField ? '(box|button|slider) "' : '("|: )'}\\W*${escapeRegExp(name)}\\W*("|$)`;
 }
 
 /** Never reads a page unless a search for the task's own words fails. No agent could spend less. */
@@ -195,8 +201,10 @@ export class PlaywrightAgent extends Agent {
     return waits === 1 ? [find, () => this.readSnapshot()] : [find];
   }
 
-  textSearches(_, text, waits) {
-    const find = () => this.#find(escapeRegExp(text), waits === 0 && { maxResults: 1 });
+  textSearches(pattern, text, waits) {
+    // A word of the task's question is searched for where the pattern would span several of the snapshot's lines.
+    const regex = text === searchText(pattern) ? pattern.source : escapeRegExp(text);
+    const find = () => this.#find(regex, waits === 0 && { maxResults: 1 });
     return waits === 1 ? [find, () => this.readSnapshot()] : [find];
   }
 

@@ -29,19 +29,20 @@ export class PointclickAgent extends Agent {
   }
 
   async perform(step) {
-    const { kind, target, text, file } = step;
+    const { kind, text, file } = step;
     if (kind === 'upload') {
       // It lists no file input either, and that selector is as easy a guess as the password's.
       return this.#change('upload', { target: 'input[type=file]', paths: [join(this.folder, file)] });
     }
     if (kind === 'select') return this.#select(step);
     if (!OPERATIONS[kind]) throw new Stuck(`it has no way to ${kind}`);
-    return this.#change('act', { operation: OPERATIONS[kind], target: await this.#target(step, target), text });
+    return this.#change('act', { operation: OPERATIONS[kind], target: await this.#target(step), text });
   }
 
-  async #target({ kind, text }, target) {
+  async #target({ kind, target }) {
     if (kind === 'type' && !target) return ':focus';
-    if (kind === 'type' && text === this.app.account?.password) return PASSWORD_SELECTOR;
+    if (target?.name === 'Password') return PASSWORD_SELECTOR;
+    if (target?.name === 'Password confirmation') return `${PASSWORD_SELECTOR} >> nth=1`;
     return target && (await this.locate(target)).id;
   }
 

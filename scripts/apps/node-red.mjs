@@ -78,7 +78,10 @@ if (msg.payload > limits.high) {
 }
 return msg;`;
 
-const IMPORTED = [node('imported', 'comment', 'From the archive', 300, 380)];
+const IMPORTED = [
+  { id: 'archive', type: 'tab', label: 'Archive' },
+  node('imported', 'comment', 'From the archive', 300, 80, { z: 'archive' }),
+];
 
 export const tasks = [
   {

@@ -123,7 +123,7 @@ export const tasks = [
       await agent.open('/');
       await agent.do(
         select(dropdown(/Region/), 'East'),
-        type(slider('Units'), '42'),
+        type(slider(/^Units/), '42'),
         type(field('Customer'), 'Ada'),
         click(button('Compute')),
       );

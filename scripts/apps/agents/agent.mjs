@@ -1,7 +1,7 @@
 // What the three servers' agents share. An agent knows the page only from replies, and pays for each look.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { meteredCall, noCost, THINKING_MS } from '../../bench/mcp-client.mjs';
-import { choose, click, describe, item, patternOf, searchText } from '../steps.mjs';
+import { choose, click, describe, item, patternOf } from '../steps.mjs';
 
 /** The task cannot go on from what the replies hold. */
 export class Stuck extends Error {}
@@ -26,7 +26,7 @@ export function controlOf(id, line) {
  * Tasks call `open`, `do`, `see`, `waitFor` and `read`. A subclass has:
  * - `navigate(url)` and `perform(step)`
  * - `controls()`, those that it knows of, for `choose`
- * - `searches(target)` and `textSearches(pattern, text)`, its ways to look further, cheapest first
+ * - `searches(target)` and `textSearches(pattern, find)`, its ways to look further, cheapest first
  * - `scrollPast(rows)`, which scrolls a virtual list
  * - `wait()`, which lets the page get on
  */
@@ -79,7 +79,7 @@ export class Agent {
 
   /** The reply to the last action should show this text already. */
   async see(text) {
-    await this.#obtain(text, searchText(text), true);
+    await this.#obtain(text, undefined, true);
   }
 
   /** For what the page itself shows to be under way, such as a kernel's start. No reply need have waited for it. */
@@ -87,12 +87,12 @@ export class Agent {
     for (let waits = 0; !patternOf(text).test(this.pageText()); waits++) {
       if (waits > MAX_WAITS * 2) throw new Stuck(`no reply shows ${text}`);
       await this.#pause();
-      if (!patternOf(text).test(this.pageText())) await this.textSearches(patternOf(text), searchText(text), 0)[0]();
+      if (!patternOf(text).test(this.pageText())) await this.textSearches(patternOf(text), undefined, 0)[0]();
     }
   }
 
   /** Gives the pattern's first group, from anywhere on the page. `find` is what the task's question would name. */
-  async read(pattern, find = searchText(pattern)) {
+  async read(pattern, find) {
     const [all, answer = all] = await this.#obtain(pattern, find, false);
     return answer;
   }

@@ -81,11 +81,12 @@ export class ClickcastAgent extends Agent {
     return [...this.#list.controls].filter(([id]) => !id.includes(':')).map(([id, line]) => controlOf(id, line));
   }
 
-  searches({ name, find = searchText(name) }, waits) {
+  searches({ name, find }, waits) {
     return this.textSearches(name, find, waits);
   }
 
-  textSearches(_, find, waits) {
+  textSearches(pattern, given, waits) {
+    const find = given ?? searchText(pattern);
     const looks = waits === 0 ? [{ find }, { full: true }] : [{ find }];
     return looks.map(input => () => this.call('observe', input));
   }

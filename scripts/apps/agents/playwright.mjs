@@ -1,7 +1,8 @@
 // Agents on Playwright MCP. An action's reply holds no page, only the name of a file with its snapshot.
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { playwrightServer } from '../../bench/mcp-client.mjs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { playwrightServer, THINKING_MS } from '../../bench/mcp-client.mjs';
 import { escapeRegExp, searchText } from '../steps.mjs';
 import { Agent, Stuck } from './agent.mjs';
 
@@ -35,6 +36,9 @@ function nodesOf(snapshot) {
     if (owner) owner.name = `${owner.name} ${name}`.trim();
     node.isNamedByChildren = !name && NAMED_BY_CONTENT.includes(role);
     if (role === 'option' && !marks.includes('ref=') && ancestors.length > 0) ancestors.at(-1).isNative = true;
+    // A custom dropdown's input has no name, and the text after it says what it is for.
+    const before = nodes.at(-1);
+    if (before?.role === 'combobox' && !before.name && before.depth === node.depth) before.name = name;
     nodes.push(node);
     ancestors.push(node);
   }
@@ -129,7 +133,9 @@ export class PlaywrightAgent extends Agent {
     if (targets.length > 0) await this.#find(targets.map(regexOf).join('|'));
   }
 
-  #find(regex, options) {
+  async #find(regex, options) {
+    // Each search is a turn of the model, in which the page gets on.
+    await sleep(THINKING_MS);
     return this.call('browser_find', { regex: `/${regex}/i`, ...options });
   }
 
@@ -198,14 +204,14 @@ export class PlaywrightAgent extends Agent {
 
   searches(target, waits) {
     const find = () => this.lookFor([target]);
-    return waits === 1 ? [find, () => this.readSnapshot()] : [find];
+    return waits === 2 ? [find, () => this.readSnapshot()] : [find];
   }
 
   textSearches(pattern, text, waits) {
     // A word of the task's question is searched for where the pattern would span several of the snapshot's lines.
-    const regex = text === searchText(pattern) ? pattern.source : escapeRegExp(text);
+    const regex = text ? escapeRegExp(text) : pattern.source;
     const find = () => this.#find(regex, waits === 0 && { maxResults: 1 });
-    return waits === 1 ? [find, () => this.readSnapshot()] : [find];
+    return waits === 2 ? [find, () => this.readSnapshot()] : [find];
   }
 
   pageText() {

@@ -112,7 +112,7 @@ export const tasks = [
     goal: 'Rename a node and make it repeat, in a form that slides in',
     async run(agent) {
       await edit(agent, 'Poll buoy');
-      await agent.do(type(field('Name'), 'Poll hourly'), select(dropdown(/^(Repeat|none)$/), 'interval'));
+      await agent.do(type(field('Name'), 'Poll hourly'), select(dropdown('none'), 'interval'));
       await agent.do(select(dropdown('seconds'), 'hours'), click(button('Done')));
       await deploy(agent);
     },
@@ -146,6 +146,7 @@ export const tasks = [
     goal: 'Import a flow from JSON, in a dialog',
     async run(agent) {
       await agent.open('/');
+      await agent.see('Errors go here');
       await agent.do(press('Control+i'));
       await agent.do(typeAtFocus(JSON.stringify(IMPORTED, undefined, 2)));
       await agent.do(click(button('Import')));

@@ -60,10 +60,10 @@ export const tasks = [
       await agent.do(click(button('Create')));
       await agent.do(
         type(field('Study name'), 'cargo'),
-        click(checkbox('Maximize')),
+        select(dropdown('Minimize'), 'Maximize'),
         click(button('Create', { nth: -1 })),
       );
-      await agent.see('5. cargo');
+      await agent.see(/5\s*\.\s*cargo/);
     },
     check: async ({ api }) => assert.deepEqual((await named(api, 'cargo'))?.directions, ['maximize']),
   },
@@ -88,7 +88,7 @@ export const tasks = [
       await agent.open('/dashboard');
       await agent.do(select(dropdown('Sort descending'), 'Sort ascending'));
       await agent.do(click(link(/fuel-use/)));
-      return agent.read(/Best Trial \(number=(\d+)\)/, 'Best Trial');
+      return agent.read(/Best Trial \(number=\s*(\d+)/, 'Best Trial');
     },
     check: async ({ api }, answer) => assert.equal(Number(answer), (await api('/api/studies/1')).best_trials[0].number),
   },
@@ -98,8 +98,8 @@ export const tasks = [
     async run(agent) {
       await agent.open('/dashboard/studies/1/trials');
       await agent.do(click(button(/^Trial 23\b/, { among: /^Trial \d+ / })));
-      await agent.see('Trial 23 (trial_id');
-      return agent.read(/speed (\d+)/, 'speed');
+      await agent.see(/Trial\s+23\s+\(trial_id/);
+      return agent.read(/speed\s+(\d+)/, 'speed');
     },
     async check({ api }, answer) {
       const { params } = (await api('/api/studies/1')).trials[23];

@@ -11,6 +11,7 @@ const STALE = /not found in the current page snapshot/;
 const CLICKS = { click: {}, doubleClick: { doubleClick: true }, rightClick: { button: 'right' } };
 const FIELDS = ['textbox', 'searchbox', 'spinbutton', 'combobox', 'slider'];
 const NAMED_BY_CONTENT = ['button', 'link', 'tab', 'option', 'menuitem', 'treeitem'];
+const FILE_INPUT = { roles: ['button'], name: 'Choose File' };
 const FOCUSED = { roles: FIELDS, name: /^/, near: /\[active\]/, regex: String.raw`\[active\]` };
 
 const unquote = text => text.replace(/^"(.*)"$/, '$1').replaceAll('\\"', '"');
@@ -142,6 +143,8 @@ export class PlaywrightAgent extends Agent {
   async #formField({ kind, target = FOCUSED, text }) {
     if (kind !== 'type' && kind !== 'select') return undefined;
     if (target === FOCUSED) this.#nodes.clear();
+    // A dropdown's label may be drawn before the dropdown is.
+    if (kind === 'select' && (await this.locate(target)).role !== 'combobox') await this.lookFor([target]);
     const { role, isNative } = await this.locate(target);
     if (kind === 'select') return isNative ? { target, type: 'combobox', value: text } : undefined;
     return { target, type: role === 'slider' ? 'slider' : 'textbox', value: text };
@@ -186,7 +189,10 @@ export class PlaywrightAgent extends Agent {
       case 'acceptDialog':
         return this.#change('browser_handle_dialog', { accept: true });
       case 'upload':
-        await this.perform({ kind: 'click', target });
+        await this.perform({
+          kind: 'click',
+          target: (await this.locate(target)).role === 'button' ? target : FILE_INPUT,
+        });
         return this.#change('browser_file_upload', { paths: [join(this.folder, file)] });
       case 'select':
         return this.selectByClicks(step, () => this.do({ kind: 'type', text }));

@@ -68,20 +68,6 @@ export const tasks = [
     check: async ({ api }) => assert.deepEqual((await named(api, 'cargo'))?.directions, ['maximize']),
   },
   {
-    name: 'delete-study',
-    goal: 'Delete one of several like cards, and confirm in a dialog',
-    async run(agent) {
-      await agent.open('/dashboard');
-      await agent.do(type(field('Search study'), 'old-run'));
-      await agent.do(click(button('delete study')));
-      await agent.do(click(button('Yes')));
-    },
-    async check({ api }) {
-      assert.ok(!(await named(api, 'old-run')), 'it is still there');
-      assert.ok(await named(api, 'comfort'), 'another was deleted');
-    },
-  },
-  {
     name: 'sort-studies',
     goal: 'Sort the studies with a custom dropdown, and open the oldest to read its best value',
     async run(agent) {
@@ -126,5 +112,20 @@ export const tasks = [
       await agent.see('14 knots is best');
     },
     check: async ({ api }) => assert.equal((await api('/api/studies/1')).note.body, NOTE),
+  },
+  // It is last, since it deletes another study if the search's reply is early.
+  {
+    name: 'delete-study',
+    goal: 'Search as you type for one of several like cards, delete it, and confirm in a dialog',
+    async run(agent) {
+      await agent.open('/dashboard');
+      await agent.do(type(field('Search study'), 'old-run'));
+      await agent.do(click(button('delete study')));
+      await agent.do(click(button('Yes')));
+    },
+    async check({ api }) {
+      assert.ok(!(await named(api, 'old-run')), 'it is still there');
+      assert.ok(await named(api, 'comfort'), 'another was deleted');
+    },
   },
 ];

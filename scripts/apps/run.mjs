@@ -1,9 +1,9 @@
 // Does an app's tasks through one server, and has the app judge each.
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../bench/mcp-client.mjs';
+import { temporaryFolder } from '../lib/project.mjs';
 import { ClickcastAgent } from './agents/clickcast.mjs';
 import { PlaywrightAgent, ReadingPlaywrightAgent } from './agents/playwright.mjs';
 import { PointclickAgent } from './agents/pointclick.mjs';
@@ -59,9 +59,12 @@ async function attempt(task, agent, app) {
   return { ...cost, failure, falseReplies, early, transcript: transcript.join('\n') };
 }
 
+/** The servers' working folder. */
+let folder;
+
 /** Yields each task's result. The tasks share one fresh app, one server and one sign-in. */
 export async function* runTasks(server, name, tasks) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'clickcast-apps-')));
+  folder ??= realpathSync(temporaryFolder());
   for (const [file, content] of Object.entries(UPLOADS)) writeFileSync(join(folder, file), content);
   let app, client;
   try {
@@ -72,6 +75,5 @@ export async function* runTasks(server, name, tasks) {
   } finally {
     await client?.close();
     await app?.stop();
-    rmSync(folder, { recursive: true, force: true });
   }
 }

@@ -75,7 +75,7 @@ async function serve(app, context) {
     }
   };
   const onExit = () => signal('SIGTERM');
-  process.once('exit', onExit);
+  process.prependOnceListener('exit', onExit);
   async function stop() {
     process.off('exit', onExit);
     signal('SIGTERM');
@@ -124,7 +124,11 @@ export async function startApp(name, { port } = {}) {
   const bin = install(name, app);
   const source = await template(name, app, bin);
   const home = mkdtempSync(join(tmpdir(), `clickcast-${name}-`));
-  const remove = () => rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  function remove() {
+    process.off('exit', remove);
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  }
+  process.once('exit', remove);
   try {
     cpSync(source, home, { recursive: true });
     const context = contextOf(app, bin, home, port ?? (await freePort()));

@@ -6,8 +6,8 @@ const PLAIN = ['clickable', 'draggable', 'dropzone', 'generic', 'listitem', 'tex
 /**
  * `name` is the whole name, in any case, or a pattern. `near` is a pattern for the value or the row, among controls
  * of one name, and `nth` picks among those that are left, from the end if negative. `find` is the text to search
- * for when the target is out of view, if that is not its name. `among` is a pattern for the names of the other rows of a
- * virtual list, which must be scrolled. The earlier of `roles` are preferred.
+ * for when the target is out of view, if that is not its name. `among` is a pattern for the names of the other rows of
+ * a virtual list, which must be scrolled. The earlier of `roles` are preferred.
  */
 const target =
   (...roles) =>

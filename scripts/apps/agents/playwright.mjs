@@ -241,7 +241,7 @@ export class PlaywrightAgent extends Agent {
   noteEarly() {}
 }
 
-/** Reads each page once before it acts there, as an agent must that does not know the app's words, and then searches. */
+/** Reads each page once before it acts there, as an agent must that does not know the app's words. */
 export class ReadingPlaywrightAgent extends PlaywrightAgent {
   async lookFor(targets) {
     if (targets.length > 0 && this.controls().length === 0) await this.readSnapshot();

@@ -1,6 +1,7 @@
 // An agent on pointclick. Each reply is a whole list with new numbers, and each call is one action.
 import { join } from 'node:path';
 import { PASSWORD_SELECTOR, pointclickServer } from '../../bench/mcp-client.mjs';
+import { hover } from '../steps.mjs';
 import { Agent, controlOf, Stuck } from './agent.mjs';
 
 const OPERATIONS = { click: 'CLICK', hover: 'HOVER', type: 'TYPE', press: 'PRESS' };
@@ -68,7 +69,7 @@ export class PointclickAgent extends Agent {
 
   /** It scrolls what is under the pointer. */
   async scrollPast(rows) {
-    if (this.#hovered !== rows.name) await this.perform({ kind: 'hover', target: rows });
+    if (this.#hovered !== rows.name) await this.perform(hover(rows));
     this.#hovered = rows.name;
     await this.#change('act', { operation: 'SCROLL_DOWN' });
   }

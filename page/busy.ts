@@ -49,8 +49,7 @@ const CONTROL = 'a, button, label, summary, option, [role^=menuitem], [role=opti
 const CONTENT = 'h1, h2, h3, h4, li, tr, [role=log], [role=row], [role=tooltip], [role=combobox]';
 const DRAWN = 'canvas, video, iframe, embed, object, input, textarea, select, button';
 const PROGRESS = /(?<![\d.,])\d{1,2} ?%|^\D*(\d+)(?: ?\/ ?| \p{L}{1,4} )(\d+)\D*$/u;
-const BUSY_WORDS =
-  /^(loading|saving|searching|sending|submitting|processing|working|uploading|fetching|running|signing in|please wait)\b/i;
+const BUSY_WORDS = /^((load|sav|search|send|submitt|process|work|upload|fetch|runn)ing|signing in|please wait)\b/i;
 const FINAL_WORDS =
   /\b(done|ok|ready|sent|completed?|success\w*|error|online|(sav|finish|fail|connect|add|delet|updat|copi|creat)ed)\b/i;
 

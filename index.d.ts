@@ -45,6 +45,14 @@ type Action = {
 } | {
 	back: Back;
 } | {
+	forward: Forward;
+} | {
+	reload: Reload;
+} | {
+	http_auth: HttpAuth;
+} | {
+	grant: Grant;
+} | {
 	tab: Tab;
 } | {
 	expect: Expect;
@@ -55,6 +63,7 @@ type OneOrMany = string | string[];
 type Wait = number | string;
 type ElementState = "stable" | "visible" | "hidden" | "attached" | "detached";
 type Answer = "accept" | "dismiss";
+type Permission = "geolocation" | "notifications" | "clipboard" | "camera" | "microphone";
 type Status = "ok" | "failed" | "skipped";
 type SkipReason = "element_vanished" | "cross_origin_bounce" | "pre_action_failed" | "optional_no_reaction";
 type StepErrorCode = "timeout" | "locator_missing" | "cross_origin" | "navigation_error" | "selector_ambiguous" | "other";
@@ -100,6 +109,9 @@ type Event1 = {
 	kind: "film_break";
 	end: number;
 } | {
+	kind: "thinned";
+	end: number;
+} | {
 	kind: "mark";
 	label: string;
 } | {
@@ -125,6 +137,17 @@ type Event1 = {
 	 */
 	answer: Answer | null;
 } | {
+	kind: "permission_asked";
+	permission: Permission;
+} | {
+	kind: "invalid";
+	field: string;
+	message: string;
+} | {
+	kind: "copied";
+	text: string;
+	types: string[];
+} | {
 	kind: "popup";
 	url: string;
 } | {
@@ -146,6 +169,10 @@ type Event1 = {
 	dx: number;
 	dy: number;
 	box: Rect | null;
+	/**
+	 * It was part of a load or of an action's result, or too small to notice.
+	 */
+	routine?: boolean;
 } | {
 	kind: "text_shown";
 	text: string;
@@ -161,6 +188,10 @@ type Event1 = {
 	 * How long it had been there, if it was seen to come.
 	 */
 	duration_ms: number | null;
+	/**
+	 * It was no message: a placeholder, a tooltip, or content that an action replaced.
+	 */
+	routine?: boolean;
 } | {
 	kind: "blocked";
 	method: string;
@@ -223,7 +254,7 @@ export type Notice = {
 	kind: "debug";
 	message: string;
 };
-export type Operation = "CLICK" | "DBLCLICK" | "RIGHT_CLICK" | "HOVER" | "TYPE" | "SELECT" | "PRESS" | "DRAG" | "SCROLL_DOWN" | "SCROLL_UP" | "WAIT" | "DIALOG" | "BACK" | "TAB";
+export type Operation = "CLICK" | "DBLCLICK" | "RIGHT_CLICK" | "HOVER" | "TYPE" | "SELECT" | "PRESS" | "DRAG" | "SCROLL_DOWN" | "SCROLL_UP" | "WAIT" | "DIALOG" | "BACK" | "FORWARD" | "RELOAD" | "GRANT" | "TAB";
 interface RunOutcome {
 	/**
 	 * Every step passed or was skipped, and nothing in `fail_on` happened.
@@ -448,6 +479,27 @@ interface Dialog {
 }
 interface Back {
 }
+interface Forward {
+}
+interface Reload {
+}
+interface HttpAuth {
+	/**
+	 * As user:password.
+	 */
+	credentials: string;
+	/**
+	 * The only origin that gets them. Without it: the page's, or before the first page, that page's.
+	 */
+	origin?: string | null;
+}
+interface Grant {
+	permission: Permission;
+	/**
+	 * For geolocation: the latitude and longitude in degrees, such as "48.86,2.35".
+	 */
+	position?: string | null;
+}
 interface Tab {
 	/**
 	 * Tabs count from 1, in the order in which they opened.
@@ -468,6 +520,10 @@ interface Expect {
 	 * Text that must not have been on screen at any moment so far. It takes no selector.
 	 */
 	never?: OneOrMany | null;
+	/**
+	 * The path or the whole URL that the page must have. `*` stands for anything but a slash.
+	 */
+	url?: string | null;
 }
 /**
  * What happened in a run.
@@ -1287,11 +1343,21 @@ export interface DialogOptions {
 	/** What to enter into a prompt. */
 	text?: string;
 }
+export interface HttpAuthOptions {
+	/** The only origin that gets them. Without it: the page's, or before the first page, that page's. */
+	origin?: string;
+}
+export interface GrantOptions {
+	/** For geolocation: the latitude and longitude in degrees, such as "48.86,2.35". */
+	position?: string;
+}
 export interface ExpectOptions {
 	/** Text that the element, or the field's value, must contain. */
 	text?: string;
 	/** Whether the element must be visible (the default), or hidden or absent. */
 	visible?: boolean;
+	/** The path or the whole URL that the page must have. `*` stands for anything but a slash. */
+	url?: string;
 }
 /** The engine's name for each option. */
 export declare const FIELDS: {
@@ -1432,9 +1498,16 @@ export declare const FIELDS: {
 	readonly DialogOptions: {
 		readonly text: "text";
 	};
+	readonly HttpAuthOptions: {
+		readonly origin: "origin";
+	};
+	readonly GrantOptions: {
+		readonly position: "position";
+	};
 	readonly ExpectOptions: {
 		readonly text: "text";
 		readonly visible: "visible";
+		readonly url: "url";
 	};
 };
 export interface CallOptions {
@@ -1519,6 +1592,14 @@ declare abstract class Actions<Result> {
 	dialog(answer?: Answer, options?: DialogOptions & StepOptions): Result;
 	/** Goes back in history. */
 	back(options?: StepOptions): Result;
+	/** Goes forward in history. */
+	forward(options?: StepOptions): Result;
+	/** Loads the page again. */
+	reload(options?: StepOptions): Result;
+	/** Gives one origin `user:password`, for HTTP Basic or Digest sign-in. Without `origin` it is the page's. */
+	httpAuth(credentials: string, options?: HttpAuthOptions & StepOptions): Result;
+	/** Gives the page's origin a permission. Geolocation needs a `position`, such as `'48.86,2.35'`. */
+	grant(permission: Permission, options?: GrantOptions & StepOptions): Result;
 	/** Switches to a tab. They count from 1, in the order in which they opened. */
 	tab(to: number, options?: StepOptions): Result;
 	/** Waits for seconds; for `load`, `domcontentloaded` or `networkidle`; or for a selector to be visible. */
@@ -1693,7 +1774,10 @@ export interface Session extends AsyncDisposable {
 		roi?: string;
 	}): Promise<Reply>;
 	/** Saves what was done: as a scenario if the path ends in .yml, and otherwise as a reel with its sidecar. */
-	save(path: string): Promise<Reply>;
+	save(path: string, options?: {
+		/** Where a scenario starts: `navigate` for the last one, a mark, a step's number, or -N for the last N steps. */
+		from?: string | number;
+	}): Promise<Reply>;
 	/** Calls any tool of the MCP server, such as `evaluate`, `screenshot`, `upload` or `console`. */
 	tool(name: string, args?: Record<string, unknown>): Promise<Reply>;
 	close(): Promise<void>;

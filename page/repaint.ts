@@ -53,7 +53,7 @@ const observer = new MutationObserver(records => {
   const { redrawn } = baseline;
   const kept = records.slice(0, MAX_RECORDS);
   baseline.records.push(...kept);
-  if (ask('background'))
+  if (ask('cause')?.background)
     for (const target of new Set(kept.map(record => record.target)))
       redrawn.set(target, (redrawn.get(target) ?? 0) + 1);
   if (baseline.records.length > MAX_RECORDS) observer.disconnect();

@@ -9,6 +9,14 @@ export type Wait = 'no' | 'answer' | 'due' | 'channel' | 'follow_up';
  * What makes a match visible.
  */
 export type Visibility = 'shown_or_fading' | 'laid_out' | 'shown';
+/**
+ * In the order of how much each says about whether a step worked.
+ */
+export type TextKind = ('heading' | 'plain' | 'tooltip') | 'status' | 'echo';
+/**
+ * What a fingerprint of the page covers.
+ */
+export type Aspect = 'state' | 'content';
 export type Usage = 'click' | 'type' | 'select' | 'upload' | 'scroll';
 /**
  * Where in a field the text goes.
@@ -121,6 +129,30 @@ export interface Methods {
      */
     arguments: [number];
     result: string;
+  };
+  hasGeneratedName: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [string];
+    result: boolean;
+  };
+  outcome: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [string[]];
+    result: Outcome;
+  };
+  fingerprint: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [Aspect];
+    result: number;
   };
   list: {
     /**
@@ -466,21 +498,45 @@ export interface Methods {
     arguments: [number, number];
     result: number | null;
   };
+  hasMainPane: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: boolean;
+  };
   prepareFullPage: {
     /**
      * @minItems 0
      * @maxItems 0
      */
     arguments: [];
-    result: Point;
+    result: LeftOut[];
   };
   leaveFullPage: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: null;
+  };
+  takeRepaint: {
     /**
      * @minItems 1
      * @maxItems 1
      */
-    arguments: [Point];
-    result: null;
+    arguments: [boolean];
+    result: Repaint | null;
+  };
+  readPdf: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [number];
+    result: string | null;
   };
   beginStill: {
     /**
@@ -611,6 +667,10 @@ export interface SettleStatus {
    * The action changed the document.
    */
   reacted: boolean;
+  /**
+   * The document has loaded during this step, and is still fetching new things from its own origin.
+   */
+  booting: boolean;
 }
 export interface Outstanding {
   items: Item[];
@@ -670,6 +730,32 @@ export interface Point {
 export interface Hit {
   handle: number;
   inside: Point;
+}
+export interface Outcome {
+  /**
+   * The path, with `*` for the parts that look generated. None for a page such as `about:blank`.
+   */
+  urlPattern: string | null;
+  /**
+   * This is the document's first outcome, so all of its text counts as new.
+   */
+  loaded: boolean;
+  /**
+   * The step itself changed the document.
+   */
+  reacted: boolean;
+  texts: NewText[];
+}
+/**
+ * Text that a step brought on screen, and that is still there.
+ */
+export interface NewText {
+  kind: TextKind;
+  text: string;
+  /**
+   * Matches the text in another run too, whatever numbers and times it has then.
+   */
+  selector: string;
 }
 /**
  * A `ListRequest` for one frame.
@@ -888,6 +974,46 @@ export interface OptionSearch {
    * The dropdown has put the focus in a field that narrows its options.
    */
   hasFilter: boolean;
+}
+/**
+ * Content that a full-page screenshot does not show.
+ */
+export interface LeftOut {
+  pane: string;
+  pixels: number;
+  /**
+   * The pane draws only the rows that are in its view.
+   */
+  is_virtual: boolean;
+}
+/**
+ * Boxes in the viewport, about the actions since this was last taken.
+ */
+export interface Repaint {
+  /**
+   * What the pointer or the focus came to or left, and so may have changed its style.
+   */
+  hovered: Rect[];
+  /**
+   * What the actions changed in the document.
+   */
+  mutated: Rect[];
+  /**
+   * Whether they changed anything there, however large.
+   */
+  has_mutations: boolean;
+  /**
+   * Animations and videos that were running already.
+   */
+  moving: Rect[];
+  /**
+   * The canvases that have stayed in their place.
+   */
+  canvases: Rect[];
+  /**
+   * How much a phone has shrunk the page. The boxes above allow for it.
+   */
+  zoom: number;
 }
 export interface Unsteady {
   caret: boolean;

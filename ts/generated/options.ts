@@ -254,11 +254,23 @@ export interface DialogOptions {
   text?: string;
 }
 
+export interface HttpAuthOptions {
+  /** The only origin that gets them. Without it: the page's, or before the first page, that page's. */
+  origin?: string;
+}
+
+export interface GrantOptions {
+  /** For geolocation: the latitude and longitude in degrees, such as "48.86,2.35". */
+  position?: string;
+}
+
 export interface ExpectOptions {
   /** Text that the element, or the field's value, must contain. */
   text?: string;
   /** Whether the element must be visible (the default), or hidden or absent. */
   visible?: boolean;
+  /** The path or the whole URL that the page must have. `*` stands for anything but a slash. */
+  url?: string;
 }
 
 /** The engine's name for each option. */
@@ -283,5 +295,7 @@ export const FIELDS = {
   WaitForOptions: { state: 'state', quietMs: 'quiet_ms', timeout: 'timeout' },
   ScreenshotOptions: { fullPage: 'full_page', path: 'path' },
   DialogOptions: { text: 'text' },
-  ExpectOptions: { text: 'text', visible: 'visible' },
+  HttpAuthOptions: { origin: 'origin' },
+  GrantOptions: { position: 'position' },
+  ExpectOptions: { text: 'text', visible: 'visible', url: 'url' },
 } as const;

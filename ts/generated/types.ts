@@ -95,6 +95,18 @@ export type Action =
       back: Back;
     }
   | {
+      forward: Forward;
+    }
+  | {
+      reload: Reload;
+    }
+  | {
+      http_auth: HttpAuth;
+    }
+  | {
+      grant: Grant;
+    }
+  | {
       tab: Tab;
     }
   | {
@@ -115,6 +127,7 @@ export type OneOrMany = string | string[];
 export type Wait = number | string;
 export type ElementState = 'stable' | 'visible' | 'hidden' | 'attached' | 'detached';
 export type Answer = 'accept' | 'dismiss';
+export type Permission = 'geolocation' | 'notifications' | 'clipboard' | 'camera' | 'microphone';
 export type Status = 'ok' | 'failed' | 'skipped';
 export type SkipReason = 'element_vanished' | 'cross_origin_bounce' | 'pre_action_failed' | 'optional_no_reaction';
 export type StepErrorCode =
@@ -171,6 +184,10 @@ export type Event1 =
       end: number;
     }
   | {
+      kind: 'thinned';
+      end: number;
+    }
+  | {
       kind: 'mark';
       label: string;
     }
@@ -202,6 +219,20 @@ export type Event1 =
       answer: Answer | null;
     }
   | {
+      kind: 'permission_asked';
+      permission: Permission;
+    }
+  | {
+      kind: 'invalid';
+      field: string;
+      message: string;
+    }
+  | {
+      kind: 'copied';
+      text: string;
+      types: string[];
+    }
+  | {
       kind: 'popup';
       url: string;
     }
@@ -226,6 +257,10 @@ export type Event1 =
       dx: number;
       dy: number;
       box: Rect | null;
+      /**
+       * It was part of a load or of an action's result, or too small to notice.
+       */
+      routine?: boolean;
     }
   | {
       kind: 'text_shown';
@@ -243,6 +278,10 @@ export type Event1 =
        * How long it had been there, if it was seen to come.
        */
       duration_ms: number | null;
+      /**
+       * It was no message: a placeholder, a tooltip, or content that an action replaced.
+       */
+      routine?: boolean;
     }
   | {
       kind: 'blocked';
@@ -393,6 +432,10 @@ export type EventKind =
       end: number;
     }
   | {
+      kind: 'thinned';
+      end: number;
+    }
+  | {
       kind: 'mark';
       label: string;
     }
@@ -424,6 +467,20 @@ export type EventKind =
       answer?: Answer | null;
     }
   | {
+      kind: 'permission_asked';
+      permission: Permission;
+    }
+  | {
+      kind: 'invalid';
+      field: string;
+      message: string;
+    }
+  | {
+      kind: 'copied';
+      text: string;
+      types: string[];
+    }
+  | {
       kind: 'popup';
       url: string;
     }
@@ -448,6 +505,10 @@ export type EventKind =
       dx: number;
       dy: number;
       box?: Rect | null;
+      /**
+       * It was part of a load or of an action's result, or too small to notice.
+       */
+      routine?: boolean;
     }
   | {
       kind: 'text_shown';
@@ -465,6 +526,10 @@ export type EventKind =
        * How long it had been there, if it was seen to come.
        */
       duration_ms?: number | null;
+      /**
+       * It was no message: a placeholder, a tooltip, or content that an action replaced.
+       */
+      routine?: boolean;
     }
   | {
       kind: 'blocked';
@@ -577,6 +642,9 @@ export type Operation =
   | 'WAIT'
   | 'DIALOG'
   | 'BACK'
+  | 'FORWARD'
+  | 'RELOAD'
+  | 'GRANT'
   | 'TAB';
 
 export interface Api {
@@ -1252,6 +1320,25 @@ export interface Dialog {
   text?: string | null;
 }
 export interface Back {}
+export interface Forward {}
+export interface Reload {}
+export interface HttpAuth {
+  /**
+   * As user:password.
+   */
+  credentials: string;
+  /**
+   * The only origin that gets them. Without it: the page's, or before the first page, that page's.
+   */
+  origin?: string | null;
+}
+export interface Grant {
+  permission: Permission;
+  /**
+   * For geolocation: the latitude and longitude in degrees, such as "48.86,2.35".
+   */
+  position?: string | null;
+}
 export interface Tab {
   /**
    * Tabs count from 1, in the order in which they opened.
@@ -1272,6 +1359,10 @@ export interface Expect {
    * Text that must not have been on screen at any moment so far. It takes no selector.
    */
   never?: OneOrMany | null;
+  /**
+   * The path or the whole URL that the page must have. `*` stands for anything but a slash.
+   */
+  url?: string | null;
 }
 export interface RegionRequest {
   selector: string;

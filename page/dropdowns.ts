@@ -4,6 +4,7 @@ import { stateOf } from './aria.js';
 import { controlFor, isEditable } from './fields.js';
 import type { Dropdown, OptionSearch } from './generated/api.js';
 import { isVisible, viewport } from './geometry.js';
+import { expectAtPress } from './guard.js';
 import { hold } from './handles.js';
 import { declaredRole } from './list/kinds.js';
 import { isTicked } from './list/marks.js';
@@ -141,6 +142,8 @@ function nextOffset(pane: Element, labels: string[], wanted: string): number | u
 
 /** Looks for an option in an open dropdown. With `scroll`, it goes through a long list, a slice of time per call. */
 export async function findOption(dropdown: Element, label: string, scroll: boolean): Promise<OptionSearch> {
+  // The next press is for an option, and no longer for the listed dropdown.
+  expectAtPress(() => true);
   for (const end = now() + SEARCH_SLICE_MS; ;) {
     forgetRows();
     const options = optionsOf(dropdown);

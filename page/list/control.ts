@@ -114,6 +114,14 @@ function coverOver({ element, clip, role }: Named): string | null {
       : null;
 }
 
+/** The shortest end of a link's path that its namesakes' lack. Null if that only says its name again. */
+function placeOf({ pathname }: HTMLAnchorElement, name: string, twins: Named[]): string | null {
+  const parts = pathname.split('/').filter(Boolean);
+  const ends = parts.map((_, at) => `/${parts.slice(-1 - at).join('/')}`);
+  const own = ends.find(end => !twins.some(({ element }) => (element as HTMLAnchorElement).pathname?.endsWith(end)));
+  return own && twins.length > 0 && own.toLowerCase() !== `/${name.toLowerCase()}` ? cut(own, CONTEXT_LIMIT) : null;
+}
+
 function contextOf(control: Named, all: Named[]): string | null {
   const { element, name, role, row } = control;
   const destination = element.getAttribute('href');
@@ -132,13 +140,8 @@ function contextOf(control: Named, all: Named[]): string | null {
   const heading = column && textsIn(column).find(text => text !== name);
   if (heading) return cut(heading, CONTEXT_LIMIT);
   // Outside a row, where a link leads says more than whatever text is near it.
-  const place =
-    !row.repeated && element instanceof HTMLAnchorElement && /^[^#]/.test(destination ?? '') && element.pathname;
-  const lastPart = place && place.split('/').findLast(Boolean);
-  const isOwnPlace = !all.some(
-    other => isTwin(other) && (other.element as HTMLAnchorElement).pathname?.endsWith(`/${lastPart}`),
-  );
-  if (lastPart && isOwnPlace) return lastPart === name ? null : cut(`/${lastPart}`, CONTEXT_LIMIT);
+  if (element instanceof HTMLAnchorElement && /^[^#]/.test(destination ?? '') && !(row.repeated && /\p{L}/u.test(name)))
+    return placeOf(element, name, all.filter(isTwin));
   const whole = row.pieces
     .filter(piece => row.key.includes(piece) || !all.some(other => other.name === piece && other.row.repeated))
     .filter((piece, at) => at === 0 || !all.some(other => other.name === piece && other.role === 'button'))
@@ -193,6 +196,9 @@ export function describeControls(controls: Named[], ids: number[], characters: n
 function describeControl(control: Named, id: number, all: Named[], characters: number): Control {
   const { element, role } = control;
   const name = shownName(control);
+  // A row's title is like no other row's, so its neighbours tell which row it is in.
+  const row =
+    all.find(other => other.row.repeated && other.row.element?.contains(element))?.row.element ?? control.row.element;
   const isEditor = isEditable(element) && !element.matches('input');
   const value = cut(valueOf(control), isEditor ? Math.min(MAX_EDITOR_VALUE, characters * EDITOR_SHARE) : VALUE_LIMIT);
   const options = element instanceof HTMLSelectElement ? [...element.options].slice(0, OPTION_LIMIT) : [];
@@ -209,6 +215,6 @@ function describeControl(control: Named, id: number, all: Named[], characters: n
       .map(option => ({ number: option.index + 1, label: squeeze(option.label), value: option.value })),
     cover: coverOver(control),
     below: belowIn(control),
-    row: control.row.element ? hold(control.row.element) : null,
+    row: row ? hold(row) : null,
   };
 }

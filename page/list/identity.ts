@@ -58,7 +58,9 @@ function isInSeries({ element, name }: Named): boolean {
 }
 
 /** Whether a row whose key has changed is still about the same thing, as when its status or its age has changed. */
-function isUpdated(entry: Entry, { row }: Named, controls: Named[], isOnlyRow: boolean): boolean {
+function isUpdated(entry: Entry, { row, name }: Named, controls: Named[], isOnlyRow: boolean): boolean {
+  // Its own name says which row it is for.
+  if (name === entry.name && entry.row.key.some(piece => /\p{L}{3}/u.test(piece) && name.includes(piece))) return true;
   if (controls.some(other => other.role === entry.role && other.row.repeated && inSameRow(entry, other.row)))
     return false;
   const isWords = (piece: string | undefined): boolean => /\p{L}{2}/u.test(piece ?? '');

@@ -84,7 +84,9 @@ export function bestName(element: Element, declared: boolean): string {
     .replace(/ :$/, ':')
     .replace(/^(.{3,}) \1$/, '$1');
   if (name) return name;
-  const parts = [element, ...(element.childElementCount < 20 ? descendants(element).slice(0, 20) : [])];
+  const parts = [element, ...(element.childElementCount < 20 ? descendants(element).slice(0, 20) : [])].filter(
+    part => part === element || part.matches('title, use') || part.checkVisibility(),
+  );
   const attribute = (among: Element[], ...names: string[]): string | undefined =>
     among.flatMap(part => names.map(key => part.getAttribute(key))).find(Boolean) ?? undefined;
   // A class name or a generated id is the markup's own business, and would tell an agent nothing.

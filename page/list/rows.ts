@@ -157,3 +157,16 @@ export function surroundings(control: Element): string | undefined {
   }
   return undefined;
 }
+
+/** The item of a list, of any markup, that a link stands in: a block with lookalikes beside it, and more than the link. */
+export function itemAround(link: Element): Element | undefined {
+  const own = textsIn(link).length;
+  const isItem = (around: Element): boolean =>
+    (around.matches('li, article') || around.classList.length > 0) &&
+    textsIn(around, holder => !holder.closest('a, button')).length > 0 &&
+    neighboursOf(around).some(other => markOf(other) === markOf(around) && contentsOf(other).marks.has(markOf(link)));
+  const item = [...lineage(drawnParent(link))]
+    .slice(0, LEVELS)
+    .find(around => textsIn(around).length > own && isItem(around));
+  return item && item.getBoundingClientRect().height <= MAX_ROW_HEIGHT ? item : undefined;
+}

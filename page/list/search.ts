@@ -10,6 +10,13 @@ import { closest, descendants } from '../tree.js';
 
 const NAMING = ['aria-label', 'placeholder', 'title', 'alt', 'name', 'data-testid'];
 const SMALL_ROW = 400;
+const MAX_SMALL_HEIGHT = 200;
+
+/** A closed dropdown may hold pages of text. */
+function shownLength(part: Element): number {
+  const isSmall = part instanceof HTMLElement && part.getBoundingClientRect().height < MAX_SMALL_HEIGHT;
+  return (isSmall ? part.innerText : part.textContent).length;
+}
 
 /** The row, control or block around each match, and how many matches there were. */
 export function search(words: string, limit: number): { scopes: Element[]; total: number } {
@@ -36,18 +43,24 @@ export function search(words: string, limit: number): { scopes: Element[]; total
     const row = closest(match, 'tr, li, [role=row], [role=listitem]');
     const control = closest(
       match,
-      'a[href], button, summary, label, input, select, textarea, [role=button], [role=option]',
+      'a[href], button, summary, label, input, select, textarea, [role=button], [role=option], [role=combobox]',
     );
     const block = blockOf(match);
     const around = [row, block.parentElement, block].find(
       part =>
         part &&
         part !== document.body &&
-        part.textContent.length < (part === block.parentElement ? 120 : SMALL_ROW) &&
+        shownLength(part) < (part === block.parentElement ? 120 : SMALL_ROW) &&
         part.childElementCount < 20,
     );
-    const labelled = control instanceof HTMLLabelElement ? control.control : null;
-    return [around ?? control ?? match, ...(labelled ? [labelled] : [])];
+    const root = match.getRootNode() as Document;
+    const named = [match, control].map(
+      label => label?.id && root.querySelector(`[aria-labelledby~="${CSS.escape(label.id)}"]`),
+    );
+    const labelled = [control instanceof HTMLLabelElement && control.control, ...named].filter(
+      field => field instanceof Element,
+    );
+    return [around ?? control ?? match, ...labelled];
   });
   const distinct = [...new Set(scopes)];
   return {

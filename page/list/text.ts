@@ -6,7 +6,7 @@ import { lineage } from '../tree.js';
 import { shownName } from './control.js';
 import type { Named } from './identity.js';
 import type { Line, Part, Run } from './lines.js';
-import { SEPARATOR } from './rows.js';
+import { itemAround, SEPARATOR } from './rows.js';
 
 /** Past this many characters the end of the text may be cut, so dialogs and toasts go first. */
 const CROWDED = 2000;
@@ -76,10 +76,21 @@ export function textOf(lines: Line[], controls: Named[]): { text: string[]; cove
     return join(runs.slice(runs.findIndex(belongs), runs.findLastIndex(belongs) + 1));
   };
 
+  // The link that heads an item of a list says what the item's other text is about.
+  const titles = new Set<Part>();
+  const titled = new Set<Element>();
+  for (const part of lines.flatMap(line => (line.table ? [] : line.parts))) {
+    const link = part.runs.find(run => isLink(run) && /\p{L}{2}/u.test(run.text));
+    const item = link && itemAround(ownerOf(link)?.element ?? link.parent);
+    if (item && !titled.has(item) && saysNothing(part)) titles.add(part);
+    if (item) titled.add(item);
+  }
+  const isNews = (part: Part): boolean => !saysNothing(part) || titles.has(part);
+
   const sideBySide = (parts: Part[]): string => {
     const continues = (part: Part, at: number): boolean =>
       part.adjacent === true && part.runs.some(isLink) && !saysNothing(parts[at - 1]);
-    const kept = parts.filter((part, at) => !saysNothing(part) || continues(part, at));
+    const kept = parts.filter((part, at) => isNews(part) || continues(part, at));
     const gapBefore = (part: Part): string => (part.adjacent ? ' ' : CELL_BREAK);
     return kept.map((part, at) => (at > 0 ? gapBefore(part) : '') + sentence(part)).join('');
   };
@@ -91,7 +102,7 @@ export function textOf(lines: Line[], controls: Named[]): { text: string[]; cove
     return parts.slice(0, parts.findLastIndex(({ runs }) => !runs.every(isAction)) + 1).map(({ runs }) => join(runs));
   };
 
-  const hasNews = (line: Line): boolean => line.parts.length === 0 || !line.parts.every(saysNothing);
+  const hasNews = (line: Line): boolean => line.parts.length === 0 || line.parts.some(isNews);
   const tablesWithNews = new Set(lines.filter(hasNews).map(line => line.table));
   const news = lines.filter(line => hasNews(line) || (line.isHeader && tablesWithNews.has(line.table)));
   const rendered = new Map<Line, string>();

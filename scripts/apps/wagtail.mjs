@@ -105,7 +105,7 @@ async function edit(agent, title) {
 async function publish(agent) {
   await agent.do(click(button('More actions')));
   await agent.do(click(button('Publish')));
-  await agent.see('has been published');
+  await agent.see(/(has been|created and) published/);
 }
 
 const PARAGRAPHS = ['The harbour opened in 1887.', 'A storm (the "great gale") closed it in 1953.'];

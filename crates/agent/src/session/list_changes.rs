@@ -104,7 +104,7 @@ impl Told {
                 .filter(flipped)
                 .filter(|control| is_put_off(control) || self.knows(control))
                 .collect();
-            if alike.len() > MAX_NAMED || alike.iter().any(|control| is_put_off(control)) {
+            if alike.len() > 1 || alike.iter().any(|control| is_put_off(control)) {
                 lines.push(format!("~ {} {words}", ranges(&alike)));
                 changed.retain(|control| !alike.contains(control));
             }
@@ -166,7 +166,11 @@ impl Told {
             _ => lines.extend(removed.iter().map(|line| format!("- {}", cut(line, 40)))),
         }
         lines.extend(added.iter().map(|line| format!("+ {line}")));
-        lines.extend(changed_in(&now.remarks, &earlier.remarks));
+        // How much is below changes with every line that is added, and matters again once the page has moved.
+        let has_scrolled = lines.is_empty() || lines.iter().any(|line| line.starts_with("- "));
+        let words = |remark: &String| remark.replace(|each: char| each.is_ascii_digit(), "");
+        let is_news = |remark: &&String| has_scrolled || earlier.remarks.iter().all(|old| words(old) != words(remark));
+        lines.extend(changed_in(&now.remarks.iter().filter(is_news).cloned().collect::<Vec<_>>(), &earlier.remarks));
         if lines.is_empty() && now.remarks == earlier.remarks {
             return Telling { text: UNCHANGED.into(), controls };
         }

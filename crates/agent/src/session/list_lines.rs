@@ -111,7 +111,12 @@ impl ControlLine {
     pub fn is_same_but_for_cover(&self, other: &Self) -> bool {
         // A context comes and goes with the control's namesakes, which changes nothing about the control.
         let context = self.context.as_ref().and(other.context.clone()).or_else(|| self.context.clone());
-        *self == Self { context, covered: self.covered, echoes: self.echoes, row: self.row, ..other.clone() }
+        // A pane that has only grown is where it was.
+        let position =
+            |line: &Self| line.states.first().and_then(|state| state.split_once('/')).map(|(at, _)| at.to_owned());
+        let is_in_place = self.role == "pane" && position(self) == position(other);
+        let states = if is_in_place { &self.states } else { &other.states }.clone();
+        *self == Self { context, states, covered: self.covered, echoes: self.echoes, row: self.row, ..other.clone() }
     }
 
     fn is_simple(&self) -> bool {
@@ -146,7 +151,15 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn new(controls: &'a [&'a ControlLine]) -> Option<Self> {
-        let label = controls.iter().find_map(|control| control.context.as_deref())?;
+        // Without a context, the row goes by a link that another of its controls names too.
+        let is_named = |link: &&&ControlLine| {
+            let title = &link.name[1..link.name.len() - 1];
+            link.role == "link"
+                && title.len() > 3
+                && controls.iter().filter(|other| other.name.contains(title)).count() > 1
+        };
+        let title = || controls.iter().find(is_named).map(|link| link.name.as_str());
+        let label = controls.iter().find_map(|control| control.context.as_deref()).or_else(title)?;
         // Namesakes in a row have only their own contexts to tell them apart.
         let is_twin = |one: &ControlLine, other: &ControlLine| one.name == other.name && one.context != other.context;
         let has_twins = controls.iter().any(|one| controls.iter().any(|other| is_twin(one, other)));

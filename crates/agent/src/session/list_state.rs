@@ -63,6 +63,10 @@ impl ListState {
             {
                 told.page(&view, false)
             }
+            (Extent::Mentions(_), Some((_, told))) if is_same_document && told.view.header == view.header => {
+                let text = View { header: Vec::new(), ..view.clone() }.whole().trim_start().to_owned();
+                Telling { text, controls: view.controls.iter().collect() }
+            }
             _ => Telling { text: view.whole(), controls: view.controls.iter().collect() },
         };
         if text.starts_with("url: ") {
@@ -83,6 +87,10 @@ impl ListState {
             controls.extend(lines);
             self.told = Some(Told { view, controls, covered_text });
             self.viewport = Some(listing.clone());
+        } else if let Some(told) = self.told.as_mut().filter(|_| is_same_document) {
+            // The next changes are told against the viewport, so its controls keep the lines that they had there.
+            let is_elsewhere = |number: &u32| told.view.controls.iter().all(|control| control.number != *number);
+            told.controls.extend(lines.into_iter().filter(|(number, _)| is_elsewhere(number)));
         }
         if self.document != listing.document {
             self.document.clone_from(&listing.document);

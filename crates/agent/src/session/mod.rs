@@ -17,8 +17,8 @@ mod recordings;
 mod saved_steps;
 mod scenario_recorder;
 mod state_file;
-mod unlisted;
 mod step_effects;
+mod unlisted;
 
 use std::{sync::Arc, time::Duration};
 

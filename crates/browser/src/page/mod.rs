@@ -54,10 +54,10 @@ pub use self::{
     discover::{Details, Discovery},
     list::{Choice, Control, ListRequest, Listing, Usage},
     navigate::OpenTab,
-    read_back::Mismatch,
-    pdf::Pdf,
-    repaint::Repaint,
     outcome::{Aspect, NewText, Outcome, TextKind},
+    pdf::Pdf,
+    read_back::Mismatch,
+    repaint::Repaint,
     still::Still,
 };
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);

@@ -15,6 +15,8 @@ export interface SetTimer {
 /** Shorter timers only yield to the browser, and are no sign of a loop. */
 const YIELD_MS = 10;
 const SAME_TIMER_LIMIT = 3;
+/** A library's own promises take each of their steps on such a timer, with the same code. */
+const SAME_YIELD_LIMIT = 50;
 const CHAIN_LIMIT = 8;
 /** Taking a stack is slow, so it is done only for a delay that is worth skipping. */
 const MIN_TRACED_MS = 200;
@@ -53,7 +55,7 @@ function follow(parent: Cause, callback: Callback, delay: number, repeats: boole
   const source: string = apply(sourceOf, callback, []);
   const alike = parent.trail.filter(timer => timer.source === source && timer.delay === delay).length;
   const chained = parent.trail.filter(timer => timer.delay >= YIELD_MS).length;
-  if (alike >= SAME_TIMER_LIMIT || chained >= CHAIN_LIMIT) return loop();
+  if (alike >= (delay < YIELD_MS ? SAME_YIELD_LIMIT : SAME_TIMER_LIMIT) || chained >= CHAIN_LIMIT) return loop();
   return {
     ...parent,
     timerMs: Math.max(parent.timerMs, delay),

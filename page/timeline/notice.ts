@@ -88,7 +88,7 @@ export function isRoutineText(
   const isReplaced = inPlace.length > 0 && !inPlace.some(successor => replaced.includes(successor.text));
   const isOfLoad = cause.origin === 'load' && restingSince === Infinity && !hasExpired;
   if (kind === 'control' && (inPlace.length === 0 || isReplaced)) return true;
-  if (kind === 'floating') return wasAwaiting ? isReplaced || isOfLoad : isReplaced && isOfLoad;
+  if (kind === 'floating') return isOfLoad || (wasAwaiting && isReplaced);
   return wasAwaiting || isReplaced || isOfLoad || url !== location.href;
 }
 

@@ -128,6 +128,21 @@ function isRipple({ effect }: Animation): boolean {
   );
 }
 
+/** Whether an animation can neither show nor cover any text or control, as a caret's or an empty bar's. */
+function isOrnament({ effect }: Animation): boolean {
+  const { target } = effect as KeyframeEffect;
+  if (!target || target.textContent.trim() || target.matches(CONTROLS) || target.querySelector(CONTROLS)) return false;
+  const { width, height } = target.getBoundingClientRect();
+  return width * height < (innerWidth * innerHeight) / 4 && !target.matches('canvas, iframe') && !target.shadowRoot;
+}
+
+/** Whether an animation only dims or brightens what can be read all along. */
+function onlyDims({ effect }: Animation): boolean {
+  const frames = (effect as KeyframeEffect).getKeyframes();
+  const isTiming = (name: string): boolean => /^(opacity|offset|computedOffset|easing|composite)$/.test(name);
+  return frames.every(frame => Number(frame['opacity']) >= READABLE_OPACITY && Object.keys(frame).every(isTiming));
+}
+
 /** Whether an animation's element is fading in, and can already be read in full. */
 function hasFadedIn({ effect }: Animation): boolean {
   const { target, pseudoElement } = effect as KeyframeEffect;
@@ -181,11 +196,11 @@ function look(listOnly: boolean): Look {
     (refresh <= REFRESH ? awaited : givenUp).push(`another redirect, after ${refresh / 1000} s`);
   if (now() < scrollingUntil) awaited.push('scrolling');
   for (const animation of running) {
-    if (
-      !endsWithin(animation, GRACE_MS) ||
-      (listOnly && (onlyTints(animation) || isRipple(animation) || hasFadedIn(animation)))
-    )
-      continue;
+    if (!endsWithin(animation, GRACE_MS)) continue;
+    if (listOnly && [onlyTints, isRipple, hasFadedIn].some(isHarmless => isHarmless(animation))) continue;
+    // Until the page has answered, the end of such an animation may be what it is waiting for.
+    const hasResult = signs.answered && !signs.busy && !signs.unsure;
+    if (listOnly && hasResult && (isOrnament(animation) || onlyDims(animation))) continue;
     if (endsWithin(animation, ANIMATION)) awaited.push('an animation');
     else if (origin === 'input') {
       outlasting.add(animation);

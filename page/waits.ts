@@ -129,7 +129,9 @@ function askedSockets({ channels }: Work): Traffic[] {
 function longestTimers(work: Work, signs: Signs, step: Step): { housekeeping: number; other: number } {
   const both = (ms: number): { housekeeping: number; other: number } => ({ housekeeping: ms, other: ms });
   if (signs.blank || (signs.busy && !(step.isNewDocument && signs.much))) return both(TIMER_WHILE_BUSY);
-  if (step.isNewDocument) return both(TIMER_AFTER_LOAD);
+  // Timers that follow one another on a full page, with no change to it, are its upkeep.
+  const hasRested = step.listOnly && signs.much && step.changedMs > TIMER_AFTER_LOAD + 50;
+  if (step.isNewDocument) return both(hasRested ? 0 : TIMER_AFTER_LOAD);
   // Behind a socket, more may be on its way, and a timer may be about to show a spinner for it.
   const asked = askedSockets(work);
   if (!step.listOnly || asked.some(({ state }) => state !== 'done')) return both(TIMER_AFTER_INPUT);

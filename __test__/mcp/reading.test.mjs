@@ -38,6 +38,24 @@ const READING = {
     assert.equal(await ok(agent.act('CLICK', /'Menu'/)), "- [6] link 'Sort'");
   },
 
+  async 'the text of an item keeps the link that heads it'(open) {
+    const item = (title, user) =>
+      `<div class=item><div><a href=/${title}>${title}</a></div><div>opened by ${user}</div></div>`;
+    const { opened } = await open(MENU + item('Crane', 'ann') + item('Tariff', 'bob'));
+    assert.deepEqual(textIn(opened.text), ['Crane', 'opened by ann', 'Tariff', 'opened by bob']);
+  },
+
+  async 'find gives the dropdown that a label names, and says when a list draws only some rows'(open) {
+    const agent =
+      await open(`<div style="height:200px;overflow:auto"><div style="height:9000px">${repeat(9, at => `<p>Row ${at}`)}</div></div>
+      <div style="margin-top:2000px"><label id=caption>Licence</label><div role=combobox aria-labelledby=caption>None<div hidden>${'MIT '.repeat(99)}</div></div></div>`);
+    assert.equal(await ok(agent.call('observe', { find: 'licence' })), "[2] combobox 'Licence' value='None'");
+    assert.match(
+      await ok(agent.call('observe', { find: 'Row 200' })),
+      /^\[1\] pane .* partly drawn <SCROLL>\n\(nothing that is drawn/,
+    );
+  },
+
   async 'a pane says what it has below, and a canvas has a line and its fallback'(open) {
     const { opened } = await open(`<body style="margin:0"><main aria-label=Form style="height:100vh;overflow:auto">
       <div style="position:relative;height:150px"><canvas style="position:absolute"><table><tr><th>item<th>stock<tr><td>lamp<td>47</table></canvas>

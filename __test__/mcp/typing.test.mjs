@@ -153,8 +153,9 @@ const IN_CHROMIUM = {
   async 'a slider that is hidden, or that the page draws, lists its range and takes a value'(open) {
     const hidden =
       await open(`<div style="position:relative;width:400px;height:4px;margin:30px"><div style="position:absolute;width:14px;height:14px">
-      <div style="clip-path:inset(50%);width:1px;height:1px;overflow:hidden;position:absolute"><input type=range aria-label=Units value=10></div></div></div>`);
+      <div style="clip-path:inset(50%);width:1px;height:1px;overflow:hidden;position:absolute"><input type=range aria-label=Units value=10 onkeyup="tell(value)"></div></div></div>`);
     assert.equal(await ok(hidden.act('TYPE', /^slider/, '42')), "~ [1] slider 'Units' value='42' 0..100 <TYPE,CLICK>");
+    assert.deepEqual(hidden.site.told, ['42']);
     for (const keys of [true, false]) {
       const agent = await open(slider(keys));
       for (const value of ['17', '163'])

@@ -40,6 +40,11 @@ const FIRST_ANSWERS = {
 };
 
 const WAITS = {
+  async "a request at the end of a library's own promises, which run on timers"(open) {
+    const chain = `const next = left => setTimeout(() => (left ? next(left - 1) : fetch('/slow').then(done))); next(12)`;
+    assertFinished(await click(await open({ '/': page(chain), '/slow': slow(400, '') })));
+  },
+
   async 'a socket that answers twice'(open, t) {
     const connection = await answersTwice(t);
     for (const first of Object.values(FIRST_ANSWERS)) {

@@ -34,6 +34,11 @@ test('a chain has every action, and its scenario does the same', async t => {
     .screenshot({ path: join(folder, 'shot.png') })
     .goto('/next')
     .back()
+    .forward()
+    .reload()
+    .back()
+    .grant('notifications')
+    .httpAuth('ada:tulip-harbor-9')
     .tab(1)
     .expect('#ask', { text: 'Ask' })
     .expectNever('Oops');

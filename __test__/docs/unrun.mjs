@@ -44,4 +44,5 @@ export default [
   ['docs/scenarios.md', 'pending after step', SAMPLE],
   ['docs/mcp.md', 'title: Orders', SAMPLE],
   ['docs/mcp.md', 'answered 402', SAMPLE],
+  ['docs/mcp.md', 'asks for HTTP sign-in', SAMPLE],
 ].map(([page, words, why, run]) => ({ title: `checked but not run, as ${why}`, blocks: [block(page, words)], run }));

@@ -47,7 +47,7 @@ test('an agent gets in', async t => {
     assert.ok(elsewhere.every(({ headers }) => !headers.authorization));
     await call('more', { tool: 'save', args: { path: 'in.yml' } });
     const saved = readFileSync(join(server.cwd, 'in.yml'), 'utf8');
-    assert.match(saved, /http_auth: .*\{\{ credentials/);
+    assert.match(saved, /^steps:\n {2}- http_auth: .*\{\{ credentials \}\}.*\n {2}- goto: /m);
     assert.ok(![saved, ...replies.map(reply => reply.text)].join().includes(PASSWORD));
   });
 

@@ -96,6 +96,20 @@ const READING = {
     assert.deepEqual(agent.site.told, ['tides']);
   },
 
+  async 'a namesake that does something else on the next page is sent again'(open) {
+    const body = (title, href) => `${MENU}<h1>${title}</h1><button>Delete</button><a href=${href}>Editors</a>`;
+    const agent = await open({ '/': body('Invoice', '/group'), '/Ships': body('Account', '?filter') });
+    const wanted = ['[1-5] as before', "[6] button 'Delete'", "[7] link 'Editors'"];
+    assert.deepEqual(controlsIn(await ok(agent.act('CLICK', /'Ships'/))), wanted);
+  },
+
+  async "a labelled button's choice and a bar's level are told, and a comment names nothing"(open) {
+    const { opened } = await open(`<label for=size>Size</label><button id=size>S</button><div><!--v-if--><input></div>
+      <progress aria-label=Upload value=4 max=10></progress><div role=progressbar aria-valuenow=90 style="height:9px"></div>`);
+    assert.deepEqual(controlsIn(opened.text), ["[1] button 'Size' value='S'", "[2] textbox '' <TYPE,CLICK>"]);
+    assert.deepEqual(textIn(opened.text), ['Upload: 40%', 'progress: 90%']);
+  },
+
   async 'a failure does not list an unchanged page again'(open) {
     const agent = await open(`${MENU}<button disabled>Sail</button>`);
     assert.match((await agent.act('CLICK', '99')).text, /^Stale: .*\n\nNo change in the page's controls or text\.$/);

@@ -70,9 +70,9 @@ test('a saved scenario replays what worked, with the password as a variable', as
   await ok(call('upload', { target: numberOf(list, 'Logo'), paths: ['logo.png'] }));
   await failed(act('CLICK', numberOf(list, 'Reset')), /disabled/);
   await ok(act('CLICK', numberOf(list, 'Sign in')));
-  await ok(act('CLICK', /\[(\d+)\] button 'Delete' in 'Bob/.exec(list)[1]));
+  await ok(act('CLICK', /\[(\d+)\] (?:button )?'Delete' in 'Bob/.exec(list)[1]));
   await ok(act('DIALOG', 'accept'));
-  await ok(act('CLICK', /\[(\d+)\] button 'Delete' in 'Carol/.exec(list)[1]));
+  await ok(act('CLICK', /\[(\d+)\] (?:button )?'Delete' in 'Carol/.exec(list)[1]));
   await ok(act('DIALOG', 'dismiss'));
   await ok(act('CLICK', numberOf(list, 'Agree')));
   const done = site.told.splice(0);

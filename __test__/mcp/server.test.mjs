@@ -118,7 +118,7 @@ test("the tools keep pointclick's arguments", async t => {
   );
   assert.deepEqual(listed, {
     navigate: 'device url',
-    observe: 'find full',
+    observe: 'find full part',
     act: 'operation target text then',
     upload: 'paths target',
     screenshot: 'format full_page path',

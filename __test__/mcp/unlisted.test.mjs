@@ -76,7 +76,7 @@ test('replies tell what the list cannot', async t => {
       assert.match((await act('CLICK', name)).text, UNCHANGED, String(name));
     const same = 'The list is the same, but pixels changed at';
     assert.match((await act('CLICK', /'Star'/)).text, RegExp(`^${same} \\S+ \\S+, in \\[\\d+\\] button 'Star'$`));
-    assert.match((await act('CLICK', /Bug/)).text, RegExp(`^${same} \\S+ \\S+, in \\[\\d+\\] link 'Bug'$`));
+    assert.match((await act('CLICK', /Bug/)).text, /^~ \[\d+\] link 'Bug' checked$/);
     assert.equal((await act('CLICK', /'Switch'/)).text, `${same} 900,100 50x20`);
   });
 

@@ -831,6 +831,10 @@ export interface Control {
    * The same for the controls of one row.
    */
   row: number | null;
+  /**
+   * What else makes it the same control on another page, such as a link's URL. None if it belongs to this page.
+   */
+  anchor: string | null;
 }
 export interface Choice {
   number: number;

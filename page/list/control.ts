@@ -1,6 +1,6 @@
 // What the list says about one control.
 
-import { coverOf, reaches, spotsOn, surfaceOf } from '../aim.js';
+import { coverOf, labelsOf, reaches, spotsOn, surfaceOf } from '../aim.js';
 import { isDisabled, stateOf } from '../aria.js';
 import { hasLinesOutOfView, textInField } from '../editors.js';
 import { contentOf, isEditable } from '../fields.js';
@@ -9,6 +9,7 @@ import { isSecret } from '../secrets/fields.js';
 import { hasArea, overlap, viewport } from '../geometry.js';
 import { hold } from '../handles.js';
 import { scrolls } from '../scroll.js';
+import { ROWS } from '../selectors/suggest.js';
 import { isCustomSlider, rangeOf } from '../sliders.js';
 import { visualProxyOf } from '../visual-proxy.js';
 import { cut, squeeze } from '../text.js';
@@ -19,7 +20,7 @@ import { isTicked } from './marks.js';
 import { surroundings, textsIn } from './rows.js';
 
 const NAME_LIMIT = 100;
-const VALUE_LIMIT = 80;
+export const VALUE_LIMIT = 80;
 /** An editor's value may take this share of the list's characters. */
 const EDITOR_SHARE = 0.5;
 const MAX_EDITOR_VALUE = 5000;
@@ -29,6 +30,10 @@ const UNDER_TOP_BAR = 'the header';
 /** A placeholder may be a page of instructions. */
 const FIELD_NAME_LIMIT = 60;
 const MIN_PIXELS_BELOW = 100;
+const BARS =
+  'nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [role=menubar], [role=toolbar]';
+const MAX_BAR_HEIGHT = 100;
+const MIN_TOOLS = 4;
 const CONTEXT_LIMIT = 48;
 const OPTION_LIMIT = 500;
 const NOTED_TYPES = ['password', 'date', 'time', 'datetime-local', 'month', 'week', 'color', 'file'];
@@ -43,7 +48,21 @@ function shownTexts(shell: Element): string[] {
   );
 }
 
-function valueOf({ element, role }: Named): string {
+/** What a button shows, if its name comes from elsewhere and does not say so, as a dropdown's choice does not. */
+export function ownTextOf({ element, role, name }: Named): string {
+  const isNamedApart = element.matches('[aria-label], [aria-labelledby]') || labelsOf(element).length > 0;
+  const text = role === 'button' && isNamedApart ? shownTexts(element).join(' ') : '';
+  const words = (phrase: string): string =>
+    ` ${phrase
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, ' ')
+      .trim()} `;
+  return words(text).trim() && !words(name).includes(words(text)) ? text : '';
+}
+
+function valueOf(control: Named): string {
+  const { element, role } = control;
+  if (role === 'button' && !(element instanceof HTMLInputElement)) return ownTextOf(control);
   if (element instanceof HTMLInputElement && element.type === 'file')
     return [...(element.files ?? [])].map(file => file.name).join(', ');
   if (isSecret(element)) return '';
@@ -169,6 +188,22 @@ function belowIn({ element, role }: Named): Below | null {
   return (isLarge && pixels > MIN_PIXELS_BELOW) || fields > 0 ? { pixels, fields } : null;
 }
 
+/**
+ * What makes a control the same one on another page: where a link leads, or that it is part of a menu or a toolbar.
+ * A lone "Delete" deletes something else there.
+ */
+function anchorOf({ element }: Named, all: Named[]): string | null {
+  if (element instanceof HTMLAnchorElement && /^[^#]/.test(element.getAttribute('href') ?? '')) return element.href;
+  const bar = closest(element, BARS);
+  if (bar && (!closest(bar, 'main, article, form, [role=main]') || bar.matches('nav, [role=toolbar]'))) return '';
+  const group = [...lineage(element)]
+    .slice(1, 4)
+    .findLast(around => around.getBoundingClientRect().height <= MAX_BAR_HEIGHT);
+  const isTool =
+    group && !element.textContent.trim() && all.filter(other => group.contains(other.element)).length >= MIN_TOOLS;
+  return isTool && !closest(element, ROWS) ? '' : null;
+}
+
 /** A control's name as the list has it. A card or a row goes by its first text, and the rest is read as text. */
 export function shownName({ element, role, name, declared }: Named): string {
   if (role === 'pane')
@@ -215,6 +250,7 @@ function describeControl(control: Named, id: number, all: Named[], characters: n
       .map(option => ({ number: option.index + 1, label: squeeze(option.label), value: option.value })),
     cover: coverOver(control),
     below: belowIn(control),
+    anchor: anchorOf(control, all),
     row: row ? hold(row) : null,
   };
 }

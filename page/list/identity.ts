@@ -1,5 +1,7 @@
 // Gives each control an id that is stable for the life of the document, though pages replace and reuse nodes.
 
+import { editorSurfaceOf } from '../editors.js';
+import { isEditable } from '../fields.js';
 import type { Found } from './found.js';
 import { bestName } from './names.js';
 import { forgetRows, markOf, type Row, rowOf } from './rows.js';
@@ -24,6 +26,10 @@ const entries = new Map<number, Entry>();
 const byElement = new WeakMap<Element, Entry>();
 let nextId = 1;
 
+/** An editor has state of its own, so a page never reuses its node for another row. */
+const isEditor = (element: Element): boolean =>
+  isEditable(element) &&
+  (element.matches('[role=textbox][aria-multiline=true]') || editorSurfaceOf(element) !== undefined);
 const route = (): string => location.pathname + (/^#[/!]/.test(location.hash) ? location.hash : '');
 const withoutDigits = (text: string): string => text.replace(/\d+/g, '0');
 /** Typing into a row's field does not make it another row. */
@@ -97,7 +103,8 @@ function recycled(controls: Named[]): Set<Entry> {
   });
   // Only one of several like rows can be mistaken for another.
   const inOtherText = pairs.filter(
-    ({ control, entry }) => (entry.row.repeated || control.row.repeated) && !inSameRow(entry, control.row),
+    ({ control, entry }) =>
+      (entry.row.repeated || control.row.repeated) && !isEditor(control.element) && !inSameRow(entry, control.row),
   );
   const isOnlyRow = new Set(inOtherText.map(({ entry }) => entry.row.key.join())).size === 1;
   const otherRow = inOtherText.filter(({ control, entry }) => !isUpdated(entry, control, controls, isOnlyRow));
@@ -165,6 +172,7 @@ function means(entry: Entry, control: Named): boolean {
 }
 
 function stillMeans(entry: Entry, element: Element): boolean {
+  if (isEditor(element)) return true;
   forgetRows();
   const control = named({ element, role: entry.role, declared: entry.declared, clip: new DOMRect() });
   // A counter in a label may tick, unless the number is what distinguishes the control from its siblings.

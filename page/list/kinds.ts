@@ -19,6 +19,9 @@ const CONTAINERS = /^(toolbar|tablist|tabpanel|menubar|region|navigation|main|gr
 const ITEMS = 'li, tr, [role=row], [role=listitem]';
 const MAX_ITEM_HEIGHT = 60;
 const MAX_TEXTS_MEASURED = 600;
+/** In screens of the pane. */
+const MIN_GAP = 0.75;
+const MIN_ROWS = 6;
 const DRAG_CURSORS = /grab|move|all-scroll|resize/;
 /** A pane with no more than this out of sight has only padding there. */
 const MIN_HIDDEN = 12;
@@ -89,16 +92,13 @@ export function isPane(element: Element): boolean {
 export function isPartlyDrawn(pane: Element): boolean {
   if (pane.scrollHeight < 2 * pane.clientHeight || pane.clientHeight === 0 || !isPane(pane)) return false;
   const walker = document.createTreeWalker(pane, NodeFilter.SHOW_TEXT);
-  let [top, bottom, left] = [Infinity, -Infinity, MAX_TEXTS_MEASURED];
-  while (walker.nextNode() && left-- > 0) {
-    for (const { y, height } of textBoxes(walker.currentNode))
-      [top, bottom] = [Math.min(top, y), Math.max(bottom, y + height)];
+  const tops: number[] = [];
+  for (let left = MAX_TEXTS_MEASURED; walker.nextNode(); left--) {
+    if (left === 0) return false;
+    tops.push(...textBoxes(walker.currentNode).map(({ y }) => y));
   }
-  const drawn = bottom - top;
-  return (
-    left > 0 &&
-    drawn > pane.clientHeight / 2 &&
-    pane.scrollHeight - drawn > pane.clientHeight / 2 &&
-    !pane.querySelector('svg text')
-  );
+  const start = pane.getBoundingClientRect().y - pane.scrollTop;
+  const edges = [start, ...tops.toSorted((one, other) => one - other), start + pane.scrollHeight];
+  const hasGap = edges.some((edge, at) => edge - (edges[at - 1] ?? edge) > pane.clientHeight * MIN_GAP);
+  return hasGap && tops.length >= MIN_ROWS && !pane.querySelector('svg text, canvas, iframe, video');
 }

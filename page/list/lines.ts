@@ -91,6 +91,13 @@ export class LineWriter {
     [this.#line, this.#row, this.#last, this.#blockEnded] = saved;
   }
 
+  /** Writes a run as a block of its own. */
+  writeLine(run: Run, setting: Setting, box: Box): void {
+    this.breakBlock(setting.inCell);
+    this.write(run, setting, box);
+    this.breakBlock(setting.inCell);
+  }
+
   /** `first` and `last` are the boxes of the run's first and last lines. */
   write(run: Run, { floats, inCell, strip }: Setting, first: Box, last = first): void {
     if (this.#blockEnded && !inCell) {

@@ -1,4 +1,7 @@
-// Whether an item is ticked, where only its look says so.
+// What only an element's look says: that an item is ticked, or how full a bar is.
+
+import { nameOf } from '../aria.js';
+import { rangeOf } from '../sliders.js';
 
 const ITEMS = 'a, li, button, label, div, span, [role]';
 const PICTURES = 'svg, img, i, [class*=icon], [class*=check], [class*=tick]';
@@ -53,4 +56,16 @@ export function isTicked(item: Element): boolean {
     return twin ? !shows(twin) && attributesOf(other, twin) !== own : inList && looksLikeTick(mark);
   };
   return (seenUnticked.get(item) ?? own) !== own || others.slice(0, SIBLINGS).some(isUnticked);
+}
+
+/** The words for a progress bar or a meter that shows no figure of its own. */
+export function levelOf(bar: Element): string | undefined {
+  const isNative = bar instanceof HTMLMeterElement || (bar instanceof HTMLProgressElement && bar.position >= 0);
+  if (!isNative && !(bar.matches('[role=progressbar], [role=meter]') && bar.hasAttribute('aria-valuenow')))
+    return undefined;
+  if (!isNative && /\d/.test(bar.textContent)) return undefined;
+  const [min, max] = isNative ? ['min' in bar ? bar.min : 0, bar.max] : rangeOf(bar);
+  const value = isNative ? bar.value : Number(bar.getAttribute('aria-valuenow'));
+  const level = bar.getAttribute('aria-valuetext') ?? `${Math.round((100 * (value - min)) / (max - min || 1))}%`;
+  return `${nameOf(bar) || (bar.matches('meter, [role=meter]') ? 'meter' : 'progress')}: ${level}`;
 }

@@ -39,7 +39,8 @@ function textBeside(field: Element): string | undefined {
   for (let at: Element | null = field, level = 0; at && level < 3; at = at.parentElement, level++) {
     for (const side of sides) {
       let node = at[side];
-      while (node && !node.textContent?.trim() && !(node instanceof Element && node.matches('input, select, textarea')))
+      const isSilent = (sibling: Node): boolean => sibling instanceof Comment || !sibling.textContent?.trim();
+      while (node && isSilent(node) && !(node instanceof Element && node.matches('input, select, textarea')))
         node = node[side];
       if (
         node instanceof Element &&

@@ -3,7 +3,7 @@
 import { visualProxyOf } from '../visual-proxy.js';
 import { squeeze } from '../text.js';
 import { lineage } from '../tree.js';
-import { shownName } from './control.js';
+import { ownTextOf, shownName, VALUE_LIMIT } from './control.js';
 import type { Named } from './identity.js';
 import type { Line, Part, Run } from './lines.js';
 import { itemAround, SEPARATOR } from './rows.js';
@@ -62,7 +62,7 @@ export function textOf(lines: Line[], controls: Named[]): { text: string[]; cove
     const value = owner?.role === 'combobox' ? (visualProxyOf(owner.element) ?? owner.element).textContent : '';
     return (
       owner !== undefined &&
-      squeeze(`${value} ${shownName(owner)}`)
+      squeeze(`${value} ${ownTextOf(owner).slice(0, VALUE_LIMIT)} ${shownName(owner)}`)
         .toLowerCase()
         .includes(squeeze(run.text).toLowerCase())
     );

@@ -11,6 +11,7 @@ import { reportableText } from '../secrets/finder.js';
 import { elementAt, isFrame, isInside, lineage, liveRoots } from '../tree.js';
 import { fallbackLines, isPicture } from './canvas.js';
 import { sliceOfWords, spanIn } from './excerpts.js';
+import { levelOf } from './marks.js';
 import { type Found, FoundControls } from './found.js';
 import { declaredRole, impliedRole, isPane, isPickable } from './kinds.js';
 import { type Line, LineWriter, type Setting } from './lines.js';
@@ -208,6 +209,8 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
     // A tick or a cross may be all that a cell has to say.
     const picture = outer.inCell && shows && element.localName === 'img' && element.getAttribute('alt');
     if (picture) writer.write({ text: ` ${picture} `, parent: element, control: outer.control }, outer, box);
+    const level = shows ? levelOf(element) : undefined;
+    if (level) writer.writeLine({ text: level, parent: element }, { ...outer, floats }, box);
     if (element.localName === 'br') return outer.inCell ? writer.space() : writer.newLine(false, floats);
     if (
       style.contentVisibility === 'hidden' ||

@@ -85,7 +85,10 @@ export function isRoutineText(
   if (trailsOff || isDismissed) return true;
   // Text that gives way to what was there before was a message, and not a placeholder.
   const inPlace = successors.filter(successor => overlaps(successor.area, area));
-  const isReplaced = inPlace.length > 0 && !inPlace.some(successor => replaced.includes(successor.text));
+  // A phrase that a timer takes away may be a message, whatever follows it. One word is a status.
+  const mayBeMessage = hasExpired && kind !== 'control' && cause.origin === 'input' && /\s/.test(text);
+  const isReplaced =
+    !mayBeMessage && inPlace.length > 0 && !inPlace.some(successor => replaced.includes(successor.text));
   const isOfLoad = cause.origin === 'load' && restingSince === Infinity && !hasExpired;
   if (kind === 'control' && (inPlace.length === 0 || isReplaced)) return true;
   if (kind === 'floating') return isOfLoad || (wasAwaiting && isReplaced);

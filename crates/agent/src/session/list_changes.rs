@@ -109,7 +109,10 @@ impl Told {
                 changed.retain(|control| !alike.contains(control));
             }
         }
-        for control in &changed {
+        // One line is enough to say that a row's text has changed.
+        let follows =
+            |at: usize| at > 0 && changed[at].only_follows(&self.controls[&changed[at].number], changed[at - 1]);
+        for control in (0..changed.len()).filter(|at| !follows(*at)).map(|at| changed[at]) {
             lines.push(format!("~ {}", control.line()));
             if self.controls[&control.number].options != control.options {
                 lines.extend_from_slice(&control.options);

@@ -119,6 +119,12 @@ impl ControlLine {
         *self == Self { context, states, covered: self.covered, echoes: self.echoes, row: self.row, ..other.clone() }
     }
 
+    /// Whether all that has changed since `told` is the text of the row that it shares with `neighbour`.
+    pub fn only_follows(&self, told: &Self, neighbour: &Self) -> bool {
+        let in_row = self.row.is_some() && self.row == neighbour.row && self.covered == told.covered;
+        in_row && self.is_same_but_for_cover(&Self { context: None, ..told.clone() })
+    }
+
     fn is_simple(&self) -> bool {
         self.value.is_none() && self.options.is_empty() && self.usage.is_none()
     }

@@ -53,8 +53,14 @@ impl ListState {
     ) -> String {
         let view = View::new(listing, tabs, extent, &std::mem::take(&mut self.typed), redact);
         let origin = |listing: &Listing| url::Url::parse(&listing.url).ok().map(|url| url.origin());
+        let is_same_document = self.viewport.as_ref().is_some_and(|earlier| earlier.document == listing.document);
+        if let Some(told) = self.told.as_mut().filter(|_| !is_same_document) {
+            // Any other number has a new meaning, even if its line reads the same.
+            let is_carried =
+                |number: u32| listing.controls.iter().any(|control| control.number == number && control.is_carried);
+            told.controls.retain(|number, _| is_carried(*number));
+        }
         let earlier = self.viewport.as_ref().zip(self.told.as_ref());
-        let is_same_document = earlier.is_some_and(|(earlier, _)| earlier.document == listing.document);
         let Telling { text, controls } = match (extent, earlier) {
             (Extent::Changes, Some((_, told))) if is_same_document => told.changes(&view),
             // An agent that opens the page that it is on wants to see all of it.

@@ -101,9 +101,10 @@ fn take_part(controls: &mut Vec<ControlLine>, text: &mut Vec<String>) -> (Vec<Co
     let (mut lines, left) = take_fitting(text, usize::MAX, for_text + left, size);
     if let Some(long) = text.first_mut().filter(|_| left > MIN_BROKEN) {
         // Escapes make a line longer than its text.
-        let mut end = long.floor_char_boundary(left);
+        let boundary = |max: usize| (0..=max.min(long.len())).rfind(|&at| long.is_char_boundary(at)).unwrap_or(0);
+        let mut end = boundary(left);
         while text_size(&long[..end]) > left {
-            end = long.floor_char_boundary(end * 9 / 10);
+            end = boundary(end * 9 / 10);
         }
         lines.push(long.drain(..end).collect());
     }

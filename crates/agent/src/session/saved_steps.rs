@@ -130,7 +130,9 @@ pub fn test_from(all: &[RecordedStep], start: usize, redactor: &Redactor) -> Tes
         wait: Some(Wait::State(LoadState::DomContentLoaded)),
         ..Action::Goto(Goto { url, retries: 0, status: None }).into()
     };
-    let mut steps: Vec<_> = opening.iter().cloned().map(goto).collect();
+    let sign_ins =
+        earlier.iter().map(|recorded| &recorded.step).filter(|step| matches!(step.action, Action::HttpAuth(_)));
+    let mut steps: Vec<_> = sign_ins.cloned().chain(opening.iter().cloned().map(goto)).collect();
     let (mut probes, mut expectations) = (0, 0);
     for (position, (recorded, is_needed)) in chosen.iter().zip(needed(chosen)).enumerate() {
         steps.extend(is_needed.then(|| recorded.step.clone()));
@@ -157,9 +159,11 @@ pub fn test_from(all: &[RecordedStep], start: usize, redactor: &Redactor) -> Tes
     if done_there > 0 {
         summary += &format!(" It opens its first page afresh, without {} done there.", count(done_there, "step"));
     }
-    if earlier.iter().any(|recorded| recorded.types_secret(redactor)) {
+    let origin = |recorded: &RecordedStep| url::Url::parse(recorded.url.as_ref()?).ok().map(|url| url.origin());
+    let is_revisited = |recorded: &&RecordedStep| chosen.iter().any(|later| origin(later) == origin(recorded));
+    if earlier.iter().filter(is_revisited).any(|recorded| recorded.types_secret(redactor)) {
         summary += " It starts after the sign-in: start earlier, or give the run --state with a saved one.";
-    } else if earlier.iter().any(|recorded| recorded.sent_data) {
+    } else if earlier.iter().filter(is_revisited).any(|recorded| recorded.sent_data) {
         summary += " Steps before its start sent data. If they signed in, start earlier, or give the run --state.";
     }
     Test { steps, summary }

@@ -141,6 +141,12 @@ impl AgentSession {
     ) {
         self.scenario.add_record(executed);
         let Some(session) = self.browser.running().filter(|_| executed.error.is_none()) else { return };
+        if let Action::HttpAuth(auth) = &step.action {
+            // The page still shows its refusal, which is no result. Credentials just before these were the wrong ones.
+            let is_retried = |last: &mut RecordedStep| matches!(&last.step.action, Action::HttpAuth(earlier) if earlier.origin == auth.origin);
+            self.scenario.steps.pop_if(is_retried);
+            return self.scenario.add(RecordedStep::new(step));
+        }
         let (history, progress) = (&mut self.scenario.history, Progress::new(ACTION_TIMEOUT, cancel));
         let outcome = session.page.outcome(&history.typed, &progress).await;
         let differs = before.is_none() || before != fingerprint(&session.page, &step.action, &progress).await;

@@ -90,6 +90,11 @@ pub struct Control {
     pub below: Option<Below>,
     /// The same for the controls of one row.
     pub row: Option<u64>,
+    /// What else makes it the same control on another page, such as a link's URL. None if it belongs to this page.
+    pub anchor: Option<String>,
+    /// It has kept its number from the last page.
+    #[serde(skip)]
+    pub is_carried: bool,
     /// The URL of its frame, unless that is the main one.
     #[serde(skip)]
     pub frame: Option<String>,
@@ -230,6 +235,7 @@ impl ActionContext<'_> {
         for control in &mut part.controls {
             let identity = Identity { frame: frame.id.clone(), document: part.document.clone(), id: control.number };
             control.number = numbers.of(identity, control);
+            control.is_carried = numbers.is_carried(control.number);
             control.frame = frame.parent.as_ref().map(|_| part.url.clone());
         }
         if frame.parent.is_none() {

@@ -22,11 +22,13 @@ struct Label {
     role: String,
     name: String,
     context: Option<String>,
+    anchor: Option<String>,
 }
 
 impl Label {
     fn of(control: &Control) -> Self {
-        Self { role: control.role.clone(), name: control.name.clone(), context: control.context.clone() }
+        let Control { role, name, context, anchor, .. } = control;
+        Self { role: role.clone(), name: name.clone(), context: context.clone(), anchor: anchor.clone() }
     }
 }
 
@@ -36,15 +38,21 @@ pub struct Numbers {
     origin: Option<url::Origin>,
     meanings: HashMap<u32, Identity>,
     given: HashMap<Identity, u32>,
-    /// The numbers in the order in which they were given, each with its control's latest label.
+    /// The numbers in the order in which they were given.
     order: VecDeque<u32>,
     labels: HashMap<u32, Label>,
+    /// How many of the first numbers in `order` came from the last page.
+    carried: usize,
     last: u32,
 }
 
 impl Numbers {
     pub(super) fn meaning(&self, number: u32) -> Option<&Identity> {
         self.meanings.get(&number)
+    }
+
+    pub(super) fn is_carried(&self, number: u32) -> bool {
+        self.order.iter().take(self.carried).any(|&carried| carried == number)
     }
 
     /// Starts afresh if the tab shows another document, whose first `controls` these are.
@@ -63,9 +71,11 @@ impl Numbers {
         }
         let repeated: Vec<_> = controls
             .iter()
+            .filter(|control| control.anchor.is_some())
             .filter_map(|control| Some((control, free.get_mut(&Label::of(control))?.pop_front()?)))
             .collect();
         if repeated.len() >= MIN_REPEATED {
+            self.carried = repeated.len();
             for (control, number) in repeated {
                 self.give(Identity { frame: frame.into(), document: document.into(), id: control.number }, number);
             }
@@ -90,6 +100,7 @@ impl Numbers {
         if self.order.len() > MAX_NUMBERS
             && let Some(oldest) = self.order.pop_front()
         {
+            self.carried = self.carried.saturating_sub(1);
             self.labels.remove(&oldest);
             self.meanings.remove(&oldest).map(|identity| self.given.remove(&identity));
         }

@@ -17,6 +17,8 @@ const LIMIT: Duration = Duration::from_secs(5);
 const BOOT_LIMIT: Duration = Duration::from_secs(15);
 /// Settling stops following redirects and reloads after this many documents.
 const DOCUMENT_LIMIT: u32 = 8;
+/// After more documents than this, the next one is named as a redirect.
+const REDIRECTS_OF_CHAIN: u32 = 2;
 const SLICE_MS: u32 = 150;
 const MAX_PENDING_NAMED: usize = 5;
 
@@ -144,8 +146,9 @@ impl ActionContext<'_> {
             let limit = if answers.first().is_some_and(|top| top.booting) { BOOT_LIMIT } else { LIMIT };
             if (quiet && answers.iter().all(|status| status.settled)) || began.elapsed() >= limit {
                 let reacted = reactions_now > 0 || answers.iter().any(|status| status.reacted);
-                let document =
-                    if documents < DOCUMENT_LIMIT { "the document" } else { "yet another redirect or reload" };
+                // On a slow machine the time runs out before the count does.
+                let is_chain = tracker.read(|state| state.documents) > earlier + REDIRECTS_OF_CHAIN;
+                let document = if is_chain { "yet another redirect or reload" } else { "the document" };
                 pending.extend(unready.then(|| document.to_owned()));
                 pending.extend(answers.into_iter().flat_map(|status| status.pending));
                 pending.extend(tracker.read(State::unanswered_resources));

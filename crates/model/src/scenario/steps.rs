@@ -175,7 +175,7 @@ fn add<'a>(given: &mut Given<'a>, field: &'static Field, entry: &'a Entry) -> Re
 }
 
 fn usage(action: &ActionKeys) -> String {
-    let shown = action.fields.iter().filter(|field| field.required || action.stands_alone());
+    let shown = action.fields.iter().filter(|field| field.required || field.name == "into" || action.stands_alone());
     let fields: Vec<String> = shown.map(|field| format!("{}: …", field.name)).collect();
     match (&action.main, fields.is_empty()) {
         (Some(main), _) => format!("Write it as `{}: {}`.", action.name, main.name.to_uppercase()),

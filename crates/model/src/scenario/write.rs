@@ -94,7 +94,7 @@ impl Variables {
 
 /// A variable name from the words of a field's selector.
 fn field_name(selector: &str) -> String {
-    let quoted = selector.rsplit('"').nth(1).unwrap_or(selector).to_lowercase();
+    let quoted = selector.rsplit(['"', '\'']).nth(1).unwrap_or(selector).to_lowercase();
     let words: Vec<_> =
         quoted.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty()).take(3).collect();
     if words.is_empty() { "secret".into() } else { words.join("_") }

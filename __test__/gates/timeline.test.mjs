@@ -38,10 +38,10 @@ test('--fail-on names each thing that happened, and only when asked', async t =>
 });
 
 test('a single flicker fails the gate', async t => {
-  // Counted in painted frames, so that a busy machine cannot skip it.
+  // Counted in painted frames, so that a busy machine cannot skip it. Five can pass the 75 ms of a flicker.
   const page = `<div id=offer style="height:60px;width:200px;background:red"></div><script>async function blink() {
     offer.style.opacity = 0;
-    for (let frames = 0; frames < 6; frames++) await new Promise(requestAnimationFrame);
+    for (let frames = 0; frames < 4; frames++) await new Promise(requestAnimationFrame);
     offer.style.opacity = 1;
   }</script>`;
   const run = await play(t, page, [{ wait: 0.7 }, { evaluate: 'blink()', dwell: 0.7 }], { args: ALL });

@@ -107,15 +107,18 @@ export function timerName({ delay, looping }: Timer): string {
   return looping ? `a timer that repeats every ${seconds} s` : `a timer of ${seconds} s`;
 }
 
-/** A request's timeout. Its cause comes first: the URL is a hint only for a request that no input caused. */
-function requestLimit(request: OpenRequest, busy: boolean): number {
+/**
+ * A request's timeout. Its cause comes first: the URL is a hint only for a request that no input caused, or once an
+ * agent has a full result to read (`isFull`). What is given up on is named either way.
+ */
+function requestLimit(request: OpenRequest, busy: boolean, isFull: boolean): number {
   if (!request.owed && POLL_PROTOCOL_URL.test(request.url)) return request.repeatingMs === null ? SURE_POLL : 0;
   // A load's spinner may be there for good, beside a poll that is too.
   if (busy && request.origin !== 'load') return Infinity;
   if (busy && request.repeatingMs === null) return FIRST_HAND_REQUEST;
   if (request.firstHand && !request.looping) return FIRST_HAND_REQUEST;
   if (request.looping || unanswered.has(address(request))) return 0;
-  if (request.owed || request.method !== 'GET' || !LIKELY_POLL_URL.test(request.url)) return OTHER_REQUEST;
+  if ((request.owed && !isFull) || request.method !== 'GET' || !LIKELY_POLL_URL.test(request.url)) return OTHER_REQUEST;
   return request.overtaken ? OVERTAKEN_POLL : LIKELY_POLL;
 }
 
@@ -188,7 +191,7 @@ export function sortWork(work: Work, shown: Signs, step: Step): Waiting {
   const blank = shown.blank && step.isNewDocument && window === top;
   const signs = { ...shown, blank, terse: shown.terse && !askedSockets(work).some(({ state }) => state === 'done') };
   for (const request of latest(work.requests)) {
-    const limit = requestLimit(request, signs.busy || signs.blank);
+    const limit = requestLimit(request, signs.busy || signs.blank, step.listOnly && signs.full);
     add(request.name, request.ageMs < limit, limit > 0 || request.owed);
   }
   for (const { name, ageMs, isIdleCallback } of latest(work.operations)) {

@@ -190,9 +190,9 @@ function belowIn({ element, role }: Named): Below | null {
 
 /**
  * What makes a control the same one on another page: where a link leads, or that it is part of a menu or a toolbar.
- * A lone "Delete" deletes something else there.
+ * A lone "Delete" deletes something else there, and is the same only at the same URL.
  */
-function anchorOf({ element }: Named, all: Named[]): string | null {
+function anchorOf({ element }: Named, all: Named[]): string {
   if (element instanceof HTMLAnchorElement && /^[^#]/.test(element.getAttribute('href') ?? '')) return element.href;
   const bar = closest(element, BARS);
   if (bar && (!closest(bar, 'main, article, form, [role=main]') || bar.matches('nav, [role=toolbar]'))) return '';
@@ -201,7 +201,7 @@ function anchorOf({ element }: Named, all: Named[]): string | null {
     .findLast(around => around.getBoundingClientRect().height <= MAX_BAR_HEIGHT);
   const isTool =
     group && !element.textContent.trim() && all.filter(other => group.contains(other.element)).length >= MIN_TOOLS;
-  return isTool && !closest(element, ROWS) ? '' : null;
+  return isTool && !closest(element, ROWS) ? '' : location.href;
 }
 
 /** A control's name as the list has it. A card or a row goes by its first text, and the rest is read as text. */
@@ -218,10 +218,11 @@ export function shownName({ element, role, name, declared }: Named): string {
 export function describeControls(controls: Named[], ids: number[], characters: number): Control[] {
   const described = controls.map((control, at) => describeControl(control, ids[at] ?? 0, controls, characters));
   // A context is only for telling namesakes apart.
-  const isNeeded = ({ role, name, context, cover }: Control, at: number): boolean => {
+  const isNeeded = ({ role, name, value, context, cover }: Control, at: number): boolean => {
     const twins = described.filter(other => other.role === role && other.name === name && !other.cover === !cover);
     const tellsApart = twins.length > 1 ? twins.some(twin => twin.context !== context) : controls[at]?.row.repeated;
-    return context !== name && tellsApart === true;
+    const goesByValue = name === '' && role === 'combobox' && twins.filter(twin => twin.value === value).length === 1;
+    return context !== name && tellsApart === true && !goesByValue;
   };
   return described
     .map((control, at) => (control.context && !isNeeded(control, at) ? { ...control, context: null } : control))

@@ -92,6 +92,7 @@ export function bestName(element: Element, declared: boolean): string {
     among.flatMap(part => names.map(key => part.getAttribute(key))).find(Boolean) ?? undefined;
   // A class name or a generated id is the markup's own business, and would tell an agent nothing.
   const marks = ['data-testid', 'name', 'id'].map(key => element.getAttribute(key));
+  const attributeIcon = parts.filter(part => part.hasAttribute('data-icon')).map(iconName)[0];
   const isOffered = declared || getComputedStyle(element).cursor === 'pointer';
   const own = marks.find(mark => isOffered && mark && READABLE.test(mark)) ?? fileStem(element.getAttribute('href'));
   return squeeze(
@@ -108,7 +109,7 @@ export function bestName(element: Element, declared: boolean): string {
       parts.find(part => part.matches('svg title'))?.textContent ??
       (isField
         ? (textBeside(visualProxyOf(element) ?? element) ?? sectionName(element))
-        : parts.map(iconName).findLast(Boolean)) ??
+        : (attributeIcon ?? parts.map(iconName).findLast(Boolean))) ??
       words(own ?? ''),
   );
 }

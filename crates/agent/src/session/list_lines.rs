@@ -166,6 +166,9 @@ impl<'a> Row<'a> {
         };
         let title = || controls.iter().find(is_named).map(|link| link.name.as_str());
         let label = controls.iter().find_map(|control| control.context.as_deref()).or_else(title)?;
+        // A row's text has a space between its nodes, where the name that spells the same text may have none.
+        let mut names = controls.iter().map(|control| control.name.as_str());
+        let label = names.find(|name| name.replace(' ', "") == label.replace(' ', "")).unwrap_or(label);
         // Namesakes in a row have only their own contexts to tell them apart.
         let is_twin = |one: &ControlLine, other: &ControlLine| one.name == other.name && one.context != other.context;
         let has_twins = controls.iter().any(|one| controls.iter().any(|other| is_twin(one, other)));

@@ -90,8 +90,8 @@ pub struct Control {
     pub below: Option<Below>,
     /// The same for the controls of one row.
     pub row: Option<u64>,
-    /// What else makes it the same control on another page, such as a link's URL. None if it belongs to this page.
-    pub anchor: Option<String>,
+    /// What else makes it the same control on another page, such as a link's URL.
+    pub anchor: String,
     /// It has kept its number from the last page.
     #[serde(skip)]
     pub is_carried: bool,

@@ -22,7 +22,7 @@ struct Label {
     role: String,
     name: String,
     context: Option<String>,
-    anchor: Option<String>,
+    anchor: String,
 }
 
 impl Label {
@@ -71,7 +71,6 @@ impl Numbers {
         }
         let repeated: Vec<_> = controls
             .iter()
-            .filter(|control| control.anchor.is_some())
             .filter_map(|control| Some((control, free.get_mut(&Label::of(control))?.pop_front()?)))
             .collect();
         if repeated.len() >= MIN_REPEATED {

@@ -832,9 +832,9 @@ export interface Control {
    */
   row: number | null;
   /**
-   * What else makes it the same control on another page, such as a link's URL. None if it belongs to this page.
+   * What else makes it the same control on another page, such as a link's URL.
    */
-  anchor: string | null;
+  anchor: string;
 }
 export interface Choice {
   number: number;

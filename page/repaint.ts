@@ -30,6 +30,10 @@ interface Baseline {
   /** Elements that an event says have changed, with no mutation. */
   changed: Set<Element>;
   hasInput: boolean;
+  /** The animations that scripts had made, which change how things look with no mutation. */
+  scripted: Set<Animation>;
+  /** Something has scrolled, played or been toggled, with no mutation either. */
+  hasMoved: boolean;
 }
 
 let baseline: Baseline | undefined;
@@ -74,6 +78,15 @@ function onChange(event: Event): void {
   if (target instanceof Element) baseline?.changed.add(parentOrHost(target) ?? target);
 }
 
+function onMove(): void {
+  if (baseline) baseline.hasMoved = true;
+}
+
+function scriptedAnimations(): Animation[] {
+  const animations = liveRoots().flatMap(root => root.getAnimations());
+  return animations.filter(each => !(each instanceof CSSTransition || each instanceof CSSAnimation));
+}
+
 /** Called as each action begins. The first since `takeRepaint` sets the baseline. */
 export function beginRepaint(): void {
   if (baseline) return;
@@ -88,10 +101,13 @@ export function beginRepaint(): void {
     records: [],
     changed: new Set(),
     hasInput: false,
+    scripted: new Set(scriptedAnimations()),
+    hasMoved: false,
   };
   isPressed = isMovingFocus = false;
   for (const type of ['pointerdown', 'pointerup', 'keydown', 'focus', 'blur']) addEventListener(type, onInput, true);
   addEventListener('change', onChange, true);
+  for (const type of ['scroll', 'play', 'seeked', 'toggle']) addEventListener(type, onMove, true);
   const changes = { subtree: true, childList: true, attributes: true, attributeOldValue: true };
   for (const root of liveRoots()) observer.observe(root, changes);
 }
@@ -193,7 +209,7 @@ export function takeRepaint(onlyCanvases: boolean): Repaint | null {
   const stayed = [...ended.canvases].filter(([canvas, place]) => placeOf(canvas) === place).map(([canvas]) => canvas);
   return {
     hovered: hoveredBoxes(ended),
-    has_mutations: mutated.length > 0,
+    has_mutations: mutated.length > 0 || ended.hasMoved || scriptedAnimations().some(each => !ended.scripted.has(each)),
     mutated: onScreen(
       boxesOf(ended.hasInput ? mutated : [])
         .filter(isSmall)

@@ -80,6 +80,13 @@ test('replies tell what the list cannot', async t => {
     assert.equal((await act('CLICK', /'Switch'/)).text, `${same} 900,100 50x20`);
   });
 
+  await t.test('pixels that changed with no mutation', async t => {
+    const turn = "box.animate({ background: 'blue' }, { duration: 1, fill: 'forwards' })";
+    const box = '<div id=box style="margin: 200px; width: 50px; height: 50px; background: red"></div>';
+    const { act } = await visit(t, server, `<button onclick="${turn}">Turn</button>${box}`);
+    assert.match((await act('CLICK', /'Turn'/)).text, /^The list is the same, but pixels changed at \S+ 50x50/);
+  });
+
   await t.test('a canvas that changed along with the list', async t => {
     const { act } = await visit(t, server, CANVAS);
     assert.match((await act('CLICK', /'Draw'/)).text, /^! pixels changed at 510,210 40x20/m);

@@ -1003,7 +1003,7 @@ export interface Repaint {
    */
   mutated: Rect[];
   /**
-   * Whether they changed anything there, however large.
+   * Whether they changed anything there, however large, or scrolled, played or animated something.
    */
   has_mutations: boolean;
   /**

@@ -14,7 +14,7 @@ pub struct Repaint {
     pub hovered: Vec<Rect>,
     /// What the actions changed in the document.
     pub mutated: Vec<Rect>,
-    /// Whether they changed anything there, however large.
+    /// Whether they changed anything there, however large, or scrolled, played or animated something.
     pub has_mutations: bool,
     /// Animations and videos that were running already.
     pub moving: Vec<Rect>,

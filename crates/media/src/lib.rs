@@ -2,7 +2,6 @@
 
 pub mod analysis;
 pub mod area;
-pub mod changes;
 pub mod compare;
 mod encode;
 pub mod footage;
@@ -12,6 +11,7 @@ mod overlay;
 mod picture;
 pub mod present;
 pub mod render;
+pub mod scan;
 pub mod store;
 pub mod tiles;
 mod worker;

@@ -44,6 +44,9 @@ pub struct Finding {
     pub end: f64,
     #[serde(rename = "box")]
     pub area: PixelBox,
+    /// Whether it deserves a look, as something brief or unasked for does. If not, it is an ordinary change.
+    #[serde(default)]
+    pub attention: bool,
     /// What the page said of it, and the action that came before it.
     pub note: Option<String>,
     /// The page's text that `note` quotes in full, if any. It is not stored.
@@ -58,7 +61,7 @@ pub struct KeyFrame {
     /// The frame's index in the footage.
     pub frame: usize,
     pub time: f64,
-    /// The positions of the findings that it lies inside. The first and last frames may stand for none.
+    /// The positions of the findings that it is the first to show. It may stand for a state alone, and for none.
     pub findings: Vec<usize>,
 }
 

@@ -4,7 +4,7 @@ use clickcast_browser::Repaint;
 use clickcast_media::{
     Picture,
     area::{Area, area_of, box_of},
-    compare::{pictures::FILL_THRESHOLD, survey::DiffOptions},
+    compare::{diff_options::DiffOptions, pictures::FILL_THRESHOLD},
 };
 use clickcast_model::{Result, geometry::Rect};
 use clickcast_session::recent_frames::Frames;

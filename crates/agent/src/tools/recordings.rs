@@ -9,8 +9,8 @@ use clickcast_files::{
 };
 use clickcast_media::{
     footage::Footage,
-    motion::is_still,
     present::{MAX_IMAGE_SIDE, clip},
+    scan::{self, Scan},
 };
 use clickcast_model::{
     Error, Result,
@@ -247,7 +247,8 @@ impl Tool for Stable {
         loop {
             let footage = agent.recordings.footage(&agent.browser)?;
             let (region, from) = (Region::crop(self.roi, footage.size())?, footage.end() - quiet);
-            let stable = from >= footage.start() && is_still(&footage, Span { from: Some(from), to: None }, region)?;
+            let recent = scan::Options::within(Span { from: Some(from), to: None }, region);
+            let stable = from >= footage.start() && Scan::new(&footage, &recent, &cancel)?.is_still();
             let waited = began.elapsed().as_secs_f64();
             if stable || waited >= timeout {
                 let verdict = if stable { "Stable" } else { "Still changing" };

@@ -7,15 +7,15 @@ use clickcast_model::{
 };
 
 use super::{
-    Scene,
-    change::{near, pixels, share_inside},
     episodes::Episode,
-    notes::{LAG, area_of, between},
+    scene::{LAG, PROMPT, Scene, area_of, between},
 };
-use crate::{area::Area, footage::Footage};
+use crate::{
+    area::Area,
+    footage::Footage,
+    scan::change::{near, pixels, share_inside},
+};
 
-/// Feedback begins within this many seconds of its input.
-const PROMPT: f64 = 0.4;
 /// A pressed state is drawn and undone within this many seconds.
 const PRESS: f64 = 0.25;
 /// How far a ring or a shadow reaches past its control, in CSS pixels.
@@ -42,28 +42,8 @@ impl Scene<'_> {
         self.in_context(episode).is_feedback()
     }
 
-    /// An episode's kind, corrected for the input and navigation around it.
-    pub fn true_kind(&self, episode: &Episode) -> FindingKind {
-        let in_context = self.in_context(episode);
-        match episode.kind {
-            // A ring that passes to a control of the same shape looks like content that moved, and so can another page.
-            FindingKind::Shift if in_context.is_feedback() || in_context.follows_tab() || self.is_new_page(episode) => {
-                FindingKind::LastingChange
-            }
-            FindingKind::Flicker if in_context.is_press() => FindingKind::Transient,
-            kind => kind,
-        }
-    }
-
-    /// Whether the episode is the first change after a navigation.
-    fn is_new_page(&self, episode: &Episode) -> bool {
-        let recent = between(self.events, episode.start - PROMPT, episode.start + LAG);
-        let arrival = recent.iter().rfind(|event| matches!(event.kind, EventKind::Navigation { .. }));
-        let has_shifted = recent.iter().any(|event| matches!(event.kind, EventKind::LayoutShift { .. }));
-        let changes = &self.trace.changes;
-        let earlier = changes[..changes.partition_point(|change| self.time(change.frame) < episode.start)].last();
-        !has_shifted
-            && arrival.is_some_and(|arrival| earlier.is_none_or(|change| self.time(change.frame) < arrival.time - LAG))
+    pub fn is_press(&self, episode: &Episode) -> bool {
+        self.in_context(episode).is_press()
     }
 }
 
@@ -151,12 +131,6 @@ impl FindingInContext<'_> {
 
     fn is_small(&self) -> bool {
         pixels(self.area) as f64 <= MAX_CARD_AREA * self.scale * self.scale
-    }
-
-    fn follows_tab(&self) -> bool {
-        let is_tab = |event: &&Event| matches!(&event.kind, EventKind::Key { key } if key.ends_with("Tab"));
-        let tab = between(self.events, self.start - PROMPT, self.start).iter().rfind(is_tab);
-        tab.is_some_and(|tab| self.is_small() && !self.page_reported_change(tab.time))
     }
 
     /// Whether the page reported new text or a layout shift here. Typed text is not the page's.

@@ -1,43 +1,42 @@
 //! Finding what happened in footage. `docs/analysis.md` describes the method.
 
+mod blanks;
+mod brief;
 mod brief_text;
-mod change;
-mod displacement;
+mod codec_noise;
 mod episodes;
+mod expected;
 mod feedback;
 mod follow;
+mod hitches;
 mod keyframes;
-mod merging;
-mod motion;
+mod motions;
 mod notes;
-mod regions;
-mod scan;
-mod tile;
+mod pointer;
+mod scene;
+mod series;
+mod states;
 mod tracks;
+mod transitions;
 mod warnings;
 
 use clickcast_model::{
-    Error, Result,
+    Result,
     evidence::{Analysis, PixelBox, Span, Warning},
-    geometry::Size,
-    timeline::{CaptureInfo, Event},
 };
 use tokio_util::sync::CancellationToken;
 
-use self::scan::{Scanner, Trace};
+use self::{episodes::Episode, pointer::Pointer, scene::Scene, states::State};
 use crate::{
-    area::Area,
-    footage::{Footage, Notes, check},
+    footage::Footage,
+    scan::{self, Scan},
 };
 
-pub use change::median;
 pub use feedback::is_feedback;
 pub use follow::{Following, follow};
-pub use notes::LAG;
+pub use scene::LAG;
 
 const MAX_FINDINGS: usize = 500;
-/// The longest pause within one animation, in seconds, unless frames come less often than that.
-const PAUSE: f64 = 0.15;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Options {
@@ -54,110 +53,56 @@ impl Default for Options {
 }
 
 pub fn analyze(footage: &Footage, options: &Options, cancel: &CancellationToken) -> Result<Analysis> {
-    let bounds = bounds(footage.size(), options.region)?;
-    let mut scanner = Scanner::new(footage.size(), bounds, footage.scale(), footage.is_lossless());
-    let notes = if let Some(recording) = footage.recording() {
-        let mut reader = follow::Reader::new(recording);
-        footage
-            .frames_in(options.span)
-            .try_for_each(|index| check(cancel).and_then(|()| reader.scan(index, &mut scanner)))?;
-        reader.notes
-    } else {
-        footage.each_yuv(options.span, |index, frame| {
-            check(cancel).map(|()| scanner.push(footage.time_of(index), frame))
-        })?
-    };
-    Ok(conclude(footage, options, bounds, &scanner.trace, &notes))
+    let scan = Scan::new(footage, &scan::Options::within(options.span, options.region), cancel)?;
+    Ok(conclude(footage, &scan, options.max_keyframes))
 }
 
-/// The area to analyse. Chroma is stored for 2x2 blocks, so a region starts on an even row and column.
-fn bounds(size: Size, region: Option<PixelBox>) -> Result<Area> {
-    let Some([x, y, width, height]) = region.map(|region| region.map(|n| n as usize)) else {
-        return Ok(Area::whole(size));
-    };
-    let area = Area { left: x, top: y, right: x + width, bottom: y + height }.intersection(Area::whole(size));
-    if area.is_empty() {
-        return Err(Error::invalid(format!(
-            "the region of {width}x{height} at {x},{y} holds no part of the {}x{} picture",
-            size.width, size.height
-        )));
-    }
-    Ok(Area { left: x & !1, top: y & !1, ..area })
-}
-
-fn conclude(footage: &Footage, options: &Options, bounds: Area, trace: &Trace, notes: &Notes) -> Analysis {
-    let last = trace.times[trace.times.len() - 1];
-    let end = options.span.to.map_or(footage.end(), |to| to.min(footage.end())).max(last);
-    let (rate, sampled) = (footage.rate(), footage.sampled());
-    // Screenshots come less evenly than a video's frames.
-    let longest_gap = rate.map(|rate| 1.5 / rate).or(sampled.map(|filming| 2.5 * filming.gap()));
-    let scene = Scene {
-        trace,
-        first: footage.frames_in(options.span).start,
-        start: options.span.from.map_or(footage.start(), |from| from.max(footage.start())).min(end),
-        end,
-        bounds,
-        cropped: bounds != Area::whole(footage.size()),
-        scale: footage.scale(),
-        lossless: footage.is_lossless(),
-        rate,
-        sampled,
-        logs_dropped_frames: rate.is_some() && footage.recording().is_some(),
-        pause: longest_gap.map_or(PAUSE, |gap| gap.clamp(PAUSE, 0.4)),
-        events: footage.events(),
-    };
-    let mut episodes = episodes::find(&scene);
-    let mut warnings = warnings::of(&scene, &episodes, notes);
+/// The analysis of a scan of `footage`.
+pub fn conclude(footage: &Footage, scan: &Scan, max_keyframes: usize) -> Analysis {
+    let scene = Scene::new(footage, scan);
+    let (mut episodes, states) = find(&scene);
+    let mut warnings = warnings::of(&scene, &episodes);
     if episodes.len() > MAX_FINDINGS {
         warnings.push(Warning::capture(format!(
             "{} lesser findings are left out. Analyse a shorter span to see them.",
             episodes.len() - MAX_FINDINGS
         )));
-        episodes.sort_by_cached_key(|episode| (keyframes::weight(&scene, episode) * -1e3) as i32);
+        episodes.sort_by_key(|episode| std::cmp::Reverse((episode.attention, episode.pixels)));
         episodes.truncate(MAX_FINDINGS);
         episodes.sort_by(|a, b| a.start.total_cmp(&b.start));
     }
-    let mut keyframes = keyframes::choose(&scene, &episodes, options.max_keyframes);
-    keyframes.iter_mut().for_each(|keyframe| keyframe.frame += scene.first);
+    let mut keyframes = keyframes::choose(&scene, &states, &episodes, max_keyframes);
+    keyframes.iter_mut().for_each(|keyframe| keyframe.frame += scan.first);
     let findings = episodes.iter().map(|episode| notes::finding(&scene, episode)).collect();
-    Analysis { start: scene.start, end, frames: scene.frames(), findings, keyframes, warnings }
+    Analysis { start: scan.start, end: scan.end, frames: scene.frames(), findings, keyframes, warnings }
 }
 
-/// The input of the stages after the scan. Frame indices count from the first scanned frame.
-struct Scene<'a> {
-    trace: &'a Trace,
-    /// The index in the footage of the first scanned frame.
-    first: usize,
-    start: f64,
-    end: f64,
-    bounds: Area,
-    cropped: bool,
-    scale: f64,
-    lossless: bool,
-    rate: Option<f64>,
-    sampled: Option<CaptureInfo>,
-    /// Whether the recording logs its dropped frames, as a window's does. Any other gap is then a freeze.
-    logs_dropped_frames: bool,
-    pause: f64,
-    events: &'a [Event],
-}
+/// The episodes in order of time, and the states. Each stage takes what it explains, and leaves the rest to the next.
+fn find(scene: &Scene) -> (Vec<Episode>, Vec<State>) {
+    let (pointer, changes) = Pointer::separate(scene);
+    let mut tracks = codec_noise::remove(scene, tracks::link(scene, &changes));
+    tracks.retain(|track| !pointer.explains(scene, track));
+    let (motions, tracks) = motions::separate(scene, hitches::rejoin(scene, tracks));
+    let (series, tracks) = series::separate(scene, tracks);
+    let steps = tracks::steps(tracks);
+    let states = states::cut(scene, steps.iter().chain(&motions.foreground));
 
-impl Scene<'_> {
-    fn frames(&self) -> usize {
-        self.trace.times.len()
-    }
+    let (mut episodes, mut steps) = brief::separate(scene, &pointer, steps);
+    brief_text::add(scene, &mut episodes, &mut steps);
+    let mut parts: Vec<_> = steps.iter().map(|step| Episode::of_step(scene, step)).collect();
+    parts.extend(motions.foreground.iter().map(|track| motions::episode(scene, track)));
+    parts.extend(series.runs);
+    blanks::add(scene, &mut episodes, &mut parts);
+    let detail = transitions::detail_limit(scene, parts.iter().chain(&episodes));
+    expected::demote(scene, &pointer, &mut episodes, &mut parts, detail);
+    episodes.extend(transitions::group(scene, &pointer, parts, detail));
 
-    /// When a frame came on screen, within the span. Past the last frame, it is the end.
-    fn time(&self, frame: usize) -> f64 {
-        self.trace.times.get(frame).map_or(self.end, |time| time.max(self.start))
+    episodes.extend(motions.background.iter().map(|track| motions::episode(scene, track)));
+    episodes.extend(series.tickers);
+    episodes.extend(motions.foreground.iter().chain(&motions.background).flat_map(|track| hitches::find(scene, track)));
+    if episodes.is_empty() {
+        episodes.extend(pointer.episode(scene));
     }
-
-    fn frame_at(&self, time: f64) -> usize {
-        self.trace.times.partition_point(|&shown| shown <= time).saturating_sub(1)
-    }
-
-    /// How much of the analysed part of the picture `area` takes.
-    fn share(&self, area: Area) -> f32 {
-        change::share_inside(self.bounds, area)
-    }
+    episodes.sort_by(|a, b| a.start.total_cmp(&b.start));
+    (episodes, states)
 }

@@ -1,20 +1,23 @@
 //! A finding's note: the page's event that explains it, and the action that came before it.
 
+use std::cmp::Reverse;
+
 use clickcast_model::{
     evidence::{Finding, FindingKind},
-    geometry::Rect,
-    timeline::{BRIEF_TEXT_MS, Event, EventKind, Gesture, StepAction, StepKind},
+    text::duration,
+    timeline::{EventKind, StepKind},
 };
 
 use super::{
-    Scene,
-    change::{near, share_inside},
-    episodes::Episode,
+    brief_text::messages,
+    episodes::{Episode, Manner},
+    scene::{LAG, Scene, is_input},
 };
-use crate::area::{Area, box_of};
+use crate::{
+    area::box_of,
+    scan::change::{near, share_inside},
+};
 
-/// Seconds by which an event's time may differ from that of the frame that shows it.
-pub const LAG: f64 = 0.15;
 /// Seconds before a finding beyond which an action is unlikely to be its cause.
 const MAX_DELAY: f64 = 10.0;
 const MAX_QUOTE: usize = 80;
@@ -24,75 +27,9 @@ pub struct Text<'a> {
     pub text: &'a str,
     pub time: f64,
     pub milliseconds: Option<f64>,
-    pub brief: bool,
-}
-
-pub fn between(events: &[Event], from: f64, to: f64) -> &[Event] {
-    let events = &events[events.partition_point(|event| event.time < from)..];
-    &events[..events.partition_point(|event| event.time <= to)]
-}
-
-pub fn area_of(Rect { x, y, width, height }: Rect, scale: f64) -> Area {
-    let [left, top, right, bottom] = [x, y, x + width, y + height].map(|edge| (edge * scale).round() as usize);
-    Area { left, top, right, bottom }
 }
 
 impl Scene<'_> {
-    pub fn between(&self, from: f64, to: f64) -> &[Event] {
-        between(self.events, from, to)
-    }
-
-    pub fn is_typing(&self, from: f64, to: f64) -> bool {
-        let covers = |event: &Event| matches!(event.kind, EventKind::Typing { end, .. } if to <= end + 2.0 * LAG);
-        self.between(from - 60.0, from + 2.0 * LAG).iter().any(covers)
-    }
-
-    /// Whether a pause in the capture explains the gap between two frames. Frames in transit at its start are lost too.
-    pub fn has_capture_gap(&self, from: f64, to: f64) -> bool {
-        let covers = |event: &Event| matches!(event.kind, EventKind::FilmBreak { end } if to <= end + LAG);
-        self.between(from - LAG, to.min(from + LAG)).iter().any(covers) || self.thinned(from, to).next().is_some()
-    }
-
-    /// The parts of a stretch in which only a few frames were kept.
-    pub fn thinned(&self, from: f64, to: f64) -> impl Iterator<Item = (f64, f64)> {
-        self.events.iter().filter_map(move |event| match event.kind {
-            EventKind::Thinned { end } if event.time < to && end > from => Some((event.time.max(from), end.min(to))),
-            _ => None,
-        })
-    }
-
-    /// Whether a step was scrolling: a `scroll` step, or any step on the way to its target (with no layout shift).
-    pub fn is_scrolling(&self, time: f64) -> bool {
-        let shifted = |event: &Event| matches!(event.kind, EventKind::LayoutShift { .. });
-        let Some((step, action, _)) = self.step_at(time).filter(|(_, action, _)| action.kind != StepKind::Passive)
-        else {
-            return false;
-        };
-        let reaching =
-            || !self.has_input(step.time, time - LAG) && !self.between(time - LAG, time + LAG).iter().any(shifted);
-        action.kind == StepKind::Scroll || reaching() && self.has_input(time - 0.05, time + 1.0)
-    }
-
-    pub fn has_input(&self, from: f64, to: f64) -> bool {
-        self.between(from, to).iter().any(|event| is_input(event) || matches!(event.kind, EventKind::Pointer { .. }))
-    }
-
-    /// The step that was running, with its action and caption.
-    fn step_at(&self, time: f64) -> Option<(&Event, &StepAction, &str)> {
-        self.steps_before(time).next().filter(|(event, ..)| time <= event.end() + LAG)
-    }
-
-    fn steps_before(&self, time: f64) -> impl Iterator<Item = (&Event, &StepAction, &str)> {
-        self.between(f64::MIN, time).iter().rev().filter_map(|event| match &event.kind {
-            EventKind::Step { action, caption, .. } => Some((event, action, caption.as_str())),
-            _ => None,
-        })
-    }
-
-    pub fn area_of(&self, rect: Rect) -> Area {
-        area_of(rect, self.scale)
-    }
-
     pub fn texts(&self, episode: &Episode) -> impl Iterator<Item = Text<'_>> {
         let (area, end) = (episode.area.grown(8), episode.end);
         let states =
@@ -108,29 +45,34 @@ impl Scene<'_> {
                 text,
                 time: event.time,
                 milliseconds: *duration_ms,
-                brief: duration_ms.is_some_and(|ms| ms < BRIEF_TEXT_MS),
             })
         })
     }
 }
 
-/// Whether it is an input. Of a drag, only the start and the end count.
-fn is_input(event: &Event) -> bool {
-    event.kind.is_input() && !matches!(event.kind, EventKind::Pointer { gesture: Gesture::Drag, .. })
-}
-
 pub fn finding(scene: &Scene, episode: &Episode) -> Finding {
-    let Episode { kind, start, end, area, .. } = *episode;
+    let Episode { kind, attention, start, end, area, .. } = *episode;
     let (explanation, quoted_text) = page_event(scene, episode).unzip();
-    let parts: Vec<_> = [explanation, cause(scene, start)].into_iter().flatten().collect();
+    let parts: Vec<_> = [explanation.or_else(|| manner(episode)), cause(scene, start)].into_iter().flatten().collect();
     Finding {
         kind,
         start,
         end,
         area: box_of(area),
+        attention,
         note: (!parts.is_empty()).then(|| parts.join(", ")),
         quoted_text: quoted_text.flatten(),
         step: scene.steps_before(start).next().and_then(|(event, ..)| event.step),
+    }
+}
+
+fn manner(episode: &Episode) -> Option<String> {
+    let seconds = duration(episode.settled - episode.start);
+    match episode.manner {
+        Manner::Plain => None,
+        Manner::Pointer => Some("only something as small as a pointer moves".into()),
+        Manner::Typing => Some(format!("typing for {seconds}")),
+        Manner::Stages(count) => Some(format!("{count} changes in {seconds}")),
     }
 }
 
@@ -146,14 +88,20 @@ fn page_event(scene: &Scene, episode: &Episode) -> Option<(String, Option<String
     });
     let text = || {
         let lateness = |text: &Text| ((text.time - episode.start).abs() * 50.0).round() as u32;
-        let text = scene.texts(episode).min_by_key(lateness)?;
+        // A message has a finding of its own.
+        let is_own = |text: &Text| episode.attention || messages(scene, text.time, text.time).next().is_none();
+        let text = scene
+            .texts(episode)
+            .filter(is_own)
+            .min_by_key(|text| (lateness(text) / 10, Reverse(text.text.len().min(MAX_QUOTE / 2))))?;
         let stay = text.milliseconds.map(|ms| format!(", {ms:.0} ms")).unwrap_or_default();
         Some((quote(text.text) + &stay, (one_line(text.text) == text.text).then(|| text.text.into())))
     };
     let navigation =
-        scene.between(episode.start - 0.5, episode.start).iter().rev().find_map(|event| match &event.kind {
+        scene.between(episode.start - 0.5, episode.settled).iter().rev().find_map(|event| match &event.kind {
             EventKind::Navigation { url }
-                if scene.share(episode.area) >= 0.25 && episode.kind != FindingKind::Scroll =>
+                if scene.share(episode.area) >= 0.25
+                    && matches!(episode.kind, FindingKind::LastingChange | FindingKind::Blank) =>
             {
                 Some(format!("opened {}", quote(url)))
             }

@@ -1,13 +1,16 @@
 //! Links successive changes in one place into tracks, so that one animation cannot hide another event.
 
-use super::{
-    Scene,
-    change::{Change, Sketch, near, pixels, same_place, share_inside},
+use super::scene::{LAG, Scene};
+use crate::{
+    area::Area,
+    scan::change::{Change, Sketch, near, pixels, same_place, share_inside},
 };
-use crate::area::Area;
 
 /// With this many frames, a track is an animation and no longer a few separate changes.
 pub const ANIMATED: usize = 5;
+/// A toast or a sheet slides in within this many seconds, and takes less than this share of the picture.
+const MAX_ENTRANCE: f64 = 1.2;
+pub const MAX_OVERLAY_SHARE: f32 = 0.6;
 const NEAR: usize = 24;
 /// The maximum speed of a moving thing, in CSS pixels a second: `NEAR` in each of 60 frames.
 const FASTEST: f64 = 1440.0;
@@ -63,6 +66,48 @@ impl Track {
         self.changes.iter().filter(|change| change.moved.is_some()).count() * 2 > self.changes.len()
     }
 
+    /// Whether content moved to another place at a stroke.
+    pub fn is_jump(&self) -> bool {
+        self.changes.len() <= 2
+            && self.changes.iter().any(|change| change.moved.is_some() && change.pixels == self.pixels())
+    }
+
+    /// Whether the content of the page or of a pane moved within its box. A toast that slides in has no such box.
+    pub fn is_scroll(&self, scene: &Scene) -> bool {
+        if !self.moves() {
+            return false;
+        }
+        let [right, down] =
+            [0, 1].map(|axis| self.changes.iter().filter_map(|change| Some(change.moved?[axis])).sum::<isize>());
+        let fills = |change: &Change| pixels(change.area) * 2 > pixels(self.area);
+        let is_in_place = self.changes.iter().filter(|change| fills(change)).count() * 2 > self.changes.len();
+        let is_pane =
+            self.is_animated() && is_in_place && self.area.height().min(self.area.width()) >= 120 && down.abs() > 48;
+        let is_page = match scene.share(self.area) {
+            0.25.. if scene.is_scrolling(scene.time(self.first())) => true,
+            share => {
+                self.changes.len() >= 3 && (share >= 0.5 || (share >= 0.25 && self.area.height() > 3 * scene.line))
+            }
+        };
+        [right, down] != [0, 0] && (is_page || is_pane)
+    }
+
+    /// Whether it is quick and small enough to be a toast or a sheet that slides in or out.
+    pub fn may_be_entrance(&self, scene: &Scene) -> bool {
+        self.seconds(scene) <= MAX_ENTRANCE
+            && scene.share(self.area) < MAX_OVERLAY_SHARE
+            && !scene.is_scrolling(scene.time(self.first()))
+    }
+
+    pub fn seconds(&self, scene: &Scene) -> f64 {
+        scene.time(self.last()) - scene.time(self.first())
+    }
+
+    /// The most pixels that one of its frames changed.
+    pub fn pixels(&self) -> usize {
+        self.changes.iter().map(|change| change.pixels).fold(0, usize::max)
+    }
+
     pub fn push(&mut self, change: Change) {
         self.area = self.area.union(change.area);
         match self.changes.binary_search_by_key(&change.frame, |own| own.frame) {
@@ -73,6 +118,7 @@ impl Track {
                 *own = Change {
                     area: own.area.union(change.area),
                     sketch: own.sketch + change.sketch,
+                    pixels: own.pixels + change.pixels,
                     faint: own.faint && change.faint,
                     caret_shaped: own.caret_shaped && change.caret_shaped,
                     ..larger
@@ -97,7 +143,13 @@ impl Track {
         let unlike = other > own * 6.0
             || (own > other * if large { 5.0 } else { 12.0 } && (!self.is_animated() || (self.moves() && large)));
         let is_near = near(area, change.area, NEAR) || has_leapt(scene, last, change);
-        (is_near && !foreign && !unlike).then(|| {
+        // A new action begins a new track, unless an animation simply goes on.
+        let goes_on = self.is_animated()
+            && (!large || self.seconds(scene) > MAX_ENTRANCE)
+            && last.pixels.max(change.pixels) <= last.pixels.min(change.pixels) * 4;
+        let is_asked_anew =
+            !goes_on && scene.has_new_action(scene.time(last.frame) - LAG / 3.0, scene.time(change.frame));
+        (is_near && !foreign && !unlike && !is_asked_anew).then(|| {
             share_inside(change.area, area)
                 + share_inside(change.area, last.area.grown(NEAR))
                 + own.min(other) / own.max(other)
@@ -115,10 +167,10 @@ fn has_leapt(scene: &Scene, last: &Change, change: &Change) -> bool {
 }
 
 /// Links the scan's changes into tracks, in order of their first frames.
-pub fn link(scene: &Scene) -> Vec<Track> {
+pub fn link(scene: &Scene, changes: &[Change]) -> Vec<Track> {
     let mut tracks: Vec<Track> = Vec::new();
     let mut open: Vec<usize> = Vec::new();
-    for change in without_carets(&scene.trace.changes) {
+    for change in changes {
         open.retain(|&track| scene.time(change.frame) - scene.time(tracks[track].last()) <= scene.pause);
         let fits = open.iter().filter_map(|&track| Some((track, tracks[track].fit(scene, change)?)));
         if let Some((track, _)) = fits.max_by(|a, b| a.1.total_cmp(&b.1)) {
@@ -129,32 +181,7 @@ pub fn link(scene: &Scene) -> Vec<Track> {
         }
     }
     tracks.sort_by_key(Track::first);
-    let tracks = gather(tracks, |a, b| {
-        is_same_typing(scene, a, b)
-            || is_same_travel(scene, a, b)
-            || is_same_fade(scene, a, b)
-            || is_same_motion(scene, a, b)
-    });
-    if scene.lossless { tracks } else { without_noise(scene, &tracks) }
-}
-
-/// Drops blinking carets. A growing bar or a moving edge has the same shape, but advances to the next column.
-fn without_carets(changes: &[Change]) -> impl Iterator<Item = &Change> {
-    changes.iter().enumerate().filter_map(move |(position, change)| {
-        let around = &changes[position.saturating_sub(24)..(position + 24).min(changes.len())];
-        let beside = |side: fn(Area, Area) -> bool| {
-            around
-                .iter()
-                .any(|other| other.caret_shaped && near(change.area, other.area, 3) && side(change.area, other.area))
-        };
-        let advances = || beside(|own, other| other.left < own.left) && beside(|own, other| other.right > own.right);
-        let undone = || {
-            around.iter().any(|other| {
-                other.caret_shaped && other.sketch.likeness(&change.sketch) < -0.8 && near(change.area, other.area, 0)
-            })
-        };
-        (!change.caret_shaped || (advances() && !undone())).then_some(change)
-    })
+    gather(tracks, |a, b| is_same_travel(scene, a, b) || is_same_fade(scene, a, b) || is_same_motion(scene, a, b))
 }
 
 /// Adds each track to an earlier one that it `belongs` to.
@@ -177,14 +204,6 @@ pub fn gather(tracks: Vec<Track>, belongs: impl Fn(&Track, &Track) -> bool) -> V
     gathered
 }
 
-/// Whether two tracks are letters typed on one line of a field, however slowly.
-fn is_same_typing(scene: &Scene, earlier: &Track, later: &Track) -> bool {
-    let line = (64.0 * scene.scale) as usize;
-    earlier.area.union(later.area).height() <= line
-        && near(earlier.area, later.area, NEAR)
-        && scene.is_typing(scene.time(earlier.first()), scene.time(later.first()))
-}
-
 /// Whether two tracks are one movement in one direction, seen in too few frames to have been linked.
 fn is_same_travel(scene: &Scene, earlier: &Track, later: &Track) -> bool {
     let (last, next) = (&earlier.changes[earlier.changes.len() - 1], &later.changes[0]);
@@ -202,6 +221,7 @@ fn is_same_travel(scene: &Scene, earlier: &Track, later: &Track) -> bool {
 fn is_same_fade(scene: &Scene, earlier: &Track, later: &Track) -> bool {
     let gap = scene.time(later.first()) - scene.time(earlier.last());
     gap <= if later.is_faint() { 1.5 } else { 0.4 }
+        && !scene.has_new_action(scene.time(earlier.first()), scene.time(later.first()))
         && near(earlier.area, later.area, 0)
         && (earlier.net().likeness(&later.net()) > 0.6
             || (gap <= 0.4 && earlier.is_faint() && later.is_faint() && earlier.net().likeness(&later.net()) > -0.3))
@@ -222,43 +242,33 @@ fn is_same_motion(scene: &Scene, earlier: &Track, later: &Track) -> bool {
     setting_off || (overlaps && animates && (inside || (together && near(earlier.area, later.area, 4 * NEAR))))
 }
 
-/// Drops specks, and the codec's touching up of what changed a moment before.
-fn without_noise(scene: &Scene, tracks: &[Track]) -> Vec<Track> {
-    let is_noise = |position: usize, track: &Track| {
-        let strength = track.changes.iter().map(|change| change.sketch.size()).fold(0.0, f32::max);
-        let touches_up = |other: &Track| {
-            let since = scene.time(track.first()) - scene.time(other.last());
-            other.first() < track.first()
-                && since <= if track.is_faint() { 5.0 } else { scene.pause }
-                && share_inside(track.area, other.area.grown(16)) > 0.8
-                && other.changes.iter().any(|change| change.sketch.size() > strength * 10.0)
-                && (track.is_faint() || (since > 0.0 && !track.is_animated()))
-        };
-        // Tiles that fall behind a fade or an animation, and catch up later.
-        let straggles = |other: &Track| {
-            let (from, to) = (scene.time(other.first()), scene.time(other.last()) + 2.0 * scene.pause);
-            other.changes.len() >= 3
-                && !other.moves()
-                && !track.changes[0].apart
-                && scene.share(other.area) < 0.25
-                && (from..=to).contains(&scene.time(track.first()))
-                && share_inside(track.area, other.area.grown(8)) > 0.8
-                && pixels(track.area) * 4 < pixels(other.area)
-                && track.net().size() * 4.0 < other.furthest().1
-        };
-        let speck = track.area.width().max(track.area.height()) <= 24 || pixels(track.area) < 300;
-        let undone = |other: &Track| near(track.area, other.area, 0) && other.net().likeness(&track.net()) < -0.6;
-        let small_and_faint = track.is_faint() && pixels(track.area) < 600;
-        let around = &tracks[position.saturating_sub(64)..(position + 64).min(tracks.len())];
-        if track.is_faint() && speck {
-            return !track.is_animated();
-        }
-        around.iter().any(straggles)
-            || around.iter().filter(|other| touches_up(other)).any(|cause| {
-                let blurred = track.is_faint() && scene.time(track.first()) - scene.time(cause.last()) < 0.4;
-                blurred || small_and_faint || !around.iter().any(undone)
-            })
+/// Joins the tracks that change one place at one time, and cuts them into steps from one picture to the next.
+pub fn steps(tracks: Vec<Track>) -> Vec<Track> {
+    let is_one_change = |earlier: &Track, later: &Track| {
+        later.first() <= earlier.last()
+            && near(earlier.area, later.area, 0)
+            && (earlier.is_animated() || later.is_animated() || earlier.first() == later.first())
     };
-    let kept = tracks.iter().enumerate().filter(|(position, track)| !is_noise(*position, track));
-    kept.map(|(_, track)| track.clone()).collect()
+    let mut steps: Vec<_> = gather(tracks, is_one_change).into_iter().flat_map(split).collect();
+    steps.sort_by_key(Track::first);
+    steps
+}
+
+/// Splits a track wherever its change reverses, since the picture before each reversal may never be seen again.
+fn split(track: Track) -> Vec<Track> {
+    let (peak, distance) = track.furthest();
+    let returns = track.net().size() < distance * 0.5;
+    let mut steps: Vec<Track> = Vec::new();
+    for (position, change) in track.changes.iter().enumerate() {
+        let undoes = |earlier: Sketch, later: Sketch| (earlier + later).size() < earlier.size() * 0.3;
+        let is_undone = track.changes.get(position + 1).is_some_and(|next| undoes(change.sketch, next.sketch));
+        let turns = |step: &Track| (returns && position == peak + 1) || undoes(step.net(), change.sketch) || is_undone;
+        let has_returned =
+            position >= 2 && undoes(track.changes[position - 2].sketch, track.changes[position - 1].sketch);
+        match steps.last_mut() {
+            Some(step) if !turns(step) && !has_returned => step.push(*change),
+            _ => steps.push(Track::new(*change)),
+        }
+    }
+    steps
 }

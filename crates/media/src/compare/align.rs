@@ -5,10 +5,8 @@ use clickcast_model::{
     timeline::{Event, EventKind},
 };
 
-use super::{
-    pictures::tile_count,
-    survey::{ChangeScan, TileSet},
-};
+use super::{pictures::tile_count, survey::ChangeScan};
+use crate::scan::tile::TileSet;
 
 /// The maximum cues on each side. Matching takes time and memory in proportion to the product of the two counts.
 const MAX_CUES: usize = 2000;

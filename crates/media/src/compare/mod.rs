@@ -1,12 +1,13 @@
 //! Where two recordings or videos differ, timing apart. `docs/compare.md` gives the rules.
 
 mod align;
+pub mod diff_options;
 pub mod moving;
 pub(crate) mod panels;
 pub mod pictures;
 mod samples;
 pub mod stills;
-pub mod survey;
+pub(crate) mod survey;
 
 use clickcast_model::{
     Error, Result,
@@ -18,15 +19,17 @@ use tokio_util::sync::CancellationToken;
 
 use self::{
     align::Warp,
+    diff_options::DiffOptions,
     moving::Mask,
     pictures::{Difference, FILL_THRESHOLD, Tolerance, tile_area},
     samples::Sample,
-    survey::{ChangeScan, DiffOptions},
+    survey::ChangeScan,
 };
 use crate::{
     Picture,
     area::{Area, area_of, box_of},
     footage::Footage,
+    scan::{self, Scan},
 };
 
 /// How many pixels of samples are held at a time, for each side.
@@ -81,8 +84,11 @@ struct Case {
 pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &CancellationToken) -> Result<Outcome> {
     let mut warnings = Vec::new();
     let diff_options = diff_options_for(before, after, options, &mut warnings)?;
-    let side =
-        |footage, span| ChangeScan::new(footage, span, &diff_options, cancel).map(|survey| Side { footage, survey });
+    let side = |footage, span| {
+        let (ignore, size) = (diff_options.rules.ignore.clone(), Some(diff_options.size));
+        let scan = Scan::new(footage, &scan::Options { span, region: None, ignore, size }, cancel);
+        scan.map(|scan| Side { footage, survey: ChangeScan::of(&scan) })
+    };
     let (first, second) = std::thread::scope(|scope| {
         let second = scope.spawn(|| side(after, options.spans[1]));
         (side(before, options.spans[0]), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -7,8 +7,8 @@ use crate::{
     area::{Area, area_of, box_of},
 };
 
-/// The side of the tiles by which changes are gathered into regions.
-pub const TILE: usize = 20;
+/// The side of the tiles by which changes are gathered into regions. They are the scanner's.
+pub const TILE: usize = crate::scan::tile::SIDE;
 /// How far a codec's ringing spreads from an edge.
 const RINGING: usize = 4;
 /// The threshold for a flat area of a lossless picture. Dithering and rounding stay within it.

@@ -38,14 +38,26 @@ pub fn program() -> OsString {
 pub(super) struct Shown {
     pub micros: i64,
     pub size: Size,
+    /// The width of a pixel over its height.
+    pub pixel_aspect: f64,
     /// Whether it was decoded as 8-bit YUV 4:2:0.
     pub is_yuv420: bool,
 }
 
+impl Shown {
+    /// The size at which a player shows it, with square pixels. Neither side shrinks, so no detail is lost.
+    pub fn display_size(self) -> Size {
+        let stretched = |side: u32, by: f64| (f64::from(side) * by.max(1.0)).round() as u32;
+        let Size { width, height } = self.size;
+        Size { width: stretched(width, self.pixel_aspect), height: stretched(height, self.pixel_aspect.recip()) }
+    }
+}
+
 /// How a frame's levels stand for colours.
 pub(super) struct Colors {
-    /// As ffmpeg names it.
+    /// As ffmpeg names them.
     pub matrix: String,
+    pub transfer: String,
     pub full_range: bool,
 }
 
@@ -165,11 +177,16 @@ fn parse_shown(line: &str) -> Option<Shown> {
     let (width, height) = field(" s:")?.split_once('x')?;
     let size = Size { width: width.parse().ok()?, height: height.parse().ok()? };
     let is_yuv420 = matches!(field(" fmt:"), Some("yuv420p" | "yuvj420p"));
-    Some(Shown { micros: field(" pts:")?.parse().unwrap_or(i64::MIN / 2), size, is_yuv420 })
+    let ratio = |(width, height): (&str, &str)| Some(width.parse::<f64>().ok()? / height.parse::<f64>().ok()?);
+    // A ratio of 0 means that none was recorded.
+    let pixel_aspect = field(" sar:").and_then(|sar| ratio(sar.split_once('/')?)).filter(|ratio| ratio.is_normal());
+    let micros = field(" pts:")?.parse().unwrap_or(i64::MIN / 2);
+    Some(Shown { micros, size, pixel_aspect: pixel_aspect.unwrap_or(1.0), is_yuv420 })
 }
 
 fn parse_colors(line: &str) -> Option<Colors> {
     let fields = line.strip_prefix("[Parsed_showinfo")?;
     let field = |name| fields.split_once(name)?.1.split_whitespace().next();
-    Some(Colors { matrix: field(" color_space:")?.into(), full_range: field(" color_range:")? == "pc" })
+    let (matrix, transfer) = (field(" color_space:")?.into(), field(" color_trc:")?.into());
+    Some(Colors { matrix, transfer, full_range: field(" color_range:")? == "pc" })
 }

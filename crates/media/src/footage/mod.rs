@@ -2,6 +2,8 @@
 
 pub mod ffmpeg;
 mod gif;
+mod hdr;
+pub(crate) mod recorded;
 mod spool;
 mod stills;
 mod video;
@@ -18,8 +20,8 @@ use clickcast_model::{
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use self::{gif::Gif, stills::Stills, video::Video};
-use crate::{Picture, area::Area, store::Recording};
+use self::{gif::Gif, recorded::YuvPlayback, stills::Stills, video::Video};
+use crate::{Picture, store::Recording};
 
 pub use self::stills::decode_still;
 /// What fills the picture around a frame of another shape.
@@ -209,15 +211,28 @@ impl Footage {
         })
     }
 
-    /// Streams frames as the analysis compares them, which for video needs no conversion.
-    pub(crate) fn each_yuv(&self, span: Span, mut visit: impl FnMut(usize, &yuv::Yuv) -> Result<()>) -> Result<Notes> {
+    /// Streams frames as the scanner compares them, at `size`. Video needs no conversion for that.
+    pub(crate) fn each_yuv(
+        &self,
+        span: Span,
+        size: Size,
+        mut visit: impl FnMut(usize, &yuv::Yuv) -> Result<()>,
+    ) -> Result<Notes> {
         let wanted: Vec<_> = self.frames_in(span).collect();
-        if let Source::Video(video) = &self.source {
-            return video.scan(&wanted, &mut visit);
+        match &self.source {
+            _ if size != self.size => {}
+            Source::Video(video) => return video.scan(&wanted, &mut visit),
+            Source::Gif(gif) => return gif.scan(&wanted, &mut visit).map(|()| Notes::default()),
+            Source::Recording(recording) => {
+                let mut playback = YuvPlayback::new(recording);
+                wanted.iter().try_for_each(|&index| visit(index, playback.read(index)?))?;
+                return Ok(playback.notes);
+            }
+            Source::Stills(_) => {}
         }
-        let mut frame = yuv::Yuv::new(self.size);
+        let mut frame = yuv::Yuv::new(size);
         self.read(&wanted, &mut |index, picture| {
-            frame.convert(picture, Area::whole(self.size));
+            frame.update(&picture.resize(size)?, None)?;
             visit(index, &frame)
         })?;
         let resized = if let Source::Stills(stills) = &self.source { stills.resized(&wanted) } else { None };
@@ -235,7 +250,7 @@ impl Footage {
                 wanted.iter().try_for_each(|&index| fitted(index, playback.seek(index)?))
             }
             Source::Stills(stills) => wanted.iter().try_for_each(|&index| fitted(index, &stills.picture(index)?)),
-            Source::Gif(gif) => gif.read(wanted, &mut fitted),
+            Source::Gif(gif) => gif.pictures(wanted, &mut fitted),
             Source::Video(video) => video.pictures(wanted, &mut fitted),
         }
     }

@@ -12,6 +12,7 @@ const PIECE: usize = 64;
 const BLOCK: usize = 16 * PIECE;
 /// A frame is kept whole once the changes since the last whole one weigh this many frames.
 const WHOLE_AFTER: usize = 8;
+const MAX_BYTES: u64 = 512 << 20;
 const NUMBER: usize = size_of::<u32>();
 
 /// Consecutive frames. Each is a list of patches to the one before: an offset, a length and that many bytes.
@@ -33,9 +34,9 @@ struct Entry {
 }
 
 impl Spool {
-    /// For frames from the index `first` on, in at most `room` bytes.
-    pub fn new(first: usize, room: u64) -> io::Result<Self> {
-        let file = tempfile::tempfile()?;
+    /// For frames from the index `first` on.
+    pub fn new(first: usize) -> io::Result<Self> {
+        let (file, room) = (tempfile::tempfile()?, MAX_BYTES);
         Ok(Self { file, room, first, entries: Vec::new(), frame: Vec::new(), position: 0, patches: Vec::new() })
     }
 
@@ -44,8 +45,8 @@ impl Spool {
     }
 
     /// Keeps the frame, unless it or one before it found no room. Every push comes before any read.
-    /// Gives the bytes that may differ from the frame before, in order.
-    pub fn push(&mut self, index: usize, frame: &[u8]) -> Option<Vec<Range<usize>>> {
+    /// Only the bytes `within` are compared, if given. Gives those that may differ from the frame before.
+    pub fn push(&mut self, index: usize, frame: &[u8], within: Option<&[Range<usize>]>) -> Option<Vec<Range<usize>>> {
         if index != self.held().end {
             return None;
         }
@@ -53,7 +54,10 @@ impl Spool {
         let base = base.filter(|&base| start - self.entries[base].bytes.end < (WHOLE_AFTER * frame.len()) as u64);
         self.patches.clear();
         self.frame.resize(frame.len(), 0);
-        let runs = if base.is_some() { changed(&self.frame, frame) } else { std::iter::once(0..frame.len()).collect() };
+        let mut runs = vec![0..frame.len(); 1];
+        if base.is_some() {
+            runs = within.unwrap_or(&runs).iter().flat_map(|part| changed(&self.frame, frame, part.clone())).collect();
+        }
         runs.iter().for_each(|run| self.patch(frame, run.clone()));
         self.position = self.entries.len();
         let end = start + self.patches.len() as u64;
@@ -94,12 +98,13 @@ impl Spool {
 }
 
 /// The runs of pieces that differ.
-fn changed(old: &[u8], new: &[u8]) -> Vec<Range<usize>> {
+fn changed(old: &[u8], new: &[u8], part: Range<usize>) -> Vec<Range<usize>> {
+    let (old, new) = (&old[part.clone()], &new[part.clone()]);
     let mut runs: Vec<Range<usize>> = Vec::new();
     for (block, (old, new)) in old.chunks(BLOCK).zip(new.chunks(BLOCK)).enumerate().filter(|(_, (old, new))| old != new)
     {
         for (piece, (old, new)) in old.chunks(PIECE).zip(new.chunks(PIECE)).enumerate() {
-            let start = block * BLOCK + piece * PIECE;
+            let start = part.start + block * BLOCK + piece * PIECE;
             match runs.last_mut() {
                 _ if old == new => {}
                 Some(run) if run.end == start => run.end += new.len(),
@@ -120,13 +125,13 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut frame = vec![0; random.usize(1..5000)];
             let room = if seed % 2 == 0 { u64::MAX } else { frame.len() as u64 * 12 };
-            let (mut spool, mut frames) = (Spool::new(7, room).unwrap(), Vec::new());
+            let (mut spool, mut frames) = (Spool { room, ..Spool::new(7).unwrap() }, Vec::new());
             for index in 7..207 {
                 for _ in 0..random.usize(..12) {
                     let at = random.usize(..frame.len());
                     frame[at] = random.u8(..);
                 }
-                spool.push(index, &frame);
+                spool.push(index, &frame, None);
                 frames.push(frame.clone());
             }
             assert_eq!(spool.held() == (7..207), room == u64::MAX);

@@ -100,7 +100,7 @@ fn upright(bytes: &[u8]) -> Result<RgbaImage> {
     Ok(image.into_rgba8())
 }
 
-pub fn on_white(image: &RgbaImage) -> Result<Picture> {
+fn on_white(image: &RgbaImage) -> Result<Picture> {
     let rgb = crate::picture::to_rgb(image, |[r, g, b, alpha]| crate::picture::on_white([r, g, b], alpha));
     Picture::from_rgb(Size { width: image.width(), height: image.height() }, rgb)
 }

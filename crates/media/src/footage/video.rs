@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use super::{
     INPUTS, Index, Notes,
     ffmpeg::Ffmpeg,
+    hdr::{ToneMap, Transfer},
     spool::Spool,
     yuv::{Matrix, Yuv},
 };
@@ -32,11 +33,13 @@ const CLOCK: &str = "settb=1/1000000";
 const SHOW: &str = "showinfo=checksum=0";
 const DISCARDED: u32 = 4;
 const YUV: &str = "yuv420p";
-const SPOOL_BYTES: u64 = 512 << 20;
+const HDR: &str = "rgb48le";
 
 pub struct Video {
     path: PathBuf,
     size: Size,
+    /// The size of the first frame before its pixels are made square.
+    stored_size: Size,
     /// Each frame's timestamp, in microseconds on the file's own clock.
     stamps: Vec<i64>,
     /// Whether the container holds the timestamps, so that they are the same after a seek.
@@ -46,6 +49,7 @@ pub struct Video {
     is_damaged: bool,
     /// What turns the frames that are scanned into pictures. None if that would lose colour: ffmpeg then does it.
     matrix: Option<Matrix>,
+    tone_map: Option<ToneMap>,
     spool: Mutex<Option<Spool>>,
 }
 
@@ -62,13 +66,16 @@ impl Video {
             first.check_not_killed()?;
             return Err(broken(given, first.complaint()));
         };
-        checked_len(shown.size)?;
+        let size = shown.display_size();
+        checked_len(size)?;
         let colors = first.colors.recv().ok();
         if colors.is_none() {
             first.check_not_killed()?;
         }
         let full_range = colors.as_ref().is_some_and(|colors| colors.full_range);
-        let matrix = colors.filter(|_| shown.is_yuv420).and_then(|colors| Matrix::named(&colors.matrix));
+        let transfer = colors.as_ref().and_then(|colors| Transfer::named(&colors.transfer));
+        let matrix =
+            colors.filter(|_| shown.is_yuv420 && transfer.is_none()).and_then(|colors| Matrix::named(&colors.matrix));
         let seekable = stamps.iter().all(|&stamp| stamp > i64::MIN / 2)
             && stamps.iter().any(|stamp| (stamp - shown.micros).abs() <= SLACK);
         if !seekable {
@@ -88,17 +95,26 @@ impl Video {
             [.., before, last] if last_duration <= 0.0 => last + (last - before),
             [.., last] => last + last_duration,
         };
-        let (size, spool) = (shown.size, Mutex::default());
-        let video = Self { path, size, stamps, seekable, full_range, pacing, is_damaged, matrix, spool };
+        let (stored_size, tone_map, spool) = (shown.size, None, Mutex::default());
+        let mut video =
+            Self { path, size, stored_size, stamps, seekable, full_range, pacing, is_damaged, matrix, tone_map, spool };
+        if let Some(transfer) = transfer {
+            let mut tone_map = None;
+            video.read(&[0], HDR, 2 * checked_len(size)?, &mut |_, first| {
+                tone_map = Some(ToneMap::new(transfer, first));
+                Ok(())
+            })?;
+            video.tone_map = tone_map;
+        }
         Ok((video, Index { size, times, end }))
     }
 
     /// Visits consecutive frames, and keeps what it can of them for `pictures`.
     pub fn scan(&self, wanted: &[usize], visit: &mut dyn FnMut(usize, &Yuv) -> Result<()>) -> Result<Notes> {
-        let mut spool = self.matrix.and_then(|_| Spool::new(*wanted.first()?, SPOOL_BYTES).ok());
+        let mut spool = self.matrix.and_then(|_| Spool::new(*wanted.first()?).ok());
         let mut frame = Yuv::new(self.size);
         let notes = self.read(wanted, YUV, frame.bytes().len(), &mut |index, bytes| {
-            frame.changed = spool.as_mut().and_then(|spool| spool.push(index, bytes));
+            frame.changed = spool.as_mut().and_then(|spool| spool.push(index, bytes, None));
             frame.swap(bytes);
             let outcome = visit(index, &frame);
             frame.swap(bytes);
@@ -110,6 +126,11 @@ impl Video {
 
     /// `wanted` is in rising order.
     pub fn pictures(&self, wanted: &[usize], visit: &mut dyn FnMut(usize, &Picture) -> Result<()>) -> Result<()> {
+        if let Some(tone_map) = &self.tone_map {
+            let mut show =
+                |index, hdr: &mut Vec<u8>| visit(index, &Picture::from_rgb(self.size, tone_map.to_rgb(hdr))?);
+            return self.read(wanted, HDR, 2 * checked_len(self.size)?, &mut show).map(drop);
+        }
         let Some(matrix) = self.matrix else {
             let mut show = |index, rgb: &mut Vec<u8>| visit(index, &Picture::from_rgb(self.size, rgb.clone())?);
             return self.read(wanted, "rgb24", checked_len(self.size)?, &mut show).map(drop);
@@ -218,7 +239,7 @@ impl Reading<'_> {
             }
             held = Some(index);
             if wanted.get(done) == Some(&index) {
-                if next.size != video.size {
+                if next.size != video.stored_size {
                     self.notes.resized.get_or_insert((index, next.size));
                 }
                 (self.visit)(index, &mut frame)?;

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use clickcast_model::{Error, Result, geometry::Size};
-use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix};
+use yuv::{
+    BufferStoreMut::Borrowed, YuvConversionMode, YuvPlanarImage, YuvPlanarImageMut, YuvRange, YuvStandardMatrix,
+};
 
 use crate::{Picture, area::Area, picture::checked_len};
 
@@ -50,7 +52,7 @@ pub struct Yuv {
     width: usize,
     height: usize,
     bytes: Vec<u8>,
-    /// The bytes that may differ from the frame before, in order, if its reader has compared them already.
+    /// The bytes that may differ from the frame before, if its reader knows.
     pub(super) changed: Option<Vec<Range<usize>>>,
 }
 
@@ -73,11 +75,20 @@ impl Yuv {
         &self.bytes
     }
 
-    /// Whether these bytes may differ from those of the frame before.
-    pub fn may_differ(&self, bytes: &Range<usize>) -> bool {
-        self.changed.as_ref().is_none_or(|runs| {
-            runs.get(runs.partition_point(|run| run.end <= bytes.start)).is_some_and(|run| run.start < bytes.end)
-        })
+    /// Visits the plane, the row and the columns of all that may differ from the frame before.
+    pub fn each_changed_row(&self, mut visit: impl FnMut(usize, usize, Range<usize>)) {
+        let all = 0..self.bytes.len();
+        for run in self.changed.as_deref().unwrap_or(std::slice::from_ref(&all)) {
+            let mut at = run.start;
+            while at < run.end {
+                let plane = (1..3).take_while(|&plane| self.offset(plane, 0) <= at).count();
+                let width = if plane == 0 { self.width } else { self.width.div_ceil(2) };
+                let (y, x) = ((at - self.offset(plane, 0)) / width, (at - self.offset(plane, 0)) % width);
+                let end = width.min(x + run.end - at);
+                visit(plane, y, x..end);
+                at += end - x;
+            }
+        }
     }
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {
@@ -96,26 +107,43 @@ impl Yuv {
         self.width * self.height + ((plane - 1) * self.height.div_ceil(2) + y) * self.width.div_ceil(2)
     }
 
-    /// Takes `area` from a picture of the same size, as limited-range BT.601. `area` starts on an even row and column.
-    pub fn convert(&mut self, picture: &Picture, area: Area) {
-        for y in area.rows() {
-            let start = self.offset(0, y) + area.left;
-            for (luma, &[r, g, b]) in self.bytes[start..].iter_mut().zip(picture.row(area, y)) {
-                *luma = ((66 * u16::from(r) + 129 * u16::from(g) + 25 * u16::from(b) + 4224) >> 8) as u8;
+    /// Takes a picture of the same size, as limited-range BT.601. With `changed`, the rest is as in the frame before.
+    pub fn update(&mut self, picture: &Picture, changed: Option<&[Area]>) -> Result<()> {
+        // Two rows share their colours, so they are converted together.
+        let mut is_stale = vec![changed.is_none(); self.height.div_ceil(2)];
+        changed.into_iter().flatten().for_each(|area| is_stale[area.top / 2..area.bottom.div_ceil(2)].fill(true));
+        let (mut runs, mut next) = (Vec::new(), 0);
+        for pairs in is_stale.chunk_by(|a, b| a == b) {
+            let (first, half) = (next, self.width.div_ceil(2));
+            next += pairs.len();
+            if !pairs[0] {
+                continue;
             }
+            let rows = first * 2..(next * 2).min(self.height);
+            let luma = self.offset(0, rows.start)..self.offset(0, rows.end);
+            let planes = [
+                luma.clone(),
+                self.offset(1, first)..self.offset(1, next),
+                self.offset(2, first)..self.offset(2, next),
+            ];
+            let [y, u, v] = self.bytes.get_disjoint_mut(planes.clone()).map_err(Error::internal)?;
+            let (width, height) = (self.width as u32, rows.len() as u32);
+            let mut band = YuvPlanarImageMut {
+                y_plane: Borrowed(y),
+                y_stride: width,
+                u_plane: Borrowed(u),
+                u_stride: half as u32,
+                v_plane: Borrowed(v),
+                v_stride: half as u32,
+                width,
+                height,
+            };
+            let (rgb, matrix) = (picture.pixels()[luma].as_flattened(), YuvStandardMatrix::Bt601);
+            yuv::rgb_to_yuv420(&mut band, rgb, width * 3, YuvRange::Limited, matrix, YuvConversionMode::Balanced)
+                .map_err(Error::internal)?;
+            runs.extend(planes);
         }
-        for y in area.rows().step_by(2) {
-            let (upper, lower) = (picture.row(area, y), picture.row(area, (y + 1).min(area.bottom - 1)));
-            let [blue, red] = [1, 2].map(|plane| self.offset(plane, y / 2) + area.left / 2);
-            let (blues, reds) = self.bytes[blue..].split_at_mut(red - blue);
-            for (x, (blue, red)) in (0..upper.len()).step_by(2).zip(blues.iter_mut().zip(reds)) {
-                let next = (x + 1).min(upper.len() - 1);
-                let block = [upper[x], upper[next], lower[x], lower[next]];
-                let [r, g, b] =
-                    [0, 1, 2].map(|channel| block.iter().map(|pixel| i32::from(pixel[channel])).sum::<i32>());
-                *blue = ((112 * b - 38 * r - 74 * g + (257 << 9)) >> 10) as u8;
-                *red = ((112 * r - 94 * g - 18 * b + (257 << 9)) >> 10) as u8;
-            }
-        }
+        self.changed = Some(runs);
+        Ok(())
     }
 }

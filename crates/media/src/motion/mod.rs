@@ -13,12 +13,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Picture, analysis,
-    compare::{
-        panels,
-        survey::{ChangeScan, DiffOptions},
-    },
+    compare::{panels, survey::ChangeScan},
     footage::Footage,
     present::seconds,
+    scan::{self, Scan},
 };
 
 /// One thing that moved for five frames or more. Times are in seconds.
@@ -117,45 +115,37 @@ impl Move {
     }
 }
 
-/// Whether nothing changes, a blinking caret and codec noise apart.
-pub fn is_still(footage: &Footage, span: Span, region: Option<PixelBox>) -> Result<bool> {
-    Ok(ChangeScan::new(footage, span, &DiffOptions::watching(footage, region), &CancellationToken::new())?
-        .changes
-        .is_empty())
-}
-
 pub fn measure(footage: &Footage, span: Span, region: Option<PixelBox>, cancel: &CancellationToken) -> Result<Motion> {
-    let options = analysis::Options { span, region, ..Default::default() };
-    measure_analysed(footage, &analysis::analyze(footage, &options, cancel)?, span, region, cancel)
+    measure_and_analyze(footage, &analysis::Options { span, region, ..Default::default() }, cancel).map(|both| both.0)
 }
 
-/// Like `measure`, but reuses an `analysis` of the same span and region.
-pub fn measure_analysed(
+/// The motion and the analysis, from one scan.
+pub fn measure_and_analyze(
     footage: &Footage,
-    analysis: &Analysis,
-    span: Span,
-    region: Option<PixelBox>,
+    options: &analysis::Options,
     cancel: &CancellationToken,
-) -> Result<Motion> {
+) -> Result<(Motion, Analysis)> {
+    let scan = |span| Scan::new(footage, &scan::Options::within(span, options.region), cancel);
+    let whole = scan(options.span)?;
+    // What was moving just before the span is not a reaction to an action at its start.
+    let lead = Span { from: Some((whole.start - reactions::ALREADY).max(footage.start())), to: Some(whole.start) };
+    let lead = (whole.start > footage.start()).then(|| scan(lead)).transpose()?;
+    let analysis = analysis::conclude(footage, &whole, options.max_keyframes);
+    Ok((motion_of(footage, &whole, lead.as_ref(), &analysis, options.span), analysis))
+}
+
+fn motion_of(footage: &Footage, scan: &Scan, lead: Option<&Scan>, analysis: &Analysis, span: Span) -> Motion {
     let of = |kinds: &[FindingKind]| -> Vec<_> {
         analysis.findings.iter().filter(|finding| kinds.contains(&finding.kind)).cloned().collect()
     };
     let hitches = of(&[FindingKind::Hitch]);
-    // Without codec noise even a faint change is movement, or a gliding gradient would seem to stand still.
-    let diff_options = DiffOptions::watching(footage, region);
-    let mut keen = diff_options.clone();
-    keen.rules.threshold = 0;
-    let (mut survey, exact) = match footage.is_lossless() {
-        true => ChangeScan::through([&diff_options, &keen], footage, span, cancel)
-            .map(|[survey, exact]| (survey, Some(exact)))?,
-        false => (ChangeScan::new(footage, span, &diff_options, cancel)?, None),
-    };
+    let mut survey = ChangeScan::of(scan);
     let mut motion = Motion {
         start: survey.start,
         end: survey.end,
         rate: footage.rate(),
         sampled: footage.sampled(),
-        moves: moves::find(exact.as_ref().unwrap_or(&survey), &hitches, footage),
+        moves: moves::find(scan, &survey, &hitches, footage),
         hitches,
         pops: of(&[FindingKind::Pop]),
         flicker: of(&[FindingKind::Flicker, FindingKind::Flash]),
@@ -163,16 +153,11 @@ pub fn measure_analysed(
         fluidity: None,
         warnings: analysis.warnings.clone(),
     };
-    // What was moving just before the span is not a reaction to an action at its start.
-    if survey.start > footage.start() {
-        let lead =
-            Span { from: Some((survey.start - reactions::ALREADY).max(footage.start())), to: Some(survey.start) };
-        survey.changes.splice(..0, ChangeScan::new(footage, lead, &diff_options, cancel)?.changes);
-    }
+    survey.changes.splice(..0, lead.into_iter().flat_map(|lead| ChangeScan::of(lead).changes));
     motion.reactions = reactions::find(&survey, footage.events(), span.from.unwrap_or(0.0));
 
     if motion.sampled.is_some() {
-        return Ok(motion);
+        return motion;
     }
     let worst = motion.worst().cloned();
     if worst.is_some() || motion.first_fault().is_some() {
@@ -201,7 +186,7 @@ pub fn measure_analysed(
                 .push(Warning::capture(format!("{percent:.0}% of the frames in the worst move are repeats")));
         }
     }
-    Ok(motion)
+    motion
 }
 
 /// Four frames around a hitch or a pop, cropped to its surroundings.

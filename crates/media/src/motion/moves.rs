@@ -7,6 +7,7 @@ use crate::{
     area::{Area, area_of, box_of},
     compare::survey::ChangeScan,
     footage::Footage,
+    scan::Scan,
 };
 
 /// A longer pause in seconds ends a move, unless it is a hitch.
@@ -68,6 +69,23 @@ fn tracks(survey: &ChangeScan, hitches: &[Finding], scale: f64) -> Vec<Track> {
     closed
 }
 
+/// Adds the frames in which a track changed too faintly to count, or a gliding gradient would seem to stand still.
+fn add_faint_frames(track: &mut Track, scan: &Scan) {
+    let (first, last) = (track.frames[0].0, track.frames[track.frames.len() - 1].0);
+    for &(frame, area) in &scan.faint[scan.faint.partition_point(|&(frame, _)| scan.times[frame] <= first)..] {
+        let time = scan.times[frame];
+        if time >= last {
+            break;
+        }
+        if let Err(position) = track.frames.binary_search_by(|frame| frame.0.total_cmp(&time)) {
+            let (_, place, pixels) = track.frames[position - 1];
+            if place.overlaps(area) {
+                track.frames.insert(position, (time, place, pixels));
+            }
+        }
+    }
+}
+
 /// Merges tracks that are one move: the two edges of a sliding box, or the lines of a scrolling page.
 fn joined(mut tracks: Vec<Track>, scale: f64) -> Vec<Track> {
     tracks.sort_by_key(|track| std::cmp::Reverse(track.frames.len()));
@@ -117,14 +135,16 @@ fn measure(track: &Track, rate: Option<f64>) -> Option<Move> {
 }
 
 /// Finds the moves, in order of time.
-pub fn find(survey: &ChangeScan, hitches: &[Finding], footage: &Footage) -> Vec<Move> {
+pub fn find(scan: &Scan, survey: &ChangeScan, hitches: &[Finding], footage: &Footage) -> Vec<Move> {
     let (events, rate, scale) = (footage.events(), footage.rate(), footage.scale());
     let typed = |found: &Move| {
         events.iter().any(|event| {
             matches!(event.kind, EventKind::Typing { end, .. } if event.time <= found.start && found.end <= end + PAUSE)
         })
     };
-    let tracks = joined(tracks(survey, hitches, scale), scale);
+    let mut tracks = tracks(survey, hitches, scale);
+    tracks.iter_mut().for_each(|track| add_faint_frames(track, scan));
+    let tracks = joined(tracks, scale);
     let mut moves: Vec<_> =
         tracks.iter().filter_map(|track| measure(track, rate)).filter(|found| !typed(found)).collect();
     moves.sort_by(|a, b| a.start.total_cmp(&b.start));

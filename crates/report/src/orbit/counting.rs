@@ -3,7 +3,7 @@
 //! Every way of numbering the cuts has a cost, which rises with each thing that must have gone wrong for it to be
 //! true. A view gets a picture only where all the numberings near the cheapest agree.
 
-use clickcast_media::analysis::median;
+use clickcast_media::scan::median;
 
 use super::{
     Plan,

@@ -1,6 +1,6 @@
 //! Telling the camera's cuts from the motion of what it looks at.
 
-use clickcast_media::changes::Change;
+use clickcast_media::scan::FrameChange;
 
 /// A change smaller than this, such as a caret's, is never a cut.
 const MIN_CHANGE: f64 = 5e-5;
@@ -22,16 +22,16 @@ pub struct Cut {
 /// The changes in a span of frames, and those of them that are cuts.
 pub struct CutList {
     /// The first is the opening picture.
-    pub changes: Vec<Change>,
+    pub changes: Vec<FrameChange>,
     pub cuts: Vec<Cut>,
     pub start: f64,
     pub end: f64,
 }
 
 impl CutList {
-    pub fn new(changes: Vec<Change>, start: f64, end: f64, hold: f64) -> Self {
+    pub fn new(changes: Vec<FrameChange>, start: f64, end: f64, hold: f64) -> Self {
         let mut cuts: Vec<Cut> = Vec::new();
-        for (at, &Change { time, amount, .. }) in changes.iter().enumerate().skip(1) {
+        for (at, &FrameChange { time, amount, .. }) in changes.iter().enumerate().skip(1) {
             let mut near: Vec<_> =
                 between(&changes, time - AROUND * hold, time + AROUND * hold).iter().map(|near| near.amount).collect();
             near.sort_by(|a, b| b.total_cmp(a));
@@ -56,7 +56,7 @@ impl CutList {
         &rest[..rest.partition_point(|cut| cut.time < to)]
     }
 
-    pub fn changes_between(&self, from: f64, to: f64) -> &[Change] {
+    pub fn changes_between(&self, from: f64, to: f64) -> &[FrameChange] {
         between(self.changes.get(1..).unwrap_or_default(), from, to)
     }
 
@@ -80,7 +80,7 @@ impl CutList {
     }
 }
 
-fn between(changes: &[Change], from: f64, to: f64) -> &[Change] {
+fn between(changes: &[FrameChange], from: f64, to: f64) -> &[FrameChange] {
     let rest = &changes[changes.partition_point(|change| change.time < from)..];
     &rest[..rest.partition_point(|change| change.time < to)]
 }

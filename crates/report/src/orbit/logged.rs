@@ -1,6 +1,6 @@
 //! Finding views by the script's lines. A line says which view; a cut in the frames must still confirm it.
 
-use clickcast_media::analysis::median;
+use clickcast_media::scan::median;
 
 use super::{
     Plan,

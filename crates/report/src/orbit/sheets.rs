@@ -3,10 +3,10 @@
 use std::{ops::Range, path::PathBuf};
 
 use clickcast_media::{
-    changes::changes,
     footage::Footage,
     output::StagedFolder,
     present::{gallery, seconds},
+    scan::{self, frame_changes},
 };
 use clickcast_model::{
     Error, Result, check,
@@ -89,8 +89,12 @@ impl<'a> Views<'a> {
         let cut_list = |from: f64, to: f64, hold: f64| {
             let from = from.max(search.span.from.unwrap_or(footage.start()));
             let to = to.min(search.span.to.unwrap_or(footage.end())).max(from);
-            changes(footage, Span { from: Some(from), to: Some(to) }, search.region, cancel)
-                .map(|changes| CutList::new(changes, from, to, hold))
+            frame_changes(
+                footage,
+                &scan::Options::within(Span { from: Some(from), to: Some(to) }, search.region),
+                cancel,
+            )
+            .map(|changes| CutList::new(changes, from, to, hold))
         };
         let mut runs = lines::runs(footage.events(), search.span);
         let (plan, matches, method) = if let Some(run) = runs.pop() {

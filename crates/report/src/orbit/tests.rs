@@ -1,6 +1,6 @@
 //! Random flights, recorded by a model of a capture that knows which view each frame shows.
 
-use clickcast_media::changes::{Change, Thumbnail};
+use clickcast_media::scan::{FrameChange, Thumbnail};
 use fastrand::Rng;
 
 use super::{
@@ -85,7 +85,7 @@ fn fly(random: &mut Rng, troubles: Troubles) -> Flown {
         // A codec's key frames leave a trace.
         let noise = if random.usize(..60) == 0 { 2e-5 } else { 0.0 };
         if frames.is_empty() || cut + motion + noise > 0.0 {
-            changes.push(Change { time, amount: cut + motion + noise, after: thumbnail(look) });
+            changes.push(FrameChange { time, amount: cut + motion + noise, after: thumbnail(look) });
         }
         frames.push((time, look));
     }

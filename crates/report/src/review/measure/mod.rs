@@ -4,7 +4,7 @@ mod reaction;
 mod shift;
 
 use clickcast_media::{
-    analysis::{self, Options},
+    analysis::Options,
     footage::Footage,
     motion::{self, Motion, Smoothness, frames_around},
     present::{Closeup, seconds},
@@ -71,8 +71,8 @@ impl<'a> Readings<'a> {
         region: Option<PixelBox>,
         cancel: &CancellationToken,
     ) -> Result<Self> {
-        let analysis = analysis::analyze(footage, &Options { span, region, max_keyframes: KEYFRAMES }, cancel)?;
-        let motion = motion::measure_analysed(footage, &analysis, span, region, cancel)?;
+        let options = Options { span, region, max_keyframes: KEYFRAMES };
+        let (motion, analysis) = motion::measure_and_analyze(footage, &options, cancel)?;
         Ok(Self { footage, region, analysis, motion })
     }
 

@@ -1,6 +1,9 @@
 //! Motion estimation: whether changed tiles show what the previous frame showed somewhere else.
 
-use super::tile::{Gaps, SIDE, Tile, count_over};
+use super::{
+    noise::{is_traceable, move_tolerance},
+    tile::{Gaps, SIDE, Tile, count_over},
+};
 use crate::{area::Area, footage::yuv::Yuv};
 
 const PROBES: usize = 12;
@@ -11,7 +14,7 @@ pub struct Pair<'a> {
     pub before: &'a Yuv,
     pub now: &'a Yuv,
     pub bounds: Area,
-    pub lossless: bool,
+    pub is_lossless: bool,
 }
 
 impl Pair<'_> {
@@ -20,7 +23,7 @@ impl Pair<'_> {
         let spread = corners.iter().step_by(corners.len().div_ceil(SAMPLES * 2).max(1));
         let samples: Vec<_> = spread
             .map(|&[x, y]| ([x, y], Tile::read(self.now, self.bounds, x, y)))
-            .filter(|(_, tile)| tile.contrast() >= if self.lossless { 6 } else { 20 })
+            .filter(|(_, tile)| is_traceable(tile, self.is_lossless))
             .collect();
         if samples.len() < 3 {
             return None;
@@ -32,7 +35,8 @@ impl Pair<'_> {
         candidates.dedup();
         let support = |by| {
             let explained = samples.iter().filter(move |(corner, tile)| {
-                self.moved_gaps(*corner, tile, by).is_some_and(|gaps| count_over(&gaps, self.tolerance(tile)) < 4)
+                self.moved_gaps(*corner, tile, by)
+                    .is_some_and(|gaps| count_over(&gaps, move_tolerance(tile, self.is_lossless)) < 4)
             });
             explained.map(|&([left, top], _)| Area { left, top, right: left + SIDE, bottom: top + SIDE })
         };
@@ -41,11 +45,6 @@ impl Pair<'_> {
         let (by, votes) = tally.max_by_key(|&(_, votes)| votes)?;
         let convincing = votes >= 3 && votes * 5 >= samples.len() * 2 && votes > support([0, 0]).count() * 3 / 2;
         Some((by, support(by).reduce(Area::union).filter(|_| convincing)?))
-    }
-
-    /// The maximum difference between a pixel and its source. Text that moves by part of a pixel is rasterised anew.
-    pub fn tolerance(&self, tile: &Tile) -> u8 {
-        (tile.contrast() / 5 * 2).max(if self.lossless { 3 } else { 12 })
     }
 
     /// A tile's differences from its source, given a move. `None` if the source is outside the image.

@@ -1,7 +1,8 @@
 //! The summary of a frame's changes that outlives its pixels: where it changed, and a sketch of how.
 
-use std::ops::Add;
+use std::ops::{Add, Sub};
 
+use super::tile::Blocks;
 use crate::area::Area;
 
 const BUCKETS: usize = 32;
@@ -12,11 +13,11 @@ const BUCKETS: usize = 32;
 pub struct Sketch([f32; BUCKETS]);
 
 impl Sketch {
-    pub fn add_tile(&mut self, tile: usize, blocks: [i32; 18]) {
+    pub fn add_tile(&mut self, tile: usize, blocks: Blocks) {
         let mut bits = (tile as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         for block in blocks {
             bits = (bits ^ bits >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-            self.0[(bits >> 59) as usize] += (if bits >> 58 & 1 == 0 { block } else { -block }) as f32;
+            self.0[(bits >> 59) as usize] += f32::from(if bits >> 58 & 1 == 0 { block } else { -block });
         }
     }
 
@@ -42,12 +43,28 @@ impl Add for Sketch {
     }
 }
 
+impl Sub for Sketch {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at] - other.0[at]))
+    }
+}
+
 /// Neighbouring tiles that changed in one frame.
 #[derive(Clone, Copy)]
 pub struct Change {
     pub frame: usize,
     pub area: Area,
     pub sketch: Sketch,
+    /// How many pixels changed.
+    pub pixels: usize,
+    /// The sums of the rises and of the falls in brightness.
+    pub brightened: f32,
+    pub darkened: f32,
+    /// How many tiles changed after a rest, and how many went back to how they had rested.
+    pub left_rest: usize,
+    pub restored: usize,
     /// How far its content moved, right and down, if that explains it.
     pub moved: Option<[isize; 2]>,
     /// Whether the change is barely above codec noise.

@@ -3,7 +3,8 @@
 use super::{
     change::{Change, Sketch, pixels},
     displacement::Pair,
-    tile::{Gaps, SIDE, Tile, bounds_over, count_over},
+    noise::{is_caret_shaped, unexplained_level},
+    tile::{Blocks, Gaps, SIDE, Tile, bounds_over, count_over},
 };
 use crate::area::Area;
 
@@ -13,6 +14,8 @@ const BRIDGE: usize = 3;
 const MAX_REGIONS: usize = 24;
 /// A tile is busy once it has changed this often with no longer pause.
 const BUSY: (u8, f64) = (3, 0.25);
+/// A tile has rested once it has not changed for this many seconds.
+const REST: f64 = 0.45;
 
 /// A tile that changed.
 #[derive(Clone, Copy)]
@@ -22,17 +25,46 @@ pub struct Hit {
     pub area: Area,
     /// The part of `area` that changed most.
     pub core: Area,
+    pub pixels: usize,
     pub peak: u8,
     pub faint: bool,
-    pub blocks: [i32; 18],
+    pub blocks: Blocks,
+    pub left_rest: bool,
+    pub restored: bool,
+}
+
+/// What a tile has done since it last rested.
+#[derive(Clone, Copy)]
+struct History {
+    /// How many times in a row it changed, and when last.
+    count: u8,
+    last: f64,
+    /// Its difference from how it rested, and the greatest size of that.
+    away: Blocks,
+    furthest: u32,
+}
+
+impl History {
+    /// Notes in `hit` how it relates to the tile's rest.
+    fn follow(&mut self, hit: &mut Hit, time: f64) {
+        if time - self.last > REST {
+            (self.away, self.furthest) = ([0; 18], 0);
+        }
+        self.away = std::array::from_fn(|at| self.away[at] + hit.blocks[at]);
+        let distance = self.away.iter().map(|block| u32::from(block.unsigned_abs())).sum();
+        (hit.left_rest, hit.restored) = (self.furthest == 0, distance * 4 < self.furthest);
+        self.furthest = self.furthest.max(distance);
+        if hit.restored {
+            (self.away, self.furthest) = ([0; 18], 0);
+        }
+    }
 }
 
 pub struct Regions {
     bounds: Area,
     columns: usize,
     scale: f64,
-    /// For each tile, how many times in a row it changed, and when last.
-    heat: Vec<(u8, f64)>,
+    histories: Vec<History>,
     overlays: Vec<Overlay>,
 }
 
@@ -54,19 +86,26 @@ impl Overlay {
 impl Regions {
     pub fn new(bounds: Area, scale: f64) -> Self {
         let columns = bounds.width().div_ceil(SIDE);
-        let heat = vec![(0, f64::MIN); columns * bounds.height().div_ceil(SIDE)];
-        Self { bounds, columns, scale, heat, overlays: Vec::new() }
+        let history = History { count: 0, last: f64::MIN, away: [0; 18], furthest: 0 };
+        let histories = vec![history; columns * bounds.height().div_ceil(SIDE)];
+        Self { bounds, columns, scale, histories, overlays: Vec::new() }
     }
 
     /// Adds a frame's regions to `changes`. `hits` is in reading order, and not empty.
-    pub fn add(&mut self, frame: usize, time: f64, hits: Vec<Hit>, pair: &Pair, changes: &mut Vec<Change>) {
+    pub fn add(&mut self, frame: usize, time: f64, mut hits: Vec<Hit>, pair: &Pair, changes: &mut Vec<Change>) {
+        hits.iter_mut().for_each(|hit| self.histories[hit.index].follow(hit, time));
         let mut whole = self.change(frame, &hits);
         if hits.len() >= 40 && pixels(whole.area) * 4 >= pixels(self.bounds) {
             let moved = pair.displacement(&corners(&hits), whole.area);
             whole.moved = moved.filter(|&(_, area)| pixels(area) * 6 >= pixels(self.bounds)).map(|(by, _)| by);
         }
         if let Some(by) = whole.moved {
+            // A scroll heats no tile, or what came just after it would be taken for an animation.
+            hits.iter().for_each(|hit| {
+                self.histories[hit.index] = History { count: 0, last: time, ..self.histories[hit.index] }
+            });
             let (gone, hits) = self.follow_overlays(frame, hits, changes);
+            whole.sketch = gone.iter().fold(whole.sketch, |rest, overlay| rest - overlay.sketch);
             self.subtract(whole, by, &hits, pair, changes);
             changes.extend(gone);
             return;
@@ -90,8 +129,8 @@ impl Regions {
             }
         }
         for hit in &hits {
-            let (count, last) = self.heat[hit.index];
-            self.heat[hit.index] = (if time - last <= BUSY.1 { count.saturating_add(1) } else { 1 }, time);
+            let History { count, last, .. } = &mut self.histories[hit.index];
+            (*count, *last) = (if time - *last <= BUSY.1 { count.saturating_add(1) } else { 1 }, time);
         }
     }
 
@@ -127,7 +166,7 @@ impl Regions {
             let [x, y] = hit.corner;
             let tile = Tile::read(pair.now, self.bounds, x, y);
             let Some(moved) = pair.moved_gaps(hit.corner, &tile, by) else { continue };
-            let limit = pair.tolerance(&tile).max(if pair.lossless { 8 } else { 28 });
+            let limit = unexplained_level(&tile, pair.is_lossless);
             if count_over(&moved, limit) < 6 {
                 moving = Some(moving.map_or(hit.area, |area| area.union(hit.area)));
                 continue;
@@ -166,14 +205,15 @@ impl Regions {
         if let Some(moving) = moving.filter(|_| !others.is_empty()) {
             scroll.area = moving;
         }
+        scroll.sketch = others.iter().fold(scroll.sketch, |rest, other| rest - other.sketch);
         changes.push(scroll);
         changes.extend(others);
     }
 
     /// The tiles at and around those that keep changing.
     fn busy(&self, time: f64) -> Vec<bool> {
-        let mut busy = vec![false; self.heat.len()];
-        for (index, &(count, last)) in self.heat.iter().enumerate() {
+        let mut busy = vec![false; self.histories.len()];
+        for (index, &History { count, last, .. }) in self.histories.iter().enumerate() {
             if count >= BUSY.0 && time - last <= BUSY.1 {
                 self.around(index, 2).for_each(|row| busy[row].fill(true));
             }
@@ -183,14 +223,14 @@ impl Regions {
 
     /// The tiles within `reach` of one, row by row.
     fn around(&self, index: usize, reach: usize) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
-        let (columns, rows) = (self.columns, self.heat.len() / self.columns);
+        let (columns, rows) = (self.columns, self.histories.len() / self.columns);
         let (x, y) = (index % columns, index / columns);
         (y.saturating_sub(reach)..(y + reach + 1).min(rows))
             .map(move |y| y * columns + x.saturating_sub(reach)..y * columns + (x + reach + 1).min(columns))
     }
 
     fn groups(&self, hits: &[Hit]) -> Vec<Vec<Hit>> {
-        let mut waiting = vec![None; self.heat.len()];
+        let mut waiting = vec![None; self.histories.len()];
         hits.iter().for_each(|hit| waiting[hit.index] = Some(hit));
         let mut groups = Vec::new();
         for hit in hits {
@@ -213,15 +253,24 @@ impl Regions {
         let peak = hits.iter().map(|hit| hit.peak).fold(0, u8::max);
         let cores = hits.iter().filter(|hit| hit.peak >= peak / 2).map(|hit| hit.core);
         let core = cores.reduce(Area::union).unwrap_or(self.bounds);
-        let (width, height) = (core.width() as f64 / self.scale, core.height() as f64 / self.scale);
+        let area = hits.iter().map(|hit| hit.area).reduce(Area::union).unwrap_or(self.bounds);
+        let levels = |sign: i16| {
+            hits.iter()
+                .map(|hit| f32::from(hit.blocks[..16].iter().map(|block| (block * sign).max(0) as u16).sum::<u16>()))
+                .sum()
+        };
         Change {
             frame,
-            area: hits.iter().map(|hit| hit.area).reduce(Area::union).unwrap_or(self.bounds),
+            area,
             sketch,
+            pixels: hits.iter().map(|hit| hit.pixels).sum(),
+            brightened: levels(1),
+            darkened: levels(-1),
+            left_rest: hits.iter().filter(|hit| hit.left_rest).count(),
+            restored: hits.iter().filter(|hit| hit.restored).count(),
             moved: None,
             faint: hits.iter().filter(|hit| !hit.faint).count() * 8 < hits.len(),
-            // A video of a high-DPI screen does not record its scale, and there a caret is wider.
-            caret_shaped: (9.0..=96.0).contains(&height) && width <= (height / 6.0).clamp(2.0, 6.0).round(),
+            caret_shaped: is_caret_shaped(core, self.scale) && core.grown(SIDE).intersection(area) == area,
             apart: false,
         }
     }

@@ -3,12 +3,14 @@
 use clickcast_model::evidence::FindingKind;
 
 use super::{
-    Scene,
-    change::{Change, median, near, pixels},
     episodes::Episode,
+    scene::Scene,
     tracks::{ANIMATED, Track, gather},
 };
-use crate::area::Area;
+use crate::{
+    area::Area,
+    scan::change::{Change, median, near, pixels},
+};
 
 /// The maximum seconds of a hitch. A longer pause is a stop.
 const MAX_HITCH: f64 = 1.0;
@@ -33,9 +35,11 @@ pub fn rejoin(scene: &Scene, tracks: Vec<Track>) -> Vec<Track> {
             return gap > 0.0
                 && !later.changes[0].apart
                 && earlier.moves()
+                && scene.action_at(scene.time(earlier.last())).is_none()
                 && later.moves()
                 && near(from, to, 0)
-                && is_steady(before);
+                && is_steady(before)
+                && is_mechanical(scene, before, before);
         }
         let reach = if gap <= scene.pause { 320 } else { 160 };
         let alike = |of: fn(&Change) -> f32| {
@@ -47,6 +51,7 @@ pub fn rejoin(scene: &Scene, tracks: Vec<Track>) -> Vec<Track> {
             && alike(|change| pixels(change.area.grown(8)) as f32)
             && is_steady(before)
             && !turns_back(before, after)
+            && (gap <= scene.pause || is_mechanical(scene, before, after))
     })
 }
 
@@ -65,13 +70,33 @@ fn is_steady(changes: &[Change]) -> bool {
     median(changes.iter().map(pace)).is_some_and(|usual| last > usual * 0.7)
 }
 
+/// Whether the pace is as even as only an animation's is. In imported footage, anything else may be a person's hand.
+fn is_mechanical(scene: &Scene, before: &[Change], after: &[Change]) -> bool {
+    let all = || before.iter().chain(after);
+    let is_even = |paces: Vec<f32>| {
+        let usual = median(paces.iter().copied()).unwrap_or(0.0);
+        paces.iter().filter(|pace| (*pace - usual).abs() <= usual * 0.3).count() * 4 >= paces.len() * 3
+    };
+    let distances: Vec<_> =
+        all().filter_map(|change| change.moved).map(|[dx, dy]| (dx.abs() + dy.abs()) as f32).collect();
+    let is_quick = |side: &[Change]| {
+        scene.time(side[side.len() - 1].frame) - scene.time(side[0].frame) <= 0.07 * side.len() as f64
+    };
+    !scene.is_imported
+        || (before.len() == WINDOW
+            && is_quick(before)
+            && is_quick(after)
+            && is_even(all().map(|change| change.sketch.size()).collect())
+            && is_even(distances))
+}
+
 /// Whether the frames after a pause undo those before it, as when a toast leaves the way it came.
 fn turns_back(before: &[Change], after: &[Change]) -> bool {
     let sum = |changes: &[Change]| changes[1..].iter().fold(changes[0].sketch, |sum, change| sum + change.sketch);
     sum(before).likeness(&sum(after)) < -0.75
 }
 
-pub fn faults(scene: &Scene, track: &Track) -> Vec<Episode> {
+pub fn find(scene: &Scene, track: &Track) -> Vec<Episode> {
     let mut faults: Vec<Episode> = Vec::new();
     // In footage made of screenshots, a slow one looks the same as a hitch or a pop.
     if scene.sampled.is_some() {
@@ -88,13 +113,19 @@ pub fn faults(scene: &Scene, track: &Track) -> Vec<Episode> {
         let longest = gaps.iter().copied().fold(0.0, f64::max);
         if scene.is_typing(stopped, resumed)
             || scene.has_input(stopped, resumed)
+            || !is_mechanical(scene, before, after)
             || scene.has_capture_gap(stopped, resumed)
+            || scene
+                .action_at(stopped)
+                .is_some_and(|action| scene.has_navigation(action.start, resumed) && resumed <= action.end)
         {
             continue;
         }
         let fault = |kind, start, end, area, shown| Episode {
             start,
             end,
+            // A busy machine drops frames of a browser recording, which looks the same.
+            attention: scene.rate.is_some(),
             ..Episode::new(scene, kind, area, shown, change.sketch)
         };
         if resumed - stopped > (usual * 3.5).max(MIN_HITCH + usual).max(longest * 1.5) {

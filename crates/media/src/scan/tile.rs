@@ -15,6 +15,9 @@ pub struct Tile {
 /// For each pixel, how far it is from its counterpart in brightness or colour.
 pub type Gaps = [u8; SIDE * SIDE];
 
+/// The sum of each block of 4x4 pixels, and then of each colour plane.
+pub type Blocks = [i16; 18];
+
 impl Tile {
     /// The tile whose top left pixel is at `x`, `y`, inside `bounds`. Past their edge, the last pixel repeats.
     pub fn read(frame: &Yuv, bounds: Area, x: usize, y: usize) -> Self {
@@ -70,24 +73,25 @@ impl Tile {
         drift(&self.luma, &other.luma).max(colour)
     }
 
-    /// The change from `before` in each block of 4x4 pixels, and then in each colour plane.
-    pub fn block_changes(&self, before: &Self) -> [i32; 18] {
-        let mut changes = [0; 18];
-        for (band, (now, then)) in self.luma.as_chunks::<64>().0.iter().zip(before.luma.as_chunks::<64>().0).enumerate()
-        {
-            let columns: [i16; SIDE] = std::array::from_fn(|x| {
-                (0..4).map(|y| i16::from(now[y * SIDE + x]) - i16::from(then[y * SIDE + x])).sum()
-            });
+    pub fn blocks(&self) -> Blocks {
+        let mut sums = [0; 18];
+        for (band, rows) in self.luma.as_chunks::<64>().0.iter().enumerate() {
+            let columns: [i16; SIDE] = std::array::from_fn(|x| (0..4).map(|y| i16::from(rows[y * SIDE + x])).sum());
             for (block, columns) in columns.as_chunks::<4>().0.iter().enumerate() {
-                changes[band * 4 + block] = columns.iter().sum::<i16>().into();
+                sums[band * 4 + block] = columns.iter().sum();
             }
         }
-        for plane in 0..2 {
-            let sum = |tile: &Self| tile.chroma[plane].iter().map(|&value| i32::from(value)).sum::<i32>();
-            changes[16 + plane] = sum(self) - sum(before);
+        for (sum, plane) in sums[16..].iter_mut().zip(&self.chroma) {
+            *sum = plane.iter().map(|&value| i16::from(value)).sum();
         }
-        changes
+        sums
     }
+}
+
+/// The mean brightness of each quarter of a tile, and the mean of each colour plane.
+pub fn means(blocks: &Blocks) -> [u8; 6] {
+    let quarter = |first: usize| blocks[first] + blocks[first + 1] + blocks[first + 4] + blocks[first + 5];
+    [quarter(0), quarter(2), quarter(8), quarter(10), blocks[16], blocks[17]].map(|sum| (sum / 64) as u8)
 }
 
 fn read_square<const N: usize>(
@@ -127,4 +131,33 @@ pub fn bounds_over(gaps: &Gaps, limit: u8, x: usize, y: usize) -> Option<Area> {
         right: x + last(columns)? + 1,
         bottom: y + last(rows)? + 1,
     })
+}
+
+/// Tiles by their numbers, which count row by row.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TileSet(Vec<u64>);
+
+impl TileSet {
+    pub fn new(total: usize, tiles: impl IntoIterator<Item = usize>) -> Self {
+        let mut words = vec![0; total.div_ceil(64)];
+        tiles.into_iter().for_each(|tile| words[tile / 64] |= 1 << (tile % 64));
+        Self(words)
+    }
+
+    pub fn contains(&self, tile: usize) -> bool {
+        self.0[tile / 64] >> (tile % 64) & 1 == 1
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        let words = self.0.iter().enumerate().filter(|(_, word)| **word != 0);
+        words.flat_map(|(at, word)| (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| at * 64 + bit))
+    }
+
+    /// The share of their tiles that both hold.
+    pub fn likeness(&self, other: &Self) -> f64 {
+        let (both, either) = self.0.iter().zip(&other.0).fold((0, 0), |(both, either), (own, other)| {
+            (both + (own & other).count_ones(), either + (own | other).count_ones())
+        });
+        f64::from(both) / f64::from(either.max(1))
+    }
 }

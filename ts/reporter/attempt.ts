@@ -2,7 +2,7 @@ import type { TestCase, TestResult } from '@playwright/test/reporter';
 import { resultOf } from '../api/playwright';
 import type { TestAttempt } from '../generated/types';
 
-/** One attempt at a test, as the engine takes it. The bodies of clickcast's attachments are added to `buffers`. */
+/** One attempt at a test, as the engine takes it. The bodies of the attachments that it reads are added to `buffers`. */
 export function attemptOf(test: TestCase, result: TestResult, buffers: Buffer[]): TestAttempt {
   const project = test.parent.project();
   return {
@@ -17,7 +17,7 @@ export function attemptOf(test: TestCase, result: TestResult, buffers: Buffer[])
     retry: result.retry,
     result: resultOf(result, project?.use ?? {}),
     attachments: result.attachments.map(({ name, contentType, path, body }) => {
-      const buffer = body && name.startsWith('clickcast-') ? buffers.push(body) - 1 : null;
+      const buffer = body && /^(clickcast-|_error-context)/.test(name) ? buffers.push(body) - 1 : null;
       return { name, content_type: contentType, path, buffer };
     }),
     notes: (result.annotations ?? []).flatMap(({ type, description }) => (type === 'clickcast' && description) || []),

@@ -16,4 +16,5 @@ pub mod store;
 pub mod tiles;
 mod worker;
 
+pub use encode::copy_as_webm;
 pub use picture::{Picture, png_size};

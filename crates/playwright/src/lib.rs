@@ -1,9 +1,10 @@
 //! Recordings and reports of pages that Playwright drives. Times are seconds since 1970 unless a comment says otherwise.
 //!
 //! `fixture` serves `clickcast/playwright`, and `report` serves `clickcast/reporter`. Both read an `attempt`, find its
-//! `secrets`, and make a reel of each page with `recording`.
+//! `secrets`, and make a reel of each page with `recording`. A report also looks for each failure's `cause`.
 
 mod attempt;
+mod cause;
 mod exposures;
 pub mod fixture;
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 mod align;
 pub mod moving;
-pub(crate) mod panels;
+pub mod panels;
 pub mod pictures;
 mod samples;
 pub mod stills;
@@ -55,7 +55,7 @@ pub struct Options {
 pub struct Outcome {
     pub comparison: Comparison,
     /// Before, after and difference for the first few of `comparison.differences`.
-    pub pictures: Vec<Picture>,
+    pub pictures: Vec<panels::Panels>,
 }
 
 struct Side<'a> {
@@ -124,11 +124,9 @@ pub fn compare(before: &Footage, after: &Footage, options: &Options, cancel: &Ca
         ranked.iter().take(DRAWN).map(|(pair, _)| sides[side].footage.frame_at(time(pair))).collect()
     };
     let shown = fitted(before, &frames(0), &diff_options)?.into_iter().zip(fitted(after, &frames(1), &diff_options)?);
-    let pictures = shown
-        .zip(&ranked)
-        .map(|((before, after), (pair, difference))| panels::of_pair(&before, &after, pair, difference))
-        .collect::<Result<_>>()?;
-    let differences: Vec<_> = ranked.into_iter().map(|(pair, _)| pair).collect();
+    let (differences, pixels): (Vec<_>, Vec<_>) = ranked.into_iter().unzip();
+    let pictures =
+        shown.zip(pixels).map(|(frames, difference)| panels::Panels { frames: frames.into(), difference }).collect();
     let (same, size) = (differences.is_empty(), diff_options.size);
     let comparison = Comparison { same, size, alignment, sampled, left_out_pct, differences, warnings };
     Ok(Outcome { comparison, pictures })

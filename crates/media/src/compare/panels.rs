@@ -44,22 +44,50 @@ pub fn board(named: &[(String, &Picture)], view: PixelBox, boxes: &[PixelBox], c
     layout.draw(&crop_notice(view, frame), panels)
 }
 
-/// A board of before, after and difference: whole frames, with close-ups below them.
-pub fn of_pair(before: &Picture, after: &Picture, pair: &Pair, difference: &Difference) -> Result<Picture> {
-    let (frame, highlighted) = (after.size(), difference.highlighted(after));
-    let whole = whole(frame);
-    let named = [
-        (format!("before {} s", seconds(pair.before_time)), before),
-        (format!("after {} s", seconds(pair.after_time)), after),
-        (format!("difference: {} px", pair.changed_pixels), &highlighted),
-    ];
-    let boxes = if pair.regions.len() <= MAX_BOXES { &pair.regions[..] } else { &[] };
-    let overview = board(&named, whole, boxes, 3)?;
+/// Two frames and their difference, from which every picture of a change is drawn.
+pub struct Panels {
+    /// Before and after.
+    pub frames: [Picture; 2],
+    pub difference: Difference,
+}
 
-    let all = view(union(pair.regions.iter().copied()).unwrap_or(whole), frame);
-    let largest = pair.regions.iter().max_by_key(|[.., width, height]| width * height);
-    let close = largest.filter(|_| f64::from(all[2]) > WIDTH / 3.0).map_or(all, |&region| view(region, frame));
-    if close == whole { Ok(overview) } else { stacked(&overview, &board(&named, close, boxes, 3)?) }
+impl Panels {
+    /// The changed pixels in red, on a grey copy of after.
+    pub fn highlighted(&self) -> Picture {
+        self.difference.highlighted(&self.frames[1])
+    }
+
+    /// Around all the regions, or the largest if they lie far apart. `None` if that is most of the frame.
+    fn close_view(&self) -> Option<PixelBox> {
+        let (frame, regions) = (self.frames[1].size(), self.difference.regions());
+        let all = view(union(regions.iter().copied())?, frame);
+        let largest = regions.iter().max_by_key(|[.., width, height]| width * height);
+        let close = largest.filter(|_| f64::from(all[2]) > WIDTH / 3.0).map_or(all, |&region| view(region, frame));
+        (close != whole(frame)).then_some(close)
+    }
+
+    /// Crops of before, after and the changed pixels, for frames of one size.
+    pub fn close_ups(&self) -> Result<Option<[Picture; 3]>> {
+        let Some(place) = self.close_view() else { return Ok(None) };
+        let crop = |picture: &Picture| picture.crop(place.into());
+        Ok(Some([crop(&self.frames[0])?, crop(&self.frames[1])?, crop(&self.highlighted())?]))
+    }
+
+    /// Before, after and the changed pixels in one picture: whole frames, with close-ups below them.
+    pub fn board(&self, pair: &Pair) -> Result<Picture> {
+        let ([before, after], highlighted) = (&self.frames, self.highlighted());
+        let named = [
+            (format!("before {} s", seconds(pair.before_time)), before),
+            (format!("after {} s", seconds(pair.after_time)), after),
+            (format!("difference: {} px", pair.changed_pixels), &highlighted),
+        ];
+        let boxes = if pair.regions.len() <= MAX_BOXES { &pair.regions[..] } else { &[] };
+        let overview = board(&named, whole(after.size()), boxes, 3)?;
+        match self.close_view() {
+            Some(close) => stacked(&overview, &board(&named, close, boxes, 3)?),
+            None => Ok(overview),
+        }
+    }
 }
 
 fn stacked(top: &Picture, bottom: &Picture) -> Result<Picture> {

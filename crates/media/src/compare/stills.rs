@@ -1,11 +1,8 @@
 //! Diffs two lossless screenshots of a settled page, ignoring anti-aliasing, and draws the result.
 
-use clickcast_model::{Result, evidence::PixelBox};
+use clickcast_model::evidence::PixelBox;
 
-use super::{
-    panels::view,
-    pictures::{Difference, Group, Rules, Tolerance, compare, outline, same_tile},
-};
+use super::pictures::{Difference, Group, Rules, Tolerance, compare, outline, same_tile};
 use crate::{
     Picture,
     area::{Area, area_of},
@@ -63,15 +60,4 @@ pub fn boxed(after: &Picture, regions: &[PixelBox]) -> Picture {
         }
     }
     picture
-}
-
-/// Crops of before, after and the changed pixels, around the largest region. `None` if that is most of the image.
-pub fn close_ups(before: &Picture, after: &Picture, difference: &Difference) -> Result<Option<[Picture; 3]>> {
-    let largest = difference.regions().into_iter().max_by_key(|[.., width, height]| width * height);
-    let Some(place) = largest.map(|region| view(region, after.size())) else { return Ok(None) };
-    if area_of(place) == Area::whole(after.size()) {
-        return Ok(None);
-    }
-    let crop = |picture: &Picture| picture.crop(place.into());
-    Ok(Some([crop(before)?, crop(after)?, crop(&difference.highlighted(after))?]))
 }

@@ -4,6 +4,7 @@ mod frames;
 mod gif;
 mod mp4;
 mod palette;
+mod webm;
 mod webp;
 
 use std::path::Path;
@@ -14,6 +15,7 @@ use clickcast_model::{
     settings::{Format, ReelSettings},
 };
 
+pub use self::webm::copy_as_webm;
 use crate::{Picture, output::Whole, tiles::Tiles};
 
 /// A picture of the reel, and how long it stays.

@@ -12,6 +12,7 @@ use libwebp_sys as sys;
 
 use super::{Clock, Encoder, Frame, check_size, roughness};
 use crate::{
+    Picture,
     area::Area,
     output::{StagedFile, Whole},
 };
@@ -84,6 +85,14 @@ impl Encoder for Webp {
         self.file.seek(SeekFrom::Start(4)).and_then(|_| self.file.write_all(&len.to_le_bytes())).map_err(failed)?;
         self.file.finish()
     }
+}
+
+/// A picture as one VP8 key frame.
+pub fn key_frame(picture: &Picture, quality: f32) -> Result<Vec<u8>> {
+    let mut argb: Vec<_> = picture.pixels().iter().map(|&[r, g, b]| u32::from_be_bytes([255, r, g, b])).collect();
+    let file = compress(&mut argb, picture.width() as usize, Some(quality))?;
+    // An opaque picture has one chunk, whose name and length come first.
+    Ok(image_chunks(&file)[8..].to_vec())
 }
 
 /// A still WebP file. With no `quality` it is lossless.

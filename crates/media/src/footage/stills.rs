@@ -2,15 +2,15 @@
 
 use std::{
     fs,
-    io::Cursor,
+    io::{BufReader, Cursor},
     path::{Path, PathBuf},
     sync::OnceLock,
 };
 
 use clickcast_model::{Error, Result, geometry::Size};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage, codecs::webp::WebPDecoder};
 
-use super::{INPUTS, Index};
+use super::{Footage, INPUTS, Index, Source};
 use crate::{Picture, picture::checked_len};
 
 const PER_SECOND: f64 = 4.0;
@@ -48,11 +48,31 @@ fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
+/// Its first frame alone must not pass for the whole of a reel.
+fn is_animated(path: &Path) -> bool {
+    let decoder = fs::File::open(path).ok().and_then(|file| WebPDecoder::new(BufReader::new(file)).ok());
+    decoder.is_some_and(|decoder| decoder.has_animation())
+}
+
+impl Footage {
+    /// A file that holds one still, as footage of one frame. `None` for any other path.
+    pub fn of_still(path: &Path) -> Option<Result<Self>> {
+        let is_still = EXTENSIONS.iter().any(|extension| has_extension(path, extension)) && path.is_file();
+        (is_still && !is_animated(path)).then(|| {
+            let (stills, Index { size, times, end }) = Stills::open(path, vec![path.into()])?;
+            let source = Source::Stills(stills);
+            Ok(Self { source, size, times, end, events: Vec::new(), recent: Default::default() })
+        })
+    }
+}
+
 impl Stills {
     pub fn open(folder: &Path, files: Vec<PathBuf>) -> Result<(Self, Index)> {
         let count = files.len();
-        if count < 2 {
-            return Err(Error::invalid(format!("{} holds only one picture", folder.display())).hint(INPUTS));
+        if let [only] = files.as_slice()
+            && is_animated(only)
+        {
+            return Err(Error::invalid(format!("{} holds only an animated WebP", folder.display())).hint(INPUTS));
         }
         let stills = Self { files, sizes: vec![OnceLock::new(); count] };
         let size = stills.picture(0)?.size();

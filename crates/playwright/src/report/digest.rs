@@ -2,7 +2,10 @@
 
 use clickcast_model::{step::Status, text::cut};
 
-use super::entry::{Entry, EntryStep, PageFiles, Verdict};
+use super::{
+    display_path,
+    entry::{Entry, EntryStep, PageFiles, Verdict},
+};
 use crate::text::{one_line, seconds};
 
 const MAX_STEPS: usize = 8;
@@ -58,11 +61,8 @@ fn step_line((index, step): (usize, &EntryStep)) -> String {
 fn file_lines(page: &PageFiles, number: Option<usize>, folder: &str) -> Vec<String> {
     let url = page.url.as_ref().map(|url| format!(", {}", code(url))).unwrap_or_default();
     let indent = if number.is_some() { "  " } else { "" };
-    let files = [
-        ("Contact sheet (look at this first)", page.sheet.as_ref()),
-        ("Reel", Some(&page.reel)),
-        ("Sidecar", page.sidecar.as_ref()),
-    ];
+    let files =
+        [("Contact sheet", page.sheet.as_ref()), ("Reel", Some(&page.reel)), ("Sidecar", page.sidecar.as_ref())];
     let lines = files.into_iter().filter_map(|(what, name)| {
         Some(format!("{indent}- {what}: {}", code_up_to(&format!("{folder}/{}", name?), 1000)))
     });
@@ -89,21 +89,33 @@ pub fn markdown(entry: &Entry, folder: &str) -> String {
 
     let note_lines = notes.iter().filter(|note| note.rank < MAX_NOTES).map(|note| {
         let times = if note.times > 1 { format!(" ({} times)", note.times) } else { String::new() };
-        format!("{} {}{times}: {}", seconds(note.time), note.what, code(&note.text))
+        let text = if note.text.is_empty() { String::new() } else { format!(": {}", code(&note.text)) };
+        format!("{} {}{times}{text}", seconds(note.time), note.what)
     });
     let note_lines = note_lines.chain(more(notes.len(), MAX_NOTES, "in the sidecar"));
     let files = (1..).zip(pages).flat_map(|(n, page)| file_lines(page, (pages.len() > 1).then_some(n), folder));
+    let context = entry
+        .error_context
+        .iter()
+        .map(|path| format!("- Playwright's error context (not redacted): {}", code_up_to(&display_path(path), 1000)));
+    let messages = entry.messages.iter().map(|said| format!("{}: {}", said.description(), code_up_to(&said.text, 300)));
+    let url = match pages.as_slice() {
+        [PageFiles { url: Some(url), .. }] => Some(format!("The page ended at {}.", code(url))),
+        _ => None,
+    };
     let escaped = |text: &String| one_line(text, 400).replace('\\', "\\\\").replace('<', "\\<").replace('[', "\\[");
     let bullet = |line| format!("- {line}");
 
     let parts = [
         Some(format!("# {}: {}", entry.verdict.label(), code(&entry.title))),
         Some(facts.into_iter().flatten().collect::<Vec<_>>().join(", ") + flaky),
+        section("The page said", "\n", messages.map(bullet)),
+        section("Nearest elements to the missing one", "\n", entry.nearest.iter().map(|line| bullet(code(line)))),
         section("Error", "\n\n", error_blocks.chain(more(errors.len(), MAX_ERRORS, "errors"))),
-        section("Failing step", "\n\n", failing_step.into_iter().chain(source_line)),
-        section("Last steps", "\n", steps[..end].iter().enumerate().skip(end.saturating_sub(MAX_STEPS)).map(step_line)),
+        section("Failing step", "\n\n", failing_step.into_iter().chain(source_line).chain(url)),
         section("Meanwhile", "\n", note_lines.map(bullet)),
-        section("Files", "\n", files),
+        section("Last steps", "\n", steps[..end].iter().enumerate().skip(end.saturating_sub(MAX_STEPS)).map(step_line)),
+        section("Files", "\n", files.chain(context)),
         section("Notes", "\n", entry.warnings.iter().map(escaped).map(bullet)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n") + "\n"

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use clickcast_media::copy_as_webm;
 use clickcast_model::{
     Error, Result,
     evidence::Finding,
@@ -22,6 +23,7 @@ use super::{
 };
 use crate::{
     attempt::steps::{Step, StepTree},
+    cause::{PageState, StepSpan},
     recording::{ExternalRecording, PageInfo, ReelRequest, events::PageEvents},
     secrets::{Concealer, Echoes, TestEvidence, TestSecrets, test_secrets},
     text::{explain, parse_time, strip_controls},
@@ -44,6 +46,7 @@ pub struct Draft {
     trace: Option<Trace>,
     steps: Vec<Step>,
     concealer: Concealer,
+    page: PageState,
     /// Those of the trace, redacted.
     events: Vec<Event>,
     warnings: Vec<String>,
@@ -69,28 +72,48 @@ impl Draft {
             has_video: !attempt.files("video").is_empty(),
             ..TestEvidence::of(&attempt.result)
         });
-        // The snapshots are large, and are needed only for the secrets.
+        let steps = StepTree::of(&attempt.result).flatten();
+        let failure = steps.iter().find(|step| step.status == Status::Failed).filter(|_| attempt.has_failed());
+        let page = failure.map_or_else(PageState::default, |failure| {
+            let bytes = attempt.error_context().and_then(|file| file.read(context.buffers).ok()).unwrap_or_default();
+            PageState::read(trace.as_ref(), &String::from_utf8_lossy(&bytes), failure)
+        });
+        // The snapshots are large, and are not needed again.
         if let Some(trace) = &mut trace {
             trace.snapshots = Vec::new();
         }
         warnings.extend(secrets.warnings.clone());
-        let (steps, concealer, events) = Default::default();
-        Self { attempt, secrets, trace, steps, concealer, events, warnings }
+        let (concealer, events) = Default::default();
+        Self { attempt, secrets, trace, steps, concealer, page, events, warnings }
     }
 
     /// Redacts all that will be said of the attempt. `shared` are the secrets of the whole run.
     pub fn entry(&mut self, redactor: &Redactor, shared: &[String], base: &Path) -> Entry {
         self.concealer.redactor = redactor.clone();
         self.concealer.learn(&self.secrets, &self.attempt.result.access, shared);
-        self.steps = StepTree::of(&self.attempt.result).flatten();
         let mut entry = Entry::new(&self.attempt, &self.steps, &self.concealer, base);
         entry.warnings.splice(0..0, self.warnings.drain(..));
         match self.traced_events() {
             Ok(events) => self.events = events,
             Err(error) => entry.warnings.push(format!("The trace's events cannot be read: {}", explain(&error))),
         }
-        entry.notes = notes_of(&self.events, &[]);
+        if let Err(error) = self.page.redact(&self.concealer, &self.secrets, &self.steps, self.attempt.result.start) {
+            self.page = PageState::default();
+            entry.warnings.push(format!("The page's text cannot be read: {}", explain(&error)));
+        }
+        entry.nearest = self.page.nearest(&entry.errors);
+        self.add_events(&mut entry, &self.events, &[], 0.0);
         entry
+    }
+
+    /// The clock of the events, the findings and the entry's steps began `delay` seconds after the test.
+    fn add_events(&self, entry: &mut Entry, events: &[Event], findings: &[Finding], delay: f64) {
+        let failing = entry.steps.iter().position(|step| step.status == Status::Failed).filter(|_| entry.failed);
+        let steps = entry.steps.iter().take(failing.map_or(0, |index| index + 1));
+        let spans: Vec<_> =
+            steps.map(|step| StepSpan { action: &step.action, start: step.start, end: step.end }).collect();
+        entry.messages = self.page.messages(events, &spans, delay);
+        entry.notes = notes_of(events, findings, &entry.messages);
     }
 
     fn traced_events(&self) -> Result<Vec<Event>> {
@@ -117,6 +140,13 @@ impl Draft {
         };
         let (files, sidecars): (Vec<_>, Vec<_>) = pages.into_iter().unzip();
         entry.pages = files;
+        for page in entry.pages.iter_mut().filter(|page| page.video.is_none()) {
+            let video = Path::new(&page.reel).with_extension("webm");
+            match copy_as_webm(&folder.join(&page.reel), &folder.join(&video), context.cancel) {
+                Ok(()) => page.video = Some(video.display().to_string()),
+                Err(error) => entry.warnings.push(format!("The index cannot pause this reel: {}", explain(&error))),
+            }
+        }
 
         // A sidecar that the test made has a clock of its own. The first one's is used throughout.
         let start = self.attempt.result.start;
@@ -136,7 +166,8 @@ impl Draft {
         if self.attempt.has_own_reel() && !self.uses_page() {
             use_scenario_steps(&mut entry.steps, &events);
         }
-        entry.notes = notes_of(if self.attempt.has_own_reel() { &events } else { &self.events }, &findings);
+        let events = if self.attempt.has_own_reel() { &events } else { &self.events };
+        self.add_events(entry, events, &findings, zero - start);
         Ok(())
     }
 
@@ -218,9 +249,13 @@ impl Draft {
 /// Replaces Playwright's steps with a scenario's. Of a scenario, Playwright knows only that the test threw.
 fn use_scenario_steps(steps: &mut Vec<EntryStep>, events: &[Event]) {
     let step_of = |event: &Event| match &event.kind {
-        EventKind::Step { caption, status, end, .. } => {
-            Some(EntryStep { caption: caption.clone(), start: event.time, end: *end, status: *status })
-        }
+        EventKind::Step { action, caption, status, end, .. } => Some(EntryStep {
+            action: (**action).to_owned(),
+            caption: caption.clone(),
+            start: event.time,
+            end: *end,
+            status: *status,
+        }),
         _ => None,
     };
     let own: Vec<_> = events.iter().filter_map(step_of).collect();

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     attempt::{SourceLocation, TestStatus, steps::Step},
+    cause::Message,
     secrets::{Concealer, TextKind},
     text::{one_line, strip_controls},
 };
@@ -35,6 +36,12 @@ pub struct Entry {
     pub steps: Vec<EntryStep>,
     /// The file and line of the first failed step, and the source there.
     pub source: Option<(String, String)>,
+    /// What the page said before the failure.
+    pub messages: Vec<Message>,
+    /// The elements most like a locator that matched nothing.
+    pub nearest: Vec<String>,
+    /// Playwright's `error-context.md`.
+    pub error_context: Option<PathBuf>,
     pub notes: Vec<Note>,
     pub pages: Vec<PageFiles>,
     /// What is missing or doubtful, and how to fix it.
@@ -53,6 +60,7 @@ pub enum Verdict {
 
 /// Its times are on the sidecar's clock.
 pub struct EntryStep {
+    pub action: String,
     pub caption: String,
     pub start: f64,
     pub end: f64,
@@ -62,6 +70,8 @@ pub struct EntryStep {
 /// The names of a page's files in the attempt's folder.
 pub struct PageFiles {
     pub reel: String,
+    /// The reel or a copy of it, in a format that a browser can pause and scrub.
+    pub video: Option<String>,
     pub sheet: Option<String>,
     pub sidecar: Option<String>,
     pub url: Option<String>,
@@ -70,7 +80,8 @@ pub struct PageFiles {
 impl PageFiles {
     pub fn new(reel: String, sheet: Option<String>, sidecar: Option<&Sidecar>) -> Self {
         let url = sidecar.and_then(|sidecar| Some(sidecar.steps.last()?.page_state.as_ref()?.url_after.clone()));
-        Self { sidecar: sidecar.map(|_| format!("{reel}.json")), reel, sheet, url: url.filter(|url| !url.is_empty()) }
+        let (video, url) = (reel.ends_with(".mp4").then(|| reel.clone()), url.filter(|url| !url.is_empty()));
+        Self { sidecar: sidecar.map(|_| format!("{reel}.json")), reel, video, sheet, url }
     }
 }
 
@@ -99,7 +110,7 @@ impl Verdict {
 }
 
 impl Entry {
-    /// An entry without its notes and its files. Source files are named from `base`.
+    /// An entry without what the page showed, and without its files. Source files are named from `base`.
     pub fn new(attempt: &TestAttempt, steps: &[Step], concealer: &Concealer, base: &Path) -> Self {
         let result = &attempt.result;
         let place = |at: &SourceLocation| format!("{}:{}", relative(&at.file, base).display(), at.line);
@@ -107,6 +118,7 @@ impl Entry {
         let location = failing.or_else(|| result.errors.first()?.location.as_ref());
         let source = |at| one_line(&concealer.text(&source_line(attempt, at), TextKind::Source), 300);
         let step = |step: &Step| EntryStep {
+            action: step.action.clone(),
             caption: concealer.plain(&step.caption),
             start: step.start - result.start,
             end: step.end - result.start,
@@ -125,6 +137,9 @@ impl Entry {
             errors: result.errors.iter().map(|error| concealer.text(&error.message, TextKind::Error)).collect(),
             steps: steps.iter().map(step).collect(),
             source: location.map(|at| (place(at), source(at))),
+            messages: Vec::new(),
+            nearest: Vec::new(),
+            error_context: attempt.error_context().and_then(|file| file.path.clone()).filter(|path| path.is_file()),
             notes: Vec::new(),
             pages: Vec::new(),
             warnings: attempt.notes.iter().map(|note| concealer.plain(&strip_controls(note))).collect(),

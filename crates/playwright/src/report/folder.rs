@@ -23,7 +23,7 @@ const UNLOCKED_PARTIAL_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
 patterns! {
     TEST_FOLDER = r"^[\p{L}\p{N}][\p{L}\p{N}-]*$";
-    OUR_FILE = r"^(digest\.md|sheet(-\d+)?\.\w+|reel(-\d+)?\.(gif|webp|mp4)(\.json)?)$";
+    OUR_FILE = r"^(digest\.md|sheet(-\d+)?\.\w+|reel(-\d+)?\.(gif|webp|mp4|webm)(\.json)?)$";
     FRAMES_FOLDER = r"^reel(-\d+)?\.(gif|webp|mp4)\.frames$";
     OUR_FRAME = r"^(step-\d+\.png|sheet\.jpg|\.clickcast-files\.json)$";
     /// What a killed reporter of an earlier release left. It took no lock, so only its age tells that it is abandoned.

@@ -66,23 +66,25 @@ fn card(entry: &Entry, is_open: bool) -> Markup {
                 }
             }
             div.body {
-                @if !entry.pages.is_empty() { div { @for page in &entry.pages { (figure(entry, page)) } } }
+                @if !entry.pages.is_empty() { div { @for page in &entry.pages { (figure(entry, page, is_open)) } } }
                 div { (details(entry)) }
             }
         }
     }
 }
 
-fn figure(entry: &Entry, page: &PageFiles) -> Markup {
+fn figure(entry: &Entry, page: &PageFiles, is_open: bool) -> Markup {
     let source = link(entry, &page.reel);
     html! {
         figure {
-            @if page.reel.ends_with(".mp4") {
-                video src=(source) controls loop muted preload="metadata" {}
+            @if let Some(video) = &page.video {
+                video src=(link(entry, video)) controls loop muted playsinline autoplay[is_open]
+                    preload=(if is_open { "auto" } else { "metadata" }) {}
             } @else {
                 a href=(source) { img src=(source) loading="lazy" alt="The reel"; }
             }
             figcaption {
+                a href=(source) { "Reel" }
                 @if let Some(sheet) = &page.sheet { a href=(link(entry, sheet)) { "Contact sheet" } }
                 @if let Some(sidecar) = &page.sidecar { a href=(link(entry, sidecar)) { "Sidecar" } }
                 @if let Some(url) = &page.url { span.muted { (one_line(url, 100)) } }
@@ -93,6 +95,9 @@ fn figure(entry: &Entry, page: &PageFiles) -> Markup {
 
 fn details(entry: &Entry) -> Markup {
     html! {
+        @if !entry.messages.is_empty() { h3 { "The page said" } }
+        @for said in &entry.messages { div { span.muted { (said.description()) ": " } (one_line(&said.text, 400)) } }
+        @if !entry.nearest.is_empty() { h3 { "Nearest elements to the missing one" } pre { (entry.nearest.join("\n")) } }
         @if !entry.errors.is_empty() { h3 { "Error" } }
         @for error in &entry.errors { pre { (error.trim()) } }
         @if let Some((place, line)) = &entry.source { h3 { "Source" } pre { span.muted { (place) } "\n" (line) } }

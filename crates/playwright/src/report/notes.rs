@@ -7,11 +7,13 @@ use clickcast_model::{
     timeline::{ConsoleLevel, Description, Event, EventKind, Severity, View},
 };
 
+use crate::{cause::Message, secrets::folded};
+
 pub struct Note {
     pub time: f64,
     /// Our words for it.
     pub what: String,
-    /// The page's words.
+    /// The page's words, if it has any.
     pub text: String,
     pub times: usize,
     /// A view with room for `n` notes shows those whose rank is under `n`.
@@ -39,9 +41,10 @@ fn describe(event: &EventKind) -> Option<Line> {
     }
 }
 
+/// Only its kind. A box of pixels tells a reader nothing, and any text in it has an event of its own.
 fn describe_finding(finding: &Finding) -> Option<Line> {
     let name = match finding.kind {
-        FindingKind::Transient => "came and went",
+        FindingKind::Transient => "something came and went",
         FindingKind::Flicker => "flicker",
         FindingKind::Flash => "flash",
         FindingKind::Shift => "content shifted",
@@ -49,28 +52,38 @@ fn describe_finding(finding: &Finding) -> Option<Line> {
         // The other kinds are what any page does when it is used.
         _ => return None,
     };
-    let [x, y, width, height] = finding.area;
-    let place = format!("{width}x{height} at {x},{y} for {:.0} ms", (finding.end - finding.start) * 1e3);
-    let text = [Some(place), finding.note.clone()].into_iter().flatten().collect::<Vec<_>>().join(", ");
     let what = format!("pixels: {name}");
-    Some(Line { group: what.clone(), what, text, is_error: false })
+    Some(Line { group: "pixels".into(), what, text: String::new(), is_error: false })
 }
 
 /// In order of time, with repeats counted. Errors rank before the rest, and later notes before earlier ones.
-pub fn notes_of(events: &[Event], findings: &[Finding]) -> Vec<Note> {
+/// What `quoted` has is not said again.
+pub fn notes_of(events: &[Event], findings: &[Finding], quoted: &[Message]) -> Vec<Note> {
     let mut lines: Vec<(f64, Line, usize)> = Vec::new();
     let mut positions = HashMap::new();
     // What was left out is counted only when the timeline is read, which may be long after the test.
     let kept = events.iter().filter(|event| !matches!(event.kind, EventKind::Omitted { .. }));
     let end = kept.map(|event| event.time).fold(0.0, f64::max);
-    for (event, line) in events.iter().filter_map(|event| Some((event, describe(&event.kind)?))) {
+    let quoted: Vec<_> = quoted.iter().map(|message| folded(&message.text)).collect();
+    let is_quoted = |event: &Event, line: &Line| {
+        matches!(event.kind, EventKind::TextShown { .. } | EventKind::Dialog { .. })
+            && quoted.iter().any(|message| message.contains(&folded(&line.text)))
+    };
+    let described = events.iter().filter_map(|event| Some((event, describe(&event.kind)?)));
+    for (event, line) in described.filter(|(event, line)| !is_quoted(event, line)) {
         let position = *positions.entry((line.group.clone(), line.text.clone())).or_insert(lines.len());
         match lines.get_mut(position) {
             Some((_, _, times)) => *times += 1,
             None => lines.push((event.time.min(end), line, 1)),
         }
     }
-    lines.extend(findings.iter().filter_map(|finding| Some((finding.start, describe_finding(finding)?, 1))));
+    // One line for each kind of finding, at the time of the last.
+    for (time, line) in findings.iter().filter_map(|finding| Some((finding.start, describe_finding(finding)?))) {
+        match lines.iter_mut().find(|(_, other, _)| other.what == line.what) {
+            Some((last, _, times)) => (*last, *times) = (last.max(time), *times + 1),
+            None => lines.push((time, line, 1)),
+        }
+    }
     lines.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let mut turns = HashMap::<String, usize>::new();

@@ -114,6 +114,11 @@ impl TestAttempt {
         self.attachments.iter().filter(|each| each.name == name).filter_map(|each| each.path.as_deref()).collect()
     }
 
+    /// What Playwright says of the page at the failure. In 1.52 its name is `_error-context`, or that with a number.
+    pub fn error_context(&self) -> Option<&TestAttachment> {
+        self.attachments.iter().find(|each| each.name == "error-context" || each.name.starts_with("_error-context"))
+    }
+
     /// The reels that the test attached, each with the suffix of its page, such as `-2`.
     pub fn own_reels(&self) -> impl Iterator<Item = (&TestAttachment, &str)> {
         let is_page = |suffix: &str| suffix.strip_prefix('-').is_some_and(|page| page.parse::<u32>().is_ok());

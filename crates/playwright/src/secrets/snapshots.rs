@@ -8,10 +8,10 @@ use std::{
 
 use clickcast_model::{
     geometry::Rect,
-    patterns,
     secret::{Field, is_secret_field},
 };
-use serde_json::Value;
+
+use crate::trace::dom::{Node, Trees};
 
 pub struct FieldState {
     /// The same in each snapshot of the document.
@@ -39,8 +39,6 @@ pub struct Document {
 
 const NAMING: [&str; 8] =
     ["id", "name", "placeholder", "aria-label", "title", "data-testid", "data-test", "formcontrolname"];
-const NOT_TEXT: [&str; 8] = ["button", "submit", "reset", "image", "checkbox", "radio", "file", "hidden"];
-const NOT_DRAWN: [&str; 4] = ["HEAD", "STYLE", "TEMPLATE", "NOSCRIPT"];
 const INLINE: [&str; 7] = ["SPAN", "B", "I", "EM", "STRONG", "CODE", "MARK"];
 #[rustfmt::skip]
 const GEOMETRY: [&str; 8] = [
@@ -49,37 +47,7 @@ const GEOMETRY: [&str; 8] = [
 ];
 const CODE_BOXES: std::ops::RangeInclusive<usize> = 4..=12;
 
-patterns! { ATTRIBUTE = r#"([\w-]+)="([^"]*)""#; }
-
-#[derive(Default)]
-pub struct Node {
-    /// Empty for text.
-    tag: String,
-    text: String,
-    attributes: HashMap<String, String>,
-    children: Vec<Rc<Node>>,
-}
-
 impl Node {
-    /// An opening tag, as a call log gives it.
-    pub fn from_tag(tag: &str) -> Self {
-        let attributes = ATTRIBUTE.captures_iter(tag).map(|found| (found[1].into(), found[2].into())).collect();
-        let name = tag.trim_start_matches('<').split([' ', '/', '>']).next().unwrap_or_default();
-        Self { tag: name.to_uppercase(), attributes, ..Self::default() }
-    }
-
-    pub fn attribute(&self, name: &str) -> &str {
-        self.attributes.get(name).map_or("", String::as_str)
-    }
-
-    pub fn is_input(&self) -> bool {
-        self.tag == "TEXTAREA" || (self.tag == "INPUT" && !NOT_TEXT.contains(&self.attribute("type")))
-    }
-
-    fn is_editor(&self) -> bool {
-        self.attributes.get("contenteditable").is_some_and(|value| value != "false")
-    }
-
     pub fn draws_dots(&self) -> bool {
         self.attribute("type").eq_ignore_ascii_case("password") || self.attribute("style").contains("text-security")
     }
@@ -89,61 +57,25 @@ impl Node {
         let (kind, autocomplete) = (self.attribute("type").into(), self.attribute("autocomplete").into());
         self.draws_dots() || is_secret_field(&Field { kind, autocomplete, names })
     }
-
-    fn is_hidden(&self) -> bool {
-        NOT_DRAWN.contains(&self.tag.as_str())
-            || self.attributes.contains_key("hidden")
-            || self.attribute("style").replace(' ', "").contains("display:none")
-    }
-
-    fn text_content(&self) -> String {
-        self.children.iter().fold(self.text.clone(), |text, child| text + &child.text_content())
-    }
 }
 
-/// The snapshots of one frame so far. A later one refers to the unchanged nodes of earlier ones.
+/// The snapshots of one frame so far.
 #[derive(Default)]
 pub struct History {
-    /// The new nodes of each snapshot, children before their parent.
-    nodes: Vec<Vec<Rc<Node>>>,
+    trees: Trees,
     text: Rc<str>,
 }
 
 impl History {
     /// None if the snapshot is damaged, or refers to one that is.
     pub fn read(&mut self, html: &str) -> Option<Document> {
-        let mut new = Vec::new();
-        let root = serde_json::from_str::<Value>(html).ok().and_then(|html| self.node(&html, &mut new));
-        self.nodes.push(new);
-        let root = root?;
+        let root = self.trees.read(html)?;
         let mut walk = Walk::default();
         walk.visit(&root, true, None);
         if *self.text != walk.text {
             self.text = walk.text.as_str().into();
         }
         Some(walk.finish(self.text.clone()))
-    }
-
-    fn node(&self, json: &Value, new: &mut Vec<Rc<Node>>) -> Option<Rc<Node>> {
-        let node = match json {
-            Value::String(text) => Node { text: text.clone(), ..Node::default() },
-            _ => match json.as_array()?.as_slice() {
-                [Value::Array(reference)] => {
-                    let number = |position: usize| usize::try_from(reference.get(position)?.as_u64()?).ok();
-                    return self.nodes.get(self.nodes.len().checked_sub(number(0)?)?)?.get(number(1)?).cloned();
-                }
-                [Value::String(tag), rest @ ..] => {
-                    let attributes = rest.first().and_then(Value::as_object).into_iter().flatten();
-                    let attributes =
-                        attributes.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.into())));
-                    let children = rest.iter().skip(1).map(|child| self.node(child, new)).collect::<Option<_>>()?;
-                    Node { tag: tag.clone(), text: String::new(), attributes: attributes.collect(), children }
-                }
-                _ => return None,
-            },
-        };
-        new.push(Rc::new(node));
-        new.last().cloned()
     }
 }
 

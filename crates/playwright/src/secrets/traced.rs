@@ -9,12 +9,12 @@ use clickcast_model::{
 };
 
 use super::{
-    snapshots::{Document, History, Node},
+    snapshots::{Document, History},
     typed::{FieldValue, folded},
 };
 use crate::{
     exposures::Exposure,
-    trace::{Snapshot, Trace, TracedCall},
+    trace::{Snapshot, Trace, TracedCall, dom::Node},
 };
 
 impl TracedCall {
@@ -198,9 +198,8 @@ impl<'a> Follower<'a> {
         for (snapshot, document) in &moment.documents {
             let targets: Vec<_> = document.fields.iter().filter(|field| field.is_target).collect();
             // The box was measured just before the input, and the page may have scrolled by the snapshot after it.
-            let is_before_input = snapshot.phase == "action" || snapshot.phase.starts_with("input");
             if let ([target], Some(area)) = (targets.as_slice(), moment.target_area(snapshot))
-                && is_before_input
+                && snapshot.is_before_input()
             {
                 self.areas.insert((&snapshot.frame, &target.key), area);
             }

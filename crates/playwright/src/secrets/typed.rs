@@ -11,10 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{
-    snapshots::Node,
-    traced::{Pages, exposures_by_calls},
-};
+use super::traced::{Pages, exposures_by_calls};
 use crate::{
     attempt::{
         TestResult, TestStep,
@@ -22,7 +19,7 @@ use crate::{
         titles::{self, Input},
     },
     exposures::Exposure,
-    trace::{Trace, TracedCall},
+    trace::{Trace, TracedCall, dom::Node},
 };
 
 /// All that is known of one attempt at a test.

@@ -1,6 +1,7 @@
 //! Reads a Playwright trace: each page's frames, the API calls, the DOM snapshots and the events.
 
 pub mod archive;
+pub mod dom;
 mod format;
 
 use std::{
@@ -97,6 +98,13 @@ pub struct Snapshot {
     pub viewport: String,
     /// Playwright's tree of nodes.
     pub html: String,
+}
+
+impl Snapshot {
+    /// Whether its call has found its element, and is about to act on it.
+    pub fn is_before_input(&self) -> bool {
+        self.phase == "action" || self.phase.starts_with("input")
+    }
 }
 
 impl Trace {

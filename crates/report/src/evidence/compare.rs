@@ -8,7 +8,7 @@ use std::{
 use clickcast_files::recordings;
 use clickcast_media::{
     Picture,
-    compare::{self, Options},
+    compare::{self, Options, panels::Panels},
     footage::Footage,
     output::StagedFolder,
     present::seconds,
@@ -25,12 +25,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use super::{Moment, Region, box_text, compare_page, stretch};
+use super::{Moment, Region, box_text, stretch};
+use crate::change_report::{Appendix, ChangeReport, Pictures, Section};
 
 const MAX_SAMPLES: usize = 2000;
 const MAX_SLACK: f64 = 10.0;
 const PAIRS_LISTED: usize = 8;
 const REGIONS_LISTED: usize = 4;
+const JPEG_QUALITY: u8 = 90;
 
 /// Compare two recordings or videos.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -91,9 +93,14 @@ pub struct CompareReport {
 
 pub fn compare(request: &CompareRequest, cancel: &CancellationToken) -> Result<CompareOutcome> {
     check::option("fail_above", request.fail_above, 0, 100)?;
-    let (before, after) = (recordings::footage(&request.before)?, recordings::footage(&request.after)?);
+    let (before, after) = (open(&request.before)?, open(&request.after)?);
     let out = Path::new(request.out.as_deref().unwrap_or("compare"));
     compare_into(out, [&before, &after], request, cancel).map(|(outcome, _)| outcome)
+}
+
+/// One side of a comparison, which may be a single picture.
+fn open(source: &str) -> Result<Footage> {
+    Footage::of_still(Path::new(source)).unwrap_or_else(|| recordings::footage(source))
 }
 
 /// A region that was given in numbers.
@@ -150,16 +157,53 @@ pub fn compare_into(
         json: out.join("report.json"),
         image: pictures.first().map(|_| out.join("worst.png")),
     };
-    if let Some(worst) = pictures.first() {
+    let worst = pictures.first().zip(report.comparison.differences.first());
+    let worst = worst.map(|(panels, pair)| panels.board(pair)).transpose()?;
+    if let Some(worst) = &worst {
         folder.write("worst.png", &worst.to_png()?)?;
     }
-    folder.write("report.html", compare_page::page(&report, &options, &pictures)?.as_bytes())?;
+    let is_lossless = sides.iter().all(|side| side.is_lossless());
+    folder.write("report.html", change_report(&report, &options, &pictures, is_lossless)?.page().as_bytes())?;
     folder.write("report.json", &serde_json::to_vec_pretty(&report).map_err(Error::internal)?)?;
     folder.commit()?;
     let Comparison { differences, left_out_pct, .. } = &report.comparison;
     let passes = |limit| *left_out_pct < 100.0 && differences.iter().all(|pair| pair.changed_pct <= limit);
     let ok = request.fail_above.is_none_or(passes);
-    Ok((CompareOutcome { ok, summary: summary(&report.comparison), report }, pictures.into_iter().next()))
+    Ok((CompareOutcome { ok, summary: summary(&report.comparison), report }, worst))
+}
+
+/// `panels` belong to the first of the differences.
+fn change_report(
+    report: &CompareReport,
+    options: &Options,
+    panels: &[Panels],
+    is_lossless: bool,
+) -> Result<ChangeReport> {
+    let Comparison { size, alignment, differences, warnings, .. } = &report.comparison;
+    let mut facts = vec![("Before", report.before.clone()), ("After", report.after.clone())];
+    facts.push(("Size", format!("{}x{}", size.width, size.height)));
+    facts.extend(options.region.map(|region| ("Only", box_text(region))));
+    let ignored: Vec<_> = options.ignore.iter().copied().map(box_text).collect();
+    facts.extend((!ignored.is_empty()).then(|| ("Ignored", ignored.join(" "))));
+    // A video's noise makes a PNG ten times as large.
+    let encode = |frame: &Picture| if is_lossless { frame.to_png() } else { frame.to_jpeg(JPEG_QUALITY) };
+    let draw = |panels: &Panels| {
+        Pictures::new(panels, [encode(&panels.frames[0])?, encode(&panels.frames[1])?], options.ignore.clone())
+    };
+    let section = |(position, pair): (usize, &Pair)| {
+        let (title, pictures) = (format!("Difference {}", position + 1), panels.get(position).map(draw).transpose()?);
+        Ok(Section { title, summary: describe(pair), pictures, ..Section::default() })
+    };
+    let anchor = |&[before, after]: &[f64; 2]| format!("before {} s, after {} s", seconds(before), seconds(after));
+    let anchors = alignment.anchors.iter().map(anchor).collect();
+    Ok(ChangeReport {
+        title: headline(&report.comparison),
+        facts,
+        summary: left_out(&report.comparison).into_iter().collect(),
+        warnings: warnings.clone(),
+        sections: differences.iter().enumerate().map(section).collect::<Result<_>>()?,
+        appendices: vec![Appendix { title: how_aligned(alignment), lines: anchors }],
+    })
 }
 
 /// What may differ between two recordings of a page that has not changed.
@@ -178,7 +222,7 @@ fn capture_warnings(sides: [&Footage; 2]) -> Vec<String> {
     warnings
 }
 
-pub(super) fn headline(comparison: &Comparison) -> String {
+fn headline(comparison: &Comparison) -> String {
     let found = match comparison.differences.len() {
         0 => "No differences".into(),
         found => count(found, "difference"),
@@ -186,12 +230,12 @@ pub(super) fn headline(comparison: &Comparison) -> String {
     format!("{found} in {}", count(comparison.sampled, "sampled moment"))
 }
 
-pub(super) fn left_out(comparison: &Comparison) -> Option<String> {
+fn left_out(comparison: &Comparison) -> Option<String> {
     let share = comparison.left_out_pct;
     (share > 0.0).then(|| format!("Up to {:.2}% of a frame was left out, as ignored or in motion.", share.max(0.01)))
 }
 
-pub(super) fn how_aligned(Alignment { by, confidence, anchors, .. }: &Alignment) -> String {
+fn how_aligned(Alignment { by, confidence, anchors, .. }: &Alignment) -> String {
     let means = match by {
         AlignBy::Events => "shared marks and actions",
         AlignBy::Motion => "motion",
@@ -205,7 +249,7 @@ pub(super) fn how_aligned(Alignment { by, confidence, anchors, .. }: &Alignment)
     format!("Aligned by {means}: {anchors}, {:.0}% matched, after's clock {lag} s", confidence * 100.0)
 }
 
-pub(super) fn describe(pair: &Pair) -> String {
+fn describe(pair: &Pair) -> String {
     let mut largest = pair.regions.clone();
     largest.sort_by_key(|[.., width, height]| std::cmp::Reverse(width * height));
     let boxes: Vec<_> = largest.into_iter().take(REGIONS_LISTED).map(box_text).collect();

@@ -2,7 +2,6 @@
 
 mod analyze;
 pub mod compare;
-mod compare_page;
 mod frames;
 mod moment;
 pub mod motion;

@@ -10,6 +10,7 @@ use clickcast_media::{
     Picture,
     compare::{
         moving::{self, Frame},
+        panels::Panels,
         pictures::{FILL_THRESHOLD, Rules},
         stills,
     },
@@ -23,12 +24,12 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    diff_page::{self, StepImages},
+    diff_report::{self, StepImages},
     pairing::{Identity, pair},
     side::{Side, ignored, moving_in_both},
     sidecar::failure,
 };
-use crate::evidence::Region;
+use crate::{change_report::Pictures, evidence::Region};
 
 const SCHEMA_VERSION: u32 = 1;
 const DEFAULT_THRESHOLD: f64 = 24.0;
@@ -186,7 +187,7 @@ pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOut
         warnings.push(format!("nothing was compared in {steps}: the whole frame is ignored or in motion"));
     }
     let mut folder = comparer.folder.into_inner();
-    let page = diff_page::page(&summary, [&run, &baseline], &comparer.step_images.into_inner(), &warnings);
+    let page = diff_report::report(&summary, [&run, &baseline], comparer.step_images.into_inner(), &warnings).page();
     folder.write("summary.json", to_ascii_json(&summary)?.as_bytes())?;
     folder.write("index.html", page.as_bytes())?;
     folder.commit()?;
@@ -334,7 +335,7 @@ impl Comparer<'_> {
         if difference.is_empty() {
             return Ok(step);
         }
-        let (regions, name) = (difference.regions(), format!("step-{run_index:04}.diff.png"));
+        let (regions, name) = (difference.regions(), diff_report::image_name(*run_index));
         let image = stills::boxed(&shown, &regions).to_png()?;
         self.folder.lock().write(&name, &image)?;
         step.changed_pct = difference.changed_percent();
@@ -342,11 +343,10 @@ impl Comparer<'_> {
         step.diff_image_path = Some(self.out.join(name).display().to_string());
 
         if self.step_images.lock().iter().filter(|images| images.step < *run_index).count() < MAX_PICTURED_STEPS {
-            let close_ups = stills::close_ups(&before, &after, &difference)?.into_iter().flatten();
-            let close_ups = close_ups.map(|picture| picture.to_png()).collect::<Result<_>>()?;
-            let (pngs, sizes, pixels) = ([old, new], [before.size(), after.size()], difference.changed_pixels());
+            let (pixels, panels) = (difference.changed_pixels(), Panels { frames: [before, after], difference });
+            let pictures = Pictures::new(&panels, [old, new], left_out.boxes())?;
             let mut step_images = self.step_images.lock();
-            step_images.push(StepImages { step: *run_index, pngs, sizes, pixels, hidden: left_out.boxes(), close_ups });
+            step_images.push(StepImages { step: *run_index, pixels, pictures });
             step_images.sort_by_key(|images| images.step);
             step_images.truncate(MAX_PICTURED_STEPS);
         }

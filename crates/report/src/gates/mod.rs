@@ -3,7 +3,7 @@
 mod assertions;
 mod counts;
 mod diff;
-mod diff_page;
+mod diff_report;
 mod fail_on;
 mod pairing;
 mod python;

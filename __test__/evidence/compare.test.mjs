@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -123,8 +124,8 @@ test('videos', async t => {
     assert.deepEqual(images.map(isJpeg), [true]);
     await ok(call('navigate', { url: pathToFileURL(join(cwd, 'tool/report.html')).href }));
     const js =
-      '[[...document.images].map(image => image.naturalWidth > 1000), document.querySelectorAll("dd")[1].textContent]';
-    assert.deepEqual(JSON.parse(await ok(call('evaluate', { js }))), [[true], name]);
+      '[[...document.images].map(image => image.naturalWidth), document.querySelectorAll("dd")[1].textContent]';
+    assert.deepEqual(JSON.parse(await ok(call('evaluate', { js }))), [[480, 480, 256, 256, 256], name]);
 
     const ignore = [{ x: 390, y: 90, w: 30, h: 30 }];
     assert.match(await ok(call('compare', { before: 'a.mp4', after: name, ignore })), /^No differences/);
@@ -133,6 +134,19 @@ test('videos', async t => {
     await failed(call('compare', { before: app(join(elsewhere, 'a.mp4')), after: name }), /outside the folders/);
     await failed(call('compare', {}), /nothing to compare/);
   });
+});
+
+test('one picture is compared as a folder or as a file, and can be analysed', async t => {
+  const cwd = scratch(t);
+  for (const [name, x] of Object.entries({ a: 20, b: 60 })) {
+    mkdirSync(join(cwd, name));
+    const source = `color=white:320x200,format=rgb24,drawbox=${x}:40:20:20:blue:fill`;
+    execFileSync('ffmpeg', ['-v', 'error', '-f', 'lavfi', '-i', source, '-frames:v', '1', `${name}/1.png`], { cwd });
+  }
+  const [folders, files] = [await compare(cwd, 'a', 'b'), await compare(cwd, 'a/1.png', 'b/1.png')];
+  assert.deepEqual([folders.differences.map(pair => pair.changed_pixels), folders.warnings], [[800], []]);
+  assert.deepEqual(files.differences, folders.differences);
+  for (const command of ['analyze', 'frames']) assert.equal((await clickcast([command, 'a'], { cwd })).code, 0);
 });
 
 const shop = (delay, total) => `<style>body { font: 14px sans-serif } @keyframes turn { to { rotate: 1turn } }

@@ -52,6 +52,7 @@ for (const [end, playwright] of Object.entries(PLAYWRIGHTS)) {
         assert.equal(steps[10].label, "Click getByRole('button')");
         assert.match(digest, /Received( string)?: +"Wrong: «redacted» («redacted»)+"/);
         assert.match(digest, /uncaught exception: `TypeError: no session`/);
+        assert.match(digest, /## The page said\n\n- \w+ after step 10: `Wrong: «redacted»/, name);
       }
       assert.match(attempt('keeps-nothing').digest, /Received( string)?: +"Wrong: «redacted» «redacted»"/);
       assert.match(attempt('signs-in', 'bare').digest, /did not say what this test typed/);

@@ -23,10 +23,10 @@ test('the reporter, on a project whose tests know nothing of it', async t => {
 
   await t.test('leaves the results and the terminal to Playwright', () => {
     assert.equal(code, 1);
-    assert.match(stdout, /10 failed/);
-    assert.match(stderr, /clickcast: 11 reels in clickcast-report\/index\.html\n {2}clickcast-report\/.*\/digest\.md/);
-    assert.match(report.index, /12 tests: 10 failed, 1 flaky, 1 passed/);
-    assert.equal(report.names.length, 11, 'an attempt that passed has no folder');
+    assert.match(stdout, /11 failed/);
+    assert.match(stderr, /clickcast: 12 reels in clickcast-report\/index\.html\n {2}clickcast-report\/.*\/digest\.md/);
+    assert.match(report.index, /13 tests: 11 failed, 1 flaky, 1 passed/);
+    assert.equal(report.names.length, 12, 'an attempt that passed has no folder');
   });
 
   await t.test('makes a reel, a sheet and a sidecar from a trace', () => {
@@ -63,6 +63,33 @@ test('the reporter, on a project whose tests know nothing of it', async t => {
     assert.match(digest, /uncaught exception: `TypeError: no session`/);
     const paths = [...digest.matchAll(/`(clickcast-report\/.*)`/g)].map(([, path]) => join(project.folder, path));
     assert.deepEqual(paths.map(existsSync), [true, true, true]);
+    assert.ok(existsSync(join(project.folder, /error context.*`(.*error-context\.md)`/.exec(digest)[1])));
+  });
+
+  await t.test('gives the cause: what the page said, and the elements nearest to a missing one', () => {
+    const signIn = report.attempt('signs-in-b-boldly-b').text('digest.md');
+    assert.match(signIn, /## The page said\n\n- text after step 3: `Wrong: 17`\n\n## Error/);
+    const digest = report.attempt('saves').text('digest.md');
+    const items = title => digest.split(`## ${title}`)[1].split('\n\n')[1].split('\n');
+    assert.deepEqual(items('The page said'), [
+      '- required field left empty after step 2: `Email`',
+      '- alert after step 1: `«redacted» is <too> short`',
+    ]);
+    assert.deepEqual(items('Nearest'), ['- `button "Save changes"`']);
+    for (const name of report.names) {
+      assert.doesNotMatch(readFileSync(join(folder, name, 'digest.md'), 'utf8'), /\d+x\d+ at \d/);
+    }
+  });
+
+  await t.test('plays each reel as a video of the same length, in a codec that every browser has', () => {
+    assert.equal(report.index.match(/<video src="[^"]+\.webm" controls/g).length, 12);
+    const attempt = report.attempt('saves');
+    const probe = ['-v', 'error', '-show_entries', 'stream=codec_name:format=duration', '-of', 'csv=p=0'];
+    const [codec, duration] = execFileSync('ffprobe', [...probe, attempt.path('reel.webm')], {
+      encoding: 'utf8',
+    }).split('\n');
+    assert.equal(codec, 'vp8');
+    assert.ok(Math.abs(duration - attempt.sidecar().media.duration_s) < 0.05, duration);
   });
 
   await t.test('keeps typed secrets out of every file', () => {

@@ -40,7 +40,7 @@ test('two shards merge into one index', async t => {
   await t.test('the merged report has the reels of both, and takes those that a test attached', async () => {
     const report = await merge({ tests: 'all', format: 'mp4', redactPatterns: ['pur+pose'] });
     assert.match(report.index, /3 tests: 2 failed, 1 passed/);
-    assert.equal(report.index.match(/<video /g).length, 2);
+    assert.equal(report.index.match(/<video /g).length, 3);
     assert.deepEqual(report.attempt('passes-traced').files, ['reel.mp4', 'reel.mp4.frames', 'reel.mp4.json']);
     assert.doesNotMatch(report.index, /orchid|purpose/);
     assert.match(
@@ -49,7 +49,7 @@ test('two shards merge into one index', async t => {
     );
 
     const own = report.attempt('brings-its-own-reel');
-    assert.deepEqual(own.files, ['digest.md', 'reel.gif', 'reel.gif.json', 'sheet.jpg']);
+    assert.deepEqual(own.files, ['digest.md', 'reel.gif', 'reel.gif.json', 'reel.webm', 'sheet.jpg']);
     assert.match(own.text('digest.md'), /uncaught exception: `TypeError: no session`/);
     assert.doesNotMatch(report.stderr, /neither/);
     writeFileSync(report.attempt('passes-traced').path('notes.txt'), 'mine');
@@ -64,6 +64,7 @@ test('two shards merge into one index', async t => {
       'reel.gif',
       'reel.gif.frames',
       'reel.gif.json',
+      'reel.webm',
     ]);
     assert.deepEqual(report.attempt('passes-traced').files, ['notes.txt']);
     assert.equal(readFileSync(at('clickcast-report', 'notes.txt'), 'utf8'), 'mine');

@@ -14,6 +14,10 @@ export const serveShop = t =>
         said.textContent = 'Wrong: ' + f2.value.length;
         throw new TypeError('no session');
       };</script>`,
+    '/profile': `<style>.later { display: none }</style><h1>Account</h1><p class="later" role="alert">You are offline</p>
+      <form><label>Email <input required></label><p id="why" role="alert"></p>
+      <label>Password <input type="password" oninput="why.textContent = value + ' is <too> short'"></label>
+      <button type="button">Cancel</button><button>Save changes</button></form>`,
     '/second': '<body style="background: #cfe; font: 28px sans-serif"><h1>Help</h1><button>Close</button>',
     '/colour': `<body style="background: #00f; color: #fff"><h1>Colour</h1><button id="go">Go</button><script>go.onclick = () => {
         document.body.style.background = '#f00';

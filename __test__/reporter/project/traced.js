@@ -12,6 +12,13 @@ test('signs in <b>boldly</b>', async ({ page }) => {
   await expect(page.locator('#f2')).toHaveValue('tulip-"Harbor"-93!', { timeout: 700 });
 });
 
+test('saves', async ({ page }) => {
+  await page.goto('/profile');
+  await page.getByLabel('Password').fill('orchid-5');
+  await page.getByRole('button', { name: 'Save changes' }).click();
+  await expect(page.getByRole('button', { name: 'Save profile' })).toBeVisible({ timeout: 300 });
+});
+
 test('passes', async ({ page }) => {
   await page.goto('/');
 });

@@ -64,7 +64,8 @@ impl Markup {
         let (mut messages, mut last_root, mut last_call_end) = (Vec::<Message>::new(), None, None);
         for snapshot in trace.snapshots.iter().filter(|snapshot| snapshot.time <= until) {
             let (trees, shown) = frames.entry(&snapshot.frame).or_default();
-            let Some(root) = trees.read(&snapshot.html) else { continue };
+            // The secrets in a damaged trace are not known.
+            let Some(root) = trees.read(&snapshot.html) else { return Self::default() };
             // What is new before a call has acted is the late result of an earlier call.
             if snapshot.phase.starts_with("after") {
                 last_call_end = Some(snapshot.time);
@@ -106,7 +107,7 @@ fn tidy(text: &str) -> String {
 fn is_skipped(node: &Node) -> bool {
     (node.is_hidden() && !node.has("__playwright_shadow_root_"))
         || matches!(node.tag.as_str(), "SCRIPT" | "svg" | "SVG")
-        || (node.tag == "DIALOG" && !node.has("open"))
+        || (node.tag == "DIALOG" && !node.has("open") && !node.has("__playwright_dialog_open_"))
         || (node.has("popover") && !node.has("__playwright_popover_open_"))
         || HIDING_CLASS.is_match(node.attribute("class"))
 }

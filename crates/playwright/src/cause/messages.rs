@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use clickcast_model::timeline::{Event, EventKind, View};
+use clickcast_model::{
+    patterns,
+    timeline::{Event, EventKind, View},
+};
 
 use super::{LAG, PageState, StepSpan, is_control, kind_of_role};
 use crate::secrets::folded;
@@ -11,11 +14,18 @@ use crate::secrets::folded;
 const RECENT_ACTIONS: usize = 3;
 /// An action that brings more plain lines than this has opened a view, whose lines are no answer to it.
 const MAX_ANSWER_LINES: usize = 5;
+/// A longer line of plain text is content.
+const MAX_ANSWER_LENGTH: usize = 200;
+/// The timeline joins with this the lines that came together.
+const LINE_SEPARATOR: &str = " | ";
 const MAX_HEADINGS: usize = 2;
 const MAX_MESSAGES: usize = 8;
-/// The steps that leave a page as it is, by the first word of their titles.
-const READING: [&str; 9] = ["expect", "wait", "screenshot", "query", "get", "is", "count", "bounding", "test"];
 const LOADING: [&str; 4] = ["goto", "reload", "go", "set"];
+
+patterns! {
+    /// The timeline's own words, at the end of the lines that it kept.
+    MORE_LINES = r"^and \d+ more lines?$";
+}
 
 /// The weightiest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -94,7 +104,8 @@ fn of_events(events: &[Event]) -> Vec<Message> {
         match kind {
             EventKind::TextGone { text, routine: true, .. } => _ = routine.insert(text),
             EventKind::TextShown { text, duration_ms, .. } if !routine.remove(text) => {
-                messages.push(Message { is_gone: duration_ms.is_some(), ..message(Kind::Text, text) });
+                let line = |line| Message { is_gone: duration_ms.is_some(), ..message(Kind::Text, line) };
+                messages.extend(text.rsplit(LINE_SEPARATOR).filter(|own| !MORE_LINES.is_match(own)).map(line));
             }
             EventKind::Dialog { .. } | EventKind::Invalid { .. } => {
                 let said = kind.describe(View::Digest);
@@ -104,6 +115,9 @@ fn of_events(events: &[Event]) -> Vec<Message> {
         }
     }
     messages.reverse();
+    // A page that is sent again, as a form is with an error, repeats most of its lines.
+    let mut standing = HashSet::new();
+    messages.retain(|own| own.kind != Kind::Text || own.is_gone || standing.insert(own.text.clone()));
     messages
 }
 
@@ -112,7 +126,7 @@ impl PageState {
     /// and their clock began `delay` seconds after the test.
     pub fn messages(&self, events: &[Event], steps: &[StepSpan], delay: f64) -> Vec<Message> {
         let Some((failure, earlier)) = steps.split_last() else { return Vec::new() };
-        let actions: Vec<_> = earlier.iter().enumerate().filter(|(_, step)| !READING.contains(&step.action)).collect();
+        let actions: Vec<_> = earlier.iter().enumerate().filter(|(_, step)| step.is_action()).collect();
         let mut all = of_events(events);
         let is_watched = all.iter().any(|message| message.kind == Kind::Text);
         // The fixture saw the plain text itself, and the browser's message for a field.
@@ -125,6 +139,7 @@ impl PageState {
         }
         self.apply_roles(&mut all);
         all.retain(|message| message.kind != Kind::Control);
+        drop_minor(&mut all);
 
         let mut lines = HashMap::<_, usize>::new();
         for message in all.iter().filter(|message| message.kind >= Kind::Heading && !message.is_gone) {
@@ -215,6 +230,27 @@ impl PageState {
     }
 }
 
+/// A clock or a progress figure is one text, whatever its digits.
+fn shape(text: &str) -> String {
+    folded(text).replace(|letter: char| letter.is_ascii_digit(), "")
+}
+
+/// Drops long lines, and those in which only a figure changed, if their action brought any other.
+fn drop_minor(messages: &mut Vec<Message>) {
+    let mut first_step = HashMap::new();
+    for message in messages.iter() {
+        let first = first_step.entry(shape(&message.text)).or_insert(message.step);
+        *first = message.step.min(*first);
+    }
+    let is_minor = |message: &Message| {
+        let is_long = message.text.chars().count() > MAX_ANSWER_LENGTH;
+        let is_new_figure = message.kind == Kind::Text && first_step[&shape(&message.text)] < message.step;
+        is_new_figure || (is_long && message.kind >= Kind::Styled)
+    };
+    let answered: HashSet<_> = messages.iter().filter(|own| !is_minor(own)).map(|own| own.step).collect();
+    messages.retain(|message| !is_minor(message) || !answered.contains(&message.step));
+}
+
 /// Whether the last action loaded a page of very few lines, as a server's error page is.
 fn is_all_of_page(lines: &HashMap<Option<usize>, usize>, message: &Message, actions: &[(usize, &StepSpan)]) -> bool {
     message.step == actions.last().map(|(index, _)| *index)
@@ -226,8 +262,6 @@ fn merged(mut all: Vec<Message>) -> Vec<Message> {
     all.sort_by_key(|message| (message.kind, message.is_gone, std::cmp::Reverse(message.step)));
     let mut kept: Vec<Message> = Vec::new();
     for message in all {
-        // A clock or a progress figure is one message, whatever its digits.
-        let shape = |text: &str| folded(text).replace(|letter: char| letter.is_ascii_digit(), "");
         let repeats = |other: &Message| {
             let (own, whole) = (folded(&message.text), folded(&other.text));
             let is_reworded = other.kind == message.kind && other.source != message.source;

@@ -8,9 +8,11 @@ mod markup;
 mod messages;
 mod nearest;
 
+use std::collections::HashSet;
+
 use clickcast_model::{
     Result,
-    redact::Redactor,
+    redact::{REDACTED, Redactor},
     timeline::{Event, EventKind},
 };
 
@@ -18,31 +20,35 @@ pub use self::messages::Message;
 use self::{aria::AriaSnapshot, markup::Markup, messages::Kind, nearest::Locator};
 use crate::{
     attempt::steps::Step,
-    secrets::{Concealer, Echoes, TestSecrets},
+    secrets::{Concealer, Echoes, TestSecrets, folded},
     text::strip_controls,
     trace::Trace,
 };
 
 /// Seconds after a step's end at which a snapshot or the fixture may still report what the step left on screen.
 const LAG: f64 = 0.3;
+/// The steps that leave a page as it is, by the first word of their titles.
+const READING: [&str; 9] = ["expect", "wait", "screenshot", "query", "get", "is", "count", "bounding", "test"];
 
 /// What is known of the page up to the first failure.
 #[derive(Default)]
 pub struct PageState {
     aria: AriaSnapshot,
     markup: Markup,
+    /// The text on the fixture's timelines, as the fixture redacted it.
+    watched: Vec<String>,
     has_one_page: bool,
 }
 
 impl PageState {
     /// `context` is the text of Playwright's error context. Nothing is redacted yet.
-    pub fn read(trace: Option<&Trace>, context: &str, failure: &Step) -> Self {
+    pub fn read(trace: Option<&Trace>, context: &str, watched: Vec<String>, failure: &Step) -> Self {
         let mut aria = AriaSnapshot::of_context(&strip_controls(context));
         // An assertion's snapshot is of its element, or of the frame if it found none.
         let missing = failure.error.as_deref().and_then(Locator::missing_in);
         aria.is_whole |= !aria.nodes.is_empty() && missing.is_some_and(|locator| !locator.is_in_frame);
         let markup = trace.map(|trace| Markup::read(trace, failure.end + LAG)).unwrap_or_default();
-        Self { aria, markup, has_one_page: trace.is_none_or(|trace| trace.pages.len() < 2) }
+        Self { aria, markup, watched, has_one_page: trace.is_none_or(|trace| trace.pages.len() < 2) }
     }
 
     /// Call it once, before any other use. `start` is the time at which the test began.
@@ -64,8 +70,26 @@ impl PageState {
         let events: Vec<_> = self.markup.messages.iter().filter_map(shown).collect();
         let echoes = Echoes::find(&events, steps.iter().map(|step| (step.action.as_str(), step.start..=step.end)))?;
         self.texts().for_each(|text| *text = echoes.hide(text));
+        self.keep_watched_words();
         self.markup.messages.iter_mut().for_each(|message| message.time = message.time.map(|time| time - start));
         Ok(())
+    }
+
+    /// A secret that the fixture redacted may be known to it alone, so only the words that it let through are kept.
+    fn keep_watched_words(&mut self) {
+        let shown = &self.watched;
+        if !shown.iter().any(|text| text.contains(REDACTED)) {
+            return;
+        }
+        let known: HashSet<_> = shown.iter().flat_map(|text| text.split_whitespace()).map(folded).collect();
+        let aria = self.aria.nodes.iter_mut().flat_map(|node| [&mut node.name, &mut node.text]);
+        let elements = self.markup.elements.iter_mut().map(|element| &mut element.text);
+        for text in aria.chain(elements).chain(self.markup.messages.iter_mut().map(|message| &mut message.text)) {
+            let words = text.split_whitespace().map(|word| if known.contains(&folded(word)) { word } else { REDACTED });
+            let mut words: Vec<_> = words.collect();
+            words.dedup_by(|word, before| *word == REDACTED && *before == REDACTED);
+            *text = words.join(" ");
+        }
     }
 
     fn texts(&mut self) -> impl Iterator<Item = &mut String> {
@@ -87,6 +111,12 @@ pub struct StepSpan<'a> {
     pub action: &'a str,
     pub start: f64,
     pub end: f64,
+}
+
+impl StepSpan<'_> {
+    pub fn is_action(&self) -> bool {
+        !READING.contains(&self.action)
+    }
 }
 
 /// The kind of message that an element with this role holds.

@@ -1,14 +1,20 @@
 //! Finds the elements that are most like a locator that matched nothing.
 
-use clickcast_model::{patterns, spelling::similar, text::cut};
+use clickcast_model::{
+    patterns,
+    spelling::{same, similar},
+    text::cut,
+};
 
 use super::{aria::AriaNode, markup::Element};
 
 const MAX_LISTED: usize = 5;
 /// The least likeness at which an element of another role is listed.
-const MIN_LIKENESS: f64 = 0.3;
+const MIN_LIKENESS: f64 = 0.25;
 /// What having the locator's role adds to a likeness, which is at most 1.
 const ROLE_BONUS: f64 = 0.3;
+/// What a word counts that is only spelt like a wanted one.
+const MISSPELT_WEIGHT: f64 = 0.6;
 const MAX_NAME: usize = 80;
 /// Their names only repeat those of the elements inside them.
 const CONTAINERS: [&str; 4] = ["row", "rowgroup", "cell", "gridcell"];
@@ -42,11 +48,15 @@ fn words(text: &str) -> Vec<&str> {
 /// From 0 to 1: the share of words that both have, allowing for spelling. Two names that are alike as wholes get more.
 fn likeness(wanted: &str, name: &str) -> f64 {
     let (own, other) = (words(wanted), words(name));
-    let is_shared = |word: &&&str| !similar(word, other.iter().copied()).is_empty();
-    let shared = own.iter().filter(is_shared).count().min(other.len());
+    let weight = |word: &&str| match similar(word, other.iter().copied()).first() {
+        Some(nearest) if same(word, nearest) => 1.0,
+        Some(_) => MISSPELT_WEIGHT,
+        None => 0.0,
+    };
+    let shared = own.iter().map(weight).sum::<f64>().min(other.len() as f64);
     let is_alike = !own.is_empty() && !similar(wanted, [name]).is_empty();
     // All the wanted words in a long line are a better match than some of them in a short one.
-    let share = |of: &[&str]| shared as f64 / of.len().max(1) as f64;
+    let share = |of: &[&str]| shared / of.len().max(1) as f64;
     0.5 * share(&own) + 0.2 * share(&other) + if is_alike { 0.3 } else { 0.0 }
 }
 

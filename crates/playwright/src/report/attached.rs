@@ -6,6 +6,7 @@ use clickcast_media::output::write_file;
 use clickcast_model::{
     Error, Result,
     sidecar::{Sidecar, to_ascii_json},
+    timeline::{Event, EventKind},
 };
 
 use super::{
@@ -24,6 +25,14 @@ fn read_sidecar(attachment: &TestAttachment, buffers: &[Vec<u8>]) -> Result<Side
 pub fn redacted_texts(attempt: &TestAttempt, buffers: &[Vec<u8>]) -> Option<RedactedTexts> {
     let Sidecar { steps, errors, .. } = read_sidecar(attempt.attachment("clickcast-sidecar")?, buffers).ok()?;
     Some(RedactedTexts { captions: steps.into_iter().filter_map(|step| step.label).collect(), errors })
+}
+
+/// The text that came on screen, by the sidecars of all the pages.
+pub fn shown_texts(attempt: &TestAttempt, buffers: &[Vec<u8>]) -> Vec<String> {
+    let sidecars = attempt.attachments.iter().filter(|each| each.name.starts_with("clickcast-sidecar"));
+    let events = sidecars.filter_map(|each| read_sidecar(each, buffers).ok()?.timeline).flat_map(|own| own.events);
+    let text_of = |event: Event| if let EventKind::TextShown { text, .. } = event.kind { Some(text) } else { None };
+    events.filter_map(text_of).collect()
 }
 
 /// After `merge-reports`, a file's name has nothing of its old one, so its type comes first.

@@ -76,7 +76,8 @@ impl Draft {
         let failure = steps.iter().find(|step| step.status == Status::Failed).filter(|_| attempt.has_failed());
         let page = failure.map_or_else(PageState::default, |failure| {
             let bytes = attempt.error_context().and_then(|file| file.read(context.buffers).ok()).unwrap_or_default();
-            PageState::read(trace.as_ref(), &String::from_utf8_lossy(&bytes), failure)
+            let watched = attached::shown_texts(&attempt, context.buffers);
+            PageState::read(trace.as_ref(), &String::from_utf8_lossy(&bytes), watched, failure)
         });
         // The snapshots are large, and are not needed again.
         if let Some(trace) = &mut trace {
@@ -113,7 +114,10 @@ impl Draft {
         let spans: Vec<_> =
             steps.map(|step| StepSpan { action: &step.action, start: step.start, end: step.end }).collect();
         entry.messages = self.page.messages(events, &spans, delay);
-        entry.notes = notes_of(events, findings, &entry.messages);
+        // Without words, a finding says something only if it follows the last action before the failure.
+        let since = spans.iter().rev().skip(1).find(|step| step.is_action()).map_or(0.0, |step| step.start);
+        let findings: Vec<_> = findings.iter().filter(|finding| finding.end >= since).cloned().collect();
+        entry.notes = notes_of(events, &findings, &entry.messages);
     }
 
     fn traced_events(&self) -> Result<Vec<Event>> {

@@ -97,7 +97,10 @@ fn details(entry: &Entry) -> Markup {
     html! {
         @if !entry.messages.is_empty() { h3 { "The page said" } }
         @for said in &entry.messages { div { span.muted { (said.description()) ": " } (one_line(&said.text, 400)) } }
-        @if !entry.nearest.is_empty() { h3 { "Nearest elements to the missing one" } pre { (entry.nearest.join("\n")) } }
+        @if !entry.nearest.is_empty() {
+            h3 { "Nearest elements to the missing one" }
+            pre { (entry.nearest.join("\n")) }
+        }
         @if !entry.errors.is_empty() { h3 { "Error" } }
         @for error in &entry.errors { pre { (error.trim()) } }
         @if let Some((place, line)) = &entry.source { h3 { "Source" } pre { span.muted { (place) } "\n" (line) } }

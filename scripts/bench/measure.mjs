@@ -21,6 +21,9 @@ export async function timed(program, args, options = {}) {
 
 export const clickcast = (args, options) => timed(process.execPath, [CLI, ...args], options);
 
+export const FFMPEG = process.env.CLICKCAST_FFMPEG || 'ffmpeg';
+export const ffmpeg = args => timed(FFMPEG, ['-v', 'error', '-nostdin', '-y', ...args]);
+
 /** The peak memory, in MB, of clickcast's own process. */
 export async function peakMemory(args, options) {
   const report = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';

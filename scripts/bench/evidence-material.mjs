@@ -1,14 +1,13 @@
 // The clips and recordings that the evidence suite analyses. They are slow to make, so they are kept under .cache/.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { root } from '../lib/project.mjs';
+import { delimiter, join } from 'node:path';
+import { recordHealthy, recordPlanted } from '../apps/flows.mjs';
+import { startApp } from '../apps/start.mjs';
+import { fail, root } from '../lib/project.mjs';
 import { CONTROLS, EVENTS, servePages } from './evidence-page.mjs';
-import { clickcast, timed } from './measure.mjs';
+import { clickcast, FFMPEG, ffmpeg, timed } from './measure.mjs';
 
 const cache = join(root, '.cache/evidence');
-
-export const FFMPEG = process.env.CLICKCAST_FFMPEG || 'ffmpeg';
-export const ffmpeg = args => timed(FFMPEG, ['-v', 'error', '-nostdin', '-y', ...args]);
 
 /** A folder that `make` fills once. One that it did not finish is made again. */
 async function cached(name, make) {
@@ -23,23 +22,56 @@ async function cached(name, make) {
   return folder;
 }
 
-async function generate(folder, args) {
+async function generate(script, folder, args = []) {
   const python = await cached('python', async venv => {
     await timed(process.env.PYTHON ?? 'python3', ['-m', 'venv', venv]);
     await timed(join(venv, 'bin/python'), ['-m', 'pip', 'install', '--quiet', 'pillow>=10.1', 'numpy']);
   });
-  const script = join(root, 'scripts/bench/evidence-clips.py');
-  await timed(join(python, 'bin/python'), [script, folder, ...args], { env: { ...process.env, FFMPEG } });
+  const env = { ...process.env, FFMPEG };
+  await timed(join(python, 'bin/python'), [join(root, 'scripts/bench', script), folder, ...args], { env });
 }
 
-/** One clip of each kind, with its ground truth. */
-export async function syntheticClips(seed) {
-  const folder = await cached(`synthetic-${seed}`, out => generate(out, ['--seed', String(seed)]));
+/** One clip of each kind, or of each of `kinds`, with its ground truth. */
+export async function syntheticClips(seed, kinds = []) {
+  const args = ['--seed', String(seed), ...(kinds.length > 0 ? ['--kinds', kinds.join()] : [])];
+  const folder = await cached(['synthetic', seed, ...kinds].join('-'), out => generate('evidence-clips.py', out, args));
   const truths = readdirSync(folder).filter(name => name.endsWith('.json'));
   return truths.map(name => ({
     path: join(folder, name.replace(/json$/, 'mp4')),
     ...JSON.parse(readFileSync(join(folder, name), 'utf8')),
   }));
+}
+
+/** The folder of the small clips. */
+export const smallClips = () => cached('small', out => generate('evidence-small-clips.py', out));
+
+/** Each folder that CLIPS names, with its clips and their labelled events. */
+export function realClips() {
+  return (process.env.CLIPS ?? '')
+    .split(delimiter)
+    .filter(Boolean)
+    .map(folder => {
+      const labels = join(folder, 'labels.json');
+      if (!existsSync(labels)) fail(`CLIPS names ${folder}, which has no labels.json. See docs/benchmarks.md.`);
+      const entries = Object.entries(JSON.parse(readFileSync(labels, 'utf8')));
+      return { folder, clips: entries.map(([name, { events }]) => ({ name, path: join(folder, name), events })) };
+    });
+}
+
+/** Two recordings of a real app's flow, `healthy` and `planted`, and the `events` that were planted. */
+export async function recordedApp(name, scratch) {
+  const folder = await cached(`app-${name}`, async out => {
+    const app = await startApp(name);
+    try {
+      await recordHealthy(name, app, join(out, 'healthy'), scratch);
+      const events = await recordPlanted(name, app, join(out, 'planted'), scratch);
+      writeFileSync(join(out, 'planted.json'), JSON.stringify(events));
+    } finally {
+      await app.stop();
+    }
+  });
+  const events = JSON.parse(readFileSync(join(folder, 'planted.json'), 'utf8'));
+  return { healthy: join(folder, 'healthy'), planted: join(folder, 'planted'), events };
 }
 
 /** A minute that holds one clip of each kind and more, and the same ten times over. */

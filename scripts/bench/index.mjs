@@ -18,7 +18,9 @@ for (const name of chosen) {
     const rows = await (await import(`./${name}.mjs`)).default(folder);
     console.log(`\n| ${name} | Ours | Beside | Result | Target | |\n|---|---|---|---|---|---|`);
     for (const { what, ours, beside, result, target, met } of rows) {
-      console.log(`| ${what} | ${ours} | ${beside} | ${result} | ${target} | ${met ? 'met' : 'MISSED'} |`);
+      // A row that could not be measured has no verdict.
+      const verdict = met === undefined ? '' : met ? 'met' : 'MISSED';
+      console.log(`| ${what} | ${ours} | ${beside} | ${result} | ${target} | ${verdict} |`);
     }
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -9,7 +9,7 @@ const FRAME_LAG = 0.5;
 /** Frames are compared as thumbnails of this many pixels a side. */
 const SIDE = 64;
 
-/** The box in each frame of a stretch, as `time` and RGB `pixels`. The first is the frame that was on screen at `from`. */
+/** The box in each frame of a stretch, as `time` and RGB `pixels`. The first frame is the one on screen at `from`. */
 async function thumbnails(recording, box, from, to, scratch) {
   const folder = mkdtempSync(join(scratch, 'stills-'));
   const stretch = ['--from', from.toFixed(3), '--to', to?.toFixed(3) ?? 'end', '--count', '1000'];

@@ -771,6 +771,10 @@ export interface Finding {
 		number
 	];
 	/**
+	 * Whether it deserves a look, as something brief or unasked for does. If not, it is an ordinary change.
+	 */
+	attention: boolean;
+	/**
 	 * What the page said of it, and the action that came before it.
 	 */
 	note: string | null;
@@ -859,6 +863,10 @@ export interface AnalyzeOutcome {
 	keyframes: SavedKeyFrame[];
 	closeups: SavedCloseup[];
 	/**
+	 * The lines of the timeline that deserve a look: flagged findings, errors and failed steps.
+	 */
+	attention: string[];
+	/**
 	 * Findings, steps, marks and the page's own events, one to a line.
 	 */
 	timeline: string[];
@@ -879,7 +887,7 @@ interface SavedKeyFrame {
 	frame: number;
 	time: number;
 	/**
-	 * The positions of the findings that it lies inside. The first and last frames may stand for none.
+	 * The positions of the findings that it is the first to show. It may stand for a state alone, and for none.
 	 */
 	findings: number[];
 	/**
@@ -1766,12 +1774,13 @@ export interface Session extends AsyncDisposable {
 	}): Promise<View>;
 	/** `target` is a number from the list, a selector or `x,y`. `text` is what to type, choose or press. */
 	act(operation: Operation, target?: number | string, text?: string): Promise<View>;
-	/** What happened since the last replay: findings, a contact sheet, stills and a timeline. */
+	/** What happened since the last replay: one picture and a short timeline, or more with `max_images`. */
 	replay(options?: {
 		rubric?: string;
 		since?: string;
 		at?: string[];
 		roi?: string;
+		max_images?: number;
 	}): Promise<Reply>;
 	/** Saves what was done: as a scenario if the path ends in .yml, and otherwise as a reel with its sidecar. */
 	save(path: string, options?: {

@@ -1689,6 +1689,10 @@ export interface Finding {
    */
   box: [number, number, number, number];
   /**
+   * Whether it deserves a look, as something brief or unasked for does. If not, it is an ordinary change.
+   */
+  attention: boolean;
+  /**
    * What the page said of it, and the action that came before it.
    */
   note: string | null;
@@ -2191,6 +2195,10 @@ export interface AnalyzeOutcome {
   keyframes: SavedKeyFrame[];
   closeups: SavedCloseup[];
   /**
+   * The lines of the timeline that deserve a look: flagged findings, errors and failed steps.
+   */
+  attention: string[];
+  /**
    * Findings, steps, marks and the page's own events, one to a line.
    */
   timeline: string[];
@@ -2211,7 +2219,7 @@ export interface SavedKeyFrame {
   frame: number;
   time: number;
   /**
-   * The positions of the findings that it lies inside. The first and last frames may stand for none.
+   * The positions of the findings that it is the first to show. It may stand for a state alone, and for none.
    */
   findings: number[];
   /**

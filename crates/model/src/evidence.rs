@@ -37,6 +37,13 @@ pub enum FindingKind {
     Blank,
 }
 
+impl FindingKind {
+    /// As in "lasting change".
+    pub fn words(self) -> String {
+        self.to_string().replace('_', " ")
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub kind: FindingKind,

@@ -9,7 +9,7 @@ use clickcast_media::{
     analysis,
     footage::Footage,
     output::{StagedFile, StagedFolder, beside, sweep},
-    present::sheet,
+    present::{SheetOptions, sheet},
     render::{Reel, ReelPlan, ReelSummary},
     store::Recording,
 };
@@ -208,7 +208,7 @@ impl ArtifactWriter {
         let footage = Footage::of(self.recording.clone())?;
         let analysis = following.finish(&footage)?;
         if let Some(folder) = &mut self.frames {
-            folder.write("sheet.jpg", &sheet(&footage, &analysis, None)?.to_jpeg(SHEET_QUALITY)?)?;
+            folder.write("sheet.jpg", &sheet(&footage, &analysis, SheetOptions::of(None))?.to_jpeg(SHEET_QUALITY)?)?;
         }
         Ok(analysis)
     }

@@ -30,7 +30,12 @@ export const analyze: Command<AnalyzeRequest & { json?: boolean }> = {
     const outcome = await call('analyze', request, context);
     if (json) return terminal.json(outcome);
     const { findings, start, end, region } = outcome;
-    for (const line of outcome.timeline) terminal.result(line);
+    const { attention, timeline } = outcome;
+    const flagged = new Set(attention);
+    const rest = timeline.filter(line => !flagged.has(line));
+    if (attention.length > 0) for (const line of ['Deserves a look:', ...attention]) terminal.result(line);
+    if (attention.length > 0 && rest.length > 0) terminal.result('Timeline:');
+    for (const line of rest) terminal.result(line);
     terminal.result(`✔ ${count(findings.length, 'finding')} from ${start.toFixed(2)} to ${end.toFixed(2)} s`);
     terminal.result(`  sheet: ${outcome.sheet}${region ? ` (cropped to ${region.join(',')})` : ''}`);
     terminal.result(`  page: ${outcome.page}`);

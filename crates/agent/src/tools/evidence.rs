@@ -53,7 +53,7 @@ impl Tool for Analyze {
         let footage = call.footage(&source)?;
         let span = evidence::stretch(&footage, from.as_ref(), to.as_ref())?;
         let at = Moment::list(at, &footage);
-        let question = Question { span, at, roi, rubric, max_images: max_images.unwrap_or(MAX_IMAGES) };
+        let question = Question { span, at, roi, rubric, max_images: max_images.or(Some(MAX_IMAGES)) };
         evidence::present(&footage, &question, call.cancel).and_then(Reply::of)
     }
 }
@@ -83,8 +83,12 @@ impl Tool for Frames {
         if at.is_empty() {
             at = evidence::spread_times(&footage, span, max_images.min(MAX_IMAGES));
         }
-        evidence::present(&footage, &Question { span, at, roi, max_images, ..Question::default() }, call.cancel)
-            .and_then(Reply::of)
+        evidence::present(
+            &footage,
+            &Question { span, at, roi, max_images: Some(max_images), ..Question::default() },
+            call.cancel,
+        )
+        .and_then(Reply::of)
     }
 }
 

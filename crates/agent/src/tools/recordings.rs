@@ -68,7 +68,7 @@ fn within(name: &str, given: Option<f64>, default: f64, max: f64) -> Result<f64>
         .ok_or_else(|| Error::invalid(format!("{name} must be above 0 and at most {max}")))
 }
 
-/// Pictures and a timeline of all that happened on screen since the last replay, or since seconds or a mark.
+/// A picture and timeline of all on screen since the last replay, or since seconds, a mark, "last 20 s" or "last action".
 /// rubric: what to check. at: times or marks to see. roi: x,y,w,h.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
@@ -77,6 +77,7 @@ struct Replay {
     since: Option<Moment>,
     at: Vec<Moment>,
     roi: Option<Region>,
+    max_images: Option<usize>,
 }
 
 impl Tool for Replay {
@@ -92,8 +93,13 @@ impl Tool for Replay {
         let lost = footage.start() > from.unwrap_or_default()
             && footage.recording().is_some_and(|recording| recording.has_rolled());
         let (start, end, shows_all) = (footage.start(), footage.end(), at.is_empty());
-        let question =
-            Question { span: Span { from, to: None }, at, roi: self.roi, rubric: self.rubric, ..Question::default() };
+        let question = Question {
+            span: Span { from, to: None },
+            at,
+            roi: self.roi,
+            rubric: self.rubric,
+            max_images: self.max_images,
+        };
         let cancel = cancel.clone();
         let mut content = Content::of(blocking(move || present(&footage, &question, &cancel)).await?)?;
         if shows_all {

@@ -56,7 +56,7 @@ fn never_changes(scene: &Scene, episodes: &[Episode]) -> Option<String> {
     (episodes.is_empty()
         && (scene.frames() > 1 || !scene.is_imported)
         && scene.scan.changes.is_empty()
-        && (scene.rate.is_some() || scene.scan.start == scene.scan.times[0]))
+        && (scene.rate.is_some() || (scene.scan.first == 0 && scene.scan.start == scene.scan.times[0])))
         .then(|| format!("{subject} never changes. If it should have, the capture was frozen or aimed elsewhere."))
 }
 

@@ -38,7 +38,7 @@ pub fn board(named: &[(String, &Picture)], view: PixelBox, boxes: &[PixelBox], c
                 outline(&mut picture, area.grown(margin), thickness, color);
             }
         }
-        Ok(Panel { label: label.clone(), picture })
+        Ok(Panel::new(label.clone(), picture))
     });
     let layout = Layout { cell, count: named.len(), columns, is_crop: view != whole(frame) };
     layout.draw(&crop_notice(view, frame), panels)

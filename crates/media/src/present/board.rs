@@ -21,6 +21,8 @@ const GAP: u32 = 4;
 const BAR: u32 = 24;
 const TYPE_SIZE: f32 = 15.0;
 const TAG_SIZE: f32 = 13.0;
+/// Neighbouring pixels within this many levels hold nothing that a tag could hide.
+const PLAIN: u8 = 12;
 const INSET: u32 = 6;
 /// The minimum width of a cropped board, which leaves room for the crop notice.
 const MIN_WIDTH: u32 = 392;
@@ -28,6 +30,14 @@ const MIN_WIDTH: u32 = 392;
 pub struct Panel {
     pub label: String,
     pub picture: Picture,
+    /// Whether it is cropped further than the board's other panels, which its label then says.
+    pub is_crop: bool,
+}
+
+impl Panel {
+    pub fn new(label: String, picture: Picture) -> Self {
+        Self { label, picture, is_crop: false }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -61,10 +71,11 @@ impl Layout {
         }
         let label_width = if self.columns == 1 { size.width - 2 * GAP } else { self.cell.width };
         for (position, panel) in panels.into_iter().enumerate() {
-            let Panel { label, picture } = panel?;
+            let Panel { label, picture, is_crop } = panel?;
             let x = GAP + (position % self.columns) as u32 * (self.cell.width + GAP);
             let y = self.top() + (position / self.columns) as u32 * (BAR + self.cell.height + GAP);
-            bar(&mut board, (x, y), label_width, &label, WHITE, INK);
+            let (ink, paper) = if is_crop { (INK, AMBER) } else { (WHITE, INK) };
+            bar(&mut board, (x, y), label_width, &label, ink, paper);
             paste(&mut board, &picture.resize(self.cell)?, x as usize, (y + BAR) as usize);
         }
         Ok(board)
@@ -121,7 +132,7 @@ impl Tag {
         self.0.at(left as f32 + 2.0, top as f32 - 2.0).draw(picture, Area::whole(picture.size()));
     }
 
-    /// Draws the tag at the corner of `area` where it hides the least, other tags included.
+    /// Draws the tag outside `area`, at a corner where the picture is plain. If there is none, it is left out.
     pub fn attach(&self, picture: &mut Picture, area: Area) {
         let ((width, height), frame) = (self.size(), Area::whole(picture.size()));
         let area = area.intersection(frame);
@@ -136,11 +147,12 @@ impl Tag {
         ];
         let spots = corners.into_iter().filter_map(|(left, top)| left.zip(top));
         let spots = spots.map(|(left, top)| Area { left, top, right: left + width, bottom: top + height });
-        let hidden = |spot: &Area| -> usize {
-            let pairs = spot.rows().flat_map(|y| picture.row(*spot, y).windows(2));
-            pairs.map(|pair| if pair[0] == MAGENTA { 255 } else { pair[0][1].abs_diff(pair[1][1]).into() }).sum()
+        let is_plain = |spot: &Area| {
+            let mut pairs = spot.rows().flat_map(|y| picture.row(*spot, y).windows(2));
+            pairs.all(|pair| pair[0] != MAGENTA && pair[0][1].abs_diff(pair[1][1]) <= PLAIN)
         };
-        let spot = spots.filter(|&spot| spot.intersection(frame) == spot).min_by_key(hidden).unwrap_or(area);
-        self.draw(picture, spot.left, spot.top);
+        if let Some(spot) = spots.filter(|&spot| spot.intersection(frame) == spot).find(is_plain) {
+            self.draw(picture, spot.left, spot.top);
+        }
     }
 }

@@ -76,7 +76,7 @@ impl Closeup {
             let mut picture = picture.crop(self.region.into())?;
             // The same box in every panel is a fixed point against which a shift can be seen.
             project(self.area, self.region, 1.0).into_iter().for_each(|area| outline(&mut picture, area.grown(5), 1));
-            Ok(Panel { label: format!("{name} · {} s", seconds(footage.time_of(frame))), picture })
+            Ok(Panel::new(format!("{name} · {} s", seconds(footage.time_of(frame))), picture))
         });
         self.layout.draw(&format!("{} · F{}", crop_notice(self.region, footage.size()), self.position + 1), panels)
     }

@@ -44,7 +44,7 @@ pub fn gallery(
         if let Some(picture) = frame.and_then(|_| pictures.next()) {
             cell.copy_from(&picture, Area::whole(picture.size()));
         }
-        Ok(Panel { label: label.clone(), picture: cell })
+        Ok(Panel::new(label.clone(), cell))
     });
     layout.draw(&crop_notice(view, footage.size()), panels)
 }

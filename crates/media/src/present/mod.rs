@@ -15,7 +15,7 @@ pub use clip::{MAX_CLIP_SECONDS, check_clip_path, clip};
 pub use closeup::Closeup;
 pub use gallery::gallery;
 pub use region::{share, surround, union};
-pub use sheet::{sheet, sheet_scale};
+pub use sheet::{SheetOptions, sheet};
 pub use still::{cell_box, gridded, still, zoomed};
 
 use tokio_util::sync::CancellationToken;

@@ -21,7 +21,7 @@ fn layout(frame: &Picture, region: Option<PixelBox>, scale: f64) -> Layout {
 
 fn draw(frame: &Picture, region: Option<PixelBox>, label: &str, scale: f64) -> Result<(Picture, f64)> {
     let view = region.unwrap_or(whole(frame.size()));
-    let panel = Panel { label: label.into(), picture: frame.crop(view.into())? };
+    let panel = Panel::new(label.into(), frame.crop(view.into())?);
     Ok((layout(frame, region, scale).draw(&crop_notice(view, frame.size()), [Ok(panel)])?, scale))
 }
 
@@ -62,5 +62,5 @@ pub fn gridded(frame: &Picture, divisions: u32, label: &str) -> Result<Picture> 
             }
         }
     }
-    layout.draw("", [Ok(Panel { label: label.into(), picture })])
+    layout.draw("", [Ok(Panel::new(label.into(), picture))])
 }

@@ -116,7 +116,8 @@ impl Draft {
         entry.messages = self.page.messages(events, &spans, delay);
         // Without words, a finding says something only if it follows the last action before the failure.
         let since = spans.iter().rev().skip(1).find(|step| step.is_action()).map_or(0.0, |step| step.start);
-        let findings: Vec<_> = findings.iter().filter(|finding| finding.end >= since).cloned().collect();
+        let findings: Vec<_> =
+            findings.iter().filter(|finding| finding.attention && finding.end >= since).cloned().collect();
         entry.notes = notes_of(events, &findings, &entry.messages);
     }
 

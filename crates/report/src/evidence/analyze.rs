@@ -6,7 +6,7 @@ use clickcast_files::recordings;
 use clickcast_media::{
     footage::{self, Footage},
     output::StagedFolder,
-    present::{Closeup, each_of, sheet},
+    present::{Closeup, SheetOptions, each_of, sheet},
 };
 use clickcast_model::{
     Error, Result, check,
@@ -61,6 +61,8 @@ pub struct AnalyzeOutcome {
     pub findings: Vec<Finding>,
     pub keyframes: Vec<SavedKeyFrame>,
     pub closeups: Vec<SavedCloseup>,
+    /// The lines of the timeline that deserve a look: flagged findings, errors and failed steps.
+    pub attention: Vec<String>,
     /// Findings, steps, marks and the page's own events, one to a line.
     pub timeline: Vec<String>,
     /// Reasons to doubt the evidence.
@@ -138,7 +140,8 @@ pub fn analyze(request: &AnalyzeRequest, cancel: &CancellationToken) -> Result<A
     });
     let closeups = closeups.collect::<Result<_>>()?;
     let rows = analysed.rows(&footage);
-    let sheet = save("sheet.jpg", &sheet(&footage, &analysed.analysis, analysed.region)?.to_jpeg(90)?)?;
+    let sheet =
+        save("sheet.jpg", &sheet(&footage, &analysed.analysis, SheetOptions::of(analysed.region))?.to_jpeg(90)?)?;
     let page = save("index.html", page(&name_of(&request.source), &footage, &analysed, &rows, cancel)?.as_bytes())?;
 
     let RegionAnalysis { analysis, region, .. } = analysed;
@@ -151,6 +154,7 @@ pub fn analyze(request: &AnalyzeRequest, cancel: &CancellationToken) -> Result<A
         findings: analysis.findings,
         keyframes,
         closeups,
+        attention: rows.iter().filter(|row| row.deserves_a_look()).map(Row::line).collect(),
         timeline: rows.iter().map(Row::line).collect(),
         warnings: Warning::messages(analysis.warnings),
         sheet,

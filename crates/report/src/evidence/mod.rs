@@ -11,6 +11,7 @@ mod region;
 mod region_analysis;
 mod render;
 mod timeline;
+mod timeline_text;
 mod zoom;
 
 pub use analyze::{AnalyzeOutcome, AnalyzeRequest, analyze};

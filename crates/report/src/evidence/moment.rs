@@ -7,7 +7,7 @@ use clickcast_model::{
     Error, Result,
     evidence::Span,
     text::{cut, quoted},
-    timeline::EventKind,
+    timeline::{Event, EventKind, StepKind},
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
@@ -21,8 +21,8 @@ const SLACK: f64 = 0.011;
 #[serde(from = "String")]
 pub enum Moment {
     Seconds(f64),
-    /// A mark's whole label; else seconds; else `start`, `end`, `step 3`, `mark 2` or a part of a label. A name can
-    /// take an offset, such as `+0.5`.
+    /// A mark's whole label; else seconds; else `start`, `end`, `step 3`, `mark 2` `last 20 s`, `last action` or a part
+    /// of a label. A name can take an offset, such as `+0.5`.
     Text(String),
 }
 
@@ -118,6 +118,24 @@ fn labelled(footage: &Footage, fits: impl Fn(&str) -> bool) -> Option<f64> {
     marks(footage).iter().rfind(|mark| fits(mark.1.to_lowercase().trim())).map(|mark| mark.0)
 }
 
+/// The start of a stretch such as "the last 20 s", "last 2 minutes", "the last action" or "last 3 steps".
+fn from_the_end(footage: &Footage, name: &str) -> Option<f64> {
+    let stretch = name.strip_prefix("the ").unwrap_or(name).trim_start().strip_prefix("last")?.trim();
+    let (amount, unit) = stretch.split_at(stretch.find(|c: char| !c.is_ascii_digit() && c != '.')?);
+    let amount = if amount.is_empty() { 1.0 } else { amount.parse().ok()? };
+    let seconds = match unit.trim() {
+        "ms" => 1e-3,
+        "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
+        "m" | "min" | "mins" | "minute" | "minutes" => 60.0,
+        "action" | "actions" | "step" | "steps" => {
+            let acts = |event: &&Event| matches!(&event.kind, EventKind::Step { action, .. } if action.kind != StepKind::Passive);
+            return footage.events().iter().rev().filter(acts).take(amount as usize).last().map(|step| step.time);
+        }
+        _ => return None,
+    };
+    Some((footage.end() - amount * seconds).max(0.0))
+}
+
 fn named(footage: &Footage, name: &str) -> Option<f64> {
     if let Some(time) = labelled(footage, |label| label == name) {
         return Some(time);
@@ -128,6 +146,9 @@ fn named(footage: &Footage, name: &str) -> Option<f64> {
     if let Some(position) = numbered(name, &["step"]) {
         let mut steps = footage.events().iter().filter(|event| matches!(event.kind, EventKind::Step { .. }));
         return steps.find(|event| event.step == Some(position)).map(|event| event.time);
+    }
+    if let Some(time) = from_the_end(footage, name) {
+        return Some(time);
     }
     match name {
         "" => None,
@@ -158,7 +179,11 @@ fn parse(footage: &Footage, text: &str) -> Result<f64> {
 }
 
 fn range(footage: &Footage) -> String {
-    format!("Give seconds from {} to {}.", seconds(footage.start()), seconds(footage.end()))
+    format!(
+        "Give seconds from {} to {}, or a stretch such as 'last 20 s'.",
+        seconds(footage.start()),
+        seconds(footage.end())
+    )
 }
 
 /// The span between two moments. One that is left out is the recording's own start or end.

@@ -27,6 +27,8 @@ const MAX_FRAMES: usize = 120;
 /// Other footage has no steps or events to show, so it gets this many besides its key frames.
 const MAX_PLAIN_FRAMES: usize = 40;
 const MAX_SIDE: u32 = 1280;
+/// The rows that are repeated above the picture.
+const MAX_NOTABLE: usize = 5;
 /// Of the frames, this many at least are spread evenly.
 const EVEN_FRAMES: usize = 16;
 
@@ -120,7 +122,7 @@ fn timeline(footage: &Footage, analysis: &Analysis, rows: &[Row]) -> Markup {
             ol #rows {
                 @for row in rows {
                     @let frame = frame_of(footage, analysis, row);
-                    li.(class_of(row)).fault[row.weight == Weight::Fault] {
+                    li.(class_of(row)).fault[row.deserves_a_look()] {
                         button type="button" data-start=(row.time) data-frame=(frame)
                             data-time=(footage.time_of(frame).max(row.time)) {
                             time { (seconds(row.time)) } " " span { (row.text) }
@@ -145,6 +147,7 @@ pub fn page(
     let strip = filmstrip(footage, analysis, &frames, cancel)?;
     let opening =
         ranked(footage, &analysis.findings).first().map(|&(at, _)| Closeup::frame_inside(footage, analysis, at));
+    let notable: Vec<_> = rows.iter().filter(|row| row.deserves_a_look()).collect();
     let body = html! {
         header {
             h1 { (name) }
@@ -155,6 +158,13 @@ pub fn page(
                 @if let Some(region) = analysed.region { " · findings are from the region " (box_text(region)) }
             }
             @for warning in &analysis.warnings { p.warning { (warning.message) } }
+            @if !notable.is_empty() {
+                h2 { "Deserves a look" }
+                ul #notable {
+                    @for row in notable.iter().take(MAX_NOTABLE) { li { (row.line()) } }
+                    @if notable.len() > MAX_NOTABLE { li { "and " (notable.len() - MAX_NOTABLE) " more, in the timeline" } }
+                }
+            }
         }
         main style=(format!("--shape:{}", f64::from(size.width) / f64::from(size.height))) {
             section.card #player data-opening=(opening.unwrap_or(footage.frame_at(analysis.end))) {

@@ -62,12 +62,10 @@ fn while_typing(footage: &Footage, time: f64) -> bool {
 }
 
 fn weigh(footage: &Footage, finding: &Finding) -> Weight {
-    match finding.kind {
-        _ if while_typing(footage, finding.start) || is_feedback(footage, finding) => Weight::Detail,
-        FindingKind::LastingChange | FindingKind::Scroll | FindingKind::ContinuousMotion => Weight::Change,
-        // A busy browser skips frames, which looks like a hitch or a pop.
-        FindingKind::Hitch | FindingKind::Pop if footage.rate().is_none() => Weight::Change,
-        _ => Weight::Notable,
+    match finding.attention {
+        true => Weight::Notable,
+        false if is_feedback(footage, finding) => Weight::Detail,
+        false => Weight::Change,
     }
 }
 
@@ -85,7 +83,7 @@ pub fn ranked(footage: &Footage, findings: &[Finding]) -> Vec<(usize, Weight)> {
     // No picture shows these better than the sheet does.
     let is_plain = |kind| matches!(kind, FindingKind::Scroll | FindingKind::Blank | FindingKind::Hitch);
     let mut ranked: Vec<_> = findings.iter().map(|finding| weigh(footage, finding)).enumerate().collect();
-    ranked.retain(|&(at, _)| !while_typing(footage, findings[at].start) && !is_plain(findings[at].kind));
+    ranked.retain(|&(at, _)| !is_plain(findings[at].kind));
     ranked.sort_by_cached_key(|&(at, weight)| {
         let finding = &findings[at];
         (std::cmp::Reverse(weight), !had_brief_text(finding), ((finding.end - finding.start) * 1e3) as u64)
@@ -95,7 +93,7 @@ pub fn ranked(footage: &Footage, findings: &[Finding]) -> Vec<(usize, Weight)> {
 
 fn finding_row(footage: &Footage, position: usize, finding: &Finding) -> Row {
     let Finding { kind, start, end, area, note, .. } = finding;
-    let mut text = format!("F{} {}", position + 1, kind.to_string().replace('_', " "));
+    let mut text = format!("F{} {}", position + 1, kind.words());
     if end > start && *kind != FindingKind::LastingChange {
         text += &format!(" {}", duration(end - start));
     }
@@ -180,28 +178,11 @@ pub fn rows(footage: &Footage, findings: &[Finding], wanted: impl Fn(f64, f64) -
 }
 
 impl Row {
+    pub fn deserves_a_look(&self) -> bool {
+        matches!(self.weight, Weight::Notable | Weight::Fault)
+    }
+
     pub fn line(&self) -> String {
         format!("{} {}", seconds(self.time), self.text)
     }
-}
-
-/// The rows that matter most and fit in `characters`, in order of time.
-pub fn within(rows: &[Row], mut characters: usize) -> Vec<&Row> {
-    // Each weight is served from both ends, so that a flood hides neither how things began nor how they ended.
-    let mut order: Vec<_> = (0..rows.len()).collect();
-    order.sort_by_key(|&at| (std::cmp::Reverse(rows[at].weight), at.min(rows.len() - 1 - at)));
-    // The first pass gives each weight at most half of the budget, so that one weight cannot crowd out the rest.
-    let mut kept = vec![false; rows.len()];
-    for (least, share) in [(Weight::Step, characters / 2), (Weight::Detail, characters)] {
-        for alike in order.chunk_by(|&a, &b| rows[a].weight == rows[b].weight) {
-            let mut allowance = if rows[alike[0]].weight >= least { share } else { 0 };
-            for &at in alike {
-                let cost = rows[at].line().chars().count() + 1;
-                if !kept[at] && cost <= allowance.min(characters) {
-                    (kept[at], allowance, characters) = (true, allowance - cost, characters - cost);
-                }
-            }
-        }
-    }
-    rows.iter().zip(kept).filter_map(|(row, kept)| kept.then_some(row)).collect()
 }

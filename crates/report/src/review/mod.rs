@@ -12,7 +12,10 @@ pub mod words;
 
 use std::{path::PathBuf, time::SystemTime};
 
-use clickcast_media::{footage::Footage, present::sheet};
+use clickcast_media::{
+    footage::Footage,
+    present::{SheetOptions, sheet},
+};
 use clickcast_model::{
     Error, Result,
     evidence::{PixelBox, Span, Warning},
@@ -155,7 +158,8 @@ impl Review {
         check_length("request", &request.request, REQUEST_LIMIT)?;
         let readings = Readings::take(footage, request.span, request.region, cancel)?;
         let caption = format!("{SHEET}. Magenta boxes are ours, and mark what changed");
-        let overview = Exhibit { caption, picture: sheet(footage, &readings.analysis, request.region)? };
+        let overview =
+            Exhibit { caption, picture: sheet(footage, &readings.analysis, SheetOptions::of(request.region))? };
         let judged = Measure::ALL.into_iter().map(|measure| readings.judge(measure)).collect::<Result<Vec<_>>>()?;
 
         let folder = Folder::create()?;

@@ -48,6 +48,8 @@ struct Candidate {
 }
 
 struct Choice<'a> {
+    /// The share of the picture from which two states are distinct.
+    distinct: f32,
     episodes: &'a [Episode],
     wanted: Vec<Wanted<'a>>,
     /// The first is the last frame.
@@ -102,7 +104,9 @@ impl<'a> Choice<'a> {
             costs.extend(wanted.iter().map(|wanted| if shows(wanted) { 0.0 } else { wanted.cost }));
             Candidate { frame, time, sample, is_resting, costs }
         };
-        Self { episodes, candidates: moments.into_iter().map(candidate).collect(), wanted, distances }
+        // A timeline has told what is only a hover effect, which can be as large as a card.
+        let distinct = if scene.rate.is_none() { DISTINCT * 8.0 } else { DISTINCT };
+        Self { distinct, episodes, candidates: moments.into_iter().map(candidate).collect(), wanted, distances }
     }
 
     /// The candidate that saves most, of those that add anything.
@@ -137,7 +141,7 @@ impl<'a> Choice<'a> {
             let is_far = to - from >= MIN_SPACING
                 && share >= DISTINCT / 10.0
                 && self.episodes.iter().any(|episode| episode.manner != Manner::Pointer);
-            share > 0.0 && (is_far || (are_states && (share >= DISTINCT || self.episodes.iter().any(is_between))))
+            share > 0.0 && (is_far || (are_states && (share >= self.distinct || self.episodes.iter().any(is_between))))
         };
         shows_more || before.into_iter().chain(after).all(differs)
     }
@@ -161,6 +165,8 @@ fn wanted<'a>(scene: &Scene, episodes: &'a [Episode], states: &[State]) -> Vec<W
         let frames = match episode.kind {
             _ if episode.attention => episode.shown.clone(),
             LastingChange | Shift => episode.shown.start..episode.shown.end.min(next).max(episode.shown.start + 1),
+            // A short scroll is shown by where it ended.
+            Scroll if episode.settled - episode.start < STAY[1] => episode.shown.end - 1..next.max(episode.shown.end),
             Scroll => episode.shown.start..next.max(episode.shown.end),
             ContinuousMotion if episode.sketch.size() > 0.0 && scene.share(episode.area) >= 0.25 => {
                 episode.shown.start..next.max(episode.shown.end)

@@ -67,6 +67,7 @@ fn is_background(scene: &Scene, track: &Track) -> bool {
 fn is_same_motion(scene: &Scene, earlier: &Track, later: &Track) -> bool {
     let gap = scene.time(later.first()) - scene.time(earlier.last());
     gap <= scene.pause
+        && !(later.is_scroll(scene) && scene.has_new_action(scene.time(earlier.first()), scene.time(later.first())))
         && near(earlier.area, later.area, 24)
         && earlier.is_scroll(scene) == later.is_scroll(scene)
         && !later.changes[0].apart

@@ -64,7 +64,7 @@ pub(super) struct Colors {
 /// Dropping it ends the process. If we are killed, the process ends at its next write to the closed pipe.
 pub(super) struct Ffmpeg {
     child: Child,
-    pub output: PipeReader,
+    pub output: BufReader<PipeReader>,
     pub shown: mpsc::Receiver<Shown>,
     /// Those of the first frame.
     pub colors: mpsc::Receiver<Colors>,
@@ -97,7 +97,7 @@ impl Ffmpeg {
         let log = child.stderr.take().ok_or_else(|| Error::internal("ffmpeg has no log"))?;
         let (tell, shown) = mpsc::channel();
         let (tell_colors, colors) = mpsc::sync_channel(1);
-        let mut ffmpeg = Self { child, output, shown, colors, complaint: None };
+        let mut ffmpeg = Self { child, output: BufReader::new(output), shown, colors, complaint: None };
         // The log quotes the file's name, whose further lines could pass for ffmpeg's own.
         let name = format!("{}':", path.display());
         ffmpeg.complaint = Some(Worker::spawn("ffmpeg log", move || {

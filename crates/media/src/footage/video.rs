@@ -1,9 +1,10 @@
 //! Video through ffmpeg. Frames are known by their timestamps, so an index always gives the same picture.
 
 use std::{
-    io::{BufRead, BufReader, Read},
+    io::{self, BufRead, Read},
     path::{Path, PathBuf},
-    sync::mpsc::RecvTimeoutError,
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
     time::Duration,
 };
 
@@ -16,7 +17,7 @@ use super::{
     ffmpeg::Ffmpeg,
     hdr::{ToneMap, Transfer},
     spool::Spool,
-    yuv::{Matrix, Yuv},
+    yuv::{Matrix, Patch, Yuv},
 };
 use crate::{
     Picture,
@@ -33,6 +34,7 @@ const CLOCK: &str = "settb=1/1000000";
 const SHOW: &str = "showinfo=checksum=0";
 const DISCARDED: u32 = 4;
 const YUV: &str = "yuv420p";
+const QUEUED_FRAMES: usize = 4;
 const HDR: &str = "rgb48le";
 
 pub struct Video {
@@ -82,7 +84,7 @@ impl Video {
             // The output is unused, but writing it lets the process notice if we are gone.
             let filter = format!("{filter},scale=2:2:flags=neighbor");
             let mut all = Ffmpeg::start(&[], &path, &["-vf", &filter, pacing, "passthrough", "-f", "framecrc"])?;
-            std::io::copy(&mut all.output, &mut std::io::sink()).map_err(Error::internal)?;
+            io::copy(&mut all.output, &mut io::sink()).map_err(Error::internal)?;
             all.check_not_killed()?;
             stamps = all.shown.iter().map(|frame| frame.micros).collect();
         }
@@ -111,16 +113,25 @@ impl Video {
 
     /// Visits consecutive frames, and keeps what it can of them for `pictures`.
     pub fn scan(&self, wanted: &[usize], visit: &mut dyn FnMut(usize, &Yuv) -> Result<()>) -> Result<Notes> {
-        let mut spool = self.matrix.and_then(|_| Spool::new(*wanted.first()?).ok());
-        let mut frame = Yuv::new(self.size);
-        let notes = self.read(wanted, YUV, frame.bytes().len(), &mut |index, bytes| {
-            frame.changed = spool.as_mut().and_then(|spool| spool.push(index, bytes, None));
-            frame.swap(bytes);
-            let outcome = visit(index, &frame);
-            frame.swap(bytes);
-            outcome
+        // One thread takes frames from ffmpeg and passes on only what changed, so that ffmpeg never waits for the scan.
+        let (queue, patches) = mpsc::sync_channel(QUEUED_FRAMES);
+        let receive = move || {
+            let mut spool = self.matrix.and_then(|_| Spool::new(*wanted.first()?).ok());
+            let notes = self.read(wanted, YUV, Yuv::len(self.size), &mut |index, bytes| {
+                let runs = spool.as_mut().and_then(|spool| spool.push(index, bytes, None));
+                queue.send((index, Patch::new(bytes, runs))).map_err(|_| Error::cancelled())
+            });
+            *self.spool.lock() = spool;
+            notes
+        };
+        let notes = thread::scope(|scope| {
+            let (receiver, mut frame) = (scope.spawn(receive), Yuv::new(self.size));
+            for (index, patch) in patches {
+                frame.apply(patch);
+                visit(index, &frame)?;
+            }
+            receiver.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        *self.spool.lock() = spool;
         Ok(Notes { is_damaged: self.is_damaged, ..notes })
     }
 
@@ -188,8 +199,13 @@ impl Video {
         // Naming a range costs a copy of each frame, even if it is the frame's own.
         let range = if self.full_range && format == YUV { ":out_range=tv" } else { "" };
         let filter = format!("{CLOCK},{select}{SHOW},scale={width}:{height}{range},format={format},setpts=N*1000000");
-        let output =
-            ["-vf", &filter, self.pacing, "passthrough", "-threads", "1", "-avioflags", "direct", "-f", "rawvideo"];
+        let mut output = vec!["-vf", &filter, self.pacing, "passthrough", "-threads", "1"];
+        // Y4M is written straight from the decoded frame, where raw video is copied first.
+        output.extend(if format == YUV {
+            &["-f", "yuv4mpegpipe"][..]
+        } else {
+            &["-avioflags", "direct", "-f", "rawvideo"]
+        });
         Ffmpeg::start(&before, &self.path, &output)
     }
 }
@@ -233,7 +249,8 @@ impl Reading<'_> {
                 (held, done) = (Some(missed), done + 1);
             }
             let Some(next) = next else { break };
-            if ffmpeg.output.read_exact(&mut frame).is_err() {
+            let headers = if self.format == YUV { 1 + usize::from(held.is_none()) } else { 0 };
+            if skip_lines(&mut ffmpeg.output, headers).and_then(|()| ffmpeg.output.read_exact(&mut frame)).is_err() {
                 ffmpeg.check_not_killed()?;
                 return Err(broken(&video.path, ffmpeg.complaint()));
             }
@@ -248,6 +265,10 @@ impl Reading<'_> {
         }
         Ok(done)
     }
+}
+
+fn skip_lines(output: &mut impl BufRead, count: usize) -> io::Result<()> {
+    (0..count).try_for_each(|_| output.skip_until(b'\n').map(drop))
 }
 
 /// What is known without decoding.
@@ -270,7 +291,7 @@ fn packets(path: &Path) -> Result<Packets> {
     let mut libavformat = String::new();
     let mut ffmpeg = Ffmpeg::start(&[], path, &["-c", "copy", "-f", "framecrc"])?;
     let (mut stamps, mut tick, mut last) = (Vec::new(), 0.0, (i64::MIN, 0.0));
-    for line in BufReader::new(&mut ffmpeg.output).lines().map_while(Result::ok) {
+    for line in (&mut ffmpeg.output).lines().map_while(Result::ok) {
         if let Some(version) = line.strip_prefix("#software: Lavf") {
             libavformat = version.into();
         } else if let Some((above, below)) = line.strip_prefix("#tb 0: ").and_then(|base| base.split_once('/')) {

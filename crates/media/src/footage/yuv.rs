@@ -53,7 +53,21 @@ pub struct Yuv {
     height: usize,
     bytes: Vec<u8>,
     /// The bytes that may differ from the frame before, if its reader knows.
-    pub(super) changed: Option<Vec<Range<usize>>>,
+    changed: Option<Vec<Range<usize>>>,
+}
+
+/// The bytes of a frame that may differ from the frame before, and where they belong.
+pub(super) struct Patch {
+    runs: Vec<Range<usize>>,
+    bytes: Vec<u8>,
+}
+
+impl Patch {
+    /// Without `runs`, it holds the whole frame.
+    pub fn new(frame: &[u8], runs: Option<Vec<Range<usize>>>) -> Self {
+        let runs = runs.unwrap_or_else(|| vec![0..frame.len(); 1]);
+        Self { bytes: runs.iter().map(|run| &frame[run.clone()]).collect::<Vec<_>>().concat(), runs }
+    }
 }
 
 impl Yuv {
@@ -95,8 +109,14 @@ impl Yuv {
         &mut self.bytes
     }
 
-    pub(super) fn swap(&mut self, bytes: &mut Vec<u8>) {
-        std::mem::swap(&mut self.bytes, bytes);
+    pub(super) fn apply(&mut self, Patch { runs, bytes }: Patch) {
+        let mut rest = &bytes[..];
+        for run in &runs {
+            let (own, after) = rest.split_at(run.len());
+            self.bytes[run.clone()].copy_from_slice(own);
+            rest = after;
+        }
+        self.changed = Some(runs);
     }
 
     /// Where row `y` of a plane starts. Planes 1 and 2 have half as many rows and columns.

@@ -15,7 +15,12 @@ use super::{
     region::{crop_notice, project, share, size_of, surround, union, whole},
     seconds,
 };
-use crate::{Picture, footage::Footage, picture::scaled};
+use crate::{
+    Picture,
+    area::{area_of, box_of},
+    footage::Footage,
+    picture::scaled,
+};
 
 const BUDGET: usize = 1750;
 /// The maximum boxes in a cell. More would hide it.
@@ -70,10 +75,9 @@ fn ranked<'a>(analysis: &'a Analysis, key: &KeyFrame) -> Vec<(usize, &'a Finding
 }
 
 /// A cell's time and findings. One with none names the scroll or the motion that led to it.
-fn label(analysis: &Analysis, key: &KeyFrame, since: f64) -> String {
+fn label(analysis: &Analysis, key: &KeyFrame, findings: &[(usize, &Finding)], since: f64) -> String {
     let name = |(position, finding): (usize, &Finding)| format!("F{} {}", position + 1, finding.kind.words());
     let time = format!("{} s", seconds(key.time));
-    let findings = ranked(analysis, key);
     let [first, ref others @ ..] = findings[..] else {
         let mut findings = analysis.findings.iter().enumerate();
         let last = findings.rfind(|(_, finding)| (since..=key.time).contains(&finding.end));
@@ -87,7 +91,7 @@ fn label(analysis: &Analysis, key: &KeyFrame, since: f64) -> String {
 fn crop_to(findings: &[(usize, &Finding)], view: PixelBox, cell: Size, scale: f64) -> Option<PixelBox> {
     let is_flagged = findings.first()?.1.attention;
     let own = findings.iter().filter(|(_, finding)| finding.attention == is_flagged).map(|(_, finding)| finding.area);
-    let area = crate::area::box_of(project(union(own)?, view, 1.0)?);
+    let area = box_of(project(union(own)?, view, 1.0)?);
     let margin = (MARGIN * scale) as u32;
     let zoom = [(area[2], cell.width), (area[3], cell.height)]
         .map(|(side, room)| f64::from(side + 2 * margin) / f64::from(room));
@@ -124,16 +128,25 @@ pub fn sheet(footage: &Footage, analysis: &Analysis, options: SheetOptions) -> R
     let frames: Vec<_> = keyframes.iter().map(|key| key.frame).collect();
     each_of(footage, &frames, &CancellationToken::new(), |_, picture| {
         let (position, key) = (panels.len(), &keyframes[panels.len()]);
-        let findings = ranked(analysis, key);
+        let mut findings = ranked(analysis, key);
         // The last cell shows where on the screen the others lie.
         let may_crop = position + 1 < keyframes.len() || findings.first().is_some_and(|first| first.1.attention);
         let crop = crop_to(&findings, view, layout.cell, footage.scale()).filter(|_| options.crops_cells && may_crop);
         let picture =
             if crop.or(options.region).is_some() { picture.crop(crop.unwrap_or(view).into())? } else { picture };
         let mut picture = picture.resize(layout.cell)?;
+        findings.retain(|(_, finding)| {
+            crop.is_none_or(|crop| {
+                area_of(crop).intersection(area_of(finding.area)) == area_of(finding.area).intersection(area_of(view))
+            })
+        });
         box_findings(&mut picture, &findings, crop.unwrap_or(view));
-        let mut label =
-            label(analysis, key, position.checked_sub(1).map_or(analysis.start, |before| keyframes[before].time));
+        let mut label = label(
+            analysis,
+            key,
+            &findings,
+            position.checked_sub(1).map_or(analysis.start, |before| keyframes[before].time),
+        );
         if let Some([x, y, width, height]) = crop {
             label += &format!(" · CROP {x},{y},{width},{height}");
         }

@@ -52,7 +52,7 @@ fn found(draw: impl Fn(usize) -> Picture) -> Analysis {
     analysis(&film(draw), Options::default())
 }
 
-fn kinds(analysis: &Analysis) -> Vec<FindingKind> {
+pub fn kinds(analysis: &Analysis) -> Vec<FindingKind> {
     analysis.findings.iter().map(|finding| finding.kind).collect()
 }
 
@@ -286,9 +286,9 @@ fn a_focus_ring_is_no_shift_and_gives_way_to_what_the_page_did() {
     let options = Options { max_keyframes: 2, ..Options::default() };
     let analysis = analyze(&footage, &options, &CancellationToken::new()).unwrap();
     assert!(!kinds(&analysis).contains(&Shift), "{analysis:#?}");
-    let feedback: Vec<_> = analysis.findings.iter().map(|finding| is_feedback(&footage, finding)).collect();
-    assert_eq!(feedback, [true, true, false], "{analysis:#?}");
-    assert_eq!(analysis.keyframes[0].time, analysis.findings[2].start, "{analysis:#?}");
+    let own: Vec<_> = analysis.findings.iter().filter(|finding| !is_feedback(&footage, finding)).collect();
+    assert!(matches!(own[..], [Finding { kind: Transient, attention: true, .. }]), "{analysis:#?}");
+    assert!((own[0].start..own[0].end).contains(&analysis.keyframes[0].time), "{analysis:#?}");
 }
 
 #[test]
@@ -300,7 +300,7 @@ fn a_pressed_control_is_no_flicker_but_a_blink_elsewhere_or_later_is() {
         kinds(&analysis(&fixture, Options::default()))
     };
     let control = rect(100.0, 100.0, 120.0, 30.0);
-    assert_eq!(kinds_with_click(0.49, control), [Transient]);
+    assert_eq!(kinds_with_click(0.49, control), []);
     assert_eq!(kinds_with_click(0.1, control), [Flicker]);
     assert_eq!(kinds_with_click(0.49, rect(0.0, 0.0, 60.0, 30.0)), [Flicker]);
 }
@@ -314,4 +314,43 @@ fn another_page_is_no_shift() {
     let fixture = film(draw);
     fixture.event(0.95, EventKind::Navigation { url: "http://shop.test/next".into() });
     assert!(!kinds(&analysis(&fixture, Options::default())).contains(&Shift));
+}
+
+#[test]
+fn a_page_that_we_left_quickly_and_the_gap_between_documents_are_expected() {
+    let pages = [text_page(0, 0), Picture::filled(size(322, 241), WHITE).unwrap(), text_page(2, 0)];
+    let draw = |frame: usize| pages[[0, 1, 2, 0][[15, 17, 21].partition_point(|&first| first <= frame)]].clone();
+    assert!(found(draw).findings.iter().any(|finding| finding.attention), "without the timeline, it is a fault");
+    let mut fixture = film(draw);
+    for (start, end) in [(0.45, 0.62), (0.66, 0.8)] {
+        fixture.click(start, rect(0.0, 0.0, 9.0, 9.0));
+        fixture.event(start + 0.03, EventKind::Navigation { url: "http://shop.test/".into() });
+        fixture.step(start, end, 1.0);
+    }
+    let analysis = analysis(&fixture, Options::default());
+    assert_eq!(kinds(&analysis), [LastingChange, LastingChange], "{analysis:#?}");
+    let frames: Vec<_> = analysis.keyframes.iter().map(|key| key.frame).collect();
+    assert!(
+        frames.iter().any(|frame| (17..21).contains(frame)) && !frames.iter().any(|frame| (15..17).contains(frame))
+    );
+}
+
+#[test]
+fn a_busy_sign_is_part_of_a_result_but_a_message_in_its_place_is_not() {
+    let page = text_page(0, 0);
+    let draw = |frame| {
+        during(&during(&page, 12..24, area(200, 20, 100, 30), RED)(frame), 24..FRAMES, area(20, 100, 200, 90), RED)(
+            frame,
+        )
+    };
+    for routine in [true, false] {
+        let mut fixture = film(draw);
+        let (text, area) = (String::from("Saving"), Some(rect(204.0, 24.0, 80.0, 20.0)));
+        fixture.click(0.38, rect(0.0, 0.0, 9.0, 9.0));
+        fixture.event(0.39, EventKind::TextShown { text: text.clone(), area, duration_ms: None });
+        fixture.event(0.79, EventKind::TextGone { text, duration_ms: Some(400.0), routine });
+        fixture.step(0.35, 0.9, 1.0);
+        let expected = if routine { &[LastingChange][..] } else { &[Transient, LastingChange] };
+        assert_eq!(kinds(&analysis(&fixture, Options::default())), expected);
+    }
 }

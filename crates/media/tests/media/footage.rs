@@ -10,7 +10,7 @@ use clickcast_media::{
 use clickcast_model::evidence::{FindingKind, Span};
 use tokio_util::sync::CancellationToken;
 
-use crate::fixtures::{pixel, size};
+use crate::fixtures::{RED, WHITE, area, picture, pixel, size, with_box};
 
 /// 300 frames, each with a white bar as many pixels long as its number.
 const COUNTER: &str =
@@ -82,6 +82,80 @@ fn reads_variable_rates_trims_rotation_and_odd_sizes() {
     let turned = open("turned.mov").pictures(&[100]).unwrap().remove(0);
     assert_eq!(turned.size(), size(16, 320));
     assert!(pixel(&turned, 8, 95)[1] > 200 && pixel(&turned, 8, 105)[1] < 50);
+}
+
+#[test]
+fn hdr_video_has_its_colours_and_anamorphic_video_its_shape() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = "-f lavfi -i color=white:s=64x32:d=0.2,format=rgb24,drawbox=0:0:32:32:0xc81e1e:fill";
+    for (transfer, white) in [("smpte2084", 203), ("smpte2084", 100), ("arib-std-b67", 203)] {
+        let to_hdr = format!("zscale=tin=iec61966-2-1:pin=bt709:t={transfer}:p=bt2020:m=bt2020nc:r=tv:npl={white}");
+        let tags = format!("-color_trc {transfer} -color_primaries bt2020 -colorspace bt2020nc");
+        ffmpeg(
+            folder.path(),
+            &format!("-y {page} -vf format=gbrp,{to_hdr},format=yuv420p10le {tags} -c:v ffv1 hdr.mkv"),
+        );
+        let picture = Footage::open(&folder.path().join("hdr.mkv")).unwrap().pictures(&[1]).unwrap().remove(0);
+        for (x, expected) in [(10, [200, 30, 30]), (50, [255; 3])] {
+            let shown = pixel(&picture, x, 16);
+            assert!((0..3).all(|at| shown[at].abs_diff(expected[at]) <= 14), "{transfer} at {white} nits: {shown:?}");
+        }
+    }
+    for (ratio, shown) in [("2/1", size(128, 32)), ("1/2", size(64, 64))] {
+        ffmpeg(folder.path(), &format!("-y {page} -vf setsar={ratio},format=yuv420p squeezed.mp4"));
+        let footage = Footage::open(&folder.path().join("squeezed.mp4")).unwrap();
+        let analysis = analyze(&footage, &Options::default(), &CancellationToken::new()).unwrap();
+        assert!(!analysis.warnings.iter().any(|warning| warning.message.contains("fitted")), "{analysis:?}");
+        let picture = footage.pictures(&[0]).unwrap().remove(0);
+        let sides = [-4, 4].map(|by| pixel(&picture, (shown.width as usize / 2).wrapping_add_signed(by), 8)[1] > 128);
+        assert_eq!((picture.size(), sides), (shown, [false, true]));
+    }
+}
+
+#[test]
+fn any_gif_is_drawn_as_its_frames_say_before_and_after_a_scan() {
+    use gif::DisposalMethod::{Background, Keep, Previous};
+    let folder = tempfile::tempdir().unwrap();
+    let (path, colors) = (folder.path().join("a.gif"), [RED, [0; 3], [0, 90, 200], [9; 3]]);
+    for seed in 0..30 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (width, height) = (random.u16(1..90), random.u16(1..40));
+        let mut gif =
+            gif::Encoder::new(fs::File::create(&path).unwrap(), width, height, colors.as_flattened()).unwrap();
+        let (mut canvas, mut expected) =
+            (Picture::filled(size(width.into(), height.into()), WHITE).unwrap(), Vec::new());
+        for _ in 0..12 {
+            // A frame may reach past the picture.
+            let [left, top, across, down] =
+                [random.u16(..width), random.u16(..height), random.u16(1..80), random.u16(1..30)];
+            let is_sparse = random.bool();
+            let indices: Vec<_> =
+                (0..across * down).map(|_| random.u8(..if is_sparse { 200 } else { 4 }).min(3)).collect();
+            let place = area(left.into(), top.into(), across.into(), down.into());
+            let drawn = picture(canvas.size(), |x, y| {
+                let is_inside = (place.left..place.right).contains(&x) && place.rows().contains(&y);
+                let index = if is_inside { indices[(y - place.top) * place.width() + x - place.left] } else { 3 };
+                if index == 3 { pixel(&canvas, x, y) } else { colors[usize::from(index)] }
+            });
+            let dispose = [Keep, Background, Previous][random.usize(..3)];
+            let frame = gif::Frame::from_indexed_pixels(across, down, indices, Some(3));
+            gif.write_frame(&gif::Frame { left, top, dispose, ..frame }).unwrap();
+            match dispose {
+                Background => canvas = with_box(&drawn, place, WHITE),
+                Previous => {}
+                _ => canvas = drawn.clone(),
+            }
+            expected.push(drawn);
+        }
+        drop(gif);
+        let all: Vec<_> = (0..12).collect();
+        assert!(Footage::open(&path).unwrap().pictures(&all).unwrap() == expected, "seed {seed}");
+        let scanned = Footage::open(&path).unwrap();
+        let span = Span { from: Some(f64::from(random.u8(..8)) / 10.0), to: None };
+        analyze(&scanned, &Options { span, ..Options::default() }, &CancellationToken::new()).unwrap();
+        assert!(scanned.pictures(&all[8..]).unwrap() == expected[8..], "seed {seed}");
+        assert!(scanned.pictures(&all).unwrap() == expected, "seed {seed}");
+    }
 }
 
 #[test]

@@ -9,5 +9,6 @@ mod humans;
 mod output;
 mod overlays;
 mod pictures;
+mod states;
 mod store;
 mod timing;

@@ -1,12 +1,15 @@
 //! An analysis as files: key frames, close-ups, the sheet and a page for people.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    thread,
+};
 
 use clickcast_files::recordings;
 use clickcast_media::{
     footage::{self, Footage},
     output::StagedFolder,
-    present::{Closeup, SheetOptions, each_of, sheet},
+    present::{Closeup, SheetOptions, map_frames, sheet},
 };
 use clickcast_model::{
     Error, Result, check,
@@ -129,20 +132,24 @@ pub fn analyze(request: &AnalyzeRequest, cancel: &CancellationToken) -> Result<A
 
     let mut keyframes = Vec::new();
     let frames: Vec<_> = analysed.analysis.keyframes.iter().map(|key| key.frame).collect();
-    each_of(&footage, &frames, cancel, |_, picture| {
-        let path = save(&format!("keyframe-{:02}.png", keyframes.len() + 1), &picture.to_png()?)?;
-        keyframes.push(SavedKeyFrame { key: analysed.analysis.keyframes[keyframes.len()].clone(), path });
-        Ok(())
-    })?;
+    for (key, png) in
+        analysed.analysis.keyframes.iter().zip(map_frames(&footage, &frames, cancel, |_, picture| picture.to_png())?)
+    {
+        let path = save(&format!("keyframe-{:02}.png", keyframes.len() + 1), &png)?;
+        keyframes.push(SavedKeyFrame { key: key.clone(), path });
+    }
     let closeups = closeups(&footage, &analysed).into_iter().map(|(finding, closeup)| {
         let path = save(&format!("closeup-F{}.png", finding + 1), &closeup.draw(&footage)?.to_png()?)?;
         Ok(SavedCloseup { finding, region: closeup.region, path })
     });
     let closeups = closeups.collect::<Result<_>>()?;
     let rows = analysed.rows(&footage);
-    let sheet =
-        save("sheet.jpg", &sheet(&footage, &analysed.analysis, SheetOptions::of(analysed.region))?.to_jpeg(90)?)?;
-    let page = save("index.html", page(&name_of(&request.source), &footage, &analysed, &rows, cancel)?.as_bytes())?;
+    let (sheet, page) = thread::scope(|scope| {
+        let sheet = scope.spawn(|| sheet(&footage, &analysed.analysis, SheetOptions::of(analysed.region))?.to_jpeg(90));
+        let page = page(&name_of(&request.source), &footage, &analysed, &rows, cancel);
+        (sheet.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), page)
+    });
+    let (sheet, page) = (save("sheet.jpg", &sheet?)?, save("index.html", page?.as_bytes())?);
 
     let RegionAnalysis { analysis, region, .. } = analysed;
     let outcome = AnalyzeOutcome {

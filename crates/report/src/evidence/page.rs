@@ -25,7 +25,7 @@ use crate::html::{document, image_source};
 /// These keep a page near ten megabytes, however long the recording.
 const MAX_FRAMES: usize = 120;
 /// Other footage has no steps or events to show, so it gets this many besides its key frames.
-const MAX_PLAIN_FRAMES: usize = 40;
+const MAX_PLAIN_FRAMES: usize = 24;
 const MAX_SIDE: u32 = 1280;
 /// The rows that are repeated above the picture.
 const MAX_NOTABLE: usize = 5;

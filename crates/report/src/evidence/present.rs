@@ -30,7 +30,7 @@ pub const PICTURE_BUDGET: usize = 3400;
 const TIMELINE_BUDGET: usize = 3600;
 /// A brief reply has this many tokens in all, of which its timeline has at most this many characters.
 const BRIEF_TOKENS: usize = 1450;
-const BRIEF_TIMELINE: usize = 1100;
+const BRIEF_TIMELINE: usize = 1200;
 const MIN_BRIEF_SHEET: usize = 700;
 /// With steps to tell the rest, fewer and larger cells are worth more. Other footage is told by its pictures alone.
 const BRIEF_KEYFRAMES: [usize; 2] = [6, 8];

@@ -49,6 +49,8 @@ pub struct Row {
     pub kind: RowKind,
     pub weight: Weight,
     pub text: String,
+    /// How well it stands for the outcome of its step: not at all, as new text, or as a new page.
+    pub gist: u8,
 }
 
 pub fn box_text([x, y, width, height]: PixelBox) -> String {
@@ -101,7 +103,7 @@ fn finding_row(footage: &Footage, position: usize, finding: &Finding) -> Row {
     text.extend(note.iter().map(|note| format!(" {}", plain(&cut(note, 160)))));
     // A lasting change happens once, however long its result stays.
     let end = if *kind == FindingKind::LastingChange { *start } else { *end };
-    Row { time: *start, end, kind: RowKind::Finding(position), weight: weigh(footage, finding), text }
+    Row { time: *start, end, kind: RowKind::Finding(position), weight: weigh(footage, finding), text, gist: 0 }
 }
 
 /// Whether an event adds nothing to the rows around it.
@@ -113,12 +115,16 @@ fn is_redundant(footage: &Footage, event: &Event) -> bool {
     }
 }
 
-/// Whether a finding's note quotes this text already.
+/// Whether a finding's note tells this text or this shift already.
 fn is_noted(event: &Event, findings: &[Finding]) -> bool {
-    let EventKind::TextShown { text, .. } = &event.kind else { return false };
-    findings
-        .iter()
-        .any(|finding| (finding.start - event.time).abs() < 0.25 && finding.quoted_text.as_ref() == Some(text))
+    let mut near = findings.iter().filter(|finding| (finding.start - event.time).abs() < 0.25);
+    match &event.kind {
+        EventKind::TextShown { text, .. } => near.any(|finding| finding.quoted_text.as_ref() == Some(text)),
+        EventKind::LayoutShift { element, .. } => {
+            near.any(|finding| finding.note.as_ref().is_some_and(|note| note.starts_with(element.as_str())))
+        }
+        _ => false,
+    }
 }
 
 /// The rows of events. Repeats of a page's event, and texts that changed together, are folded into the first of them.
@@ -149,7 +155,11 @@ fn event_rows(footage: &Footage, findings: &[Finding], wanted: impl Fn(f64, f64)
             other => {
                 let Some(description) = other.describe(View::Evidence) else { continue };
                 label = (other.class() == Some(EventClass::TextChanges)).then_some(description.label);
-                (RowKind::Page, description.severity.into(), description.line)
+                let is_routine = matches!(
+                    other,
+                    EventKind::LayoutShift { routine: true, .. } | EventKind::TextGone { routine: true, .. }
+                );
+                (RowKind::Page, if is_routine { Weight::Detail } else { description.severity.into() }, description.line)
             }
         };
         let mut recent = rows.iter_mut().rev().take(4).take_while(|(row, ..)| row.kind == RowKind::Page);
@@ -159,7 +169,14 @@ fn event_rows(footage: &Footage, findings: &[Finding], wanted: impl Fn(f64, f64)
         });
         match alike {
             Some((.., more)) => *more += 1,
-            None => rows.push((Row { time, end, kind, weight, text }, label, 0)),
+            None => {
+                let gist = match event.kind {
+                    EventKind::Navigation { .. } | EventKind::Popup { .. } | EventKind::Download { .. } => 2,
+                    EventKind::TextShown { .. } => 1,
+                    _ => 0,
+                };
+                rows.push((Row { time, end, kind, weight, text, gist }, label, 0));
+            }
         }
     }
     let with_count = |(row, _, more): (Row, _, usize)| match more {

@@ -76,5 +76,5 @@ test("an agent follows a folder's newest log through rotation", async t => {
   writeFileSync(at('notes.md'), 'no log\n');
   assert.match((await session.act('CLICK', 'button')).text, /^! log error: 'three failed'$/m);
   const lines = [...(await session.replay()).text.matchAll(/log \w+ in 'app\.log': '(.*)'/g)].map(([, line]) => line);
-  assert.deepEqual(lines, ['one', 'two', 'three failed']);
+  assert.deepEqual(lines, ['three failed', 'one', 'two'], 'the error comes first');
 });

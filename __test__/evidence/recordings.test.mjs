@@ -35,8 +35,13 @@ test('replay shows what happened since the last one, and nothing stays after clo
 
   const first = await call('replay', { rubric: 'No error is shown' });
   assert.match(first.text, /No error is shown[^]*transient[^\n]*Card declined/);
-  assert.ok(first.images.length >= 1 && first.images.length <= 6);
-  assert.doesNotMatch((await call('replay')).text, /Card declined/);
+  assert.equal(first.images.length, 1);
+  const quiet = await call('replay');
+  assert.match(quiet.text, /^No change on screen from [\d.]+ to [\d.]+ s\.$/);
+  assert.equal(quiet.images.length, 0);
+  assert.match((await call('replay', { since: 'the last action' })).text, /^(?![^]*goto)[^]*Card declined/);
+  const detailed = await call('replay', { since: 'Last 2 minutes', max_images: 3 });
+  assert.ok(detailed.images.length > 1 && /goto/.test(detailed.text), detailed.text);
   assert.match((await call('replay', { since: 'before paying' })).text, /Card declined/);
   assert.equal((await call('replay', { at: ['before paying'] })).images.length, 1);
   await call('close');
@@ -54,7 +59,7 @@ test('a kept recording takes marks from any process, and is removed only when as
   assert.ok(progress.images.length === 1 && existsSync(/preview: (.*)/.exec(progress.text)[1]));
   assert.match((await call('prune', { keep: 0, confirm: true })).text, /Deleted 0 recordings/);
   assert.match((await call('recordings', { delete: id })).text, /still being recorded/);
-  assert.match((await call('stop_recording')).text, /from the shell[^]*Card declined/);
+  assert.match((await call('stop_recording')).text, /Deserves a look[^]*Card declined[^]*Timeline:[^]*from the shell/);
 
   await call('keep_recording', { label: 'all of it' });
   await call('close');

@@ -177,7 +177,7 @@ fn wanted<'a>(scene: &Scene, episodes: &'a [Episode], states: &[State]) -> Vec<W
         let stay = ((scene.time(frames.end) - scene.time(frames.start)) / STAY[1]).min(1.0);
         let cost = match episode.kind {
             // With a timeline, we know that nobody asked for it. Many such things share the room.
-            _ if episode.attention && scene.rate.is_none() => (1.0 + size) * all * 4.0 / flagged.max(4) as f64,
+            _ if episode.attention && scene.rate.is_none() => (1.0 + size) * all * 24.0 / flagged.max(4) as f64,
             _ if episode.attention => {
                 BRIEF_COST * (size * 0.5 + 0.5) * (stay * 0.5 + 0.5) * 3.0 / flagged.max(3) as f64
             }

@@ -80,7 +80,7 @@ fn is_stray(scene: &Scene, track: &Track, motion: &Track) -> bool {
     if !is_within || share_inside(track.area, motion.area.grown(32)) < 0.7 {
         return false;
     }
-    let strongest = track.changes.iter().map(|change| change.sketch.size()).fold(0.0, f32::max);
+    let strongest = track.strength();
     let usual = median(motion.changes.iter().map(|change| change.sketch.size())).unwrap_or(0.0);
     // What stood still while the page scrolled under it may be a toast, unless it is as thin as a scroll bar.
     if motion.is_scroll(scene) {

@@ -108,16 +108,15 @@ impl Pointer {
         let delay = HOVER_DELAY.max(scene.pause * 0.75);
         let is_look = |change: &Change| {
             let is_thin = change.area.height().min(change.area.width()) <= 2 * self.side + MAX_GAP / 2;
-            let is_tint = change.brightened + change.darkened < MAX_TINT * change.pixels as f32;
+            let is_tint = change.mean_level() < MAX_TINT;
             let is_nudge = change.pixels <= self.side * self.side / 2 && ink([change]).abs() < 0.5;
             change.faint || is_nudge || (is_thin && is_tint && change.moved.is_none())
         };
         let arrives = self.has_moved_near(track.changes[0].area, start - delay, start);
         let leaves = self.has_moved_near(track.area, start, end + delay);
-        let largest = track.changes.iter().map(|change| change.sketch.size()).fold(0.0, f32::max);
         (arrives || leaves)
             && track.changes.iter().all(is_look)
-            && (track.net().size() <= largest * 2.0 || end - start <= REST)
+            && (track.net().size() <= track.strength() * 2.0 || end - start <= REST)
     }
 }
 

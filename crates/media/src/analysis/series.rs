@@ -3,9 +3,10 @@
 use clickcast_model::evidence::FindingKind::{ContinuousMotion, LastingChange};
 
 use super::{
+    brief::UNDONE,
     episodes::{Episode, Manner},
     scene::{PROMPT, Scene},
-    tracks::Track,
+    tracks::{ANIMATED, Track},
 };
 use crate::scan::{
     change::{near, pixels, same_place},
@@ -42,6 +43,10 @@ pub fn separate(scene: &Scene, tracks: Vec<Track>) -> (Series, Vec<Track>) {
     for (position, track) in tracks.iter().enumerate() {
         let is_short = scene.time(track.last()) - scene.time(track.first()) <= KEY_PRESS;
         if track.area.height() > scene.line && (scene.share(track.area) > 0.3 || !is_short || track.moves()) {
+            continue;
+        }
+        // What blinks is told by its pairs of changes.
+        if track.net().size() < track.furthest().1 * UNDONE && track.changes.len() < ANIMATED {
             continue;
         }
         let last = |runs: &[Vec<usize>], run: usize| &tracks[runs[run][runs[run].len() - 1]];

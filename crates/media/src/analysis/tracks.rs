@@ -103,6 +103,11 @@ impl Track {
         scene.time(self.last()) - scene.time(self.first())
     }
 
+    /// The size of its strongest change.
+    pub fn strength(&self) -> f32 {
+        self.changes.iter().map(|change| change.sketch.size()).fold(0.0, f32::max)
+    }
+
     /// The most pixels that one of its frames changed.
     pub fn pixels(&self) -> usize {
         self.changes.iter().map(|change| change.pixels).fold(0, usize::max)

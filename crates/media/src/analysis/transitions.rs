@@ -205,7 +205,7 @@ fn lone_feedback(scene: &Scene, feedback: Vec<Episode>, others: &[Transition]) -
                 && !is_asked_anew(scene, part, &other.whole)
                 && !is_asked_anew(scene, &other.whole, part)
         };
-        (is_pressed || is_hovered) && !others.iter().any(answers)
+        part.pixels > 0 && (is_pressed || is_hovered) && !others.iter().any(answers)
     };
     let lone = feedback.into_iter().filter(is_all).map(|part| Transition::new(Episode { kind: LastingChange, ..part }));
     join(lone, |a, b| is_one_transition(scene, a, b))

@@ -231,9 +231,10 @@ fn unexplained(
                 let (now, is_later) = (difference.again(picture, &shown, &diff_options.rules), time > *aligned);
                 // An earlier match on the other side excuses a tile only if this side also changes it later.
                 let moves_on = |tile| own.survey.times(tile, sample.time, *horizon).next().is_some();
+                let is_closer = now.changed_pixels() * 2 < difference.changed_pixels();
                 difference.retain_tiles(|tile| now.holds(tile) || !(is_later || moves_on(tile)));
                 // A counterpart that comes a little late shows the real difference better than a frame without it.
-                if is_later && time <= *aligned + slack && now.changed_pixels() * 2 < difference.changed_pixels() {
+                if is_later && time <= *aligned + slack && is_closer {
                     (*difference, *other_time) = (now, time);
                 }
             }

@@ -74,6 +74,13 @@ pub struct Change {
     pub apart: bool,
 }
 
+impl Change {
+    /// By how many levels its pixels changed in brightness, on average.
+    pub fn mean_level(&self) -> f32 {
+        (self.brightened + self.darkened) / self.pixels.max(1) as f32
+    }
+}
+
 pub fn pixels(area: Area) -> usize {
     area.width() * area.height()
 }

@@ -17,6 +17,8 @@ const MIN_PIXELS: usize = 3;
 const CODEC_FLOOR: u8 = 4;
 /// A codec does not move a pixel this far, unless its tile has more than twice that contrast.
 pub const CODEC_PEAK: u8 = 32;
+/// The side of the smallest block that a codec quantises.
+const CODEC_BLOCK: usize = 4;
 /// A codec blurs detail but keeps a tile's mean. The mean has clearly moved at the first, and faintly at the second.
 const CLEAR_DRIFT: u8 = 12;
 const FAINT_DRIFT: u8 = 4;
@@ -102,6 +104,14 @@ fn is_written(before: &Tile, tile: &Tile, noise: u8) -> bool {
         let spread = bounds_over(&gaps, richer / 2, 0, 0).is_some_and(|area| area.width().min(area.height()) >= 5);
         spread && count_over(&gaps, richer / 3) >= 16
     }
+}
+
+/// Whether a change in lossy footage looks like an edge that was quantised anew, as at a key frame: one block, or a
+/// weak hairline.
+pub fn is_requantised(change: &Change) -> bool {
+    let (width, height) = (change.area.width(), change.area.height());
+    let is_hairline = width.max(height) >= 24 && (width.min(height) <= 2 || change.pixels * 2 <= (width + height) * 3);
+    width.max(height) <= CODEC_BLOCK || (is_hairline && change.mean_level() < f32::from(CODEC_PEAK) * 1.75)
 }
 
 /// The maximum difference between a moved pixel and its source. Text that moves by part of a pixel is rasterised anew.

@@ -329,10 +329,9 @@ fn a_page_that_we_left_quickly_and_the_gap_between_documents_are_expected() {
     }
     let analysis = analysis(&fixture, Options::default());
     assert_eq!(kinds(&analysis), [LastingChange, LastingChange], "{analysis:#?}");
-    let frames: Vec<_> = analysis.keyframes.iter().map(|key| key.frame).collect();
-    assert!(
-        frames.iter().any(|frame| (17..21).contains(frame)) && !frames.iter().any(|frame| (15..17).contains(frame))
-    );
+    let frames: Vec<_> = analysis.keyframes.iter().map(|key| (key.time * FPS) as usize).collect();
+    let has = |range: std::ops::Range<usize>| frames.iter().any(|frame| range.contains(frame));
+    assert!(has(17..21) && !has(15..17), "{frames:?}");
 }
 
 #[test]

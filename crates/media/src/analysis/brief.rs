@@ -32,7 +32,7 @@ pub fn separate(scene: &Scene, pointer: &Pointer, steps: Vec<Track>) -> (Vec<Epi
         if is_spent[position] || (step.is_scroll(scene) && !step.may_be_entrance(scene)) {
             continue;
         }
-        let Some(at) = exit_of(scene, &steps, position, &is_spent) else { continue };
+        let Some(at) = exit_of(scene, pointer, &steps, position, &is_spent) else { continue };
         let exit = &steps[at];
         let (start, end) = (scene.time(step.first()), scene.time(exit.last()));
         let (stay, share) = (scene.time(exit.first()) - scene.time(step.last()), scene.share(step.area));
@@ -64,7 +64,7 @@ pub fn separate(scene: &Scene, pointer: &Pointer, steps: Vec<Track>) -> (Vec<Epi
 }
 
 /// The position of the step after which the place of `steps[position]` was as before it.
-fn exit_of(scene: &Scene, steps: &[Track], position: usize, is_spent: &[bool]) -> Option<usize> {
+fn exit_of(scene: &Scene, pointer: &Pointer, steps: &[Track], position: usize, is_spent: &[bool]) -> Option<usize> {
     let step = &steps[position];
     let (net, arrived) = (step.net(), scene.time(step.last()));
     let (mut left, mut interrupted_until) = (net, 0);
@@ -76,8 +76,9 @@ fn exit_of(scene: &Scene, steps: &[Track], position: usize, is_spent: &[bool]) -
             interrupted_until = end;
         } else if share_inside(other.area, step.area.grown(32)) >= 0.5 {
             left = left + other.net();
-            // Over a scroll, what it uncovers is not what it covered.
-            let beneath = if step.changes[0].apart || other.changes[0].apart { 0.7 } else { UNDONE };
+            // Over a scroll or a moving pointer, what it uncovers is not what it covered.
+            let is_crossed = pointer.has_moved_near(step.area, arrived - scene.pause, arrived + scene.pause);
+            let beneath = if step.changes[0].apart || other.changes[0].apart || is_crossed { 0.7 } else { UNDONE };
             if left.size() < net.size() * beneath {
                 return Some(at);
             }

@@ -7,7 +7,7 @@ use clickcast_model::evidence::FindingKind;
 use super::{scene::Scene, tracks::Track};
 use crate::{
     area::Area,
-    scan::change::{Sketch, pixels},
+    scan::change::{Change, Sketch, pixels},
 };
 
 /// How an episode went, where that is more than its kind says.
@@ -38,6 +38,8 @@ pub struct Episode {
     pub sketch: Sketch,
     /// The most pixels that one of its frames changed.
     pub pixels: usize,
+    /// Whether it only tints what is there, as a hover effect or a press does.
+    pub is_tint: bool,
 }
 
 impl Episode {
@@ -46,13 +48,14 @@ impl Episode {
         // A codec needs a few frames to sharpen what is new.
         let best = scene.frame_at(start + ((end - start) / 2.0).min(0.2)).clamp(shown.start, shown.end - 1);
         let (attention, manner, settled, pixels) = (false, Manner::Plain, start, pixels(area));
-        Self { kind, attention, manner, start, settled, end, area, shown, best, sketch, pixels }
+        Self { kind, attention, manner, start, settled, end, area, shown, best, sketch, pixels, is_tint: false }
     }
 
     /// What `track` brought, which stayed until the frame `until`.
     pub fn of_track(scene: &Scene, kind: FindingKind, track: &Track, until: usize) -> Self {
         let episode = Self::new(scene, kind, track.area, track.last()..until, track.net());
-        Self { start: scene.time(track.first()), pixels: track.pixels(), ..episode }
+        let is_tint = track.changes.iter().all(Change::is_tint);
+        Self { start: scene.time(track.first()), pixels: track.pixels(), is_tint, ..episode }
     }
 
     /// A change that nothing undid.

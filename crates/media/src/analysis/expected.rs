@@ -7,7 +7,7 @@ use clickcast_model::{
 
 use super::{
     brief_text::messages,
-    episodes::Episode,
+    episodes::{Episode, Manner},
     pointer::Pointer,
     scene::{LAG, PROMPT, Scene},
     tracks::Track,
@@ -38,6 +38,12 @@ fn is_message(scene: &Scene, start: f64, area: crate::area::Area) -> bool {
     messages(scene, start - LAG, start + LAG).any(|message| share_inside(message.area, area.grown(8)) > 0.5)
 }
 
+/// Whether it has the shape of a line of text, and stayed for long enough to be read. No guess may explain that away.
+fn is_readable(scene: &Scene, episode: &Episode) -> bool {
+    let (width, height) = (episode.area.width(), episode.area.height());
+    !episode.is_tint && width >= scene.line.max(2 * height) && episode.end - episode.start >= MIN_READABLE
+}
+
 /// Whether something brief is a touch dot, or the pressed look, hover effect or tooltip of what the pointer was on.
 pub fn is_under_pointer(scene: &Scene, pointer: &Pointer, episode: &Episode) -> bool {
     let (width, height, seconds) = (episode.area.width(), episode.area.height(), episode.end - episode.start);
@@ -46,7 +52,8 @@ pub fn is_under_pointer(scene: &Scene, pointer: &Pointer, episode: &Episode) -> 
         && width.abs_diff(height) * 4 <= width
         && (size.width as usize / 24..=size.width as usize / 6).contains(&width);
     let ends_with_move = pointer.has_moved_near(episode.area, episode.end - PROMPT, episode.end + LAG);
-    let is_control = height <= scene.line * 3 / 2 && pointer.was_at(episode.area, episode.start);
+    let is_control =
+        height <= scene.line * 3 / 2 && pointer.was_at(episode.area, episode.start) && !is_readable(scene, episode);
     scene.is_imported && ((is_dot && seconds <= MAX_PRESS) || (is_control && (seconds <= MAX_PRESS || ends_with_move)))
 }
 
@@ -76,9 +83,12 @@ pub fn demote(scene: &Scene, pointer: &Pointer, brief: &mut Vec<Episode>, parts:
         // A menu opens at the pointer, or closes as its choice takes effect. A toast comes and goes by itself.
         let left = scene.time(episode.shown.end);
         let closes = |part: &Episode| {
-            part.pixels >= detail && (left - scene.pause..=episode.end + scene.pause).contains(&part.start)
+            part.pixels >= detail
+                && part.manner == Manner::Plain
+                && (left - scene.pause..=episode.end + scene.pause).contains(&part.start)
         };
-        if pointer.was_at(episode.area, episode.start) || parts.iter().any(closes) {
+        let is_at_rest = !pointer.has_moved(episode.start - LAG, episode.start + LAG);
+        if (is_at_rest && pointer.was_at(episode.area, episode.start)) || parts.iter().any(closes) {
             (episode.kind, episode.attention) = (Transient, false);
         }
     }
@@ -125,13 +135,19 @@ fn is_stage(scene: &Scene, episode: &Episode, parts: &[Episode]) -> bool {
                     && (is_fleeting || episode.pixels * 4 < part.pixels)
                     && (episode.kind != Flash || part.kind == ContinuousMotion)
             }
-            _ => leads_to && episode.pixels * 4 < part.pixels && episode.area.height() <= 2 * scene.line,
+            _ => {
+                leads_to
+                    && !is_readable(scene, episode)
+                    && episode.pixels * 4 < part.pixels
+                    && episode.area.height() <= 2 * scene.line
+            }
         }
     };
     // What comes with one larger change and goes with another is a part of the state between them.
     let comes_with = |from: f64, to: f64| {
         parts.iter().any(|part| {
             part.pixels > episode.pixels
+                && part.manner == Manner::Plain
                 && part.kind != Scroll
                 && part.start <= to + scene.pause
                 && part.settled >= from - scene.pause
@@ -139,7 +155,8 @@ fn is_stage(scene: &Scene, episode: &Episode, parts: &[Episode]) -> bool {
     };
     let left = scene.time(episode.shown.end);
     scene.rate.is_some()
-        && (parts.iter().any(is_whole) || (comes_with(episode.start, episode.settled) && comes_with(left, episode.end)))
+        && (parts.iter().filter(|part| part.manner == Manner::Plain).any(is_whole)
+            || (comes_with(episode.start, episode.settled) && comes_with(left, episode.end)))
 }
 
 /// Whether, in footage with no timeline, it is a small thing that came as a person was doing something else.
@@ -150,9 +167,10 @@ fn is_detail(scene: &Scene, pointer: &Pointer, episode: &Episode, parts: &[Episo
                 .iter()
                 .any(|part| part.kind != Scroll && (part.start - MAX_PRESS..=part.settled + MAX_PRESS).contains(&time))
     };
-    let is_press = scene.share(episode.area) < MAX_PRESS_SHARE
+    let is_press = detail > 0
+        && scene.share(episode.area) < MAX_PRESS_SHARE
         && episode.end - episode.start <= MAX_PRESS
         && episode.area.width() < 2 * episode.area.height();
     let is_small = is_press || episode.pixels * if episode.area.height() < scene.line { 1 } else { 4 } < detail;
-    scene.rate.is_some() && is_small && (is_busy(episode.start) || is_busy(episode.end))
+    scene.rate.is_some() && is_small && !is_readable(scene, episode) && (is_busy(episode.start) || is_busy(episode.end))
 }

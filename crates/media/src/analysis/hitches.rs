@@ -73,9 +73,13 @@ fn is_steady(changes: &[Change]) -> bool {
 /// Whether the pace is as even as only an animation's is. In imported footage, anything else may be a person's hand.
 fn is_mechanical(scene: &Scene, before: &[Change], after: &[Change]) -> bool {
     let all = || before.iter().chain(after);
+    // A hand does not leap ahead to make up for a pause.
+    let pace = median(before.iter().map(|change| change.sketch.size())).unwrap_or(0.0);
+    let catches_up = after.iter().take(2).any(|change| change.sketch.size() > pace * 2.5);
     let is_even = |paces: Vec<f32>| {
         let usual = median(paces.iter().copied()).unwrap_or(0.0);
-        paces.iter().filter(|pace| (*pace - usual).abs() <= usual * 0.3).count() * 4 >= paces.len() * 3
+        paces.iter().filter(|pace| (*pace - usual).abs() <= usual * 0.3).count() * 4
+            >= paces.len() * if catches_up { 2 } else { 3 }
     };
     let distances: Vec<_> =
         all().filter_map(|change| change.moved).map(|[dx, dy]| (dx.abs() + dy.abs()) as f32).collect();
@@ -84,6 +88,7 @@ fn is_mechanical(scene: &Scene, before: &[Change], after: &[Change]) -> bool {
     };
     !scene.is_imported
         || (before.len() == WINDOW
+            && before[WINDOW - 1].area.width().max(before[WINDOW - 1].area.height()) > scene.line
             && is_quick(before)
             && is_quick(after)
             && is_even(all().map(|change| change.sketch.size()).collect())

@@ -95,7 +95,8 @@ fn find(scene: &Scene) -> (Vec<Episode>, Vec<State>) {
     blanks::add(scene, &mut episodes, &mut parts);
     let detail = transitions::detail_limit(scene, parts.iter().chain(&episodes));
     expected::demote(scene, &pointer, &mut episodes, &mut parts, detail);
-    episodes.extend(transitions::group(scene, &pointer, parts, detail));
+    let ordinary = transitions::group(scene, &pointer, parts, &episodes, detail);
+    episodes.extend(ordinary);
 
     episodes.extend(motions.background.iter().map(|track| motions::episode(scene, track)));
     episodes.extend(series.tickers);

@@ -29,8 +29,8 @@ pub struct Text<'a> {
     pub milliseconds: Option<f64>,
 }
 
-impl Scene<'_> {
-    pub fn texts(&self, episode: &Episode) -> impl Iterator<Item = Text<'_>> {
+impl<'a> Scene<'a> {
+    fn texts(&self, episode: &Episode) -> impl Iterator<Item = Text<'a>> {
         let (area, end) = (episode.area.grown(8), episode.end);
         let states =
             !matches!(episode.kind, FindingKind::Scroll | FindingKind::Hitch | FindingKind::Pop | FindingKind::Blank);
@@ -52,8 +52,11 @@ impl Scene<'_> {
 
 pub fn finding(scene: &Scene, episode: &Episode) -> Finding {
     let Episode { kind, attention, start, end, area, .. } = *episode;
-    let (explanation, quoted_text) = page_event(scene, episode).unzip();
-    let parts: Vec<_> = [explanation.or_else(|| manner(episode)), cause(scene, start)].into_iter().flatten().collect();
+    let (explanation, text) = page_event(scene, episode).unzip();
+    let text = text.flatten();
+    // Text that comes at the end of a busy spell has its own delay.
+    let since = text.as_ref().map_or(start, |text| if text.time > start + LAG { text.time } else { start });
+    let parts: Vec<_> = [explanation.or_else(|| manner(episode)), cause(scene, since)].into_iter().flatten().collect();
     Finding {
         kind,
         start,
@@ -61,7 +64,7 @@ pub fn finding(scene: &Scene, episode: &Episode) -> Finding {
         area: box_of(area),
         attention,
         note: (!parts.is_empty()).then(|| parts.join(", ")),
-        quoted_text: quoted_text.flatten(),
+        quoted_text: text.filter(|text| one_line(text.text) == text.text).map(|text| text.text.into()),
         step: scene.steps_before(start).next().and_then(|(event, ..)| event.step),
     }
 }
@@ -76,8 +79,8 @@ fn manner(episode: &Episode) -> Option<String> {
     }
 }
 
-/// The navigation, layout shift or text that explains an episode, in words, and the text if those quote all of it.
-fn page_event(scene: &Scene, episode: &Episode) -> Option<(String, Option<String>)> {
+/// The navigation, layout shift or text that explains an episode, in words, and the text if it is that.
+fn page_event<'a>(scene: &'a Scene, episode: &Episode) -> Option<(String, Option<Text<'a>>)> {
     let around = scene.between(episode.start - LAG, episode.start + LAG);
     let shift = around.iter().find_map(|event| match &event.kind {
         EventKind::LayoutShift { element, dx, dy, area, .. } if episode.kind == FindingKind::Shift => {
@@ -95,7 +98,7 @@ fn page_event(scene: &Scene, episode: &Episode) -> Option<(String, Option<String
             .filter(is_own)
             .min_by_key(|text| (lateness(text) / 10, Reverse(text.text.len().min(MAX_QUOTE / 2))))?;
         let stay = text.milliseconds.map(|ms| format!(", {ms:.0} ms")).unwrap_or_default();
-        Some((quote(text.text) + &stay, (one_line(text.text) == text.text).then(|| text.text.into())))
+        Some((quote(text.text) + &stay, Some(text)))
     };
     let navigation =
         scene.between(episode.start - 0.5, episode.settled).iter().rev().find_map(|event| match &event.kind {

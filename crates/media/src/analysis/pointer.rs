@@ -20,8 +20,6 @@ const REST: f64 = 0.35;
 const HOVER_DELAY: f64 = 0.12;
 /// How far apart the old and the new place of a pointer can lie in one region, in pixels.
 const MAX_GAP: usize = 64;
-/// A hover effect tints its pixels by less than this many levels. New text or a tick changes them by more.
-const MAX_TINT: f32 = 36.0;
 
 #[derive(Default)]
 pub struct Pointer {
@@ -108,9 +106,8 @@ impl Pointer {
         let delay = HOVER_DELAY.max(scene.pause * 0.75);
         let is_look = |change: &Change| {
             let is_thin = change.area.height().min(change.area.width()) <= 2 * self.side + MAX_GAP / 2;
-            let is_tint = change.mean_level() < MAX_TINT;
             let is_nudge = change.pixels <= self.side * self.side / 2 && ink([change]).abs() < 0.5;
-            change.faint || is_nudge || (is_thin && is_tint && change.moved.is_none())
+            change.faint || is_nudge || (is_thin && change.is_tint() && change.moved.is_none())
         };
         let arrives = self.has_moved_near(track.changes[0].area, start - delay, start);
         let leaves = self.has_moved_near(track.area, start, end + delay);
@@ -194,7 +191,11 @@ impl Stroke {
         let strength =
             |frame: &[usize]| own(frame).iter().map(|change| change.brightened + change.darkened).sum::<f32>();
         let usual = median(frames.iter().map(|frame| strength(frame))).unwrap_or(0.0);
-        let is_drawing = |frame: &[usize]| ink(own(frame)).abs() > 0.85 && strength(frame) > usual * 0.7;
+        let is_drawing = |frame: &[usize]| {
+            let (ink, strength) = (ink(own(frame)).abs(), strength(frame) / usual.max(1.0));
+            // A pointer that moves in the same frame waters the ink down.
+            (ink > 0.85 && strength > 0.7) || (ink > 0.5 && strength > 2.0)
+        };
         frames.into_iter().filter(|frame| !is_drawing(frame)).flatten().copied().collect()
     }
 
@@ -220,7 +221,10 @@ impl Stroke {
         let restored: usize = self.own(changes).map(|change| change.restored).sum();
         let is_restored = restored >= 4 && restored * 2 + 8 >= left_rest;
         // The edges of a larger box that slides are thin too, but always as long as the box.
-        let is_small = self.own(changes).any(|change| change.area.width().max(change.area.height()) <= side * 5 / 4);
+        let is_small =
+            self.own(changes).filter(|change| change.area.width().max(change.area.height()) <= side * 5 / 4).count()
+                * 4
+                >= self.changes.len();
         self.latest > 0
             && is_small
             && has_gone_far

@@ -147,6 +147,9 @@ impl Track {
         // A large change does not continue a small animation, nor a small one a change that merely surrounds it.
         let unlike = other > own * 6.0
             || (own > other * if large { 5.0 } else { 12.0 } && (!self.is_animated() || (self.moves() && large)));
+        // Nor does a line of text continue the letters that are being typed above it.
+        let most = recent.iter().map(|change| change.pixels).fold(0, usize::max);
+        let unlike = unlike || (!area.overlaps(change.area) && most.max(change.pixels) > most.min(change.pixels) * 6);
         let is_near = near(area, change.area, NEAR) || has_leapt(scene, last, change);
         // A new action begins a new track, unless an animation simply goes on.
         let goes_on = self.is_animated()

@@ -11,7 +11,7 @@ use super::{
     scene::{LAG, PROMPT, Scene},
 };
 use crate::scan::{
-    change::{near, share_inside},
+    change::{near, pixels, share_inside},
     median,
 };
 
@@ -25,7 +25,7 @@ const MAX_PAUSE: f64 = 1.5;
 /// Changes with short rests between them are the stages of one load, for up to this many seconds.
 const MAX_LOAD: f64 = 2.5;
 /// A layout shift with this score is noticed, if the screen had rested for this many seconds.
-const LATE_SHIFT: (f64, f64) = (0.01, 0.5);
+const LATE_SHIFT: (f64, f64) = (0.01, 0.35);
 
 /// Changes that are told as one.
 struct Transition {
@@ -88,12 +88,20 @@ fn join(
 pub fn detail_limit<'a>(scene: &Scene, parts: impl Iterator<Item = &'a Episode>) -> usize {
     let mut sizes: Vec<_> = parts.map(|part| part.pixels).collect();
     sizes.sort_unstable_by(|a, b| b.cmp(a));
-    let large = median(sizes.into_iter().take(8)).unwrap_or(0);
-    (large / 10).min(3 * scene.line.pow(2))
+    let limit = (median(sizes.iter().copied().take(8)).unwrap_or(0) / 10).min(3 * scene.line.pow(2));
+    // Where little happens, there is room to tell all of it.
+    let is_calm = sizes.iter().take_while(|&&size| size >= scene.line.pow(2)).count() < 3;
+    if is_calm && scene.rate.is_some() { 0 } else { limit }
 }
 
 /// The findings that `parts` make. Those of under `detail` pixels are told only where they go with no larger one.
-pub fn group(scene: &Scene, pointer: &Pointer, mut parts: Vec<Episode>, detail: usize) -> Vec<Episode> {
+pub fn group(
+    scene: &Scene,
+    pointer: &Pointer,
+    mut parts: Vec<Episode>,
+    brief: &[Episode],
+    detail: usize,
+) -> Vec<Episode> {
     parts.sort_by(|a, b| a.start.total_cmp(&b.start));
     let mut episodes: Vec<_> = parts.extract_if(.., |part| part.kind == Flicker).collect();
     let feedback: Vec<_> = parts.extract_if(.., |part| scene.is_feedback(part)).collect();
@@ -118,7 +126,7 @@ pub fn group(scene: &Scene, pointer: &Pointer, mut parts: Vec<Episode>, detail: 
     };
     transitions.extend(runs.into_iter().filter(|run| run.whole.pixels > 0 && !is_trail(&run.whole)));
     transitions.extend(shifted);
-    transitions.extend(lone_feedback(scene, feedback, &transitions));
+    transitions.extend(lone_feedback(scene, feedback, &transitions, brief));
     transitions.sort_by(|a, b| a.whole.start.total_cmp(&b.whole.start));
 
     episodes.extend((0..transitions.len()).map(|position| finish(scene, pointer, &transitions[position..], detail)));
@@ -143,9 +151,15 @@ fn is_one_transition(scene: &Scene, a: &Episode, b: &Episode) -> bool {
 /// Whether a person would tell two transitions as one, although the screen rested between them.
 fn is_one_thing(scene: &Scene, a: &Episode, b: &Episode) -> bool {
     let scrolls_on = [a, b].iter().all(|part| matches!(part.kind, Scroll | Shift)) && near(a.area, b.area, 0);
+    // As when a selection is moved along, key by key.
+    let is_next_step = a.pixels.max(b.pixels) <= a.pixels.min(b.pixels) * 3
+        && a.pixels.max(b.pixels) * 10 < pixels(scene.scan.bounds)
+        && a.area.overlaps(b.area);
     let max_gap = match () {
         () if scrolls_on => MAX_PAUSE,
-        () if scene.rate.is_none() || b.settled - a.start > MAX_LOAD => return false,
+        () if scene.rate.is_none() || matches!(b.kind, ContinuousMotion | Transient) => return false,
+        () if is_next_step => MAX_PAUSE,
+        () if b.settled - a.start > MAX_LOAD => return false,
         () if b.pixels * 4 < a.pixels && share_inside(b.area, a.area.grown(scene.line)) > 0.7 => PRESS_OR_LATE_PART,
         () => 2.0 * REST,
     };
@@ -193,19 +207,21 @@ fn late_shifts(scene: &Scene, parts: &mut Vec<Episode>) -> Vec<Transition> {
 }
 
 /// Feedback is worth a finding only where it is all that an input did, as when a box is ticked.
-fn lone_feedback(scene: &Scene, feedback: Vec<Episode>, others: &[Transition]) -> Vec<Transition> {
+fn lone_feedback(scene: &Scene, feedback: Vec<Episode>, others: &[Transition], brief: &[Episode]) -> Vec<Transition> {
     let is_all = |part: &Episode| {
         let is_pressed = scene.between(part.start - PROMPT, part.start).iter().any(|event| event.kind.is_input());
         let is_hovered = scene.action_at(part.start).is_none_or(|action| {
             !scene.between(action.start, action.end).iter().any(|event| event.kind.is_input())
                 && !scene.is_scrolling(part.start)
         });
-        let answers = |other: &Transition| {
-            (other.whole.start - PROMPT..=other.whole.settled).contains(&part.start)
-                && !is_asked_anew(scene, part, &other.whole)
-                && !is_asked_anew(scene, &other.whole, part)
+        let answers = |other: &Episode| {
+            let is_together = (other.start - PROMPT..=other.settled).contains(&part.start);
+            is_one_action(scene, part, other)
+                || (is_together && !is_asked_anew(scene, part, other) && !is_asked_anew(scene, other, part))
         };
-        part.pixels > 0 && (is_pressed || is_hovered) && !others.iter().any(answers)
+        part.pixels > 0
+            && (is_pressed || is_hovered)
+            && !others.iter().map(|other| &other.whole).chain(brief).any(answers)
     };
     let lone = feedback.into_iter().filter(is_all).map(|part| Transition::new(Episode { kind: LastingChange, ..part }));
     join(lone, |a, b| is_one_transition(scene, a, b))

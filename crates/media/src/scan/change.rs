@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Sub};
 
-use super::tile::Blocks;
+use super::{noise::MAX_TINT, tile::Blocks};
 use crate::area::Area;
 
 const BUCKETS: usize = 32;
@@ -75,6 +75,11 @@ pub struct Change {
 }
 
 impl Change {
+    /// Whether it only tints its pixels. New text or a tick changes them by more.
+    pub fn is_tint(&self) -> bool {
+        self.mean_level() < MAX_TINT
+    }
+
     /// By how many levels its pixels changed in brightness, on average.
     pub fn mean_level(&self) -> f32 {
         (self.brightened + self.darkened) / self.pixels.max(1) as f32

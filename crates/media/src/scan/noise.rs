@@ -30,6 +30,8 @@ const BLUR: [u16; 2] = [50, 72];
 /// Pale writing has at least this contrast, and a plain tile at most that.
 const PALE_CONTRAST: u8 = 14;
 const PLAIN_CONTRAST: u8 = 6;
+/// A hover effect or a press changes its pixels by less than this, on average.
+pub const MAX_TINT: f32 = 36.0;
 /// A tile with this much contrast shows how noisy the codec is.
 pub const TEXTURED: u8 = 24;
 pub const MAX_NOISE: u8 = 80;
@@ -111,7 +113,9 @@ fn is_written(before: &Tile, tile: &Tile, noise: u8) -> bool {
 pub fn is_requantised(change: &Change) -> bool {
     let (width, height) = (change.area.width(), change.area.height());
     let is_hairline = width.max(height) >= 24 && (width.min(height) <= 2 || change.pixels * 2 <= (width + height) * 3);
-    width.max(height) <= CODEC_BLOCK || (is_hairline && change.mean_level() < f32::from(CODEC_PEAK) * 1.75)
+    // A block has all its pixels off, and the stroke of a digit only some.
+    let is_block = width.max(height) <= CODEC_BLOCK && change.pixels >= CODEC_BLOCK * CODEC_BLOCK * 3 / 4;
+    is_block || (is_hairline && change.mean_level() < f32::from(CODEC_PEAK) * 1.75)
 }
 
 /// The maximum difference between a moved pixel and its source. Text that moves by part of a pixel is rasterised anew.

@@ -109,6 +109,17 @@ fn a_typed_phrase_and_a_ticking_number_are_one_finding_each() {
     assert_eq!(kinds(&typed), [LastingChange]);
     assert!(typed.findings[0].note.as_ref().unwrap().starts_with("typing") && typed.keyframes.len() <= 4);
 
+    for top in [62, 290] {
+        let analysis = found(4, |time| {
+            let mut screen = page.clone();
+            screen.write(30, 40, keys.iter().filter(|&&key| key <= time).count(), 5);
+            screen.write(30, top, if (1.5..2.0).contains(&time) { 14 } else { 0 }, 6);
+            screen
+        });
+        let flagged: Vec<_> = analysis.findings.iter().filter(|finding| finding.attention).collect();
+        assert!(matches!(flagged[..], [error] if error.kind == Transient), "an error amid typing: {analysis:#?}");
+    }
+
     let ticking = found(7, |time| {
         let mut screen = page.clone();
         screen.write(400, 20, 2, time as u64);

@@ -96,7 +96,7 @@ pub fn ranked(footage: &Footage, findings: &[Finding]) -> Vec<(usize, Weight)> {
 fn finding_row(footage: &Footage, position: usize, finding: &Finding) -> Row {
     let Finding { kind, start, end, area, note, .. } = finding;
     let mut text = format!("F{} {}", position + 1, kind.words());
-    if end > start && *kind != FindingKind::LastingChange {
+    if end > start && !matches!(kind, FindingKind::LastingChange | FindingKind::Shift) {
         text += &format!(" {}", duration(end - start));
     }
     text += &format!(" [{}]", box_text(*area));

@@ -20,6 +20,7 @@ import { list, resolve } from './list/index.js';
 import { beginOutcome, fingerprint, outcome } from './outcome.js';
 import { mayAddElement, noteBeginning, outstanding, watchLoad } from './outstanding.js';
 import { readPdf } from './pdf.js';
+import { coverLines, fontWidths, outline, uncoverLines } from './outline.js';
 import { Refusal } from './refusal.js';
 import { beginRepaint, takeRepaint } from './repaint.js';
 import { isInView, screenful, scrollBy, scrollIntoView, takesOnlyWheel } from './scroll.js';
@@ -139,6 +140,10 @@ const methods = {
   aimThrough: (owner: number, inner: FrameAim, acceptMoving: boolean) => aimThrough(held(owner), inner, acceptMoving),
   aimOnScreen,
   textInView,
+  outline,
+  coverLines,
+  uncoverLines,
+  fontWidths,
   beginStill,
   holdAnimations,
   flatten,

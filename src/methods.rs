@@ -26,6 +26,7 @@ use clickcast_report::{
 use clickcast_session::{
     CallContext,
     capture::{self, CaptureOutcome, CaptureRequest, CaptureSources},
+    check,
     doctor::{self, Diagnosis, DoctorRequest, InstallTarget},
     plan,
     run::{self, Scripted},
@@ -79,6 +80,7 @@ methods! { |request, buffers, call_context|
         run::run(plan, call_context).await?
     };
     "suite": run::SuiteRequest => run::SuiteOutcome = run::suite(request, call_context).await?;
+    "check": check::CheckRequest => check::CheckOutcome = check::check(request, call_context).await?;
     "region": run::RunRegionRequest => () = run::region(request, call_context).await?;
     "record_open": RecordRequest => OpenedRecord = {
         let (scripted, played) = Scripted::open(request, &call_context).await?;

@@ -49,12 +49,12 @@ export interface Limits {
 
 export const EVERYWHERE: Box = { x: -1e8, y: -1e8, width: 2e8, height: 2e8 };
 
-const UNREAD = new Set('head script style noscript template option optgroup datalist defs title desc'.split(' '));
+export const UNREAD = new Set('head script style noscript template option optgroup datalist defs title desc'.split(' '));
 /** Past this many elements outside the window, only those that have something on screen are entered. */
 const OUTSIDE_LIMIT = 3000;
 const ELEMENT_LIMIT = 40_000;
 const SAMPLES = 9;
-const CELLS = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
+export const CELLS = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
 const TABLES = 'table, [role=table], [role=grid], [role=treegrid]';
 const TOP_LAYER = ':modal, :popover-open';
 /** The maximum height of a data cell. A taller one lays out a page, and does not hold a value. */

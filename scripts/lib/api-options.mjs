@@ -6,6 +6,7 @@ const OPTIONS = {
   SidecarOptions: ['SidecarRequest', 'write'],
   ReelOutput: ['RecordRequest', 'steps', 'open_ended', 'settings', 'sidecar', 'logs'],
   ScenarioOptions: ['RunRequest', 'scenario', 'text', 'settings', 'sidecar', 'logs'],
+  CheckOptions: ['CheckRequest', 'scenarios', 'settings'],
   LogOptions: ['LogOptions'],
   PictureOptions: ['ShotRequest', 'url', 'settings'],
   RegionOptions: ['RegionRequest', 'selector', 'out'],

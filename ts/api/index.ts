@@ -1,6 +1,8 @@
 export type * from '../generated/options';
 export type {
   AnalyzeOutcome,
+  CheckOutcome,
+  CheckResult,
   CompareOutcome,
   DiffOutcome,
   DiscoveredElement,
@@ -15,6 +17,7 @@ export type {
   Timeline,
 } from '../generated/types';
 export type { CallOptions } from './call';
+export { check, type CheckOptions } from './check';
 export { ClickcastError } from './error';
 export { analyze, compare, loadSidecar, visualDiff } from './evidence';
 export { discover, type DiscoverOptions, shot } from './look';

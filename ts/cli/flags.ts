@@ -147,15 +147,11 @@ const sidecarFlags = grouped('Sidecar', [
 /** For the commands that write a reel and a sidecar. */
 export const recordingFlags = [...pageFlags, ...reelFlags, ...gridFlags, ...sidecarFlags];
 
-function parseGates(texts: string[]): string[] {
-  const known = definitions.FailOn.enum;
-  const typed = texts.join(',').toLowerCase().replaceAll('_', '-');
-  const gates = typed.split(/[\s,]+/).filter(Boolean);
-  if (gates.length > 0 && gates.every(gate => known.includes(gate))) return gates;
-  throw usageError(`--fail-on takes any of ${known.join(', ')}`, 'Put commas between them.');
-}
-
-export const failOnFlag = flagFor('RunRequest', 'fail_on', { value: 'list', parse: parseGates });
+/** `request` is the command's own, whose words the help has. */
+export const gateFlags = (request: 'RunRequest' | 'CheckRequest'): Flag[] => [
+  flagFor(request, 'fail_on', { value: 'list', parse: texts => texts.join(',').trim().split(/[\s,]+/) }),
+  flagFor(request, 'fail_on_ignore', { value: 'text' }),
+];
 
 export const logFlags = [
   flagFor('LogOptions', 'log', { field: 'logs.log', value: 'path' }),

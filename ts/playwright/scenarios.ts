@@ -6,10 +6,11 @@ import { fileURLToPath } from 'node:url';
 import { runInThisContext } from 'node:vm';
 import type { TestInfo } from '@playwright/test';
 import { globSync } from 'tinyglobby';
-import { call } from '../api/call';
+import { call, type CallOptions } from '../api/call';
+import { failureOf as checkFailureOf } from '../api/check';
 import { ClickcastError } from '../api/error';
 import { type PlainSettings, settingsOf } from '../api/options';
-import type { FailOn, Notice, RunOutcome, RunRequest } from '../generated/types';
+import type { CheckResult, Notice, Options, RunOutcome } from '../generated/types';
 import { explain } from '../api/playwright';
 import { attachReel, warn } from './attach';
 import { test } from './fixtures';
@@ -20,8 +21,12 @@ export interface ScenarioOptions {
   variables?: Record<string, string>;
   /** The variable `base_url`. Without it: the project's `baseURL`. */
   baseURL?: string;
-  /** Fail a test if any of these happened. */
-  failOn?: FailOn[];
+  /** Fail a test if any of these happened: `console-error`, `http-error`, `layout-shift` or `flicker`. */
+  failOn?: string[];
+  /** Let those pass what holds one of these texts, or matches one of these `/patterns/`. */
+  failOnIgnore?: string[];
+  /** Hold each scenario against its baseline, in place of making a reel. `--update-snapshots` records it. */
+  check?: boolean;
   /** Settings for the browser and the reel, over those of the `clickcast` option. */
   settings?: PlainSettings;
 }
@@ -57,7 +62,18 @@ const scenarioTest = test.extend<{ playScenario: Play }>({
           canSpare
             ? (launchOptions.executablePath ?? playwrightsBrowser(playwright.chromium.executablePath(), headless))
             : undefined;
-        running = run({ scenario, out, variables, settings, fail_on: options.failOn }, spare, stop.signal, testInfo);
+        const request = { variables, fail_on: options.failOn, fail_on_ignore: options.failOnIgnore };
+        const calling = callingFor(testInfo, stop.signal);
+        if (options.check) {
+          const update = ['all', 'changed'].includes(testInfo.config.updateSnapshots);
+          // An update runs the scenario several times.
+          if (update) testInfo.slow();
+          return withSpare(settings, spare, async chosen => {
+            const whole = { ...request, scenarios: [scenario], update, out: folder, settings: chosen };
+            for (const result of (await call('check', whole, calling)).results) report(result, testInfo);
+          }).catch((error: unknown) => Promise.reject(failureOf(error)));
+        }
+        running = withSpare(settings, spare, chosen => call('run', { ...request, scenario, out, settings: chosen }, calling));
         const { error } = await running.catch((failure: unknown) => ({ error: failure }));
         // After a timeout, the test has its error already.
         if (error && !stop.signal.aborted) throw failureOf(error);
@@ -69,6 +85,7 @@ const scenarioTest = test.extend<{ playScenario: Play }>({
       });
       for (const warning of outcome?.warnings ?? []) warn(testInfo, warning);
       if (outcome?.cancelled && outcome.error) warn(testInfo, `stopped in ${outcome.error.message}`);
+      if (!running) return;
       if (!isKept(resolved, testInfo)) return rm(folder, { recursive: true, force: true }).catch(() => {});
       try {
         if (existsSync(`${out}.json`)) await call('hide_echoes', { path: `${out}.json` });
@@ -81,24 +98,31 @@ const scenarioTest = test.extend<{ playScenario: Play }>({
   ],
 });
 
-async function run(
-  request: RunRequest,
-  spareBrowser: () => string | undefined,
-  signal: AbortSignal,
-  testInfo: TestInfo,
-) {
+function callingFor(testInfo: TestInfo, signal: AbortSignal): CallOptions {
   function onNotice(notice: Notice): void {
     const isTimed = testInfo.timeout > 0 && testInfo.status === 'passed' && !signal.aborted;
     if (notice.kind === 'rendering' && isTimed) testInfo.setTimeout(testInfo.timeout + RENDER_TIMEOUT_MS);
     if (notice.kind === 'warning') warn(testInfo, notice.message);
   }
+  return { signal, onNotice };
+}
+
+/** Tries again with Playwright's browser, if we have none of our own. */
+async function withSpare<T>(settings: Options, spare: () => string | undefined, work: (settings: Options) => Promise<T>): Promise<T> {
   try {
-    return await call('run', request, { signal, onNotice });
+    return await work(settings);
   } catch (error) {
-    const browser_path = error instanceof ClickcastError && error.code === 'browser_missing' && spareBrowser();
+    const browser_path = error instanceof ClickcastError && error.code === 'browser_missing' && spare();
     if (!browser_path) throw error;
-    return call('run', { ...request, settings: { ...request.settings, browser_path } }, { signal, onNotice });
+    return work({ ...settings, browser_path });
   }
+}
+
+function report(result: CheckResult, testInfo: TestInfo): void {
+  const remarks = result.ok && !result.pixels_checked ? result.summary : [];
+  for (const warning of [...result.warnings, ...remarks]) warn(testInfo, warning);
+  if (result.report) testInfo.attachments.push({ name: 'check', path: result.report, contentType: 'text/html' });
+  if (!result.ok) throw checkFailureOf(result);
 }
 
 /** Playwright names only its full Chromium. Its headless shell, which may be all that it installed, lies beside that. */

@@ -43,6 +43,7 @@ pub use link_intent::{LinkShape, has_nonce, is_article, label_is_command, url_is
 pub use locate::{browsers_folder, find_browser, find_channel};
 pub use logins::Login;
 pub use page::api::page_api_schema;
+pub use page::outline::{CoveredStill, PageOutline};
 pub use page::outstanding::Outstanding;
 pub use page::{
     ActionOptions, ActionResult, Choice, Control, Details, Discovery, ListRequest, Listing, Location, Mismatch,

@@ -16,5 +16,5 @@ pub mod store;
 pub mod tiles;
 mod worker;
 
-pub use encode::copy_as_webm;
+pub use encode::{copy_as_webm, lossless_webp};
 pub use picture::{Picture, png_size};

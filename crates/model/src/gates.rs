@@ -3,11 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, geometry::Rect};
+use crate::{Error, Result, geometry::Rect, pattern::Pattern};
 
 /// Something that fails a run even though its steps worked.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, strum::Display, strum::EnumString)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum FailOn {
     ConsoleError,
@@ -29,6 +28,68 @@ impl FailOn {
     /// The gate of a stored `line`. Version 4 has no other place for it.
     pub fn of_line(line: &str) -> Option<Self> {
         line.split_once(':')?.0.parse().ok()
+    }
+}
+
+/// The gates of a run, and what they let pass.
+#[derive(Debug, Clone, Default)]
+pub struct Gates {
+    /// Each with its tolerance, if it was given one.
+    chosen: Vec<(FailOn, Option<f64>)>,
+    ignored_texts: Vec<String>,
+    ignored_patterns: Vec<Pattern>,
+}
+
+impl Gates {
+    /// `names` are as in `flicker` and `layout-shift=0.1`, and `ignore` holds texts and `/patterns/`.
+    pub fn parse(names: &[String], ignore: &[String]) -> Result<Self> {
+        let mut gates = Self::default();
+        for given in names {
+            let (name, tolerance) = given.split_once('=').map_or((&**given, None), |(name, most)| (name, Some(most)));
+            let gate = name.trim().to_lowercase().replace('_', "-").parse().map_err(|_| {
+                Error::usage("--fail-on takes any of console-error, http-error, layout-shift, flicker")
+                    .hint("Put commas between them.")
+            })?;
+            let number = |text: &str| {
+                text.trim().parse().ok().filter(|most: &f64| most.is_finite() && *most >= 0.0).ok_or_else(|| {
+                    Error::usage(format!("the tolerance of {gate} must be a number of 0 or more"))
+                        .hint("Write layout-shift=0.1 for a score, or console-error=2 for a count.")
+                })
+            };
+            gates.chosen.retain(|(other, _)| *other != gate);
+            gates.chosen.push((gate, tolerance.map(number).transpose()?));
+        }
+        for given in ignore {
+            match given.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
+                _ if given.is_empty() => {
+                    return Err(Error::usage("--fail-on-ignore is empty, and would match everything"));
+                }
+                Some(source) if !source.is_empty() => gates.ignored_patterns.push(Pattern::new(source)?),
+                _ => gates.ignored_texts.push(given.clone()),
+            }
+        }
+        Ok(gates)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = FailOn> {
+        self.chosen.iter().map(|&(gate, _)| gate)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.chosen.is_empty()
+    }
+
+    pub fn has(&self, gate: FailOn) -> bool {
+        self.iter().any(|own| own == gate)
+    }
+
+    pub fn tolerance(&self, gate: FailOn) -> Option<f64> {
+        self.chosen.iter().find(|(own, _)| *own == gate)?.1
+    }
+
+    pub fn ignores(&self, text: &str) -> bool {
+        self.ignored_texts.iter().any(|part| text.contains(part))
+            || self.ignored_patterns.iter().any(|pattern| pattern.is_match(text))
     }
 }
 

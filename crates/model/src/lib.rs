@@ -11,6 +11,7 @@ pub mod fixed_regex;
 pub mod gates;
 pub mod geometry;
 pub mod graph;
+pub mod outline;
 pub mod pattern;
 pub mod redact;
 pub mod request;

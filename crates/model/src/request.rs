@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error,
     action::Wait,
-    gates::FailOn,
     settings::{Format, Options},
     step::Step,
 };
@@ -30,9 +29,12 @@ pub struct RunRequest {
     /// Values for the scenario's {{ name }} placeholders.
     #[serde(default)]
     pub variables: BTreeMap<String, String>,
-    /// Fail the run if any of these happened: console-error, http-error, layout-shift, flicker.
+    /// Fail the run if any of these happened: console-error, http-error, layout-shift, flicker. Each takes a tolerance, as in layout-shift=0.1.
     #[serde(default)]
-    pub fail_on: Vec<crate::gates::FailOn>,
+    pub fail_on: Vec<String>,
+    /// Let the gates pass what holds this text, or matches this /pattern/.
+    #[serde(default)]
+    pub fail_on_ignore: Vec<String>,
     #[serde(default)]
     pub settings: Options,
     #[serde(default)]
@@ -122,6 +124,38 @@ pub struct ScenarioResult {
     pub error: Option<Error>,
 }
 
+/// How the check of one scenario ended.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+pub struct CheckResult {
+    /// Its file.
+    pub scenario: String,
+    /// Its `meta.name`.
+    pub name: Option<String>,
+    /// Nothing changed, or the baseline was updated.
+    pub ok: bool,
+    /// The baseline's text file.
+    pub baseline: String,
+    /// What differs from the baseline. After an update, from the one before.
+    pub changes: Vec<StepChange>,
+    pub pixels_checked: bool,
+    /// All of it in a few lines, with what was left out or not seen.
+    pub summary: Vec<String>,
+    /// The HTML page, if anything changed.
+    pub report: Option<String>,
+    /// Why it could not be checked or updated.
+    pub error: Option<Error>,
+    pub warnings: Vec<String>,
+    pub wall_s: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct StepChange {
+    /// From 0.
+    pub step: usize,
+    pub title: String,
+    pub lines: Vec<String>,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct ShotOutcome {
     /// The picture's path, as it was given.
@@ -141,6 +175,10 @@ pub enum Notice {
     },
     /// The steps are over and the reel is being finished.
     Rendering,
+    /// A scenario has been checked against its baseline, or the baseline updated.
+    Checked {
+        result: Box<CheckResult>,
+    },
     /// One of several scenarios has ended.
     Ran {
         result: Box<ScenarioResult>,
@@ -172,7 +210,10 @@ pub struct RecordRequest {
     pub save_recording: Option<String>,
     /// Fail the run if any of these happened.
     #[serde(default)]
-    pub fail_on: Vec<FailOn>,
+    pub fail_on: Vec<String>,
+    /// Let the gates pass what holds this text, or matches this /pattern/.
+    #[serde(default)]
+    pub fail_on_ignore: Vec<String>,
     #[serde(default)]
     pub settings: Options,
     #[serde(default)]

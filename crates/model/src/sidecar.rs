@@ -54,7 +54,7 @@ pub struct Sidecar {
     pub timeline: Option<Timeline>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Media {
     /// As it was given.
     pub path: String,

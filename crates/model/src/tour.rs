@@ -79,9 +79,12 @@ pub struct AutoRequest {
     pub url: String,
     /// Where to write the reel. Without it: reel.gif.
     pub out: Option<String>,
-    /// Fail the tour if any of these happened: console-error, http-error, layout-shift, flicker.
+    /// Fail the tour if any of these happened: console-error, http-error, layout-shift, flicker. Each takes a tolerance, as in layout-shift=0.1.
     #[serde(default)]
-    pub fail_on: Vec<crate::gates::FailOn>,
+    pub fail_on: Vec<String>,
+    /// Let the gates pass what holds this text, or matches this /pattern/.
+    #[serde(default)]
+    pub fail_on_ignore: Vec<String>,
     #[serde(default)]
     pub tour: TourOptions,
     #[serde(default)]

@@ -1,4 +1,4 @@
-//! What changed between a before and an after, as one page for people. `compare` and `diff` both write it.
+//! What changed between a before and an after, as one page for people. `compare`, `diff` and `check` write it.
 
 use clickcast_media::{Picture, compare::panels::Panels};
 use clickcast_model::{Result, evidence::PixelBox, geometry::Size};
@@ -55,7 +55,7 @@ pub struct Pictures {
 }
 
 impl Pictures {
-    /// `frames` are the whole of before and after, as PNG or JPEG. `left_out` is what was not compared.
+    /// `frames` are the whole of before and after, as PNG, WebP or JPEG. `left_out` is what was not compared.
     pub fn new(panels: &Panels, frames: [Vec<u8>; 2], left_out: Vec<PixelBox>) -> Result<Self> {
         let sizes = panels.frames.each_ref().map(Picture::size);
         let details: Vec<_> = if sizes[0] != sizes[1] {
@@ -111,7 +111,13 @@ impl Pictures {
 }
 
 fn image(bytes: &[u8], name: &str) -> Markup {
-    let format = if bytes.starts_with(b"\x89PNG") { "png" } else { "jpeg" };
+    let format = if bytes.starts_with(b"\x89PNG") {
+        "png"
+    } else if bytes.starts_with(b"RIFF") {
+        "webp"
+    } else {
+        "jpeg"
+    };
     // Base64 holds nothing to escape, and is most of the page.
     html! { img alt=(name) src=(PreEscaped(image_source(format, bytes))); }
 }

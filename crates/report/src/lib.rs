@@ -1,5 +1,6 @@
 //! Evidence, gates, reviews, orbits and their HTML pages. It knows no browser.
 
+pub mod baseline;
 pub mod change_report;
 pub mod evidence;
 pub mod gates;

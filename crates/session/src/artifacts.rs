@@ -16,7 +16,7 @@ use clickcast_media::{
 use clickcast_model::{
     Error, Result, VERSION,
     evidence::{Analysis, Warning},
-    gates::{FailOn, StillNotes},
+    gates::{FailOn, Gates, StillNotes},
     graph::Graph,
     redact::Redactor,
     request::RunOutcome,
@@ -45,7 +45,7 @@ pub struct ArtifactWriter {
     /// The folder of step frames. `None` without a sidecar, which is what refers to them.
     frames: Option<StagedFolder>,
     analysis: Option<analysis::Following>,
-    gates: Vec<FailOn>,
+    gates: Gates,
     warned_dialogs: Vec<DialogKind>,
     pub steps: Vec<StepRecord>,
     pub warnings: Vec<String>,
@@ -136,7 +136,7 @@ impl ArtifactWriter {
             reel,
             frames,
             analysis,
-            gates: Vec::new(),
+            gates: Gates::default(),
             warned_dialogs: Vec::new(),
             steps: Vec::new(),
             warnings: Vec::new(),
@@ -144,11 +144,11 @@ impl ArtifactWriter {
     }
 
     /// Sets the gates. Each one that trips goes into the sidecar's `errors`, and fails the outcome.
-    pub fn fail_on(&mut self, gates: &[FailOn]) {
-        if gates.contains(&FailOn::Flicker) {
+    pub fn fail_on(&mut self, gates: &Gates) {
+        if gates.has(FailOn::Flicker) || gates.has(FailOn::LayoutShift) {
             self.analysis.get_or_insert_with(|| analysis::follow(self.recording.clone()));
         }
-        self.gates = gates.to_vec();
+        self.gates = gates.clone();
     }
 
     pub fn is_gated(&self) -> bool {
@@ -238,7 +238,7 @@ impl ArtifactWriter {
     ) -> Result<Artifacts> {
         // The reel and the steps are worth having even when there is nothing to analyse.
         let analysis = self.finish_analysis();
-        let unchecked = analysis.as_ref().err().filter(|_| self.gates.contains(&FailOn::Flicker));
+        let unchecked = analysis.as_ref().err().filter(|_| self.gates.has(FailOn::Flicker));
         let unchecked = unchecked.map(|error| FailOn::Flicker.unchecked_line(&error.message));
         let analysis = analysis.unwrap_or_else(|error| Analysis {
             warnings: vec![Warning::capture(error.message)],

@@ -3,6 +3,7 @@
 pub mod artifacts;
 mod call;
 pub mod capture;
+pub mod check;
 pub mod doctor;
 pub mod event_log;
 pub mod logs;

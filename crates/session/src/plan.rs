@@ -1,22 +1,30 @@
 //! Turns a request into a plan, making every check that needs no browser.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
+use clickcast_browser::Browser;
 use clickcast_files::{config, input};
-use clickcast_media::output::check_writable;
+use clickcast_media::output::{beside, check_writable};
 use clickcast_model::{
     Error, Result,
     action::{Action, Screenshot},
     check,
-    gates::{FailOn, Ignored},
+    gates::{Gates, Ignored},
     pattern::Pattern,
+    redact::Redactor,
     request::{LogOptions, RecordRequest, RunRequest, SidecarRequest},
     scenario::{self, Scenario},
     settings::{self, Format, Layers, Settings, Source},
     step::Step,
 };
 
-use crate::{logs, session::read_state};
+use crate::{
+    logs, secrets,
+    session::{SessionOptions, read_state},
+};
 
 const MAX_SCENARIO_MB: u64 = 4;
 
@@ -31,7 +39,7 @@ pub struct RunPlan {
     pub settings: Settings,
     pub sidecar: SidecarOptions,
     pub ignore: Vec<Ignored>,
-    pub fail_on: Vec<FailOn>,
+    pub fail_on: Gates,
     pub logs: LogOptions,
     /// Where to keep the recording.
     pub recording: Option<PathBuf>,
@@ -39,6 +47,21 @@ pub struct RunPlan {
     pub variables: Vec<(String, String)>,
     /// Warnings to show before the run starts.
     pub warnings: Vec<String>,
+}
+
+impl RunPlan {
+    pub fn first_url(&self) -> Option<&String> {
+        self.steps.iter().find_map(|step| if let Action::Goto(goto) = &step.action { Some(&goto.url) } else { None })
+    }
+
+    /// The options of its session, which knows the plan's secrets from the start.
+    pub(crate) fn session(&self, shared: Option<Arc<Browser>>) -> SessionOptions {
+        let mut redactor = Redactor::new(self.sidecar.redact_patterns.clone(), self.sidecar.strip_query_strings);
+        secrets::learn_from_variables(&mut redactor, &self.variables);
+        self.steps.iter().for_each(|step| secrets::learn_from_step(&mut redactor, step));
+        let (downloads, folder) = (beside(&self.out, ".downloads"), self.recording.clone());
+        SessionOptions { downloads, folder, shared, ..SessionOptions::new(self.settings.clone(), redactor) }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -58,7 +81,7 @@ pub fn plan_run(request: RunRequest) -> Result<RunPlan> {
 pub fn plan_scenario(request: RunRequest, among_others: bool) -> Result<RunPlan> {
     let mut warnings = Vec::new();
     let layers = config::layers(&request.settings, &mut warnings)?;
-    let sidecar = plan_sidecar(request.sidecar)?;
+    let (sidecar, fail_on) = (plan_sidecar(request.sidecar)?, Gates::parse(&request.fail_on, &request.fail_on_ignore)?);
     request.variables.keys().try_for_each(|name| scenario::check_variable_name(name))?;
     if let Some(url) =
         request.url.as_ref().filter(|url| !(url.starts_with('/') && request.variables.contains_key("base_url")))
@@ -101,7 +124,7 @@ pub fn plan_scenario(request: RunRequest, among_others: bool) -> Result<RunPlan>
         open_ended: false,
         name: scenario.name,
         ignore: scenario.ignore,
-        fail_on: request.fail_on,
+        fail_on,
         logs: request.logs,
         out,
         settings,
@@ -128,7 +151,8 @@ pub fn shared_folder(out: Option<&str>) -> Result<&Path> {
 }
 
 pub fn plan_record(request: RecordRequest) -> Result<RunPlan> {
-    let RecordRequest { steps, open_ended, name, fail_on, logs, .. } = request;
+    let fail_on = Gates::parse(&request.fail_on, &request.fail_on_ignore)?;
+    let RecordRequest { steps, open_ended, name, logs, .. } = request;
     logs::check(&logs)?;
     for (index, step) in steps.iter().enumerate() {
         check::step(step).map_err(|error| error.within(&format!("step {index} ({})", step.action.name())))?;

@@ -34,18 +34,35 @@ impl Stills {
 
     /// Takes a step's screenshot. `step` is its position in the sidecar's `steps`.
     pub async fn take(&self, page: &Page, step: usize, progress: &Progress) -> Result<Still> {
-        let selectors = self.0.lock().selectors.clone();
-        let still = page.still(&selectors, progress).await?;
+        let still = page.still(&self.selectors(), progress).await?;
+        self.note(step, &still);
+        Ok(still)
+    }
+
+    pub fn selectors(&self) -> Vec<String> {
+        self.0.lock().selectors.clone()
+    }
+
+    pub fn ignores_anything(&self) -> bool {
+        let state = self.0.lock();
+        !(state.selectors.is_empty() && state.rectangles.is_empty())
+    }
+
+    /// The boxes of all that `meta.ignore` names.
+    pub fn ignored_in(&self, still: &Still) -> Vec<Rect> {
+        self.0.lock().rectangles.iter().chain(still.matches.iter().flatten().flatten()).copied().collect()
+    }
+
+    pub fn note(&self, step: usize, still: &Still) {
+        let ignored = self.ignored_in(still);
         let mut state = self.0.lock();
         state.matched.iter_mut().zip(&still.matches).for_each(|(matched, boxes)| *matched |= boxes.is_some());
-        let ignored = state.rectangles.iter().chain(still.matches.iter().flatten().flatten()).copied().collect();
         let [held, moving, covered, redrawn] =
             [&still.held, &still.moving, &still.covered, &still.redrawn].map(Vec::clone);
         let notes = StillNotes { step, ignored, held, moving, covered, redrawn };
         if notes != (StillNotes { step, ..StillNotes::default() }) {
             state.notes.push(notes);
         }
-        Ok(still)
     }
 
     pub fn notes(&self) -> Vec<StillNotes> {

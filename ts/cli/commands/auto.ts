@@ -2,7 +2,7 @@ import { call } from '../../api/call';
 import type { AutoRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command } from '../command';
-import { failOnFlag, flagFor, recordingFlags, verboseFlag } from '../flags';
+import { flagFor, gateFlags, recordingFlags, verboseFlag } from '../flags';
 import { completionEvent, kilobytes, reportProblems } from '../outcome';
 import { reportSkipped, tourFlags } from '../tour';
 
@@ -17,7 +17,7 @@ export const auto: Command<AutoRequest & { emitEvents?: boolean }> = {
   args: [{ usage: '<url>', field: 'url', help: 'Where to begin.' }],
   flags: [
     flagFor('AutoRequest', 'out', { short: 'o', value: 'path' }),
-    failOnFlag,
+    ...gateFlags('RunRequest'),
     verboseFlag,
     ...tourFlags,
     ...recordingFlags,

@@ -2,6 +2,7 @@ import type { Command } from '../command';
 import { analyze } from './analyze';
 import { assertions } from './assertions';
 import { capture } from './capture';
+import { check } from './check';
 import { compare } from './compare';
 import { auto } from './auto';
 import { config } from './config';
@@ -26,6 +27,7 @@ import { skill } from './skill';
 export const commands: Command[] = [
   auto,
   run,
+  check,
   shot,
   init,
   elements,

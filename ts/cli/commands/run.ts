@@ -1,20 +1,11 @@
 import { call } from '../../api/call';
-import { ClickcastError, usageError } from '../../api/error';
-import { serveDir } from '../../api/serve';
+import { ClickcastError } from '../../api/error';
 import type { Notice, RunRequest, ScenarioResult, SuiteRequest } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command, Context } from '../command';
-import { failOnFlag, flagFor, logFlags, recordingFlags, verboseFlag } from '../flags';
+import { flagFor, gateFlags, logFlags, recordingFlags, verboseFlag } from '../flags';
 import { completionEvent, kilobytes, reportProblems } from '../outcome';
-
-function parseVariables(texts: string[]): Record<string, string> {
-  const pairs = texts.map(text => {
-    const split = text.indexOf('=');
-    if (split < 1) throw usageError('--var needs a name and a value', 'Write it as --var name=VALUE.');
-    return [text.slice(0, split).trim(), text.slice(split + 1)];
-  });
-  return Object.fromEntries(pairs);
-}
+import { serveFlag, variablesFlag, withServed } from '../scenarios';
 
 interface Input extends Omit<RunRequest, 'scenario'>, Omit<SuiteRequest, 'runs'> {
   files: string[];
@@ -68,28 +59,15 @@ export const run: Command<Input> = {
       help: "The reel's file, or a folder in which each scenario names its own. Without it: the scenario's `meta.out`, or reel.gif.",
     }),
     flagFor('RunRequest', 'url', { value: 'url' }),
-    flagFor('RunRequest', 'variables', { name: 'var', value: 'name=value', parse: parseVariables }),
+    variablesFlag,
     flagFor('RunRequest', 'save_recording', { value: 'dir' }),
-    { name: 'serve', value: 'dir', field: 'serve', help: 'Serve this folder on loopback, as the variable base_url.' },
+    serveFlag,
     flagFor('SuiteRequest', 'workers'),
     flagFor('SuiteRequest', 'junit', { value: 'file' }),
-    failOnFlag,
+    ...gateFlags('RunRequest'),
     ...logFlags,
     verboseFlag,
     ...recordingFlags,
   ],
-  async run({ serve, ...input }, context) {
-    if (serve === undefined) return runAll(input, context);
-    if (input.variables?.base_url !== undefined)
-      throw usageError('--serve sets base_url, and so does --var', 'Leave one of them out.');
-    const server = await serveDir(serve);
-    try {
-      const code = await runAll({ ...input, variables: { ...input.variables, base_url: server.url } }, context);
-      if (server.requests === 0)
-        context.terminal.warn(`nothing was asked of ${serve}. Open its pages with a path, as in \`goto: /\``);
-      return code;
-    } finally {
-      await server.close();
-    }
-  },
+  run: (input, context) => withServed(input, context, served => runAll(served, context)),
 };

@@ -3,7 +3,10 @@
 
 use std::marker::PhantomData;
 
-use clickcast_model::geometry::{Point, Rect};
+use clickcast_model::{
+    geometry::{Point, Rect},
+    outline::{LineCover, Outline},
+};
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
@@ -16,6 +19,7 @@ use super::{
     full_page::LeftOut,
     list::{ListOptions, Listing},
     outcome::{Aspect, Outcome},
+    outline::CoveredLines,
     outstanding::Outstanding,
     pointer::{AimOptions, FrameAim, ScreenAim},
     read_back::Typed,
@@ -145,6 +149,12 @@ page_api! {
     endStill() -> ();
     boxesMatching(selector: &str) -> Matching;
     boxesThrough(owner: Handle, boxes: &[Rect]) -> Vec<Rect>;
+
+    // Baselines
+    outline(ignore: &[String]) -> Outline;
+    coverLines(covers: &[LineCover]) -> CoveredLines;
+    uncoverLines() -> ();
+    fontWidths(families: &[String]) -> Vec<u32>;
 
     // Secrets and storage
     cover(covers: &CoverList) -> ();

@@ -13,6 +13,7 @@ mod list;
 mod navigate;
 mod numbers;
 mod outcome;
+pub(crate) mod outline;
 pub(crate) mod outstanding;
 mod pdf;
 mod pointer;

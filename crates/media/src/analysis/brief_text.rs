@@ -1,22 +1,17 @@
 //! Finds short-lived text from the page's text events, whose exact times separate a toast from the changes around it.
 
-use clickcast_model::{
-    evidence::FindingKind,
-    timeline::{Event, EventKind},
-};
+use clickcast_model::{evidence::FindingKind, timeline};
 
 use super::{
     brief::join_parts,
     episodes::Episode,
-    scene::{LAG, Scene, is_input},
+    scene::{LAG, Scene},
     tracks::Track,
 };
 use crate::{area::Area, scan::change::share_inside};
 
 /// The maximum duration of brief text. Text that stays longer is left to the pixels.
 const BRIEF_SECONDS: f64 = 3.0;
-/// A handler removes text within this many seconds of its input.
-const AT_ONCE: f64 = 0.06;
 /// How far a toast reaches past its text, in CSS pixels.
 const PADDING: f64 = 64.0;
 
@@ -28,16 +23,8 @@ pub struct Message {
 }
 
 pub fn messages<'a>(scene: &'a Scene, from: f64, to: f64) -> impl Iterator<Item = Message> + 'a {
-    scene.between(from, to).iter().filter_map(|event| {
-        let EventKind::TextShown { text, area: Some(area), .. } = &event.kind else { return None };
-        let is_its_end = |later: &&Event| matches!(&later.kind, EventKind::TextGone { text: left, .. } if left == text);
-        let gone = scene.between(event.time, event.time + BRIEF_SECONDS).iter().find(is_its_end)?;
-        let (start, end) = (event.time, gone.time);
-        let was_left = scene.between((end - AT_ONCE).max(start), end).iter().any(is_input)
-            || scene.has_navigation(end - LAG, end + LAG)
-            || scene.is_typing(start, end);
-        let is_message = matches!(gone.kind, EventKind::TextGone { routine: false, .. }) && !was_left;
-        is_message.then(|| Message { start, end, area: scene.area_of(*area) })
+    timeline::messages(scene.events, [from, to], BRIEF_SECONDS).filter_map(|message| {
+        Some(Message { start: message.shown.time, end: message.end, area: scene.area_of(message.area?) })
     })
 }
 

@@ -3,12 +3,12 @@
 use clickcast_model::{
     evidence::{Finding, FindingKind},
     geometry::{Point, Rect},
-    timeline::{Event, EventKind, Gesture, StepKind},
+    timeline::{Event, EventKind, Gesture, StepKind, between},
 };
 
 use super::{
     episodes::Episode,
-    scene::{LAG, PROMPT, Scene, area_of, between},
+    scene::{LAG, PROMPT, Scene, area_of},
 };
 use crate::{
     area::Area,

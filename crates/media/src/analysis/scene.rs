@@ -2,7 +2,7 @@
 
 use clickcast_model::{
     geometry::Rect,
-    timeline::{CaptureInfo, Event, EventKind, Gesture, StepAction, StepKind},
+    timeline::{CaptureInfo, Event, EventKind, Gesture, StepAction, StepKind, between},
 };
 
 use crate::{
@@ -31,11 +31,6 @@ pub struct Scene<'a> {
     /// The height in pixels of a line of large text. Imported footage does not record its scale, so its size decides.
     pub line: usize,
     pub events: &'a [Event],
-}
-
-pub fn between(events: &[Event], from: f64, to: f64) -> &[Event] {
-    let events = &events[events.partition_point(|event| event.time < from)..];
-    &events[..events.partition_point(|event| event.time <= to)]
 }
 
 pub fn area_of(Rect { x, y, width, height }: Rect, scale: f64) -> Area {

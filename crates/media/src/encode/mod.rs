@@ -15,7 +15,7 @@ use clickcast_model::{
     settings::{Format, ReelSettings},
 };
 
-pub use self::webm::copy_as_webm;
+pub use self::{webm::copy_as_webm, webp::lossless_webp};
 use crate::{Picture, output::Whole, tiles::Tiles};
 
 /// A picture of the reel, and how long it stays.

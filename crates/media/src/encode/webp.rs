@@ -71,7 +71,8 @@ impl Encoder for Webp {
         let changed: usize = areas.iter().map(|area| area.width() * area.height()).sum();
         let exact = changed <= MAX_LOSSLESS_PIXELS;
         let quality = self.quality * if frame.note.passing { PASSING_QUALITY } else { 1.0 };
-        let image = compress(&mut argb, bounds.width(), (!exact).then_some(quality))?;
+        let image =
+            compress(&mut argb, bounds.width(), if exact { Mode::QuickLossless } else { Mode::Lossy(quality) })?;
 
         let duration = self.clock.advance(frame.ticks);
         let parts = duration.div_ceil(MAX_DURATION_MS);
@@ -89,19 +90,38 @@ impl Encoder for Webp {
 
 /// A picture as one VP8 key frame.
 pub fn key_frame(picture: &Picture, quality: f32) -> Result<Vec<u8>> {
-    let mut argb: Vec<_> = picture.pixels().iter().map(|&[r, g, b]| u32::from_be_bytes([255, r, g, b])).collect();
-    let file = compress(&mut argb, picture.width() as usize, Some(quality))?;
+    let file = compress(&mut argb_of(picture), picture.width() as usize, Mode::Lossy(quality))?;
     // An opaque picture has one chunk, whose name and length come first.
     Ok(image_chunks(&file)[8..].to_vec())
 }
 
-/// A still WebP file. With no `quality` it is lossless.
-fn compress(argb: &mut [u32], width: usize, quality: Option<f32>) -> Result<Vec<u8>> {
+/// A picture as a small WebP file that has every pixel as it was.
+pub fn lossless_webp(picture: &Picture) -> Result<Vec<u8>> {
+    check_size("WebP", picture.size(), MAX_SIDE, MAX_SIDE)?;
+    compress(&mut argb_of(picture), picture.width() as usize, Mode::SmallLossless)
+}
+
+fn argb_of(picture: &Picture) -> Vec<u32> {
+    picture.pixels().iter().map(|&[r, g, b]| u32::from_be_bytes([255, r, g, b])).collect()
+}
+
+#[derive(Clone, Copy)]
+enum Mode {
+    Lossy(f32),
+    QuickLossless,
+    SmallLossless,
+}
+
+/// A still WebP file.
+fn compress(argb: &mut [u32], width: usize, mode: Mode) -> Result<Vec<u8>> {
     let mismatch = |()| Error::internal("libwebp has the wrong version");
     let mut config = sys::WebPConfig::new().map_err(mismatch)?;
-    config.lossless = quality.is_none().into();
     // For lossless images, `quality` is effort.
-    (config.quality, config.method) = quality.map_or((10.0, 0), |quality| (quality, 1));
+    (config.lossless, config.quality, config.method) = match mode {
+        Mode::Lossy(quality) => (0, quality, 1),
+        Mode::QuickLossless => (1, 10.0, 0),
+        Mode::SmallLossless => (1, 60.0, 3),
+    };
     config.alpha_filtering = 0;
 
     let mut picture = sys::WebPPicture::new().map_err(mismatch)?;

@@ -2,12 +2,14 @@
 
 mod class;
 mod describe;
+mod messages;
 mod normalize;
 mod query;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use self::messages::{Message, between, messages};
 pub use self::{
     class::{BlockReason, ConsoleSource, EventClass, StepAction, StepKind},
     describe::{BRIEF_TEXT_MS, Description, Severity, View},

@@ -142,6 +142,11 @@ struct Comparer<'a> {
     step_images: Mutex<Vec<StepImages>>,
 }
 
+/// How `diff` compares two settled frames unless it is told otherwise.
+pub fn default_rules() -> Rules {
+    Rules { threshold: DEFAULT_THRESHOLD as u8, fill_threshold: Some(FILL_THRESHOLD), ..Rules::default() }
+}
+
 pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOutcome> {
     check::option("threshold", request.threshold, 0, 255)?;
     check::option("fail_above", request.fail_above, 0, 100)?;
@@ -154,7 +159,8 @@ pub fn diff(request: &DiffRequest, cancel: &CancellationToken) -> Result<DiffOut
     let (threshold, exclude_overlays) =
         (request.threshold.unwrap_or(DEFAULT_THRESHOLD), request.exclude_overlays.unwrap_or(true));
     let fill_threshold = request.threshold.unwrap_or(FILL_THRESHOLD.into());
-    let rules = Rules { threshold: threshold as u8, fill_threshold: Some(fill_threshold as u8), ..Rules::default() };
+    let given = |level: f64| Rules { threshold: level as u8, fill_threshold: Some(level as u8), ..Rules::default() };
+    let rules = request.threshold.map_or_else(default_rules, given);
     check_not_frames_folder(&out, &pairs)?;
     let (folder, step_images) = (Mutex::new(StagedFolder::new(&out)?), Mutex::default());
     let comparer =

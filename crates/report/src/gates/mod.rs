@@ -11,7 +11,9 @@ mod side;
 mod sidecar;
 
 pub use assertions::{AssertionsOutcome, AssertionsRequest, assertions};
+pub(crate) use diff::default_rules;
 pub use diff::{DiffOutcome, DiffRequest, diff};
+pub(crate) use fail_on::{breaches, is_in_ignored, why_unchecked};
 pub use fail_on::{failed_gates, weak_gate};
-pub use side::STEADY_EXTENSION;
+pub use side::{STEADY_EXTENSION, pixel_box};
 pub use sidecar::load_sidecar;

@@ -42,6 +42,13 @@ pub struct Overlay {
     pub boxes: Vec<PixelBox>,
 }
 
+/// A box of the page in a frame's pixels, with `margin` of those around it.
+pub fn pixel_box(Rect { x, y, width, height }: Rect, scale: f64, margin: f64) -> PixelBox {
+    let [left, top] = [x, y].map(|edge| (edge * scale - margin).floor() as u32);
+    let [right, bottom] = [x + width, y + height].map(|edge| (edge * scale + margin).ceil() as u32);
+    [left, top, right.saturating_sub(left), bottom.saturating_sub(top)]
+}
+
 fn overlap(a: PixelBox, b: PixelBox) -> bool {
     area_of(a).overlaps(area_of(b))
 }
@@ -78,11 +85,7 @@ impl Side {
     /// Boxes of the page in the frame's pixels, with a pixel to spare for soft edges.
     fn noted(&self, position: usize, pick: fn(&StillNotes) -> &Vec<Rect>) -> Vec<PixelBox> {
         let Some(timeline) = &self.sidecar.timeline else { return Vec::new() };
-        let pixels = |&Rect { x, y, width, height }: &Rect| {
-            let [left, top] = [x, y].map(|edge| (edge * timeline.scale - 1.0).floor() as u32);
-            let [right, bottom] = [x + width, y + height].map(|edge| (edge * timeline.scale + 1.0).ceil() as u32);
-            [left, top, right.saturating_sub(left), bottom.saturating_sub(top)]
-        };
+        let pixels = |&area: &Rect| pixel_box(area, timeline.scale, 1.0);
         timeline.stills.iter().filter(|notes| notes.step == position).flat_map(pick).map(pixels).collect()
     }
 

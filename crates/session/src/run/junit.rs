@@ -3,8 +3,19 @@
 use std::{fs::File, io::Read, path::Path, time::Duration};
 
 use clickcast_media::output::check_writable;
-use clickcast_model::{Error, ErrorCode, Result, request::ScenarioResult, text::plain};
+use clickcast_model::{Error, ErrorCode, Result, text::plain};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+/// How one scenario ended.
+pub struct Case {
+    pub scenario: String,
+    pub name: Option<String>,
+    pub error: Option<Error>,
+    /// Whether it ran to a verdict.
+    pub has_run: bool,
+    pub seconds: f64,
+    pub attachments: Vec<String>,
+}
 
 /// XML cannot hold control characters or noncharacters, even escaped.
 fn line(text: &str) -> String {
@@ -23,7 +34,7 @@ pub fn check_target(path: &Path) -> Result<()> {
         .hint("Give --junit a file of its own, such as junit.xml."))
 }
 
-pub fn report(results: &[ScenarioResult], seconds: f64) -> Result<String> {
+pub fn report(results: Vec<Case>, seconds: f64) -> Result<String> {
     let time = Duration::from_secs_f64(seconds);
     let (mut report, mut suite) = (Report::unnamed(), TestSuite::new("clickcast"));
     suite.set_time(time).add_test_cases(results.iter().map(case));
@@ -31,14 +42,14 @@ pub fn report(results: &[ScenarioResult], seconds: f64) -> Result<String> {
     report.to_string().map_err(Error::internal)
 }
 
-fn status(result: &ScenarioResult) -> TestCaseStatus {
+fn status(result: &Case) -> TestCaseStatus {
     let Some(error) = &result.error else { return TestCaseStatus::success() };
-    let mut status = match result.outcome {
-        Some(_) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+    let mut status = match result.has_run {
+        true => TestCaseStatus::non_success(NonSuccessKind::Failure),
         // The suite was stopped before the scenario began.
-        None if error.code == ErrorCode::Cancelled => TestCaseStatus::skipped(),
+        false if error.code == ErrorCode::Cancelled => TestCaseStatus::skipped(),
         // The scenario could not be run, or its reel could not be written.
-        None => TestCaseStatus::non_success(NonSuccessKind::Error),
+        false => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
     status.set_message(line(&error.message));
     if matches!(status, TestCaseStatus::NonSuccess { .. }) {
@@ -48,13 +59,13 @@ fn status(result: &ScenarioResult) -> TestCaseStatus {
     status
 }
 
-fn case(result: &ScenarioResult) -> TestCase {
-    let (file, outcome) = (line(&result.scenario), result.outcome.as_ref());
+fn case(result: &Case) -> TestCase {
+    let file = line(&result.scenario);
     let mut case = TestCase::new(result.name.as_deref().map_or(file.clone(), line), status(result));
-    case.set_classname(file.clone()).set_time(Duration::from_secs_f64(outcome.map_or(0.0, |outcome| outcome.wall_s)));
+    case.set_classname(file.clone()).set_time(Duration::from_secs_f64(result.seconds));
     case.extra.insert("file".into(), file.into());
-    if let Some(outcome) = outcome {
-        let paths = [&outcome.out].into_iter().chain(&outcome.sidecar_path);
+    if !result.attachments.is_empty() {
+        let paths = result.attachments.iter();
         case.set_system_out(paths.map(|path| format!("[[ATTACHMENT|{}]]", line(path))).collect::<Vec<_>>().join("\n"));
     }
     case

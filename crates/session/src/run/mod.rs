@@ -1,8 +1,9 @@
 //! A recorded run: of a scenario, or of the steps that a program gives one at a time.
 
-mod junit;
+pub(crate) mod junit;
 mod pending;
-mod player;
+pub(crate) mod player;
+pub(crate) mod pool;
 mod region;
 mod scripted;
 mod suite;
@@ -10,11 +11,9 @@ mod suite;
 use std::{sync::Arc, time::Instant};
 
 use clickcast_browser::Browser;
-use clickcast_media::{output::beside, render::ReelPlan};
+use clickcast_media::render::ReelPlan;
 use clickcast_model::{
     ErrorCode, Result,
-    action::Action,
-    redact::Redactor,
     request::{Notice, RunOutcome},
     sidecar::Sidecar,
     step::Step,
@@ -27,8 +26,7 @@ use crate::{
     artifacts::ArtifactWriter,
     logs::{self, LogFollower},
     plan::RunPlan,
-    secrets,
-    session::{Executed, Session, SessionOptions},
+    session::{Executed, Session},
     stills::Stills,
 };
 
@@ -65,21 +63,11 @@ impl Run {
     /// Starts the session and the reel. The plan's steps give the reel its title and length, but are not played yet.
     async fn open(shared: Option<Arc<Browser>>, plan: RunPlan, call_context: &CallContext) -> Result<Self> {
         let began = Instant::now();
-        let mut redactor = Redactor::new(plan.sidecar.redact_patterns.clone(), plan.sidecar.strip_query_strings);
-        secrets::learn_from_variables(&mut redactor, &plan.variables);
-        plan.steps.iter().for_each(|step| secrets::learn_from_step(&mut redactor, step));
-        let (downloads, folder) = (beside(&plan.out, ".downloads"), plan.recording.clone());
-        let options =
-            SessionOptions { downloads, folder, shared, ..SessionOptions::new(plan.settings.clone(), redactor) };
-        let session = call_context.unless_cancelled(Session::start(options)).await?;
+        let session = call_context.unless_cancelled(Session::start(plan.session(shared))).await?;
         (call_context.notify)(Notice::Info { message: format!("driving {}", session.browser.version()) });
 
-        let first_url = plan
-            .steps
-            .iter()
-            .find_map(|step| if let Action::Goto(goto) = &step.action { Some(&goto.url) } else { None });
         let redact = |text: &String| session.event_log.redact(text);
-        let (title, subtitle) = titles(plan.name.as_ref().map(redact), first_url.map(redact));
+        let (title, subtitle) = titles(plan.name.as_ref().map(redact), plan.first_url().map(redact));
         let steps = if plan.open_ended { 0 } else { executions(&plan.steps, 0).len() };
         let reel = ReelPlan { out: plan.out.clone(), settings: plan.settings.reel.clone(), steps, title, subtitle };
         let mut writer = ArtifactWriter::start(session.event_log.recorder.follow(), reel, plan.sidecar.clone())?;

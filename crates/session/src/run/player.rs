@@ -22,6 +22,17 @@ pub struct Failure {
     pub error: Error,
 }
 
+/// What is told of each execution of a step. The next waits for it.
+pub trait Listener {
+    fn executed(&mut self, executed: &Executed) -> impl Future<Output = Result<()>>;
+}
+
+impl<F: FnMut(&Executed) -> Result<()>> Listener for F {
+    async fn executed(&mut self, executed: &Executed) -> Result<()> {
+        self(executed)
+    }
+}
+
 pub struct Player<'a> {
     pub session: &'a Session,
     pub call_context: &'a CallContext,
@@ -45,11 +56,11 @@ fn is_never((_, step): &(usize, &Step)) -> bool {
 }
 
 impl Player<'_> {
-    /// Plays steps until one fails. `each` is called for every execution, including the failed one.
+    /// Plays steps until one fails. `listener` is told of every execution, including the failed one.
     pub async fn play(
         &mut self,
         executions: &[(usize, &Step)],
-        mut each: impl FnMut(&Executed) -> Result<()>,
+        mut listener: impl Listener,
     ) -> Result<Option<Failure>> {
         let (page, notify) = (&self.session.page, &self.call_context.notify);
         // A dialog that is already open is answered by its own step, so needs no queued answer.
@@ -97,7 +108,7 @@ impl Player<'_> {
                 self.warnings.push(format!("step {index} (type): {words}"));
             }
             self.explain(step, &mut executed).await;
-            each(&executed)?;
+            listener.executed(&executed).await?;
             if let (Status::Failed, Some(error)) = (executed.record.status, executed.error) {
                 let message = format!("step {index} ({}): {}", self.session.caption(step), error.message);
                 return Ok(Some(Failure { index, error: Error { message, ..error } }));

@@ -1,4 +1,4 @@
-//! Runs several scenarios concurrently, each in its own context of a shared browser.
+//! Runs several scenarios, each to a reel of its own.
 
 use std::{
     path::{Path, PathBuf},
@@ -6,31 +6,25 @@ use std::{
     time::Instant,
 };
 
-use clickcast_browser::Browser;
 use clickcast_files::{input, store::real};
 use clickcast_media::output::{beside, write_file};
 use clickcast_model::{
     Error, Result,
     action::{Action, Screenshot},
-    check,
     request::{Notice, RunRequest, ScenarioResult},
-    settings::{LaunchSettings, Settings},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::{
-    runtime::Handle,
-    sync::{Mutex, Semaphore},
-    task,
-};
 
-use super::{junit, run_in};
+use super::{
+    junit::{self, Case},
+    pool::{Browsers, MAX_WORKERS, in_parallel},
+    run_in,
+};
 use crate::{
     CallContext,
     plan::{RunPlan, plan_scenario, shared_folder},
 };
-
-const MAX_WORKERS: usize = 64;
 
 /// Run scenarios. With several, each one's `out` and `save_recording` name a folder for them all.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -54,8 +48,6 @@ pub struct SuiteOutcome {
 
 pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<SuiteOutcome> {
     let began = Instant::now();
-    let workers = request.workers.unwrap_or(1);
-    check::range("workers", workers, 1..=MAX_WORKERS)?;
     // With `workers`, a glob that happens to match one file is treated as if it matched several.
     let is_folder = |run: &RunRequest| shared_folder(run.out.as_deref()).is_ok();
     let as_several = request.runs.len() != 1 || (request.workers.is_some() && request.runs.iter().all(is_folder));
@@ -75,28 +67,38 @@ pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<S
         // Launch first: without a browser, every scenario would fail with the same error.
         call_context.unless_cancelled(browsers.lend(&first.settings)).await?;
     }
-    let (turns, mut running) = (Arc::new(Semaphore::new(workers)), Vec::new());
-    for (scenario, plan) in plans {
-        let turn = turns.clone().acquire_owned().await.map_err(Error::internal)?;
-        let (browsers, call_context) = ((!alone).then(|| browsers.clone()), call_context.clone());
-        // Finishing a reel blocks, so each run has a thread.
-        running.push(task::spawn_blocking(move || {
-            let result = Handle::current().block_on(run_one(scenario, plan, browsers.as_deref(), &call_context));
+    let pool = (!alone).then(|| browsers.clone());
+    let work = move |(scenario, plan)| {
+        let (browsers, call_context) = (pool.clone(), call_context.clone());
+        async move {
+            let result = run_one(scenario, plan, browsers.as_deref(), &call_context).await;
             (call_context.notify)(Notice::Ran { result: Box::new(result.clone()) });
-            drop(turn);
             result
-        }));
-    }
-    let mut results = Vec::new();
-    for run in running {
-        results.push(run.await.map_err(Error::internal)?);
-    }
+        }
+    };
+    let results = in_parallel(plans, request.workers, work).await;
     browsers.close().await;
+    let results = results?;
     let wall_s = began.elapsed().as_secs_f64();
     if let Some(path) = junit {
-        write_file(&path, junit::report(&results, wall_s)?.as_bytes())?;
+        write_file(&path, junit::report(results.iter().map(case).collect(), wall_s)?.as_bytes())?;
     }
     Ok(SuiteOutcome { ok: results.iter().all(|result| result.error.is_none()), results, wall_s })
+}
+
+fn case(ScenarioResult { scenario, name, outcome, error }: &ScenarioResult) -> Case {
+    Case {
+        scenario: scenario.clone(),
+        name: name.clone(),
+        error: error.clone(),
+        has_run: outcome.is_some(),
+        seconds: outcome.as_ref().map_or(0.0, |outcome| outcome.wall_s),
+        attachments: outcome
+            .iter()
+            .flat_map(|outcome| [&outcome.out].into_iter().chain(&outcome.sidecar_path))
+            .cloned()
+            .collect(),
+    }
 }
 
 async fn run_one(
@@ -116,31 +118,6 @@ async fn run_one(
     match running.await {
         Ok(outcome) => ScenarioResult { scenario, name, error: outcome.error.clone(), outcome: Some(outcome) },
         Err(error) => ScenarioResult { scenario, name, outcome: None, error: Some(error) },
-    }
-}
-
-/// A pool with one browser for each launch setting and device scale, since the scale is fixed at launch.
-#[derive(Default)]
-struct Browsers(Mutex<Vec<(Launch, Arc<Browser>)>>);
-
-type Launch = (LaunchSettings, f64);
-
-impl Browsers {
-    async fn lend(&self, settings: &Settings) -> Result<Arc<Browser>> {
-        let wanted = (settings.launch.clone(), settings.context.screen.scale);
-        let mut running = self.0.lock().await;
-        if let Some((_, browser)) = running.iter().find(|(launch, browser)| *launch == wanted && browser.is_alive()) {
-            return Ok(browser.clone());
-        }
-        let browser = Arc::new(Browser::start(&wanted.0, &settings.context).await?);
-        running.push((wanted, browser.clone()));
-        Ok(browser)
-    }
-
-    async fn close(&self) {
-        for (_, browser) in self.0.lock().await.drain(..) {
-            browser.close().await;
-        }
     }
 }
 

@@ -6,6 +6,7 @@ use clickcast_files::config;
 use clickcast_media::{output::beside, render::ReelPlan};
 use clickcast_model::{
     Error, ErrorCode, Result,
+    gates::Gates,
     graph::{Edge, Graph},
     redact::Redactor,
     request::{Notice, RunOutcome},
@@ -28,6 +29,7 @@ use crate::{
 const SHORT_REEL_FRAMES: u64 = 20;
 
 pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<AutoOutcome> {
+    let gates = Gates::parse(&request.fail_on, &request.fail_on_ignore)?;
     let began = Instant::now();
     let limits = Limits::new(&request.url, &request.tour, 5, Traversal::Dfs)?;
     let (options, mut warnings) = (plan_sidecar(request.sidecar)?, Vec::new());
@@ -49,7 +51,7 @@ pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<Aut
     let (title, subtitle) = titles(opened.as_ref().ok().map(redact), Some(redact(&request.url)));
     let plan = ReelPlan { out, settings: session.settings.reel.clone(), steps: 0, title, subtitle };
     let mut writer = ArtifactWriter::start(session.event_log.recorder.follow(), plan, options)?;
-    writer.fail_on(&request.fail_on);
+    writer.fail_on(&gates);
     walk.record_into(&mut writer)?;
     let error = if opened.is_ok() { walk.run().await.err() } else { opened.err() };
     let mut found = walk.found;
@@ -71,7 +73,7 @@ pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<Aut
         .await?;
     let outcome = artifacts.outcome(began);
     found.warnings.extend(pending_warnings(&artifacts.sidecar));
-    found.warnings.extend(weak_gate(&request.fail_on, &artifacts.sidecar));
+    found.warnings.extend(weak_gate(&gates, &artifacts.sidecar));
     // What ended the tour is the error, and the gates that failed with it are still worth knowing.
     found.warnings.extend(error.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));
     let error = error.map(|error| session.event_log.redactor.lock().all(&error)).transpose()?;

@@ -8,6 +8,7 @@ import { expectProbe, probeArrived } from './delivery.js';
 import { details, selectorByRole } from './discover.js';
 import { beforeOpening, dropdownFor, findOption } from './dropdowns.js';
 import { choose, contentOf, fileInputFor, focus, optionsFor, selectFor } from './fields.js';
+import { loadingFonts } from './fonts.js';
 import { hiddenMethod } from './forms.js';
 import { frameMatrix, mapBox } from './frames.js';
 import { hasMainPane, leaveFullPage, prepareFullPage } from './full-page.js';
@@ -42,6 +43,7 @@ import { isShown, isShownOrFading, shownText } from './shown.js';
 import { sliderState } from './sliders.js';
 import { beginStill, boxesMatching, boxesThrough, endStill, flatten, holdAnimations } from './still.js';
 import { restoreStorage, saveStorage } from './storage/origin.js';
+import { addStyles } from './styles.js';
 import { synthesizeDrags } from './synthetic-drag.js';
 import { callbacksRun, nextFrame } from './time.js';
 import { flushAccess, watchAccess } from './timeline/access.js';
@@ -60,14 +62,15 @@ import {
   typed,
 } from './typing.js';
 import { watchResources } from './waits.js';
-import type { Beginning } from './wire.js';
+import { type Beginning, INPUT_BEGAN } from './wire.js';
 
 const MAX_HANDLES = 5;
 const VISIBILITY = { laid_out: isVisible, shown: isShown, shown_or_fading: isShownOrFading };
 
 const methods = {
-  begin(beginning: Beginning) {
+  begin(beginning: Beginning & { inputs: number }) {
     if (!callbacksRun) return;
+    dispatchEvent(new CustomEvent(INPUT_BEGAN, { detail: beginning.inputs }));
     listenForInput();
     endTyping();
     forgetScriptedValues();
@@ -140,6 +143,7 @@ const methods = {
   aimOnScreen,
   textInView,
   beginStill,
+  loadingFonts,
   holdAnimations,
   flatten,
   endStill,
@@ -203,7 +207,7 @@ export async function call(name: keyof typeof methods, args: unknown[]): Promise
 
 if (!Object.hasOwn(globalThis, '__clickcast')) {
   Object.defineProperty(globalThis, '__clickcast', {
-    value: { call, cover, uncover, hold, held, focusedElement, synthesizeDrags, keepSelectsShut },
+    value: { call, cover, uncover, addStyles, hold, held, focusedElement, synthesizeDrags, keepSelectsShut },
   });
   coverSecrets();
   if (callbacksRun) {

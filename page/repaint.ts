@@ -1,10 +1,11 @@
 // Follows why pixels may change during actions, so that a hover or focus style is not taken for their result.
 
+import { animations } from './busy.js';
 import type { Repaint } from './generated/api.js';
 import { type Box, boxOf, hasArea, overlap, pictured, viewport, zoom } from './geometry.js';
 import { ask } from './hooks-client.js';
 import { lastInvalid } from './timeline/validation.js';
-import { focusedElement, lineage, liveRoots, parentOrHost } from './tree.js';
+import { everywhere, focusedElement, lineage, liveRoots, parentOrHost } from './tree.js';
 
 /** After this many mutations the observer stops, since it would slow a large render. */
 const MAX_RECORDS = 300;
@@ -40,13 +41,11 @@ let baseline: Baseline | undefined;
 let isPressed = false;
 let isMovingFocus = false;
 
-const all = (selector: string): Element[] => liveRoots().flatMap(root => [...root.querySelectorAll(selector)]);
-const active = (): Set<Element> => new Set([...all(':hover:nth-child(n)'), ...lineage(focusedElement())]);
+const active = (): Set<Element> => new Set([...everywhere(':hover:nth-child(n)'), ...lineage(focusedElement())]);
 const placeOf = (element: Element): string => JSON.stringify(boxOf(element));
 
 function running(): { animation: Animation; target: Element }[] {
-  const animations = liveRoots().flatMap(root => root.getAnimations());
-  return animations.flatMap(animation => {
+  return animations().flatMap(animation => {
     const target = (animation.effect as KeyframeEffect | null)?.target;
     return target && animation.playState === 'running' ? [{ animation, target }] : [];
   });
@@ -83,14 +82,13 @@ function onMove(): void {
 }
 
 function scriptedAnimations(): Animation[] {
-  const animations = liveRoots().flatMap(root => root.getAnimations());
-  return animations.filter(each => !(each instanceof CSSTransition || each instanceof CSSAnimation));
+  return animations().filter(each => !(each instanceof CSSTransition || each instanceof CSSAnimation));
 }
 
 /** Called as each action begins. The first since `takeRepaint` sets the baseline. */
 export function beginRepaint(): void {
   if (baseline) return;
-  const canvases = new Map(all('canvas').map(canvas => [canvas, placeOf(canvas)]));
+  const canvases = new Map(everywhere('canvas').map(canvas => [canvas, placeOf(canvas)]));
   const animated = running().map(({ target }) => target);
   baseline = {
     active: active(),
@@ -179,7 +177,7 @@ function hoveredBoxes({ active: before, focused, animated }: Baseline): Box[] {
   const cameOrWent = [...before, ...now].filter(element => before.has(element) !== now.has(element));
   // A key can bring out the ring of what had the focus already, and a second click can start a ripple.
   const rings = boxesOf([focused, focusedElement()].filter(element => element !== document.body));
-  const pointedAt = all(':is(button, a, [role=button]):hover');
+  const pointedAt = everywhere(':is(button, a, [role=button]):hover');
   // What was fading when the actions began has ended by itself.
   const styled = boxesOf([...cameOrWent, ...pointedAt, ...animated]).filter(isSmall);
   const invalid = [focused, focusedElement()].filter(element => element === lastInvalid?.deref());
@@ -191,7 +189,9 @@ function hoveredBoxes({ active: before, focused, animated }: Baseline): Box[] {
 
 function movingBoxes({ animated, redrawn }: Baseline): Box[] {
   const stillAnimated = new Set(running().map(({ target }) => target));
-  const selfMoving = all(SELF_MOVING).filter(element => !(element instanceof HTMLVideoElement && element.paused));
+  const selfMoving = everywhere(SELF_MOVING).filter(
+    element => !(element instanceof HTMLVideoElement && element.paused),
+  );
   const scripted = [...redrawn].filter(([, times]) => times > 1).map(([node]) => node);
   const known = boxesOf([...animated.filter(element => stillAnimated.has(element)), ...selfMoving]);
   return onScreen([...known, ...boxesOf(scripted).filter(isSmall)], RING);

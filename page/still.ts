@@ -1,5 +1,8 @@
 // Prepares a page for a screenshot that is the same on every run. The document itself is not touched.
 
+import { maskFinished } from './animation-masks.js';
+import { animations } from './busy.js';
+import { loadingFonts } from './fonts.js';
 import { frameMatrix, mapBox } from './frames.js';
 import type { Matching, Unsteady } from './generated/api.js';
 import { type Box, boxesOf, hasArea, overlap, pictured, viewport } from './geometry.js';
@@ -8,7 +11,7 @@ import { ask } from './hooks-client.js';
 import { Refusal } from './refusal.js';
 import { query } from './selectors/query.js';
 import { paintedFrame } from './time.js';
-import { focusedElement, liveRoots } from './tree.js';
+import { everywhere, focusedElement } from './tree.js';
 
 /** An animation that lasts longer than this counts as endless. */
 const ENDLESS_MS = 60_000;
@@ -26,8 +29,6 @@ let undo: (() => void)[] = [];
 let media: Element[] = [];
 let suspects: Element[] = [];
 
-const all = (selector: string): Element[] => liveRoots().flatMap(root => [...root.querySelectorAll(selector)]);
-
 function onScreen(elements: Element[]): Box[] {
   const drawn = elements.filter(
     element => element.checkVisibility() || getComputedStyle(element).display === 'contents',
@@ -40,19 +41,28 @@ function onScreen(elements: Element[]): Box[] {
     .map(pictured);
 }
 
-function endlessEffects(): KeyframeEffect[] {
-  const effects = liveRoots()
-    .flatMap(root => root.getAnimations())
-    .map(animation => animation.effect);
-  return effects.filter((effect): effect is KeyframeEffect => {
-    if (!(effect instanceof KeyframeEffect) || !effect.target) return false;
+interface Animated {
+  endless: KeyframeEffect[];
+  /** Animations and transitions that are on their way to an end. */
+  finite: Animation[];
+}
+
+function findAnimated(): Animated {
+  const found: Animated = { endless: [], finite: [] };
+  for (const animation of animations()) {
+    const { effect, playState, playbackRate } = animation;
+    if (!(effect instanceof KeyframeEffect) || !effect.target) continue;
+    // An animation that follows scrolling has a percentage here.
     const { activeDuration } = effect.getComputedTiming();
-    return typeof activeDuration === 'number' && activeDuration > ENDLESS_MS;
-  });
+    if (typeof activeDuration !== 'number') continue;
+    if (activeDuration > ENDLESS_MS) found.endless.push(effect);
+    else if (playState === 'running' && playbackRate !== 0) found.finite.push(animation);
+  }
+  return found;
 }
 
 function endlessDrawings(): SVGSVGElement[] {
-  const owners = all('svg [repeatCount=indefinite], svg [repeatDur=indefinite]').map(
+  const owners = everywhere('svg [repeatCount=indefinite], svg [repeatDur=indefinite]').map(
     part => (part as SVGElement).ownerSVGElement,
   );
   return [...new Set(owners)].filter(svg => svg !== null);
@@ -72,13 +82,20 @@ export function liftWith(other: typeof detach): void {
   lift = other;
 }
 
-/** Where endless animations are, now or at rest. */
+/** Shows endless animations at rest, and the others finished. Gives the function that undoes it. */
+function bringToRest({ endless, finite }: Animated): () => void {
+  const restores = [lift(endless), maskFinished(finite)];
+  return () => restores.forEach(restore => restore());
+}
+
+/** Where animations are, now or at rest. */
 function animatedBoxes(): Box[] {
-  const effects = endlessEffects();
+  const animated = findAnimated();
+  const effects = [...animated.endless, ...animated.finite.map(({ effect }) => effect as KeyframeEffect)];
   const targets = effects.map(effect => effect.target as Element);
   const boxes = onScreen([...targets, ...endlessDrawings()]);
   if (boxes.length > 0 || effects.length === 0) return boxes;
-  const restore = lift(effects);
+  const restore = bringToRest(animated);
   const atRest = onScreen(targets);
   restore();
   return atRest;
@@ -113,21 +130,21 @@ function findSuspects(animated: Box[]): Element[] {
   const matters = (box: Box): boolean =>
     box.width * box.height >= LARGE_GIF || animated.some(other => hasArea(overlap(box, other)));
   const isGif = (image: Element): boolean => GIF_URL.test((image as HTMLImageElement).currentSrc);
-  const gifs = all('img').filter(image => isGif(image) && onScreen([image]).some(matters));
-  const canvases = ask('mayRedraw') === false ? [] : all('canvas');
+  const gifs = everywhere('img').filter(image => isGif(image) && onScreen([image]).some(matters));
+  const canvases = ask('mayRedraw') === false ? [] : everywhere('canvas');
   return [...canvases, ...gifs].filter(element => onScreen([element]).length > 0).slice(0, MAX_BOXES);
 }
 
 export async function beginStill(): Promise<Unsteady> {
   const [animated, caret] = [animatedBoxes(), hideCaret()];
-  [media, suspects] = [all(SELF_MOVING).filter(isMoving), findSuspects(animated)];
+  [media, suspects] = [everywhere(SELF_MOVING).filter(isMoving), findSuspects(animated)];
   const described = suspects.map(element => ({
     area: onScreen([element])[0] as Box,
     gif: element.localName === 'img',
   }));
   const moving = onScreen(media);
   if (caret) await drawn();
-  return { caret, animated, moving, suspects: described };
+  return { caret, font: loadingFonts(false).length > 0, animated, moving, suspects: described };
 }
 
 /** The style that draws an element flat. A filter lifts it over its neighbours, so it is used only where needed. */
@@ -149,7 +166,7 @@ export async function flatten(suspect: number | null): Promise<void> {
 }
 
 export async function holdAnimations(): Promise<void> {
-  undo.push(lift(endlessEffects()));
+  undo.push(bringToRest(findAnimated()));
   for (const svg of endlessDrawings()) {
     const [time, paused] = [svg.getCurrentTime(), svg.animationsPaused()];
     svg.pauseAnimations();

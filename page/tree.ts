@@ -35,6 +35,10 @@ export function liveRoots(): (Document | ShadowRoot)[] {
   return live;
 }
 
+/** A root's adopted style sheets. Firefox's sandbox can reach them only through `wrappedJSObject`. */
+export const adoptedBy = (root: Document | ShadowRoot): CSSStyleSheet[] =>
+  ((Reflect.get(root, 'wrappedJSObject') as typeof root | undefined) ?? root).adoptedStyleSheets;
+
 /** The matches of plain CSS in each of those. */
 export function everywhere(selector: string): Element[] {
   return liveRoots().flatMap(root => [...root.querySelectorAll(selector)]);

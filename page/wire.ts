@@ -14,6 +14,8 @@ export const SHADOW_ROOT = 'shadow-root';
 export const SMOOTH_SCROLL = 'clickcast:smooth-scroll';
 /** Fired at a field whose value a script has set, and at a root whose adopted style sheets it has replaced. */
 export const SCRIPT_WROTE = 'clickcast:script-wrote';
+/** Sent to the window before an action, with the number of actions that have sent input. */
+export const INPUT_BEGAN = 'clickcast:input-began';
 /** Fired at the window. Its detail is the answer, a NUL, and the question. */
 export const PROMPT_ANSWERED = 'clickcast:prompt-answered';
 /** Fired at the window in place of the browser's dialog that the event's detail names. */

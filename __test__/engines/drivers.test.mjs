@@ -37,7 +37,8 @@ onEach('a run has its screen, proxy and headers, and the browser itself asks for
   const pages = {
     '/': `<script src="/missing.js"></script><img src="/away"><iframe src="OTHER/frame"></iframe><select><option>a</select><div style="height:3000px"></div>
       <button style="position:fixed;right:0;bottom:0" ondblclick="tell('double')" onclick="tell([document.documentElement.clientWidth, innerHeight,
-        matchMedia('(prefers-color-scheme: dark)').matches, navigator.language, (1234.5).toLocaleString()].join(' '))">Go</button>`,
+        matchMedia('(prefers-color-scheme: dark)').matches, navigator.language, (1234.5).toLocaleString(),
+        new Date().toISOString().slice(0, 13), getComputedStyle(this).zIndex].join(' '))">Go</button>`,
     '/away': (request, response) =>
       response.writeHead(302, { location: `http://localhost:${request.socket.localPort}/redirected` }).end(),
     '/frame': '',
@@ -45,11 +46,18 @@ onEach('a run has its screen, proxy and headers, and the browser itself asks for
   };
   const system = await systemProxy(t, engine);
   const run = await play(t, pages, [{ click: 'select' }, { click: 'button' }, { click: 'button' }], {
-    meta: { viewport: '1600x1000', dark: true, lang: 'de-DE' },
+    meta: {
+      viewport: '1600x1000',
+      dark: true,
+      lang: 'de-DE',
+      now: '2001-02-03',
+      timezone: 'Asia/Tokyo',
+      css: 'button { z-index: 7 }',
+    },
     args: ['-H', 'X-Key: open-sesame'],
     env: { ...system.env, CLICKCAST_PROXY: `http://ann:p%40ss@127.0.0.1:${await listen(t, proxy)}` },
   });
-  assert.deepEqual(run.told, Array(2).fill('1600 1000 true de-DE 1.234,5'), run.stderr);
+  assert.deepEqual(run.told, Array(2).fill('1600 1000 true de-DE 1.234,5 2001-02-02T15 7'), run.stderr);
   assert.match(run.site.requests[0].headers['accept-language'], /^de-DE/);
   const withKey = run.site.requests.filter(({ headers }) => headers['x-key'] === 'open-sesame').map(({ url }) => url);
   assert.deepEqual(withKey.toSorted(), ['/', '/away', '/missing.js']);

@@ -36,13 +36,14 @@ function assertOnlyIn({ regions }, [left, top, width, height]) {
 
 const at = (x, y, more = '') => `style="position:fixed;margin:0;left:${x}px;top:${y}px;${more}"`;
 
-test('carets and endless animations cause no drift, and hide nothing', async t => {
+test('carets and animations cause no drift, and hide nothing', async t => {
   const page = (price, colour) => ({
     '/': `<style>@keyframes spin{to{rotate:1turn}} @keyframes glow{to{background:#fa0;scale:1.3}}
       i::before{content:'';display:block;width:30px;height:8px;background:red;animation:spin .7s linear infinite}</style>
       <input ${at(20, 20, 'width:150px')}><i ${at(20, 100)}></i>
       <b ${at(500, 20, 'animation:glow .9s infinite alternate')}>$${price}</b><p ${at(300, 200, `color:${colour}`)}>In stock</p>
       <svg ${at(20, 200)} width="100" height="20"><rect width="20" height="20"><animate attributeName="x" to="80" dur="1s" repeatCount="indefinite"/></rect></svg>
+      <style>@keyframes enter{from{translate:90px}}</style><u ${at(400, 400, 'animation:enter 2s 25')}>New</u>
       <iframe ${at(20, 300)} src="OTHER/frame"></iframe>`,
     '/frame':
       '<style>@keyframes go{to{translate:200px}}</style><div style="width:20px;height:20px;background:blue;animation:go 1s infinite"></div>',

@@ -6,7 +6,7 @@ import { builtIn } from '../forms.js';
 import type { CoverList } from '../generated/api.js';
 import { callbacksRun, now } from '../time.js';
 import { report } from '../timeline/report.js';
-import { parentOrHost } from '../tree.js';
+import { parentOrHost, adoptedBy } from '../tree.js';
 import { addSelectors, findAgain, found, matchedSelectors, watchSecrets } from './finder.js';
 import { addFingerprints } from './matching.js';
 
@@ -67,10 +67,6 @@ function fieldRules(field: Element, path: string): string[] {
     ...(isFilled ? [rule(path, bar(field instanceof HTMLInputElement ? '1em' : '100%'))] : []),
   ];
 }
-
-/** A root's adopted style sheets. Firefox's sandbox can reach them only through `wrappedJSObject`. */
-const adoptedBy = (root: Root): CSSStyleSheet[] =>
-  ((Reflect.get(root, 'wrappedJSObject') as Root | undefined) ?? root).adoptedStyleSheets;
 
 function adopt(root: Root, css: string): void {
   const own = sheets.get(root) ?? { sheet: new CSSStyleSheet(), css: '' };

@@ -26,7 +26,9 @@ export const setTimeout = own.setTimeout.bind(own);
 
 /** Reports wait here until the driver acknowledges them. */
 export const outbox: { id: string; json: string }[] = [];
-export const documentId = Math.random().toString(36).slice(2);
+/** The page's `Math.random` may be seeded later. */
+export const { random } = Math;
+export const documentId = random().toString(36).slice(2);
 let sent = 0;
 
 export function __clickcastReport(json: string): void {

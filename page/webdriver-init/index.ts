@@ -3,16 +3,17 @@
 
 // The hooks come first: they listen for the other script's greeting.
 import '../hooks/index.js';
+import { maskAtRest } from '../animation-masks.js';
 import { held } from '../handles.js';
 import { call } from '../index.js';
 import { cover } from '../secrets/cover.js';
 import { liftWith } from '../still.js';
+import { addStyles } from '../styles.js';
 import { callbacksRun, sleep } from '../time.js';
 import { documentId, outbox } from './builtins.js';
 import { flushConsole, watchConsole } from './console.js';
 import { endVisit, connectToParent, innerFrames, passOn, visit, watchFrames } from './frames.js';
 import { isLeaving, watchLeaving } from './leaving.js';
-import { mask } from './mask.js';
 import { correctMouse } from './mouse.js';
 import { restoreOutbox } from './outbox.js';
 import { isFetching, watchResources } from './resources.js';
@@ -92,7 +93,9 @@ function connect(): boolean {
 const NAME = Symbol.for('clickcast');
 const isFirst = !(NAME in window);
 if (isFirst) {
-  Object.defineProperty(window, NAME, { value: { exchange, passOn, visit, connect, held, lendPicker, cover } });
+  Object.defineProperty(window, NAME, {
+    value: { exchange, passOn, visit, connect, held, lendPicker, cover, addStyles },
+  });
 }
 if (isFirst && callbacksRun) {
   restoreOutbox();
@@ -101,7 +104,8 @@ if (isFirst && callbacksRun) {
   watchFrames();
   watchResources();
   correctMouse();
-  liftWith(mask);
+  // WebKit never again draws an animation that was taken off its element.
+  liftWith(maskAtRest);
   hideScrollbars();
   guardWindows();
   if (document.currentScript) connect();

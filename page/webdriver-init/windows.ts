@@ -2,6 +2,7 @@
 // WebDriver reports these vaguely or not at all, and some of them would wait for a person for ever.
 
 import { listen, wrap } from '../hooks/wrap.js';
+import { random } from './builtins.js';
 import { toBase64 } from './frames.js';
 import { report } from './outbox.js';
 
@@ -25,7 +26,7 @@ function beforeDefault(event: Event, action: () => void): void {
 }
 
 async function download(link: HTMLAnchorElement): Promise<void> {
-  const id = String(Math.random());
+  const id = String(random());
   const isFile = /^(data|blob):/.test(link.href);
   const name = link.download || (isFile ? '' : decodeURIComponent(link.pathname.split('/').at(-1) ?? ''));
   report({ kind: 'download_began', id, url: link.href.startsWith('data:') ? 'data:…' : link.href, name });

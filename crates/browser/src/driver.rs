@@ -68,11 +68,16 @@ impl Invocation {
 /// The script that gives a document its covers. They hold the user's selectors, and WebKit's scripts go into HTML of
 /// any encoding, so the JSON is escaped.
 pub fn cover_script(owner: &str, covers: &CoverList) -> String {
+    format!("{owner}.cover({})", script_literal(covers))
+}
+
+/// JSON in ASCII and without `<`, so that it can stand in a script element of any document.
+pub fn script_literal(json: &impl std::fmt::Display) -> String {
     let escape = |unit: u16| match u8::try_from(unit) {
         Ok(byte) if byte.is_ascii() && byte != b'<' => char::from(byte).to_string(),
         _ => format!("\\u{unit:04x}"),
     };
-    format!("{owner}.cover({})", covers.to_string().encode_utf16().map(escape).collect::<String>())
+    json.to_string().encode_utf16().map(escape).collect()
 }
 
 /// Refuses a `file:` URL under a file rule, for an engine that cannot intercept what such a page loads.

@@ -24,6 +24,7 @@ mod page;
 mod process;
 mod progress;
 mod proxy;
+mod repeatable;
 mod rules;
 mod scratch;
 mod screenshot_poller;

@@ -83,13 +83,17 @@ pub fn layers(flags: &Options, warnings: &mut Vec<String>) -> Result<Layers> {
     Ok(layers)
 }
 
-/// Resolves the settings, and expands `~` in their paths.
+/// Resolves the settings, expands `~` in their paths, and reads the file that `css` names.
 pub fn resolve(layers: &Layers) -> Result<Settings> {
     let mut settings = layers.resolve()?;
-    for path in [&mut settings.launch.browser_path, &mut settings.context.state].into_iter().flatten() {
+    let context = &mut settings.context;
+    for path in [&mut settings.launch.browser_path, &mut context.state, &mut context.css_file].into_iter().flatten() {
         if let (Ok(rest), Some(home)) = (path.strip_prefix("~"), dirs::home_dir()) {
             *path = home.join(rest);
         }
+    }
+    if let Some(path) = &context.css_file {
+        context.css = Some(input::read_text(path, MAX_FILE_MB)?.ok_or_else(|| input::missing(path))?);
     }
     Ok(settings)
 }

@@ -18,6 +18,7 @@ use crate::{
     driver::ContextParts,
     frame::FrameId,
     proxy::Credentials,
+    repeatable::Repeatable,
     rules::Rules,
     screenshot_poller::ScreenshotPoller,
     tracker::PageTracker,
@@ -125,7 +126,7 @@ impl Context {
     }
 
     async fn emulate(&self) -> Result<()> {
-        let ContextSettings { screen, lang, .. } = &self.settings;
+        let ContextSettings { screen, lang, timezone, .. } = &self.settings;
         let size = json!({ "width": screen.viewport.width, "height": screen.viewport.height });
         let downloads = json!({ "type": "allowed", "destinationFolder": self.instance.downloads });
         let mut commands = vec![
@@ -137,6 +138,11 @@ impl Context {
         commands.extend(
             screen.user_agent.iter().map(|name| ("emulation.setUserAgentOverride", json!({ "userAgent": name }))),
         );
+        if let Some(name) = timezone.value()
+            && self.ask_for_all("emulation.setTimezoneOverride", json!({ "timezone": name })).await.is_err()
+        {
+            self.tracker.caveat(&format!("this Firefox cannot be set to the timezone {name}"), None);
+        }
         try_join_all(commands.into_iter().map(|(method, params)| self.ask_for_all(method, params))).await.map(drop)
     }
 
@@ -152,7 +158,7 @@ impl Context {
     }
 
     async fn add_scripts(&self) -> Result<()> {
-        for script in scripts::for_every_document(&self.rules) {
+        for script in scripts::for_every_document(&self.rules, &Repeatable::new(&self.settings)) {
             self.add_script(script).await?;
         }
         Ok(())

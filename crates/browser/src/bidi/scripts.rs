@@ -8,6 +8,7 @@ use crate::{
     connection::{gone, text},
     covers::CoverList,
     driver::{HOOKS_SCRIPT, PAGE_SCRIPT, cover_script},
+    repeatable::Repeatable,
     rules::Rules,
     tracker::cut,
 };
@@ -55,9 +56,14 @@ fn in_page_script() -> Value {
     json!({ "functionDeclaration": source, "arguments": channels(&[REPORT, STOPPED, DRAGGED]), "sandbox": SANDBOX })
 }
 
-pub fn for_every_document(rules: &Rules) -> Vec<Value> {
+pub fn for_every_document(rules: &Rules, repeatable: &Repeatable) -> Vec<Value> {
     // The hooks come first: they listen for the other script's greeting.
     let mut scripts = vec![json!({ "functionDeclaration": format!("() => {{ {HOOKS_SCRIPT}\n}}") }), in_page_script()];
+    let declared = |script: &String| json!({ "functionDeclaration": format!("() => {script}") });
+    scripts.extend(repeatable.script.as_ref().map(declared));
+    if let Some(script) = repeatable.style_script("__clickcast") {
+        scripts.push(json!({ "functionDeclaration": format!("() => {script}"), "sandbox": SANDBOX }));
+    }
     if rules.examines_requests() {
         scripts.push(json!({ "functionDeclaration": HOLD_WORKERS, "arguments": channels(&[WORKER_HELD]) }));
     }

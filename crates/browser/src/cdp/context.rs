@@ -27,6 +27,7 @@ use crate::{
     driver::{HOOKS_SCRIPT, PAGE_SCRIPT, PdfFile, cover_script},
     frame::FrameId,
     proxy::Credentials,
+    repeatable::Repeatable,
     rules::Rules,
     tracker::PageTracker,
 };
@@ -44,6 +45,7 @@ pub struct Context {
     /// None for the user's own profile in an attached browser.
     pub id: Option<BrowserContextId>,
     pub settings: ContextSettings,
+    pub repeatable: Repeatable,
     pub credentials: Credentials,
     pub screencast: bool,
     /// The tabs are someone else's: nothing is emulated, answered, raised or closed.
@@ -148,6 +150,9 @@ impl Context {
     pub fn adopt_worker(&self, Attached { session, .. }: &Attached) {
         self.state.lock().sessions.insert(session.clone(), Role::Worker);
         self.send(session, runtime::EnableParams {});
+        if let Some(script) = self.repeatable.script.as_ref().filter(|_| !self.passive) {
+            self.send(session, runtime::EvaluateParams::new(script));
+        }
         self.attach_children(session);
         self.prepare_network(session);
         self.send(session, RESUME);
@@ -175,6 +180,11 @@ impl Context {
         self.prepare_network(session);
         if !self.passive {
             emulation::for_documents(&self.settings).into_iter().for_each(|request| self.send(session, request));
+            // The clock's script comes after the timezone, in which it reads a local start time.
+            self.repeatable.script.iter().for_each(|script| self.send(session, add_script(script, None)));
+            if let Some(script) = self.repeatable.style_script("globalThis.__clickcast?") {
+                self.send(session, add_script(script, Some(WORLD)));
+            }
         }
     }
 

@@ -1,4 +1,4 @@
-//! The screen, the colour scheme, and who the browser says that it is.
+//! The screen, the colour scheme, the timezone, and who the browser says that it is.
 
 use std::sync::LazyLock;
 
@@ -32,12 +32,13 @@ pub fn for_tab(screen: &Screen) -> Vec<Request> {
 }
 
 /// For each process that shows a document.
-pub fn for_documents(ContextSettings { screen, dark, lang, .. }: &ContextSettings) -> Vec<Request> {
+pub fn for_documents(ContextSettings { screen, dark, lang, timezone, .. }: &ContextSettings) -> Vec<Request> {
     let scheme = emulation::MediaFeature::new("prefers-color-scheme", if *dark { "dark" } else { "light" });
     let mut commands = vec![emulation::SetEmulatedMediaParams { features: Some(vec![scheme]), media: None }.into()];
     if screen.touch {
         commands.push(emulation::SetTouchEmulationEnabledParams { enabled: true, max_touch_points: Some(5) }.into());
     }
+    commands.extend(timezone.value().map(|&name| emulation::SetTimezoneOverrideParams::new(name).into()));
     // An empty one leaves the browser its own, with its client hints.
     let mut identity = identity(screen.user_agent.as_deref().unwrap_or_default());
     if let Some(lang) = lang {

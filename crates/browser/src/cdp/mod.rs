@@ -40,6 +40,7 @@ use crate::{
     find_browser,
     process::{Processes, START_TIMEOUT},
     proxy::Credentials,
+    repeatable::Repeatable,
 };
 
 pub struct Chromium {
@@ -130,6 +131,7 @@ impl Backend for Chromium {
             id,
             credentials: Credentials::new(proxy),
             settings: options.settings.clone(),
+            repeatable: Repeatable::new(&options.settings),
             screencast: options.film,
             passive: options.external_tab.is_some(),
             dialogs: if options.external_tab.is_some() { BrowserDialogs::Visible } else { self.dialogs },

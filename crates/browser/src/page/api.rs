@@ -140,6 +140,7 @@ page_api! {
     takeRepaint(only_canvases: bool) -> Option<Repaint>;
     readPdf(max_bytes: u64) -> Option<String>;
     beginStill() -> Unsteady;
+    loadingFonts(abandon: bool) -> Vec<String>;
     holdAnimations() -> ();
     flatten(suspect: Option<usize>) -> ();
     endStill() -> ();

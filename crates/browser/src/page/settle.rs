@@ -29,6 +29,8 @@ pub struct ActionStart {
     /// None for a step that only waits or looks.
     origin: Option<WorkOrigin>,
     timeout_ms: u64,
+    /// How many actions have sent input, this one included.
+    inputs: u32,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -60,7 +62,10 @@ impl ActionContext<'_> {
             }
             _ => Trigger::Input(self.progress.timeout),
         };
-        self.page.tracker.update(|state| state.trigger = trigger);
+        self.page.tracker.update(|state| {
+            state.inputs += u32::from(matches!(trigger, Trigger::Input(_)));
+            state.trigger = trigger;
+        });
     }
 
     /// Marks the start of an action. Work that is already running counts as background from now on.
@@ -71,7 +76,8 @@ impl ActionContext<'_> {
             Trigger::Load => Some(WorkOrigin::Load),
             Trigger::Nothing => None,
         };
-        let start = ActionStart { origin, timeout_ms: self.progress.timeout.as_millis() as u64 };
+        let inputs = self.page.tracker.read(|state| state.inputs);
+        let start = ActionStart { origin, timeout_ms: self.progress.timeout.as_millis() as u64, inputs };
         match self.call_each(&self.frames().await?, api::begin(start)).await {
             Err(error) if error.code != ErrorCode::DocumentGone => Err(error),
             _ => Ok(()),

@@ -1,4 +1,4 @@
-//! A screenshot that is the same on every run: it has no caret, and endless animations are at rest.
+//! A screenshot that is the same on every run: it has its fonts and no caret, and animations are at rest or finished.
 //! What cannot be held, such as a video, is drawn in one flat colour for a second screenshot.
 
 use std::time::Duration;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use clickcast_model::{ErrorCode, Result, geometry::Rect, timeline::EventKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tokio::time::Instant;
 
 use super::{ActionContext, Page, api};
 use crate::{
@@ -17,6 +18,8 @@ use crate::{
 const MAX_TRIES: usize = 2;
 /// Most GIFs show another frame within this time.
 const GIF_FRAME: Duration = Duration::from_millis(250);
+const FONT_TIMEOUT: Duration = Duration::from_secs(3);
+const FONT_POLL: Duration = Duration::from_millis(50);
 
 /// Boxes are in CSS pixels of the viewport.
 #[derive(Debug, Clone, Default)]
@@ -41,6 +44,8 @@ pub struct Still {
 #[derive(Deserialize, JsonSchema)]
 pub struct Unsteady {
     caret: bool,
+    /// A web font is still loading.
+    font: bool,
     animated: Vec<Rect>,
     moving: Vec<Rect>,
     suspects: Vec<Suspect>,
@@ -60,6 +65,7 @@ struct Readied {
     touched: Vec<Frame>,
     /// Each with its frame and its position there, the largest first.
     suspects: Vec<(Frame, usize, Suspect)>,
+    awaits_font: bool,
 }
 
 /// A pause in frame capture and its start time, so that the recording shows neither held animations nor covers.
@@ -76,7 +82,7 @@ impl Page {
     pub async fn still(&self, selectors: &[String], progress: &Progress) -> Result<Still> {
         let context = self.context(progress);
         let mut still = Still::default();
-        let readied = match context.ready(selectors, &mut still).await {
+        let readied = match context.ready_with_fonts(selectors, &mut still).await {
             Err(error) if error.code == ErrorCode::PageUnresponsive => return Err(error),
             // A page that is leaving cannot be readied, and is taken as it is.
             readied => readied.unwrap_or_default(),
@@ -109,6 +115,33 @@ impl Page {
 }
 
 impl<'a> ActionContext<'a> {
+    /// A font moves the text that it draws, so the page is readied again after one.
+    async fn ready_with_fonts(self, selectors: &[String], still: &mut Still) -> Result<Readied> {
+        let readied = self.ready(selectors, still).await?;
+        if !readied.awaits_font {
+            return Ok(readied);
+        }
+        self.call_each(&readied.touched, api::endStill()).await?;
+        *still = Still::default();
+        self.wait_for_fonts().await?;
+        self.ready(selectors, still).await
+    }
+
+    /// Names those that do not arrive in time as pending.
+    async fn wait_for_fonts(self) -> Result<()> {
+        let (frames, deadline) = (self.frames().await?, self.progress.deadline.min(Instant::now() + FONT_TIMEOUT));
+        loop {
+            let is_late = Instant::now() >= deadline;
+            let answers = self.call_each(&frames, api::loadingFonts(is_late)).await?;
+            let names: Vec<_> = answers.into_iter().flat_map(|(_, names)| names).collect();
+            if is_late || names.is_empty() {
+                self.report_pending(names);
+                return Ok(());
+            }
+            self.progress.sleep(FONT_POLL).await?;
+        }
+    }
+
     /// Hides the caret and fills in the boxes.
     async fn ready(self, selectors: &[String], still: &mut Still) -> Result<Readied> {
         let frames = self.frames().await?;
@@ -123,6 +156,7 @@ impl<'a> ActionContext<'a> {
             let suspects = found.suspects.into_iter().enumerate();
             readied.suspects.extend(suspects.map(|(position, suspect)| (frame.clone(), position, suspect)));
             readied.touched.extend(is_touched.then_some(frame));
+            readied.awaits_font |= found.font;
             still.moving.extend(moving);
             still.held.extend(held);
         }
@@ -134,7 +168,7 @@ impl<'a> ActionContext<'a> {
     /// Covers what moves, and then one suspect after another until two screenshots agree. None if nothing was covered.
     async fn steady(
         self,
-        Readied { touched, suspects }: &Readied,
+        Readied { touched, suspects, .. }: &Readied,
         still: &mut Still,
         capture_pause: &mut CapturePause<'a>,
     ) -> Result<Option<Vec<u8>>> {

@@ -90,6 +90,8 @@ pub struct State {
     pub dialogs: dialogs::Dialogs,
     action_began: Instant,
     pub trigger: Trigger,
+    /// How many actions have sent input.
+    pub inputs: u32,
     /// Why the result of an earlier input was never seen.
     pub unchecked: Option<String>,
     /// The requests that a gate has waited for in vain.
@@ -136,6 +138,7 @@ impl PageTracker {
             trigger: Trigger::Nothing,
             unchecked: None,
             given_up: Vec::new(),
+            inputs: 0,
             reactions: 0,
             documents: 0,
             files_for_picker: None,

@@ -279,11 +279,15 @@ impl Turn<'_> {
 
     async fn check_emulation(&mut self, tab: &str) -> Result<()> {
         let has = self.execute(tab, "return [navigator.language, devicePixelRatio]", json!([])).await?;
-        let ContextSettings { lang, screen, .. } = &self.context.settings;
+        let ContextSettings { lang, lang_is_default, screen, .. } = &self.context.settings;
         if let Some(lang) =
             lang.as_ref().filter(|lang| !has[0].as_str().is_some_and(|has| has.eq_ignore_ascii_case(lang)))
         {
-            return Err(Error::unsupported(format!("WebKit cannot be set to the language {lang} here")));
+            let message = format!("WebKit cannot be set to the language {lang} here");
+            if !lang_is_default {
+                return Err(Error::unsupported(message));
+            }
+            self.context.tracker.caveat(&message, None);
         }
         if has[1].as_f64() != Some(screen.scale) {
             return Err(Error::unsupported(format!(

@@ -1,4 +1,4 @@
-//! What WebKitGTK needs around it. It has no headless mode, and takes its screen, theme and language from the system.
+//! What WebKitGTK needs around it. It has no headless mode, and takes its screen, theme and locale from the system.
 
 use std::{
     env, fs,
@@ -96,6 +96,7 @@ pub fn configure(scratch: &Path, browser: &mut Command, settings: &ContextSettin
     // The server would otherwise try to reach its browser through the system's proxy.
     browser.env("GIO_USE_PROXY_RESOLVER", "dummy");
     browser.env("GTK_THEME", if settings.dark { "Adwaita:dark" } else { "Adwaita" });
+    browser.envs(settings.timezone.value().map(|name| ("TZ", name)));
     if let Some(lang) = &settings.lang {
         // WebKit needs only the name of an installed locale, so the built-in one stands in under that name.
         let (locales, name) = (scratch.join("locales"), format!("{}.UTF-8", lang.replace('-', "_")));

@@ -15,6 +15,7 @@ use crate::{
     PageOptions,
     driver::ContextParts,
     process::{Fixes, Processes, START_TIMEOUT},
+    repeatable::Repeatable,
 };
 
 const FIXES: Fixes = Fixes {
@@ -38,10 +39,10 @@ pub struct Launched {
 
 /// The first setting that only a browser behind our relay, on a screen of our own, can be given.
 fn unsupported_by_safari(options: &PageOptions) -> Option<&'static str> {
-    let ContextSettings { screen, dark, lang, proxy, headers, .. } = &options.settings;
+    let ContextSettings { screen, dark, lang, lang_is_default, proxy, headers, .. } = &options.settings;
     let asked = [
         (*dark, "be set to dark mode"),
-        (lang.is_some(), "be given a language"),
+        (lang.is_some() && !lang_is_default, "be given a language"),
         (screen.user_agent.is_some(), "be given a user agent"),
         (proxy.is_some(), "be given a proxy"),
         (!headers.is_empty(), "send extra headers"),
@@ -65,13 +66,19 @@ pub async fn launch(program: &Path, headful: bool, parts: ContextParts<'_>) -> R
         "pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore", "timeouts": { "script": null },
         "acceptInsecureCerts": settings.insecure,
     });
-    let (mut relay, seals) = (None, Seals::new()?);
+    let (mut relay, seals) = (None, Seals::new(&Repeatable::new(settings))?);
     if program.file_name().is_some_and(|name| name == "safaridriver") {
         if let Some(what) = unsupported_by_safari(options) {
             return Err(Error::unsupported(format!("Safari cannot {what}")));
         }
         let unseen = "Safari reports no requests or HTTP statuses, so a goto cannot fail by its status";
         tracker.caveat(unseen, Some(BlindSpot::Requests));
+        if settings.timezone.value().is_some() {
+            tracker.caveat("Safari cannot be given a timezone", None);
+        }
+        if settings.now.value().is_some() || settings.seed.value().is_some() {
+            tracker.caveat("in Safari, `now` and `seed` apply only after a page's first scripts have run", None);
+        }
     } else {
         let port = relay.insert(Relay::start(settings, tracker, rules, downloads.clone(), seals.clone()).await?).port;
         processes = gtk::start_display(processes, &mut command, &settings.screen, headful, tracker).await?;

@@ -1,6 +1,8 @@
 //! Questions for an inner frame pass through the pages around it, which must be able neither to read nor to forge them.
 //! Each document gets our script with a key of its own.
 
+use std::sync::Arc;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{Error, Result};
 use ring::{
@@ -11,14 +13,18 @@ use ring::{
 use serde_json::json;
 
 use super::context::INIT_OBJECT;
-use crate::{covers::CoverList, driver::cover_script};
+use crate::{covers::CoverList, driver::cover_script, repeatable::Repeatable};
 
 /// The bundle of `page/webdriver-init`.
 const INIT_SCRIPT: &str = include_str!("../generated/webdriver-init.js");
 
-/// A document's key is made from this and from its lock, which is public.
 #[derive(Clone)]
-pub struct Seals(hmac::Key);
+pub struct Seals {
+    /// A document's key is made from this and from its lock, which is public.
+    secret: hmac::Key,
+    /// The scripts for the context's settings. They follow ours, which keeps the real clock.
+    settings: Arc<str>,
+}
 
 pub fn random_bytes() -> Result<[u8; 16]> {
     rand::generate(&SystemRandom::new()).map(rand::Random::expose).map_err(Error::internal)
@@ -29,20 +35,25 @@ pub fn random_word() -> Result<String> {
 }
 
 impl Seals {
-    pub fn new() -> Result<Self> {
-        hmac::Key::generate(hmac::HMAC_SHA256, &SystemRandom::new()).map(Self).map_err(Error::internal)
+    pub fn new(repeatable: &Repeatable) -> Result<Self> {
+        let secret = hmac::Key::generate(hmac::HMAC_SHA256, &SystemRandom::new()).map_err(Error::internal)?;
+        let scripts: Vec<_> =
+            repeatable.script.clone().into_iter().chain(repeatable.style_script(INIT_OBJECT)).collect();
+        Ok(Self { secret, settings: scripts.join(";").into() })
     }
 
     /// Our script, for one document.
     pub fn script(&self, covers: Option<CoverList>) -> Result<String> {
         let lock = random_word()?;
-        let seal = json!({ "key": hmac::sign(&self.0, lock.as_bytes()).as_ref(), "lock": lock });
+        let seal = json!({ "key": hmac::sign(&self.secret, lock.as_bytes()).as_ref(), "lock": lock });
         let covers = covers.map(|covers| cover_script(INIT_OBJECT, &covers)).unwrap_or_default();
-        Ok(format!("(__clickcastSeal=>{{{};{covers}}})({seal})", INIT_SCRIPT.trim_end()))
+        Ok(format!("(__clickcastSeal=>{{{};{covers};{}}})({seal})", INIT_SCRIPT.trim_end(), self.settings))
     }
 
     fn key(&self, lock: &str) -> Option<LessSafeKey> {
-        UnboundKey::new(&CHACHA20_POLY1305, hmac::sign(&self.0, lock.as_bytes()).as_ref()).ok().map(LessSafeKey::new)
+        UnboundKey::new(&CHACHA20_POLY1305, hmac::sign(&self.secret, lock.as_bytes()).as_ref())
+            .ok()
+            .map(LessSafeKey::new)
     }
 
     pub fn seal(&self, lock: &str, text: &str) -> Option<String> {
@@ -67,7 +78,7 @@ mod tests {
 
     #[test]
     fn only_its_own_lock_opens_a_message() {
-        let seals = Seals::new().unwrap();
+        let seals = Seals::new(&Repeatable::default()).unwrap();
         let sealed = seals.seal("inner", "Total 42 €").unwrap();
         assert_eq!(seals.unseal("inner", &sealed).as_deref(), Some("Total 42 €"));
         assert_eq!(seals.unseal("outer", &sealed), None);
@@ -77,7 +88,11 @@ mod tests {
     fn our_script_stays_inside_its_element_and_on_one_line() {
         let mut covers = crate::Covers::default();
         covers.mask(&["text=</script><!-- é\n".into()]);
-        let script = Seals::new().unwrap().script(Some(covers.all())).unwrap().to_lowercase();
+        let css = Some("p::after {\n content: '</script><!-- é' }".into());
+        let mut settings = clickcast_model::settings::ContextSettings { css, ..Default::default() };
+        settings.use_steady_defaults();
+        let script =
+            Seals::new(&Repeatable::new(&settings)).unwrap().script(Some(covers.all())).unwrap().to_lowercase();
         assert!(script.is_ascii());
         for forbidden in ["</script", "<!--", "\n"] {
             assert!(!script.contains(forbidden), "{forbidden}");

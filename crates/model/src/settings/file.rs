@@ -37,13 +37,14 @@ pub fn file_layer(name: &str, text: &str) -> Result<(Layer, Vec<String>)> {
 
 /// Reads one setting's TOML value. An empty string counts as unset.
 fn read(key: &Field, item: &Item) -> Result<Option<Value>> {
-    use toml_edit::Value::{Array, Boolean, Float, Integer, String};
+    use toml_edit::Value::{Array, Boolean, Datetime, Float, Integer, String};
     match item.as_value() {
         Some(String(text)) if text.value().trim().is_empty() => return Ok(None),
         Some(String(text)) => values::read_text(key, text.value()),
         Some(Integer(number)) => values::read_text(key, &number.value().to_string()),
         Some(Float(number)) => values::read_text(key, &number.value().to_string()),
         Some(Boolean(flag)) => values::read_text(key, &flag.value().to_string()),
+        Some(Datetime(time)) if key.name == "now" => values::read_text(key, &time.value().to_string()),
         Some(Array(items)) => {
             let items: Option<_> = items.iter().map(|item| item.as_str().map(str::to_owned)).collect();
             values::read_list(key, items.ok_or_else(|| key.mismatch())?)

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{
-    ContextSettings, Engine, Grid, GridStyle, LaunchSettings, MAX_SIDE, Options, Pace, ReelSettings, Screen, Settings,
-    devices, values,
+    ContextSettings, Engine, Grid, GridStyle, LaunchSettings, MAX_SIDE, Options, Pace, ReelSettings, Screen, Seed,
+    Settings, devices, repeatable, values,
 };
 use crate::{Error, ErrorCode, Result};
 
@@ -209,10 +209,17 @@ impl Layers {
             cdp: options.cdp.as_deref().map(values::cdp).transpose()?.map(Into::into),
             headful: options.headful.unwrap_or_default(),
         };
+        let css_file = options.css.as_deref().map(repeatable::css_file).transpose()?.flatten();
         let context = ContextSettings {
             screen: screen(&options)?,
             dark: options.dark.unwrap_or_default(),
             lang: options.lang.as_deref().map(values::lang).transpose()?,
+            lang_is_default: false,
+            now: options.now.as_deref().map(repeatable::now).transpose()?.unwrap_or_default(),
+            timezone: options.timezone.as_deref().map(repeatable::timezone).transpose()?.unwrap_or_default(),
+            seed: options.seed.as_ref().map(Seed::resolve).transpose()?.unwrap_or_default(),
+            css: options.css.clone().filter(|_| css_file.is_none()),
+            css_file: css_file.map(Into::into),
             proxy: options.proxy.as_deref().map(values::proxy).transpose()?,
             insecure: options.insecure.unwrap_or_default(),
             headers: self.headers(),

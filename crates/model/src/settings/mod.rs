@@ -5,6 +5,7 @@ mod file;
 mod layers;
 mod options;
 mod output;
+mod repeatable;
 mod resolved;
 #[cfg(test)]
 mod tests;
@@ -15,5 +16,6 @@ pub use file::*;
 pub use layers::*;
 pub use options::*;
 pub use output::*;
+pub use repeatable::*;
 pub use resolved::*;
 pub use values::*;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Format, GridStyle};
+use super::{Engine, Format, GridStyle, Seed};
 
 /// Settings. One that is left out comes from the scenario, the environment, a config file or its default.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +25,14 @@ pub struct Options {
     pub lang: Option<String>,
     /// Prefer the dark colour scheme.
     pub dark: Option<bool>,
+    /// The ISO date or time at which the page's clock starts, such as 2025-01-15T12:00:00Z, or "real".
+    pub now: Option<String>,
+    /// The page's timezone, such as Europe/Berlin, or "real".
+    pub timezone: Option<String>,
+    /// A whole number that seeds the page's Math.random, or "real".
+    pub seed: Option<Seed>,
+    /// Style rules to add to every page, or the path of a .css file.
+    pub css: Option<String>,
     /// A saved sign-in, in Playwright's storage-state format.
     pub state: Option<String>,
     /// Milliseconds to pause before each action.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{Override, StartTime};
 use crate::geometry::Size;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -53,6 +54,16 @@ pub struct ContextSettings {
     pub screen: Screen,
     pub dark: bool,
     pub lang: Option<String>,
+    /// The user did not ask for `lang`, so an engine that cannot set it runs without it.
+    pub lang_is_default: bool,
+    pub now: Override<StartTime>,
+    /// An IANA name.
+    pub timezone: Override<&'static str>,
+    pub seed: Override<u32>,
+    /// Style rules for every document and shadow root.
+    pub css: Option<String>,
+    /// The file that `config::resolve` reads `css` from.
+    pub css_file: Option<PathBuf>,
     /// A URL with a scheme and a host, and perhaps credentials.
     pub proxy: Option<url::Url>,
     pub insecure: bool,

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use url::Url;
 
-use super::{Options, devices};
+use super::{Options, devices, repeatable};
 use crate::{
     Error, Result,
-    field::{self, Field},
+    field::{self, Field, Shape},
     geometry::Size,
     redact::REDACTED,
     spelling,
@@ -18,7 +18,11 @@ pub const MIN_SIDE: u32 = 16;
 /// The maximum side of an image, in device pixels.
 pub const MAX_SIDE: u32 = 7680;
 
-static KEYS: LazyLock<Vec<Field>> = LazyLock::new(|| field::fields_of(&field::inline_schema::<Options>()));
+static KEYS: LazyLock<Vec<Field>> = LazyLock::new(|| {
+    // A seed is a number or a word, which `read_text` tells apart.
+    let shaped = |key: Field| if key.name == "seed" { Field { shape: Shape::Text, ..key } } else { key };
+    field::fields_of(&field::inline_schema::<Options>()).into_iter().map(shaped).collect()
+});
 
 pub fn keys() -> &'static [Field] {
     &KEYS
@@ -40,10 +44,16 @@ pub fn read_text(key: &Field, text: &str) -> Result<Value> {
         // A selector may begin with a bracket too, but then does not parse as a JSON array of strings.
         return read_list(key, serde_json::from_str(text).unwrap_or_else(|_| text.lines().map(Into::into).collect()));
     }
+    if key.name == "seed" {
+        return Ok(repeatable::seed(text)?.value().map_or_else(|| text.into(), |&number| number.into()));
+    }
     match key.name.as_str() {
         "viewport" => viewport(text).map(drop),
         "device" => devices::device(text).map(drop),
         "lang" => lang(text).map(drop),
+        "now" => repeatable::now(text).map(drop),
+        "timezone" => repeatable::timezone(text).map(drop),
+        "css" => repeatable::css_file(text).map(drop),
         "proxy" => proxy(text).map(drop),
         "cdp" => cdp(text).map(drop),
         "header_host" => hosts(text).map(drop),

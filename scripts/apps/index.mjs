@@ -1,20 +1,24 @@
 // Does real tasks in real apps through our MCP server, and through its peers. See docs/apps.md.
-import { spawn } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism, constants } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { InvalidArgumentError, Option, program } from 'commander';
 import { fail, root } from '../lib/project.mjs';
+import { measureCheck } from './check/index.mjs';
+import { startLoad } from './load.mjs';
 import { report, resultLines } from './report.mjs';
 import { AGENTS, OURS, runTasks } from './run.mjs';
 import { APPS, startApp } from './start.mjs';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-/** It ends by itself if this process is killed. */
-const BUSY_LOOP = 'for (const parent = process.ppid; ; ) process.kill(parent, 0);';
 
 function wholeNumber(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+function zeroOrMore(text) {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
   return Number(text);
 }
 
@@ -40,18 +44,12 @@ function chooseTasks(filters) {
   });
 }
 
-/** Keeps every core busy, and gives a function that ends that. */
-function startLoad() {
-  const children = Array.from({ length: availableParallelism() }, () => spawn(process.execPath, ['-e', BUSY_LOOP]));
-  return () => children.forEach(child => child.kill());
-}
-
 function save(path, text) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text);
 }
 
-async function measure(apps, { server: servers, peers, peersFrom, rounds, load, show, out }) {
+async function measure(apps, { server: servers, peers, peersFrom, rounds = 1, load, show, out }) {
   const saved = peersFrom ? JSON.parse(readFileSync(peersFrom, 'utf8')) : [];
   const isChosen = ({ task }) => apps.some(([app, tasks]) => tasks.some(({ name }) => task === `${app}/${name}`));
   const results = saved.filter(result => result.server !== OURS && isChosen(result));
@@ -85,10 +83,14 @@ program
   .argument('[names...]', 'apps or tasks, as APP, TASK or APP/TASK; all by default')
   .option('--list', 'name the tasks')
   .option('--serve <app>', 'only serve a fresh copy of the app, on the port that follows or a free one')
-  .option('--peers', 'also run pointclick and Playwright MCP')
+  .option('--check', "measure `clickcast check` on the apps' flows, in place of the tasks")
+  .option('--peers', 'also run pointclick and Playwright MCP, or with --check, toHaveScreenshot')
   .option('--peers-from <file>', "take the peers' results from an earlier run's results.json")
   .addOption(new Option('--server <names...>', 'run only these').choices(Object.keys(AGENTS)))
-  .option('--rounds <count>', 'how many times to do each task', wholeNumber, 1)
+  .option('--rounds <count>', 'how many times to do each task (1), or to check each flow (20)', wholeNumber)
+  .option('--plants <count>', 'with --check: at most so many regressions for each app', zeroOrMore)
+  .option('--later <minutes>', "with --check: the baseline's age in the last rounds", zeroOrMore, 15)
+  .option('--workers <count>', 'with --check: how many apps run at once', wholeNumber, availableParallelism())
   .option('--load [count]', 'keep every core busy in the last rounds, or in all', wholeNumber)
   .option('--show', 'print every call and reply')
   .option('--out <folder>', 'where the replies and results.json go', join(root, 'out/apps'))
@@ -103,7 +105,8 @@ try {
   } else {
     // Exiting stops the app, which a signal's default handling would leave running.
     for (const signal of SIGNALS) process.once(signal, () => process.exit(128 + constants.signals[signal]));
-    await measure(chooseTasks(program.args), options);
+    if (options.check) await measureCheck(program.args, options);
+    else await measure(chooseTasks(program.args), options);
   }
 } catch (error) {
   fail(error.message);

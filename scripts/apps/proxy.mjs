@@ -22,7 +22,7 @@ const applies = ({ method, path }, request) => (!method || method === request.me
  * Serves the app at `appUrl` on a free port, and gives `url` and `close()`. `script` is added to each HTML document.
  * Of the `rules`, the first whose `path` (a RegExp) and `method` match a request does one of these:
  * `abort` drops the connection, `status` answers with that and `body` in the app's place, and `change(text)` rewrites
- * the app's answer.
+ * the app's answer. A rule's `onUse(url)` is told of each such request. `set({ script, rules })` replaces both.
  */
 export async function startProxy(appUrl, { script, rules = [] } = {}) {
   const app = new URL(appUrl);
@@ -50,6 +50,7 @@ export async function startProxy(appUrl, { script, rules = [] } = {}) {
     if (request.url === SCRIPT_PATH)
       return response.writeHead(200, { 'content-type': 'text/javascript; charset=utf-8' }).end(script);
     const rule = rules.find(each => applies(each, request));
+    rule?.onUse?.(request.url);
     if (rule?.abort) return response.destroy();
     if (rule?.status) return response.writeHead(rule.status).end(rule.body);
     // The Host header stays the proxy's, so that an app's check of the Origin against it passes.
@@ -79,6 +80,9 @@ export async function startProxy(appUrl, { script, rules = [] } = {}) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://${ownHost()}`,
+    set(planted) {
+      ({ script, rules = [] } = planted);
+    },
     close() {
       server.close();
       server.closeAllConnections();

@@ -4,11 +4,11 @@ import { OURS } from './run.mjs';
 
 const MAX_RATIO = 0.5;
 
-const sum = values => values.reduce((total, value) => total + value, 0);
+export const sum = values => values.reduce((total, value) => total + value, 0);
 const unique = values => [...new Set(values)];
 const thousands = value => Math.round(value).toLocaleString('en');
 
-const table = (header, rows) =>
+export const table = (header, rows) =>
   [header, header.map(() => '---'), ...rows].map(cells => `| ${cells.join(' | ')} |`).join('\n');
 
 export function resultLines({ server, task, failure, falseReplies, early, characters, seconds, calls }) {

@@ -3,8 +3,8 @@
 
 import { BrowserContext, Expect, MatcherReturnType, Page, PlaywrightTestArgs, PlaywrightTestOptions, PlaywrightWorkerArgs, PlaywrightWorkerOptions, TestType } from '@playwright/test';
 
-type FailOn = "console-error" | "http-error" | "layout-shift" | "flicker";
 type Engine = "chromium" | "firefox" | "webkit";
+type Seed = number | string;
 type Format = "gif" | "mp4" | "webp" | "frames";
 type Pace = "fast" | "natural" | "slow" | "onboarding";
 type GridStyle = "full" | "ruler";
@@ -16,6 +16,9 @@ type Notice = {
 	caption: string;
 } | {
 	kind: "rendering";
+} | {
+	kind: "checked";
+	result: CheckResult;
 } | {
 	kind: "ran";
 	result: ScenarioResult;
@@ -92,6 +95,51 @@ interface ScenarioResult {
 	 */
 	error: Failure | null;
 }
+interface CheckResult {
+	/**
+	 * Its file.
+	 */
+	scenario: string;
+	/**
+	 * Its `meta.name`.
+	 */
+	name: string | null;
+	/**
+	 * Nothing changed, or the baseline was updated.
+	 */
+	ok: boolean;
+	/**
+	 * The baseline's text file.
+	 */
+	baseline: string;
+	/**
+	 * What differs from the baseline. After an update, from the one before.
+	 */
+	changes: StepChange[];
+	pixels_checked: boolean;
+	/**
+	 * All of it in a few lines, with what was left out or not seen.
+	 */
+	summary: string[];
+	/**
+	 * The HTML page, if anything changed.
+	 */
+	report: string | null;
+	/**
+	 * Why it could not be checked or updated.
+	 */
+	error: Failure | null;
+	warnings: string[];
+	wall_s: number;
+}
+interface StepChange {
+	/**
+	 * From 0.
+	 */
+	step: number;
+	title: string;
+	lines: string[];
+}
 interface Settings {
 	/** The browser engine. */
 	engine?: Engine;
@@ -107,6 +155,14 @@ interface Settings {
 	lang?: string;
 	/** Prefer the dark colour scheme. */
 	dark?: boolean;
+	/** The ISO date or time at which the page's clock starts, such as 2025-01-15T12:00:00Z, or "real". */
+	now?: string;
+	/** The page's timezone, such as Europe/Berlin, or "real". */
+	timezone?: string;
+	/** A whole number that seeds the page's Math.random, or "real". */
+	seed?: Seed;
+	/** Style rules to add to every page, or the path of a .css file. */
+	css?: string;
 	/** A saved sign-in, in Playwright's storage-state format. */
 	state?: string;
 	/** Milliseconds to pause before each action. */
@@ -233,8 +289,12 @@ export interface ScenarioOptions {
 	variables?: Record<string, string>;
 	/** The variable `base_url`. Without it: the project's `baseURL`. */
 	baseURL?: string;
-	/** Fail a test if any of these happened. */
-	failOn?: FailOn[];
+	/** Fail a test if any of these happened: `console-error`, `http-error`, `layout-shift` or `flicker`. */
+	failOn?: string[];
+	/** Let those pass what holds one of these texts, or matches one of these `/patterns/`. */
+	failOnIgnore?: string[];
+	/** Hold each scenario against its baseline, in place of making a reel. `--update-snapshots` records it. */
+	check?: boolean;
 	/** Settings for the browser and the reel, over those of the `clickcast` option. */
 	settings?: PlainSettings;
 }

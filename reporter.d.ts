@@ -2,6 +2,7 @@
 /// <reference lib="esnext.disposable" />
 
 type Engine = "chromium" | "firefox" | "webkit";
+type Seed = number | string;
 type Format = "gif" | "mp4" | "webp" | "frames";
 type Pace = "fast" | "natural" | "slow" | "onboarding";
 type GridStyle = "full" | "ruler";
@@ -13,6 +14,9 @@ type Notice = {
 	caption: string;
 } | {
 	kind: "rendering";
+} | {
+	kind: "checked";
+	result: CheckResult;
 } | {
 	kind: "ran";
 	result: ScenarioResult;
@@ -89,6 +93,51 @@ interface ScenarioResult {
 	 */
 	error: Failure | null;
 }
+interface CheckResult {
+	/**
+	 * Its file.
+	 */
+	scenario: string;
+	/**
+	 * Its `meta.name`.
+	 */
+	name: string | null;
+	/**
+	 * Nothing changed, or the baseline was updated.
+	 */
+	ok: boolean;
+	/**
+	 * The baseline's text file.
+	 */
+	baseline: string;
+	/**
+	 * What differs from the baseline. After an update, from the one before.
+	 */
+	changes: StepChange[];
+	pixels_checked: boolean;
+	/**
+	 * All of it in a few lines, with what was left out or not seen.
+	 */
+	summary: string[];
+	/**
+	 * The HTML page, if anything changed.
+	 */
+	report: string | null;
+	/**
+	 * Why it could not be checked or updated.
+	 */
+	error: Failure | null;
+	warnings: string[];
+	wall_s: number;
+}
+interface StepChange {
+	/**
+	 * From 0.
+	 */
+	step: number;
+	title: string;
+	lines: string[];
+}
 interface Settings {
 	/** The browser engine. */
 	engine?: Engine;
@@ -104,6 +153,14 @@ interface Settings {
 	lang?: string;
 	/** Prefer the dark colour scheme. */
 	dark?: boolean;
+	/** The ISO date or time at which the page's clock starts, such as 2025-01-15T12:00:00Z, or "real". */
+	now?: string;
+	/** The page's timezone, such as Europe/Berlin, or "real". */
+	timezone?: string;
+	/** A whole number that seeds the page's Math.random, or "real". */
+	seed?: Seed;
+	/** Style rules to add to every page, or the path of a .css file. */
+	css?: string;
 	/** A saved sign-in, in Playwright's storage-state format. */
 	state?: string;
 	/** Milliseconds to pause before each action. */

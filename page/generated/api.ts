@@ -546,6 +546,14 @@ export interface Methods {
     arguments: [];
     result: Unsteady;
   };
+  loadingFonts: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [boolean];
+    result: string[];
+  };
   holdAnimations: {
     /**
      * @minItems 0
@@ -585,6 +593,38 @@ export interface Methods {
      */
     arguments: [number, Rect[]];
     result: Rect[];
+  };
+  outline: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [string[]];
+    result: Outline;
+  };
+  coverLines: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [LineCover[]];
+    result: CoveredLines;
+  };
+  uncoverLines: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: null;
+  };
+  fontWidths: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [string[]];
+    result: number[];
   };
   cover: {
     /**
@@ -652,6 +692,10 @@ export interface ActionStart {
    */
   origin: WorkOrigin | null;
   timeoutMs: number;
+  /**
+   * How many actions have sent input, this one included.
+   */
+  inputs: number;
 }
 export interface SettleStatus {
   /**
@@ -1021,6 +1065,10 @@ export interface Repaint {
 }
 export interface Unsteady {
   caret: boolean;
+  /**
+   * A web font is still loading.
+   */
+  font: boolean;
   animated: Rect[];
   moving: Rect[];
   suspects: Suspect[];
@@ -1036,6 +1084,55 @@ export interface Matching {
   matched: boolean;
   boxes: Rect[];
   frames: Inside[];
+}
+export interface Outline {
+  /**
+   * It differs for each document that is loaded.
+   */
+  document: string;
+  url: string;
+  title: string;
+  lines: OutlineLine[];
+  /**
+   * The boxes of what floats over the page and is small enough to be a toast, in CSS pixels of the viewport.
+   */
+  popups: Rect[];
+  /**
+   * The font families that its text asks for.
+   */
+  fonts: string[];
+  /**
+   * Whether a limit ended it early.
+   */
+  cut: boolean;
+}
+export interface OutlineLine {
+  text: string;
+  /**
+   * The same with `{date}` for what the page marks as a date, or writes as one in its language.
+   */
+  withoutDates: string | null;
+  /**
+   * The position in `popups` of the one that it is in.
+   */
+  popup: number | null;
+}
+/**
+ * A line that varies, and so is left out of a picture.
+ */
+export interface LineCover {
+  /**
+   * Its position in the outline.
+   */
+  line: number;
+  /**
+   * The text around its varying parts, which get a stand-in. Without it, the line's box is left out.
+   */
+  fixed: string[] | null;
+}
+export interface CoveredLines {
+  boxes: Rect[];
+  changed: boolean;
 }
 /**
  * The argument of the in-page `cover`.

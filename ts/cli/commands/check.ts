@@ -1,5 +1,4 @@
 import { call } from '../../api/call';
-import { ClickcastError } from '../../api/error';
 import type { CheckRequest, CheckResult, Notice } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command, Context } from '../command';
@@ -23,12 +22,7 @@ async function checkAll({ json, ...request }: Omit<Input, 'serve'>, context: Con
     if (error && error.code !== 'cancelled') terminal.error(error);
   }
   const onNotice = (notice: Notice) => (notice.kind === 'checked' ? report(notice.result) : context.onNotice(notice));
-  const outcome = await withBrowser(request.settings, context, async () => {
-    const checked = await call('check', request, { signal, onNotice });
-    const missing = checked.results.find(({ error }) => error?.code === 'browser_missing')?.error;
-    if (missing) throw ClickcastError.of(missing);
-    return checked;
-  });
+  const outcome = await withBrowser(request.settings, context, () => call('check', request, { signal, onNotice }));
   const { ok, results, wall_s } = outcome;
   if (json) terminal.json(outcome);
   else if (results.length > 1) {

@@ -18,7 +18,6 @@ const BLINKS: usize = 3;
 const MIN_BLINK_GAP: f64 = 0.01;
 const MAX_BLINK_GAP: f64 = 1.2;
 
-/// The position of a step, and what happened in it.
 /// A shift with a lower score fails only if the control in use jumped.
 const MIN_SHIFT_SCORE: f64 = 0.01;
 /// In square CSS pixels. Nobody takes the blink of a smaller dot for a fault.

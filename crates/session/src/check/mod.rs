@@ -128,6 +128,12 @@ pub async fn check(request: CheckRequest, call_context: CallContext) -> Result<C
     let results = in_parallel(jobs, request.workers, work).await;
     browsers.close().await;
     let (results, wall_s) = (results?, began.elapsed().as_secs_f64());
+    // The caller may be able to install a browser, or to lend one.
+    if let Some(error) =
+        results.iter().filter_map(|result| result.error.as_ref()).find(|error| error.code == ErrorCode::BrowserMissing)
+    {
+        return Err(error.clone());
+    }
     if let Some(path) = junit {
         write_file(&path, junit::report(results.iter().map(case).collect(), wall_s)?.as_bytes())?;
     }

@@ -21,7 +21,7 @@ use serde::Deserialize;
 use super::player::{Player, executions};
 use crate::{
     CallContext,
-    session::{DEFAULT_TIMEOUT, Session},
+    session::{DEFAULT_TIMEOUT, Executed, Session},
     unrecorded::{self, Purpose},
 };
 
@@ -68,7 +68,7 @@ pub async fn region(request: RunRegionRequest, call_context: CallContext) -> Res
     let settings = unrecorded::settings(&request.settings, call_context)?;
     unrecorded::with_session(settings, Purpose::Act, call_context, async |session| {
         let mut player = Player { session, call_context, dump_elements: false, gated: false, warnings: Vec::new() };
-        let played = player.play(&executions(&request.steps, 0), |_| Ok(())).await;
+        let played = player.play(&executions(&request.steps, 0), |_: &Executed| Ok(())).await;
         call_context.warn(&player.warnings);
         match played? {
             None => save_region(session, &request.region, call_context).await,

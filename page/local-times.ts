@@ -20,7 +20,8 @@ function shapesIn(language: string): { numbered: Set<string>; named: Set<string>
       const always = new Intl.RelativeTimeFormat(language, { style });
       const auto = new Intl.RelativeTimeFormat(language, { style, numeric: 'auto' });
       for (const unit of UNITS) {
-        for (const amount of AMOUNTS) for (const sign of [1, -1]) numbered.add(shapeOf(always.format(sign * amount, unit)));
+        for (const amount of AMOUNTS)
+          for (const sign of [1, -1]) numbered.add(shapeOf(always.format(sign * amount, unit)));
         for (const amount of [-1, 0, 1]) named.add(shapeOf(auto.format(amount, unit)));
       }
       for (const year of ['numeric', undefined] as const) {

@@ -80,7 +80,9 @@ function valueOf(field: Element): string {
   if (field.matches('[type=checkbox], [type=radio], [type=submit], [type=button], [type=reset]')) return '';
   if (isSecret(field) || getComputedStyle(field).getPropertyValue(COVERED)) return contentOf(field) ? ' filled' : '';
   const isFile = field instanceof HTMLInputElement && field.type === 'file';
-  const value = squeeze(isFile ? [...(field.files ?? [])].map(file => file.name).join(', ') : (textInField(field) ?? ''));
+  const value = squeeze(
+    isFile ? [...(field.files ?? [])].map(file => file.name).join(', ') : (textInField(field) ?? ''),
+  );
   return value ? ` = "${value}"` : '';
 }
 
@@ -117,7 +119,8 @@ class Writer {
     fill();
     // A name that is computed from the controls inside would repeat their lines.
     const isNamed = this.lines.length === count || element.hasAttribute('aria-label');
-    const isCovered = getComputedStyle(element).getPropertyValue(COVERED) && !element.matches('input, textarea, select');
+    const isCovered =
+      getComputedStyle(element).getPropertyValue(COVERED) && !element.matches('input, textarea, select');
     if (line.runs.length === 1 && isNamed && !isCovered) line.runs.push({ text: nameOf(element) });
     line.runs.push({ text: `"${value}${statesOf(element)}` });
     this.endLine();
@@ -189,7 +192,8 @@ export function outline(ignore: string[]): Outline {
     };
     const separate = (): void => {
       if (isCell) writer.separate(' | ');
-      else if (isInline && element.localName !== 'br') writer.separate(style.display === 'inline' || !hasBox ? '' : ' ');
+      else if (isInline && element.localName !== 'br')
+        writer.separate(style.display === 'inline' || !hasBox ? '' : ' ');
       else if (outer.isOneLine) writer.separate(' ');
       else writer.endLine();
     };
@@ -199,7 +203,8 @@ export function outline(ignore: string[]): Outline {
     } else if (role) writer.control(element, role, place, visitChildren);
     else if (element instanceof HTMLImageElement) {
       // A lazy image loads by its distance from the viewport, which fonts change.
-      const isBroken = element.complete && element.naturalWidth === 0 && element.currentSrc && element.loading !== 'lazy';
+      const isBroken =
+        element.complete && element.naturalWidth === 0 && element.currentSrc && element.loading !== 'lazy';
       if (isShown && !isIgnored && (element.alt || isBroken)) {
         writer.write({ text: ` [${isBroken ? 'broken image' : 'image'}${element.alt && `: ${element.alt}`}] ` }, place);
       }
@@ -215,7 +220,10 @@ export function outline(ignore: string[]): Outline {
   lines = writer.lines;
   const withoutDates = (runs: Run[]): string => {
     const isInside = (run: Run, at: number): boolean => {
-      const [before, after] = [runs.slice(0, at).findLast(other => other.date), runs.slice(at).find(other => other.date)];
+      const [before, after] = [
+        runs.slice(0, at).findLast(other => other.date),
+        runs.slice(at).find(other => other.date),
+      ];
       return before !== undefined && before.date === after?.date && (run.date !== undefined || !run.node);
     };
     return runs.map((run, at) => (isInside(run, at) ? '' : run.date ? '{date}' : run.text)).join('');

@@ -31,6 +31,7 @@ test('gates pass, then fail after a change, in one comment that is found on a la
   assert.equal(site.requests.length, 1, 'one run serves both gates');
   const { 'diff-summary-path': summary, ...outputs } = first.outputs;
   assert.deepEqual(outputs, {
+    'check-passed': '',
     'sidecar-path': 'reel.gif.json',
     'reel-path': 'reel.gif',
     'assertions-passed': 'true',
@@ -130,4 +131,15 @@ test('a url is toured, and without a comment nothing is published', async t => {
   assert.equal(code, 0, log);
   assert.equal(JSON.parse(readFileSync(join(cwd, outputs['sidecar-path']))).url, `${site.url}/`);
   assert.deepEqual(github.requests, []);
+});
+
+test('check alone makes no reel, and its comment has the changed lines', async t => {
+  const { routes, site, inputs, cwd } = await project(t);
+  await clickcast(['check', 'flow.yml', '--var', `base=${site.url}`, '--update', '--runs', '1'], { cwd });
+  routes['/'] = PAGE.replace('10', '18');
+  const github = await serveGitHub(t, { comments: [] });
+  const { code, outputs, summary, artifact } = await runAction(t, github, cwd, { check: '*.yml\n', vars: inputs.vars });
+  assert.deepEqual([code, outputs['check-passed'], outputs['reel-path']], [1, 'false', '']);
+  assert.match(summary, /the check failed[^]*0 of 1 scenarios passed[^]*Price&#58; 18/);
+  assert.ok(existsSync(join(artifact, 'check/flow/index.html')));
 });

@@ -105,20 +105,24 @@ export default [
     },
   ),
 
-  ...[
-    [block('docs/gates.md', '# In CI'), 'tour.yml', 'baseline/assertions.json', 'reel.diff'],
-    [block(SKILL, 'clickcast diff'), 'flow.yml', 'baseline.json', 'new.diff'],
-  ].map(([gates, scenario, baseline, report]) =>
-    example('gates pass while nothing changes', [gates], async ({ write, sh, shop, json }, script) => {
-      write({ [scenario]: tourOf(shop) });
+  example(
+    'gates pass while nothing changes',
+    [block('docs/gates.md', '# In CI')],
+    async ({ write, sh, shop, json }, script) => {
+      write({ 'tour.yml': tourOf(shop) });
       await sh(script);
-      assert.equal(json(baseline).steps[0].status, 'ok');
+      assert.equal(json('baseline/assertions.json').steps[0].status, 'ok');
       assert.deepEqual(
-        json(`${report}/summary.json`).steps.map(step => step.changed_pct),
+        json('reel.diff/summary.json').steps.map(step => step.changed_pct),
         [0],
       );
-    }),
+    },
   ),
+
+  example('check', [block(SKILL, 'clickcast check')], async ({ write, sh, shop }, script) => {
+    write({ 'flow.yml': tourOf(shop) });
+    assert.match((await sh(script)).stdout, /recorded 1 step[^]*no change in 1 step/);
+  }),
 
   example(
     'text that must never show',

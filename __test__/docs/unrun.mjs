@@ -12,7 +12,7 @@ function scriptsExist(_, text) {
 
 async function flagsExist({ t }, text) {
   const { parses } = await loadParser(t);
-  for (const line of text.split('\n')) await parses(line.replace(/^clickcast /, ''));
+  for (const line of text.split('\n')) await parses(line.replace(/^clickcast | +#.*/g, ''));
 }
 
 function inputsExist(_, text) {
@@ -41,6 +41,10 @@ export default [
   ['docs/analysis.md', '120 ms', 'output, whose times vary'],
   ['docs/gates.md', 'error: --fail-on', 'output, of the whole of examples/shop.yml'],
   ['docs/gates.md', 'drift entries', SAMPLE],
+  ['docs/check.md', '1 step changed', SAMPLE],
+  ['docs/check.md', '# clickcast baseline', SAMPLE],
+  ['docs/check.md', 'flows/*.yml', 'gates/check.test.mjs runs the same', flagsExist],
+  ['README.md', 'clickcast check', 'gates/check.test.mjs runs the same', flagsExist],
   ['docs/scenarios.md', 'pending after step', SAMPLE],
   ['docs/mcp.md', 'title: Orders', SAMPLE],
   ['docs/mcp.md', 'answered 402', SAMPLE],

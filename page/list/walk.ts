@@ -49,7 +49,9 @@ export interface Limits {
 
 export const EVERYWHERE: Box = { x: -1e8, y: -1e8, width: 2e8, height: 2e8 };
 
-export const UNREAD = new Set('head script style noscript template option optgroup datalist defs title desc'.split(' '));
+export const UNREAD = new Set(
+  'head script style noscript template option optgroup datalist defs title desc'.split(' '),
+);
 /** Past this many elements outside the window, only those that have something on screen are entered. */
 const OUTSIDE_LIMIT = 3000;
 const ELEMENT_LIMIT = 40_000;

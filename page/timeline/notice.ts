@@ -28,8 +28,13 @@ const MIN_JUMP_PX = 20;
 const MIN_SCORE = 0.01;
 /** A fixed box larger than this share of the viewport is the app's frame or a dialog, and no toast. */
 const MAX_TOAST_SHARE = 0.25;
+/** A timer this long is the page's own choice to come late, on any machine. */
+const MIN_DELAY_MS = 500;
 
 let textChangedAt = -Infinity;
+/** The last action that changed some text, and whether its last text was a late addition to its result. */
+let textChangedBy = -1;
+let isLateAddition = false;
 /** Since when the page has been left alone, with its last step finished. */
 let restingSince = Infinity;
 /** The element that had the last press or key, and where in the document it was. */
@@ -95,8 +100,11 @@ export function isRoutineText(
   return wasAwaiting || isReplaced || isOfLoad || url !== location.href;
 }
 
-export function noteTextChanged(at: number): void {
-  textChangedAt = at;
+export function noteTextChanged(at: number, cause: ChangeCause, hasOnlyCome: boolean): void {
+  const isDelayed = cause.origin === 'input' && cause.timerMs >= MIN_DELAY_MS;
+  if (at > textChangedAt + SAME_CHANGE_MS) isLateAddition = isDelayed && cause.action === textChangedBy;
+  isLateAddition &&= hasOnlyCome;
+  [textChangedAt, textChangedBy] = [at, cause.action];
 }
 
 /** `since` is when the step finished, or `Infinity` while one is under way or has left work pending. */
@@ -129,6 +137,7 @@ function hasAimJumped(): boolean {
 export function isRoutineShift(at: number, score: number, distance: number): boolean {
   const hitsAim = hasAimJumped();
   if (distance < MIN_JUMP_PX) return true;
-  if (at > restingSince + SAME_CHANGE_MS) return !hitsAim && score < MIN_SCORE;
-  return !hitsAim || textChangedAt > at - SAME_CHANGE_MS;
+  const makesRoom = textChangedAt > at - SAME_CHANGE_MS;
+  if (at > restingSince + SAME_CHANGE_MS || (makesRoom && isLateAddition)) return !hitsAim && score < MIN_SCORE;
+  return !hitsAim || makesRoom;
 }

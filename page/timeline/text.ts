@@ -149,7 +149,7 @@ function compare(blocks: Set<Element>, lines: Map<Element, Line>, cause: ChangeC
   }));
   if (shown.length + gone.length === 0) return;
   noteEffect(by);
-  if (!by.background) noteTextChanged(at);
+  if (!by.background) noteTextChanged(at, by, gone.length === 0);
   report(at, { kind: 'text', shown, gone });
 }
 

@@ -3,6 +3,7 @@ import type { CheckOutcome, CheckResult } from '../generated/types';
 import { call } from './call';
 import { ClickcastError } from './error';
 import { type BrowserOptions, fromOptions } from './options';
+import { scenarioFiles } from './scenario-files';
 
 export interface CheckOptions extends BrowserOptions, Fields {}
 
@@ -12,11 +13,17 @@ export function failureOf({ scenario, summary, report, error }: CheckResult): Cl
   return ClickcastError.of(error ?? { code: 'expectation_failed', message: `${scenario}: ${summary[0]}`, hint });
 }
 
+/** A pattern that matches nothing stays, for the error to name it. */
+export function expand(patterns: string[]): string[] {
+  const filesOf = (pattern: string) => (typeof pattern === 'string' && pattern ? scenarioFiles(pattern) : []);
+  return [...new Set(patterns.flatMap(pattern => (filesOf(pattern).length > 0 ? filesOf(pattern) : [pattern])))];
+}
+
 /** Holds scenario files against their baselines, or with `update` records those. `ok` says whether all passed. */
 export async function check(scenarios: string | string[], options: CheckOptions = {}): Promise<CheckOutcome> {
   const [request, calling] = fromOptions(options, given => [
     { ...given.fields('CheckOptions'), settings: given.settings() },
     given.call(),
   ]);
-  return call('check', { ...request, scenarios: [scenarios].flat() }, calling);
+  return call('check', { ...request, scenarios: expand([scenarios].flat()) }, calling);
 }

@@ -31,7 +31,13 @@ export interface Session extends AsyncDisposable {
   /** `target` is a number from the list, a selector or `x,y`. `text` is what to type, choose or press. */
   act(operation: Operation, target?: number | string, text?: string): Promise<View>;
   /** What happened since the last replay: one picture and a short timeline, or more with `max_images`. */
-  replay(options?: { rubric?: string; since?: string; at?: string[]; roi?: string; max_images?: number }): Promise<Reply>;
+  replay(options?: {
+    rubric?: string;
+    since?: string;
+    at?: string[];
+    roi?: string;
+    max_images?: number;
+  }): Promise<Reply>;
   /** Saves what was done: as a scenario if the path ends in .yml, and otherwise as a reel with its sidecar. */
   save(
     path: string,

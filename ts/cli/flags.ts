@@ -153,7 +153,14 @@ export const recordingFlags = [...pageFlags, ...reelFlags, ...gridFlags, ...side
 
 /** `request` is the command's own, whose words the help has. */
 export const gateFlags = (request: 'RunRequest' | 'CheckRequest'): Flag[] => [
-  flagFor(request, 'fail_on', { value: 'list', parse: texts => texts.join(',').trim().split(/[\s,]+/) }),
+  flagFor(request, 'fail_on', {
+    value: 'list',
+    parse: texts =>
+      texts
+        .join(',')
+        .trim()
+        .split(/[\s,]+/),
+  }),
   flagFor(request, 'fail_on_ignore', { value: 'text' }),
 ];
 

@@ -1,5 +1,5 @@
 // Scenario files as Playwright tests. Our own engine runs them, and Playwright schedules and reports them.
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -12,6 +12,7 @@ import { ClickcastError } from '../api/error';
 import { type PlainSettings, settingsOf } from '../api/options';
 import type { CheckResult, Notice, Options, RunOutcome } from '../generated/types';
 import { explain } from '../api/playwright';
+import { scenarioFiles } from '../api/scenario-files';
 import { attachReel, warn } from './attach';
 import { test } from './fixtures';
 import { isKept, resolveOptions } from './options';
@@ -73,7 +74,9 @@ const scenarioTest = test.extend<{ playScenario: Play }>({
             for (const result of (await call('check', whole, calling)).results) report(result, testInfo);
           }).catch((error: unknown) => Promise.reject(failureOf(error)));
         }
-        running = withSpare(settings, spare, chosen => call('run', { ...request, scenario, out, settings: chosen }, calling));
+        running = withSpare(settings, spare, chosen =>
+          call('run', { ...request, scenario, out, settings: chosen }, calling),
+        );
         const { error } = await running.catch((failure: unknown) => ({ error: failure }));
         // After a timeout, the test has its error already.
         if (error && !stop.signal.aborted) throw failureOf(error);
@@ -108,7 +111,11 @@ function callingFor(testInfo: TestInfo, signal: AbortSignal): CallOptions {
 }
 
 /** Tries again with Playwright's browser, if we have none of our own. */
-async function withSpare<T>(settings: Options, spare: () => string | undefined, work: (settings: Options) => Promise<T>): Promise<T> {
+async function withSpare<T>(
+  settings: Options,
+  spare: () => string | undefined,
+  work: (settings: Options) => Promise<T>,
+): Promise<T> {
   try {
     return await work(settings);
   } catch (error) {
@@ -155,12 +162,8 @@ function folderOfCaller(): string {
 }
 
 function filesOf(pattern: string, folder: string): string[] {
-  const path = resolve(folder, pattern);
-  const found = statSync(path, { throwIfNoEntry: false });
-  if (found?.isFile()) return [path];
-  const [glob, cwd] = found ? ['**/*.{yml,yaml}', path] : [pattern, folder];
-  const files = globSync(glob, { cwd, absolute: true, ignore: ['**/node_modules/**'] });
-  if (files.length > 0) return files.map(file => resolve(file));
+  const files = scenarioFiles(pattern, folder);
+  if (files.length > 0) return files.map(file => resolve(folder, file));
   throw new Error(
     `testScenarios found no scenario at ${JSON.stringify(pattern)}. Give a file, a folder or a glob, from ${folder}.`,
   );

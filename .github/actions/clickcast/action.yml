@@ -2,6 +2,9 @@ name: clickcast
 description: Record a scenario or a tour, gate it against baselines, and report in the job summary and the pull request.
 
 inputs:
+  check:
+    description: Scenarios to hold against the baselines beside them, as files, folders or globs, one to a line.
+    default: ""
   scenario:
     description: The scenario to run. It wins over `url`.
     default: ""
@@ -49,6 +52,9 @@ inputs:
     default: ${{ github.token }}
 
 outputs:
+  check-passed:
+    description: true, false, or empty if the gate did not run.
+    value: ${{ steps.record.outputs.check-passed }}
   sidecar-path:
     description: The sidecar.
     value: ${{ steps.record.outputs.sidecar-path }}
@@ -76,6 +82,7 @@ runs:
       shell: bash
       run: node "$GITHUB_ACTION_PATH/record.mjs"
       env:
+        INPUT_CHECK: ${{ inputs.check }}
         INPUT_SCENARIO: ${{ inputs.scenario }}
         INPUT_URL: ${{ inputs.url }}
         INPUT_OUT: ${{ inputs.out }}

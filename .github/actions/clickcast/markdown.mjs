@@ -41,6 +41,22 @@ function stepsSection({ steps }) {
   ];
 }
 
+function checkSection({ passed, results, error }) {
+  const heading = `${mark(passed)} **Check:**`;
+  if (!results) return [`${heading} could not be run`, block(error)];
+  const failed = results.filter(({ ok }) => !ok);
+  const withoutPixels = results.filter(result => !result.error && !result.pixels_checked).length;
+  const linesOf = ({ scenario, summary, error: cause }) => [
+    scenario,
+    ...(cause ? [cause.message, cause.hint] : summary),
+  ];
+  return [
+    `${heading} ${results.length - failed.length} of ${results.length} scenarios passed` +
+      (withoutPixels > 0 ? `; pixels were not checked in ${withoutPixels}` : ''),
+    ...(failed.length > 0 ? [block(failed.flatMap(linesOf).filter(Boolean).join('\n'))] : []),
+  ];
+}
+
 function assertionsSection({ passed, drift, error }) {
   const heading = `${mark(passed)} **Assertions:**`;
   if (!drift) return [`${heading} could not be checked`, block(error)];
@@ -69,9 +85,10 @@ function diffSection({ passed, summary, worst, limit, error }) {
 }
 
 /** Why the job fails, if it does. */
-export function failures({ error, assertions, diff }) {
+export function failures({ error, check, assertions, diff }) {
   return [
     error && 'the run failed',
+    check?.passed === false && 'the check failed',
     assertions?.passed === false && 'the assertions gate failed',
     diff?.passed === false && 'the diff gate failed',
   ].filter(Boolean);
@@ -80,10 +97,12 @@ export function failures({ error, assertions, diff }) {
 export function render(result, { reelUrl, artifactUrl, runUrl }) {
   const failed = failures(result);
   const isPicture = /\.(gif|webp)$/i.test(result.reel ?? '');
-  const links = [artifactUrl && `[Reel, sidecar and frames](${artifactUrl})`, `[Workflow run](${runUrl})`];
+  const files = result.reel ? 'Reel, sidecar and frames' : 'Reports';
+  const links = [artifactUrl && `[${files}](${artifactUrl})`, `[Workflow run](${runUrl})`];
   return [
-    `### ${mark(failed.length === 0)} clickcast ${code(result.out)}: ${failed.join(', ') || 'passed'}`,
+    `### ${mark(failed.length === 0)} clickcast ${code(result.check && !result.reel ? 'check' : result.out)}: ${failed.join(', ') || 'passed'}`,
     ...(result.error ? [block(result.error)] : []),
+    ...(result.check ? checkSection(result.check) : []),
     ...(result.sidecar ? stepsSection(readJson(result.sidecar)) : []),
     ...(result.assertions ? assertionsSection(result.assertions) : []),
     ...(result.diff ? diffSection(result.diff) : []),

@@ -19,17 +19,23 @@ function variableFlags() {
   });
 }
 
+function scenarioFlags() {
+  // The default must not override a scenario's own engine.
+  return [...(input('engine') === 'chromium' ? [] : flag('engine', input('engine'))), ...variableFlags()];
+}
+
 function recordingArguments() {
   const common = [`--out=${out}`, '--emit-events', '--'];
-  // The default must not override a scenario's own engine.
-  const chosen = input('engine') === 'chromium' ? [] : flag('engine', input('engine'));
-  if (input('scenario')) return ['run', ...chosen, ...variableFlags(), ...common, input('scenario')];
+  if (input('scenario')) return ['run', ...scenarioFlags(), ...common, input('scenario')];
   if (input('url')) return ['auto', ...flag('engine', input('engine')), ...common, input('url')];
-  throw new Error('Give the input `scenario` or `url`.');
+  if (!input('check')) throw new Error('Give the input `check`, `scenario` or `url`.');
 }
 
 function checkGateInputs() {
   for (const name of ['baseline', 'baseline-sidecar']) {
+    if (input(name) && !input('scenario') && !input('url')) {
+      throw new Error(`The input \`${name}\` needs \`scenario\` or \`url\`.`);
+    }
     if (input(name) && resolve(input(name)) === `${resolve(out)}.json`) {
       throw new Error(`The run would overwrite \`${name}\`. Choose another \`out\`.`);
     }
@@ -46,11 +52,18 @@ function record(clickcast, args) {
   const error = ok ? undefined : stderr || 'The run failed.';
   if (!lastLine.startsWith('{')) return { error: error ?? 'The run wrote no reel.' };
   const { gif_path: reel, sidecar_path: sidecar } = JSON.parse(lastLine);
-  mkdirSync(artifact);
+  mkdirSync(artifact, { recursive: true });
   for (const path of [reel, sidecar, sidecar.replace(/\.json$/, '.frames')].filter(existsSync)) {
     cpSync(path, join(artifact, basename(path)), { recursive: true });
   }
   return { error, reel, sidecar };
+}
+
+function check(clickcast) {
+  const scenarios = input('check').split(/\s*\n\s*/);
+  const flags = ['--json', `--out=${join(artifact, 'check')}`, ...scenarioFlags()];
+  const { ok, stdout, stderr } = clickcast(['check', ...flags, '--', ...scenarios]);
+  return { passed: ok, results: stdout.trim() ? JSON.parse(stdout).results : undefined, error: stderr };
 }
 
 function assertions(clickcast, sidecar) {
@@ -73,7 +86,8 @@ try {
   const args = recordingArguments();
   checkGateInputs();
   const clickcast = prepareClickcast(join(folder, 'install'));
-  Object.assign(result, record(clickcast, args));
+  if (input('check')) result.check = check(clickcast);
+  if (args) Object.assign(result, record(clickcast, args));
   if (!result.error && input('baseline')) result.assertions = assertions(clickcast, result.sidecar);
   if (!result.error && input('baseline-sidecar')) result.diff = diff(clickcast, result.sidecar);
 } catch (error) {
@@ -84,6 +98,7 @@ writeFileSync(join(folder, 'result.json'), JSON.stringify(result));
 setOutputs({
   'sidecar-path': result.sidecar,
   'reel-path': result.reel,
+  'check-passed': result.check?.passed,
   'assertions-passed': result.assertions?.passed,
   'diff-passed': result.diff?.passed,
   'diff-summary-path': result.diff?.summary,

@@ -1,4 +1,5 @@
 import { call } from '../../api/call';
+import { expand } from '../../api/check';
 import type { CheckRequest, CheckResult, Notice } from '../../generated/types';
 import { withBrowser } from '../browser';
 import type { Command, Context } from '../command';
@@ -22,7 +23,9 @@ async function checkAll({ json, ...request }: Omit<Input, 'serve'>, context: Con
     if (error && error.code !== 'cancelled') terminal.error(error);
   }
   const onNotice = (notice: Notice) => (notice.kind === 'checked' ? report(notice.result) : context.onNotice(notice));
-  const outcome = await withBrowser(request.settings, context, () => call('check', request, { signal, onNotice }));
+  const outcome = await withBrowser(request.settings, context, () =>
+    call('check', { ...request, scenarios: expand(request.scenarios) }, { signal, onNotice }),
+  );
   const { ok, results, wall_s } = outcome;
   if (json) terminal.json(outcome);
   else if (results.length > 1) {
@@ -41,7 +44,7 @@ export const check: Command<Input> = {
     'check tour.yml --var base_url=http://localhost:3000 --update',
     'check cart.yml search.yml --serve dist --workers 2 --junit junit.xml',
   ],
-  args: [{ usage: '<file...>', field: 'scenarios', help: 'The scenarios, in YAML.' }],
+  args: [{ usage: '<file...>', field: 'scenarios', help: 'The scenarios, in YAML: files, folders or globs.' }],
   flags: [
     flagFor('CheckRequest', 'update', { short: 'u' }),
     flagFor('CheckRequest', 'runs'),

@@ -21,6 +21,8 @@ patterns! {
     TIME = r"(?-u:\b)[0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]+)?)?(?: ?[AaPp]\.[Mm]\.|(?: ?[AaPp][Mm])?(?-u:\b))";
     AGO = r"(?i)(?-u:\b)(?:just now|yesterday|(?:(?:about|over|almost|less than|under) )?"
         r"(?:(?:[0-9]+|an?|a few|half a|few) ?(?:seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|weeks?|months?|years?|mo|[smhdwy]),? )+ago"
+        // The page's clock is set back, so what the server made today lies years ahead.
+        r"|in (?:(?:about|over|almost) )?(?:[0-9]+|a) years?|(?:[0-9]+|a) years? from now"
         r"|(?:a )?moments? ago)(?-u:\b)";
     DURATION = r"(?-u:\b)(?:[0-9]+(?:\.[0-9]+)? ?(?:ms|[µμ]s|ns)|[0-9]+\.[0-9]+ ?(?:seconds|secs?|s))(?-u:\b)";
 }

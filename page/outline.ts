@@ -15,6 +15,7 @@ import { COVERED } from './secrets/cover.js';
 import { isSecret } from './secrets/fields.js';
 import { reportableText } from './secrets/finder.js';
 import { query } from './selectors/query.js';
+import { hasStandIns, putStandIn, removeStandIns } from './stand-ins.js';
 import { squeeze } from './text.js';
 import { drawnChildren, drawnParent } from './tree.js';
 
@@ -54,7 +55,6 @@ interface Place {
 /** What the last outline was made of. */
 let lines: Line[] = [];
 let ignoredNodes: Text[] = [];
-let undo: (() => void)[] = [];
 
 const textOf = (runs: Run[]): string => runs.map(run => run.text).join('');
 
@@ -248,13 +248,6 @@ function boxesOfLine({ runs, element }: Line): Box[] {
   return boxes.length > 0 ? [union(boxes)] : [];
 }
 
-function rewrite(node: Text, text: string): void {
-  const original = node.data;
-  node.data = text;
-  // The page may have written something newer meanwhile.
-  undo.push(() => node.data === text && (node.data = original));
-}
-
 /** An editor would take a change of its text for typing. */
 function mayRewrite(node: Text | undefined): node is Text {
   const parent = node && drawnParent(node);
@@ -279,7 +272,7 @@ function standIn({ runs }: Line, fixed: string[]): boolean {
     const replace = (rest: string, [from, to]: [number, number]): string =>
       rest.slice(0, Math.max(0, from - start)) + (from >= start ? STAND_IN : '') + rest.slice(to - start);
     const [, before, after] = /^(\s*)[^]*?(\s*)$/.exec(node.data) ?? [];
-    rewrite(node, `${before}${own.reduceRight(replace, text)}${after}`);
+    putStandIn(node, `${before}${own.reduceRight(replace, text)}${after}`);
   }
   return isWhole;
 }
@@ -289,19 +282,16 @@ function standIn({ runs }: Line, fixed: string[]): boolean {
  * `uncoverLines`. Gives the boxes of those that cannot be made to, and whether anything was changed.
  */
 export function coverLines(covers: LineCover[]): { boxes: Box[]; changed: boolean } {
-  for (const node of ignoredNodes.filter(mayRewrite)) rewrite(node, STAND_IN);
+  for (const node of ignoredNodes.filter(mayRewrite)) putStandIn(node, STAND_IN);
   const left = covers.flatMap(({ line, fixed }) => {
     const own = lines[line];
     return own && !(fixed && standIn(own, fixed)) ? [own] : [];
   });
   const boxes = left.flatMap(boxesOfLine).map(box => overlap(box, viewport()));
-  return { boxes: boxes.filter(hasArea).map(pictured), changed: undo.length > 0 };
+  return { boxes: boxes.filter(hasArea).map(pictured), changed: hasStandIns() };
 }
 
-export function uncoverLines(): void {
-  for (const restore of undo.toReversed()) restore();
-  undo = [];
-}
+export const uncoverLines = (): void => removeStandIns();
 
 /** The width of a sample in each of these font families, which tells whether two machines have the same fonts. */
 export function fontWidths(families: string[]): number[] {

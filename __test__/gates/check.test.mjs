@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { clickcast, scratch } from '../support/cli.mjs';
@@ -64,7 +64,7 @@ test('it learns what varies, stays green, and names the step of each kind of cha
   const edited = await check();
   assert.equal(edited.code, 0, edited.stdout);
   assert.match(edited.stdout, /pixels were not checked/);
-  assert.deepEqual(readdirSync(join(cwd, 'clickcast-check/flow')), [], 'the earlier report is gone');
+  assert.ok(!existsSync(join(cwd, report)), 'the earlier report is gone');
   await check('--update', '--runs', '1');
   assert.equal(readFileSync(baseline, 'utf8'), recorded.replace('$24', '${number}'));
 });

@@ -10,13 +10,10 @@ const never = text => ({ expect: { never: text }, optional: true });
 test('--fail-on names each thing that happened, and only when asked', async t => {
   const page = `<button onclick="console.error('boom'); fetch('/api')">Go</button><p>Terms</p><div style="height:60px;width:200px;background:red">Offer</div>
     <script>const box = document.querySelector('div');
+    setTimeout(() => document.body.insertAdjacentHTML('afterbegin', '<h1 style="height: 200px">Sale</h1>'), 700);
     function blink(left) { box.style.opacity = left % 2 ? 0 : 1; if (left > 0) setTimeout(blink, 200, left - 1); }</script>`;
   const pages = { '/': page, '/api': slow(0, '', 500) };
-  const steps = [
-    { evaluate: "document.body.insertAdjacentHTML('afterbegin', '<h1>Sale</h1>')", dwell: 0.4 },
-    { evaluate: 'blink(13)', dwell: 3.2 },
-    { click: 'button', label: 'Go' },
-  ];
+  const steps = [{ wait: 0.4 }, { evaluate: 'blink(13)', dwell: 3.2 }, { click: 'button', label: 'Go' }];
   const run = await play(t, pages, steps, { args: ALL });
   assert.equal(run.code, 1);
   assert.deepEqual(
@@ -35,6 +32,17 @@ test('--fail-on names each thing that happened, and only when asked', async t =>
   );
   assert.equal((await play(t, pages, steps.slice(2))).code, 0);
   assert.equal((await clickcast(['run', 'x.yml', '--fail-on', 'typos'])).code, 2);
+});
+
+test('a load and a slight shift pass, as do what is tolerated and what is ignored', async t => {
+  const page = `<button onclick="console.error('a'); console.error('b'); fetch('/ads')">Go</button><p id=late></p>
+    <p style="height: 300px; background: teal">Terms</p>
+    <script>fetch('/data').then(() => (late.textContent = 'Loaded'))</script>`;
+  const pages = { '/': page, '/data': slow(150, '') };
+  const args = ['--fail-on', 'console-error=2,http-error,layout-shift,flicker', '--fail-on-ignore', '/ads$/'];
+  const run = await play(t, pages, [{ click: 'button' }], { args });
+  assert.equal(run.code, 0, run.stderr);
+  assert.ok(run.sidecar.timeline.events.some(({ kind }) => kind === 'layout_shift'));
 });
 
 test('a single flicker fails the gate', async t => {

@@ -1,6 +1,7 @@
 // Reads the text that is drawn, as one line for each block that holds some.
 
 import { type Box, hasArea, overlap, textBoxes, union, viewport } from '../geometry.js';
+import { ownText } from '../stand-ins.js';
 import { squeeze } from '../text.js';
 import { drawnChildren, drawnParent } from '../tree.js';
 
@@ -63,9 +64,9 @@ export function readLines(
         if (line && (child.localName === 'br' || !flowsInline(getComputedStyle(child)))) line.text += ' ';
         visit(child, owner);
       } else if (child instanceof Text && !closed && (line || child.data.trim()) && style.visibility === 'visible') {
-        if (!line) lines.set(owner, { text: child.data, nodes: [child] });
+        if (!line) lines.set(owner, { text: ownText(child), nodes: [child] });
         else {
-          line.text += child.data;
+          line.text += ownText(child);
           line.nodes.push(child);
         }
       }

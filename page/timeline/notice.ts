@@ -101,8 +101,8 @@ export function isRoutineText(
 }
 
 export function noteTextChanged(at: number, cause: ChangeCause, hasOnlyCome: boolean): void {
-  const isDelayed = cause.origin === 'input' && cause.timerMs >= MIN_DELAY_MS;
-  if (at > textChangedAt + SAME_CHANGE_MS) isLateAddition = isDelayed && cause.action === textChangedBy;
+  const followsResult = cause.origin === 'load' || cause.action === textChangedBy;
+  if (at > textChangedAt + SAME_CHANGE_MS) isLateAddition = followsResult && cause.timerMs >= MIN_DELAY_MS;
   isLateAddition &&= hasOnlyCome;
   [textChangedAt, textChangedBy] = [at, cause.action];
 }

@@ -14,8 +14,6 @@ use crate::gates::{breaches, is_in_ignored, why_unchecked};
 /// A toast stays for at most this many seconds.
 const MAX_MESSAGE: f64 = 10.0;
 const MAX_CHARACTERS: usize = 300;
-/// What the page shows in place of varying text, for a picture.
-const STAND_IN: &str = "···";
 
 #[derive(Default)]
 pub struct PageEvents {
@@ -103,21 +101,5 @@ impl PageEvents {
             }
         }
         events
-    }
-
-    /// Drops the events that our own stand-ins caused, which were on the page during these spans of seconds.
-    pub fn drop_stand_ins(events: &mut Vec<Event>, spans: &[[f64; 2]]) {
-        let during = |event: &Event| spans.iter().position(|[from, to]| (*from..=*to).contains(&event.time));
-        let text_of = |event: &Event, wanted: bool| match &event.kind {
-            EventKind::TextShown { text, .. } if wanted => Some((during(event)?, text.clone())),
-            EventKind::TextGone { text, .. } if !wanted => Some((during(event)?, text.clone())),
-            _ => None,
-        };
-        let [shown, gone] = [true, false]
-            .map(|is_shown| events.iter().filter_map(|event| text_of(event, is_shown)).collect::<Vec<_>>());
-        events.retain(|event| match text_of(event, true).or_else(|| text_of(event, false)) {
-            Some(own) => !own.1.contains(STAND_IN) && !(shown.contains(&own) && gone.contains(&own)),
-            None => !matches!(event.kind, EventKind::LayoutShift { .. }) || during(event).is_none(),
-        });
     }
 }

@@ -20,6 +20,9 @@ const MAX_BLINK_GAP: f64 = 1.2;
 
 /// A shift with a lower score fails only if the control in use jumped.
 const MIN_SHIFT_SCORE: f64 = 0.01;
+/// From this score on, even a load fails if an image that took this many milliseconds had no room kept for it.
+const POOR_SHIFT_SCORE: f64 = 0.1;
+const SLOW_IMAGE_MS: f64 = 500.0;
 /// In square CSS pixels. Nobody takes the blink of a smaller dot for a fault.
 const MIN_FLICKER_AREA: f64 = 400.0;
 
@@ -62,7 +65,11 @@ pub fn breaches<'a>(gates: &Gates, gate: FailOn, sidecar: &'a Sidecar) -> Vec<Br
         EventKind::LayoutShift { score, routine, area, .. } => {
             let is_fault = match gates.tolerance(gate) {
                 Some(tolerance) => *score > tolerance,
-                None => !routine || (*score >= MIN_SHIFT_SCORE && is_late(event, timeline)),
+                None => {
+                    !routine
+                        || (*score >= MIN_SHIFT_SCORE && is_late(event, timeline))
+                        || (*score >= POOR_SHIFT_SCORE && follows_slow_image(event, timeline))
+                }
             };
             is_fault && !is_in_ignored(*area, event.step, timeline)
         }
@@ -99,6 +106,11 @@ fn subjects(kind: &EventKind) -> Vec<&str> {
 fn is_late(shift: &Event, timeline: &Timeline) -> bool {
     let shows = |finding: &Finding| finding.kind == FindingKind::Shift && (finding.start - shift.time).abs() <= LAG;
     timeline.findings.iter().any(|finding| finding.attention && shows(finding))
+}
+
+fn follows_slow_image(shift: &Event, timeline: &Timeline) -> bool {
+    let is_slow_image = |kind: &EventKind| matches!(kind, EventKind::Request(request) if request.resource == "image" && request.duration_ms >= SLOW_IMAGE_MS);
+    timeline.events.iter().any(|event| (event.time - shift.time).abs() <= LAG && is_slow_image(&event.kind))
 }
 
 /// Whether most of a box lies in what `meta.ignore` named, as that step ended or the one before.

@@ -42,8 +42,8 @@ const POLL: Duration = Duration::from_millis(100);
 const SETTLED: Duration = Duration::from_millis(350);
 /// A first run waits this long at its end, to learn whether a popup is a toast.
 const TOAST: Duration = Duration::from_secs(7);
-/// Seconds after a picture within which the page reports what its stand-ins did.
-const REPORT_LAG: f64 = 0.25;
+/// Seconds after a picture within which the page is drawn without its stand-ins.
+const REDRAW: f64 = 0.15;
 /// In CSS pixels: how far a toast's shadow reaches.
 const SHADOW: f64 = 24.0;
 /// The report has the pictures of this many steps.
@@ -229,14 +229,14 @@ fn events_of(
         (session.event_log.recorder.follow(), RunMetadata { stills: stills.notes(), ..RunMetadata::of(session) });
     let mut events: Vec<Event> = metadata.redactor.all(&recording.events().collect::<Result<_>>()?)?;
     events.sort_by(|a, b| a.time.total_cmp(&b.time));
-    PageEvents::drop_stand_ins(&mut events, stand_ins);
+    let is_ours = |time: f64| stand_ins.iter().any(|[from, to]| (*from..=*to).contains(&time));
+    events.retain(|event| !(matches!(event.kind, EventKind::LayoutShift { .. }) && is_ours(event.time)));
     let mut sidecar = sidecar_of(&metadata, &recording, records, Media::default(), None)?;
     if let Some(timeline) = &mut sidecar.timeline {
         timeline.events = normalize(events.clone());
         if plan.fail_on.has(FailOn::Flicker) {
             let found =
                 analysis::analyze(&Footage::of(recording)?, &analysis::Options::default(), &Default::default())?;
-            let is_ours = |start: f64| stand_ins.iter().any(|[from, to]| (*from..=*to).contains(&start));
             timeline.findings = found.findings.into_iter().filter(|finding| !is_ours(finding.start)).collect();
         }
     }
@@ -349,7 +349,7 @@ impl Observer<'_> {
             covers.iter().map(|cover| cover.for_page(cover.pattern.as_ref().filter(has_stand_in).is_some())).collect();
         let began = session.clock.now();
         let mut covered = session.page.covered_still(read, &covers, &self.stills.selectors(), progress).await?;
-        self.stand_ins.extend(covered.has_stand_ins.then(|| [began, session.clock.now() + REPORT_LAG]));
+        self.stand_ins.extend(covered.has_stand_ins.then(|| [began, session.clock.now() + REDRAW]));
 
         let (still, scale) = (&mut covered.still, session.settings.context.screen.scale);
         let moving = if still.steady.is_some() { &[][..] } else { &still.moving };

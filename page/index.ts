@@ -21,7 +21,7 @@ import { list, resolve } from './list/index.js';
 import { beginOutcome, fingerprint, outcome } from './outcome.js';
 import { mayAddElement, noteBeginning, outstanding, watchLoad } from './outstanding.js';
 import { readPdf } from './pdf.js';
-import { coverLines, fontWidths, outline, uncoverLines } from './outline.js';
+import { coverLines, describeAt, fontWidths, outline, uncoverLines } from './outline.js';
 import { Refusal } from './refusal.js';
 import { beginRepaint, takeRepaint } from './repaint.js';
 import { isInView, screenful, scrollBy, scrollIntoView, takesOnlyWheel } from './scroll.js';
@@ -146,6 +146,7 @@ const methods = {
   outline,
   coverLines,
   uncoverLines,
+  describeAt,
   fontWidths,
   beginStill,
   loadingFonts,

@@ -1,11 +1,11 @@
 // The whole page as lines of text and controls, for a baseline. Lines follow the document's structure and never its
 // geometry, so they are the same with any fonts.
 
-import { isDisabled, nameOf, stateOf } from './aria.js';
+import { describe, isDisabled, nameOf, stateOf } from './aria.js';
 import { textInField } from './editors.js';
 import { contentOf, isEditable } from './fields.js';
 import type { LineCover, Outline } from './generated/api.js';
-import { type Box, boxesOf, hasArea, overlap, pictured, textBoxes, union, viewport } from './geometry.js';
+import { type Box, boxesOf, hasArea, overlap, pictured, type Point, textBoxes, union, viewport } from './geometry.js';
 import { declaredRole } from './list/kinds.js';
 import { isClippedAway, isCollapsed, isLegible } from './list/visibility.js';
 import { CELLS, UNREAD } from './list/walk.js';
@@ -17,7 +17,7 @@ import { reportableText } from './secrets/finder.js';
 import { query } from './selectors/query.js';
 import { hasStandIns, putStandIn, removeStandIns } from './stand-ins.js';
 import { squeeze } from './text.js';
-import { drawnChildren, drawnParent } from './tree.js';
+import { drawnChildren, drawnParent, elementAt } from './tree.js';
 
 const MAX_LINES = 10_000;
 const MAX_ELEMENTS = 100_000;
@@ -42,6 +42,7 @@ interface Line {
   /** The control that it describes. */
   element?: Element;
   popup: number | null;
+  depth: number;
 }
 
 interface Place {
@@ -91,12 +92,22 @@ class Writer {
   #open: Line | undefined;
   /** What comes before the next text, if the line goes on. */
   #gap = '';
+  /** The depth of the element being read, and the least since the last text. */
+  #depth = 0;
+  #leastDepth = 0;
+
+  inside(read: () => void): void {
+    this.#depth++;
+    read();
+    this.#leastDepth = Math.min(this.#leastDepth, --this.#depth);
+  }
 
   write(run: Run, { popup }: Place): void {
     const text = run.text.replace(/[\u200b\u00ad]/g, '').replace(/\s+/g, ' ');
     if (text.startsWith(' ')) this.separate(' ');
     if (!text.trim()) return;
-    if (!this.#open) this.lines.push((this.#open = { runs: [], popup }));
+    if (!this.#open) this.lines.push((this.#open = { runs: [], popup, depth: this.#leastDepth }));
+    this.#leastDepth = this.#depth;
     const { runs, element } = this.#open;
     if (this.#gap && runs.length > (element ? 1 : 0)) runs.push({ text: this.#gap });
     runs.push({ ...run, text: text.trim() });
@@ -113,7 +124,8 @@ class Writer {
 
   /** A control has a line of its own, which holds the text that `fill` writes, up to the first control inside it. */
   control(element: Element, role: string, place: Place, fill: () => void, value = ''): void {
-    const line: Line = { runs: [{ text: `${role} "` }], element, popup: place.popup };
+    const line: Line = { runs: [{ text: `${role} "` }], element, popup: place.popup, depth: this.#leastDepth };
+    this.#leastDepth = this.#depth;
     this.lines.push((this.#open = line));
     const count = this.lines.length;
     fill();
@@ -186,7 +198,7 @@ export function outline(ignore: string[]): Outline {
     const visitChildren = (): void => {
       if (style.contentVisibility === 'hidden') return;
       for (const child of drawnChildren(element)) {
-        if (child instanceof Element) visit(child, place);
+        if (child instanceof Element) writer.inside(() => visit(child, place));
         else if (child instanceof Text && isShown && !isClosed) read(child, element, style, place);
       }
     };
@@ -232,10 +244,11 @@ export function outline(ignore: string[]): Outline {
     document: DOCUMENT,
     url: location.href,
     title: document.title,
-    lines: lines.map(({ runs, popup }) => ({
+    lines: lines.map(({ runs, popup, depth }) => ({
       text: textOf(runs),
       withoutDates: runs.some(run => run.date) ? withoutDates(runs) : null,
       popup,
+      depth,
     })),
     popups,
     fonts: [...fonts],
@@ -292,6 +305,14 @@ export function coverLines(covers: LineCover[]): { boxes: Box[]; changed: boolea
 }
 
 export const uncoverLines = (): void => removeStandIns();
+
+/** What is drawn at each of these points of the viewport. */
+export function describeAt(points: Point[]): string[] {
+  return points.map(({ x, y }) => {
+    const element = elementAt(x, y);
+    return element && !element.matches('html, body') ? describe(element) : '';
+  });
+}
 
 /** The width of a sample in each of these font families, which tells whether two machines have the same fonts. */
 export function fontWidths(families: string[]): number[] {

@@ -34,7 +34,7 @@ const SAMPLE = 'output, of a made-up page';
 
 export default [
   ['README.md', 'npm start', 'it builds and installs', scriptsExist],
-  ['docs/apps.md', 'npm run apps', 'it installs seven apps', scriptsExist],
+  ['docs/apps.md', 'npm run build', 'it installs seven apps', scriptsExist],
   ['docs/apps.md', 'apps -- --check', 'it installs four apps', scriptsExist],
   ['docs/engines.md', 'clickcast install', 'it installs a browser', flagsExist],
   ['docs/github-action.md', 'uses:', 'it needs GitHub', inputsExist],

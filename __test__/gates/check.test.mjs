@@ -92,3 +92,23 @@ test('a flow that changes its data is not learnt, and one run is offered', async
   assert.deepEqual([code, existsSync(baseline)], [1, false]);
   assert.match(stderr, /seems to change data[^]*`A note` came[^]*--update --runs 1/);
 });
+
+test('shuffled cards keep their prices, and a countdown is a pattern', async t => {
+  const prices = { Kettle: 24, Blender: 80, Toaster: 31, Mixer: 55 };
+  // The last card happens to stay last while the baseline is recorded.
+  const orders = ['0123', '1023', '2103', '0213', '1203'];
+  let loads = 0;
+  const card = at => `<li><h3>${Object.keys(prices)[at]}</h3><p>$${Object.values(prices)[at]}</p><button>Add</button>`;
+  const page = (_, response) =>
+    response.writeHead(200, { 'content-type': 'text/html' }).end(`<h1>Shop</h1><p>Ends in <b id=left>90</b></p>
+      <ul>${[...orders[loads++ % orders.length]].map(card).join('')}</ul><p>Terms</p>
+      <script>setInterval(() => left.textContent--, 1000)</script>`);
+  const { check, baseline } = await project(t, { '/': page }, 'steps: [goto: "{{ base }}/"]');
+  await check('--update');
+  const recorded = readFileSync(baseline, 'utf8');
+  assert.match(recorded, /^\+ Shop\n\+ Ends in \{number\}\n(~ \+ \w+\n& \+ \$\d+\n& \+ button "Add"\n){4}\+ Terms$/m);
+  orders.fill('3210');
+  assert.equal((await check()).code, 0);
+  Object.assign(prices, { Kettle: 80, Blender: 24 });
+  assert.match((await check()).stdout, /no longer below `Kettle`: \$24/);
+});

@@ -618,6 +618,14 @@ export interface Methods {
     arguments: [];
     result: null;
   };
+  describeAt: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [Point[]];
+    result: string[];
+  };
   fontWidths: {
     /**
      * @minItems 1
@@ -1116,6 +1124,10 @@ export interface OutlineLine {
    * The position in `popups` of the one that it is in.
    */
   popup: number | null;
+  /**
+   * How deep in the document the element lies that holds both it and the line above.
+   */
+  depth: number;
 }
 /**
  * A line that varies, and so is left out of a picture.

@@ -28,6 +28,8 @@ pub struct OutlineLine {
     pub without_dates: Option<String>,
     /// The position in `popups` of the one that it is in.
     pub popup: Option<usize>,
+    /// How deep in the document the element lies that holds both it and the line above.
+    pub depth: u32,
 }
 
 /// A line that varies, and so is left out of a picture.

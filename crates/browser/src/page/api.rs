@@ -155,6 +155,7 @@ page_api! {
     outline(ignore: &[String]) -> Outline;
     coverLines(covers: &[LineCover]) -> CoveredLines;
     uncoverLines() -> ();
+    describeAt(points: &[Point]) -> Vec<String>;
     fontWidths(families: &[String]) -> Vec<u32>;
 
     // Secrets and storage

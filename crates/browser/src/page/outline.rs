@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use clickcast_model::{
     Result,
-    geometry::Rect,
+    geometry::{Point, Rect},
     outline::{LineCover, Outline},
 };
 use schemars::JsonSchema;
@@ -94,5 +94,12 @@ impl Page {
             .into_iter()
             .flat_map(|(_, widths)| widths)
             .collect())
+    }
+
+    /// Names the element at each point of the viewport.
+    pub async fn describe_at(&self, points: &[Point], progress: &Progress) -> Result<Vec<String>> {
+        let context = self.context(progress);
+        let main: Vec<_> = context.frames().await?.into_iter().filter(|frame| frame.parent.is_none()).collect();
+        Ok(context.call_each(&main, api::describeAt(points)).await?.into_iter().flat_map(|(_, names)| names).collect())
     }
 }

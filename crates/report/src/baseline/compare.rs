@@ -11,11 +11,13 @@ pub(super) enum Difference {
     Extra(Entry),
     /// Both have it, but in another order.
     Moved(Entry),
+    /// It is no longer below the second entry.
+    Parted(Entry, Entry),
 }
 
 impl Difference {
     pub fn entry(&self) -> &Entry {
-        let (Self::Missing(entry) | Self::Extra(entry) | Self::Moved(entry)) = self;
+        let (Self::Missing(entry) | Self::Extra(entry) | Self::Moved(entry) | Self::Parted(entry, _)) = self;
         entry
     }
 }
@@ -71,8 +73,7 @@ pub(super) fn align(expected: &[&Entry], lines: &[&Seen]) -> Vec<Option<usize>> 
             let fits = |at: usize| match expected[at] {
                 _ if is_exact => old[at] == new[position],
                 entry => {
-                    (entry.rule == Rule::AnyOrder || !entry.pattern.is_wide())
-                        && lines[position].matches(&entry.pattern)
+                    (entry.rule != Rule::Exact || !entry.pattern.is_wide()) && lines[position].matches(&entry.pattern)
                 }
             };
             *partner = (0..expected.len()).find(|&at| is_free[at] && fits(at));

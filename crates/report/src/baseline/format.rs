@@ -15,7 +15,7 @@ use super::{Baseline, Entry, Kind, Rule, StepEntries};
 
 const HEADER: &str = "# clickcast baseline";
 const VERSION: u32 = 1;
-const LEGEND: &str = "# {number}, {id}, {word} and {text} stand for what varies. A line after ? may be absent, and one after ~ out of order.";
+const LEGEND: &str = "# {number}, {id}, {word} and {text} stand for what varies. ? may be absent, ~ may be out of order, & stays with the line above.";
 const STEP: &str = "## ";
 const MAX_MB: u64 = 16;
 const CONFLICT_MARKS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
@@ -26,6 +26,7 @@ impl Display for Entry {
         let rule = match self.rule {
             Rule::Exact => "",
             Rule::AnyOrder => "~ ",
+            Rule::Follows => "& ",
             Rule::Optional => "? ",
         };
         write!(f, "{rule}{}{}{}", self.kind, if self.text().is_empty() { "" } else { " " }, self.text())
@@ -48,6 +49,7 @@ fn parse_entry(line: &str) -> Result<Entry> {
     let (rule, rest) = match line.split_at_checked(1) {
         Some(("?", rest)) => (Rule::Optional, rest.trim_start()),
         Some(("~", rest)) => (Rule::AnyOrder, rest.trim_start()),
+        Some(("&", rest)) => (Rule::Follows, rest.trim_start()),
         _ => (Rule::Exact, line),
     };
     let (word, text) = rest.split_once([' ', '\t']).unwrap_or((rest, ""));
@@ -135,7 +137,7 @@ mod tests {
             let mut entry = |kind| {
                 let text: String = (0..random.usize(1..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
                 let entry = Entry {
-                    rule: [Rule::Exact, Rule::AnyOrder, Rule::Optional][random.usize(..3)],
+                    rule: [Rule::Exact, Rule::AnyOrder, Rule::Follows, Rule::Optional][random.usize(..4)],
                     ..Entry::new(kind, &escape(&text))
                 };
                 assert!(!entry.pattern.has_placeholder(), "{text:?}");

@@ -1,8 +1,10 @@
 //! Makes a baseline from several runs, with patterns for what differed between them.
 
 use super::{
-    Baseline, Entry, Kind, Observation, Rule,
+    Baseline, Entry, Kind, Observation, Rule, StepEntries,
     compare::{Difference, compare},
+    order::group_items,
+    report::line,
 };
 
 /// Two lines are one line that varies if they have this share in common.
@@ -37,7 +39,7 @@ fn pair<'a>(differences: &'a [Difference], kind: Kind) -> Pairing<'a> {
         let own = differences.iter().filter(move |difference| match difference {
             Difference::Missing(entry) => is_missing && entry.kind == kind,
             Difference::Extra(entry) => !is_missing && entry.kind == kind,
-            Difference::Moved(_) => false,
+            Difference::Moved(_) | Difference::Parted(..) => false,
         });
         own.map(Difference::entry).collect::<Vec<_>>()
     };
@@ -70,42 +72,73 @@ fn mend(entries: &mut Vec<Entry>, differences: &[Difference]) {
         entries.extend(extra.into_iter().map(|new| Entry { rule: Rule::Optional, ..new.clone() }));
     }
     for difference in differences {
-        if let Difference::Moved(moved) = difference {
+        if let Difference::Moved(moved) | Difference::Parted(moved, _) = difference {
             entries.iter_mut().filter(|entry| *entry == moved).for_each(|entry| entry.rule = Rule::AnyOrder);
         }
     }
 }
 
-/// Widens the baseline until every run fits it. False if it cannot be made to.
-pub fn learn(baseline: &mut Baseline, runs: &[Observation]) -> bool {
-    for _ in 0..MAX_ROUNDS {
-        let mut comparisons = runs.iter().map(|run| (run, compare(baseline, run)));
-        let Some((run, comparison)) =
-            comparisons.find(|(_, comparison)| comparison.differences.iter().any(|step| !step.is_empty()))
-        else {
-            return true;
+/// How a run differs from a baseline, in its first step that does.
+#[derive(PartialEq)]
+pub struct Disagreement {
+    pub step: usize,
+    pub how: String,
+    /// Whether as many lines came as went.
+    pub is_replacement: bool,
+}
+
+/// Widens the baseline until every run fits it, or says where it cannot be made to.
+pub fn learn(baseline: &mut Baseline, runs: &[Observation]) -> Result<(), Disagreement> {
+    let moved = |step: &StepEntries| step.entries.iter().filter(|entry| entry.rule == Rule::AnyOrder).count();
+    let before: Vec<_> = baseline.steps.iter().map(moved).collect();
+    widen(baseline, runs)?;
+    let steps: Vec<_> = (0..before.len()).filter(|&at| moved(&baseline.steps[at]) > before[at]).collect();
+    if steps.is_empty() {
+        return Ok(());
+    }
+    let pages: Vec<_> = runs.iter().map(|run| compare(baseline, run).pages).collect();
+    for at in steps {
+        let added: Vec<_> = pages.iter().map(|pages| pages[at].added.clone()).collect();
+        group_items(&mut baseline.steps[at].entries, &added);
+    }
+    widen(baseline, runs)
+}
+
+fn widen(baseline: &mut Baseline, runs: &[Observation]) -> Result<(), Disagreement> {
+    let mut round = 0;
+    loop {
+        let first_difference = |run| {
+            let differences = compare(baseline, run).differences;
+            let step = differences.iter().position(|step| !step.is_empty())?;
+            Some((run, step, differences))
         };
+        let Some((run, step, differences)) = runs.iter().find_map(first_difference) else { return Ok(()) };
+        if round == MAX_ROUNDS {
+            let how = format!("no pattern fits `{}`", line(&differences[step][0]));
+            return Err(Disagreement { step, how, is_replacement: false });
+        }
+        round += 1;
         // What goes follows from what came, so it is looked at last.
         let is_cause = |difference: &&Difference| difference.entry().kind != Kind::Removed;
-        let has_cause = comparison.differences.iter().flatten().any(|difference| is_cause(&difference));
-        for (step, differences) in baseline.steps.iter_mut().zip(&comparison.differences) {
+        let has_cause = differences.iter().flatten().any(|difference| is_cause(&difference));
+        for (step, differences) in baseline.steps.iter_mut().zip(&differences) {
             let own: Vec<_> =
                 differences.iter().filter(|difference| !has_cause || is_cause(difference)).cloned().collect();
             mend(&mut step.entries, &own);
         }
         *baseline = record(baseline, run);
     }
-    false
 }
 
-/// The first step in which a run differs from `first` by more than numbers, ids and order, and how.
-pub fn disagreement(first: &Baseline, run: &Observation) -> Option<(usize, String)> {
+/// Where a run differs from `first` by more than numbers, ids and order.
+pub fn disagreement(first: &Baseline, run: &Observation) -> Option<Disagreement> {
     compare(first, run).differences.iter().enumerate().find_map(|(step, differences)| {
         let Pairing { pairs, missing, extra } = pair(differences, Kind::Added);
         let is_wide =
             |(old, new): &&(&Entry, &Entry)| !old.pattern.is_wide() && old.pattern.widened(new.text()).is_wide();
         let changed = pairs.iter().find(is_wide).map(|(old, new)| format!("`{}` became `{}`", old.text(), new.text()));
         let came = extra.first().map(|entry| format!("`{}` came", entry.text()));
-        Some((step, came.or(changed).or_else(|| Some(format!("`{}` no longer came", missing.first()?.text())))?))
+        let how = came.or(changed).or_else(|| Some(format!("`{}` no longer came", missing.first()?.text())))?;
+        Some(Disagreement { step, how, is_replacement: missing.len() == extra.len() })
     })
 }

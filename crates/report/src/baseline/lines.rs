@@ -9,7 +9,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::{
     Baseline, Entry, Kind, Rule, Site,
     compare::{Difference, align},
-    pattern::{Pattern, escape, key},
+    order::parted,
+    pattern::{Pattern, escape, is_broken, key},
 };
 
 /// A line of the page.
@@ -21,13 +22,15 @@ pub(super) struct Seen {
     /// Its position in the outline. The title has none.
     position: Option<usize>,
     popup: Option<usize>,
+    /// How deep the element lies that holds both it and the line above.
+    pub depth: u32,
     /// The entry that it matched when it came.
     entry: Option<Entry>,
 }
 
 impl Seen {
     pub fn new(site: &Site, text: &str) -> Self {
-        Self { exact: escape(text), text: site.steady_text(text), position: None, popup: None, entry: None }
+        Self { exact: escape(text), text: site.steady_text(text), position: None, popup: None, depth: 0, entry: None }
     }
 
     pub fn matches(&self, pattern: &Pattern) -> bool {
@@ -49,7 +52,7 @@ impl Seen {
     }
 
     fn is_unordered(&self) -> bool {
-        self.entry.as_ref().is_some_and(|entry| entry.rule == Rule::AnyOrder)
+        self.entry.as_ref().is_some_and(|entry| matches!(entry.rule, Rule::AnyOrder | Rule::Follows))
     }
 }
 
@@ -80,13 +83,18 @@ pub struct Lines {
     /// What the step did to the page, as a baseline would say it.
     pub(super) entries: Vec<Entry>,
     pub(super) differences: Vec<Difference>,
+    /// The lines that came.
+    pub(super) added: Vec<Seen>,
 }
 
 fn seen_lines(site: &Site, outline: &Outline) -> Vec<Seen> {
     let title = (!outline.title.trim().is_empty()).then(|| Seen::new(site, &format!("title \"{}\"", outline.title)));
     let lines = outline.lines.iter().enumerate().map(|(position, line)| {
-        let mut seen = Seen { position: Some(position), popup: line.popup, ..Seen::new(site, &line.text) };
-        if let Some(marked) = line.without_dates.as_ref().filter(|_| !line.text.contains("{date}")) {
+        let mut seen =
+            Seen { position: Some(position), popup: line.popup, depth: line.depth, ..Seen::new(site, &line.text) };
+        if let Some(marked) =
+            line.without_dates.as_ref().filter(|_| !line.text.contains("{date}") && !is_broken(&line.text))
+        {
             seen.text = site.steady(&escape(marked).replace(r"{\date}", "{date}"));
         }
         seen
@@ -182,9 +190,16 @@ impl Lines {
 
     /// `added` holds positions in `self.lines`.
     fn hold_added(&mut self, added: &[usize], expected: &[&Entry]) {
-        let partners = align(expected, &added.iter().map(|&position| &self.lines[position]).collect::<Vec<_>>());
+        let between = |at: usize| &self.lines[at.checked_sub(1).map_or(0, |above| added[above] + 1)..=added[at]];
+        let depth = |at: usize| between(at).iter().map(|seen| seen.depth).min().unwrap_or(0);
+        self.added = (0..added.len()).map(|at| Seen { depth: depth(at), ..self.lines[added[at]].clone() }).collect();
+        let lines: Vec<_> = self.added.iter().collect();
+        let partners = align(expected, &lines);
         let mut is_met = vec![false; expected.len()];
         partners.iter().flatten().for_each(|&partner| is_met[partner] = true);
+        let is_whole = |at: &usize| is_met[at - 1] && is_met[*at];
+        let parted = parted(expected, &lines).into_iter().filter(is_whole);
+        self.differences.extend(parted.map(|at| Difference::Parted(expected[at].clone(), expected[at - 1].clone())));
         let missing = expected.iter().zip(is_met).filter(|(_, is_met)| !is_met);
         self.differences.extend(missing.map(|(&entry, _)| Difference::Missing(entry.clone())));
 
@@ -195,7 +210,7 @@ impl Lines {
         (0..ordered.len())
             .rev()
             .for_each(|at| least_after[at] = least_after[at + 1].min(ordered[at].unwrap_or(usize::MAX)));
-        let mut greatest_before = 0;
+        let (mut greatest_before, mut own_entries) = (0, Vec::new());
         for (at, (&position, partner)) in added.iter().zip(partners).enumerate() {
             let seen = &mut self.lines[position];
             seen.entry = partner.map(|partner| expected[partner].clone());
@@ -207,8 +222,30 @@ impl Lines {
                 self.differences.extend(is_moved.then(|| Difference::Moved(own.clone())));
                 greatest_before = greatest_before.max(place);
             }
-            self.entries.push(own);
+            own_entries.push((partner, own));
         }
+        // Lines that may move are written in the baseline's order, which keeps each below the one that it follows.
+        let places: Vec<_> = (0..own_entries.len())
+            .filter(|&at| own_entries[at].0.is_some() && own_entries[at].1.rule != Rule::Exact)
+            .collect();
+        let mut movable: Vec<_> = places.iter().map(|&at| own_entries[at].clone()).collect();
+        movable.sort_by_key(|(partner, _)| *partner);
+        places.into_iter().zip(movable).for_each(|(at, entry)| own_entries[at] = entry);
+        self.entries.extend(own_entries.into_iter().map(|(_, entry)| entry));
+    }
+
+    /// Whether it has the lines of `earlier`, but for numbers that have gone on counting.
+    pub fn has_ticked_since(&self, earlier: &Self) -> bool {
+        let without_digits = |seen: &Seen| seen.text.replace(|c: char| c.is_ascii_digit(), "");
+        !self.has_lines_of(earlier)
+            && self.lines.iter().map(without_digits).eq(earlier.lines.iter().map(without_digits))
+    }
+
+    /// Whether the step brought a number that the baseline holds exactly.
+    pub fn has_new_number(&self) -> bool {
+        let is_number =
+            |entry: &Entry| entry.kind == Kind::Added && entry.text().contains(|c: char| c.is_ascii_digit());
+        self.entries.iter().any(is_number)
     }
 
     pub fn is_as_expected(&self) -> bool {

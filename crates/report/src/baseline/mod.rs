@@ -5,6 +5,7 @@ mod events;
 mod format;
 mod learn;
 mod lines;
+mod order;
 mod pattern;
 mod pictures;
 mod report;
@@ -16,10 +17,10 @@ use self::pattern::Pattern;
 pub use self::{
     compare::{Comparison, compare, pair_steps},
     events::PageEvents,
-    learn::{disagreement, learn, record},
+    learn::{Disagreement, disagreement, learn, record},
     lines::{Cover, Lines},
     pictures::{PictureSet, PixelChange, Shot},
-    report::Report,
+    report::{MAX_REGIONS, Report},
     volatile::Site,
 };
 
@@ -72,6 +73,8 @@ enum Kind {
 enum Rule {
     Exact,
     AnyOrder,
+    /// Directly below the line above, wherever that is.
+    Follows,
     Optional,
 }
 

@@ -12,6 +12,7 @@ patterns! {
     PLACEHOLDER = r"\{(number|id|word|text|date|time|ago|duration|host)\}";
     TOKEN = r"\{(?:number|id|word|text|date|time|ago|duration|host)\}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
         r"|[0-9]+(?:[.,][0-9]+)+|[0-9A-Za-z]{6,}\b|[0-9]+|\p{L}+|.";
+    BROKEN = r"(?-u:\b)(?:undefined|null|NaN|Invalid Date)(?-u:\b)|\[object Object\]";
     NUMBER = r"^(?:[0-9]+(?:[.,][0-9]+)*|\{number\})$";
     ID = r"^(?:[0-9A-Za-z_-]|\{number\}|\{id\})+$";
 }
@@ -32,6 +33,11 @@ impl PartialEq for Pattern {
 /// A page's text on one line, such that none of it is taken for a placeholder.
 pub fn escape(text: &str) -> String {
     PLACEHOLDER.replace_all(plain(text.trim()).trim(), r"{\$1}").into_owned()
+}
+
+/// Whether it has what a script prints for a value that is missing. No placeholder stands for that.
+pub fn is_broken(text: &str) -> bool {
+    BROKEN.is_match(text)
 }
 
 /// What is compared of a text. An app turns "2 days ago" into a date as time passes.
@@ -56,10 +62,10 @@ impl Pattern {
 
     pub fn matches(&self, text: &str) -> bool {
         self.text == text
-            || self
-                .regex
-                .as_ref()
-                .map_or_else(|| text.contains('{') && key(&self.text) == key(text), |regex| regex.is_match(&key(text)))
+            || self.regex.as_ref().map_or_else(
+                || text.contains('{') && key(&self.text) == key(text),
+                |regex| regex.is_match(&key(text)) && (!is_broken(text) || is_broken(&self.text)),
+            )
     }
 
     pub fn is_learnt(&self) -> bool {
@@ -169,6 +175,7 @@ mod tests {
             assert_eq!(Pattern::new(one).widened(other).as_str(), pattern);
         }
         assert!(!Pattern::new("Order #{number}: $12.50").matches("Order #7: $13.50"));
+        assert!(!Pattern::new("Ref {id}").matches("Ref undefined"));
     }
 
     #[test]

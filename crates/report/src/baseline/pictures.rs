@@ -65,6 +65,8 @@ pub struct PictureSet {
 /// How two pictures of a step compare.
 pub struct PixelChange {
     pub regions: Vec<PixelBox>,
+    /// What is drawn in the first of them.
+    pub elements: Vec<String>,
     pub changed_pct: f64,
     pub left_out_pct: f64,
     panels: Option<(Panels, [Arc<Vec<u8>>; 2], Vec<PixelBox>)>,
@@ -85,7 +87,7 @@ impl Shot {
         let (regions, changed_pct) = (difference.regions(), difference.changed_percent());
         let panels = (!regions.is_empty())
             .then(|| (Panels { frames: [before, after], difference }, [self.bytes.clone(), now.bytes.clone()], unseen));
-        Ok(PixelChange { regions, changed_pct, left_out_pct, panels, pictures: None })
+        Ok(PixelChange { regions, elements: Vec::new(), changed_pct, left_out_pct, panels, pictures: None })
     }
 
     /// Leaves out from now on what differed between two runs of the same page.

@@ -17,7 +17,7 @@ use crate::{
 const MAX_STEPS: usize = 5;
 const MAX_LINES: usize = 8;
 const MAX_CHARACTERS: usize = 200;
-const MAX_REGIONS: usize = 3;
+pub const MAX_REGIONS: usize = 3;
 
 pub struct Report {
     pub changes: Vec<StepChange>,
@@ -29,8 +29,11 @@ pub struct Report {
 }
 
 /// A difference as a person reads it: `-` for what the baseline shows and the run does not, and `+` for the reverse.
-fn line(difference: &Difference) -> String {
+pub(super) fn line(difference: &Difference) -> String {
     let (entry, is_missing) = (difference.entry(), matches!(difference, Difference::Missing(_)));
+    if let Difference::Parted(_, above) = difference {
+        return format!("no longer below `{}`: {}", above.text(), entry.text());
+    }
     match (entry.kind, is_missing) {
         _ if matches!(difference, Difference::Moved(_)) => format!("moved: {}", entry.text()),
         (Kind::Added, true) | (Kind::Removed, false) => format!("- {}", entry.text()),
@@ -63,10 +66,19 @@ impl Baseline {
         self.entries().filter(varies).map(Entry::to_string).filter(|line| seen.insert(line.clone())).collect()
     }
 
+    /// How many of its lines have a date or a time that is not compared.
+    pub fn dated(&self) -> usize {
+        let is_dated =
+            |line: &&String| ["{date}", "{time}", "{ago}", "{duration}"].iter().any(|name| line.contains(name));
+        self.varying().iter().filter(is_dated).count()
+    }
+
     /// The lines of which runs, or a person, have said that they vary.
     pub fn learnt(&self) -> Vec<String> {
-        let varies =
-            |entry: &&Entry| entry.rule != Rule::Exact || (entry.kind != Kind::Removed && entry.pattern.is_learnt());
+        let varies = |entry: &&Entry| {
+            matches!(entry.rule, Rule::AnyOrder | Rule::Optional)
+                || (entry.kind != Kind::Removed && entry.pattern.is_learnt())
+        };
         self.entries().filter(varies).map(Entry::to_string).collect()
     }
 }
@@ -111,8 +123,11 @@ impl Report {
                 report.left_out_pct = report.left_out_pct.max(change.left_out_pct);
                 // Pixels that stay changed are told once.
                 if !regions.is_empty() && (regions != regions_before || !lines.is_empty()) {
-                    let places: Vec<_> =
-                        regions.iter().take(MAX_REGIONS).map(|&region| format!("[{}]", box_text(region))).collect();
+                    let place = |(at, &region)| {
+                        let element = change.elements.get(at).map_or("", String::as_str);
+                        format!("[{}] {}", box_text(region), plain(element)).trim_end().to_owned()
+                    };
+                    let places: Vec<_> = regions.iter().take(MAX_REGIONS).enumerate().map(place).collect();
                     let more = if regions.len() > MAX_REGIONS {
                         format!(" and {} more", regions.len() - MAX_REGIONS)
                     } else {
@@ -121,7 +136,7 @@ impl Report {
                     lines.push(format!(
                         "pixels: {} changed, at {}{more}",
                         percent(change.changed_pct),
-                        places.join(" ")
+                        places.join(", ")
                     ));
                     pictures = change.pictures;
                 }

@@ -8,7 +8,7 @@ use url::{Position, Url};
 use super::pattern::escape;
 
 patterns! {
-    LOOPBACK = r"\b(?:localhost|127\.0\.0\.1):[0-9]+|\[::1\]:[0-9]+";
+    LOOPBACK = r"(?:https?://)?(?:\b(?:localhost|127\.0\.0\.1)|\[::1\]):[0-9]+";
     DATE = r"(?-u:\b)(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\.?,? )?(?:"
         r"[12][0-9]{3}[-/.][01]?[0-9][-/.][0-3]?[0-9](?:T[0-9:.]+(?:Z|[+-][0-9:]+)?)?"
         r"|[0-3]?[0-9]/[0-3]?[0-9]/(?:[12][0-9])?[0-9]{2}|[0-3]?[0-9][.-][01]?[0-9][.-][12][0-9]{3}"
@@ -43,7 +43,11 @@ impl Site {
             let folder = site.as_str().rsplit_once('/').map_or("", |(folder, _)| folder);
             return url.strip_prefix(folder).unwrap_or(url).into();
         }
-        if parsed.origin() == site.origin() { parsed[Position::BeforePath..].to_owned().into() } else { url.into() }
+        if parsed.origin() == site.origin() {
+            parsed[Position::BeforePath..].replace("%C2%ABredacted%C2%BB", "«redacted»").into()
+        } else {
+            url.into()
+        }
     }
 
     /// An escaped text with placeholders for what is known to vary.
@@ -63,7 +67,9 @@ impl Site {
             (&AGO, "{ago}"),
             (&DURATION, "{duration}"),
         ];
-        rules.into_iter().fold(text, |text, (regex, name)| regex.replace_all(&text, name).into_owned())
+        // A date in 1970 is a timestamp of zero.
+        let applies = |(_, name): &(_, &str)| *name != "{date}" || !escaped.contains("1970");
+        rules.into_iter().filter(applies).fold(text, |text, (regex, name)| regex.replace_all(&text, name).into_owned())
     }
 
     pub(super) fn steady_text(&self, text: &str) -> String {
@@ -89,9 +95,17 @@ mod tests {
         ] {
             assert_eq!(site.steady_text(text), steady);
         }
-        for text in
-            ["$12.50", "Version 1.25.5", "3 items", "Ships in 3 days", "Pay now", "May we help?", "16:9", "Page 1/2"]
-        {
+        for text in [
+            "$12.50",
+            "Version 1.25.5",
+            "3 items",
+            "Ships in 3 days",
+            "Pay now",
+            "May we help?",
+            "16:9",
+            "January 1, 1970",
+            "Page 1/2",
+        ] {
             assert_eq!(site.steady_text(text), text);
         }
     }

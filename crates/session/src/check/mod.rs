@@ -276,6 +276,8 @@ impl Job {
             (learnt.len() > MAX_LEARNT_LINES)
                 .then(|| format!("and {} vary", count(learnt.len() - MAX_LEARNT_LINES, "more line"))),
         );
+        let dated = recorded.baseline.dated();
+        result.summary.extend((dated > 0).then(|| format!("left out: dates and times in {}", count(dated, "line"))));
         result.summary.extend((left_out > 0.0).then(|| format!("left out: at most {left_out:.2}% of a picture")));
         result.warnings = recorded.warnings;
         result.warnings.extend(

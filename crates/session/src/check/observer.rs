@@ -10,7 +10,9 @@ use clickcast_media::{analysis, footage::Footage};
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Action, Goto},
+    evidence::PixelBox,
     gates::FailOn,
+    geometry::Point,
     outline::Outline,
     sidecar::{Media, StepRecord},
     step::{Status, Step},
@@ -18,7 +20,7 @@ use clickcast_model::{
     timeline::{Event, EventKind, normalize},
 };
 use clickcast_report::{
-    baseline::{Baseline, Lines, Observation, PageEvents, PictureSet, PixelChange, Shot, Site},
+    baseline::{Baseline, Lines, MAX_REGIONS, Observation, PageEvents, PictureSet, PixelChange, Shot, Site},
     gates::pixel_box,
 };
 
@@ -40,6 +42,8 @@ const TIMEOUT_WHEN_CHANGED: Duration = Duration::from_millis(300);
 const POLL: Duration = Duration::from_millis(100);
 /// With nothing to hold it against, a page has settled once it has stayed the same for this long.
 const SETTLED: Duration = Duration::from_millis(350);
+/// A clock or a countdown ticks within this time.
+const TICK: Duration = Duration::from_millis(1100);
 /// A first run waits this long at its end, to learn whether a popup is a toast.
 const TOAST: Duration = Duration::from_secs(7);
 /// Seconds after a picture within which the page is drawn without its stand-ins.
@@ -62,6 +66,8 @@ pub enum Purpose {
     Check,
     /// The first run of an update, for which the baseline only lends its patterns.
     Record,
+    /// The second, which looks twice at new numbers, to see whether they are counting.
+    Linger,
     /// A later one.
     Repeat,
 }
@@ -179,8 +185,11 @@ async fn observe_in(
     }
     session.page.close().await;
 
-    let Observer { stills, stand_ins, records, outlines, shots, pixels, .. } = observer;
-    let (events, mut warnings) = events_of(session, plan, &site, &records, &stills, &stand_ins)?;
+    let Observer { stills, stand_ins, records, outlines, shots, pixels, has_changed, .. } = observer;
+    let (events, pending) = events_of(session, plan, &site, &records, &stills, &stand_ins)?;
+    // Work that is pending in a run that is as its baseline has it was pending then too.
+    let pending = pending.into_iter().filter(|_| has_changed || guide.purpose != Purpose::Check);
+    let mut warnings: Vec<_> = events.warnings.iter().cloned().chain(pending).collect();
     warnings.extend(player.warnings.into_iter().chain(session.page_warnings()));
     warnings.extend(stills.warnings().into_iter().filter(|_| failure.is_none()));
     warnings.extend(
@@ -241,8 +250,7 @@ fn events_of(
         }
     }
     let events = PageEvents::new(site, &sidecar, &events, &plan.fail_on);
-    let warnings = [events.warnings.clone(), pending_warnings(&sidecar)].concat();
-    Ok((events, warnings))
+    Ok((events, pending_warnings(&sidecar)))
 }
 
 impl Listener for &mut Observer<'_> {
@@ -253,8 +261,11 @@ impl Listener for &mut Observer<'_> {
         let Look { outline, page, still, shot, mut pixels } = match executed.record.status {
             // A failed step may have left the page stuck, and there is nothing more to wait for.
             Status::Failed => self.look(position, true, Duration::ZERO).await.unwrap_or_else(|_| self.unseen(position)),
-            _ => self.settled_look(position).await?,
+            _ => self.last_look(position).await?,
         };
+        if let Some(change) = pixels.as_mut().filter(|_| self.guide.purpose == Purpose::Check) {
+            change.elements = self.elements_in(&change.regions).await.unwrap_or_default();
+        }
         still.iter().for_each(|covered| self.stills.note(position, &covered.still));
         self.has_changed |= !page.is_as_expected() || pixels.as_ref().is_some_and(|change| !change.regions.is_empty());
         self.has_popup |= position > 0 && page.has_popup_since(&self.page);
@@ -272,6 +283,31 @@ impl Listener for &mut Observer<'_> {
 }
 
 impl Observer<'_> {
+    async fn last_look(&mut self, position: usize) -> Result<Look> {
+        let look = self.settled_look(position).await?;
+        if self.guide.purpose != Purpose::Linger || !look.page.has_new_number() {
+            return Ok(look);
+        }
+        Progress::new(DEFAULT_TIMEOUT, &self.call_context.cancel).sleep(TICK).await?;
+        let later = self.look(position, true, DEFAULT_TIMEOUT).await.ok();
+        Ok(later.filter(|later| later.page.has_ticked_since(&look.page)).unwrap_or(look))
+    }
+
+    /// What is drawn in the middle of the regions that the report names.
+    async fn elements_in(&self, regions: &[PixelBox]) -> Result<Vec<String>> {
+        let scale = self.session.settings.context.screen.scale;
+        let middle = |region: &PixelBox| {
+            let [x, y, width, height] = region.map(|pixels| f64::from(pixels) / scale);
+            Point { x: x + width / 2.0, y: y + height / 2.0 }
+        };
+        let points: Vec<_> = regions.iter().take(MAX_REGIONS).map(middle).collect();
+        if points.is_empty() {
+            return Ok(Vec::new());
+        }
+        let names = self.session.page.describe_at(&points, &Progress::new(TIMEOUT, &self.call_context.cancel)).await?;
+        self.session.event_log.redactor.lock().all(&names)
+    }
+
     /// Reads the page until it is as expected, or if nothing is, until it stays the same.
     async fn settled_look(&mut self, position: usize) -> Result<Look> {
         let is_lost = self.has_changed && self.guide.purpose != Purpose::Record;

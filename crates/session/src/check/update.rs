@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use clickcast_browser::Browser;
 use clickcast_model::{Error, ErrorCode, Result, text::cut};
-use clickcast_report::baseline::{Baseline, Observation, PictureSet, compare, disagreement, learn, record};
+use clickcast_report::baseline::{
+    Baseline, Disagreement, Observation, PictureSet, compare, disagreement, learn, record,
+};
 
 use super::observer::{self, Guide, Purpose, leave_out_toasts, observe};
 use crate::{CallContext, plan::RunPlan};
@@ -12,8 +14,8 @@ use crate::{CallContext, plan::RunPlan};
 /// Two runs can agree by chance on a number of one digit.
 const MIN_RUNS: usize = 3;
 pub const MAX_RUNS: usize = 8;
-const ONE_RUN: &str = "If the flow changes data, reset that before each check, and record one run with --update --runs 1. \
-    If the page just varies, do the same and write patterns into the baseline, which updates keep.";
+const ONE_RUN: &str = "Reset the data before each check, and record one run with --update --runs 1.";
+const IGNORE: &str = "If that part of the page just varies, name it under meta.ignore in the scenario.";
 
 pub struct Recorded {
     pub baseline: Baseline,
@@ -22,12 +24,12 @@ pub struct Recorded {
     pub warnings: Vec<String>,
 }
 
-fn disagree(how: &str) -> Error {
+fn disagree(how: &str, first: &Observation) -> Error {
     Error::new(
         ErrorCode::ExpectationFailed,
         format!("the runs disagree, so no baseline was written: {}", cut(how, 400)),
     )
-    .hint(ONE_RUN)
+    .hint(if first.events.has_written { format!("{ONE_RUN} {IGNORE}") } else { IGNORE.into() })
 }
 
 /// `earlier` lends its patterns. With `runs`, it runs that often, and otherwise until the runs agree.
@@ -57,20 +59,21 @@ pub async fn record_runs(
         if done.len() == MAX_RUNS {
             let last = done.last().and_then(|run| disagreement(&original, run));
             return Err(disagree(
-                &last.map_or("each brings something new".into(), |(step, how)| format!("in step {step}, {how}")),
+                &last.map_or("each brings something new".into(), |last| format!("in step {}, {}", last.step, last.how)),
+                &done[0],
             ));
         }
-        let guide = Guide { baseline, pictures: Some(&*pictures).filter(|_| !is_stale), purpose: Purpose::Repeat };
+        let purpose = if done.len() == 1 { Purpose::Linger } else { Purpose::Repeat };
+        let guide = Guide { baseline, pictures: Some(&*pictures).filter(|_| !is_stale), purpose };
         let next = observe(plan, browser, guide, call_context).await?;
         if let Some(error) = next.failure {
-            return Err(disagree(&format!("run {} failed in {}", done.len() + 1, error.message)));
+            return Err(disagree(&format!("run {} failed in {}", done.len() + 1, error.message), &done[0]));
         }
         done.push(next.observation);
         check_data(&original, done, runs)?;
         let before = baseline.clone();
-        if !learn(baseline, done) {
-            return Err(disagree("no patterns fit them all"));
-        }
+        learn(baseline, done)
+            .map_err(|Disagreement { step, how, .. }| disagree(&format!("in step {step}, {how}"), &done[0]))?;
         let has_learnt = baseline.varies_more_than(&before);
         is_confirmed = !has_learnt && !is_stale;
         if is_stale || has_learnt {
@@ -99,13 +102,19 @@ pub async fn record_runs(
 
 /// A flow that writes, and then never looks as it first did, has changed its own data. No pattern should hide that.
 fn check_data(original: &Baseline, runs: &[Observation], wanted: Option<usize>) -> Result<()> {
-    if runs.len() != wanted.map_or(MIN_RUNS, |wanted| wanted.min(MIN_RUNS)) || !runs[0].events.has_written {
+    let least = |runs: usize| wanted.map_or(runs, |wanted| wanted.min(runs));
+    let Some(later) = runs[1..].iter().map(|run| disagreement(original, run)).collect::<Option<Vec<_>>>() else {
+        return Ok(());
+    };
+    // A line that each run replaces with another is a random one, such as a tip.
+    let has_changed = if later.iter().any(|run| run.is_replacement) {
+        runs.len() >= least(MIN_RUNS + 1) && later.iter().all(|run| *run == later[0])
+    } else {
+        runs.len() >= least(MIN_RUNS)
+    };
+    if !(has_changed && runs[0].events.has_written) {
         return Ok(());
     }
-    match runs[1..].iter().map(|run| disagreement(original, run)).collect::<Option<Vec<_>>>().as_deref() {
-        Some([(step, how), ..]) => {
-            Err(disagree(&format!("the flow seems to change data. In step {step} of the second run, {how}")))
-        }
-        _ => Ok(()),
-    }
+    let Disagreement { step, how, .. } = &later[0];
+    Err(disagree(&format!("the flow seems to change data. In step {step} of the second run, {how}"), &runs[0]))
 }

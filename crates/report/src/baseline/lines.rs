@@ -13,6 +13,9 @@ use super::{
     pattern::{Pattern, escape, is_broken, key},
 };
 
+/// The lines that a toast may have besides its message, such as buttons.
+const MAX_TOAST_EXTRAS: usize = 2;
+
 /// A line of the page.
 #[derive(Clone)]
 pub(super) struct Seen {
@@ -40,8 +43,10 @@ impl Seen {
     /// Whether it is all or a part of a message. The timeline and the outline do not break lines alike.
     pub fn is_part_of(&self, message: &Pattern) -> bool {
         let shares = |whole: &str, part: &str| part.len() >= 3 && whole.contains(part);
+        let is_most = message.as_str().len() * 3 >= self.text.len();
         self.matches(message)
-            || (self.popup.is_some() && (shares(message.as_str(), &self.text) || shares(&self.text, message.as_str())))
+            || (self.popup.is_some()
+                && (shares(message.as_str(), &self.text) || (is_most && shares(&self.text, message.as_str()))))
     }
 
     /// The entry that stands for it.
@@ -135,19 +140,26 @@ impl Lines {
 
         let passing: Vec<_> = step.into_iter().flat_map(|step| passing(baseline, step)).collect();
         let all = seen_lines(site, outline);
-        let is_message =
-            |seen: &Seen| passing.iter().any(|entry| entry.kind == Kind::Brief && seen.is_part_of(&entry.pattern));
+        let is_new_page = next.page != self.page;
+        // A line that was there before is the page's own, whatever a message says.
+        let is_message = |seen: &Seen| {
+            passing.iter().any(|entry| entry.kind == Kind::Brief && seen.is_part_of(&entry.pattern))
+                && (is_new_page || self.lines.iter().all(|old| old.text != seen.text))
+        };
         let is_optional =
             |seen: &Seen| passing.iter().any(|entry| entry.kind != Kind::Brief && seen.matches(&entry.pattern));
         let mut toasts: Vec<_> = all.iter().filter(|seen| is_message(seen)).filter_map(|seen| seen.popup).collect();
         toasts.dedup();
+        // A toast has little besides its message, unlike a sidebar that shows one.
+        toasts.retain(|&popup| {
+            all.iter().filter(|seen| seen.popup == Some(popup) && !is_message(seen)).count() <= MAX_TOAST_EXTRAS
+        });
         let is_absent = |seen: &Seen| {
             is_message(seen) || is_optional(seen) || seen.popup.is_some_and(|popup| toasts.contains(&popup))
         };
         (next.absent, next.lines) = all.into_iter().partition(is_absent);
         next.toasts = toasts.iter().filter_map(|&popup| outline.popups.get(popup).copied()).collect();
 
-        let is_new_page = next.page != self.page;
         let before = self.lines.iter().filter(|seen| !is_new_page && !is_optional(seen)).collect();
         let (removed, added) = changes(before, &mut next.lines);
         let address = (is_new_page || next.url != self.url).then(|| Seen::new(site, &next.url));

@@ -13,6 +13,7 @@ patterns! {
     TOKEN = r"\{(?:number|id|word|text|date|time|ago|duration|host)\}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
         r"|[0-9]+(?:[.,][0-9]+)+|[0-9A-Za-z]{6,}\b|[0-9]+|\p{L}+|.";
     BROKEN = r"(?-u:\b)(?:undefined|null|NaN|Invalid Date)(?-u:\b)|\[object Object\]";
+    LARGER_UNIT = r"[0-9]+((?: ?(?:d|days?|h|hrs?|hours?|m|mins?|minutes?),? |:)\{number\})";
     NUMBER = r"^(?:[0-9]+(?:[.,][0-9]+)*|\{number\})$";
     ID = r"^(?:[0-9A-Za-z_-]|\{number\}|\{id\})+$";
 }
@@ -97,11 +98,16 @@ impl Pattern {
         for operation in capture_diff_slices(Algorithm::Myers, &own, &other) {
             let (tag, old, new) = operation.as_tag_tuple();
             let (is_same, old, new) = (tag == DiffTag::Equal, own[old].concat(), other[new].concat());
-            // Two phrases have spaces and letters in common by chance.
-            let is_by_chance = |same: &str| same.chars().filter(|c| c.is_alphanumeric()).count() < 3;
+            // Two words have letters in common by chance, and two phrases a short word.
+            let is_by_chance = |same: &str, before: &str| {
+                let is_in_phrase = before == "{text}" || placeholder(&old, &new) == "{text}";
+                same.chars().filter(|c| c.is_alphanumeric()).count() < if is_in_phrase { 8 } else { 3 }
+            };
             match &mut hunks[..] {
                 [.., (false, a, b), (true, same, _)]
-                    if !is_same && is_by_chance(same) && !(is_narrow(a, b) && is_narrow(&old, &new)) =>
+                    if !is_same
+                        && is_by_chance(same, placeholder(a, b))
+                        && !(is_narrow(a, b) && is_narrow(&old, &new)) =>
                 {
                     (*a, *b) = (format!("{a}{same}{old}"), format!("{b}{same}{new}"));
                     hunks.pop();
@@ -113,7 +119,12 @@ impl Pattern {
         let part = |(is_same, old, new): &(bool, String, String)| {
             if *is_same { old.clone() } else { placeholder(old, new).into() }
         };
-        let widened = Self::new(&hunks.iter().map(part).collect::<String>());
+        let mut source: String = hunks.iter().map(part).collect();
+        // A countdown's minutes and hours vary too, only later.
+        while LARGER_UNIT.is_match(&source) {
+            source = LARGER_UNIT.replace(&source, "{number}$1").into_owned();
+        }
+        let widened = Self::new(&source);
         if widened.matches(text) { widened } else { Self::new("{text}") }
     }
 
@@ -170,6 +181,8 @@ mod tests {
             ),
             ("Served by oslo at {time}", "Served by lima at {time}", "Served by {word} at {time}"),
             ("Tip: press a key to go on", "Tip: drag a node there", "Tip: {text}"),
+            ("Drag onto the canvas to add", "Enter edits the first node", "{text}"),
+            ("5 left, ends in 2h 14m 9s", "5 left, ends in 2h 14m 8s", "5 left, ends in {number}h {number}m {number}s"),
             ("Session {number}", "Session 0b1d4e55aa", "Session {id}"),
         ] {
             assert_eq!(Pattern::new(one).widened(other).as_str(), pattern);

@@ -39,9 +39,17 @@ test('it learns what varies, stays green, and names the step of each kind of cha
   assert.match(recorded, /^\+ Order \{number\} of \{ago\} Express$[^]*^error known$[^]*^## Pay\n\+ Total: \$24\n$/m);
   assert.doesNotMatch(recorded, /tulip|127\.0/);
 
+  // Only the first load is paler, as by a race in the app.
+  routes['/'] = (...args) => {
+    routes['/'] = shop();
+    shop({ colour: '#555' })(...args);
+  };
   const green = await check();
   assert.equal(green.code, 0, green.stdout);
-  assert.match(green.stdout, /no change in 3 steps\n {2}left out: what varies in 1 line\n$/);
+  assert.match(
+    green.stdout,
+    /no change in 3 steps\n.*not in a later one: step 0, 1, 2\n {2}left out: what varies in 1 line\n$/,
+  );
 
   const onPay = `fetch('/stock'); const p = document.body.insertBefore(document.createElement('p'), out);
     p.textContent = 'Card declined'; setTimeout(() => { p.remove(); throw new Error('boom'); }, 150);`;

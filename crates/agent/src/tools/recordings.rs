@@ -254,7 +254,7 @@ impl Tool for Stable {
             let footage = agent.recordings.footage(&agent.browser)?;
             let (region, from) = (Region::crop(self.roi, footage.size())?, footage.end() - quiet);
             let recent = scan::Options::within(Span { from: Some(from), to: None }, region);
-            let stable = from >= footage.start() && Scan::new(&footage, &recent, &cancel)?.is_still();
+            let stable = from >= footage.start() && Scan::new(&footage, &recent, cancel)?.is_still();
             let waited = began.elapsed().as_secs_f64();
             if stable || waited >= timeout {
                 let verdict = if stable { "Stable" } else { "Still changing" };

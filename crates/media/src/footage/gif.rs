@@ -123,7 +123,7 @@ impl Gif {
     pub fn scan(&self, wanted: &[usize], visit: &mut dyn FnMut(usize, &Yuv) -> Result<()>) -> Result<()> {
         let mut spool = wanted.first().and_then(|&first| Spool::new(first).ok());
         let (mut frame, width) = (Yuv::new(self.size), self.size.width as usize);
-        self.play(wanted, &mut |index, picture, changed| {
+        self.play(wanted, |index, picture, changed| {
             let bytes = |area: &Area| (area.top * width + area.left) * 3..(area.top * width + area.right) * 3;
             let runs: Vec<_> = changed.iter().map(bytes).collect();
             spool.as_mut().map(|spool| spool.push(index, picture.pixels().as_flattened(), Some(&runs)));
@@ -146,11 +146,11 @@ impl Gif {
             visit(rest[0], &picture?)?;
             rest = &rest[1..];
         }
-        self.play(rest, &mut |index, picture, _| visit(index, picture))
+        self.play(rest, |index, picture, _| visit(index, picture))
     }
 
     /// Visits each of `wanted` with what changed since the frame before it. Another thread decompresses meanwhile.
-    fn play(&self, wanted: &[usize], visit: &mut dyn FnMut(usize, &Picture, &[Area]) -> Result<()>) -> Result<()> {
+    fn play(&self, wanted: &[usize], mut visit: impl FnMut(usize, &Picture, &[Area]) -> Result<()>) -> Result<()> {
         let Some(&last) = wanted.last() else { return Ok(()) };
         let mut options = gif::DecodeOptions::new();
         options.set_memory_limit(gif::MemoryLimit::Unlimited);

@@ -31,6 +31,15 @@ pub struct Comparison {
     pub(super) differences: Vec<Vec<Difference>>,
 }
 
+impl Comparison {
+    /// Whether the run showed nothing new. A known fault that did not happen is nothing new.
+    pub fn is_as_expected(&self) -> bool {
+        let is_mended =
+            |difference: &Difference| matches!(difference, Difference::Missing(entry) if entry.kind.is_fault());
+        self.differences.iter().flatten().all(is_mended)
+    }
+}
+
 /// For each of `titles`, the position of its step among `known`. A step that was reworded keeps its place.
 pub fn pair_steps(known: &[&str], titles: &[String]) -> Vec<Option<usize>> {
     let mut partners = vec![None; titles.len()];

@@ -34,6 +34,8 @@ patterns! {
     OUR_FILE = r"^step-[0-9]+\.webp$";
 }
 
+type Encoded = Arc<Vec<u8>>;
+
 /// A step's picture.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -42,7 +44,7 @@ pub struct Shot {
     /// Steps that look the same share one.
     pub file: String,
     #[serde(skip)]
-    pub bytes: Arc<Vec<u8>>,
+    pub bytes: Encoded,
     /// What is ignored, or varies.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<PixelBox>,
@@ -57,6 +59,8 @@ pub struct Shot {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct PictureSet {
     version: u32,
+    /// Whether the flow ran more than once for them, and so may be run again.
+    pub repeatable: bool,
     /// The width of a sample in each font family that the pages ask for.
     pub fonts: BTreeMap<String, u32>,
     pub steps: Vec<Shot>,
@@ -69,7 +73,7 @@ pub struct PixelChange {
     pub elements: Vec<String>,
     pub changed_pct: f64,
     pub left_out_pct: f64,
-    panels: Option<(Panels, [Arc<Vec<u8>>; 2], Vec<PixelBox>)>,
+    panels: Option<(Panels, [Encoded; 2], Vec<PixelBox>)>,
     pub(super) pictures: Option<Pictures>,
 }
 
@@ -108,7 +112,7 @@ impl PixelChange {
 
 impl PictureSet {
     pub fn new(steps: Vec<Shot>) -> Self {
-        Self { version: VERSION, fonts: BTreeMap::new(), steps }
+        Self { version: VERSION, repeatable: false, fonts: BTreeMap::new(), steps }
     }
 
     /// `None` if the folder has no index.
@@ -175,7 +179,8 @@ impl PictureSet {
             self.steps.iter().map(serde_json::to_string).collect::<Result<_, _>>().map_err(Error::internal)?;
         let fonts = serde_json::to_string(&self.fonts).map_err(Error::internal)?;
         let index = format!(
-            "{{\n  \"version\": {VERSION},\n  \"fonts\": {fonts},\n  \"steps\": [\n    {}\n  ]\n}}\n",
+            "{{\n  \"version\": {VERSION},\n  \"repeatable\": {},\n  \"fonts\": {fonts},\n  \"steps\": [\n    {}\n  ]\n}}\n",
+            self.repeatable,
             lines.join(",\n    ")
         );
         write_file(&folder.join(INDEX), index.as_bytes())?;

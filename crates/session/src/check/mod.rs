@@ -1,5 +1,6 @@
 //! `check`: holds scenarios against the baselines beside them, or records those.
 
+mod confirm;
 mod observer;
 mod update;
 
@@ -22,6 +23,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::{
+    confirm::confirm_pixels,
     observer::{Guide, Purpose, observe},
     update::{MAX_RUNS, record_runs},
 };
@@ -209,7 +211,9 @@ impl Job {
         })?;
         let pictures = PictureSet::read(&self.pictures)?;
         let guide = Guide { baseline: &baseline, pictures: pictures.as_ref(), purpose: Purpose::Check };
-        let run = observe(&self.plan, &self.browser(browsers, call_context).await?, guide, call_context).await?;
+        let browser = self.browser(browsers, call_context).await?;
+        let mut run = observe(&self.plan, &browser, guide, call_context).await?;
+        let unsteady = confirm_pixels(&mut run, &self.plan, &browser, guide, call_context).await?;
         let (steps, pictured) = (run.observation.outlines.len(), run.pixels.iter().flatten().count());
         let report = Report::new(&baseline, &compare(&baseline, &run.observation), run.pixels, run.failure.as_ref());
         let unchecked = match pictures {
@@ -225,7 +229,7 @@ impl Job {
             0 => format!("no change in {}", count(steps, "step")),
             changed => format!("{} changed", count(changed, "step")),
         };
-        let remarks: Vec<_> = unchecked.into_iter().chain(report.remarks()).collect();
+        let remarks: Vec<_> = unchecked.into_iter().chain(unsteady).chain(report.remarks()).collect();
         (result.ok, result.pixels_checked, result.warnings) = (report.changes.is_empty(), pictured > 0, run.warnings);
         (result.summary, result.changes) =
             ([vec![headline.clone()], report.lines(), remarks.clone()].concat(), report.changes.clone());

@@ -97,6 +97,7 @@ pub async fn record_runs(
     let widths = observer::font_widths(&blank, &families, call_context).await;
     blank.close().await;
     recorded.pictures.fonts = families.into_iter().zip(widths?).collect();
+    recorded.pictures.repeatable = recorded.runs.len() > 1;
     Ok(recorded)
 }
 

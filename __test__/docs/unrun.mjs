@@ -35,7 +35,7 @@ const SAMPLE = 'output, of a made-up page';
 export default [
   ['README.md', 'npm start', 'it builds and installs', scriptsExist],
   ['docs/apps.md', 'npm run build', 'it installs seven apps', scriptsExist],
-  ['docs/apps.md', 'apps -- --check', 'it installs four apps', scriptsExist],
+  ['docs/apps.md', '--check --peers', 'it installs four apps', scriptsExist],
   ['docs/engines.md', 'clickcast install', 'it installs a browser', flagsExist],
   ['docs/github-action.md', 'uses:', 'it needs GitHub', inputsExist],
   ['docs/orbit.md', 'orbit_plan(', 'it takes 50 s, and orbit/three.test.mjs flies a shorter one', toolsExist],

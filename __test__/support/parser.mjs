@@ -12,7 +12,15 @@ export async function loadParser(t) {
   const outfile = join(scratch(t), 'parser.cjs');
   const contents = `export { commands } from './ts/cli/commands'; export { addCommand } from './ts/cli/parser';
     export { Command as Parser } from 'commander';`;
-  await build({ stdin: { contents, resolveDir: ROOT }, outfile, bundle: true, platform: 'node', logLevel: 'error' });
+  const define = { 'import.meta.url': JSON.stringify(import.meta.url) };
+  await build({
+    stdin: { contents, resolveDir: ROOT },
+    outfile,
+    bundle: true,
+    platform: 'node',
+    logLevel: 'error',
+    define,
+  });
   const { commands, addCommand, Parser } = createRequire(import.meta.url)(outfile);
   async function parses(line) {
     const parser = new Parser().enablePositionalOptions().exitOverride();

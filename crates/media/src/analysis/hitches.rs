@@ -4,6 +4,7 @@ use clickcast_model::evidence::FindingKind;
 
 use super::{
     episodes::Episode,
+    pointer,
     scene::Scene,
     tracks::{ANIMATED, Track, gather},
 };
@@ -88,7 +89,7 @@ fn is_mechanical(scene: &Scene, before: &[Change], after: &[Change]) -> bool {
     };
     !scene.is_imported
         || (before.len() == WINDOW
-            && before[WINDOW - 1].area.width().max(before[WINDOW - 1].area.height()) > scene.line
+            && before[WINDOW - 1].area.width().max(before[WINDOW - 1].area.height()) > pointer::max_side(scene)
             && is_quick(before)
             && is_quick(after)
             && is_even(all().map(|change| change.sketch.size()).collect())

@@ -25,7 +25,6 @@ const MAX_GAP: usize = 64;
 pub struct Pointer {
     /// Where it moved, in order of time.
     moves: Vec<(f64, Area)>,
-    /// The longest side that a pointer can have in this footage.
     side: usize,
 }
 
@@ -37,6 +36,13 @@ struct Stroke {
     is_pointer: bool,
 }
 
+/// The longest side that a pointer can have in this footage.
+pub fn max_side(scene: &Scene) -> usize {
+    let (width, height) = (scene.scan.size.width as usize, scene.scan.size.height as usize);
+    // A phone shows a finger's dot.
+    if height > width * 3 / 2 { width / 7 } else { width.max(height) / 30 }.max(32)
+}
+
 impl Pointer {
     /// The pointer, and every change that is not its.
     pub fn separate(scene: &Scene) -> (Self, Vec<Change>) {
@@ -44,9 +50,7 @@ impl Pointer {
         if !scene.is_imported {
             return (Self::default(), changes.clone());
         }
-        let (width, height) = (scene.scan.size.width as usize, scene.scan.size.height as usize);
-        // A phone shows a finger's dot.
-        let side = if height > width * 3 / 2 { width / 7 } else { width.max(height) / 30 }.max(32);
+        let side = max_side(scene);
         let mut strokes = strokes(scene, side);
         strokes.iter_mut().for_each(|stroke| stroke.is_pointer = stroke.travels(changes, side));
         // A nudge is too short to show that, but it begins where one stroke ended, or ends where the next begins.

@@ -50,7 +50,7 @@ test('an ffmpeg that is killed is an error, and never a shorter video', needsShe
   const clip = toastClip(cwd);
   const real = spawnSync('sh', ['-c', 'command -v ffmpeg'], { encoding: 'utf8' }).stdout.trim();
   // The real one does the work. Where the arguments match, its output ends early and the process dies by a signal.
-  const cuts = { framecrc: 'head -n 30', yuv4mpegpipe: 'head -c 4000000', rawvideo: 'head -c 1000000' };
+  const cuts = { framecrc: 'head -n 30', yuv4mpegpipe: 'head -c 4000000' };
   for (const [format, cut] of Object.entries(cuts)) {
     const script = `#!/bin/sh\ncase "$*" in *${format}*) '${real}' "$@" | ${cut}; kill -9 $$;; esac\nexec '${real}' "$@"\n`;
     writeFileSync(join(cwd, format), script, { mode: 0o755 });

@@ -126,7 +126,7 @@ test("the tools keep pointclick's arguments", async t => {
     console: 'clear',
     show: 'visible',
     close: '',
-    replay: 'at roi rubric since',
+    replay: 'at max_images roi rubric since',
     more: 'args tool',
   });
 });

@@ -15,8 +15,11 @@ export function failureOf({ scenario, summary, report, error }: CheckResult): Cl
 
 /** A pattern that matches nothing stays, for the error to name it. */
 export function expand(patterns: string[]): string[] {
-  const filesOf = (pattern: string) => (typeof pattern === 'string' && pattern ? scenarioFiles(pattern) : []);
-  return [...new Set(patterns.flatMap(pattern => (filesOf(pattern).length > 0 ? filesOf(pattern) : [pattern])))];
+  const filesOf = (pattern: string): string[] => {
+    const files = typeof pattern === 'string' && pattern ? scenarioFiles(pattern) : [];
+    return files.length > 0 ? files : [pattern];
+  };
+  return [...new Set(patterns.flatMap(filesOf))];
 }
 
 /** Holds scenario files against their baselines, or with `update` records those. `ok` says whether all passed. */

@@ -182,11 +182,12 @@ interface Look extends Waiting {
 }
 
 function look(listOnly: boolean): Look {
+  // Taken first, or a change would seem older than the message that made it.
+  const changedMs = now() - changedAt;
   const answer = ask('work');
   const work = answer ?? NO_WORK;
   const running = animations();
   const signs = readSigns(running);
-  const changedMs = now() - changedAt;
   const { awaited, givenUp } = sortWork(work, signs, { origin, isNewDocument: !afterInput, changedMs, listOnly });
   if (answer === null) {
     givenUp.push('any timers and requests, which cannot be followed since the page has replaced built-ins');

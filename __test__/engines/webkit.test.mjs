@@ -35,7 +35,7 @@ test('a secure page keeps its policy, its mode and its sockets, and its first er
       .digest('base64');
     socket.on('error', () => {});
     socket.write(
-      `HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n\x81\x02hi`,
+      `HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n\x81\x03Hi.`,
       'latin1',
     );
     t.after(() => socket.destroy());
@@ -45,7 +45,7 @@ test('a secure page keeps its policy, its mode and its sockets, and its first er
     '[document.compatMode, document.documentElement.lang, document.head.id, document.scripts.length, window.forbidden, isSecureContext]';
   const steps = [
     goto,
-    { expect: { selector: 'body', text: 'hi' } },
+    { expect: { selector: 'body', text: 'Hi.' } },
     { evaluate: `const facts = ${facts}; document.title = facts.join()` },
   ];
 

@@ -4,7 +4,10 @@
 type Engine = "chromium" | "firefox" | "webkit";
 type Seed = number | string;
 type Format = "gif" | "mp4" | "webp" | "frames";
+type PageClock = "real" | "stepped";
 type Pace = "fast" | "natural" | "slow" | "onboarding";
+type Captions = "numbered" | "plain" | "off";
+type Theme = "none" | "light" | "dark" | "ocean" | "sunset";
 type GridStyle = "full" | "ruler";
 /**
  * What kind of thing went wrong.
@@ -64,6 +67,7 @@ type Wait = number | string;
 type ElementState = "stable" | "visible" | "hidden" | "attached" | "detached";
 type Answer = "accept" | "dismiss";
 type Permission = "geolocation" | "notifications" | "clipboard" | "camera" | "microphone";
+type Zoom = boolean | number | string;
 type Status = "ok" | "failed" | "skipped";
 type SkipReason = "element_vanished" | "cross_origin_bounce" | "pre_action_failed" | "optional_no_reaction";
 type StepErrorCode = "timeout" | "locator_missing" | "cross_origin" | "navigation_error" | "selector_ambiguous" | "other";
@@ -88,7 +92,9 @@ type Event1 = {
 	 * Seconds for which a reel holds the step's last picture.
 	 */
 	hold: number;
-} | {
+} | (ReelHints & {
+	kind: "reel_hints";
+}) | {
 	kind: "pointer";
 	gesture: Gesture;
 	at: Point;
@@ -225,6 +231,11 @@ type Event1 = {
 } | (CaptureInfo & {
 	kind: "filming";
 });
+type ZoomTo = "nothing" | {
+	control: number;
+} | {
+	area: Rect;
+};
 type Gesture = ("click" | "double_click") | "move" | "grab" | "drag" | "drop";
 type ConsoleLevel = "debug" | "log" | "info" | "warning" | "error";
 type DialogKind = "alert" | "confirm" | "prompt" | "beforeunload" | "externalapp" | "httpauth" | "passkey" | "identity" | "screenshare";
@@ -285,6 +296,7 @@ interface RunOutcome {
 	pages: number;
 	clicks: number;
 	sidecar_path: string | null;
+	vtt_path: string | null;
 	/**
 	 * The index in the scenario of the step that failed, from 0.
 	 */
@@ -403,6 +415,18 @@ export interface Step {
 	 * How long the step may wait; 30 seconds unless set.
 	 */
 	timeout_ms?: number | null;
+	/**
+	 * Run the step, and leave it out of the reel.
+	 */
+	hidden?: boolean;
+	/**
+	 * How many times faster the reel plays the step.
+	 */
+	speed?: number | null;
+	/**
+	 * What the reel zooms to in this step.
+	 */
+	zoom?: Zoom | null;
 }
 interface Goto {
 	/**
@@ -767,16 +791,62 @@ interface CaptureInfo {
 	 * Pictures a second, on average. A screencast has a rate only while the page changes.
 	 */
 	rate?: number | null;
+	clock?: PageClock;
 }
-interface Point {
-	x: number;
-	y: number;
+interface ReelHints {
+	hidden?: boolean;
+	speed?: number | null;
+	/**
+	 * The step's own `dwell`. That many seconds at its end are never shortened.
+	 */
+	dwell?: number;
+	zoom?: ZoomTo | null;
+	/**
+	 * A caption in plain words, for a step that has no label. It may be empty.
+	 */
+	caption?: string | null;
+	/**
+	 * The scenario's name, or else the page's title.
+	 */
+	title?: string | null;
+	/**
+	 * The label of the field that the step used.
+	 */
+	field_label?: Rect | null;
+	list?: OptionList | null;
+	/**
+	 * The controls in view when the step ended, as x, y, width and height.
+	 */
+	controls?: [
+		number,
+		number,
+		number,
+		number
+	][];
 }
 interface Rect {
 	x: number;
 	y: number;
 	width: number;
 	height: number;
+}
+interface OptionList {
+	/**
+	 * The labels of the options, or of those around the one that matters.
+	 */
+	options: string[];
+	/**
+	 * The position of the option that was selected.
+	 */
+	selected?: number | null;
+	/**
+	 * The position of the option that the step chose.
+	 */
+	chosen?: number | null;
+}
+interface Point {
+	x: number;
+	y: number;
 }
 interface Request$1 {
 	method: string;
@@ -1189,6 +1259,8 @@ export interface Settings {
 	headful?: boolean;
 	/** A device preset, such as "iPhone 15". */
 	device?: string;
+	/** Device pixels per CSS pixel. Without it: the device's, or 1, or 2 for a reel for people. */
+	scale?: number;
 	/** The locale, such as de-DE. */
 	lang?: string;
 	/** Prefer the dark colour scheme. */
@@ -1217,6 +1289,12 @@ export interface Settings {
 	format?: Format;
 	/** The reel's frames per second. */
 	fps?: number;
+	/** The reel's width in pixels, or its width and height, such as 1920x1080. */
+	size?: string;
+	/** The page's clock in a run. A stepped one advances a frame at a time, so motion is smooth on any machine. */
+	clock?: PageClock;
+	/** Shorten each wait in which nothing happens to this many seconds. 0 is off. */
+	maxIdle?: number;
 	/** Seconds for which the reel holds each step's last picture. */
 	dwell?: number;
 	/** How quickly the reel moves: a preset for fps and dwell. */
@@ -1227,18 +1305,32 @@ export interface Settings {
 	loop?: number;
 	/** Draw the cursor, click ripple, caption and progress bar. */
 	overlays?: boolean;
+	/** Captions with the step's number and a progress bar, in plain words alone, or none. */
+	captions?: Captions;
+	/** Write the captions beside the reel too, as <out>.vtt. */
+	vtt?: boolean;
 	/** Draw the list of recent actions. */
 	panel?: boolean;
-	/** Make the reel for people to watch: a slower pace, zoom, target ring, keys, and title and summary cards. */
+	/** Make the reel for people to watch: smooth and sharp, in a window frame, with zoom, keys and cards. */
 	forHumans?: boolean;
 	/** Zoom towards each control by up to this factor. 1 or less is off. */
 	zoomOnClick?: number;
 	/** Draw a ring around each control before it is used. */
 	highlightTarget?: boolean;
+	/** Put the page in a window frame, on a background. */
+	theme?: Theme;
 	/** Open the reel with a title card. */
 	titleCard?: boolean;
+	/** The title card's title. Without it: the scenario's name, or the page's title. */
+	title?: string;
+	/** The line under that title. */
+	subtitle?: string;
 	/** End the reel with a card that sums up the run. */
 	summaryCard?: boolean;
+	/** Words for the last card, in place of the summary. */
+	endTitle?: string;
+	/** The line under those words. */
+	endSubtitle?: string;
 	/** Draw the keys that are pressed as key caps. */
 	showKeys?: boolean;
 	/** Draw a pixel grid. */
@@ -1267,6 +1359,8 @@ export interface ReelOutput {
 	name?: string;
 	/** Keep the whole recording in this new or empty folder. */
 	saveRecording?: string;
+	/** Once every step has passed, keep the sign-in in this file, for `state`. */
+	saveState?: string;
 	/** Fail the run if any of these happened. */
 	failOn?: string[];
 	/** Let the gates pass what holds this text, or matches this /pattern/. */
@@ -1277,6 +1371,8 @@ export interface ScenarioOptions {
 	out?: string;
 	/** Keep the whole recording in this new or empty folder. */
 	saveRecording?: string;
+	/** Once every step has passed, keep the sign-in in this file, for `state`. */
+	saveState?: string;
 	/** Replace the URL of the first goto. */
 	url?: string;
 	/** Values for the scenario's {{ name }} placeholders. */
@@ -1389,6 +1485,12 @@ export interface StepOptions {
 	wait?: Wait;
 	/** How long the step may wait; 30 seconds unless set. */
 	timeoutMs?: number;
+	/** Run the step, and leave it out of the reel. */
+	hidden?: boolean;
+	/** How many times faster the reel plays the step. */
+	speed?: number;
+	/** What the reel zooms to in this step. */
+	zoom?: Zoom;
 }
 export interface GotoOptions {
 	/** How many more times to try after a timeout. */
@@ -1466,6 +1568,7 @@ export declare const FIELDS: {
 		readonly cdp: "cdp";
 		readonly headful: "headful";
 		readonly device: "device";
+		readonly scale: "scale";
 		readonly lang: "lang";
 		readonly dark: "dark";
 		readonly now: "now";
@@ -1480,17 +1583,27 @@ export declare const FIELDS: {
 		readonly mask: "mask";
 		readonly format: "format";
 		readonly fps: "fps";
+		readonly size: "size";
+		readonly clock: "clock";
+		readonly maxIdle: "max_idle";
 		readonly dwell: "dwell";
 		readonly pace: "pace";
 		readonly quality: "quality";
 		readonly loop: "loop";
 		readonly overlays: "overlays";
+		readonly captions: "captions";
+		readonly vtt: "vtt";
 		readonly panel: "panel";
 		readonly forHumans: "for_humans";
 		readonly zoomOnClick: "zoom_on_click";
 		readonly highlightTarget: "highlight_target";
+		readonly theme: "theme";
 		readonly titleCard: "title_card";
+		readonly title: "title";
+		readonly subtitle: "subtitle";
 		readonly summaryCard: "summary_card";
+		readonly endTitle: "end_title";
+		readonly endSubtitle: "end_subtitle";
 		readonly showKeys: "show_keys";
 		readonly grid: "grid";
 		readonly gridPitch: "grid_pitch";
@@ -1507,12 +1620,14 @@ export declare const FIELDS: {
 		readonly out: "out";
 		readonly name: "name";
 		readonly saveRecording: "save_recording";
+		readonly saveState: "save_state";
 		readonly failOn: "fail_on";
 		readonly failOnIgnore: "fail_on_ignore";
 	};
 	readonly ScenarioOptions: {
 		readonly out: "out";
 		readonly saveRecording: "save_recording";
+		readonly saveState: "save_state";
 		readonly url: "url";
 		readonly variables: "variables";
 		readonly failOn: "fail_on";
@@ -1577,6 +1692,9 @@ export declare const FIELDS: {
 		readonly repeat: "repeat";
 		readonly wait: "wait";
 		readonly timeoutMs: "timeout_ms";
+		readonly hidden: "hidden";
+		readonly speed: "speed";
+		readonly zoom: "zoom";
 	};
 	readonly GotoOptions: {
 		readonly retries: "retries";

@@ -4,7 +4,10 @@
 type Engine = "chromium" | "firefox" | "webkit";
 type Seed = number | string;
 type Format = "gif" | "mp4" | "webp" | "frames";
+type PageClock = "real" | "stepped";
 type Pace = "fast" | "natural" | "slow" | "onboarding";
+type Captions = "numbered" | "plain" | "off";
+type Theme = "none" | "light" | "dark" | "ocean" | "sunset";
 type GridStyle = "full" | "ruler";
 type ErrorCode = ("navigation_error" | "timeout" | "invalid_selector" | "not_visible" | "disabled" | "script_error" | "expectation_failed" | "cancelled") | "usage" | "invalid_input" | "io" | "browser_missing" | "launch_failed" | "unsupported" | "browser_closed" | "page_unresponsive" | "document_gone" | "dialog_open" | "input_blocked" | "locator_missing" | "selector_ambiguous" | "stale" | "covered" | "wrong_element" | "internal";
 type Notice = {
@@ -57,6 +60,7 @@ interface RunOutcome {
 	pages: number;
 	clicks: number;
 	sidecar_path: string | null;
+	vtt_path: string | null;
 	/**
 	 * The index in the scenario of the step that failed, from 0.
 	 */
@@ -149,6 +153,8 @@ interface Settings {
 	headful?: boolean;
 	/** A device preset, such as "iPhone 15". */
 	device?: string;
+	/** Device pixels per CSS pixel. Without it: the device's, or 1, or 2 for a reel for people. */
+	scale?: number;
 	/** The locale, such as de-DE. */
 	lang?: string;
 	/** Prefer the dark colour scheme. */
@@ -177,6 +183,12 @@ interface Settings {
 	format?: Format;
 	/** The reel's frames per second. */
 	fps?: number;
+	/** The reel's width in pixels, or its width and height, such as 1920x1080. */
+	size?: string;
+	/** The page's clock in a run. A stepped one advances a frame at a time, so motion is smooth on any machine. */
+	clock?: PageClock;
+	/** Shorten each wait in which nothing happens to this many seconds. 0 is off. */
+	maxIdle?: number;
 	/** Seconds for which the reel holds each step's last picture. */
 	dwell?: number;
 	/** How quickly the reel moves: a preset for fps and dwell. */
@@ -187,18 +199,32 @@ interface Settings {
 	loop?: number;
 	/** Draw the cursor, click ripple, caption and progress bar. */
 	overlays?: boolean;
+	/** Captions with the step's number and a progress bar, in plain words alone, or none. */
+	captions?: Captions;
+	/** Write the captions beside the reel too, as <out>.vtt. */
+	vtt?: boolean;
 	/** Draw the list of recent actions. */
 	panel?: boolean;
-	/** Make the reel for people to watch: a slower pace, zoom, target ring, keys, and title and summary cards. */
+	/** Make the reel for people to watch: smooth and sharp, in a window frame, with zoom, keys and cards. */
 	forHumans?: boolean;
 	/** Zoom towards each control by up to this factor. 1 or less is off. */
 	zoomOnClick?: number;
 	/** Draw a ring around each control before it is used. */
 	highlightTarget?: boolean;
+	/** Put the page in a window frame, on a background. */
+	theme?: Theme;
 	/** Open the reel with a title card. */
 	titleCard?: boolean;
+	/** The title card's title. Without it: the scenario's name, or the page's title. */
+	title?: string;
+	/** The line under that title. */
+	subtitle?: string;
 	/** End the reel with a card that sums up the run. */
 	summaryCard?: boolean;
+	/** Words for the last card, in place of the summary. */
+	endTitle?: string;
+	/** The line under those words. */
+	endSubtitle?: string;
 	/** Draw the keys that are pressed as key caps. */
 	showKeys?: boolean;
 	/** Draw a pixel grid. */

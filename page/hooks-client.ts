@@ -1,8 +1,9 @@
 // The isolated script's client for the hooks in the page's own world.
 
+import { isStepped, now, useSteppedTime } from './time.js';
 import { report } from './timeline/report.js';
 import { ANSWER, type Beginning, HELLO, type Listening, LISTENS, QUESTION, type Questions } from './wire.js';
-import { SHADOW_ROOT, SOCKET_BLOCKED } from './wire.js';
+import { ADVANCE, ADVANCED, type Advanced, SHADOW_ROOT, SOCKET_BLOCKED, STEPPED } from './wire.js';
 
 const wire = document.createElement('div');
 const probe = wire.appendChild(document.createComment(''));
@@ -12,9 +13,20 @@ export function connectHooks(onShadowRoot: (root: ShadowRoot) => void): void {
   wire.addEventListener(ANSWER, event => (answer = (event as CustomEvent<string>).detail));
   wire.addEventListener(SHADOW_ROOT, () => onShadowRoot(probe.parentNode as ShadowRoot));
   wire.addEventListener(SOCKET_BLOCKED, event =>
-    report(performance.now(), { kind: 'socket_blocked', url: (event as CustomEvent<string>).detail }),
+    report(now(), { kind: 'socket_blocked', url: (event as CustomEvent<string>).detail }),
   );
+  wire.addEventListener(STEPPED, () => useSteppedTime(ms => report(now(), { kind: 'needs_time', ms })));
   dispatchEvent(new FocusEvent(HELLO, { relatedTarget: wire }));
+}
+
+/** Advances the stepped clock of the page's own scripts. */
+export function advanceScripts(ms: number): Promise<Advanced> {
+  if (!isStepped()) return Promise.resolve({ called: true, drew: false, nextMs: null });
+  return new Promise(resolve => {
+    const advanced = (event: Event): void => resolve(JSON.parse((event as CustomEvent<string>).detail) as Advanced);
+    wire.addEventListener(ADVANCED, advanced, { once: true });
+    wire.dispatchEvent(new CustomEvent(ADVANCE, { detail: ms }));
+  });
 }
 
 /** Queries the hooks. Undefined if they could not run, as in a frame without scripts; null if the page broke them. */

@@ -23,6 +23,7 @@ import { mayAddElement, noteBeginning, outstanding, watchLoad } from './outstand
 import { readPdf } from './pdf.js';
 import { coverLines, describeAt, fontWidths, outline, uncoverLines } from './outline.js';
 import { Refusal } from './refusal.js';
+import { controlBoxes, controlHints, optionList } from './reel-hints.js';
 import { beginRepaint, takeRepaint } from './repaint.js';
 import { isInView, screenful, scrollBy, scrollIntoView, takesOnlyWheel } from './scroll.js';
 import { cover, coverSecrets, uncover } from './secrets/cover.js';
@@ -46,6 +47,7 @@ import { beginStill, boxesMatching, boxesThrough, endStill, flatten, holdAnimati
 import { restoreStorage, saveStorage } from './storage/origin.js';
 import { addStyles } from './styles.js';
 import { synthesizeDrags } from './synthetic-drag.js';
+import { tick } from './tick.js';
 import { callbacksRun, nextFrame } from './time.js';
 import { flushAccess, watchAccess } from './timeline/access.js';
 import { textInView } from './timeline/seen.js';
@@ -93,6 +95,9 @@ const methods = {
   async nextFrame() {
     await nextFrame();
   },
+  tick,
+  controlHints: (handle: number) => controlHints(held(handle)),
+  controlBoxes,
   outstanding,
   mayAddElement,
   isLink: (handle: number) => closest(held(handle), 'a[href]:not([href^="#"])') !== undefined,
@@ -193,7 +198,10 @@ const methods = {
   beforeOpening,
   findOption: (handle: number, label: string, scroll: boolean) => findOption(held(handle), label, scroll),
   selectFor: (handle: number) => hold(selectFor(held(handle))),
-  checkOptions: (handle: number, wanted: string[]) => void optionsFor(selectFor(held(handle)), wanted),
+  checkOptions(handle: number, wanted: string[]) {
+    const select = selectFor(held(handle));
+    return optionList(select, optionsFor(select, wanted)[0]);
+  },
   choose: (handle: number, wanted: string[]) => choose(selectFor(held(handle)), wanted),
   fileInputFor(handle: number, files: number) {
     const input = fileInputFor(held(handle), files);

@@ -1,10 +1,11 @@
 import { editorSurfaceOf } from './editors.js';
 import { boxOf, overlap, type Point, viewport } from './geometry.js';
-import { nextFrame, now, callbacksRun } from './time.js';
+import { frameToDraw, isStepped, nextFrame, now, callbacksRun } from './time.js';
 import { elementAt, isInside, lineage } from './tree.js';
 
-/** How long a smooth scroll takes, in a recording. */
+/** How long a smooth scroll takes, in a recording. On a stepped clock, nobody has to wait for a calmer one. */
 const GLIDE_MS = 280;
+const STEPPED_GLIDE_MS = 450;
 const MAX_SCROLL = 600;
 const HIDDEN_ROW = 24;
 /** The distance between the points at which the viewport is probed for bars. */
@@ -28,13 +29,13 @@ async function travel(panes: Element[], jump: () => void, glide: boolean, again?
   if (moves.length === 0) return;
   const began = now();
   for (let done = glide && callbacksRun ? 0 : 1; done < 1;) {
-    done = Math.min(1, (now() - began) / GLIDE_MS);
+    done = Math.min(1, (now() - began) / (isStepped() ? STEPPED_GLIDE_MS : GLIDE_MS));
     const eased = done * done * (3 - 2 * done);
     for (const { pane, from, to } of moves) {
       const between = (side: 'left' | 'top'): number => from[side] + (to[side] - from[side]) * eased;
       pane.scrollTo({ left: between('left'), top: between('top'), behavior: 'instant' });
     }
-    if (done < 1) await nextFrame();
+    if (done < 1) await frameToDraw();
     // On a phone the visual viewport also moves within the layout viewport, which gliding undoes.
     else if (viewport().height < innerHeight - 1) again?.();
   }

@@ -4,7 +4,7 @@ import { animations, readSigns, resetSigns } from './busy.js';
 import { isEditable } from './fields.js';
 import type { SettleStatus } from './generated/api.js';
 import { ask } from './hooks-client.js';
-import { now, paintedFrame, sleep, callbacksRun } from './time.js';
+import { now, paintedFrame, realNow, sleep, callbacksRun } from './time.js';
 import { noteResting } from './timeline/notice.js';
 import { closest } from './tree.js';
 import { ANIMATION_BEAT, isBooting, noteUnanswered, sortWork, type Waiting } from './waits.js';
@@ -55,6 +55,7 @@ let scrollingUntil = 0;
 /** A whole frame has passed since anything at all changed, whatever its cause. */
 let rested = false;
 let stirredAt = 0;
+let allChanges = 0;
 let changes = 0;
 let changedAt = -Infinity;
 let refreshSeenAt: number | undefined;
@@ -64,9 +65,11 @@ const outlasting = new Set<Animation>();
 
 export const isAtRest = (): boolean => rested && animations().length === 0;
 
+export const changeCount = (): number => allChanges;
+
 /** Notes that the document has changed, and gives the cause. */
 export function noteChange(): ChangeCause {
-  [rested, stirredAt] = [false, now()];
+  [rested, stirredAt, allChanges] = [false, now(), allChanges + 1];
   const cause = ask('cause') ?? UNKNOWN_CAUSE;
   if (!cause.background) [changes, changedAt] = [changes + 1, now()];
   return cause;
@@ -217,7 +220,7 @@ function look(listOnly: boolean): Look {
 
 /** Waits until the page has settled, or for `sliceMs`, so that the caller can check what the page cannot see. */
 export async function settle(sliceMs: number, listOnly: boolean, unseen: boolean): Promise<SettleStatus> {
-  const until = now() + sliceMs;
+  const until = realNow() + sliceMs;
   if (origin && sliceMs > 0) noteResting(Infinity);
   for (let waited = false; ; waited = true) {
     const frameBegan = now();
@@ -226,7 +229,7 @@ export async function settle(sliceMs: number, listOnly: boolean, unseen: boolean
     rested = stirredAt < frameBegan;
     const { awaited, givenUp, restless } = look(listOnly);
     const settled = !callbacksRun || (awaited.length === 0 && !restless(frameBegan));
-    if (settled || now() >= until) {
+    if (settled || realNow() >= until) {
       const pending = [...awaited, ...givenUp];
       if (settled && origin && sliceMs > 0 && pending.length === 0) noteResting(now());
       if (!settled && awaited.length === 0 && sliceMs > 0) pending.push('changes to the page');

@@ -10,7 +10,7 @@ import { hold } from './handles.js';
 import { ask } from './hooks-client.js';
 import { Refusal } from './refusal.js';
 import { query } from './selectors/query.js';
-import { paintedFrame } from './time.js';
+import { realPaintedFrame } from './time.js';
 import { everywhere, focusedElement } from './tree.js';
 
 /** An animation that lasts longer than this counts as endless. */
@@ -111,12 +111,12 @@ function hideCaret(): boolean {
 
 /** Waits for this frame to paint. A cross-site frame is painted apart from the page, which does not wait for it. */
 async function drawn(): Promise<void> {
-  if (window !== top) await paintedFrame();
+  if (window !== top) await realPaintedFrame();
 }
 
 async function pictureCaughtUp(): Promise<void> {
   await drawn();
-  if (lift !== detach) await paintedFrame().then(paintedFrame);
+  if (lift !== detach) await realPaintedFrame().then(realPaintedFrame);
 }
 
 function isMoving(element: Element): boolean {

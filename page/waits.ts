@@ -2,7 +2,7 @@
 
 import { pressedControl, type Signs } from './busy.js';
 import { judgeChannel } from './channel-waits.js';
-import { now } from './time.js';
+import { fromRealTime, now } from './time.js';
 import { isHousekeeping } from './timer-effects.js';
 import { type Beginning, type OpenRequest, POLL_PROTOCOL_URL, type Task, type Timer } from './wire.js';
 import { type Traffic, UNRELATED_AFTER_MS, type Work } from './wire.js';
@@ -78,7 +78,7 @@ function noteFetched({ name, initiatorType, responseEnd }: PerformanceResourceTi
     return;
   // The rounds of a poll differ in their query or their digits.
   const path = initiatorType === 'script' ? name : name.replace(/[?#].*|\d+/gs, '');
-  if (!fetched.has(path)) fetchedNewAt = responseEnd;
+  if (!fetched.has(path)) fetchedNewAt = fromRealTime(responseEnd);
   fetched.add(path);
 }
 
@@ -86,7 +86,8 @@ function noteFetched({ name, initiatorType, responseEnd }: PerformanceResourceTi
 export function watchResources(): void {
   const observer = new PerformanceObserver(list => {
     for (const entry of list.getEntries() as PerformanceResourceTiming[]) {
-      const { initiatorType, decodedBodySize, responseEnd } = entry;
+      const { initiatorType, decodedBodySize } = entry;
+      const responseEnd = fromRealTime(entry.responseEnd);
       noteFetched(entry);
       if (initiatorType === 'script') scriptLoadedAt = responseEnd;
       if (initiatorType !== 'script' || document.readyState !== 'complete') continue;

@@ -10,6 +10,21 @@ export const SOCKET_BLOCKED = 'socket-blocked';
 /** The probe node now sits in a new shadow root. */
 export const SHADOW_ROOT = 'shadow-root';
 
+/** The page's clock is stepped. */
+export const STEPPED = 'stepped';
+/** Advances that clock by the milliseconds in the event's detail. The answer's detail is an `Advanced`, as JSON. */
+export const ADVANCE = 'advance';
+export const ADVANCED = 'advanced';
+
+export interface Advanced {
+  /** A timer or an animation frame ran. */
+  called: boolean;
+  /** The picture may have changed without a mutation. */
+  drew: boolean;
+  /** The time until the page's scripts need the next tick. */
+  nextMs: number | null;
+}
+
 /** Fired at the window when a script starts a smooth scroll. */
 export const SMOOTH_SCROLL = 'clickcast:smooth-scroll';
 /** Fired at a field whose value a script has set, and at a root whose adopted style sheets it has replaced. */

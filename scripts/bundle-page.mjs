@@ -6,6 +6,7 @@ export const BUNDLES = {
   'crates/browser/src/generated/page.js': 'page/index.ts',
   'crates/browser/src/generated/hooks.js': 'page/hooks/index.ts',
   'crates/browser/src/generated/repeatable.js': 'page/repeatable/index.ts',
+  'crates/browser/src/generated/stepped.js': 'page/stepped/index.ts',
   'crates/browser/src/generated/webdriver-init.js': 'page/webdriver-init/index.ts',
   'ts/generated/playwright-init.json': 'page/playwright-init/index.ts',
 };

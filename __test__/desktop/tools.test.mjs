@@ -83,7 +83,10 @@ test('a covered window shows its own pixels, and never those over it', needsX, a
   appendFileSync(join(cwd, 'game.log'), 'ERROR out of mana\n');
   await sees(GREEN, 400 * 300);
   assert.match(await ok(call('wait_until_stable', { seconds: 0.3 })), /^Stable/);
-  assert.match(await ok(call('replay')), /Deserves a look[^]*window: the window is covered[^]*out of mana[^]*Timeline:[^]*mark 1 'repaint'/);
+  assert.match(
+    await ok(call('replay')),
+    /Deserves a look[^]*window: the window is covered[^]*out of mana[^]*Timeline:[^]*mark 1 'repaint'/,
+  );
 
   // The server fills the new pixmap from the screen, where the other window lies.
   await screen.xdotool('windowsize', '--sync', window.id, 600, 450);

@@ -60,6 +60,18 @@ export function wrapSetter<Self>(owner: object, property: string, written: (self
   if (descriptor?.set) defineProperty(owner, property, { ...descriptor, set: observed(descriptor.set, written) });
 }
 
+/** Converts the values that a built-in property gives and takes. */
+export function wrapAccessor<Self, Value>(
+  owner: object,
+  property: string,
+  { get, set }: Partial<Record<'get' | 'set', (value: Value, self: Self) => Value>>,
+): void {
+  const descriptor = { ...getOwnPropertyDescriptor(owner, property) };
+  if (get) wrap<Self, [], Value>(descriptor, 'get', (read, _, self) => get(read(), self));
+  if (set) wrap<Self, [Value], void>(descriptor, 'set', (write, [value], self) => write(set(value, self)));
+  defineProperty(owner, property, descriptor);
+}
+
 /** Calls `made` with each object that a global constructor makes. */
 export function wrapConstructor<Made>(name: string, made: (instance: Made) => void): void {
   const globals = globalThis as unknown as Record<string, new (...args: unknown[]) => object>;

@@ -23,10 +23,12 @@ interface TemporalApi {
 const { construct, getOwnPropertyDescriptor, defineProperty } = Reflect;
 const NativeDate = Date;
 const realNow = Date.now;
-/** A window that outlives its first, empty document runs this script twice. */
 const SHIFTED = Symbol.for('clickcast.shifted');
 
-function replaceDate(now: () => number): void {
+/** A window that outlives its first, empty document runs our scripts twice, so each marks the `Date` that it makes. */
+export const hasReplacedDate = (mark: symbol): boolean => mark in NativeDate;
+
+function replaceConstructor(now: () => number, mark: symbol): void {
   function PageDate(...args: unknown[]): unknown {
     if (!new.target) return new NativeDate(now()).toString();
     return construct(NativeDate, args.length > 0 ? args : [now()], new.target);
@@ -34,7 +36,7 @@ function replaceDate(now: () => number): void {
   Object.defineProperties(PageDate, Object.getOwnPropertyDescriptors(NativeDate));
   wrap(PageDate, 'now', now);
   // A proxy reads as native code.
-  const replacement = new Proxy(PageDate, { has: (target, key) => key === SHIFTED || key in target });
+  const replacement = new Proxy(PageDate, { has: (target, key) => key === mark || key in target || key in NativeDate });
   NativeDate.prototype.constructor = globalThis.Date = replacement as unknown as DateConstructor;
 }
 
@@ -69,14 +71,18 @@ function shiftTemporal(now: () => number): void {
   for (const [name, read] of Object.entries(readers)) wrap(Now, name, (_, [zone]) => read(zone));
 }
 
+/** Has the page read the date from `now`, in every way that it can. */
+export function replaceDate(now: () => number, mark: symbol): void {
+  replaceConstructor(now, mark);
+  shiftIntl(now);
+  shiftTemporal(now);
+}
+
 export function shiftClock({ ms, isLocal }: StartTime, realStartMs: number): void {
-  if (SHIFTED in NativeDate) return;
+  if (hasReplacedDate(SHIFTED)) return;
   // Without its Z, an ISO time is read as a local one.
   const startMs = isLocal ? NativeDate.parse(new NativeDate(ms).toISOString().slice(0, -1)) : ms;
   const offsetMs = startMs - realStartMs;
-  const now = (): number => realNow() + offsetMs;
-  replaceDate(now);
-  shiftIntl(now);
-  shiftTemporal(now);
+  replaceDate(() => realNow() + offsetMs, SHIFTED);
   shiftCookies(offsetMs);
 }

@@ -1,7 +1,7 @@
 // Keeps the far parts of a long list or table unread until they come into view. Reading is what costs a page most.
 
 import { type Box, hasArea, overlap, viewport } from '../geometry.js';
-import { now } from '../time.js';
+import { realNow } from '../time.js';
 
 /** The time between two checks, as a multiple of what one takes. */
 const REST_PER_MS = 50;
@@ -32,18 +32,18 @@ export function takeArrived(): Set<Element> {
   if (deferred.size === 0) return arrived;
   // This forces any layout that is due, whose time is the page's own.
   const screen = viewport();
-  const began = now();
+  const began = realNow();
   for (const element of deferred) {
     if (element.isConnected && isFar(element, screen)) continue;
     deferred.delete(element);
     if (element.isConnected) arrived.add(element);
   }
-  [checkedAt, checkMs] = [now(), now() - began];
+  [checkedAt, checkMs] = [realNow(), realNow() - began];
   return arrived;
 }
 
 /** How long to leave the page alone before calling `takeArrived` with no scroll to prompt it. */
-export const restMs = (): number => Math.max(0, checkedAt + checkMs * REST_PER_MS - now());
+export const restMs = (): number => Math.max(0, checkedAt + checkMs * REST_PER_MS - realNow());
 
 /** Whether a scroll can afford another call. On a very long page, one in every frame would make it stutter. */
-export const isRested = (): boolean => now() - checkedAt >= checkMs * REST_PER_MS_WHILE_SCROLLING;
+export const isRested = (): boolean => realNow() - checkedAt >= checkMs * REST_PER_MS_WHILE_SCROLLING;

@@ -19,6 +19,7 @@ export type Report =
   | { kind: 'secret'; text: string }
   | { kind: 'masked'; selector: string }
   | { kind: 'needs_covers' }
+  | { kind: 'needs_time'; ms: number }
   | {
       kind: 'layout_shift';
       score: number;
@@ -32,7 +33,7 @@ export type Report =
 /** The driver puts this function into the isolated world. */
 declare const __clickcastReport: ((json: string) => void) | undefined;
 
-/** Sends an event to the driver. `at` is on the clock of `performance.now()`. */
+/** Sends an event to the driver. `at` is on the clock of `performance.now()`; a stepped clock ignores it. */
 export function report(at: number, what: Report): void {
   // The browser's own PDF viewer is an extension's page.
   if (location.protocol === 'chrome-extension:') return;

@@ -1,5 +1,6 @@
 import { describe } from '../aria.js';
 import { pictured } from '../geometry.js';
+import { fromRealTime } from '../time.js';
 import { isRoutineShift, watchAim } from './notice.js';
 import { report } from './report.js';
 
@@ -36,7 +37,7 @@ function reportShifts(entries: PerformanceEntryList): void {
       dx: known ? Math.round(to.x - from.x) : 0,
       dy: known ? Math.round(to.y - from.y) : 0,
       area: pictured(to.width > 0 ? to : from),
-      routine: isRoutineShift(startTime, value, Math.max(...sources.map(distanceOf))),
+      routine: isRoutineShift(fromRealTime(startTime), value, Math.max(...sources.map(distanceOf))),
     });
   }
 }

@@ -5,7 +5,7 @@ import { type Box, pictured, viewport } from '../geometry.js';
 import { reportableText } from '../secrets/finder.js';
 import { isActing, noteChange, UNKNOWN_CAUSE } from '../settle.js';
 import { cut, squeeze } from '../text.js';
-import { now } from '../time.js';
+import { now, realNow } from '../time.js';
 import { noteEffect, noteMutations } from '../timer-effects.js';
 import { lineage, onShadowRoot, parentOrHost } from '../tree.js';
 import type { ChangeCause } from '../wire.js';
@@ -175,9 +175,9 @@ function read(elements: Set<Element>, limit: number, by?: ChangeCause, isMany = 
 
 function checkLarge(): void {
   largeScheduled = false;
-  const began = now();
+  const began = realNow();
   if (dirtyAndLarge.size > 0) read(dirtyAndLarge, LARGE_BLOCK, largeCause);
-  largeReadMs = now() - began;
+  largeReadMs = realNow() - began;
 }
 
 function readArrived(): void {
@@ -203,13 +203,14 @@ function takeNested(elements: Set<Element>): Set<Element> {
   return nested;
 }
 
-function check(): void {
+/** Reads what has changed, if anything has. */
+export function checkText(): void {
   if (!scheduled) return;
   scheduled = isCauseFresh = false;
   checks++;
-  const began = now();
+  const began = realNow();
   document.documentElement?.getBoundingClientRect();
-  layoutMs = now() - began;
+  layoutMs = realNow() - began;
   const isMany = dirty.size > MANY_CHANGES;
   const nested = isMany ? takeNested(dirty) : undefined;
   const tooLarge = read(dirty, SMALL_BLOCK, changeCause, isMany);
@@ -230,10 +231,10 @@ function touch(node: Node | null): void {
   if (element) dirty.add(element);
   if (scheduled) return;
   scheduled = true;
-  requestAnimationFrame(check);
+  requestAnimationFrame(checkText);
   // Reading forces a layout, which is wasted if the page changes again before its next frame.
   const [earlier, delay] = [checks, Math.min(MAX_CHECK_AFTER_MS, layoutMs * REST_PER_MS_OF_READING)];
-  setTimeout(() => checks === earlier && check(), Math.max(CHECK_AFTER_MS, delay));
+  setTimeout(() => checks === earlier && checkText(), Math.max(CHECK_AFTER_MS, delay));
 }
 
 function noteCause(latest: ChangeCause): void {
@@ -283,7 +284,7 @@ export function watchText(): void {
 export function flushText(): void {
   readArrived();
   touch(document.documentElement);
-  check();
+  checkText();
   reportSeenFields();
   // Reading a very large page after every action would cost more than it is worth.
   if (largeReadMs < 30) checkLarge();

@@ -90,6 +90,7 @@ const browserFlags = grouped('Browser', [
   ...launchFlags,
   setting('viewport', { value: 'WxH' }),
   setting('device', { value: 'name' }),
+  setting('scale', { value: 'factor' }),
   setting('lang', { value: 'locale' }),
   setting('dark'),
   setting('now', { value: 'date' }),
@@ -115,16 +116,25 @@ export const reelFlags = grouped('Reel', [
   setting('format'),
   setting('pace'),
   setting('fps'),
+  setting('size', { value: 'W|WxH' }),
   setting('dwell', { value: 'seconds' }),
+  setting('max_idle', { value: 'seconds' }),
   setting('quality'),
   setting('loop'),
   setting('overlays', { negatable: 'show-off' }),
+  setting('captions'),
+  setting('vtt'),
   setting('panel'),
   setting('for_humans'),
   setting('zoom_on_click', { value: 'factor' }),
   setting('highlight_target'),
+  setting('theme'),
   setting('title_card'),
+  setting('title'),
+  setting('subtitle'),
   setting('summary_card'),
+  setting('end_title'),
+  setting('end_subtitle'),
   setting('show_keys'),
 ]);
 
@@ -149,7 +159,13 @@ const sidecarFlags = grouped('Sidecar', [
 ]);
 
 /** For the commands that write a reel and a sidecar. */
-export const recordingFlags = [...pageFlags, ...reelFlags, ...gridFlags, ...sidecarFlags];
+export const recordingFlags = [
+  ...pageFlags,
+  setting('clock', { group: 'Browser' }),
+  ...reelFlags,
+  ...gridFlags,
+  ...sidecarFlags,
+];
 
 /** `request` is the command's own, whose words the help has. */
 export const gateFlags = (request: 'RunRequest' | 'CheckRequest'): Flag[] => [

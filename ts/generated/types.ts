@@ -6,7 +6,10 @@ export type Engine = 'chromium' | 'firefox' | 'webkit';
  */
 export type Seed = number | string;
 export type Format = 'gif' | 'mp4' | 'webp' | 'frames';
+export type PageClock = 'real' | 'stepped';
 export type Pace = 'fast' | 'natural' | 'slow' | 'onboarding';
+export type Captions = 'numbered' | 'plain' | 'off';
+export type Theme = 'none' | 'light' | 'dark' | 'ocean' | 'sunset';
 export type GridStyle = 'full' | 'ruler';
 /**
  * What kind of thing went wrong.
@@ -128,6 +131,10 @@ export type Wait = number | string;
 export type ElementState = 'stable' | 'visible' | 'hidden' | 'attached' | 'detached';
 export type Answer = 'accept' | 'dismiss';
 export type Permission = 'geolocation' | 'notifications' | 'clipboard' | 'camera' | 'microphone';
+/**
+ * A selector to keep in view; a factor by which to zoom towards the control in use; or false.
+ */
+export type Zoom = boolean | number | string;
 export type Status = 'ok' | 'failed' | 'skipped';
 export type SkipReason = 'element_vanished' | 'cross_origin_bounce' | 'pre_action_failed' | 'optional_no_reaction';
 export type StepErrorCode =
@@ -158,6 +165,9 @@ export type Event1 =
        */
       hold: number;
     }
+  | (ReelHints & {
+      kind: 'reel_hints';
+    })
   | {
       kind: 'pointer';
       gesture: Gesture;
@@ -324,6 +334,14 @@ export type Event1 =
   | (CaptureInfo & {
       kind: 'filming';
     });
+export type ZoomTo =
+  | 'nothing'
+  | {
+      control: number;
+    }
+  | {
+      area: Rect;
+    };
 export type Gesture = ('click' | 'double_click') | 'move' | 'grab' | 'drag' | 'drop';
 export type ConsoleLevel = 'debug' | 'log' | 'info' | 'warning' | 'error';
 export type DialogKind =
@@ -406,6 +424,9 @@ export type EventKind =
        */
       hold: number;
     }
+  | (ReelHints & {
+      kind: 'reel_hints';
+    })
   | {
       kind: 'pointer';
       gesture: Gesture;
@@ -874,6 +895,10 @@ export interface RunRequest {
    */
   save_recording?: string | null;
   /**
+   * Once every step has passed, keep the sign-in in this file, for `state`.
+   */
+  save_state?: string | null;
+  /**
    * Replace the URL of the first goto.
    */
   url?: string | null;
@@ -923,6 +948,10 @@ export interface Options {
    * A device preset, such as "iPhone 15".
    */
   device?: string | null;
+  /**
+   * Device pixels per CSS pixel. Without it: the device's, or 1, or 2 for a reel for people.
+   */
+  scale?: number | null;
   /**
    * The locale, such as de-DE.
    */
@@ -984,6 +1013,18 @@ export interface Options {
    */
   fps?: number | null;
   /**
+   * The reel's width in pixels, or its width and height, such as 1920x1080.
+   */
+  size?: string | null;
+  /**
+   * The page's clock in a run. A stepped one advances a frame at a time, so motion is smooth on any machine.
+   */
+  clock?: PageClock | null;
+  /**
+   * Shorten each wait in which nothing happens to this many seconds. 0 is off.
+   */
+  max_idle?: number | null;
+  /**
    * Seconds for which the reel holds each step's last picture.
    */
   dwell?: number | null;
@@ -1004,11 +1045,19 @@ export interface Options {
    */
   overlays?: boolean | null;
   /**
+   * Captions with the step's number and a progress bar, in plain words alone, or none.
+   */
+  captions?: Captions | null;
+  /**
+   * Write the captions beside the reel too, as <out>.vtt.
+   */
+  vtt?: boolean | null;
+  /**
    * Draw the list of recent actions.
    */
   panel?: boolean | null;
   /**
-   * Make the reel for people to watch: a slower pace, zoom, target ring, keys, and title and summary cards.
+   * Make the reel for people to watch: smooth and sharp, in a window frame, with zoom, keys and cards.
    */
   for_humans?: boolean | null;
   /**
@@ -1020,13 +1069,33 @@ export interface Options {
    */
   highlight_target?: boolean | null;
   /**
+   * Put the page in a window frame, on a background.
+   */
+  theme?: Theme | null;
+  /**
    * Open the reel with a title card.
    */
   title_card?: boolean | null;
   /**
+   * The title card's title. Without it: the scenario's name, or the page's title.
+   */
+  title?: string | null;
+  /**
+   * The line under that title.
+   */
+  subtitle?: string | null;
+  /**
    * End the reel with a card that sums up the run.
    */
   summary_card?: boolean | null;
+  /**
+   * Words for the last card, in place of the summary.
+   */
+  end_title?: string | null;
+  /**
+   * The line under those words.
+   */
+  end_subtitle?: string | null;
   /**
    * Draw the keys that are pressed as key caps.
    */
@@ -1116,6 +1185,7 @@ export interface RunOutcome {
   pages: number;
   clicks: number;
   sidecar_path: string | null;
+  vtt_path: string | null;
   /**
    * The index in the scenario of the step that failed, from 0.
    */
@@ -1318,6 +1388,18 @@ export interface Step {
    * How long the step may wait; 30 seconds unless set.
    */
   timeout_ms?: number | null;
+  /**
+   * Run the step, and leave it out of the reel.
+   */
+  hidden?: boolean;
+  /**
+   * How many times faster the reel plays the step.
+   */
+  speed?: number | null;
+  /**
+   * What the reel zooms to in this step.
+   */
+  zoom?: Zoom | null;
 }
 export interface Goto {
   /**
@@ -1532,6 +1614,10 @@ export interface RecordRequest {
    * Keep the whole recording in this new or empty folder.
    */
   save_recording?: string | null;
+  /**
+   * Once every step has passed, keep the sign-in in this file, for `state`.
+   */
+  save_state?: string | null;
   /**
    * Fail the run if any of these happened.
    */
@@ -1761,16 +1847,63 @@ export interface CaptureInfo {
    * Pictures a second, on average. A screencast has a rate only while the page changes.
    */
   rate?: number | null;
+  clock?: PageClock;
 }
-export interface Point {
-  x: number;
-  y: number;
+/**
+ * Boxes are in CSS pixels of the viewport.
+ */
+export interface ReelHints {
+  hidden?: boolean;
+  speed?: number | null;
+  /**
+   * The step's own `dwell`. That many seconds at its end are never shortened.
+   */
+  dwell?: number;
+  zoom?: ZoomTo | null;
+  /**
+   * A caption in plain words, for a step that has no label. It may be empty.
+   */
+  caption?: string | null;
+  /**
+   * The scenario's name, or else the page's title.
+   */
+  title?: string | null;
+  /**
+   * The label of the field that the step used.
+   */
+  field_label?: Rect | null;
+  list?: OptionList | null;
+  /**
+   * The controls in view when the step ended, as x, y, width and height.
+   */
+  controls?: [number, number, number, number][];
 }
 export interface Rect {
   x: number;
   y: number;
   width: number;
   height: number;
+}
+/**
+ * The list of a `<select>`. The browser shows it in a window of its own, which is in no frame.
+ */
+export interface OptionList {
+  /**
+   * The labels of the options, or of those around the one that matters.
+   */
+  options: string[];
+  /**
+   * The position of the option that was selected.
+   */
+  selected?: number | null;
+  /**
+   * The position of the option that the step chose.
+   */
+  chosen?: number | null;
+}
+export interface Point {
+  x: number;
+  y: number;
 }
 export interface Request {
   method: string;
@@ -2717,6 +2850,7 @@ export interface RenderOutcome {
    * The reel's length.
    */
   duration_s: number;
+  vtt_path: string | null;
 }
 /**
  * Record a window.
@@ -3073,6 +3207,7 @@ export interface AutoOutcome {
   pages: number;
   clicks: number;
   sidecar_path: string | null;
+  vtt_path: string | null;
   /**
    * The index in the scenario of the step that failed, from 0.
    */

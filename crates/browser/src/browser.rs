@@ -50,7 +50,7 @@ impl Browser {
     /// Opens a tab with cookies of its own. In an attached browser it shares the user's, unless it brings a sign-in
     /// or a proxy.
     pub async fn open_page(&self, options: PageOptions) -> Result<Page> {
-        let tracker = Arc::new(PageTracker::new(options.clock, options.sink.clone()));
+        let tracker = Arc::new(PageTracker::new(options.clock.clone(), options.sink.clone()));
         let mut rules = Rules::new(&options.settings);
         (rules.files, rules.guarded) = (options.files.clone(), options.guarded);
         let rules = Arc::new(rules);

@@ -33,6 +33,7 @@ const MAX_PIXELS: f64 = 60e6;
 /// The bundles of `page/`.
 pub const PAGE_SCRIPT: &str = include_str!("generated/page.js");
 pub const HOOKS_SCRIPT: &str = include_str!("generated/hooks.js");
+pub const STEPPED_SCRIPT: &str = include_str!("generated/stepped.js");
 
 /// The user's script, and a function of ours that is called with its value and the user's arguments.
 pub struct Script {

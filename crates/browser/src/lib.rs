@@ -29,6 +29,8 @@ mod rules;
 mod scratch;
 mod screenshot_poller;
 mod socket;
+mod stepped_time;
+mod stepper;
 mod storage;
 mod storage_merge;
 mod tracker;
@@ -47,8 +49,8 @@ pub use page::api::page_api_schema;
 pub use page::outline::{CoveredStill, PageOutline};
 pub use page::outstanding::Outstanding;
 pub use page::{
-    ActionOptions, ActionResult, Choice, Control, Details, Discovery, ListRequest, Listing, Location, Mismatch,
-    OpenTab, Page, Pdf, Repaint, Still, Usage,
+    ActionOptions, ActionResult, Choice, Control, ControlHints, Details, Discovery, ListRequest, Listing, Location,
+    Mismatch, OpenTab, Page, Pdf, Repaint, Still, Usage,
 };
 pub use page::{Aspect, NewText, Outcome, TextKind};
 pub use progress::Progress;

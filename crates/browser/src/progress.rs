@@ -25,11 +25,7 @@ impl Progress {
         Self::new(timeout, &self.cancel)
     }
 
-    pub(crate) fn expired(&self) -> bool {
-        Instant::now() >= self.deadline
-    }
-
-    /// Sleeps, past the deadline if need be.
+    /// Sleeps in real time, past the deadline if need be.
     pub async fn sleep(&self, duration: Duration) -> Result<()> {
         self.cancel.run_until_cancelled(tokio::time::sleep(duration)).await.ok_or_else(cancelled)
     }

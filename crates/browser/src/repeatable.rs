@@ -9,6 +9,8 @@ use crate::driver::script_literal;
 
 /// The bundle of `page/repeatable`.
 const SCRIPT: &str = include_str!("generated/repeatable.js");
+/// The caret blinks on real time, which would be a flicker on a stepped clock.
+const STEADY_CARET: &str = ":root { caret-animation: manual }";
 
 /// Made once for a context, so that its documents share one clock.
 #[derive(Clone, Default)]
@@ -24,7 +26,9 @@ impl Repeatable {
         let real_start_ms = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
         let wanted = json!({ "start": start, "realStartMs": real_start_ms, "seed": seed });
         let script = format!("(__clickcastWanted=>{{{}}})({wanted})", SCRIPT.trim_end());
-        Self { script: (start.is_some() || seed.is_some()).then_some(script), css: settings.css.clone() }
+        let rules = [settings.stepped_fps.map(|_| STEADY_CARET), settings.css.as_deref()];
+        let css = rules.into_iter().flatten().map(str::to_owned).reduce(|ours, users| ours + &users);
+        Self { script: (start.is_some() || seed.is_some()).then_some(script), css }
     }
 
     /// The call that adds the user's styles. `owner` is the expression for the in-page script's object.

@@ -35,6 +35,10 @@ impl Area {
         self.bottom.saturating_sub(self.top)
     }
 
+    pub fn size(self) -> Size {
+        Size { width: self.width() as u32, height: self.height() as u32 }
+    }
+
     pub fn is_empty(self) -> bool {
         self.width() == 0 || self.height() == 0
     }

@@ -146,15 +146,12 @@ impl Picture {
         self.resample(size, ResizeOptions::new())
     }
 
-    /// Fills a picture of the same size with a part, given in shares of the width and height. It is not rounded to
-    /// whole pixels, which would make a slow zoom shake.
-    pub(crate) fn enlarge(&self, part: Rect) -> Result<Self> {
-        let (width, height) = (f64::from(self.width()), f64::from(self.height()));
-        let (left, top) = (part.x * width, part.y * height);
+    /// Resizes a part, given in pixels. It is not rounded to whole ones, which would make a slow zoom shake.
+    pub(crate) fn resample_part(&self, part: Rect, size: Size) -> Result<Self> {
         // Rounding must not take the part past the edge.
-        let within = |length: f64, room: f64| length.min(room - 1e-6);
-        let (across, down) = (within(part.width * width, width - left), within(part.height * height, height - top));
-        self.resample(self.size, ResizeOptions::new().crop(left, top, across, down))
+        let within = |length: f64, start: f64, side: u32| length.min(f64::from(side) - start - 1e-6);
+        let (across, down) = (within(part.width, part.x, self.width()), within(part.height, part.y, self.height()));
+        self.resample(size, ResizeOptions::new().crop(part.x, part.y, across, down))
     }
 
     fn resample(&self, size: Size, options: ResizeOptions) -> Result<Self> {
@@ -237,6 +234,14 @@ impl Picture {
     pub(crate) fn copy_from(&mut self, source: &Self, area: Area) {
         for y in area.rows() {
             self.row_mut(area, y).copy_from_slice(source.row(area, y));
+        }
+    }
+
+    /// Fills `area` from `source`, whose top left corner lies at `origin` of this picture.
+    pub(crate) fn paste(&mut self, source: &Self, (left, top): (usize, usize), area: Area) {
+        let inside = Area { left: area.left - left, right: area.right - left, ..area };
+        for y in area.rows() {
+            self.row_mut(area, y).copy_from_slice(source.row(inside, y - top));
         }
     }
 }

@@ -7,7 +7,7 @@ use url::Url;
 use crate::{
     Error, Result,
     action::{Action, Expect, Target, Wait},
-    step::{MAX_REPEAT, MAX_SECONDS, Step},
+    step::{MAX_REPEAT, MAX_SECONDS, MAX_SPEED, MAX_ZOOM, MIN_SPEED, Step, Zoom},
 };
 
 /// The maximum total of a run's dwells and waits.
@@ -20,6 +20,12 @@ pub fn step(step: &Step) -> Result<()> {
     within("repeat", step.repeat.into(), 1, MAX_REPEAT)?;
     if let Some(timeout) = step.timeout_ms {
         within("timeout_ms", timeout.into(), 1, MAX_SECONDS * 1000)?;
+    }
+    step.speed.map_or(Ok(()), |speed| within("speed", speed, MIN_SPEED, MAX_SPEED))?;
+    match &step.zoom {
+        Some(Zoom::Factor(factor)) => within("zoom", *factor, 0, MAX_ZOOM)?,
+        Some(Zoom::Selector(selector)) if selector.trim().is_empty() => return Err(empty("zoom")),
+        _ => {}
     }
     step.wait.iter().try_for_each(wait)?;
     step.action.targets().iter().try_for_each(target)?;
@@ -152,8 +158,9 @@ pub fn range<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusiv
     Err(Error::usage(format!("{name} must be from {} to {}", range.start(), range.end())))
 }
 
-fn within(name: &str, value: f64, min: u32, max: u32) -> Result<()> {
-    if (f64::from(min)..=f64::from(max)).contains(&value) {
+fn within(name: &str, value: f64, min: impl Into<f64>, max: impl Into<f64>) -> Result<()> {
+    let (min, max) = (min.into(), max.into());
+    if (min..=max).contains(&value) {
         return Ok(());
     }
     Err(Error::invalid(format!("`{name}` must be from {min} to {max}")))

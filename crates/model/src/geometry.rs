@@ -17,6 +17,16 @@ pub struct Rect {
     pub height: f64,
 }
 
+impl Rect {
+    /// The box around both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let right = (self.x + self.width).max(other.x + other.width);
+        Self { x, y, width: right - x, height: (self.y + self.height).max(other.y + other.height) - y }
+    }
+}
+
 impl From<[u32; 4]> for Rect {
     fn from(pixels: [u32; 4]) -> Self {
         let [x, y, width, height] = pixels.map(f64::from);

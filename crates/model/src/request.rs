@@ -24,6 +24,8 @@ pub struct RunRequest {
     pub out: Option<String>,
     /// Keep the whole recording in this new or empty folder.
     pub save_recording: Option<String>,
+    /// Once every step has passed, keep the sign-in in this file, for `state`.
+    pub save_state: Option<String>,
     /// Replace the URL of the first goto.
     pub url: Option<String>,
     /// Values for the scenario's {{ name }} placeholders.
@@ -105,6 +107,7 @@ pub struct RunOutcome {
     pub pages: usize,
     pub clicks: usize,
     pub sidecar_path: Option<String>,
+    pub vtt_path: Option<String>,
     /// The index in the scenario of the step that failed, from 0.
     pub failed_step: Option<usize>,
     pub error: Option<Error>,
@@ -208,6 +211,8 @@ pub struct RecordRequest {
     pub name: Option<String>,
     /// Keep the whole recording in this new or empty folder.
     pub save_recording: Option<String>,
+    /// Once every step has passed, keep the sign-in in this file, for `state`.
+    pub save_state: Option<String>,
     /// Fail the run if any of these happened.
     #[serde(default)]
     pub fail_on: Vec<String>,

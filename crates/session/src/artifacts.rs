@@ -10,7 +10,7 @@ use clickcast_media::{
     footage::Footage,
     output::{StagedFile, StagedFolder, beside, sweep},
     present::{SheetOptions, sheet},
-    render::{Reel, ReelPlan, ReelSummary},
+    render::{Reel, ReelPlan, ReelSummary, vtt_path},
     store::Recording,
 };
 use clickcast_model::{
@@ -53,6 +53,7 @@ pub struct ArtifactWriter {
 
 pub struct Artifacts {
     format: Format,
+    vtt_path: Option<PathBuf>,
     failed_gates: Vec<String>,
     pub reel: ReelSummary,
     pub sidecar: Sidecar,
@@ -101,10 +102,11 @@ impl Artifacts {
             pages: count(&["goto"]),
             clicks: count(&["click", "dblclick"]),
             sidecar_path: self.sidecar_path.as_ref().map(|path| path.display().to_string()),
+            vtt_path: self.vtt_path.as_ref().map(|path| path.display().to_string()),
             failed_step: None,
             error: (!gates.is_empty())
                 .then(|| Error::new(clickcast_model::ErrorCode::ExpectationFailed, gates.join("\n"))),
-            warnings: Vec::new(),
+            warnings: self.reel.size_warning(self.format).into_iter().collect(),
         }
     }
 }
@@ -244,7 +246,7 @@ impl ArtifactWriter {
             warnings: vec![Warning::capture(error.message)],
             ..Analysis::default()
         });
-        let (whole_reel, reel) = self.reel.finish()?;
+        let (reel_files, reel) = self.reel.finish()?;
         let media = Media {
             path: self.out.display().to_string(),
             format: self.settings.format.to_string(),
@@ -269,10 +271,11 @@ impl ArtifactWriter {
         let frames = self.frames.map(StagedFolder::finish).transpose()?;
         let stage = |path| StagedFile::new(path)?.holding(sidecar::to_ascii_json(&sidecar)?.as_bytes());
         let json = sidecar_path.as_deref().map(stage).transpose()?;
-        for whole in [frames, Some(whole_reel), json].into_iter().flatten() {
+        for whole in frames.into_iter().chain(reel_files).chain(json) {
             whole.commit()?;
         }
-        Ok(Artifacts { format: self.settings.format, failed_gates, reel, sidecar, sidecar_path })
+        let vtt_path = vtt_path(&self.out, &self.settings);
+        Ok(Artifacts { format: self.settings.format, vtt_path, failed_gates, reel, sidecar, sidecar_path })
     }
 }
 

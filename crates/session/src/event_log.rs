@@ -4,7 +4,7 @@ use clickcast_browser::PageOutput;
 use clickcast_media::store::Recorder;
 use clickcast_model::{
     redact::Redactor,
-    timeline::{BlindSpot, Event, EventClass, EventKind, caveats},
+    timeline::{BlindSpot, Event, EventClass, EventKind, ReelHints, caveats},
 };
 use parking_lot::Mutex;
 
@@ -95,6 +95,12 @@ impl EventLog {
             state.recent.drain(..MAX_RECENT / 2);
         }
         state.recent.push(event);
+    }
+
+    /// Only the reel reads these, so they are not among the recent events. They are already redacted.
+    pub fn write_for_reel(&self, time: f64, hints: ReelHints) {
+        let step = self.state.lock().step;
+        self.recorder.push_event(&Event { time, step, kind: EventKind::ReelHints(Box::new(hints)) });
     }
 
     /// Notes that the recording was still going on.

@@ -2,6 +2,7 @@
 
 pub mod artifacts;
 mod call;
+mod captions;
 pub mod capture;
 pub mod check;
 pub mod doctor;
@@ -9,6 +10,7 @@ pub mod event_log;
 pub mod logs;
 pub mod plan;
 pub mod recent_frames;
+mod reel_hints;
 pub mod run;
 pub mod secrets;
 pub mod session;

@@ -6,17 +6,20 @@ use std::{
 };
 
 use clickcast_browser::Browser;
-use clickcast_files::{config, input};
-use clickcast_media::output::{beside, check_writable};
+use clickcast_files::{config, input, store::real};
+use clickcast_media::{
+    output::{beside, check_writable},
+    render::vtt_path,
+};
 use clickcast_model::{
     Error, Result,
     action::{Action, Screenshot},
     check,
-    gates::{Gates, Ignored},
+    gates::{FailOn, Gates, Ignored},
     pattern::Pattern,
     redact::Redactor,
     request::{LogOptions, RecordRequest, RunRequest, SidecarRequest},
-    scenario::{self, Scenario},
+    scenario::{self, IncludedFile, Scenario},
     settings::{self, Format, Layers, Settings, Source},
     step::Step,
 };
@@ -43,6 +46,8 @@ pub struct RunPlan {
     pub logs: LogOptions,
     /// Where to keep the recording.
     pub recording: Option<PathBuf>,
+    /// Where to keep the sign-in.
+    pub save_state: Option<PathBuf>,
     /// The variables that were given, by name. They are already filled into the steps.
     pub variables: Vec<(String, String)>,
     /// Warnings to show before the run starts.
@@ -60,7 +65,13 @@ impl RunPlan {
         secrets::learn_from_variables(&mut redactor, &self.variables);
         self.steps.iter().for_each(|step| secrets::learn_from_step(&mut redactor, step));
         let (downloads, folder) = (beside(&self.out, ".downloads"), self.recording.clone());
-        SessionOptions { downloads, folder, shared, ..SessionOptions::new(self.settings.clone(), redactor) }
+        SessionOptions {
+            name: self.name.clone(),
+            downloads,
+            folder,
+            shared,
+            ..SessionOptions::new(self.settings.clone(), redactor)
+        }
     }
 }
 
@@ -74,11 +85,21 @@ pub struct SidecarOptions {
 }
 
 pub fn plan_run(request: RunRequest) -> Result<RunPlan> {
-    plan_scenario(request, false)
+    plan_scenario(request, RunKind::Reel)
 }
 
-/// Plans a run. `among_others`, `out` and `save_recording` are folders, and the scenario's file name names its outputs.
-pub fn plan_scenario(request: RunRequest, among_others: bool) -> Result<RunPlan> {
+/// What a scenario is run for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RunKind {
+    Reel,
+    /// `out` and `save_recording` are folders, and the scenario's file name names its outputs.
+    OneOfSeveralReels,
+    /// As one of several, but on the real clock and at its own scale, whatever its reel would need.
+    Check,
+}
+
+pub fn plan_scenario(request: RunRequest, kind: RunKind) -> Result<RunPlan> {
+    let among_others = kind != RunKind::Reel;
     let mut warnings = Vec::new();
     let layers = config::layers(&request.settings, &mut warnings)?;
     let (sidecar, fail_on) = (plan_sidecar(request.sidecar)?, Gates::parse(&request.fail_on, &request.fail_on_ignore)?);
@@ -92,7 +113,7 @@ pub fn plan_scenario(request: RunRequest, among_others: bool) -> Result<RunPlan>
     let file = Path::new(&request.scenario);
     let text = request.text.map_or_else(|| read_scenario(file), Ok).map_err(|error| error.within("scenario"))?;
     let source = scenario::Source { name: &request.scenario, text: &text };
-    let mut scenario = scenario::load(source, &request.variables, request.url.as_deref())?;
+    let mut scenario = scenario::load(source, &request.variables, request.url.as_deref(), &read_included)?;
     warnings.append(&mut scenario.warnings);
 
     let layers = layers.with(Source::Scenario, std::mem::take(&mut scenario.settings));
@@ -112,6 +133,10 @@ pub fn plan_scenario(request: RunRequest, among_others: bool) -> Result<RunPlan>
     }
     let out = plan_output(asked, &layers, &mut settings, &sidecar, Some(file), &mut warnings)?;
     check_step_files(&scenario, source, &out)?;
+    if kind != RunKind::Check {
+        plan_filming(&layers, &mut settings, &fail_on)?;
+    }
+    let save_state = plan_save_state(request.save_state, &out)?;
 
     let recording = request.save_recording.map(PathBuf::from);
     let recording = recording.map(|folder| if among_others { folder.join(stem) } else { folder });
@@ -130,6 +155,7 @@ pub fn plan_scenario(request: RunRequest, among_others: bool) -> Result<RunPlan>
         settings,
         sidecar,
         recording,
+        save_state,
         variables,
         warnings,
     })
@@ -165,6 +191,8 @@ pub fn plan_record(request: RecordRequest) -> Result<RunPlan> {
     let out = plan_output(asked, &layers, &mut settings, &sidecar, None, &mut warnings)?;
     let recording = request.save_recording.map(PathBuf::from);
     recording.as_deref().map_or(Ok(()), |folder| check_recording_folder(folder, &out))?;
+    plan_filming(&layers, &mut settings, &fail_on)?;
+    let save_state = plan_save_state(request.save_state, &out)?;
     let (ignore, variables) = Default::default();
     Ok(RunPlan {
         steps,
@@ -177,6 +205,7 @@ pub fn plan_record(request: RecordRequest) -> Result<RunPlan> {
         fail_on,
         logs,
         recording,
+        save_state,
         variables,
         warnings,
     })
@@ -192,16 +221,37 @@ pub fn plan_output(
     warnings: &mut Vec<String>,
 ) -> Result<PathBuf> {
     let output = settings::choose_output(asked, (settings.reel.format, layers.source("format")))?;
-    settings.reel.format = output.format;
+    settings.reel = layers.reel(output.format)?;
     warnings.extend(output.warning);
 
     check_writable(&output.path, output.format == Format::Frames)?;
     let sidecar_path = sidecar.write.then(|| PathBuf::from(format!("{}.json", output.path.display())));
-    sidecar_path.iter().try_for_each(|path| check_writable(path, false))?;
-    for written in [Some(&output.path), sidecar_path.as_ref()].into_iter().flatten() {
+    let others: Vec<_> = sidecar_path.into_iter().chain(vtt_path(&output.path, &settings.reel)).collect();
+    others.iter().try_for_each(|path| check_writable(path, false))?;
+    for written in [&output.path].into_iter().chain(&others) {
         check_spares(written, [scenario, settings.context.state.as_deref()])?;
     }
     Ok(output.path)
+}
+
+/// Chooses the page's clock and scale. It comes after `plan_output`, since the format decides the frame rate.
+pub fn plan_filming(layers: &Layers, settings: &mut Settings, gates: &Gates) -> Result<()> {
+    let timing_gate = gates.iter().find(|gate| matches!(gate, FailOn::Flicker | FailOn::LayoutShift));
+    layers.film_for_reel(settings, timing_gate.map(|gate| gate.to_string()).as_deref())
+}
+
+/// Only a file that is a sign-in already may be replaced.
+fn plan_save_state(path: Option<String>, out: &Path) -> Result<Option<PathBuf>> {
+    let Some(path) = path.map(PathBuf::from) else { return Ok(None) };
+    check_writable(&path, false)?;
+    let is_output = ["", ".json", ".vtt"].iter().any(|suffix| real(&beside(out, suffix)) == real(&path));
+    let is_other_file = path.metadata().is_ok_and(|file| file.len() > 0) && read_state(&path).is_err();
+    let cause = match () {
+        () if is_output => "the reel or its sidecar goes there",
+        () if is_other_file => "it holds something other than a sign-in",
+        () => return Ok(Some(path)),
+    };
+    Err(Error::io("save the sign-in to", &path, cause).hint("Choose another file for --save-state."))
 }
 
 pub fn plan_sidecar(request: SidecarRequest) -> Result<SidecarOptions> {
@@ -228,6 +278,13 @@ fn read_scenario(file: &Path) -> Result<String> {
         false => input::missing(file),
     };
     input::read_text(file, MAX_SCENARIO_MB)?.ok_or_else(missing)
+}
+
+fn read_included(scenario: &str, path: &str) -> Result<IncludedFile> {
+    let file = Path::new(scenario).with_file_name(path);
+    let missing = || input::missing(&file).hint("Check the path. It is relative to the file that includes it.");
+    let text = input::read_text(&file, MAX_SCENARIO_MB)?.ok_or_else(missing)?;
+    Ok(IncludedFile { name: file.display().to_string(), text })
 }
 
 /// Checks that the folder is new or empty, so that an earlier recording is never replaced.

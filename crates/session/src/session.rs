@@ -8,14 +8,14 @@ use std::{
 
 use clickcast_browser::{
     ActionOptions, ActionResult, Browser, Clock, FileRule, Location, Page, PageOptions, Progress, Still, StorageState,
-    TempFolder, enters_character,
+    TempFolder,
 };
 use clickcast_files::{
     input,
     store::{real, store_folder},
 };
 use clickcast_media::{
-    output::write_file,
+    output::{StagedFile, write_file},
     store::{Bounds, Meta, Recorder},
 };
 use clickcast_model::{
@@ -23,15 +23,14 @@ use clickcast_model::{
     action::{Action, Screenshot},
     check,
     redact::Redactor,
-    settings::{Screen, Settings},
+    settings::{PageClock, Screen, Settings},
     sidecar::{PageState, SkipReason, StepRecord, step_args},
     step::{Status, Step},
-    text::cut,
-    timeline::{BlindSpot, CaptureInfo, Event, EventKind},
+    timeline::{BlindSpot, CaptureInfo, CaptureMethod, Event, EventKind, ReelHints},
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{event_log::EventLog, secrets, stills::Stills, typed};
+use crate::{captions, event_log::EventLog, secrets, stills::Stills, typed};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_STATE_MB: u64 = 64;
@@ -39,7 +38,6 @@ const MAX_STATE_MB: u64 = 64;
 const LAST_SCREENSHOT_TIMEOUT: Duration = Duration::from_millis(1500);
 /// Seconds from a page's settling to the frame that shows it.
 const PAINT_LATENCY: f64 = 0.04;
-const CAPTION_DETAIL: usize = 60;
 
 pub struct Session {
     pub browser: Arc<Browser>,
@@ -49,6 +47,8 @@ pub struct Session {
     pub event_log: Arc<EventLog>,
     pub clock: Clock,
     pub settings: Settings,
+    /// The scenario's name.
+    pub(crate) name: Option<String>,
     /// `None` if steps end without a screenshot.
     pub stills: Option<Stills>,
     /// The temporary folder that holds the recording.
@@ -57,6 +57,7 @@ pub struct Session {
 
 pub struct SessionOptions {
     pub settings: Settings,
+    pub name: Option<String>,
     pub redactor: Redactor,
     pub film: bool,
     /// Take a screenshot at the end of each step. Otherwise the last recorded frame is used.
@@ -76,6 +77,7 @@ impl SessionOptions {
     pub fn new(settings: Settings, redactor: Redactor) -> Self {
         Self {
             settings,
+            name: None,
             redactor,
             film: true,
             stills: true,
@@ -103,6 +105,8 @@ pub struct Executed {
     pub steady: Option<Vec<u8>>,
     /// The events since the previous step.
     pub events: Vec<Event>,
+    /// Its `zoom` selector matched nothing in view.
+    pub is_zoom_missed: bool,
 }
 
 impl Executed {
@@ -116,6 +120,12 @@ pub fn read_state(path: &Path) -> Result<StorageState> {
     StorageState::parse(&text, path)
 }
 
+/// Only its owner can read the file.
+pub fn write_state(path: &Path, state: &StorageState) -> Result<()> {
+    let json = serde_json::to_vec_pretty(state).map_err(Error::internal)?;
+    StagedFile::private(path)?.holding(&json)?.commit().map(drop)
+}
+
 impl Session {
     pub async fn start(options: SessionOptions) -> Result<Self> {
         let browser = match options.shared.clone() {
@@ -127,18 +137,33 @@ impl Session {
     }
 
     pub async fn open(browser: Arc<Browser>, options: SessionOptions, state: Option<StorageState>) -> Result<Self> {
-        let SessionOptions { settings, mut redactor, film, downloads, files, external_tab, guarded, .. } = options;
+        let SessionOptions { mut settings, name, mut redactor, film, downloads, files, external_tab, guarded, .. } =
+            options;
         let Screen { viewport, scale, .. } = settings.context.screen;
         secrets::learn_from_settings(&mut redactor, &settings.context, state.as_ref());
-        let (scratch, clock) = (TempFolder::new()?, Clock::start());
+        let cards = settings.reel.title_card.iter_mut().chain(&mut settings.reel.summary_card);
+        for words in cards.flat_map(|card| card.title.iter_mut().chain(&mut card.subtitle)) {
+            *words = redactor.text(words);
+        }
+        let scratch = TempFolder::new()?;
+        let clock = settings.context.stepped_fps.map_or_else(Clock::start, Clock::start_stepped);
         let meta = Meta { viewport, scale, started_at: clock.started_at, lossy: false, rate: None };
         let folder = options.folder.unwrap_or_else(|| scratch.path().join("recording"));
         let event_log = Arc::new(EventLog::new(Recorder::bounded(&folder, meta, options.bounds)?, redactor));
         let receiver = event_log.clone();
         let sink = Arc::new(move |output| receiver.receive(output));
         let context = settings.context.clone();
-        let wanted =
-            PageOptions { settings: context, state, clock, sink, film, downloads, files, external_tab, guarded };
+        let wanted = PageOptions {
+            settings: context,
+            state,
+            clock: clock.clone(),
+            sink,
+            film,
+            downloads,
+            files,
+            external_tab,
+            guarded,
+        };
         let page = browser.open_page(wanted).await?;
         page.cover_secrets(event_log.redactor.lock().secrets());
         let progress = Progress::new(DEFAULT_TIMEOUT, &CancellationToken::new());
@@ -147,14 +172,20 @@ impl Session {
             return Err(error);
         }
         let (owns_browser, stills) = (options.shared.is_none(), options.stills.then(Stills::default));
-        Ok(Self { browser, owns_browser, page, event_log, clock, settings, stills, _scratch: scratch })
+        Ok(Self { browser, owns_browser, page, event_log, clock, settings, name, stills, _scratch: scratch })
     }
 
     /// Logs the capture method and the frame rate so far.
     pub fn log_capture_info(&self) {
-        let (engine, method) = (self.settings.launch.engine, self.browser.capture_method());
-        let rate = self.page.capture_rate().map(|rate| (rate * 10.0).round() / 10.0);
-        self.event_log.write(self.clock.now(), EventKind::CaptureInfo(CaptureInfo { engine, method, rate }));
+        let engine = self.settings.launch.engine;
+        let (clock, method, rate) = match self.settings.context.stepped_fps {
+            Some(fps) => (PageClock::Stepped, CaptureMethod::Screenshots, Some(fps.into())),
+            None => {
+                let rate = self.page.capture_rate().map(|rate| (rate * 10.0).round() / 10.0);
+                (PageClock::Real, self.browser.capture_method(), rate)
+            }
+        };
+        self.event_log.write(self.clock.now(), EventKind::CaptureInfo(CaptureInfo { engine, method, rate, clock }));
     }
 
     /// The warnings for a sidecar's steps. Those about layout shifts are left to the features that use shifts.
@@ -172,6 +203,11 @@ impl Session {
         self.page.unmatched_masks().iter().map(warning).collect()
     }
 
+    pub async fn save_state(&self, path: &Path, cancel: &CancellationToken) -> Result<()> {
+        let state = self.page.storage_state(&Progress::new(DEFAULT_TIMEOUT, cancel)).await;
+        state.and_then(|state| write_state(path, &state)).map_err(|error| error.within("the sign-in was not saved"))
+    }
+
     pub async fn close(&self) {
         self.page.close().await;
         if self.owns_browser {
@@ -183,7 +219,7 @@ impl Session {
     pub fn caption(&self, step: &Step) -> String {
         let redactor = self.event_log.redactor.lock();
         let label = step.label.clone().filter(|label| !typed::is_quoted_in(label, step));
-        caption(&Step { label, ..step.clone() }, &redactor, false)
+        captions::exact(&Step { label, ..step.clone() }, &redactor)
     }
 
     /// Runs a step once and records it, whether or not it works. `index` is its place in the scenario.
@@ -201,6 +237,8 @@ impl Session {
             self.page.cover_secrets(redactor.secrets());
         }
         let position = self.event_log.begin_step();
+        let at_once = || Progress::new(Duration::ZERO, cancel);
+        let zoom_before = self.zoom_area(step, &at_once()).await;
         let began = self.clock.now();
         let outcome = self.perform(step, action_options, cancel).await;
         let duration_ms = ((self.clock.now() - began) * 1e6).round() / 1e3;
@@ -209,7 +247,12 @@ impl Session {
 
         let settled = self.clock.now();
         self.log_capture_info();
-        let (picture, location) = self.look(position, error.as_ref(), cancel).await;
+        let has_hints = action_options.for_reel || step.hidden;
+        let hinting = async {
+            let is_asked = has_hints && error.is_none();
+            if is_asked { self.look_for_reel(step, zoom_before, &at_once()).await } else { ReelHints::default() }
+        };
+        let (seen, (picture, location)) = tokio::join!(hinting, self.look(position, error.as_ref(), cancel));
         if error.is_none() {
             error = picture.as_ref().err().filter(|error| error.code != ErrorCode::DialogOpen).cloned();
         }
@@ -218,7 +261,7 @@ impl Session {
         let end = self.clock.now() + if self.stills.is_some() { 0.0 } else { PAINT_LATENCY };
         let picture = picture.map(|Still { png, live, .. }| {
             // If a newer frame was recorded meanwhile, adding this older screenshot would show as a flicker.
-            if self.event_log.latest_frame() < settled {
+            if self.event_log.latest_frame() < settled || self.settings.context.stepped_fps.is_some() {
                 self.event_log.frame(end, live.unwrap_or_else(|| png.clone()));
             }
             png
@@ -233,10 +276,15 @@ impl Session {
 
         let (status, skip_reason) = verdict(step, &done, error.as_ref());
         let events = self.event_log.take_recent();
-        let (action, caption) = (step.action.name().to_owned(), caption(step, &redactor, true));
+        let (action, caption) = (step.action.name().to_owned(), captions::exact(step, &redactor));
         let hold = if step.dwell > 0.0 { 0.0 } else { self.settings.reel.dwell };
         let error = error.map(|error| redactor.all(&error)).transpose()?;
         let code = error.as_ref().map(|error| error.code);
+        let is_zoom_missed = step.zoom.is_some() && seen.zoom.is_none() && status == Status::Ok;
+        if has_hints {
+            let hints = redactor.all(&self.reel_hints(step, seen, done.control.clone(), location.as_ref()))?;
+            self.event_log.write_for_reel(began, hints);
+        }
         self.event_log.write(began, EventKind::Step { action: action.as_str().into(), caption, status, end, hold });
 
         let step = &typed::conceal(&redactor, step);
@@ -256,7 +304,7 @@ impl Session {
             error_code: code.map(Into::into),
             action,
         };
-        Ok(Executed { record, error, done, picture, steady, events })
+        Ok(Executed { record, error, done, picture, steady, events, is_zoom_missed })
     }
 
     async fn perform(
@@ -304,22 +352,6 @@ impl Session {
             seen = looking => seen,
             () = parting => (Err(Error::cancelled()), self.page.known_location()),
         }
-    }
-}
-
-/// A step's caption in the reel. Until the step has run, a key that it presses may be part of a password.
-fn caption(step: &Step, redactor: &Redactor, has_run: bool) -> String {
-    let detail = match &step.action {
-        Action::Goto(goto) => Some(goto.url.clone()),
-        Action::Press(press) if enters_character(&press.key) && (!has_run || redactor.knows(&press.key)) => None,
-        Action::Press(press) => Some(press.key.clone()),
-        action => action.target().as_ref().map(ToString::to_string),
-    };
-    // Redacted before it is cut, or half of a secret would stay.
-    match (step.label.as_ref().or(step.caption.as_ref()), detail.map(|detail| redactor.text(&detail))) {
-        (Some(label), _) => redactor.text(label),
-        (None, Some(detail)) => format!("{}: {}", step.action.name(), cut(&detail, CAPTION_DETAIL)),
-        (None, None) => step.action.name().into(),
     }
 }
 

@@ -30,6 +30,7 @@ export const auto: Command<AutoRequest & { emitEvents?: boolean }> = {
       const reel = `${kilobytes(size_bytes)}, ${frame_count} frames, ${duration_s.toFixed(1)}s reel`;
       terminal.result(`✔ ${out} (${reel}, ${pages} page(s), ${clicks} clicks, wall ${wall_s.toFixed(1)}s)`);
       if (sidecar_path) terminal.result(`  sidecar: ${sidecar_path}`);
+      if (outcome.vtt_path) terminal.result(`  captions: ${outcome.vtt_path}`);
       reportSkipped(outcome, sidecar_path, terminal);
       for (const { id, message } of outcome.advisories) terminal.warn(`${message} [${id}]`);
     }

@@ -16,5 +16,6 @@ export const render: Command<RenderRequest & { json?: boolean }> = {
     const outcome = await call('render', request, context);
     if (json) return terminal.json(outcome);
     terminal.result(`✔ ${outcome.out} (${kilobytes(outcome.size_bytes)}, ${outcome.frame_count} frames)`);
+    if (outcome.vtt_path) terminal.result(`  captions: ${outcome.vtt_path}`);
   },
 };

@@ -26,6 +26,7 @@ async function runAll(
       `${several ? '  reel:' : '✔'} ${outcome.out} (${kilobytes(outcome.size_bytes)}, ${outcome.frame_count} frames)`,
     );
     if (outcome.sidecar_path) terminal.result(`  sidecar: ${outcome.sidecar_path}`);
+    if (outcome.vtt_path) terminal.result(`  captions: ${outcome.vtt_path}`);
     reportProblems(outcome, terminal);
     if (emitEvents) terminal.result(completionEvent(outcome));
   }
@@ -61,6 +62,7 @@ export const run: Command<Input> = {
     flagFor('RunRequest', 'url', { value: 'url' }),
     variablesFlag,
     flagFor('RunRequest', 'save_recording', { value: 'dir' }),
+    flagFor('RunRequest', 'save_state', { value: 'file' }),
     serveFlag,
     flagFor('SuiteRequest', 'workers'),
     flagFor('SuiteRequest', 'junit', { value: 'file' }),

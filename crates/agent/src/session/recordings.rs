@@ -110,9 +110,9 @@ impl Recordings {
     /// otherwise our own page's.
     pub fn event_log(&self, browser: &BrowserSlot) -> Result<(Arc<EventLog>, Clock)> {
         match (self.active().map(|active| &active.subject), browser.session()) {
-            (Some(Subject::Window(capture)), _) => Ok((capture.event_log.clone(), capture.clock)),
-            (Some(Subject::Tab(session)), _) => Ok((session.event_log.clone(), session.clock)),
-            (_, Some(session)) => Ok((session.event_log.clone(), session.clock)),
+            (Some(Subject::Window(capture)), _) => Ok((capture.event_log.clone(), capture.clock.clone())),
+            (Some(Subject::Tab(session)), _) => Ok((session.event_log.clone(), session.clock.clone())),
+            (_, Some(session)) => Ok((session.event_log.clone(), session.clock.clone())),
             (_, None) => Err(Error::invalid("nothing has been recorded yet").hint("navigate first, or name a source.")),
         }
     }
@@ -178,8 +178,8 @@ impl Recordings {
         };
         let own_clock = match &subject {
             Subject::OwnPage => None,
-            Subject::Tab(session) => Some(session.clock),
-            Subject::Window(capture) => Some(capture.clock),
+            Subject::Tab(session) => Some(session.clock.clone()),
+            Subject::Window(capture) => Some(capture.clock.clone()),
         };
         self.replayed_to = self.replayed_to.filter(|_| own_clock.is_none());
         let began = Instant::now() - Duration::from_secs_f64(own_clock.map_or(0.0, |clock| clock.now()));

@@ -118,7 +118,7 @@ impl ScenarioRecorder {
         access.check(beside(file.path(), ".frames"))?;
         let recording = session.event_log.recorder.snapshot()?;
         let events = recording.events().collect::<Result<Vec<_>>>()?;
-        let (title, subtitle) = clickcast_report::titles::recorded_titles(&events);
+        let (title, subtitle) = (String::new(), clickcast_report::titles::recorded_site_name(&events));
         let mut ends = Vec::new();
         for event in events {
             if let Event { step: Some(position), kind: EventKind::Step { end, .. }, .. } = event {

@@ -9,9 +9,9 @@ use std::{
 
 use clickcast_browser::{Page, Progress, StorageState};
 use clickcast_files::store::real;
-use clickcast_media::output::{StagedFile, beside, check_writable};
+use clickcast_media::output::{beside, check_writable};
 use clickcast_model::{Error, ErrorCode, Result};
-use clickcast_session::session::read_state;
+use clickcast_session::session::{read_state, write_state};
 use same_file::Handle;
 use tokio_util::sync::CancellationToken;
 
@@ -77,8 +77,7 @@ impl StateFile {
             None => now.clone(),
         };
         if saved.as_ref() != Some(&merged) {
-            let json = serde_json::to_vec_pretty(&merged).map_err(Error::internal)?;
-            StagedFile::private(path)?.holding(&json)?.commit()?;
+            write_state(path, &merged)?;
         }
         self.synced = Some(now);
         Ok(())

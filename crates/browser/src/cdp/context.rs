@@ -13,9 +13,10 @@ use super::{
     downloads::Folders,
     emulation,
     frames::Frames,
+    held_responses::SentTimes,
     protocol::{
-        RESUME, Reply, Request, add_script, auto_attach, browser::BrowserContextId, close_target, log, page, runtime,
-        target,
+        RESUME, Reply, Request, add_script, animation, auto_attach, browser::BrowserContextId, close_target, log, page,
+        runtime, target,
     },
     router::{Attached, Router},
     screencast::Screencast,
@@ -24,7 +25,7 @@ use super::{
 use crate::{
     connection::{BROWSER, gone},
     covers::CoverList,
-    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, PdfFile, cover_script},
+    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, PdfFile, STEPPED_SCRIPT, cover_script},
     frame::FrameId,
     proxy::Credentials,
     repeatable::Repeatable,
@@ -73,6 +74,7 @@ pub struct State {
     /// The script that brings session storage to the next document, and to no later one.
     pub seed_script: Option<page::ScriptIdentifier>,
     pub inputs_received: u64,
+    pub sent_times: SentTimes,
     /// The next popup was opened for a URL that belongs to another app.
     pub popup_opens_app: bool,
 }
@@ -163,6 +165,12 @@ impl Context {
         self.send(session, runtime::EnableParams {});
         self.send(session, log::EnableParams {});
         self.add_binding(session, REPORT_BINDING);
+        // The stepped clock comes before the hooks, which take it for the browser's own.
+        if self.tracker.clock.stepped().is_some() {
+            self.send(session, add_script(STEPPED_SCRIPT, None));
+            self.send(session, animation::EnableParams {});
+        }
+        self.stop_animations(session);
         // The hooks come first: they listen for the other script's greeting.
         if !self.passive {
             self.send(session, add_script(HOOKS_SCRIPT, None));
@@ -185,6 +193,13 @@ impl Context {
             if let Some(script) = self.repeatable.style_script("globalThis.__clickcast?") {
                 self.send(session, add_script(script, Some(WORLD)));
             }
+        }
+    }
+
+    /// On a stepped clock, CSS and Web animations move only when `page/tick.ts` advances them.
+    pub fn stop_animations(&self, session: &str) {
+        if self.tracker.clock.stepped().is_some() {
+            self.send(session, animation::SetPlaybackRateParams::new(0.0));
         }
     }
 

@@ -36,7 +36,7 @@ impl Context {
         if method == "Page.screencastFrame" {
             return self.screencast_frame(session, params);
         }
-        if IGNORED.contains(&method) {
+        if IGNORED.contains(&method) || method.starts_with("Animation.") {
             return;
         }
         let params = &parse(params);
@@ -155,6 +155,7 @@ impl Context {
         let id = text(&frame["id"]);
         let reached = format!("{}{}", text(&frame["url"]), text(&frame["urlFragment"]));
         let url = frame["unreachableUrl"].as_str().unwrap_or(&reached);
+        self.stop_animations(session);
         let mut state = self.state.lock();
         if let Some(script) = state.seed_script.take_if(|_| url.starts_with("http")) {
             self.send(session, page::RemoveScriptToEvaluateOnNewDocumentParams::new(script));

@@ -10,6 +10,7 @@ mod emulation;
 mod events;
 mod foreign;
 mod frames;
+mod held_responses;
 mod input;
 mod launch;
 mod network;
@@ -132,7 +133,7 @@ impl Backend for Chromium {
             credentials: Credentials::new(proxy),
             settings: options.settings.clone(),
             repeatable: Repeatable::new(&options.settings),
-            screencast: options.film,
+            screencast: options.film && options.clock.stepped().is_none(),
             passive: options.external_tab.is_some(),
             dialogs: if options.external_tab.is_some() { BrowserDialogs::Visible } else { self.dialogs },
             downloads: downloads::Folders { staging, kept: options.downloads.clone() },

@@ -56,6 +56,9 @@ impl Context {
         } else if self.rules.guarded {
             let patterns = GUARDED_TYPES.map(|kind| pattern().resource_type(kind).build());
             Some(intercept.patterns(patterns).build())
+        } else if self.tracker.clock.stepped().is_some() {
+            let patterns = [ResourceType::Xhr, ResourceType::Fetch].map(|kind| pattern().resource_type(kind).build());
+            Some(intercept.patterns(patterns).build())
         } else {
             self.rules.files.as_ref().map(|_| intercept.pattern(pattern().url_pattern("file:*").build()).build())
         }
@@ -162,7 +165,7 @@ impl Context {
             resumed.headers = Some(all.map(|(name, value)| fetch::HeaderEntry::new(name, value)).collect());
         }
         let examines_response = self.rules.examines_requests() || self.dialogs == BrowserDialogs::Hidden;
-        if examines_response && params["resourceType"] == "Document" {
+        if self.time_request(params) || (examines_response && params["resourceType"] == "Document") {
             resumed.intercept_response = Some(true);
         }
         self.send(session, resumed);
@@ -170,6 +173,9 @@ impl Context {
 
     fn resume_response(&self, session: &str, params: &Value) {
         let id = text(&params["requestId"]).to_owned();
+        if self.hold_response(session, &id) {
+            return;
+        }
         match redirect_to_app(params).filter(|_| self.dismisses_dialogs()) {
             Some(url) => {
                 self.dismissed(DialogKind::ExternalApp, url);

@@ -4,7 +4,9 @@
 //! enum values, and the generated types reject a whole message for one of those.
 
 pub use chromiumoxide_cdp::cdp::{
-    browser_protocol::{browser, dom, emulation, fetch, input, log, network, page, security, storage, target},
+    browser_protocol::{
+        animation, browser, dom, emulation, fetch, input, log, network, page, security, storage, target,
+    },
     js_protocol::runtime,
 };
 use chromiumoxide_types::{Command, MethodId};

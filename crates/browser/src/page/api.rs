@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use clickcast_model::{
     geometry::{Point, Rect},
     outline::{LineCover, Outline},
+    timeline::OptionList,
 };
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
@@ -23,13 +24,14 @@ use super::{
     outstanding::Outstanding,
     pointer::{AimOptions, FrameAim, ScreenAim},
     read_back::Typed,
+    reel_hints::ControlHints,
     repaint::Repaint,
     settle::{ActionStart, SettleStatus},
     slider::SliderState,
     still::{Matching, Unsteady},
     typing::{Caret, Field, Focused, Pasted},
 };
-use crate::{covers::CoverList, driver::Invocation, storage::OriginStorage};
+use crate::{covers::CoverList, driver::Invocation, stepper::TickResult, storage::OriginStorage};
 
 /// A call of an in-page method that returns `T`.
 pub struct Call<T> {
@@ -75,6 +77,7 @@ page_api! {
     begin(start: ActionStart) -> ();
     settle(slice_ms: u32, list_only: bool, unseen: bool) -> SettleStatus;
     nextFrame() -> ();
+    tick(ms: f64) -> TickResult;
     outstanding(with_load: bool) -> Outstanding;
     mayAddElement() -> bool;
 
@@ -133,7 +136,7 @@ page_api! {
     beforeOpening() -> ();
     findOption(dropdown: Handle, label: &str, scroll: bool) -> OptionSearch;
     selectFor(element: Handle) -> Handle;
-    checkOptions(select: Handle, wanted: &[String]) -> ();
+    checkOptions(select: Handle, wanted: &[String]) -> Option<OptionList>;
     choose(select: Handle, wanted: &[String]) -> ();
     fileInputFor(element: Handle, files: usize) -> Option<Handle>;
 
@@ -150,6 +153,10 @@ page_api! {
     endStill() -> ();
     boxesMatching(selector: &str) -> Matching;
     boxesThrough(owner: Handle, boxes: &[Rect]) -> Vec<Rect>;
+
+    // Reels
+    controlHints(element: Handle) -> ControlHints;
+    controlBoxes() -> Vec<Rect>;
 
     // Baselines
     outline(ignore: &[String]) -> Outline;

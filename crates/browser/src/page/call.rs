@@ -26,7 +26,6 @@ const GRACE: Duration = Duration::from_secs(5);
 /// A frame from another site can hang by itself. It is not allowed to hold up the page.
 const FRAME_TIMEOUT: Duration = Duration::from_secs(3);
 const STUCK_FRAME_BACKOFF: Duration = Duration::from_secs(20);
-const POLL: Duration = Duration::from_millis(25);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -54,23 +53,28 @@ impl ActionContext<'_> {
         self.page.tracker.read(|state| Ok(state.tab()?.id.clone()))
     }
 
-    pub async fn pause(self) -> Result<()> {
-        self.progress.sleep(POLL).await
-    }
-
-    async fn race<T>(self, deadline: Instant, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+    /// `None` if the deadline, and `grace` from now, have both passed.
+    async fn race<T>(self, grace: Duration, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        let earliest = Instant::now() + grace;
+        let timed_out = async {
+            tokio::time::sleep_until(earliest).await;
+            // A stepped clock puts the deadline off as it falls behind.
+            while !self.expired() {
+                tokio::time::sleep_until(self.deadline()).await;
+            }
+        };
         tokio::select! {
             biased;
             () = self.progress.cancel.cancelled() => Err(cancelled()),
             why = self.page.tracker.until(interruption) => Err(why),
             result = work => result.map(Some),
-            () = tokio::time::sleep_until(deadline) => Ok(None),
+            () = timed_out => Ok(None),
         }
     }
 
     /// Runs work that may take until the step's deadline.
     pub async fn within_deadline<T>(self, what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.race(self.progress.deadline, work).await?.ok_or_else(|| self.progress.timed_out(what))
+        self.race(Duration::ZERO, work).await?.ok_or_else(|| self.progress.timed_out(what))
     }
 
     /// Like `within_deadline`, but fails early if the page stops responding, as in an endless loop.
@@ -97,8 +101,7 @@ impl ActionContext<'_> {
 
     /// Runs work that a healthy page does at once. A timeout means that the page is unresponsive.
     pub async fn bounded<T>(self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let deadline = self.progress.deadline.max(Instant::now() + GRACE);
-        if let Some(done) = self.race(deadline, work).await? {
+        if let Some(done) = self.race(GRACE, work).await? {
             return Ok(done);
         }
         // The browser holds calls back while it waits for the next document.
@@ -172,7 +175,14 @@ impl ActionContext<'_> {
             (at.x, at.y) = (at.x / zoom, at.y / zoom);
         }
         let received = self.page.driver.inputs_received().filter(|_| input.must_arrive());
-        match self.bounded(self.page.driver.input(tab, input)).await {
+        let send = async {
+            let Some(time) = self.page.tracker.clock.stepped() else { return self.page.driver.input(tab, input).await };
+            time.between_ticks().await;
+            let sent = self.page.driver.input(tab, input).await;
+            time.update(|state| state.has_input = true);
+            sent
+        };
+        match self.bounded(send).await {
             Ok(()) => self.check_delivery(tab, received).await.map(|()| true),
             Err(error) if matches!(error.code, ErrorCode::DialogOpen | ErrorCode::DocumentGone) => Ok(false),
             Err(error) => Err(error),

@@ -116,7 +116,7 @@ impl ActionContext<'_> {
             search = look(true).await?;
         }
         // Options that come late, by a request that could not be traced, get what is left of the timeout.
-        while search.option.is_none() && shown.is_empty() && !self.progress.expired() {
+        while search.option.is_none() && shown.is_empty() && !self.expired() {
             self.pause().await?;
             search = look(false).await?;
         }

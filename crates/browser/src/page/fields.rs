@@ -69,7 +69,10 @@ impl ActionContext<'_> {
             let Element { frame, handle } = self.find(into).await?;
             let handle = self.attempt(&frame, api::selectFor(handle)).await?;
             let at = self.reach(&Element { frame: frame.clone(), handle }, tries).await?;
-            self.attempt(&frame, api::checkOptions(handle, value.as_slice())).await?;
+            let list = self.attempt(&frame, api::checkOptions(handle, value.as_slice())).await?;
+            if let Some(control) = &mut *self.page.control.lock() {
+                control.list = list;
+            }
             Ok((frame, handle, at))
         };
         let (frame, handle, at) = self.retry(into, choose).await?;

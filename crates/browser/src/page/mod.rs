@@ -18,6 +18,7 @@ pub(crate) mod outstanding;
 mod pdf;
 mod pointer;
 mod read_back;
+mod reel_hints;
 mod repaint;
 mod retry;
 mod secrets;
@@ -25,6 +26,7 @@ mod settle;
 mod sign_in;
 mod slider;
 mod still;
+mod time;
 mod typing;
 mod waits;
 
@@ -42,12 +44,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
     Progress,
     driver::{Driver, Script, Traversal},
     frame::FrameId,
     rules::Rules,
+    stepper::Stepper,
     tracker::{PageTracker, State},
 };
 
@@ -58,10 +62,13 @@ pub use self::{
     outcome::{Aspect, NewText, Outcome, TextKind},
     pdf::Pdf,
     read_back::Mismatch,
+    reel_hints::ControlHints,
     repaint::Repaint,
     still::Still,
 };
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long a step waits for the last tick of a stepped clock, which a stuck page would never end.
+const LAST_TICK_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A set of tabs, of which the newest is the one in use.
 pub struct Page {
@@ -82,6 +89,9 @@ pub struct Page {
     for_first_page: Mutex<access::ForFirstPage>,
     /// Where each PDF was saved, by the id of its document.
     saved_pdfs: Mutex<HashMap<String, Result<std::path::PathBuf>>>,
+    /// The control that the step under way uses.
+    control: Mutex<Option<ControlHints>>,
+    _stepper: Option<AbortOnDropHandle<()>>,
 }
 
 /// Options for carrying out a step, which come from the caller and not from the step.
@@ -117,6 +127,8 @@ pub struct ActionResult {
     pub left_open: bool,
     /// Text that was seen to reach an ordinary field.
     pub plain: Vec<String>,
+    /// The control that was used. Only known with `for_reel`.
+    pub control: Option<ControlHints>,
     typed_into: Option<typing::TypedInto>,
     /// The page as it was just before the click.
     before_click: Option<Vec<u8>>,
@@ -156,7 +168,10 @@ const EVALUATE: &str = "async (value, args) => {
 
 impl Page {
     pub(crate) fn new(driver: Arc<dyn Driver>, tracker: Arc<PageTracker>, rules: Arc<Rules>) -> Self {
+        let stepper = tracker.clock.stepped().map(|time| Stepper::new(driver.clone(), tracker.clone(), time.clone()));
         Self {
+            _stepper: stepper.map(|stepper| AbortOnDropHandle::new(tokio::spawn(stepper.run()))),
+            control: Mutex::default(),
             driver,
             tracker,
             rules,
@@ -178,6 +193,22 @@ impl Page {
 
     /// Carries out a step once, and returns when the page has settled.
     pub async fn perform(&self, step: &Step, options: ActionOptions, progress: &Progress) -> Result<ActionResult> {
+        let stepped = self.tracker.clock.stepped();
+        if let Some(time) = stepped {
+            // A screenshot of the whole page lays it out anew, which does not belong in the recording.
+            let is_filmed = !step.hidden && !matches!(&step.action, Action::Screenshot(shot) if shot.full_page);
+            time.begin_step(is_filmed.then_some(step.speed.unwrap_or(1.0)));
+        }
+        let done = self.act_and_settle(step, options, progress).await;
+        if let Some(time) = stepped {
+            time.end_step();
+            tokio::time::timeout(LAST_TICK_TIMEOUT, time.between_ticks()).await.ok();
+        }
+        let control = self.control.lock().take();
+        Ok(ActionResult { control, ..done? })
+    }
+
+    async fn act_and_settle(&self, step: &Step, options: ActionOptions, progress: &Progress) -> Result<ActionResult> {
         let context = ActionContext { page: self, options, progress };
         let begin = async {
             context.begin().await?;

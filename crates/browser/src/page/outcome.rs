@@ -66,7 +66,7 @@ impl ActionContext<'_> {
             if url_pattern::matches(pattern, &url) {
                 return Ok(());
             }
-            if self.progress.expired() {
+            if self.expired() {
                 return Err(Error::new(ErrorCode::ExpectationFailed, format!("the URL is {url}, and not {pattern}")));
             }
             self.pause().await?;

@@ -26,7 +26,6 @@ const MAX_GRACE: Duration = Duration::from_secs(12);
 const RESOURCE_TIMEOUT: Duration = Duration::from_secs(5);
 /// For calls into the page, and for a navigation, when no step is running.
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
-const POLL: Duration = Duration::from_millis(50);
 const RENDER_MS: u32 = 300;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -208,7 +207,7 @@ impl ActionContext<'_> {
             if awaits_answer {
                 answered_at = Instant::now();
             }
-            let is_late = answered_at.elapsed() > MAX_GRACE || (purpose == Purpose::Never && self.progress.expired());
+            let is_late = answered_at.elapsed() > MAX_GRACE || (purpose == Purpose::Never && self.expired());
             if awaits_answer || (outstanding.is_in_grace() && !is_late) {
                 rendered = false;
             } else if rendered || is_late {
@@ -220,7 +219,7 @@ impl ActionContext<'_> {
                     _ => rendered = true,
                 }
             }
-            self.progress.sleep(POLL).await?;
+            self.pause().await?;
         };
         self.bounded(self.page.driver.catch_up()).await?;
         let unanswered = outstanding.owed().map(|item| Unanswered { name: item.name.clone(), waited: timeout(item) });

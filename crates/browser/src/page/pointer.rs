@@ -17,7 +17,10 @@ use super::{
 };
 use crate::{frame::Element, input::Input};
 
-const DRAG_MOVES: u8 = 8;
+const DRAG_MOVES: u32 = 8;
+/// For a reel, a drag moves this many CSS pixels at a time, in at most so many moves.
+const FILMED_MOVE: f64 = 16.0;
+const MAX_FILMED_MOVES: u32 = 40;
 /// Far enough for the browser, and for libraries, to take a press for a drag.
 const DRAG_START: f64 = 12.0;
 /// Some libraries look at what is under the pointer on a timer.
@@ -90,13 +93,14 @@ impl ActionContext<'_> {
         let Tries { blocked: attempt, accept_moving } = tries;
         let options = AimOptions { needs_enabled, glide: self.options.for_reel, attempt, accept_moving };
         let mut aim = self.attempt(&element.frame, api::aim(element.handle, options)).await?;
-        let (local, mut top) = (aim.at, element.frame.clone());
+        let (FrameAim { at: local, target: local_box }, mut top) = (aim, element.frame.clone());
         for owner in self.owners_around(&element.frame).await? {
             aim = self.attempt(&owner.frame, api::aimThrough(owner.handle, aim, accept_moving)).await?;
             top = owner.frame;
         }
         let ScreenAim { at, target, zoom } = self.attempt(&top, api::aimOnScreen(aim)).await?;
         *self.page.zoom.lock() = zoom;
+        self.note_control(element, local_box, target).await;
         Ok(Aimed { aim: Aim { at, target: Some(target) }, local })
     }
 
@@ -223,7 +227,12 @@ impl ActionContext<'_> {
 
     pub(super) async fn drag_to(self, at: Point) -> Result<()> {
         self.announce(Gesture::Drag, Aim::at(at));
-        self.move_to(at, true).await
+        self.move_to(at, true).await?;
+        // A reel pairs each move with the frame that is on screen at the next one.
+        if self.options.for_reel {
+            self.call(&self.tab()?, api::nextFrame()).await.ok();
+        }
+        Ok(())
     }
 
     pub async fn drag(self, Drag { from, to }: &Drag) -> Result<Point> {
@@ -241,10 +250,13 @@ impl ActionContext<'_> {
                 Some(aim) => aim,
                 None => self.retry(to, |tries| self.aim_at(to, false, tries)).await?.1.aim,
             };
-            for step in 1..=DRAG_MOVES {
-                self.drag_to(between(start, end.at, f64::from(step) / f64::from(DRAG_MOVES))).await?;
+            let filmed_moves = ((end.at.x - start.x).hypot(end.at.y - start.y) / FILMED_MOVE) as u32;
+            let moves =
+                if self.options.for_reel { filmed_moves.clamp(DRAG_MOVES, MAX_FILMED_MOVES) } else { DRAG_MOVES };
+            for step in 1..=moves {
+                self.drag_to(between(start, end.at, f64::from(step) / f64::from(moves))).await?;
             }
-            self.progress.sleep(DROP_DELAY).await?;
+            self.sleep(DROP_DELAY).await?;
             self.move_to(end.at, true).await.map(|()| end)
         };
         let end: Result<Aim> = carried.await;

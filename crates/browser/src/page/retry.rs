@@ -101,7 +101,7 @@ impl ActionContext<'_> {
     pub async fn across_documents<T, F: Future<Output = Result<T>>>(self, work: impl Fn() -> F) -> Result<T> {
         loop {
             match work().await {
-                Err(error) if error.code == ErrorCode::DocumentGone && !self.progress.expired() => self.pause().await?,
+                Err(error) if error.code == ErrorCode::DocumentGone && !self.expired() => self.pause().await?,
                 other => return other,
             }
         }
@@ -125,8 +125,8 @@ impl ActionContext<'_> {
                 Some(Reason::Covered | Reason::OutOfView) => tries.blocked += 1,
                 Some(Reason::Moving) => {
                     let first_chance = !tries.accept_moving;
-                    let waited = moving_since.get_or_insert_with(Instant::now).elapsed();
-                    tries.accept_moving = waited > MOVING_TIMEOUT || self.progress.expired();
+                    let waited = self.now() - *moving_since.get_or_insert(self.now());
+                    tries.accept_moving = waited > MOVING_TIMEOUT.as_secs_f64() || self.expired();
                     if first_chance && tries.accept_moving {
                         continue;
                     }
@@ -134,7 +134,7 @@ impl ActionContext<'_> {
                 _ => {}
             }
             let missing = matches!(miss, Miss::Absent) || miss.reason() == Some(Reason::Hidden);
-            if matches!(miss, Miss::Failed(_)) || self.progress.expired() {
+            if matches!(miss, Miss::Failed(_)) || self.expired() {
                 break miss;
             }
             if !(self.options.absent_when_idle && missing && self.is_idle().await) {

@@ -6,7 +6,6 @@ use std::{collections::HashSet, time::Duration};
 use clickcast_model::{ErrorCode, Result, action::Action, timeline::EventKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::time::Instant;
 
 use super::{ActionContext, api, navigate::redirect_loop};
 use crate::tracker::{LoadStage, State, Trigger, cut};
@@ -94,7 +93,7 @@ impl ActionContext<'_> {
 
     /// Ends a step: the page settles while the step dwells. True if anything other than pixels changed.
     pub async fn settle_and_dwell(self, dwell: Duration) -> Result<bool> {
-        let ((mut reacted, mut pending), ()) = tokio::try_join!(self.settle(), self.progress.sleep(dwell))?;
+        let ((mut reacted, mut pending), ()) = tokio::try_join!(self.settle(), self.sleep(dwell))?;
         if !dwell.is_zero() {
             let (reacted_since, pending_now) = self.catch_up().await?;
             reacted |= reacted_since;
@@ -119,7 +118,7 @@ impl ActionContext<'_> {
 
     async fn wait_until_settled(self) -> Result<(bool, Vec<String>)> {
         let tracker = &self.page.tracker;
-        let (mut began, mut documents) = (Instant::now(), 0);
+        let (mut began, mut documents) = (self.now(), 0);
         // A long wait may have seen a page refresh itself many times.
         let earlier = tracker.read(|state| state.documents);
         loop {
@@ -131,7 +130,7 @@ impl ActionContext<'_> {
                 // A round that begins before the document has loaded costs a frame, and has to be done again.
                 let loaded = |state: &State| state.tab().is_ok_and(|tab| tab.stage == LoadStage::Loaded).then_some(());
                 tokio::time::timeout(Duration::from_millis(SLICE_MS.into()), tracker.until(loaded)).await.ok();
-                (began, documents) = (Instant::now(), documents + 1);
+                (began, documents) = (self.now(), documents + 1);
             }
             let (loading_before, reactions, asked) =
                 tracker.read(|state| (!state.loading().is_empty(), state.reactions, state.documents));
@@ -150,7 +149,7 @@ impl ActionContext<'_> {
                 answers.len() > 1 && (answers.iter().any(|status| status.waited) || reactions != reactions_now);
             let quiet = !(answers.is_empty() || unready || loading_before || stirred) && pending.is_empty();
             let limit = if answers.first().is_some_and(|top| top.booting) { BOOT_LIMIT } else { LIMIT };
-            if (quiet && answers.iter().all(|status| status.settled)) || began.elapsed() >= limit {
+            if (quiet && answers.iter().all(|status| status.settled)) || self.now() - began >= limit.as_secs_f64() {
                 let reacted = reactions_now > 0 || answers.iter().any(|status| status.reacted);
                 // On a slow machine the time runs out before the count does.
                 let is_chain = tracker.read(|state| state.documents) > earlier + REDIRECTS_OF_CHAIN;

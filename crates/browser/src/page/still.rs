@@ -208,7 +208,7 @@ impl<'a> ActionContext<'a> {
         Ok(self.page.screenshot(false, self.progress).await? == png)
     }
 
-    async fn boxes_matching(self, frames: &[Frame], selector: &str) -> Result<Option<Vec<Rect>>> {
+    pub(super) async fn boxes_matching(self, frames: &[Frame], selector: &str) -> Result<Option<Vec<Rect>>> {
         let mut answers = self.call_each(frames, api::boxesMatching(selector)).await?;
         let mut all: Option<Vec<Rect>> = None;
         while let Some((frame, Matching { matched, boxes, frames: inner })) = answers.pop() {

@@ -245,7 +245,9 @@ impl ActionContext<'_> {
         if *caret == Caret::All && text.is_empty() && *receiver != Receiver::Terminal {
             self.press_chord("Delete").await?;
         }
-        let per_frame = length.div_ceil(TYPING_FRAMES);
+        // A smooth reel has the frames to show each letter arrive.
+        let frames = tracker.clock.stepped().map_or(0, |time| time.fps as usize / 2).max(TYPING_FRAMES);
+        let per_frame = length.div_ceil(frames);
         let step = if delay > 0.0 || room.is_some() { Some(1) } else { self.options.for_reel.then_some(per_frame) };
         let (pieces, mut since_frame) = (pieces(text, *receiver, step), per_frame);
         for (position, piece) in pieces.iter().enumerate() {
@@ -259,7 +261,7 @@ impl ActionContext<'_> {
             }
             since_frame += size;
             if delay > 0.0 {
-                self.progress.sleep(Duration::from_secs_f64(delay * size as f64 / 1000.0)).await?;
+                self.sleep(Duration::from_secs_f64(delay * size as f64 / 1000.0)).await?;
             } else if self.options.for_reel && since_frame >= per_frame {
                 since_frame = 0;
                 self.call(&self.tab()?, api::nextFrame()).await.ok();

@@ -9,7 +9,6 @@ use clickcast_model::{
     spelling::composed,
 };
 use parking_lot::Mutex;
-use tokio::time::Instant;
 
 use super::{
     ActionContext, api,
@@ -34,7 +33,7 @@ fn require(holds: bool, otherwise: impl FnOnce() -> Error) -> Attempt<()> {
 impl ActionContext<'_> {
     pub async fn wait(self, wait: &Wait) -> Result<()> {
         match wait {
-            Wait::Seconds(seconds) => self.progress.sleep(Duration::from_secs_f64(*seconds)).await,
+            Wait::Seconds(seconds) => self.sleep(Duration::from_secs_f64(*seconds)).await,
             Wait::Visible(target) => self.retry(target, |_| self.visible(target)).await,
             Wait::State(state) => match self.load_state(*state).await {
                 Err(error) if error.code == ErrorCode::DialogOpen => Ok(()),
@@ -76,7 +75,7 @@ impl ActionContext<'_> {
     pub async fn wait_for(self, WaitFor { selector: target, state, quiet_ms, timeout }: &WaitFor) -> Result<()> {
         let progress = &self.progress.renewed(Duration::from_secs_f64(*timeout));
         let waiting = ActionContext { progress, ..self };
-        let resting: &Mutex<Option<(Rect, Instant)>> = &Mutex::default();
+        let resting: &Mutex<Option<(Rect, f64)>> = &Mutex::default();
         let never = || progress.timed_out(format_args!("`{target}` to be {state}"));
         let check = |_| async move {
             match state {
@@ -89,8 +88,8 @@ impl ActionContext<'_> {
                     let area = waiting.attempt(&frame, api::visibleBox(handle)).await?;
                     let mut resting = resting.lock();
                     resting.take_if(|(earlier, _)| *earlier != area);
-                    let since = resting.get_or_insert((area, Instant::now())).1;
-                    require(since.elapsed() >= Duration::from_millis((*quiet_ms).into()), never)
+                    let since = resting.get_or_insert((area, self.now())).1;
+                    require((self.now() - since) * 1000.0 >= f64::from(*quiet_ms), never)
                 }
             }
         };

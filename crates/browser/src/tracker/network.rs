@@ -95,6 +95,15 @@ impl State {
         open.iter().map(|open| (open.request.method.clone(), open.request.url.clone())).collect()
     }
 
+    pub fn has_open_requests(&self) -> bool {
+        !self.requests.is_empty()
+    }
+
+    /// When a request last ended.
+    pub fn last_traffic(&self) -> Instant {
+        self.last_traffic
+    }
+
     /// How long there has been no traffic.
     pub fn network_quiet_for(&self) -> Duration {
         let is_traffic = |open: &Open| open.request.resource != "eventsource" && open.since.elapsed() < STREAM_AFTER;

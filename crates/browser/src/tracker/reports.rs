@@ -1,5 +1,7 @@
 //! What the in-page script reports by itself: text that comes and goes, and layout shifts.
 
+use std::time::Duration;
+
 use clickcast_model::{
     action::Permission,
     geometry::Rect,
@@ -8,6 +10,7 @@ use clickcast_model::{
 use serde::Deserialize;
 
 use super::{PageTracker, cut};
+use crate::stepped_time::Purpose;
 
 /// More lines than this at once are a new screen, which is told in one event.
 const SEPARATE_LINES: usize = 6;
@@ -32,6 +35,7 @@ enum News {
     Secret { text: String },
     Masked { selector: String },
     NeedsCovers,
+    NeedsTime { ms: f64 },
     Invalid { field: String, message: String },
     Copied { text: String, types: Vec<String> },
     PermissionAsked { permission: Permission },
@@ -78,6 +82,11 @@ impl PageTracker {
             News::Secret { text } => self.secret_value(text),
             News::Masked { selector } => self.covers.lock().selector_matched(&selector),
             News::NeedsCovers => self.covers.lock().applied_to = None,
+            News::NeedsTime { ms } => {
+                if let (Some(time), Ok(wait)) = (self.clock.stepped(), Duration::try_from_secs_f64(ms / 1000.0)) {
+                    time.ask_for(wait, Purpose::Page);
+                }
+            }
             News::Abandoned { name } => {
                 self.leave_unchecked(format!("the page was left before {} had its answer", cut(name)));
             }

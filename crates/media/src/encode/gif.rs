@@ -46,6 +46,8 @@ pub struct Gif {
     page: Vec<(Rgb, Rgb)>,
     /// Gradients that shared a palette with a whole page. Once the page is static, they are redrawn with their own.
     banded: Vec<Span>,
+    /// The last frame was in motion, so the next one at rest is stored whole.
+    is_rough: bool,
 }
 
 /// What an image in the file is for.
@@ -65,6 +67,10 @@ struct Span {
 }
 
 impl Span {
+    fn area(&self) -> Area {
+        Area { left: self.x, top: self.y, right: self.x + self.len, bottom: self.y + 1 }
+    }
+
     fn positions(&self, picture: &Picture) -> Range<usize> {
         let start = self.y * picture.width() as usize + self.x;
         start..start + self.len
@@ -89,13 +95,14 @@ impl Gif {
             source: None,
             page: vec![([0; 3], [0; 3]); size.width as usize * size.height as usize],
             banded: Vec::new(),
+            is_rough: false,
         })
     }
 
     fn changed_spans(&mut self, frame: &Frame) -> Vec<Span> {
         let Some(source) = &mut self.source else {
             self.source = Some(frame.picture.clone());
-            return whole_rows(frame.picture);
+            return rows_of(Area::whole(frame.picture.size()));
         };
         let mut spans: Vec<Span> = Vec::new();
         for area in frame.damage.areas() {
@@ -114,8 +121,7 @@ impl Gif {
     }
 
     fn index(&mut self, picture: &Picture, spans: &[Span], pass: Pass) -> Option<gif::Frame<'static>> {
-        let areas = spans.iter().map(|&Span { x, y, len }| Area { left: x, top: y, right: x + len, bottom: y + 1 });
-        let bounds = areas.reduce(Area::union)?;
+        let bounds = spans.iter().map(Span::area).reduce(Area::union)?;
         let positions = |span: &Span| span.positions(picture);
         let count = pixel_count(spans);
         let new_page = pass != Pass::Patch;
@@ -188,9 +194,8 @@ impl Gif {
     }
 }
 
-fn whole_rows(picture: &Picture) -> Vec<Span> {
-    let whole = Area::whole(picture.size());
-    whole.rows().map(|y| Span { x: 0, y, len: whole.width() }).collect()
+fn rows_of(area: Area) -> Vec<Span> {
+    area.rows().map(|y| Span { x: area.left, y, len: area.width() }).collect()
 }
 
 fn pixel_count(spans: &[Span]) -> usize {
@@ -213,12 +218,15 @@ fn unchanged() -> gif::Frame<'static> {
 impl Encoder for Gif {
     fn add(&mut self, frame: &Frame) -> Result<()> {
         if frame.note.passing {
-            // Without a source, the next frame is stored whole, so no low-quality pixels remain.
-            self.source = None;
-            self.banded.clear();
-            let image = self.index(frame.picture, &whole_rows(frame.picture), Pass::Passing);
+            // Only the box that moves is stored roughly, so that a window frame around it does not flicker.
+            let bounds = self.changed_spans(frame).iter().map(Span::area).reduce(Area::union);
+            (self.is_rough, self.banded) = (true, Vec::new());
+            let image = bounds.and_then(|bounds| self.index(frame.picture, &rows_of(bounds), Pass::Passing));
             let delay = self.clock.advance(frame.ticks);
             return self.write(image, delay);
+        }
+        if std::mem::take(&mut self.is_rough) {
+            self.source = None;
         }
         let spans = self.changed_spans(frame);
         let new_page = pixel_count(&spans) * NEW_PAGE_SHARE >= self.page.len();

@@ -2,6 +2,7 @@
 
 mod frames;
 mod gif;
+mod h264;
 mod mp4;
 mod palette;
 mod webm;
@@ -59,7 +60,7 @@ fn check_size(format: &str, Size { width, height }: Size, long: u32, short: u32)
         return Ok(());
     }
     Err(Error::invalid(format!("a reel of {width}x{height} pixels is over the limit of {long}x{short} for {format}"))
-        .hint("Use a smaller viewport or scale, or another format."))
+        .hint("Use a smaller size, viewport or scale, or another format."))
 }
 
 /// How far `quality` lies from the best, at 0, to the worst, at 1.

@@ -7,14 +7,14 @@ use std::{
 
 use clickcast_model::{Error, Result, geometry::Size, settings::ReelSettings};
 use mp4::{AvcConfig, Mp4Config, Mp4Sample, Mp4Writer, TrackConfig};
-use openh264::{
-    OpenH264API,
-    encoder::{self, BitRate, Complexity, EncoderConfig, FrameRate, FrameType, IntraFramePeriod, QpRange, VuiConfig},
-    formats::YUVSlices,
-};
+use openh264::formats::YUVSlices;
 use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
-use super::{Encoder, Frame, check_size, roughness};
+use super::{
+    Encoder, Frame, check_size,
+    h264::{H264, Sample},
+    roughness,
+};
 use crate::{
     Picture,
     output::{StagedFile, Whole},
@@ -23,17 +23,23 @@ use crate::{
 const UNITS_PER_TICK: u32 = 1000;
 /// Longer holds are split, which keeps a sample's length within its 32 bits.
 const MAX_SAMPLE_TICKS: u32 = 100_000;
-const KEY_FRAME_INTERVAL: u32 = 240;
+/// How much coarser a frame in motion (`Note::passing`) is stored, if it shows for less than so many seconds.
+const PASSING_QUANTISER: u8 = 13;
+const MAX_PASSING_SECONDS: f64 = 0.06;
+/// A picture of more pixels than this has finer detail than a screen shows of it, and is stored a little coarser.
+const LARGE_PIXELS: u32 = 1_500_000;
+const LARGE_QUANTISER: u8 = 2;
+const MAX_QUANTISER: u8 = 51;
 /// The smallest side that OpenH264 takes.
 const MIN_SIDE: usize = 16;
 const TRACK: u32 = 1;
-const NAL_SPS: u8 = 7;
-const NAL_PPS: u8 = 8;
 
 pub struct Mp4 {
     out: PathBuf,
     file: Mp4Writer<BufWriter<StagedFile>>,
-    codec: encoder::Encoder,
+    codec: H264,
+    /// The quantiser of a picture at rest.
+    quantiser: u8,
     planes: Planes,
     timescale: u32,
     has_track: bool,
@@ -51,26 +57,17 @@ impl Mp4 {
         };
         let file = Mp4Writer::write_start(BufWriter::new(StagedFile::new(out)?), &config)
             .map_err(|cause| Error::io("write", out, cause))?;
-        let (codec, planes) = (codec(settings)?, Planes::new(size));
-        Ok(Self { out: out.into(), file, codec, planes, timescale, has_track: false })
+        let (codec, planes) = (H264::new(settings.fps)?, Planes::new(size));
+        let coarser = if size.width * size.height > LARGE_PIXELS { LARGE_QUANTISER } else { 0 };
+        let quantiser = (15.0 + 22.0 * roughness(settings)).round() as u8 + coarser;
+        Ok(Self { out: out.into(), file, codec, quantiser, planes, timescale, has_track: false })
     }
 
-    fn write_sample(&mut self, ticks: u32) -> Result<()> {
+    fn write_sample(&mut self, ticks: u32, passing: bool) -> Result<()> {
         let failed = |cause| Error::io("write", &self.out, cause);
-        let encoded = self.codec.encode(&self.planes.slices()).map_err(Error::internal)?;
-        let is_sync = encoded.frame_type() == FrameType::IDR;
-        let (mut sps, mut pps, mut bytes) = (Vec::new(), Vec::new(), Vec::new());
-        for layer in (0..encoded.num_layers()).filter_map(|index| encoded.layer(index)) {
-            for unit in (0..layer.nal_count()).filter_map(|index| layer.nal_unit(index)) {
-                // H.264 prefixes each NAL unit with a start code (zeros and a one). MP4 uses its length instead.
-                let unit = &unit[unit.iter().position(|&byte| byte == 1).map_or(0, |one| one + 1)..];
-                match unit[0] & 0x1f {
-                    NAL_SPS => sps = unit.into(),
-                    NAL_PPS => pps = unit.into(),
-                    _ => bytes.extend((unit.len() as u32).to_be_bytes().iter().chain(unit)),
-                }
-            }
-        }
+        let is_brief = f64::from(ticks * UNITS_PER_TICK) / f64::from(self.timescale) < MAX_PASSING_SECONDS;
+        let quantiser = (self.quantiser + if passing && is_brief { PASSING_QUANTISER } else { 0 }).min(MAX_QUANTISER);
+        let Sample { bytes, is_key_frame: is_sync, sps, pps } = self.codec.encode(&self.planes.slices(), quantiser)?;
         if !std::mem::replace(&mut self.has_track, true) {
             let (width, height) = (self.planes.width as u16, self.planes.height as u16);
             let track = TrackConfig::from(AvcConfig { width, height, seq_param_set: sps, pic_param_set: pps });
@@ -90,39 +87,16 @@ impl Encoder for Mp4 {
         let mut remaining = frame.ticks - closing;
         while remaining > 0 {
             let ticks = remaining.min(MAX_SAMPLE_TICKS);
-            self.write_sample(ticks)?;
+            self.write_sample(ticks, frame.note.passing)?;
             remaining -= ticks;
         }
-        if closing > 0 { self.write_sample(closing) } else { Ok(()) }
+        if closing > 0 { self.write_sample(closing, false) } else { Ok(()) }
     }
 
     fn finish(mut self: Box<Self>) -> Result<Whole> {
         self.file.write_end().map_err(|cause| Error::io("write", &self.out, cause))?;
         self.file.into_writer().into_inner().map_err(|cause| Error::io("write", &self.out, cause.error()))?.finish()
     }
-}
-
-fn codec(settings: &ReelSettings) -> Result<encoder::Encoder> {
-    let quantiser = (15.0 + 22.0 * roughness(settings)).round() as u8;
-    let config = EncoderConfig::new()
-        .skip_frames(false)
-        .qp(QpRange::new(quantiser, quantiser))
-        .bitrate(BitRate::from_bps(10_000_000))
-        .max_frame_rate(FrameRate::from_hz(settings.fps as f32))
-        .intra_frame_period(IntraFramePeriod::from_num_frames(KEY_FRAME_INTERVAL))
-        .complexity(Complexity::Low)
-        // These are made for cameras: they take a small change for noise, and leave it out.
-        .background_detection(false)
-        .adaptive_quantization(false)
-        .scene_change_detect(false)
-        .num_threads(1)
-        .vui(VuiConfig::srgb().full_range(false));
-    let mut codec = encoder::Encoder::with_api_config(OpenH264API::from_source(), config).map_err(Error::internal)?;
-    // The wrapper silences OpenH264 only after the first frame has set it up, and printed its warnings.
-    let mut level = openh264_sys2::WELS_LOG_QUIET;
-    // SAFETY: this option reads one integer, and changes nothing that the wrapper relies on.
-    unsafe { codec.raw_api().set_option(openh264_sys2::ENCODER_OPTION_TRACE_LEVEL, (&raw mut level).cast()) };
-    Ok(codec)
 }
 
 /// The picture as limited-range BT.709 4:2:0, its last row and column repeated up to an even size.

@@ -33,17 +33,29 @@ fn flag(status: Status) -> Option<(&'static str, Rgba)> {
 
 /// The caption's font size in CSS pixels, which grows with the viewport's width.
 pub(super) fn type_size(surface: Surface) -> f32 {
-    (11.5 + surface.width() / surface.scale / 200.0).clamp(14.0, 28.0)
+    type_size_at(surface.width() / surface.scale)
+}
+
+fn type_size_at(viewport_width: f32) -> f32 {
+    (11.5 + viewport_width / 200.0).clamp(14.0, 28.0)
+}
+
+/// The CSS pixels that a caption of so many lines needs below a window.
+pub fn caption_room(viewport_width: f64, lines: usize) -> f64 {
+    f64::from(type_size_at(viewport_width as f32) * (3.0 + text::LINE_HEIGHT * lines as f32))
 }
 
 pub fn caption(surface: Surface, words: &str) -> Sprite {
     pill(surface, None, words)
 }
 
-pub fn step_caption(surface: Surface, label: &Label, steps: usize) -> Sprite {
-    let total = if steps == 0 { String::new() } else { format!("/{}", steps.max(label.number)) };
-    let counter = format!("{}{total}", label.number);
-    pill(surface, Some(flag(label.status).unwrap_or((&counter, MUTED))), &label.caption)
+/// With `steps` it has a counter, out of that many unless they are 0.
+pub fn step_caption(surface: Surface, label: &Label, steps: Option<usize>) -> Sprite {
+    let counter = steps.map(|steps| match steps {
+        0 => label.number.to_string(),
+        _ => format!("{}/{}", label.number, steps.max(label.number)),
+    });
+    pill(surface, flag(label.status).or(counter.as_deref().map(|counter| (counter, MUTED))), &label.caption)
 }
 
 fn pill(surface: Surface, lead: Option<(&str, Rgba)>, words: &str) -> Sprite {

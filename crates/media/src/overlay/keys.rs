@@ -14,7 +14,7 @@ const COMMANDS: [(&str, &[&str]); 3] = [
     ("Cmd", &["meta", "cmd", "command"]),
     ("Alt", &["alt", "option"]),
 ];
-const NAMED: [(&str, &[&str]); 12] = [
+const NAMED: [(&str, &[&str]); 16] = [
     ("Shift", &["shift"]),
     ("Enter", &["enter", "return", "numpadenter"]),
     ("Esc", &["escape", "esc"]),
@@ -25,6 +25,10 @@ const NAMED: [(&str, &[&str]); 12] = [
     ("Insert", &["insert"]),
     ("Home", &["home"]),
     ("End", &["end"]),
+    ("Caps Lock", &["capslock"]),
+    ("Num Lock", &["numlock"]),
+    ("Menu", &["contextmenu"]),
+    ("Print", &["printscreen"]),
     ("Page Up", &["pageup"]),
     ("Page Down", &["pagedown"]),
 ];

@@ -4,11 +4,14 @@ pub mod cards;
 pub mod grid;
 pub mod keys;
 pub mod label;
+pub mod option_list;
 pub mod placement;
 pub mod pointer;
 pub mod slides;
 mod sprite;
 mod text;
+pub mod theme;
+pub mod window;
 
 use clickcast_model::geometry::{Point, Size};
 pub use sprite::Sprite;

@@ -15,6 +15,7 @@ pub const KEY_SPOTS: &[Spot] = &[(0.5, 0.86), (0.5, 0.78), (0.5, 0.14), (1.0, 0.
 pub const PANEL_SPOTS: &[Spot] = &[(1.0, 0.0), (1.0, 1.0), (1.0, 0.5), (0.0, 1.0), (0.0, 0.5), (0.0, 0.0)];
 
 /// The cost of covering a whole control, pointer or card. Covering text costs 1.
+const OTHER_CONTROL_COST: f32 = 0.5;
 const CONTROL_COST: f32 = 1e3;
 const POINTER_COST: f32 = 1e4;
 const CARD_COST: f32 = 1e5;
@@ -38,6 +39,11 @@ impl KeepClear {
 
     pub fn control(&mut self, rect: Rect) {
         self.add(rect, CONTROL_COST);
+    }
+
+    /// A control that is not in use.
+    pub fn other_control(&mut self, rect: Rect) {
+        self.add(rect, OTHER_CONTROL_COST);
     }
 
     pub fn pointer(&mut self, at: Point) {

@@ -1,21 +1,22 @@
 //! The cards that fill the picture: the title before a run, and the summary after it.
 
+use clickcast_model::Result;
 use tiny_skia::{PathBuilder, Pixmap};
 
 use super::{
-    ACCENT, INK, MUTED, RED, Rgba, Sprite, Surface, WHITE,
+    ACCENT, RED, Rgba, Sprite, Surface, WHITE,
     sprite::{Pad, rounded_rect},
     text::{self, Style},
-    with_alpha,
+    theme::Colors,
+    window::background,
 };
+use crate::area::Area;
 
-const GREEN: Rgba = [74, 222, 128, 255];
-const TILE: Rgba = [30, 35, 48, 255];
+const GREEN: Rgba = [34, 176, 96, 255];
 
 pub struct Summary {
     pub pages: usize,
     pub clicks: usize,
-    pub seconds: f64,
     /// The caption of the first step that failed.
     pub failure: Option<String>,
 }
@@ -25,28 +26,36 @@ fn unit(surface: Surface) -> f32 {
     (surface.width() / 22.0).min(surface.height() / 16.0).min(surface.width().max(surface.height()) / 40.0).max(2.0)
 }
 
-pub fn title(surface: Surface, title: &str, subtitle: &str) -> Sprite {
+pub fn title(surface: Surface, colors: &Colors, title: &str, subtitle: &str) -> Result<Sprite> {
     let unit = unit(surface);
     let mut rule = Pad::new(unit * 2.4, unit * 0.22);
-    rule.fill(rounded_rect(0.0, 0.0, unit * 2.4, unit * 0.22, unit).as_ref(), ACCENT);
+    let color = if colors.subheading == WHITE { WHITE } else { ACCENT };
+    rule.fill(rounded_rect(0.0, 0.0, unit * 2.4, unit * 0.22, unit).as_ref(), color);
     let rows = [
         (rule.into_pixels(), unit * 0.9),
-        (words(surface, title, unit * 2.1, WHITE, 3), unit * 0.35),
-        (words(surface, subtitle, unit * 0.9, MUTED, 2), 0.0),
+        (words(surface, title, unit * 2.1, colors.heading, 3), unit * 0.35),
+        (words(surface, subtitle, unit * 0.9, colors.subheading, 2), 0.0),
     ];
-    slide(surface, &rows)
+    slide(surface, colors, &rows)
 }
 
-pub fn summary(surface: Surface, summary: &Summary) -> Sprite {
+/// `name` is the heading, if the run passed.
+pub fn summary(surface: Surface, colors: &Colors, name: &str, summary: &Summary) -> Result<Sprite> {
     let unit = unit(surface);
-    let heading = if summary.failure.is_some() { "Failed" } else { "Complete" };
-    let mut rows = vec![
-        (badge(unit * 2.6, summary.failure.is_none()), unit * 0.5),
-        (words(surface, heading, unit * 1.7, WHITE, 1), unit * 0.2),
+    let count = |number: usize, noun| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
+    let (heading, detail) = match &summary.failure {
+        Some(caption) => ("Failed", caption.clone()),
+        None => {
+            let counts = format!("{} · {}", count(summary.pages, "page"), count(summary.clicks, "click"));
+            (if name.is_empty() { "Complete" } else { name }, counts)
+        }
+    };
+    let rows = [
+        (badge(unit * 2.6, summary.failure.is_none()), unit * 0.6),
+        (words(surface, heading, unit * 1.7, colors.heading, 2), unit * 0.3),
+        (words(surface, &detail, unit * 0.9, colors.subheading, 2), 0.0),
     ];
-    rows.extend(summary.failure.iter().map(|caption| (words(surface, caption, unit * 0.9, RED, 2), unit * 0.2)));
-    rows.push((figures(unit, summary), 0.0));
-    slide(surface, &rows)
+    slide(surface, colors, &rows)
 }
 
 fn words(surface: Surface, words: &str, size: f32, color: Rgba, max_lines: usize) -> Pixmap {
@@ -54,15 +63,16 @@ fn words(surface: Surface, words: &str, size: f32, color: Rgba, max_lines: usize
 }
 
 /// Rows in the middle of the picture, each with the gap below it.
-fn slide(surface: Surface, rows: &[(Pixmap, f32)]) -> Sprite {
+fn slide(surface: Surface, colors: &Colors, rows: &[(Pixmap, f32)]) -> Result<Sprite> {
     let mut pad = Pad::new(surface.width(), surface.height());
-    pad.fill_rect(0.0, 0.0, surface.width(), surface.height(), INK);
     let mut top = (surface.height() - rows.iter().map(|(row, gap)| row.height() as f32 + gap).sum::<f32>()) / 2.0;
     for (row, gap) in rows {
         pad.stamp(row, (surface.width() - row.width() as f32) / 2.0, top);
         top += row.height() as f32 + gap;
     }
-    pad.finish()
+    let (mut picture, whole) = (background(surface.size, colors)?, Area::whole(surface.size));
+    pad.finish().draw(&mut picture, whole);
+    Ok(Sprite::cut_from(&picture, whole, |_, _| 1.0))
 }
 
 /// A tick or a cross in a disc.
@@ -74,28 +84,9 @@ fn badge(side: f32, passed: bool) -> Pixmap {
     };
     let color = if passed { GREEN } else { RED };
     let mut pad = Pad::new(side, side);
-    pad.fill(PathBuilder::from_circle(side / 2.0, side / 2.0, side / 2.0).as_ref(), with_alpha(color, 0.16));
+    pad.fill(PathBuilder::from_circle(side / 2.0, side / 2.0, side / 2.0).as_ref(), color);
     for stroke in strokes {
-        pad.line(stroke.iter().map(|(x, y)| (x * side, y * side)), side * 0.075, color);
-    }
-    pad.into_pixels()
-}
-
-fn figures(unit: f32, &Summary { pages, clicks, seconds, .. }: &Summary) -> Pixmap {
-    let figures = [
-        (pages.to_string(), if pages == 1 { "page" } else { "pages" }),
-        (clicks.to_string(), if clicks == 1 { "click" } else { "clicks" }),
-        (format!("{seconds:.*}", usize::from(seconds < 100.0)), "seconds"),
-    ];
-    let (width, height, gap, top) = (unit * 5.8, unit * 4.3, unit * 0.6, unit * 0.9);
-    let mut pad = Pad::new(3.0 * width + 2.0 * gap, top + height);
-    for (position, (figure, name)) in figures.iter().enumerate() {
-        let left = position as f32 * (width + gap);
-        pad.fill(rounded_rect(left, top, width, height, unit * 0.55).as_ref(), TILE);
-        for (words, size, color, down) in [(figure.as_str(), 1.6, WHITE, 0.45), (*name, 0.8, MUTED, 2.6)] {
-            let words = text::render(words, Style { max_width: width, ..Style::line(unit * size, color) });
-            pad.stamp(&words, left + (width - words.width() as f32) / 2.0, top + unit * down);
-        }
+        pad.line(stroke.iter().map(|(x, y)| (x * side, y * side)), side * 0.075, WHITE);
     }
     pad.into_pixels()
 }

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Rect, Stroke, Transform};
+use tiny_skia::{
+    ColorU8, FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Rect, Stroke, Transform,
+};
 
 use super::Rgba;
 use crate::{Picture, area::Area};
@@ -22,6 +24,17 @@ impl PartialEq for Sprite {
 }
 
 impl Sprite {
+    /// A part of a picture, in its place. `opacity` gives each pixel's, from 0 to 1.
+    pub(super) fn cut_from(picture: &Picture, area: Area, opacity: impl Fn(usize, usize) -> f32) -> Self {
+        let mut pixels = Pad::new(area.width() as f32, area.height() as f32).into_pixels();
+        for (y, row) in area.rows().zip(pixels.pixels_mut().chunks_mut(area.width().max(1))) {
+            for ((x, pixel), &[r, g, b]) in (area.left..).zip(row).zip(picture.row(area, y)) {
+                *pixel = ColorU8::from_rgba(r, g, b, (opacity(x, y) * 255.0) as u8).premultiply();
+            }
+        }
+        Self { pixels: Rc::new(pixels), x: area.left as i32, y: area.top as i32 }
+    }
+
     pub fn width(&self) -> f32 {
         self.pixels.width() as f32
     }
@@ -34,6 +47,12 @@ impl Sprite {
     #[must_use]
     pub fn at(&self, x: f32, y: f32) -> Self {
         Self { pixels: Rc::clone(&self.pixels), x: x.round() as i32, y: y.round() as i32 }
+    }
+
+    /// A copy whose position is counted from the corner of `area`.
+    #[must_use]
+    pub fn inside(&self, area: Area) -> Self {
+        Self { pixels: Rc::clone(&self.pixels), x: self.x + area.left as i32, y: self.y + area.top as i32 }
     }
 
     /// A copy at this opacity, from 0 to 1.

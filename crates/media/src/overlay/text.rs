@@ -15,7 +15,7 @@ const INTER: &[u8] = include_bytes!("../../assets/Inter-Medium-Latin.otf");
 const FAMILY: &str = "clickcast";
 /// The maximum characters to lay out: more than any overlay has room for, so that a huge caption costs nothing.
 const MAX_CHARACTERS: usize = 400;
-const LINE_HEIGHT: f32 = 1.35;
+pub const LINE_HEIGHT: f32 = 1.35;
 
 #[derive(Clone, Copy)]
 pub struct Style {

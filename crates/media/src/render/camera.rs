@@ -1,10 +1,15 @@
 //! Plans the zoom for each step: first the control, then what using it brought up.
 
-use clickcast_model::{Result, geometry::Rect};
+use clickcast_model::{
+    Result,
+    geometry::{Rect, Size},
+    step::USUAL_ZOOM,
+    timeline::ZoomTo,
+};
 
 use super::{
     segment::StepSegment,
-    view::{View, centre, contains, distance, grown, overlap, union},
+    view::{View, centre, contains, distance, grown, overlap},
 };
 use crate::{
     store::Recording,
@@ -36,7 +41,8 @@ impl ZoomPlan {
 }
 
 pub struct Camera {
-    most: f64,
+    /// The most zoom towards a control. `None` if only steps that ask for it get any.
+    most: Option<f64>,
     /// The last control that was used.
     subject: Option<Rect>,
 }
@@ -48,32 +54,47 @@ struct Change {
 }
 
 impl Camera {
-    pub fn new(most: f64) -> Self {
+    pub fn new(most: Option<f64>) -> Self {
         Self { most, subject: None }
     }
 
     /// Plans a step's views. `now` is the view that the previous step ended on.
     pub fn plan(&mut self, recording: &Recording, segment: &StepSegment, now: View) -> Result<ZoomPlan> {
-        let (before, subject) = (self.subject, subject(segment));
+        let whole = View::whole(recording.meta().viewport);
+        let (before, subject) = (self.subject, subject(segment, recording.meta().viewport));
         self.subject = subject.or(before);
+        let most = match (segment.hints.zoom, self.most) {
+            (Some(ZoomTo::Area(area)), most) if segment.went_well() => {
+                let wide = whole.framing(area, most.unwrap_or(0.0).max(USUAL_ZOOM));
+                let close = subject.map_or(now, |subject| whole.framing(subject.union(area), wide.zoom()));
+                self.subject = Some(area);
+                return Ok(ZoomPlan { close, wide, wide_by: None });
+            }
+            (Some(ZoomTo::Control(factor)), _) if factor > 1.0 => factor,
+            (None, Some(most)) => most,
+            _ => return Ok(ZoomPlan::still(whole)),
+        };
+        if let (Some(ZoomTo::Control(_)), Some(subject), true) = (segment.hints.zoom, self.subject, segment.went_well())
+        {
+            let close = whole.framing(subject, most);
+            return Ok(ZoomPlan { close, wide: if segment.urls.is_empty() { close } else { whole }, wide_by: None });
+        }
         if subject.is_none() && now.is_whole() {
             return Ok(ZoomPlan::still(now));
         }
         let neighbour = subject.zip(before).is_some_and(|(a, b)| distance(centre(a), centre(b)) <= NEIGHBOURHOOD);
         let close = match subject {
-            Some(subject) if now.is_whole() => now.framing(subject, self.most),
-            Some(subject) if !now.frames(subject) => {
-                now.framing(subject, if neighbour { now.zoom() } else { self.most })
-            }
+            Some(subject) if now.is_whole() => now.framing(subject, most),
+            Some(subject) if !now.frames(subject) => now.framing(subject, if neighbour { now.zoom() } else { most }),
             _ => now,
         };
 
         let news = news(recording, segment, before.filter(|_| subject.is_some()))?;
         let in_view = |change: &&Change| contains(grown(close.rect(), change.area.width / 2.0), change.area);
         let wide_by = news.iter().find(|change| !in_view(change)).map(|change| change.frame);
-        let wide = match news.iter().map(|change| change.area).chain(self.subject).reduce(union) {
+        let wide = match news.iter().map(|change| change.area).chain(self.subject).reduce(Rect::union) {
             // A new page is shown whole, however little of it differs from the last.
-            _ if !segment.went_well() || segment.navigated => View::whole(recording.meta().viewport),
+            _ if !segment.went_well() || !segment.urls.is_empty() => whole,
             Some(all) if wide_by.is_some() => now.framing(all, close.zoom()),
             _ => close,
         };
@@ -85,18 +106,19 @@ impl Camera {
     }
 }
 
-/// The box to keep in view during a step's input: its controls, and text that is gone afterwards.
-fn subject(segment: &StepSegment) -> Option<Rect> {
+/// The box to keep in view during a step's input: its controls, their label and list, and text that is gone afterwards.
+fn subject(segment: &StepSegment, viewport: Size) -> Option<Rect> {
     let touched = segment.touches.iter().map(|touch| {
         let point = Rect { x: touch.at.x, y: touch.at.y, width: 0.0, height: 0.0 };
-        touch.target.map_or(point, |target| union(target, point))
+        touch.target.map_or(point, |target| target.union(point))
     });
-    let controls = touched.reduce(union)?;
+    let beside = segment.hints.field_label.into_iter().chain(segment.list_area(viewport));
+    let controls = beside.fold(touched.reduce(Rect::union)?, Rect::union);
     let acting =
         segment.touches.iter().map(|touch| touch.time).chain(segment.typing.iter().map(|typing| typing.during.end));
     let acting = segment.touches.first()?.time..acting.fold(0.0, f64::max);
     let passing = segment.texts.iter().filter(|text| text.gone.is_some() && acting.contains(&text.shown));
-    Some(passing.filter_map(|text| text.area).fold(controls, union))
+    Some(passing.filter_map(|text| text.area).fold(controls, Rect::union))
 }
 
 /// The tiles that changed after a step's input. It leaves out what moves by itself, and the previous control (`left`)

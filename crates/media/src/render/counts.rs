@@ -1,40 +1,38 @@
-//! Counting what a run did, for its summary card.
+//! Counting what a reel showed, for its summary card.
 
 use std::collections::HashSet;
 
-use clickcast_model::{
-    step::Status,
-    timeline::{Event, EventKind, Gesture},
-};
+use clickcast_model::{step::Status, timeline::Gesture};
 
+use super::segment::StepSegment;
 use crate::overlay::slides::Summary;
 
 #[derive(Default)]
 pub struct RunCounts {
+    /// The URL that hidden steps have left the page at.
+    hidden_url: Option<String>,
     pages: HashSet<String>,
     clicks: usize,
-    began: Option<f64>,
-    seconds: f64,
     failure: Option<String>,
 }
 
 impl RunCounts {
-    pub fn add(&mut self, event: &Event) {
-        match &event.kind {
-            EventKind::Navigation { url } | EventKind::Popup { url } => self.pages.extend(page(url).map(str::to_owned)),
-            EventKind::Pointer { gesture: Gesture::Click | Gesture::DoubleClick, .. } => self.clicks += 1,
-            EventKind::Step { caption, status, end, .. } => {
-                self.seconds = end - *self.began.get_or_insert(event.time);
-                if *status == Status::Failed {
-                    self.failure.get_or_insert_with(|| caption.clone());
-                }
-            }
-            _ => {}
+    pub fn add(&mut self, segment: &StepSegment) {
+        if segment.is_hidden() {
+            self.hidden_url = segment.urls.last().cloned().or(self.hidden_url.take());
+            return;
+        }
+        let start = self.hidden_url.take();
+        self.pages.extend(start.iter().chain(&segment.urls).filter_map(|url| page(url)).map(str::to_owned));
+        let is_click = |gesture| matches!(gesture, Gesture::Click | Gesture::DoubleClick);
+        self.clicks += segment.touches.iter().filter(|touch| is_click(touch.gesture)).count();
+        if let Some(label) = segment.label.as_ref().filter(|label| label.status == Status::Failed) {
+            self.failure.get_or_insert_with(|| label.caption.clone());
         }
     }
 
-    pub fn summary(self) -> Summary {
-        Summary { pages: self.pages.len(), clicks: self.clicks, seconds: self.seconds.max(0.0), failure: self.failure }
+    pub fn summary(&self) -> Summary {
+        Summary { pages: self.pages.len(), clicks: self.clicks, failure: self.failure.clone() }
     }
 }
 
@@ -50,7 +48,10 @@ fn page(url: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use clickcast_model::geometry::Point;
+    use clickcast_model::{
+        geometry::Point,
+        timeline::{Event, EventKind},
+    };
 
     use super::*;
 
@@ -65,12 +66,13 @@ mod tests {
             end,
             hold: 1.0,
         };
-        let mut counts = RunCounts::default();
+        let (mut counts, mut next) = (RunCounts::default(), StepSegment::default());
         (urls.map(|url| EventKind::Navigation { url: url.into() }).into_iter())
             .chain([Gesture::Move, Gesture::Click, Gesture::DoubleClick, Gesture::Drop].map(pointer))
             .chain([step(Status::Skipped, 2.0), step(Status::Failed, 3.0), step(Status::Failed, 4.5)])
-            .for_each(|kind| counts.add(&Event { time: 1.0, step: None, kind }));
-        let Summary { pages, clicks, seconds, failure } = counts.summary();
-        assert_eq!((pages, clicks, seconds, failure.as_deref()), (3, 2, 3.5, Some("Until 3")));
+            .filter_map(|kind| next.add(Event { time: 1.0, step: None, kind }, 0))
+            .for_each(|segment| counts.add(&segment));
+        let Summary { pages, clicks, failure } = counts.summary();
+        assert_eq!((pages, clicks, failure.as_deref()), (3, 2, Some("Until 3")));
     }
 }

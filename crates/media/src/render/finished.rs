@@ -3,11 +3,8 @@
 use clickcast_model::{Error, Result};
 use tokio_util::sync::CancellationToken;
 
-use super::{ReelPlan, ReelSummary, counts::RunCounts, segment::StepSegment, sequencer::Sequencer};
-use crate::{
-    encode,
-    footage::{Footage, check},
-};
+use super::{ReelPlan, ReelSummary, reel::open_encoder, segment::StepSegment, sequencer::Sequencer};
+use crate::footage::{Footage, check};
 
 /// Renders a finished recording's reel. `hold` overrides the seconds for which each step's last frame is held.
 pub fn reel_of(
@@ -23,24 +20,21 @@ pub fn reel_of(
     let mut frames = (0..recording.frame_count()).filter_map(|index| recording.frame(index).ok());
     let first_paint = frames.find(|frame| !frame.blank).map_or(footage.start(), |frame| frame.time);
 
-    let (mut segments, mut rest, mut counts) = (Vec::new(), StepSegment::default(), RunCounts::default());
+    let (mut segments, mut rest) = (Vec::new(), StepSegment::default());
     for event in recording.events() {
-        let event = event?;
-        counts.add(&event);
-        segments.extend(rest.add(event, segments.len()));
+        segments.extend(rest.add(event?, segments.len()));
     }
     segments.retain(|segment| segment.end >= first_paint);
     if segments.is_empty() {
         segments.push(StepSegment { end: footage.end(), hold: plan.settings.dwell, ..rest });
     }
 
-    let fps = plan.settings.fps;
-    let encoder = encode::open(&plan.out, footage.size(), &plan.settings)?;
-    let mut sequencer = Sequencer::new(recording.clone(), plan, encoder)?;
+    let mut sequencer = Sequencer::new(recording.clone(), plan.clone(), open_encoder(recording, &plan)?)?;
     for segment in segments {
         check(cancel)?;
         sequencer.play(&StepSegment { hold: hold.unwrap_or(segment.hold), ..segment }, first_paint)?;
     }
-    let (encoder, frame_count) = sequencer.finish(counts)?;
-    Ok(ReelSummary::new(encoder.finish()?.commit()?, frame_count, fps))
+    let (files, summary) = sequencer.finish()?.stage(&plan)?;
+    files.into_iter().try_for_each(|file| file.commit().map(drop))?;
+    Ok(summary)
 }

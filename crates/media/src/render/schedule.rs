@@ -2,10 +2,11 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use clickcast_model::Result;
+use clickcast_model::{Result, timeline::Gesture};
 
 use super::{
     brief_states::brief_states,
+    idle::IdleTiles,
     segment::{StepSegment, Touch, Typing},
 };
 use crate::store::Recording;
@@ -19,6 +20,24 @@ const MAX_PER_TYPED_FRAME: f64 = 0.25;
 /// The maximum idle time to show of a step that failed or was skipped.
 const MAX_FRUITLESS_WAIT: f64 = 1.0;
 const MIN_QUIET: f64 = 0.1;
+/// The longest that a page may take to follow one move of a drag.
+const MAX_DRAG_LAG: f64 = 0.3;
+/// A stepped clock's frames lie exactly on the reel's ticks, and must not be missed by a rounding error.
+const ROUNDING: f64 = 1e-5;
+
+/// How a step's time becomes the reel's.
+#[derive(Debug, Clone, Copy)]
+pub struct Timing {
+    /// Ticks for each second of the step.
+    pub rate: f64,
+    pub max_idle: Option<f64>,
+}
+
+impl Timing {
+    pub fn ticks(self, seconds: f64) -> u32 {
+        (seconds * self.rate).round() as u32
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cue {
@@ -44,9 +63,9 @@ pub enum CueKind {
 }
 
 /// The cues of a step's segment, in order, leaving out footage from before `first_paint`.
-pub fn schedule(recording: &Recording, segment: &StepSegment, first_paint: f64, fps: u32) -> Result<Vec<Cue>> {
+pub fn schedule(recording: &Recording, segment: &StepSegment, first_paint: f64, timing: Timing) -> Result<Vec<Cue>> {
     let from = segment.since.max(first_paint);
-    let mut cues = sample(recording, segment, from, fps)?;
+    let mut cues = sample(recording, segment, from, timing)?;
     cues.extend(segment.touches.iter().filter(|touch| touch.time >= first_paint).map(|&touch| {
         let time = touch.time.max(from).min(segment.end);
         Cue { time, frame: recording.frame_at(time), kind: CueKind::Touch(touch) }
@@ -60,7 +79,7 @@ pub fn schedule(recording: &Recording, segment: &StepSegment, first_paint: f64, 
     let frames = recording.frame_at(from).unwrap_or(0)..last.unwrap_or(0) + 1;
     let mut states = text_states(recording, segment);
     if last.is_some() {
-        states.extend(brief_states(recording, frames.start + 1..frames.end, MIN_QUIET.max(1.0 / f64::from(fps)))?);
+        states.extend(brief_states(recording, frames.start + 1..frames.end, MIN_QUIET.max(1.0 / timing.rate))?);
     }
     // A touch or a key does not count as showing its frame: without its overlay, it takes no time.
     let sampled =
@@ -77,33 +96,75 @@ pub fn schedule(recording: &Recording, segment: &StepSegment, first_paint: f64, 
     }
 
     cues.sort_by(|a, b| a.time.total_cmp(&b.time).then(a.frame.cmp(&b.frame)));
-    cues.push(Cue { time: segment.end, frame: last, kind: CueKind::Hold(ticks(segment.hold, fps).max(1)) });
+    follow_drags(recording, segment, &mut cues);
+    cues.push(Cue { time: segment.end, frame: last, kind: CueKind::Hold(timing.ticks(segment.hold).max(1)) });
+    if !segment.urls.is_empty() {
+        bridge_blanks(recording, &mut cues, recording.frame_at(from))?;
+    }
     Ok(cues)
 }
 
-pub fn ticks(seconds: f64, fps: u32) -> u32 {
-    (seconds * f64::from(fps)).round() as u32
+/// Gives each move of a drag the frame that shows its result, in place of the footage up to then. The cursor and what
+/// it drags then move together.
+fn follow_drags(recording: &Recording, segment: &StepSegment, cues: &mut Vec<Cue>) {
+    let mut replaced_until = f64::NEG_INFINITY;
+    cues.retain_mut(|cue| match cue.kind {
+        CueKind::Touch(Touch { gesture: Gesture::Drag, time, .. }) => {
+            let next = segment.touches.iter().map(|touch| touch.time).find(|&next| next > time);
+            replaced_until = next.unwrap_or(segment.end).min(time + MAX_DRAG_LAG).min(segment.end) + ROUNDING;
+            cue.frame = recording.frame_at(replaced_until);
+            true
+        }
+        CueKind::Footage => cue.time > replaced_until,
+        _ => true,
+    });
 }
 
-/// One cue for each tick of real time, and more inside typing.
-fn sample(recording: &Recording, segment: &StepSegment, from: f64, fps: u32) -> Result<Vec<Cue>> {
-    let tick = 1.0 / f64::from(fps);
+/// Keeps the old page on screen across the blank frames between two documents.
+fn bridge_blanks(recording: &Recording, cues: &mut [Cue], mut before: Option<usize>) -> Result<()> {
+    let is_blank = |frame: Option<usize>| frame.map_or(Ok(true), |frame| recording.frame(frame).map(|it| it.blank));
+    // A page that stays blank is shown as it is.
+    if is_blank(cues.last().and_then(|cue| cue.frame))? {
+        return Ok(());
+    }
+    for cue in cues {
+        if is_blank(cue.frame)? { cue.frame = before } else { before = cue.frame }
+    }
+    Ok(())
+}
+
+/// One cue for each tick of the step's time, more inside typing, and none late in a wait.
+fn sample(recording: &Recording, segment: &StepSegment, from: f64, timing: Timing) -> Result<Vec<Cue>> {
+    let tick = 1.0 / timing.rate;
     let stretches: Vec<_> = segment.typing.iter().map(|typing| stretch(recording, typing)).collect();
+    let inputs = segment.touches.iter().map(|touch| touch.time).chain(segment.keys.iter().map(|key| key.time));
+    let events: Vec<_> = inputs.chain(segment.texts.iter().map(|text| text.shown)).collect();
     let mut cues: Vec<Cue> = Vec::new();
     let (mut on_screen, mut still_since) = (recording.frame_at(from), from);
-    let mut time = from;
-    while time < segment.end {
-        let frame = recording.frame_at(time);
+    let (mut idle_tiles, mut idle_since) = (IdleTiles::default(), from.max(segment.start));
+    let (mut time, mut before) = (from, from);
+    while time < segment.end - ROUNDING {
+        let frame = recording.frame_at(time + ROUNDING);
+        let typing = stretches.iter().find(|(during, _)| during.contains(&time));
+        let mut is_idle = false;
+        if let Some(max_idle) = timing.max_idle {
+            let after = |frame: Option<usize>| frame.map_or(0, |frame| frame + 1);
+            let has_news = idle_tiles.shows_news(recording, after(on_screen)..after(frame))?;
+            if has_news || typing.is_some() || events.iter().any(|event| (before..=time).contains(event)) {
+                idle_since = idle_since.max(time);
+            }
+            is_idle = time - idle_since >= max_idle && segment.end - time > segment.hints.dwell;
+        }
         let moved = frame != on_screen;
         if moved {
             (on_screen, still_since) = (frame, time);
         }
-        let typing = stretches.iter().find(|(during, _)| during.contains(&time));
         let patient = segment.went_well() || time - still_since.max(segment.start) < MAX_FRUITLESS_WAIT;
-        if moved || (time >= segment.start && patient) {
+        if !is_idle && (moved || (time >= segment.start && patient)) {
             cues.push(Cue { time, frame, kind: if typing.is_some() { CueKind::Typing } else { CueKind::Footage } });
         }
         let next = (time + tick / typing.map_or(1.0, |(_, slowdown)| *slowdown)).max(time.next_up());
+        before = time;
         time = stretches.iter().map(|(during, _)| during.start).filter(|&start| start > time).fold(next, f64::min);
     }
     Ok(cues)

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use clickcast_model::{
-    geometry::{Point, Rect},
+    geometry::{Point, Rect, Size},
     step::Status,
-    timeline::{Event, EventKind, Gesture},
+    timeline::{Event, EventKind, Gesture, ReelHints},
 };
 
-use crate::overlay::cards::Label;
+use crate::overlay::{cards::Label, option_list};
 
 #[derive(Debug, Clone, Default)]
 pub struct StepSegment {
@@ -19,8 +19,9 @@ pub struct StepSegment {
     pub start: f64,
     pub end: f64,
     pub hold: f64,
-    /// Whether the step navigated to another URL.
-    pub navigated: bool,
+    /// The URLs that the step went to.
+    pub urls: Vec<String>,
+    pub hints: ReelHints,
     pub touches: Vec<Touch>,
     pub typing: Vec<Typing>,
     pub keys: Vec<Press>,
@@ -66,7 +67,8 @@ impl StepSegment {
                 let segment = std::mem::replace(self, Self { since: end, ..Self::default() });
                 return Some(Self { label: Some(label), start: time, end, hold, ..segment });
             }
-            EventKind::Navigation { .. } => self.navigated = true,
+            EventKind::Navigation { url } | EventKind::Popup { url } => self.urls.push(url),
+            EventKind::ReelHints(hints) => self.hints = *hints,
             EventKind::Pointer { gesture, at, target } => self.touches.push(Touch { time, gesture, at, target }),
             EventKind::Typing { end, characters } => self.typing.push(Typing { during: time..end, characters }),
             EventKind::Key { key } => self.keys.push(Press { time, chord: key }),
@@ -82,6 +84,16 @@ impl StepSegment {
             _ => {}
         }
         None
+    }
+
+    /// A step that fails is shown all the same.
+    pub fn is_hidden(&self) -> bool {
+        self.hints.hidden && self.label.as_ref().is_none_or(|label| label.status != Status::Failed)
+    }
+
+    /// Where the list of the `<select>` that the step used opens.
+    pub fn list_area(&self, viewport: Size) -> Option<Rect> {
+        Some(option_list::place(self.hints.list.as_ref()?, self.touches.last()?.target?, viewport))
     }
 
     pub fn went_well(&self) -> bool {

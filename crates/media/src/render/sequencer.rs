@@ -4,38 +4,41 @@ use clickcast_model::{
     Result,
     geometry::{Point, Rect},
     settings::ReelSettings,
-    timeline::Gesture,
+    timeline::{Gesture, OptionList},
 };
 
 use super::{
     ReelPlan,
     camera::{Camera, ZoomPlan},
+    captions::StepCards,
     compositor::Compositor,
     counts::RunCounts,
-    schedule::{Cue, CueKind, schedule, ticks},
+    layout::Layout,
+    overlays::Overlays,
+    reel::Rendered,
+    scene::Scene,
+    schedule::{Cue, CueKind, Timing, schedule},
     segment::{StepSegment, Touch},
+    title_cards::TitleCards,
     view::{View, between, distance, ease},
 };
 use crate::{
     encode::{Encoder, Note},
     overlay::{
-        Sprite, Surface,
-        cards::{self, Label},
-        grid::grid,
+        Sprite,
         keys::key_caps,
-        placement::{CAPTION_SPOTS, KEY_SPOTS, KeepClear, PANEL_SPOTS},
-        pointer::{Cursor, ring, ripple},
-        slides,
+        option_list::option_point,
+        placement::{KEY_SPOTS, KeepClear},
     },
     store::Recording,
 };
 
-const RIPPLE_SECONDS: f64 = 0.4;
 /// How long a click is seen on the control, before the page may react.
 const PRESS_SECONDS: f64 = 0.12;
 /// The cursor's speed in a drag, in CSS pixels a second.
 const DRAG_SPEED: f64 = 700.0;
-const PANEL_HISTORY: usize = 6;
+/// A longer move of a drag, in CSS pixels, was recorded as one jump, and the cursor travels it.
+const MAX_DRAG_MOVE: f64 = 100.0;
 const ZOOM_IN_SECONDS: f64 = 0.65;
 const PULL_BACK_SECONDS: f64 = 0.5;
 /// A pause for the viewer to take in a ring, a key, typed text or the end of a zoom.
@@ -43,8 +46,6 @@ const BEAT_SECONDS: f64 = 0.3;
 const FADE_SECONDS: f64 = 0.25;
 const TITLE_SECONDS: f64 = 1.5;
 const SUMMARY_SECONDS: f64 = 2.5;
-/// The cursor's scale in a reel that zooms, where one of the usual size is hard to see.
-const ZOOMED_CURSOR: f32 = 1.4;
 
 /// A camera move under way.
 struct Glide {
@@ -57,78 +58,72 @@ struct Glide {
 pub struct Sequencer {
     recording: Recording,
     settings: ReelSettings,
-    steps: usize,
-    surface: Surface,
+    layout: Layout,
+    timing: Timing,
     compositor: Compositor,
-    cursor: Cursor,
-    /// The caption, bar and panel of the current step.
-    cards: Vec<Sprite>,
-    history: Vec<Label>,
+    overlays: Overlays,
+    step_cards: StepCards,
+    title_cards: TitleCards,
+    counts: RunCounts,
     step: usize,
     /// The recorded frame on show.
     frame: Option<usize>,
-    pointer: Option<Point>,
-    /// As on a desktop, typing hides the cursor until it moves, so that it is never in front of the text.
-    pointer_hidden: bool,
-    /// Where each ripple is, and its age in ticks.
-    ripples: Vec<(Point, u32)>,
+    /// The page's controls as the last step left them.
+    controls: Vec<[u32; 4]>,
     /// Ticks of dragging that are owed, when the moves are too small to fill one each.
     drag_ticks: f64,
-    camera: Option<Camera>,
+    camera: Camera,
     view: View,
     glide: Option<Glide>,
-    /// The control that is ringed, and how strongly.
-    ring: Option<(Rect, f64)>,
-    keys: Option<Sprite>,
-    /// The title card, until it has been shown.
-    title: Option<Sprite>,
-    /// A card over everything else, and its opacity.
-    slide: Option<(Sprite, f64)>,
 }
 
 impl Sequencer {
     pub fn new(recording: Recording, plan: ReelPlan, encoder: Box<dyn Encoder>) -> Result<Self> {
-        let ReelPlan { settings, steps, title, subtitle, .. } = plan;
-        let surface = Surface::new(recording.meta().canvas(), recording.meta().scale);
-        let titled = settings.title_card && !(title.is_empty() && subtitle.is_empty());
+        let layout = Layout::new(recording.meta(), &plan.settings);
+        let (title_cards, settings) = (TitleCards::new(&plan, layout), plan.settings);
         Ok(Self {
-            compositor: Compositor::new(&recording, settings.grid.map(|settings| grid(surface, settings)), encoder)?,
-            cursor: Cursor::new(surface, if settings.zoom.is_some() { ZOOMED_CURSOR } else { 1.0 }),
-            camera: settings.zoom.map(Camera::new),
+            compositor: Compositor::new(Scene::new(&recording, layout, &settings)?, encoder),
+            overlays: Overlays::new(layout, &settings),
+            step_cards: StepCards::new(settings.clone(), layout, plan.steps),
+            title_cards,
+            counts: RunCounts::default(),
+            timing: Timing { rate: settings.fps.into(), max_idle: settings.max_idle },
+            camera: Camera::new(settings.zoom),
             view: View::whole(recording.meta().viewport),
-            title: titled.then(|| slides::title(surface, &title, &subtitle)),
             recording,
             settings,
-            steps,
-            surface,
-            cards: Vec::new(),
-            history: Vec::new(),
+            layout,
             step: 0,
             frame: None,
-            pointer: None,
-            pointer_hidden: false,
-            ripples: Vec::new(),
+            controls: Vec::new(),
             drag_ticks: 0.0,
             glide: None,
-            ring: None,
-            keys: None,
-            slide: None,
         })
     }
 
     pub fn play(&mut self, segment: &StepSegment, first_paint: f64) -> Result<()> {
-        let shot = match &mut self.camera {
-            Some(camera) => camera.plan(&self.recording, segment, self.view)?,
-            None => ZoomPlan::still(self.view),
-        };
-        let mut clear = self.keep_clear(segment, shot);
-        if let Some(label) = &segment.label {
-            self.step = label.number - 1;
-            self.set_cards(&mut clear, label);
+        self.counts.add(segment);
+        if segment.is_hidden() {
+            self.step_cards.skip_step();
+            (self.view, self.frame) =
+                (View::whole(self.recording.meta().viewport), self.recording.frame_at(segment.end));
+        } else {
+            self.show_step(segment, first_paint)?;
         }
-        let mut cues = schedule(&self.recording, segment, first_paint, self.settings.fps)?;
+        self.controls.clone_from(&segment.hints.controls);
+        Ok(())
+    }
+
+    fn show_step(&mut self, segment: &StepSegment, first_paint: f64) -> Result<()> {
+        let shot = self.camera.plan(&self.recording, segment, self.view)?;
+        let mut clear = self.keep_clear(segment, shot);
+        self.overlays.cards = self.step_cards.of(segment, &mut clear);
+        self.step = segment.label.as_ref().map_or(self.step, |label| label.number - 1);
+        let usual = self.timing;
+        let timing = Timing { rate: usual.rate / segment.hints.speed.unwrap_or(1.0), ..usual };
+        let mut cues = schedule(&self.recording, segment, first_paint, timing)?;
         let is_action = |cue: &Cue| matches!(cue.kind, CueKind::Touch(_) | CueKind::Typing | CueKind::Key(_));
-        if let Some(title) = self.title.take() {
+        if let Some(title) = self.begin(segment.hints.title.as_deref())? {
             // The first page loads behind the card. A step with no hold was meant to be watched.
             if segment.went_well() && segment.hold > 0.0 && !cues.iter().any(is_action) {
                 cues.retain(|cue| cue.kind != CueKind::Footage);
@@ -136,8 +131,17 @@ impl Sequencer {
             self.frame = cues.first().and_then(|cue| cue.frame);
             self.open_with(title)?;
         }
+        let began = self.compositor.ticks_shown();
+        self.timing = timing;
         let (acting, reacting) = cues.split_at(cues.iter().rposition(is_action).map_or(0, |last| last + 1));
+        if shot.close != self.view && !acting.iter().any(|cue| matches!(cue.kind, CueKind::Touch(_))) {
+            self.start_glide(shot.close, PULL_BACK_SECONDS);
+            self.finish_glide()?;
+        }
         acting.iter().try_for_each(|cue| self.cue(cue, segment, shot, &mut clear))?;
+        if let Some((list, area)) = segment.hints.list.as_ref().zip(segment.list_area(self.recording.meta().viewport)) {
+            self.open_list(list, area)?;
+        }
 
         if shot.wide != self.view {
             if acting.last().is_some_and(|cue| cue.kind == CueKind::Typing) {
@@ -152,45 +156,62 @@ impl Sequencer {
             }
             self.cue(cue, segment, shot, &mut clear)?;
         }
-        self.keys = None;
+        (self.overlays.keys, self.overlays.list, self.timing) = (None, None, usual);
+        self.step_cards.add_cue(segment, began, self.compositor.ticks_shown());
         Ok(())
     }
 
-    pub fn finish(mut self, counts: RunCounts) -> Result<(Box<dyn Encoder>, u64)> {
+    /// Before the first picture, draws the window and gives the title card, if the reel has one.
+    fn begin(&mut self, recorded_title: Option<&str>) -> Result<Option<Sprite>> {
+        if self.compositor.ticks_shown() > 0 {
+            return Ok(None);
+        }
+        self.compositor.scene.draw_window(self.title_cards.choose_title(recorded_title));
+        self.title_cards.first()
+    }
+
+    pub fn finish(mut self) -> Result<Rendered> {
+        // With every step hidden, the reel is the page as they left it.
+        if self.compositor.ticks_shown() == 0 {
+            self.begin(None)?;
+            self.pause(self.settings.dwell)?;
+        }
         if !self.view.is_whole() {
             self.start_glide(View::whole(self.recording.meta().viewport), PULL_BACK_SECONDS);
             self.finish_glide()?;
             self.pause(2.0 * BEAT_SECONDS)?;
         }
-        if self.settings.summary_card {
-            let summary = slides::summary(self.surface, &counts.summary());
-            self.animate(FADE_SECONDS, |this, way| this.slide = Some((summary.clone(), way)))?;
+        if let Some(card) = self.title_cards.last(&self.counts.summary())? {
+            self.animate(FADE_SECONDS, |overlays, way| overlays.slide = Some((card.clone(), way)))?;
             self.pause(SUMMARY_SECONDS)?;
         }
-        self.compositor.finish()
+        let (frame_count, vtt) = (self.compositor.ticks_shown(), self.step_cards.to_vtt());
+        Ok(Rendered { encoder: self.compositor.finish()?, frame_count, vtt })
     }
 
     fn open_with(&mut self, title: Sprite) -> Result<()> {
-        self.slide = Some((title.clone(), 1.0));
+        self.overlays.slide = Some((title.clone(), 1.0));
         self.pause(TITLE_SECONDS)?;
-        self.animate(FADE_SECONDS, |this, way| this.slide = (way < 1.0).then(|| (title.clone(), 1.0 - way)))
+        self.animate(FADE_SECONDS, |overlays, way| overlays.slide = (way < 1.0).then(|| (title.clone(), 1.0 - way)))
     }
 
     fn cue(&mut self, cue: &Cue, segment: &StepSegment, shot: ZoomPlan, clear: &mut KeepClear) -> Result<()> {
-        let ReelSettings { overlays, highlight_target, zoom, show_keys, .. } = self.settings;
+        let ReelSettings { overlays, highlight_target, show_keys, .. } = self.settings;
+        let zooms = !(shot.close.is_whole() && self.view.is_whole()) || self.settings.zoom.is_some();
         self.frame = cue.frame;
-        self.pointer_hidden |= cue.kind == CueKind::Typing;
+        self.overlays.pointer_hidden |= cue.kind == CueKind::Typing;
         match cue.kind {
             CueKind::Footage | CueKind::Typing => self.show(1)?,
             CueKind::Hold(ticks) => self.show(ticks)?,
-            CueKind::Touch(touch) if overlays || highlight_target || zoom.is_some() => {
+            CueKind::Touch(touch) if overlays || highlight_target || zooms => {
                 // The pointer often arrives, and then clicks. One ring is enough for both.
                 let only_arriving = touch.gesture == Gesture::Move && segment.touches.last() != Some(&touch);
                 self.touch(Touch { target: touch.target.filter(|_| !only_arriving), ..touch }, shot.close)?;
             }
-            CueKind::Touch(touch) => self.pointer = Some(touch.at),
+            CueKind::Touch(touch) => self.overlays.pointer = Some(touch.at),
             CueKind::Key(index) if show_keys => {
-                self.keys = Some(clear.place(&key_caps(self.surface, &segment.keys[index].chord), KEY_SPOTS));
+                let caps = key_caps(self.layout.page_surface(), &segment.keys[index].chord);
+                self.overlays.keys = Some(clear.place(&caps, KEY_SPOTS));
                 self.pause(BEAT_SECONDS)?;
             }
             CueKind::Key(_) => {}
@@ -199,7 +220,11 @@ impl Sequencer {
     }
 
     fn keep_clear(&self, segment: &StepSegment, shot: ZoomPlan) -> KeepClear {
-        let mut clear = KeepClear::new(self.surface);
+        let mut clear = KeepClear::new(self.layout.page_surface());
+        for (view, controls) in [(shot.close, &self.controls), (shot.wide, &segment.hints.controls)] {
+            controls.iter().for_each(|&control| clear.other_control(view.area(control.into())));
+        }
+        segment.list_area(self.recording.meta().viewport).into_iter().for_each(|it| clear.control(shot.close.area(it)));
         for view in [shot.close, shot.wide] {
             segment.texts.iter().filter_map(|text| text.area).for_each(|area| clear.text(view.area(area)));
             segment.touches.iter().filter_map(|touch| touch.target).for_each(|target| clear.control(view.area(target)));
@@ -208,21 +233,32 @@ impl Sequencer {
         clear
     }
 
-    fn set_cards(&mut self, clear: &mut KeepClear, label: &Label) {
-        self.cards.clear();
-        if self.settings.overlays {
-            self.cards.extend((self.steps > 0).then(|| cards::progress_bar(self.surface, label, self.steps)));
-            self.cards.push(clear.place(&cards::step_caption(self.surface, label, self.steps), CAPTION_SPOTS));
+    /// Opens a select's list. If the step chose an option, the cursor goes and clicks it.
+    fn open_list(&mut self, list: &OptionList, area: Rect) -> Result<()> {
+        if !self.settings.overlays {
+            return Ok(());
         }
-        if self.settings.panel {
-            self.history.push(label.clone());
-            self.history.drain(..self.history.len().saturating_sub(PANEL_HISTORY));
-            self.cards.push(clear.place(&cards::panel(self.surface, &self.history), PANEL_SPOTS));
-        }
+        let Some(chosen) = list.chosen else {
+            self.overlays.list = Some((list.clone(), area));
+            return Ok(());
+        };
+        self.press()?;
+        self.overlays.list = Some((list.clone(), area));
+        self.pause(BEAT_SECONDS)?;
+        self.travel(option_point(area, chosen), false)?;
+        self.pause(BEAT_SECONDS)?;
+        self.press()?;
+        self.overlays.list = None;
+        Ok(())
+    }
+
+    fn press(&mut self) -> Result<()> {
+        self.overlays.add_ripple();
+        self.pause(PRESS_SECONDS)
     }
 
     fn touch(&mut self, Touch { gesture, at, target, .. }: Touch, view: View) -> Result<()> {
-        self.pointer_hidden = false;
+        self.overlays.pointer_hidden = false;
         let dragging = matches!(gesture, Gesture::Drag | Gesture::Drop);
         if view != self.view {
             self.start_glide(view, ZOOM_IN_SECONDS + 0.2 * self.view.distance(view).min(1.5));
@@ -232,7 +268,7 @@ impl Sequencer {
 
         let ringed = target.filter(|_| self.settings.highlight_target && !dragging);
         if let Some(target) = ringed {
-            self.animate(FADE_SECONDS, |this, way| this.ring = Some((target, way)))?;
+            self.animate(FADE_SECONDS, |overlays, way| overlays.ring = Some((target, way)))?;
             self.pause(BEAT_SECONDS)?;
         }
         let presses = match gesture {
@@ -240,13 +276,10 @@ impl Sequencer {
             Gesture::Click | Gesture::Grab | Gesture::Drop => 1,
             Gesture::DoubleClick => 2,
         };
-        for _ in 0..presses {
-            self.ripples.extend(self.settings.overlays.then_some((at, 0)));
-            self.pause(PRESS_SECONDS)?;
-        }
+        (0..presses).try_for_each(|_| self.press())?;
         // The ring goes before the page reacts, since the control may not stay where it is.
         if let Some(target) = ringed {
-            self.animate(PRESS_SECONDS, |this, way| this.ring = (way < 1.0).then_some((target, 1.0 - way)))?;
+            self.animate(PRESS_SECONDS, |overlays, way| overlays.ring = (way < 1.0).then_some((target, 1.0 - way)))?;
         }
         Ok(())
     }
@@ -254,13 +287,13 @@ impl Sequencer {
     fn travel(&mut self, to: Point, dragging: bool) -> Result<()> {
         let viewport = self.recording.meta().viewport;
         let entrance = Point { x: f64::from(viewport.width) * 0.5, y: f64::from(viewport.height) * 0.6 };
-        let from = self.pointer.unwrap_or(entrance);
+        let from = self.overlays.pointer.unwrap_or(entrance);
         let distance = distance(from, to);
         let count = if let Some(glide) = &self.glide {
             // Move the cursor in step with the camera, so that it stays in view.
             glide.ticks
         } else if dragging {
-            self.drag_ticks += (distance / DRAG_SPEED).min(1.0) * f64::from(self.settings.fps);
+            self.drag_ticks += (distance / DRAG_SPEED).min(1.0) * self.timing.rate;
             let whole = self.drag_ticks.floor();
             self.drag_ticks -= whole;
             whole as u32
@@ -272,10 +305,15 @@ impl Sequencer {
         };
         for tick in 1..=count {
             let time = f64::from(tick) / f64::from(count);
-            self.pointer = Some(between(from, to, if dragging { time } else { ease(time) }));
+            let way = match dragging {
+                true if distance <= MAX_DRAG_MOVE => 1.0,
+                true => time,
+                false => ease(time),
+            };
+            self.overlays.pointer = Some(between(from, to, way));
             self.show(1)?;
         }
-        self.pointer = Some(to);
+        self.overlays.pointer = Some(to);
         Ok(())
     }
 
@@ -288,10 +326,10 @@ impl Sequencer {
     }
 
     /// Calls `change` before each tick with the eased share of the way, which ends at 1.
-    fn animate(&mut self, seconds: f64, change: impl Fn(&mut Self, f64)) -> Result<()> {
+    fn animate(&mut self, seconds: f64, change: impl Fn(&mut Overlays, f64)) -> Result<()> {
         let count = self.ticks(seconds);
         (1..=count).try_for_each(|tick| {
-            change(self, ease(f64::from(tick) / f64::from(count)));
+            change(&mut self.overlays, ease(f64::from(tick) / f64::from(count)));
             self.show(1)
         })
     }
@@ -301,38 +339,24 @@ impl Sequencer {
     }
 
     fn ticks(&self, seconds: f64) -> u32 {
-        ticks(seconds, self.settings.fps).max(1)
+        self.timing.ticks(seconds).max(1)
     }
 
     fn show(&mut self, mut remaining: u32) -> Result<()> {
-        let life = self.ticks(RIPPLE_SECONDS);
         while remaining > 0 {
-            let ticks = if self.ripples.is_empty() && self.glide.is_none() { remaining } else { 1 };
+            let ticks = if !self.overlays.has_ripples() && self.glide.is_none() { remaining } else { 1 };
             if let Some(glide) = &mut self.glide {
                 glide.done += 1;
                 self.view = glide.from.towards(glide.to, ease(f64::from(glide.done) / f64::from(glide.ticks)));
             }
             self.glide.take_if(|glide| glide.done == glide.ticks);
-            let passing = self.glide.is_some() || self.slide.as_ref().is_some_and(|(_, opacity)| *opacity < 1.0);
-            let note = Note { step: self.step, cursor: self.pointer.map(|at| self.view.point(at)), passing };
-            self.compositor.show(self.frame, self.view, self.sprites(life), ticks, note)?;
-            self.ripples.iter_mut().for_each(|(_, age)| *age += 1);
-            self.ripples.retain(|&(_, age)| age < life);
+            let passing =
+                self.glide.is_some() || self.overlays.slide.as_ref().is_some_and(|(_, opacity)| *opacity < 1.0);
+            let note = Note { step: self.step, cursor: self.overlays.pointer.map(|at| self.view.point(at)), passing };
+            self.compositor.show(self.frame, self.view, self.overlays.sprites(self.view), ticks, note)?;
+            self.overlays.age_ripples();
             remaining -= ticks;
         }
         Ok(())
-    }
-
-    /// The current overlays, bottom one first.
-    fn sprites(&self, ripple_life: u32) -> Vec<Sprite> {
-        let (surface, view) = (self.surface, self.view);
-        let ring = self.ring.map(|(target, strength)| ring(surface, view.area(target), strength as f32));
-        let ripples = self.ripples.iter();
-        let ripples = ripples.map(|&(at, age)| ripple(surface, view.point(at), age as f32 / ripple_life as f32));
-        let cursor = self.pointer.filter(|_| self.settings.overlays && !self.pointer_hidden);
-        (ring.into_iter().chain(self.cards.iter().chain(&self.keys).cloned()).chain(ripples))
-            .chain(cursor.map(|at| self.cursor.at(view.point(at))))
-            .chain(self.slide.iter().map(|(slide, opacity)| slide.faded(*opacity as f32)))
-            .collect()
     }
 }

@@ -55,10 +55,11 @@ impl View {
         Rect { x: self.corner.x, y: self.corner.y, width, height }
     }
 
-    /// Its box in shares of the page's width and height.
-    pub fn shares(self) -> Rect {
+    /// Its box in a picture of the whole page.
+    pub fn in_pixels(self, picture: Size) -> Rect {
+        let (width, height) = (f64::from(picture.width), f64::from(picture.height));
         let (x, y) = (self.corner.x / f64::from(self.page.width), self.corner.y / f64::from(self.page.height));
-        Rect { x, y, width: 1.0 / self.zoom, height: 1.0 / self.zoom }
+        Rect { x: x * width, y: y * height, width: width / self.zoom, height: height / self.zoom }
     }
 
     /// Whether it holds `subject` with room to spare.
@@ -113,11 +114,6 @@ pub fn centre(rect: Rect) -> Point {
 
 pub fn grown(rect: Rect, by: f64) -> Rect {
     Rect { x: rect.x - by, y: rect.y - by, width: rect.width + 2.0 * by, height: rect.height + 2.0 * by }
-}
-
-pub fn union(a: Rect, b: Rect) -> Rect {
-    let (x, y) = (a.x.min(b.x), a.y.min(b.y));
-    Rect { x, y, width: (a.x + a.width).max(b.x + b.width) - x, height: (a.y + a.height).max(b.y + b.height) - y }
 }
 
 fn intersection(a: Rect, b: Rect) -> Rect {

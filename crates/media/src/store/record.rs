@@ -172,9 +172,6 @@ pub fn unpack_jpeg(picture: &mut Picture, tiles: &Tiles, jpeg: &[u8]) -> Option<
     {
         return None;
     }
-    for area in tiles.areas() {
-        let inside = Area { left: area.left - bounds.left, right: area.right - bounds.left, ..area };
-        area.rows().for_each(|y| picture.row_mut(area, y).copy_from_slice(part.row(inside, y - bounds.top)));
-    }
+    tiles.areas().into_iter().for_each(|area| picture.paste(&part, (bounds.left, bounds.top), area));
     Some(())
 }

@@ -132,8 +132,8 @@ impl Fixture {
         };
         let reel = Reel::start(self.recorder.follow(), plan).unwrap();
         self.recorder.finish().unwrap();
-        let (whole, summary) = reel.finish().unwrap();
-        whole.commit().unwrap();
+        let (files, summary) = reel.finish().unwrap();
+        files.into_iter().for_each(|file| assert!(file.commit().is_ok()));
         let ticks = crate::decoders::ticks(&out, format, fps);
         assert_eq!(ticks.len() as u64, summary.frame_count, "{format}");
         assert_eq!(summary.duration_s, ticks.len() as f64 / f64::from(fps));

@@ -3,7 +3,7 @@
 use clickcast_media::{Picture, area::Area};
 use clickcast_model::{
     geometry::{Point, Rect, Size},
-    settings::{Format, ReelSettings},
+    settings::{CardText, Format, ReelSettings},
     step::Status,
     timeline::{EventKind, Gesture},
 };
@@ -149,7 +149,14 @@ fn cards_open_and_close_the_reel_at_any_size() {
             let mut fixture = Fixture::new(view, 1.0);
             fixture.frame(0.0, &page(view, WHITE));
             fixture.step_with(0.0, 0.2, 0.5, status);
-            fixture.render(ReelSettings { title_card: true, summary_card: true, fps: 4, ..clean(Format::Frames) }).0
+            fixture
+                .render(ReelSettings {
+                    title_card: Some(CardText::default()),
+                    summary_card: Some(CardText::default()),
+                    fps: 4,
+                    ..clean(Format::Frames)
+                })
+                .0
         });
         assert!(passed.contains(&page(view, WHITE)));
         for card in [&passed[0], passed.last().unwrap(), failed.last().unwrap()] {

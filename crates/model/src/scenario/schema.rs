@@ -2,12 +2,15 @@
 
 use serde_json::{Map, Value, json};
 
-use super::vocabulary::{ACTIONS, ActionKeys, COMMON, EXTRA_HEADERS, META, META_GROUPS, META_IGNORED};
+use super::{
+    include,
+    vocabulary::{ACTIONS, ActionKeys, COMMON, EXTRA_HEADERS, META, META_GROUPS, META_IGNORED},
+};
 use crate::field::{Field, Shape};
 
 pub fn schema() -> Value {
     let bare: Vec<&str> = ACTIONS.iter().filter(|action| action.stands_alone()).map(|action| &*action.name).collect();
-    let steps: Vec<Value> = ACTIONS.iter().map(step).chain([json!({ "enum": bare })]).collect();
+    let steps: Vec<Value> = ACTIONS.iter().map(step).chain([include_step(), json!({ "enum": bare })]).collect();
     let mut definitions = properties(COMMON.iter());
     definitions.insert("text".into(), value(&Shape::Text));
     definitions.insert("variable".into(), json!({ "type": "string", "pattern": r"\{\{.+\}\}" }));
@@ -51,6 +54,13 @@ fn step(action: &ActionKeys) -> Value {
     forms.extend(action.stands_alone().then(|| json!({ "type": ["null", "boolean"] })));
     keys.insert(action.name.clone(), json!({ "description": action.description, "anyOf": forms }));
     closed(keys, &[&action.name])
+}
+
+fn include_step() -> Value {
+    let mut keys: Map<_, _> = include::KEYS.iter().map(|&key| (key.to_owned(), reference(key))).collect();
+    let description = "Runs the steps of another file. Its path is relative to this one.";
+    keys.insert(include::KEY.into(), json!({ "description": description, "type": "string" }));
+    closed(keys, &[include::KEY])
 }
 
 fn closed(properties: Map<String, Value>, required: &[&str]) -> Value {

@@ -6,7 +6,44 @@ use crate::action::Action;
 
 fn load_with(text: &str, variables: &[(&str, &str)], url: Option<&str>) -> Result<Scenario> {
     let variables = variables.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect();
-    load(Source { name: "tour.yml", text }, &variables, url)
+    let read_file = |_: &str, path: &str| {
+        let text = match path {
+            "sign-in.yml" => "\u{feff}meta: { fps: 1 }\nsteps:\n- goto: http://a.test/\n- include: user.yml",
+            "user.yml" => "- type: { into: '#user', text: '{{ user }}' }\n  speed: 3",
+            "loop.yml" => "- include: loop.yml",
+            _ => "meta: {}",
+        };
+        Ok(IncludedFile { name: path.into(), text: text.into() })
+    };
+    load(Source { name: "tour.yml", text }, &variables, url, &read_file)
+}
+
+#[test]
+fn an_include_stands_for_the_steps_of_its_file() {
+    let text = "steps:\n- include: sign-in.yml\n  hidden: yes\n  speed: 2\n- back";
+    let Scenario { steps, lines, settings, .. } = load_with(text, &[("user", "ada")], Some("http://b.test/")).unwrap();
+    let read: Vec<_> = steps.iter().map(|step| (step.action.name(), step.hidden, step.speed)).collect();
+    assert_eq!(read, [("goto", true, Some(2.0)), ("type", true, Some(3.0)), ("back", false, None)]);
+    assert!(matches!(&steps[0].action, Action::Goto(goto) if goto.url == "http://b.test/"));
+    assert_eq!((lines, settings.len()), (vec![2, 2, 5], 0));
+    for (step, cause) in [
+        ("include: sign-in.yml", "user.yml:1: the variable `user` has no value"),
+        ("include: loop.yml", "loop.yml includes itself"),
+        ("include: empty.yml", "empty.yml:1: there are no steps"),
+        ("include:", "`include` needs a file"),
+        ("{ include: user.yml, label: A }", "`label` is not a key of `include`"),
+    ] {
+        let message = load_with(&format!("steps:\n- {step}"), &[], None).unwrap_err().message;
+        assert!(message.starts_with("scenario: tour.yml:2: ") && message.ends_with(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_zoom_is_a_selector_a_factor_or_off() {
+    use crate::step::Zoom;
+    let zooms = ["false", "none", "1.5", "'#chart'"]
+        .map(|zoom| scenario(&format!("steps:\n- back:\n  zoom: {zoom}")).steps.remove(0).zoom.unwrap());
+    assert_eq!(zooms, [Zoom::Off, Zoom::Off, Zoom::Factor(1.5), Zoom::Selector("#chart".into())]);
 }
 
 fn scenario(text: &str) -> Scenario {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{
-    ContextSettings, Engine, Grid, GridStyle, LaunchSettings, MAX_SIDE, Options, Pace, ReelSettings, Screen, Seed,
+    ContextSettings, Engine, Format, GridStyle, LaunchSettings, MAX_SIDE, Options, Pace, ReelSettings, Screen, Seed,
     Settings, devices, repeatable, values,
 };
 use crate::{Error, ErrorCode, Result};
@@ -54,8 +54,12 @@ impl Default for Layers {
             for_humans: Some(false),
             zoom_on_click: Some(0.0),
             highlight_target: Some(reel.highlight_target),
-            title_card: Some(reel.title_card),
-            summary_card: Some(reel.summary_card),
+            max_idle: Some(0.0),
+            captions: Some(reel.captions),
+            vtt: Some(reel.vtt),
+            theme: Some(reel.theme),
+            title_card: Some(false),
+            summary_card: Some(false),
             show_keys: Some(reel.show_keys),
             grid: Some(false),
             grid_pitch: Some(100),
@@ -133,30 +137,47 @@ impl Layers {
                 let size = devices::device(value.as_str()?).ok()?.viewport;
                 format!("{}x{}", size.width, size.height).into()
             }
-            ("fps" | "dwell", "pace" | "for_humans") => {
+            ("fps", "pace") | ("dwell", "pace" | "for_humans") => {
                 let pace: Pace = serde_json::from_value(self.get("pace")?.0).ok()?;
                 given(&pace.options()).remove(key)?
             }
-            (_, "for_humans") if key != deciding => given(&Options::human_preset()).remove(key)?,
+            (_, "for_humans") if key != deciding => self.human_preset().remove(key)?,
             _ => value.clone(),
         };
         Some((value, source))
+    }
+
+    fn human_preset(&self) -> Layer {
+        let format = self.first("format").and_then(|(format, _)| serde_json::from_value(format.clone()).ok());
+        given(&Options::human_preset(format.unwrap_or(Format::Gif), self.is_on("dark")))
+    }
+
+    fn is_on(&self, key: &str) -> bool {
+        self.first(key).is_some_and(|(value, _)| *value == true)
     }
 
     /// The key that decides `key`'s value. `device` decides `viewport`, and `pace` decides `fps` and `dwell`, unless
     /// the same or a stronger source sets them. `for_humans` decides those of its settings that no source sets.
     pub fn deciding_key<'a>(&self, key: &'a str) -> &'a str {
         let rank = |key| self.first(key).map_or(Source::Default, |(_, source)| source);
-        let for_humans = self.first("for_humans").is_some_and(|(value, _)| *value == true);
+        let for_humans = self.is_on("for_humans");
         let preset = match key {
             "viewport" => "device",
+            // A scenario's author has chosen its frame rate for what it shows.
+            "fps" if rank(key) <= Source::Scenario => key,
+            "fps" if for_humans => "for_humans",
+            "dwell" if rank(key) <= Source::Scenario && self.deciding_key("pace") == "for_humans" => key,
             "fps" | "dwell" => self.deciding_key("pace"),
-            _ if for_humans && rank(key) == Source::Default && given(&Options::human_preset()).contains_key(key) => {
-                "for_humans"
-            }
+            _ if for_humans && rank(key) == Source::Default && self.human_preset().contains_key(key) => "for_humans",
             _ => key,
         };
         if rank(preset) < rank(key) { preset } else { key }
+    }
+
+    pub(super) fn with_format(&self, format: Format) -> Self {
+        let mut layers = self.clone();
+        layers.0.entry(Source::Flag).or_default().insert("format".into(), format.to_string().into());
+        layers
     }
 
     pub fn source(&self, key: &str) -> Source {
@@ -227,41 +248,19 @@ impl Layers {
             state: options.state.as_ref().map(Into::into),
             slowmo: options.slowmo.unwrap_or_default(),
             mask: options.mask.clone().unwrap_or_default(),
+            stepped_fps: None,
         };
-        Ok(Settings { launch, context, reel: reel(&options)? })
+        Ok(Settings { launch, context, reel: self.reel_of(&options)? })
     }
 }
 
 fn screen(options: &Options) -> Result<Screen> {
     let mut screen = options.device.as_deref().map(devices::device).transpose()?.unwrap_or_default();
     screen.viewport = values::viewport(options.viewport.as_deref().unwrap_or_default())?;
+    screen.scale = options.scale.unwrap_or(screen.scale);
     if f64::from(screen.viewport.width.max(screen.viewport.height)) * screen.scale > f64::from(MAX_SIDE) {
-        return Err(Error::invalid(format!("the viewport at this device's scale is over {MAX_SIDE} pixels a side"))
-            .hint("Use a smaller viewport, or leave it to the device."));
+        return Err(Error::invalid(format!("the viewport at this scale is over {MAX_SIDE} pixels a side"))
+            .hint("Use a smaller viewport or scale, or leave them to the device."));
     }
     Ok(screen)
-}
-
-fn reel(options: &Options) -> Result<ReelSettings> {
-    let default = ReelSettings::default();
-    let grid = Grid {
-        pitch: options.grid_pitch.unwrap_or_default(),
-        color: values::color(options.grid_color.as_deref().unwrap_or_default())?,
-        style: options.grid_style.unwrap_or(GridStyle::Full),
-    };
-    Ok(ReelSettings {
-        format: options.format.unwrap_or(default.format),
-        fps: options.fps.unwrap_or(default.fps),
-        dwell: options.dwell.unwrap_or(default.dwell),
-        quality: options.quality.unwrap_or(default.quality),
-        loops: options.loops.unwrap_or(default.loops),
-        overlays: options.overlays.unwrap_or(default.overlays),
-        panel: options.panel.unwrap_or(default.panel),
-        grid: (options.grid == Some(true)).then_some(grid),
-        zoom: options.zoom_on_click.filter(|&factor| factor > 1.0),
-        highlight_target: options.highlight_target.unwrap_or(default.highlight_target),
-        title_card: options.title_card.unwrap_or(default.title_card),
-        summary_card: options.summary_card.unwrap_or(default.summary_card),
-        show_keys: options.show_keys.unwrap_or(default.show_keys),
-    })
 }

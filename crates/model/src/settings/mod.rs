@@ -5,6 +5,7 @@ mod file;
 mod layers;
 mod options;
 mod output;
+mod reel;
 mod repeatable;
 mod resolved;
 #[cfg(test)]
@@ -16,6 +17,7 @@ pub use file::*;
 pub use layers::*;
 pub use options::*;
 pub use output::*;
+pub use reel::*;
 pub use repeatable::*;
 pub use resolved::*;
 pub use values::*;

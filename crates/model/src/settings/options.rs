@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Format, GridStyle, Seed};
+use super::{Captions, Engine, Format, GridStyle, PageClock, Seed, Theme};
+use crate::step::{MAX_ZOOM, USUAL_ZOOM};
 
 /// Settings. One that is left out comes from the scenario, the environment, a config file or its default.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -21,6 +22,9 @@ pub struct Options {
     pub viewport: Option<String>,
     /// A device preset, such as "iPhone 15".
     pub device: Option<String>,
+    /// Device pixels per CSS pixel. Without it: the device's, or 1, or 2 for a reel for people.
+    #[schemars(range(min = 0.25, max = 4))]
+    pub scale: Option<f64>,
     /// The locale, such as de-DE.
     pub lang: Option<String>,
     /// Prefer the dark colour scheme.
@@ -53,6 +57,13 @@ pub struct Options {
     /// The reel's frames per second.
     #[schemars(range(min = 1, max = 60))]
     pub fps: Option<u32>,
+    /// The reel's width in pixels, or its width and height, such as 1920x1080.
+    pub size: Option<String>,
+    /// The page's clock in a run. A stepped one advances a frame at a time, so motion is smooth on any machine.
+    pub clock: Option<PageClock>,
+    /// Shorten each wait in which nothing happens to this many seconds. 0 is off.
+    #[schemars(range(min = 0, max = 600))]
+    pub max_idle: Option<f64>,
     /// Seconds for which the reel holds each step's last picture.
     #[schemars(range(min = 0, max = 600))]
     pub dwell: Option<f64>,
@@ -66,19 +77,33 @@ pub struct Options {
     pub loops: Option<u16>,
     /// Draw the cursor, click ripple, caption and progress bar.
     pub overlays: Option<bool>,
+    /// Captions with the step's number and a progress bar, in plain words alone, or none.
+    pub captions: Option<Captions>,
+    /// Write the captions beside the reel too, as <out>.vtt.
+    pub vtt: Option<bool>,
     /// Draw the list of recent actions.
     pub panel: Option<bool>,
-    /// Make the reel for people to watch: a slower pace, zoom, target ring, keys, and title and summary cards.
+    /// Make the reel for people to watch: smooth and sharp, in a window frame, with zoom, keys and cards.
     pub for_humans: Option<bool>,
     /// Zoom towards each control by up to this factor. 1 or less is off.
-    #[schemars(range(min = 0, max = 8))]
+    #[schemars(range(min = 0, max = MAX_ZOOM))]
     pub zoom_on_click: Option<f64>,
     /// Draw a ring around each control before it is used.
     pub highlight_target: Option<bool>,
+    /// Put the page in a window frame, on a background.
+    pub theme: Option<Theme>,
     /// Open the reel with a title card.
     pub title_card: Option<bool>,
+    /// The title card's title. Without it: the scenario's name, or the page's title.
+    pub title: Option<String>,
+    /// The line under that title.
+    pub subtitle: Option<String>,
     /// End the reel with a card that sums up the run.
     pub summary_card: Option<bool>,
+    /// Words for the last card, in place of the summary.
+    pub end_title: Option<String>,
+    /// The line under those words.
+    pub end_subtitle: Option<String>,
     /// Draw the keys that are pressed as key caps.
     pub show_keys: Option<bool>,
     /// Draw a pixel grid.
@@ -114,11 +139,15 @@ impl Pace {
 }
 
 impl Options {
-    /// The settings that `for_humans` expands to.
-    pub(super) fn human_preset() -> Self {
+    /// The settings that `for_humans` expands to. `dark` is the page's colour scheme.
+    pub(super) fn human_preset(format: Format, dark: bool) -> Self {
         Self {
+            fps: Some(format.for_humans().0),
+            max_idle: Some(1.0),
+            captions: Some(Captions::Plain),
+            theme: Some(if dark { Theme::Dark } else { Theme::Light }),
             pace: Some(Pace::Onboarding),
-            zoom_on_click: Some(2.5),
+            zoom_on_click: Some(USUAL_ZOOM),
             highlight_target: Some(true),
             title_card: Some(true),
             summary_card: Some(true),

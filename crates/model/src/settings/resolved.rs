@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Override, StartTime};
+use super::{Override, ReelSettings, StartTime};
 use crate::geometry::Size;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -76,6 +76,8 @@ pub struct ContextSettings {
     pub slowmo: u32,
     /// Selectors of elements to cover in every picture.
     pub mask: Vec<String>,
+    /// We advance the page's clock ourselves, for a reel of this frame rate.
+    pub stepped_fps: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -92,49 +94,6 @@ pub struct Screen {
 impl Default for Screen {
     fn default() -> Self {
         Self { viewport: Size { width: 1280, height: 800 }, scale: 1.0, mobile: false, touch: false, user_agent: None }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct ReelSettings {
-    pub format: Format,
-    pub fps: u32,
-    /// Seconds for which each step's last picture is held.
-    pub dwell: f64,
-    /// From 1, the best, to 30.
-    pub quality: u8,
-    /// How many times a GIF or WebP repeats; 0 is for ever.
-    pub loops: u16,
-    /// The cursor, click ripple, caption and progress bar.
-    pub overlays: bool,
-    /// The list of recent actions.
-    pub panel: bool,
-    pub grid: Option<Grid>,
-    /// The maximum zoom factor towards a control. It is above 1.
-    pub zoom: Option<f64>,
-    pub highlight_target: bool,
-    pub title_card: bool,
-    pub summary_card: bool,
-    pub show_keys: bool,
-}
-
-impl Default for ReelSettings {
-    fn default() -> Self {
-        Self {
-            format: Format::Gif,
-            fps: 12,
-            dwell: 1.0,
-            quality: 8,
-            loops: 0,
-            overlays: true,
-            panel: false,
-            grid: None,
-            zoom: None,
-            highlight_target: false,
-            title_card: false,
-            summary_card: false,
-            show_keys: false,
-        }
     }
 }
 

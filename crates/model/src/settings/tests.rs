@@ -58,6 +58,17 @@ fn every_setting_changes_the_result() {
         ("mask", "[data-private]"),
         ("format", "mp4"),
         ("fps", "5"),
+        ("size", "1920x1080"),
+        ("scale", "2"),
+        ("clock", "stepped"),
+        ("max_idle", "2"),
+        ("captions", "off"),
+        ("vtt", "on"),
+        ("theme", "dark"),
+        ("title", "A"),
+        ("subtitle", "A"),
+        ("end_title", "A"),
+        ("end_subtitle", "A"),
         ("dwell", "0"),
         ("quality", "1"),
         ("loop", "2"),
@@ -100,21 +111,52 @@ fn a_pace_gives_way_to_values_set_beside_or_above_it() {
 fn for_humans_turns_on_the_parts_that_are_not_set() {
     let layers = Layers::default().with(Source::Flag, layer(&[("for_humans", "on")]));
     let all = ReelSettings {
-        fps: 8,
+        size: ReelSize::Within(1280),
         dwell: 1.2,
-        zoom: Some(2.5),
+        max_idle: Some(1.0),
+        captions: Captions::Plain,
+        theme: Theme::Light,
+        zoom: Some(2.0),
         highlight_target: true,
-        title_card: true,
-        summary_card: true,
+        title_card: Some(CardText::default()),
+        summary_card: Some(CardText::default()),
         show_keys: true,
         ..ReelSettings::default()
     };
     assert_eq!(layers.resolve().unwrap().reel, all);
     let layers = layers.with(Source::User, layer(&[("title_card", "off"), ("zoom_on_click", "1"), ("pace", "slow")]));
-    assert_eq!(
-        layers.resolve().unwrap().reel,
-        ReelSettings { title_card: false, zoom: None, fps: 10, dwell: 0.7, ..all }
-    );
+    assert_eq!(layers.resolve().unwrap().reel, ReelSettings { title_card: None, zoom: None, dwell: 0.7, ..all });
+}
+
+#[test]
+fn a_preset_suits_the_format_and_gives_way_to_a_scenario() {
+    let humans = Layers::default().with(Source::Flag, layer(&[("for_humans", "on")]));
+    assert_eq!([Format::Mp4, Format::Webp, Format::Gif].map(|format| humans.reel(format).unwrap().fps), [60, 24, 12]);
+    let own = layer(&[("fps", "30"), ("dwell", "2")]);
+    let reel = humans.with(Source::Scenario, own.clone()).reel(Format::Mp4).unwrap();
+    assert_eq!((reel.fps, reel.dwell), (30, 2.0));
+    let paced = Layers::default().with(Source::Flag, layer(&[("pace", "slow")])).with(Source::Scenario, own);
+    assert_eq!(paced.reel(Format::Gif).map(|reel| (reel.fps, reel.dwell)).unwrap(), (30, 0.7));
+}
+
+#[test]
+fn only_a_reel_for_people_in_chromium_is_stepped_unasked() {
+    let filmed = |flags: &[(&str, &str)], gate| {
+        let layers = Layers::default().with(Source::Flag, layer(flags));
+        let mut settings = layers.resolve().unwrap();
+        assert_eq!(settings.context.stepped_fps, None);
+        layers.film_for_reel(&mut settings, gate).ok()?;
+        Some((settings.context.stepped_fps, settings.context.screen.scale))
+    };
+    let (humans, stepped, firefox) = (("for_humans", "on"), ("clock", "stepped"), ("engine", "firefox"));
+    assert_eq!(filmed(&[], None), Some((None, 1.0)));
+    assert_eq!(filmed(&[stepped], None), Some((Some(12), 1.0)));
+    assert_eq!(filmed(&[("size", "1920")], None), Some((None, 2.0)));
+    assert_eq!(filmed(&[humans], None), Some((Some(12), 2.0)));
+    assert_eq!(filmed(&[humans, ("clock", "real"), ("scale", "1")], None), Some((None, 1.0)));
+    assert_eq!(filmed(&[humans], Some("flicker")), Some((None, 2.0)));
+    assert_eq!(filmed(&[humans, firefox], None), Some((None, 1.0)));
+    assert_eq!([filmed(&[stepped], Some("flicker")), filmed(&[stepped, firefox], None)], [None, None]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use url::Url;
 
-use super::{Options, devices, repeatable};
+use super::{Options, ReelSize, devices, repeatable};
 use crate::{
     Error, Result,
     field::{self, Field, Shape},
@@ -49,6 +49,7 @@ pub fn read_text(key: &Field, text: &str) -> Result<Value> {
     }
     match key.name.as_str() {
         "viewport" => viewport(text).map(drop),
+        "size" => reel_size(text).map(drop),
         "device" => devices::device(text).map(drop),
         "lang" => lang(text).map(drop),
         "now" => repeatable::now(text).map(drop),
@@ -116,12 +117,26 @@ pub(super) fn header(line: &str) -> Result<(String, String)> {
     }
 }
 
+fn side(digits: &str) -> Option<u32> {
+    digits.trim().parse().ok().filter(|side| (MIN_SIDE..=MAX_SIDE).contains(side))
+}
+
+fn size(text: &str) -> Option<Size> {
+    let (width, height) = text.split_once(['x', 'X', '×'])?;
+    Some(Size { width: side(width)?, height: side(height)? })
+}
+
 pub(super) fn viewport(text: &str) -> Result<Size> {
-    let side = |digits: &str| digits.trim().parse().ok().filter(|side| (MIN_SIDE..=MAX_SIDE).contains(side));
-    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
-    size.map(|(width, height)| Size { width, height }).ok_or_else(|| {
+    size(text).ok_or_else(|| {
         Error::invalid(format!("`viewport` must be WIDTHxHEIGHT, each from {MIN_SIDE} to {MAX_SIDE}"))
             .hint("Write it as 1280x800.")
+    })
+}
+
+pub(super) fn reel_size(text: &str) -> Result<ReelSize> {
+    side(text).map(ReelSize::Width).or_else(|| size(text).map(ReelSize::Exact)).ok_or_else(|| {
+        Error::invalid(format!("`size` must be WIDTH or WIDTHxHEIGHT, each from {MIN_SIDE} to {MAX_SIDE}"))
+            .hint("Write it as 1920 or 1920x1080.")
     })
 }
 

@@ -5,6 +5,7 @@ mod describe;
 mod messages;
 mod normalize;
 mod query;
+mod reel_hints;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -15,11 +16,12 @@ pub use self::{
     describe::{BRIEF_TEXT_MS, Description, Severity, View},
     normalize::normalize,
     query::{Found, caveats, find},
+    reel_hints::{OptionList, ReelHints, ZoomTo},
 };
 use crate::{
     action::{Answer, Permission},
     geometry::{Point, Rect},
-    settings::Engine,
+    settings::{Engine, PageClock},
     step::Status,
 };
 
@@ -47,6 +49,8 @@ pub enum EventKind {
         /// Seconds for which a reel holds the step's last picture.
         hold: f64,
     },
+    /// How a reel shows the step whose event comes next.
+    ReelHints(Box<ReelHints>),
     /// The pointer acted at a point. `time` is just before the input was sent.
     Pointer {
         gesture: Gesture,
@@ -243,6 +247,9 @@ pub struct CaptureInfo {
     pub method: CaptureMethod,
     /// Pictures a second, on average. A screencast has a rate only while the page changes.
     pub rate: Option<f64>,
+    /// With a stepped clock, all times are the page's own, and say nothing of how fast it really is.
+    #[serde(default)]
+    pub clock: PageClock,
 }
 
 impl CaptureInfo {
@@ -273,7 +280,8 @@ impl CaptureInfo {
     /// As in "firefox was filmed by screenshots, 12 a second".
     pub fn sampling(&self) -> String {
         let rate = self.rate.map(|rate| format!(", {rate:.*} a second", usize::from(rate < 3.0)));
-        format!("{} was filmed by screenshots{}", self.engine, rate.unwrap_or_default())
+        let how = if self.clock == PageClock::Stepped { "on a stepped clock" } else { "by screenshots" };
+        format!("{} was filmed {how}{}", self.engine, rate.unwrap_or_default())
     }
 }
 

@@ -9,6 +9,7 @@ fn is_for_readers(kind: &EventKind) -> bool {
         EventKind::Pointer { gesture: Gesture::Move | Gesture::Drag, .. }
         | EventKind::Typing { .. }
         | EventKind::CaptureInfo(_)
+        | EventKind::ReelHints(_)
         | EventKind::Tick => false,
         EventKind::Request(request) => {
             request.outcome() != RequestOutcome::Ok || matches!(request.resource.as_str(), "document" | "fetch" | "xhr")

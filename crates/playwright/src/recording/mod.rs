@@ -19,7 +19,7 @@ use clickcast_model::{
     settings::{Options, Source},
     sidecar::Sidecar,
 };
-use clickcast_report::titles::recorded_titles;
+use clickcast_report::titles::recorded_site_name;
 use clickcast_session::{
     artifacts::{ArtifactWriter, RunMetadata},
     plan::{plan_output, plan_sidecar},
@@ -118,7 +118,7 @@ impl ExternalRecording {
 
         let (recording, redactor) = (recorder.follow(), concealer.redactor.clone());
         let duration = Footage::of(recording.clone())?.end();
-        let (title, subtitle) = (redactor.text(reel.title), recorded_titles(&events).1);
+        let (title, subtitle) = (redactor.text(reel.title), recorded_site_name(&events));
         let plan = ReelPlan { out, settings: settings.reel, steps: steps.len(), title, subtitle };
         let mut writer = ArtifactWriter::start(recording, plan, options)?;
         writer.add_from_recording(records.into_iter().zip(shown_until))?;

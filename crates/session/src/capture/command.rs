@@ -102,7 +102,7 @@ async fn record_clip(
     out: Option<PathBuf>,
     call_context: &CallContext,
 ) -> Result<CaptureOutcome> {
-    let following = logs::follow(&request.logs, capture.event_log.clone(), capture.clock)?;
+    let following = logs::follow(&request.logs, capture.event_log.clone(), capture.clock.clone())?;
     let message = format!("Recording {} for up to {} s. Ctrl-C stops and keeps it.", capture.source, capture.limit);
     (call_context.notify)(Notice::Info { message });
     while capture.ended_at().is_none()

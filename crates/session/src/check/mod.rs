@@ -29,7 +29,7 @@ use self::{
 };
 use crate::{
     CallContext,
-    plan::{RunPlan, plan_scenario},
+    plan::{RunKind, RunPlan, plan_scenario},
     run::{
         junit::{self, Case},
         pool::{Browsers, MAX_WORKERS, in_parallel},
@@ -168,7 +168,7 @@ impl Job {
             ..RunRequest::default()
         };
         run.sidecar.redact_patterns.clone_from(&request.redact_patterns);
-        let mut plan = plan_scenario(run, true)?;
+        let mut plan = plan_scenario(run, RunKind::Check)?;
         plan.settings.context.use_steady_defaults();
         let file = Path::new(scenario);
         let here = std::env::current_dir().unwrap_or_default();

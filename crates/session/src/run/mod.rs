@@ -18,7 +18,7 @@ use clickcast_model::{
     sidecar::Sidecar,
     step::Step,
 };
-use clickcast_report::{gates::weak_gate, titles::titles};
+use clickcast_report::{gates::weak_gate, titles::site_name};
 
 use self::player::{Failure, Player, executions};
 use crate::{
@@ -66,14 +66,15 @@ impl Run {
         let session = call_context.unless_cancelled(Session::start(plan.session(shared))).await?;
         (call_context.notify)(Notice::Info { message: format!("driving {}", session.browser.version()) });
 
-        let redact = |text: &String| session.event_log.redact(text);
-        let (title, subtitle) = titles(plan.name.as_ref().map(redact), plan.first_url().map(redact));
-        let steps = if plan.open_ended { 0 } else { executions(&plan.steps, 0).len() };
-        let reel = ReelPlan { out: plan.out.clone(), settings: plan.settings.reel.clone(), steps, title, subtitle };
+        let subtitle = plan.first_url().map(|url| site_name(&session.event_log.redact(url))).unwrap_or_default();
+        let shown = executions(&plan.steps, 0).iter().filter(|(_, step)| !step.hidden).count();
+        let (out, settings) = (plan.out.clone(), session.settings.reel.clone());
+        let reel =
+            ReelPlan { out, settings, steps: if plan.open_ended { 0 } else { shown }, title: String::new(), subtitle };
         let mut writer = ArtifactWriter::start(session.event_log.recorder.follow(), reel, plan.sidecar.clone())?;
         writer.fail_on(&plan.fail_on);
         session.stills.iter().for_each(|stills| stills.ignore(&plan.ignore));
-        let logs = logs::follow(&plan.logs, session.event_log.clone(), session.clock)?;
+        let logs = logs::follow(&plan.logs, session.event_log.clone(), session.clock.clone())?;
         Ok(Self { session, writer, logs, plan, began, steps: 0, failure: None })
     }
 
@@ -103,6 +104,11 @@ impl Run {
         if !plan.fail_on.is_empty() && failure.is_none() && trouble.is_none() {
             session.page.wait_for_gates(&call_context.cancel).await;
         }
+        let state = plan.save_state.as_deref().filter(|_| failure.is_none() && trouble.is_none());
+        let state_error = match state {
+            Some(path) => session.save_state(path, &call_context.cancel).await.err(),
+            None => None,
+        };
         drop(logs);
         (call_context.notify)(Notice::Rendering);
         writer.warnings.extend(session.stills.iter().filter(|_| failure.is_none()).flat_map(Stills::warnings));
@@ -117,15 +123,16 @@ impl Run {
             })
             .await?;
         let outcome = artifacts.outcome(began);
+        warnings.extend(outcome.warnings.iter().cloned());
         warnings.extend(pending_warnings(&artifacts.sidecar));
         warnings.extend(weak_gate(&plan.fail_on, &artifacts.sidecar));
         // A failed step is the error, and the gates that failed with it are still worth knowing.
         warnings.extend(failure.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));
         let outcome = RunOutcome {
-            ok: failure.is_none() && trouble.is_none() && outcome.ok,
+            ok: failure.is_none() && trouble.is_none() && state_error.is_none() && outcome.ok,
             cancelled: failure.as_ref().is_some_and(|failure| failure.error.code == ErrorCode::Cancelled),
             failed_step: failure.as_ref().map(|failure| failure.index),
-            error: failure.map(|failure| failure.error).or(outcome.error.clone()),
+            error: failure.map(|failure| failure.error).or(outcome.error.clone()).or(state_error),
             warnings,
             ..outcome
         };

@@ -89,7 +89,7 @@ impl Player<'_> {
             }
             let waiting = page.prepared_answers();
             let action_options = ActionOptions {
-                for_reel: true,
+                for_reel: !step.hidden,
                 absent_when_idle: step.optional
                     && step.timeout_ms.is_none()
                     && !matches!(step.action, Action::WaitFor(_)),
@@ -106,6 +106,10 @@ impl Player<'_> {
             if let Some(mismatch) = &executed.done.mismatch {
                 let words = mismatch.describe(|text| self.session.event_log.redact(text));
                 self.warnings.push(format!("step {index} (type): {words}"));
+            }
+            if executed.is_zoom_missed {
+                self.warnings
+                    .push(format!("step {index}: `zoom` matched nothing in view, so the reel does not zoom to it"));
             }
             self.explain(step, &mut executed).await;
             listener.executed(&executed).await?;

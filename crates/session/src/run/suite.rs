@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{
     CallContext,
-    plan::{RunPlan, plan_scenario, shared_folder},
+    plan::{RunKind, RunPlan, plan_scenario, shared_folder},
 };
 
 /// Run scenarios. With several, each one's `out` and `save_recording` name a folder for them all.
@@ -52,7 +52,8 @@ pub async fn suite(request: SuiteRequest, call_context: CallContext) -> Result<S
     let is_folder = |run: &RunRequest| shared_folder(run.out.as_deref()).is_ok();
     let as_several = request.runs.len() != 1 || (request.workers.is_some() && request.runs.iter().all(is_folder));
 
-    let named = |run: RunRequest| Ok((run.scenario.clone(), plan_scenario(run, as_several)?));
+    let kind = if as_several { RunKind::OneOfSeveralReels } else { RunKind::Reel };
+    let named = |run: RunRequest| Ok((run.scenario.clone(), plan_scenario(run, kind)?));
     let plans: Vec<(String, RunPlan)> = request.runs.into_iter().map(named).collect::<Result<_>>()?;
     let junit = request.junit.map(PathBuf::from);
     junit.iter().try_for_each(|path| junit::check_target(path))?;
@@ -127,7 +128,13 @@ fn written_by(plan: &RunPlan) -> Vec<PathBuf> {
         _ => None,
     });
     let sidecar = [".json", ".frames"].iter().filter(|_| plan.sidecar.write).map(|suffix| beside(&plan.out, suffix));
-    [plan.out.clone()].into_iter().chain(sidecar).chain(plan.recording.clone()).chain(pictures).collect()
+    [plan.out.clone()]
+        .into_iter()
+        .chain(sidecar)
+        .chain(plan.recording.clone())
+        .chain(plan.save_state.clone())
+        .chain(pictures)
+        .collect()
 }
 
 /// Refuses two runs that would write one path. Paths are compared as on a Mac, ignoring case and accent encoding.

@@ -15,13 +15,13 @@ use clickcast_model::{
     timeline::BlockReason,
     tour::{Advisory, AutoOutcome, AutoRequest, TourNotes, Traversal},
 };
-use clickcast_report::{gates::weak_gate, titles::titles};
+use clickcast_report::{gates::weak_gate, titles::site_name};
 
 use super::{findings::TourResults, limits::Limits, walk::Walk};
 use crate::{
     CallContext,
     artifacts::ArtifactWriter,
-    plan::{plan_output, plan_settings, plan_sidecar},
+    plan::{plan_filming, plan_output, plan_settings, plan_sidecar},
     run::pending_warnings,
     session::{Session, SessionOptions},
 };
@@ -37,6 +37,7 @@ pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<Aut
     let mut settings = plan_settings(&layers)?;
     let asked = request.out.as_deref().map(|out| (out, Source::Flag));
     let out = plan_output(asked, &layers, &mut settings, &options, None, &mut warnings)?;
+    plan_filming(&layers, &mut settings, &gates)?;
     call_context.warn(&warnings);
 
     let mut redactor = Redactor::new(options.redact_patterns.clone(), options.strip_query_strings);
@@ -47,9 +48,8 @@ pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<Aut
     let session = call_context.unless_cancelled(session).await?;
     let mut walk = Walk::new(&session, &limits, &call_context, true, limits.clicks.max(1));
     let opened = walk.begin().await;
-    let redact = |text: &String| session.event_log.redact(text);
-    let (title, subtitle) = titles(opened.as_ref().ok().map(redact), Some(redact(&request.url)));
-    let plan = ReelPlan { out, settings: session.settings.reel.clone(), steps: 0, title, subtitle };
+    let subtitle = site_name(&session.event_log.redact(&request.url));
+    let plan = ReelPlan { out, settings: session.settings.reel.clone(), steps: 0, title: String::new(), subtitle };
     let mut writer = ArtifactWriter::start(session.event_log.recorder.follow(), plan, options)?;
     writer.fail_on(&gates);
     walk.record_into(&mut writer)?;
@@ -72,6 +72,7 @@ pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<Aut
         })
         .await?;
     let outcome = artifacts.outcome(began);
+    found.warnings.extend(outcome.warnings.iter().cloned());
     found.warnings.extend(pending_warnings(&artifacts.sidecar));
     found.warnings.extend(weak_gate(&gates, &artifacts.sidecar));
     // What ended the tour is the error, and the gates that failed with it are still worth knowing.

@@ -7,6 +7,7 @@ import { boxOf } from './geometry.js';
 import { held } from './handles.js';
 import { resolve } from './list/index.js';
 import { markOf } from './list/rows.js';
+import { forgetRegions, placementOf } from './placement.js';
 import { Refusal } from './refusal.js';
 import { shortSelector } from './selectors/lasting.js';
 import { query } from './selectors/query.js';
@@ -60,11 +61,13 @@ function detailsOf(element: Element): Details {
       .map(name => element.getAttribute(name) ?? '')
       .join(' '),
     family: [...lineage(element)].slice(0, FAMILY_LEVELS).map(markOf).join('<'),
+    placement: placementOf(element, link),
   };
 }
 
 /** The details of each listed control, or null for one that has gone since it was listed. */
 export function details(document_: string, ids: number[]): (Details | null)[] {
+  forgetRegions();
   return ids.map(id => {
     try {
       return detailsOf(held(resolve(document_, id)));

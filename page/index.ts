@@ -5,6 +5,7 @@ import { aim, aimOnScreen, aimThrough, hitAt, revealThrough } from './aim.js';
 import { describe } from './aria.js';
 import { dismissBrowserDialogs, recreateOwnFrame } from './browser-dialogs.js';
 import { expectProbe, probeArrived } from './delivery.js';
+import { appearance } from './appearance.js';
 import { details, selectorByRole } from './discover.js';
 import { beforeOpening, dropdownFor, findOption } from './dropdowns.js';
 import { choose, contentOf, fileInputFor, focus, optionsFor, selectFor } from './fields.js';
@@ -104,6 +105,7 @@ const methods = {
   list,
   resolve,
   details,
+  appearance,
   blockSockets: () => ask('blockSockets'),
   placeBoxes: (owner: number, boxes: Box[]) => boxes.map(box => mapBox(frameMatrix(held(owner)), box)),
   selectorByRole: (handle: number) => selectorByRole(held(handle)),

@@ -17,6 +17,8 @@ export const tourFlags = [
   option('initial_wait', { value: 'seconds' }),
   option('traversal', { value: 'dfs|bfs' }),
   option('seed_urls', { name: 'seed-url', value: 'url' }),
+  option('include', { value: 'pattern' }),
+  option('exclude', { value: 'pattern' }),
   option('allow_destructive'),
 ];
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::LazyLock};
 
-use clickcast_model::{fixed_regex::fixed, timeline::BlockReason};
+use clickcast_model::{fixed_regex::fixed, timeline::BlockReason, url_pattern::Subtree};
 use regex::Regex;
 use serde_json::Value;
 use url::Url;
@@ -19,6 +19,8 @@ pub struct Guard {
     trusted: HashSet<Url>,
     /// The tabs whose present document has been clicked.
     clicked: HashSet<FrameId>,
+    /// Pages that no script or redirect may open, unless they are trusted.
+    pub excluded: Vec<Subtree>,
 }
 
 #[derive(Debug)]
@@ -82,6 +84,10 @@ impl Guard {
         };
         if request.navigates_tab && url.scheme().starts_with("http") && url.origin() != terms.start.origin() {
             return Some(BlockReason::LeavesOrigin);
+        }
+        let is_excluded = || self.excluded.iter().any(|subtree| subtree.contains(&url)) && !self.trusted.contains(&url);
+        if request.navigates_tab && is_excluded() {
+            return Some(BlockReason::Excluded);
         }
         let changes = match request.method {
             "GET" | "HEAD" | "OPTIONS" => {

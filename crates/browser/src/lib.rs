@@ -40,7 +40,7 @@ pub use covers::Covers;
 pub use driver::{ExternalTab, PageOptions};
 pub use external::ExternalPage;
 pub use keys::enters_character;
-pub use link_intent::{LinkShape, has_nonce, is_article, label_is_command, url_is_command};
+pub use link_intent::{LinkShape, has_nonce, is_article, is_id, label_is_command, url_is_command};
 pub use locate::{browsers_folder, find_browser, find_channel};
 pub use logins::Login;
 pub use page::api::page_api_schema;
@@ -50,6 +50,7 @@ pub use page::{
     ActionOptions, ActionResult, Choice, Control, Details, Discovery, ListRequest, Listing, Location, Mismatch,
     OpenTab, Page, Pdf, Repaint, Still, Usage,
 };
+pub use page::{Appearance, Opens, Placement, Region};
 pub use page::{Aspect, NewText, Outcome, TextKind};
 pub use progress::Progress;
 pub use rules::FileRule;

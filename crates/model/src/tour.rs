@@ -55,7 +55,7 @@ pub enum Traversal {
 pub struct TourOptions {
     /// Clicks in the whole tour. Without it: 15.
     pub max_steps: Option<i64>,
-    /// Pages to visit. Without it: 5, or 10 when exploring.
+    /// Pages to visit. Without it: 12, or 10 when exploring.
     pub max_pages: Option<i64>,
     /// Seconds after which no more is begun. Without it: 120.
     pub max_duration: Option<f64>,
@@ -63,10 +63,14 @@ pub struct TourOptions {
     pub click_timeout: Option<f64>,
     /// Seconds to wait after each page has settled. Without it: 0.
     pub initial_wait: Option<f64>,
-    /// Take the newest page found (dfs) or the oldest (bfs) next.
+    /// Go deeper from the newest page first (dfs), or from the oldest (bfs).
     pub traversal: Option<String>,
     /// Visit this page, which may be relative to the start, and none that the tour finds by itself.
     pub seed_urls: Vec<String>,
+    /// Go only to this path or URL and what is under it. * stands for part of a path, and ** for any depth.
+    pub include: Vec<String>,
+    /// Never go to this path or URL or what is under it, even if it is included.
+    pub exclude: Vec<String>,
     /// Also click what deletes, pays, sends or signs out, and block no request.
     pub allow_destructive: bool,
 }

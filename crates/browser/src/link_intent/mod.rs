@@ -24,7 +24,7 @@ struct Parts {
 }
 
 /// A number, a UUID or a hash.
-fn is_id(text: &str) -> bool {
+pub fn is_id(text: &str) -> bool {
     let digits = text.chars().filter(char::is_ascii_digit).count();
     let is_token = text.len() >= 6 && digits >= 2 && split(text).iter().all(|word| word.len() < 7 || !is_word(word));
     (digits > 0 && digits == text.len()) || is_token

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::{
     Location,
-    discover::Details,
+    discover::{Appearance, Details},
     dropdown::{Dropdown, OptionSearch},
     fields::Content,
     find::{Found, Hit, Suggestion, Visibility},
@@ -92,6 +92,7 @@ page_api! {
     list(options: ListOptions) -> Listing;
     resolve(document: &str, id: u32) -> Handle;
     details(document: &str, ids: &[u32]) -> Vec<Option<Details>>;
+    appearance() -> Appearance;
     isLink(element: Handle) -> bool;
     content(element: Handle) -> Content;
     shownText(element: Handle) -> String;

@@ -1,6 +1,6 @@
 //! What a tour needs of a page: its controls in detail, and a guard against what clicking them may do.
 
-use clickcast_model::{Error, Result, geometry::Rect};
+use clickcast_model::{Error, Result, geometry::Rect, url_pattern::Subtree};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -25,6 +25,72 @@ pub struct Details {
     pub hints: String,
     /// The same for controls that a template has repeated.
     pub family: String,
+    pub placement: Placement,
+}
+
+/// Where a control stands in the page's layout, and what its markup says that it does.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Placement {
+    pub region: Region,
+    pub in_dialog: bool,
+    /// How many list items it lies in, which in a menu is its depth.
+    pub level: usize,
+    pub opens: Option<Opens>,
+    /// It shows words, and not only an icon.
+    pub has_text: bool,
+    pub has_image: bool,
+    /// It holds a heading, or stands in one.
+    pub is_heading: bool,
+    /// Its heading, or its words without a badge's count, where it has either.
+    pub short_name: Option<String>,
+    /// It is the current page or view.
+    pub is_current: bool,
+    /// It has a pressed or checked state.
+    pub is_toggle: bool,
+    /// It is a link to a visible part of its own page.
+    pub is_anchor: bool,
+    pub opens_tab: bool,
+    /// Its markup says that it leads to a translation, or that it opens a list of them.
+    pub is_translation: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Region {
+    /// A navigation bar or sidebar outside the main content.
+    SiteMenu,
+    /// One inside the main content.
+    PageMenu,
+    /// A footer, breadcrumbs, a pager, a table's header or a side column.
+    Margin,
+    /// The row or card of a list itself, or its main link.
+    ItemTitle,
+    /// Any other part of a row or card.
+    ItemDetail,
+    /// Running text.
+    Prose,
+    Content,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Opens {
+    /// A menu or a list of choices.
+    Popup,
+    /// A dialog, or a part of the page that is folded away.
+    Panel,
+}
+
+/// What a click may change about the whole page.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Appearance {
+    /// The document's language, without its region.
+    pub language: String,
+    pub is_dark: bool,
+    /// How many dialogs are open.
+    pub dialogs: usize,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -37,6 +103,11 @@ impl Page {
     pub async fn discover(&self, progress: &Progress) -> Result<Discovery> {
         let context = self.context(progress);
         context.across_documents(|| context.discover()).await
+    }
+
+    pub async fn appearance(&self, progress: &Progress) -> Result<Appearance> {
+        let context = self.context(progress);
+        context.across_documents(|| context.appearance()).await
     }
 
     /// The details of a listing's controls.
@@ -63,6 +134,11 @@ impl Page {
         self.rules.guard.lock().trust(url.clone());
     }
 
+    /// Has the guard block any navigation to these pages.
+    pub fn exclude_urls(&self, excluded: &[Subtree]) {
+        self.rules.guard.lock().excluded = excluded.to_vec();
+    }
+
     /// Goes back to the oldest tab.
     pub async fn close_popups(&self) {
         let mut tabs: Vec<_> =
@@ -75,6 +151,10 @@ impl Page {
 }
 
 impl ActionContext<'_> {
+    async fn appearance(self) -> Result<Appearance> {
+        self.call(&self.tab()?, api::appearance()).await
+    }
+
     async fn discover(self) -> Result<Discovery> {
         self.details(self.page.list(WHOLE_PAGE, self.progress).await?).await
     }

@@ -52,7 +52,7 @@ use crate::{
 };
 
 pub use self::{
-    discover::{Details, Discovery},
+    discover::{Appearance, Details, Discovery, Opens, Placement, Region},
     list::{Choice, Control, ListRequest, Listing, Usage},
     navigate::OpenTab,
     outcome::{Aspect, NewText, Outcome, TextKind},

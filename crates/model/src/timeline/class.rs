@@ -63,6 +63,8 @@ pub enum BlockReason {
     LeavesOrigin,
     #[serde(rename = "it may change data")]
     MayChangeData,
+    #[serde(rename = "it is excluded")]
+    Excluded,
 }
 
 /// A step's action: one of ours, or a method of the tool that drove the browser. Only its name is stored.

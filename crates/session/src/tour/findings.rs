@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use clickcast_browser::Region;
 use clickcast_model::tour::{DiscoveredElement, Skipped};
 use url::Url;
 
@@ -70,5 +71,8 @@ pub fn key_of(seen: &Candidate, page: &Url) -> Key {
     }
     // Tabs that differ only in a number are still different tabs.
     let name = if seen.control.role == "tab" { seen.control.name.clone() } else { without_digits(&seen.control.name) };
-    Key::Other { role: seen.control.role.clone(), name, family: seen.details.family.clone() }
+    // Every page has the site's menus, in markup that differs with the current section.
+    let is_shared = matches!(seen.details.placement.region, Region::SiteMenu | Region::Margin) && !name.is_empty();
+    let family = if is_shared { String::new() } else { seen.details.family.clone() };
+    Key::Other { role: seen.control.role.clone(), name, family }
 }

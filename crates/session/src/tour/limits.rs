@@ -6,6 +6,7 @@ use clickcast_model::{
     Error, Result, check,
     step::MAX_SECONDS,
     tour::{TourOptions, Traversal},
+    url_pattern::Subtree,
 };
 use url::Url;
 
@@ -15,6 +16,8 @@ const MAX_COUNT: i64 = 10_000;
 pub struct Limits {
     pub start: Url,
     pub seeds: Vec<Url>,
+    pub include: Vec<Subtree>,
+    pub exclude: Vec<Subtree>,
     pub clicks: usize,
     pub pages: usize,
     pub duration: Duration,
@@ -56,7 +59,12 @@ impl Limits {
             serde_json::from_value(name.trim().to_lowercase().into())
                 .map_err(|_| Error::invalid("--traversal must be dfs or bfs"))
         };
+        let subtrees = |flag: &str, patterns: &[String]| -> Result<Vec<_>> {
+            patterns.iter().map(|pattern| Subtree::new(flag, pattern, &start)).collect()
+        };
         Ok(Self {
+            include: subtrees("--include", &options.include)?,
+            exclude: subtrees("--exclude", &options.exclude)?,
             seeds: options.seed_urls.iter().map(seed).collect::<Result<_>>()?,
             clicks: count("max-steps", options.max_steps, 15, 0)?,
             pages: count("max-pages", options.max_pages, pages, 1)?,
@@ -67,5 +75,11 @@ impl Limits {
             allow_destructive: options.allow_destructive,
             start,
         })
+    }
+
+    /// Whether the tour may go to this address by its own choice.
+    pub fn allows(&self, url: &Url) -> bool {
+        let is_in = |subtrees: &[Subtree]| subtrees.iter().any(|subtree| subtree.contains(url));
+        (self.include.is_empty() || is_in(&self.include)) && !is_in(&self.exclude)
     }
 }

@@ -1,11 +1,13 @@
 //! Tours from a bare URL: `elements`, `init`, `auto` and `explore`.
 
+mod address;
 mod auto;
 mod caution;
 mod elements;
 mod explore;
 mod findings;
 mod init;
+mod kind;
 mod limits;
 mod snapshot;
 mod walk;

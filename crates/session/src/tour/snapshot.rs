@@ -5,7 +5,7 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-use clickcast_browser::{Control, Details, Discovery, Progress, Usage};
+use clickcast_browser::{Appearance, Control, Details, Discovery, Progress, Usage};
 use clickcast_model::{
     Error, ErrorCode, Result,
     action::Target,
@@ -24,6 +24,8 @@ const SMALL_AREA: f64 = 576.0;
 pub struct Candidate {
     pub control: Control,
     pub details: Details,
+    /// Its position in the document's order.
+    pub order: usize,
     score: i32,
 }
 
@@ -35,6 +37,7 @@ pub struct PageSnapshot {
     /// Pixels of the page below the viewport.
     pub below: u64,
     pub signature: u64,
+    pub appearance: Appearance,
 }
 
 /// Removes digits, so that counters, prices and clocks do not change the identity of a state or a control.
@@ -107,8 +110,9 @@ impl Candidate {
 impl PageSnapshot {
     pub async fn take(session: &Session, progress: &Progress) -> Result<Self> {
         let Discovery { listing, controls } = session.page.discover(progress).await?;
+        let appearance = session.page.appearance(progress).await?;
         let viewport = session.settings.context.screen.viewport;
-        let seen = |(control, details): (Control, Details)| {
+        let seen = |(order, (control, details)): (usize, (Control, Details))| {
             let Rect { x, y, width, height } = details.area;
             let in_view =
                 x >= 0.0 && y >= 0.0 && x + width <= viewport.width.into() && y + height <= viewport.height.into();
@@ -116,10 +120,10 @@ impl PageSnapshot {
             let score = 2 * i32::from(in_view) + i32::from(well_named)
                 - 2 * i32::from(width * height < SMALL_AREA)
                 - i32::from(details.minor);
-            Candidate { control, details, score }
+            Candidate { control, details, order, score }
         };
         let mut controls: Vec<_> =
-            controls.into_iter().filter(|(control, _)| control.usage != Usage::Scroll).map(seen).collect();
+            controls.into_iter().filter(|(control, _)| control.usage != Usage::Scroll).enumerate().map(seen).collect();
 
         let mut hasher = DefaultHasher::new();
         for seen in &controls {
@@ -132,7 +136,7 @@ impl PageSnapshot {
             |seen: &Candidate| (-seen.score, seen.details.area.y.round() as i64, seen.details.area.x.round() as i64);
         controls.sort_by_key(place);
         let url = Url::parse(&listing.url).map_err(Error::internal)?;
-        Ok(Self { url, title: listing.title, controls, below: listing.below, signature: hasher.finish() })
+        Ok(Self { url, title: listing.title, controls, below: listing.below, signature: hasher.finish(), appearance })
     }
 
     pub fn clickable(&self) -> impl Iterator<Item = &Candidate> {

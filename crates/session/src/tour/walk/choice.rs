@@ -1,17 +1,20 @@
-//! Which controls a tour clicks.
+//! Which controls a tour may click.
 
+use std::collections::HashSet;
+
+use clickcast_browser::Region;
 use clickcast_model::tour::LeftAlone;
 use url::Url;
 
 use super::Walk;
 use crate::tour::{
-    caution::objection,
+    caution::{destination, objection},
     findings::{Key, key_of},
     snapshot::{Candidate, PageSnapshot, page_url},
 };
 
 /// A family of similar controls that is larger than this gets only `CLICKS_PER_FAMILY` clicks.
-const LARGE_FAMILY: usize = 6;
+pub(super) const LARGE_FAMILY: usize = 6;
 const CLICKS_PER_FAMILY: usize = 2;
 
 /// A key that groups similar controls. Buttons that look alike are similar only if they begin with the same verb.
@@ -40,58 +43,36 @@ impl Walk<'_> {
         true
     }
 
-    /// The controls of a state that are worth a click and safe, in order. The unsafe ones are noted.
-    pub(super) fn candidates(
-        &mut self,
-        state: usize,
-        snapshot: &PageSnapshot,
-        is_new: impl Fn(&Key) -> bool,
-    ) -> Vec<(usize, Key)> {
-        let (for_reel, mut chosen) = (self.for_reel, Vec::new());
-        for seen in snapshot.clickable() {
-            let key = key_of(seen, &snapshot.url);
-            if !is_new(&key) || chosen.contains(&(state, key.clone())) {
-                continue;
-            }
-            if self.leave_alone_if_unsafe(seen, &snapshot.url) {
-                continue;
-            }
-            let is_link = matches!(key, Key::Link(_));
-            match &key {
-                Key::Link(url) if *url == page_url(&snapshot.url) => continue,
-                Key::Link(url) if self.page_at(url).is_some() => {
-                    self.return_links.extend((!for_reel).then_some((state, key)));
-                    continue;
-                }
-                _ if self.used.contains(&key) => continue,
-                _ => {}
-            }
-            let family = family_of(seen);
-            let is_menu = matches!(seen.control.role.as_str(), "tab" | "menuitem") || family.contains("nav,");
-            if !is_menu
-                && (for_reel || !is_link)
-                && snapshot.controls.iter().filter(|other| family_of(other) == family).count() > LARGE_FAMILY
-            {
-                let clicks = self.family_clicks.entry(family).or_default();
-                *clicks += 1;
-                if *clicks > CLICKS_PER_FAMILY {
-                    continue;
-                }
-            }
-            chosen.push((state, key));
-        }
-        chosen
+    /// Whether the control is safe, and leads nowhere that `--include` or `--exclude` rules out.
+    pub(super) fn may_use(&self, seen: &Candidate, page: &Url) -> bool {
+        let stays = |url: &Url| page_url(url) == page_url(page) && self.limits.allows(page) == self.limits.allows(url);
+        destination(&seen.details, page).is_none_or(|url| stays(&url) || self.limits.allows(&url))
+            && self.objection(seen, page).is_none()
     }
 
-    pub(super) fn page_at(&self, url: &Url) -> Option<usize> {
-        self.found.states.iter().position(|state| page_url(&state.url) == page_url(url))
+    /// Whether the control is one of many alike, of which enough have been clicked.
+    pub(super) fn is_family_spent(&self, seen: &Candidate, snapshot: &PageSnapshot) -> bool {
+        let family = family_of(seen);
+        self.family_clicks.get(&family).is_some_and(|clicks| *clicks >= CLICKS_PER_FAMILY)
+            && snapshot.controls.iter().filter(|other| family_of(other) == family).count() > LARGE_FAMILY
     }
 
-    /// Finds the control with this key, if the current page offers it and it is safe.
-    pub(super) fn usable(&self, page: usize, key: &Key) -> Option<(usize, Candidate)> {
-        let (now, snapshot) = self.here.as_ref().filter(|(now, _)| self.found.states[*now].page == page)?;
-        let offered = |seen: &&Candidate| key_of(seen, &snapshot.url) == *key;
-        let is_safe = |seen: &&Candidate| self.objection(seen, &snapshot.url).is_none();
-        snapshot.clickable().filter(offered).find(is_safe).map(|seen| (*now, seen.clone()))
+    pub(super) fn count_in_family(&mut self, seen: &Candidate) {
+        *self.family_clicks.entry(family_of(seen)).or_default() += 1;
     }
+
+    /// Finds the control with this key, if the current page offers it and the tour may use it.
+    pub(super) fn usable(&self, key: &Key) -> Option<Candidate> {
+        let snapshot = self.snapshot()?;
+        let offered = snapshot.clickable().filter(|seen| key_of(seen, &snapshot.url) == *key);
+        let in_site_menu = |seen: &&Candidate| seen.details.placement.region == Region::SiteMenu;
+        // Of several links to one page, a menu's entry has the best name.
+        let rank = |seen: &&Candidate| (!seen.details.placement.has_text, self.for_reel && !in_site_menu(seen));
+        offered.filter(|seen| self.may_use(seen, &snapshot.url)).min_by_key(rank).cloned()
+    }
+}
+
+/// The keys of the controls that can be clicked. One under a banner counts as revealed when the banner goes.
+pub(super) fn offered(snapshot: &PageSnapshot) -> HashSet<Key> {
+    snapshot.clickable().map(|seen| key_of(seen, &snapshot.url)).collect()
 }

@@ -1,7 +1,14 @@
-//! The site traversal that `auto` and `explore` share. Every edge that it records is a click that it made.
+//! The state of a tour, and what `auto` and `explore` share. `guide` chooses the clicks of the first, and `crawl` those
+//! of the second. Every edge that either records is a click that it made.
 
 mod choice;
+mod click;
+mod crawl;
+mod guide;
+mod navigation;
+mod preferences;
 mod redirects;
+mod states;
 
 use std::{
     collections::{HashMap, HashSet, VecDeque},
@@ -10,19 +17,14 @@ use std::{
 
 use clickcast_browser::{ActionOptions, LinkShape, Progress};
 use clickcast_model::{
-    Error, ErrorCode, Result,
-    action::{self, Action, Button, Goto},
-    request::Notice,
-    step::Step,
-    timeline::EventKind,
-    tour::{Blocked, Traversal},
+    Error, ErrorCode, Result, action::Action, request::Notice, step::Step, timeline::EventKind, tour::Blocked,
 };
 use url::Url;
 
 use super::{
-    findings::{Key, Move, State, TourResults, Visit, key_of},
+    findings::{Key, TourResults, Visit},
     limits::Limits,
-    snapshot::{Candidate, PageSnapshot},
+    snapshot::PageSnapshot,
 };
 use crate::{
     CallContext,
@@ -31,11 +33,6 @@ use crate::{
 };
 
 const FAILURES_IN_A_ROW: usize = 3;
-/// The maximum number of clicks into states that have no URL of their own.
-const MAX_PATH_DEPTH: usize = 3;
-/// The maximum number of links to known pages that `explore` follows, after all others.
-const RETURN_LINKS: usize = 20;
-const SCROLL_PIXELS: i32 = 600;
 
 pub struct Walk<'a> {
     session: &'a Session,
@@ -52,6 +49,8 @@ pub struct Walk<'a> {
     /// The start page's URL, after any redirects.
     home: Url,
     here: Option<(usize, PageSnapshot)>,
+    /// The page that the browser's Back button leads to, if that is known.
+    came_from: Option<usize>,
     /// The latest snapshot of each page in its initial state.
     snapshots: HashMap<usize, PageSnapshot>,
     queue: VecDeque<usize>,
@@ -92,6 +91,7 @@ impl<'a> Walk<'a> {
             steps: 0,
             home: limits.start.clone(),
             here: None,
+            came_from: None,
             snapshots: HashMap::new(),
             queue: VecDeque::new(),
             used: HashSet::new(),
@@ -111,12 +111,33 @@ impl<'a> Walk<'a> {
     }
 
     fn may_click(&self) -> bool {
-        self.has_time() && self.found.visits.iter().map(|visit| visit.clicks).sum::<usize>() < self.limits.clicks
+        self.has_time() && self.clicks() < self.limits.clicks
+    }
+
+    fn clicks(&self) -> usize {
+        self.found.visits.iter().map(|visit| visit.clicks).sum()
+    }
+
+    fn may_visit(&self) -> bool {
+        self.has_time() && self.found.visits.len() < self.limits.pages
+    }
+
+    /// The page's position in `visits`.
+    fn visit_of(&self, page: usize) -> Option<usize> {
+        self.found.visits.iter().position(|visit| visit.page == page)
+    }
+
+    /// Counts a page as visited. `false` if it was already.
+    fn add_visit(&mut self, page: usize) -> bool {
+        let is_new = self.visit_of(page).is_none();
+        self.found.visits.extend(is_new.then(|| Visit { page, ..Visit::default() }));
+        is_new
     }
 
     /// Opens the start page, and returns its title.
     pub async fn begin(&mut self) -> Result<String> {
         let start = self.open(&self.limits.start.clone(), false).await?;
+        self.session.page.exclude_urls(&self.limits.exclude);
         self.home = self.found.states[start].url.clone();
         Ok(self.found.states[start].title.clone())
     }
@@ -131,31 +152,12 @@ impl<'a> Walk<'a> {
 
     /// Runs the tour, after `begin`. A page's error is only a warning; see `ends_the_tour` for the fatal ones.
     pub async fn run(&mut self) -> Result<()> {
-        let mut seeds: VecDeque<_> = self.limits.seeds.iter().cloned().collect();
-        self.tour(0).await?;
-        while self.found.visits.len() < self.limits.pages && self.has_time() {
-            let next = match self.limits.traversal {
-                _ if !self.limits.seeds.is_empty() => {
-                    let Some(seed) = seeds.pop_front() else { break };
-                    self.session.page.trust_url(&seed);
-                    let opened = self.open(&seed, true).await;
-                    let Some(page) = self.tolerate(opened)? else { continue };
-                    Some(page)
-                }
-                // `explore` lists the pages that it has reached, even with no clicks left for them.
-                _ if !self.may_click() && self.for_reel => None,
-                Traversal::Dfs => self.queue.pop_back(),
-                Traversal::Bfs => self.queue.pop_front(),
-            };
-            let Some(page) = next else { break };
-            self.tour(page).await?;
-        }
-        for (state, key) in std::mem::take(&mut self.return_links).into_iter().take(RETURN_LINKS) {
-            let visit = self.found.visits.iter().position(|visit| visit.page == self.found.states[state].page);
-            if let Some(visit) = visit.filter(|_| self.may_click()) {
-                let clicked = self.click(state, &key, visit).await;
-                self.tolerate(clicked)?;
-            }
+        if self.for_reel { self.guide().await? } else { self.crawl().await? }
+        let Limits { include, seeds, pages, .. } = self.limits;
+        let is_included = |page: usize| self.limits.allows(&self.found.states[page].url);
+        if !include.is_empty() && seeds.is_empty() && *pages > 1 && !(0..self.found.states.len()).any(is_included) {
+            let advice = "start from a page that links to one, or give one as a --seed-url";
+            self.found.warnings.push(format!("the tour reached no page that --include matches; {advice}"));
         }
         self.wait_for_gates().await;
         Ok(())
@@ -178,196 +180,6 @@ impl<'a> Walk<'a> {
             }
             other => other.map(Some),
         }
-    }
-
-    async fn tour(&mut self, page: usize) -> Result<()> {
-        if self.found.visits.iter().any(|visit| visit.page == page) {
-            return Ok(());
-        }
-        self.found.visits.push(Visit { page, ..Visit::default() });
-        let toured = self.click_through(page, self.found.visits.len() - 1).await;
-        self.tolerate(toured).map(drop)
-    }
-
-    async fn click_through(&mut self, page: usize, visit: usize) -> Result<()> {
-        let for_reel = self.for_reel;
-        if for_reel {
-            self.reach(page).await?;
-        }
-        let Some(snapshot) = self.snapshots.get(&page).cloned() else { return Ok(()) };
-        // Controls under a banner are not known yet, so they count as revealed when the banner goes.
-        let offered = |snapshot: &PageSnapshot| -> Vec<_> {
-            snapshot.clickable().map(|seen| key_of(seen, &snapshot.url)).collect()
-        };
-        let mut known: HashSet<_> = offered(&snapshot).into_iter().collect();
-        let mut waiting: VecDeque<_> = self.candidates(page, &snapshot, |_| true).into();
-        let mut failures = 0;
-        while let Some((state, key)) = waiting.pop_front().filter(|_| self.may_click() && failures < FAILURES_IN_A_ROW)
-        {
-            if self.used.contains(&key) {
-                continue;
-            }
-            let Some(worked) = self.click(state, &key, visit).await? else { continue };
-            failures = if worked { 0 } else { failures + 1 };
-            if let Some((now, snapshot)) = self.here.clone().filter(|(now, _)| self.found.states[*now].page == page) {
-                // What the click revealed comes first, while it is still open.
-                let revealed = self.candidates(now, &snapshot, |key| !known.contains(key));
-                known.extend(offered(&snapshot));
-                if self.found.states[now].path.len() <= MAX_PATH_DEPTH {
-                    revealed.into_iter().rev().for_each(|candidate| waiting.push_front(candidate));
-                }
-            }
-        }
-        if for_reel && self.has_time() && snapshot.below > 0 {
-            if self.here.as_ref().is_none_or(|(now, _)| self.found.states[*now].page != page) {
-                self.reach(page).await?;
-            }
-            let scroll = action::Scroll { by: Some(SCROLL_PIXELS), ..action::Scroll::default() };
-            self.execute(aside(Action::Scroll(scroll), "Scroll down"), false).await?;
-        }
-        Ok(())
-    }
-
-    /// Goes to the control's state and clicks it. `None` if the control is gone; `Some(false)` if the click failed.
-    async fn click(&mut self, state: usize, key: &Key, visit: usize) -> Result<Option<bool>> {
-        let State { page, path, .. } = self.found.states[state].clone();
-        if self.usable(page, key).is_none() && self.here.as_ref().is_none_or(|(now, _)| *now != state) {
-            self.reach(page).await?;
-            for step in &path {
-                if let Some((_, seen)) = self.usable(page, step).filter(|_| self.usable(page, key).is_none()) {
-                    self.press(&seen, step, visit).await?;
-                }
-            }
-        }
-        let Some((_, seen)) = self.usable(page, key) else { return Ok(None) };
-        self.used.insert(key.clone());
-        self.press(&seen, key, visit).await.map(Some)
-    }
-
-    async fn press(&mut self, seen: &Candidate, key: &Key, visit: usize) -> Result<bool> {
-        let (Some((from, before)), progress) = (self.here.clone().filter(|_| self.may_click()), self.progress()) else {
-            return Ok(false);
-        };
-        let selector = match seen.selector(self.session, &progress).await {
-            Err(error) if !ends_the_tour(&error) => return self.look(None).await.map(|_| false),
-            other => other?,
-        };
-        self.session.page.guard(&self.home, self.limits.allow_destructive, &progress).await?;
-        let click = Action::Click(action::Click { selector: selector.clone().into(), button: Button::Left });
-        let timeout_ms = Some(self.limits.click_timeout.as_millis().max(1) as u32);
-        let step = Step { label: Some(seen.label()), optional: true, timeout_ms, ..click.into() };
-        let Executed { error, events, .. } = self.execute(step, !matches!(key, Key::Link(_))).await?;
-        let failed = error.is_some();
-        let counts = &mut self.found.visits[visit];
-        *if failed { &mut counts.failures } else { &mut counts.clicks } += 1;
-
-        let to = self.look(Some((from, key, seen.label()))).await?;
-        self.note_redirect(seen, &before, &events);
-        let is_known =
-            self.found.moves.iter().any(|made| (made.from, made.to, &made.selector) == (from, to, &selector));
-        if let Some((_, after)) = self.here.as_ref().filter(|_| !failed && to != from && !is_known) {
-            let urls = (before.url, after.url.clone());
-            self.found.moves.push(Move { from, to, selector, label: seen.label(), visit, step: self.steps - 1, urls });
-        }
-        if self.session.page.tabs().len() > 1 {
-            self.session.page.close_popups().await;
-            self.look(None).await?;
-        }
-        Ok(!failed)
-    }
-
-    /// Brings the browser to a page's initial state.
-    async fn reach(&mut self, page: usize) -> Result<()> {
-        let Some(now) = self.here.as_ref().map(|(now, _)| *now) else {
-            return self.open(&self.found.states[page].url.clone(), true).await.map(drop);
-        };
-        if now == page {
-            return Ok(());
-        }
-        let came_from_it =
-            self.found.moves.last().is_some_and(|last| last.to == now && self.found.states[last.from].page == page);
-        let way_back = match self.found.states[now].page == page {
-            true => Some(Action::Press(action::Press { key: "Escape".into(), selector: None })),
-            false => came_from_it.then_some(Action::Back(action::Back {})),
-        };
-        if let Some(action) = way_back {
-            self.execute(aside(action, "Go back"), false).await?;
-            if self.look(None).await? == page {
-                return Ok(());
-            }
-        }
-        self.open(&self.found.states[page].url.clone(), true).await.map(drop)
-    }
-
-    async fn open(&mut self, url: &Url, optional: bool) -> Result<usize> {
-        // Navigating to the current URL with a fragment would not reload, and so would keep the state.
-        let is_there =
-            self.session.page.known_location().is_some_and(|now| now.url == url.as_str() && url.fragment().is_some());
-        let action = match is_there {
-            true => Action::Evaluate(action::Evaluate { expression: "location.reload()".into(), args: Vec::new() }),
-            false => Action::Goto(Goto { url: url.to_string(), retries: 0, status: None }),
-        };
-        self.here = None;
-        let title =
-            self.page_at(url).map(|page| self.found.states[page].title.clone()).filter(|title| !title.is_empty());
-        let name = title.unwrap_or_else(|| if url.path() == "/" { "the site".into() } else { url.path().into() });
-        let step = Step { optional, dwell: self.limits.initial_wait, ..aside(action, &format!("Open {name}")) };
-        let executed = self.execute(step, false).await?;
-        match executed.error {
-            Some(error) => Err(error.without_step_hint()),
-            None => self.look(None).await,
-        }
-    }
-
-    /// Takes a snapshot and returns the current state. `click` is the state, control and label that led here.
-    async fn look(&mut self, click: Option<(usize, &Key, String)>) -> Result<usize> {
-        let snapshot = PageSnapshot::take(self.session, &self.progress()).await?;
-        let (page, states) = (self.page_at(&snapshot.url), &mut self.found.states);
-        let stayed = self.here.as_ref().is_some_and(|(before, _)| Some(states[*before].page) == page);
-        let same = states.iter().position(|state| Some(state.page) == page && state.signature == snapshot.signature);
-        let mut state = State {
-            url: snapshot.url.clone(),
-            title: snapshot.title.clone(),
-            signature: snapshot.signature,
-            page: states.len(),
-            path: Vec::new(),
-            opened_by: None,
-        };
-        let now = match (page, same, click) {
-            (_, Some(same), _) if stayed => same,
-            (Some(page), _, Some((from, key, label))) if stayed => {
-                state.path = states[from].path.iter().chain([key]).cloned().collect();
-                states.push(State { page, opened_by: Some(label), ..state });
-                states.len() - 1
-            }
-            // The page changed by itself, or a dialog would not close. No click led here, so it is no new state.
-            (Some(_), _, None) if stayed => self.here.as_ref().map_or(0, |(before, _)| *before),
-            // A known URL is the same page, whatever it shows this time.
-            (Some(page), ..) => {
-                states[page].signature = snapshot.signature;
-                page
-            }
-            (None, ..) => {
-                states.push(state);
-                states.len() - 1
-            }
-        };
-        if page.is_none() {
-            let is_start = self.found.states.len() == 1;
-            if !is_start && (snapshot.url.origin() == self.home.origin() || !self.home.origin().is_tuple()) {
-                self.queue.push_back(now);
-            }
-            if is_start || !self.for_reel {
-                self.found
-                    .elements
-                    .insert(now, snapshot.elements(self.described, self.session, &self.progress()).await?);
-            }
-        }
-        if self.found.states[now].page == now {
-            self.snapshots.insert(now, snapshot.clone());
-        }
-        self.here = Some((now, snapshot));
-        Ok(now)
     }
 
     async fn execute(&mut self, step: Step, check_reaction: bool) -> Result<Executed> {

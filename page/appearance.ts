@@ -17,7 +17,8 @@ function lightnessOf(colour: string): number | undefined {
 }
 
 function isDark(): boolean {
-  const fillsPage = (layer: Element): boolean => layer.clientWidth >= innerWidth * 0.9 && layer.clientHeight >= innerHeight * 0.9;
+  const fillsPage = (layer: Element): boolean =>
+    layer.clientWidth >= innerWidth * 0.9 && layer.clientHeight >= innerHeight * 0.9;
   const shells = [...document.querySelectorAll('body > *, body > * > *')].slice(0, 20).filter(fillsPage);
   const layers = [...shells.toReversed(), ...[...document.querySelectorAll(':root, body')].toReversed()];
   const styles = layers.map(layer => getComputedStyle(layer));

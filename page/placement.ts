@@ -46,13 +46,23 @@ function isBareMenu(element: Element, box: DOMRect): boolean {
   const [first] = links;
   if (!first || links.length < MIN_MENU_LINKS) return false;
   const isLinedUp = links.every(link => (isColumn ? link.top >= first.top : link.top < first.bottom));
-  return isLinedUp && textsIn(element, holder => !holder.closest('a, button')).filter(text => !SEPARATOR.test(text)).length <= 1;
+  return (
+    isLinedUp &&
+    textsIn(element, holder => !holder.closest('a, button')).filter(text => !SEPARATOR.test(text)).length <= 1
+  );
+}
+
+/** Whether it is an editor's File and Edit menus, whose entries are commands and not places. */
+function isCommandBar(element: Element): boolean {
+  if (!element.matches('[role=menubar]') || element.querySelector('a[href]') || closest(element, 'nav, aside'))
+    return false;
+  return [...element.querySelectorAll(':scope > [role=menuitem]')].every(item => item.hasAttribute('aria-haspopup'));
 }
 
 /** The region that this element itself makes of all that is in it, if it makes one. */
 function regionMadeBy(element: Element): Region | null {
   if (element.matches('html, body, main, [role=main]')) return null;
-  if (element.matches(MARGINS)) return 'margin';
+  if (element.matches(MARGINS) || isCommandBar(element)) return 'margin';
   const [box, names] = [element.getBoundingClientRect(), namesOf(element)];
   const isLow = box.height <= MAX_BAR_HEIGHT;
   if (element.matches('footer') || (MARGIN_NAMES.test(names) && box.height < innerHeight / 2)) return 'margin';
@@ -61,10 +71,13 @@ function regionMadeBy(element: Element): Region | null {
   if (element.matches(NAVIGATION)) return menu;
   const isColumn = !isLow && box.width <= MAX_SIDEBAR_WIDTH;
   if (element.matches('aside, [role=complementary]') || (isColumn && MENU_NAMES.test(names))) {
-    const isTrailing = getComputedStyle(element).direction === 'rtl' ? box.right < innerWidth / 2 : box.left > innerWidth / 2;
-    if (box.width <= MAX_SIDEBAR_WIDTH) return isTrailing && !closest(element, `${NAVIGATION}, header`) ? 'margin' : menu;
+    const isTrailing =
+      getComputedStyle(element).direction === 'rtl' ? box.right < innerWidth / 2 : box.left > innerWidth / 2;
+    if (box.width <= MAX_SIDEBAR_WIDTH)
+      return isTrailing && !closest(element, `${NAVIGATION}, header`) ? 'margin' : menu;
   }
-  const isBanner = element.matches('header, [role=banner], #header') && !isInMain && box.top + scrollY < MAX_BAR_HEIGHT / 2;
+  const isBanner =
+    element.matches('header, [role=banner], #header') && !isInMain && box.top + scrollY < MAX_BAR_HEIGHT / 2;
   const isNamed = MENU_NAMES.test(names) && !element.matches('a, button');
   return (isLow && (isBanner || isNamed)) || isBareMenu(element, box) ? menu : null;
 }
@@ -77,11 +90,13 @@ function cachedRegion(element: Element): Region | null {
 /** The outermost row or card around a control. Its neighbours are built alike, or its markup calls it a row. */
 function itemOf(element: Element): Element | undefined {
   const isTwin = (around: Element, other: Element | null): boolean =>
-    other !== null && markOf(other) === markOf(around) &&
+    other !== null &&
+    markOf(other) === markOf(around) &&
     [...other.children].slice(0, 2).map(markOf).join() === [...around.children].slice(0, 2).map(markOf).join() &&
     (around === element ? around.childElementCount > 1 : other.querySelector(CSS.escape(element.localName)) !== null);
   const isItem = (around: Element): boolean =>
-    (around.matches(ROWS) || [around.previousElementSibling, around.nextElementSibling].some(other => isTwin(around, other))) &&
+    (around.matches(ROWS) ||
+      [around.previousElementSibling, around.nextElementSibling].some(other => isTwin(around, other))) &&
     around.getBoundingClientRect().height <= MAX_ITEM_HEIGHT &&
     // A panel that holds a list is no item of it.
     !around.querySelector('table, h1');
@@ -94,7 +109,15 @@ function titleOf(item: Element): Element | undefined {
   if (!titles.has(item)) {
     const size = (link: Element): number => parseFloat(getComputedStyle(link.querySelector(HEADINGS) ?? link).fontSize);
     const links = [...item.querySelectorAll('a[href]')].filter(link => link.textContent.trim() && isVisible(link));
-    titles.set(item, links.toSorted((a, b) => size(b) - size(a))[0]);
+    const [first, next] = links.toSorted((a, b) => size(b) - size(a));
+    // In a title such as "owner / project", the first link is only the item's parent.
+    const isParent =
+      first &&
+      next &&
+      size(first) === size(next) &&
+      next.getAttribute('href')?.startsWith(`${first.getAttribute('href')}/`) &&
+      next.parentElement === first.parentElement;
+    titles.set(item, isParent ? next : first);
   }
   return titles.get(item);
 }
@@ -109,14 +132,17 @@ function regionOf(element: Element, link: Element | undefined): Region {
   const item = itemOf(element);
   if (!item) return 'content';
   const isWhole = item === element || (link ? link.contains(item) : item.textContent === element.textContent);
-  const isTitle = isWhole ? link !== undefined || !element.matches('button, summary, input') : link !== undefined && titleOf(item) === link;
+  const isTitle = isWhole
+    ? link !== undefined || !element.matches('button, summary, input')
+    : link !== undefined && titleOf(item) === link;
   return isTitle ? 'item_title' : isWhole ? 'content' : 'item_detail';
 }
 
 function opensOf(element: Element): Opens | null {
   const popup = element.getAttribute('aria-haspopup') ?? 'false';
   if (popup === 'dialog') return 'panel';
-  if (popup !== 'false' || element.matches('[role=combobox], [role=menu], [class*=dropdown i]:not(a[href])')) return 'popup';
+  if (popup !== 'false' || element.matches('[role=combobox], [role=menu], [class*=dropdown i]:not(a[href])'))
+    return 'popup';
   return element.matches('summary, [aria-expanded], [popovertarget], [commandfor]') ? 'panel' : null;
 }
 
@@ -127,7 +153,10 @@ function isTranslation(element: Element): boolean {
   const translates = (choice: Element): boolean =>
     (own !== '' && isForeign(choice.getAttribute('lang')) && !closest(choice, 'article')) ||
     isForeign(choice.getAttribute('hreflang')) ||
-    alternates.some(({ href, hreflang }) => href === (choice as HTMLAnchorElement).href && hreflang !== 'x-default' && isForeign(hreflang));
+    alternates.some(
+      ({ href, hreflang }) =>
+        href === (choice as HTMLAnchorElement).href && hreflang !== 'x-default' && isForeign(hreflang),
+    );
   if (element.matches('a[href]:not([href="#"])')) return translates(element);
   const list = document.getElementById(element.getAttribute('aria-controls') ?? '') ?? element.nextElementSibling;
   const choices = [element, list].flatMap(part => [...(part?.querySelectorAll('a, button') ?? [])]);
@@ -150,23 +179,28 @@ function hasText(element: Element): boolean {
 }
 
 function shortNameOf(element: Element): string | null {
-  const titled = element.querySelector(HEADINGS) ?? element;
-  const isBadge = (holder: Element): boolean => holder !== titled && /^[\s(]*[\d.,]+[k+]?[\s)]*$/.test(holder.textContent);
+  const cells = element.matches('tr, [role=row]') ? [...element.children] : [];
+  const titled = element.querySelector(HEADINGS) ?? cells.find(cell => /\p{L}/u.test(cell.textContent)) ?? element;
+  const isBadge = (holder: Element): boolean =>
+    holder !== titled && /^[\s(]*[\d.,]+[k+]?[\s)]*$/.test(holder.textContent);
   const [all, words] = [textsIn(element), textsIn(titled, holder => !isBadge(holder))];
-  return words.length > 0 && words.length < all.length ? words.join(' ') : null;
+  return words.length > 0 && words.length < all.length ? words.join(' ').replace(/ ([.,:])(?= |$)/g, '$1') : null;
 }
 
 export function placementOf(element: Element, link: Element | undefined): Placement {
   return {
     region: regionOf(element, link),
     inDialog: closest(element, DIALOGS) !== undefined,
+    inForm: closest(element, 'form[method=post i]') !== undefined,
     level: [...lineage(element)].filter(around => around.matches('li, [role=treeitem]')).length,
     opens: opensOf(element),
     hasText: hasText(element),
     hasImage: element.querySelector('img, [class*=avatar i]') !== null,
     isHeading: (element.querySelector(HEADINGS) ?? element.closest(HEADINGS)) !== null,
     shortName: shortNameOf(element),
-    isCurrent: element.matches('[aria-current]:not([aria-current=false]), [aria-selected=true], .active, .active > :only-child'),
+    isCurrent: element.matches(
+      '[aria-current]:not([aria-current=false]), [aria-selected=true], .active, .active > :only-child',
+    ),
     isToggle: element.matches('[aria-pressed], [aria-checked], [type=checkbox], [type=radio]'),
     isAnchor: isAnchor(link),
     opensTab: link?.getAttribute('target') === '_blank',

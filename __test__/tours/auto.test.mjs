@@ -1,28 +1,12 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { clickcast, scratch } from '../support/cli.mjs';
-import { readJson } from '../support/play.mjs';
-import { listen, serve } from '../support/site.mjs';
-
-async function tour(t, command, pages, args = []) {
-  const [site, cwd] = [await serve(t, pages), scratch(t)];
-  const result = await clickcast([command, `${site.url}/`, '--viewport', '640x480', ...args], { cwd });
-  const path = join(cwd, command === 'auto' ? 'reel.gif.json' : 'explore.json');
-  const file = existsSync(path) ? readJson(path) : undefined;
-  const name = id => {
-    const node = file.graph.nodes.find(other => other.id === id);
-    return node.url.replace(site.url, '') + (node.dom_signature ? '*' : '');
-  };
-  const edges = file?.graph?.edges.map(
-    ({ from, to, selector }) => `${name(from)} ${/name="(.*?)"/.exec(selector)[1]} ${name(to)}`,
-  );
-  const clicked = file?.steps?.filter(step => step.action === 'click').map(step => step.label);
-  return { ...result, site, cwd, file, edges, clicked };
-}
+import { clickcast } from '../support/cli.mjs';
+import { listen } from '../support/site.mjs';
+import { tour } from '../support/tour.mjs';
 
 test('--fail-on fails a tour that has written everything', async t => {
   const page = '<button onclick="console.error(`boom`); textContent = `Shown`">Show</button>';
@@ -126,7 +110,8 @@ test('budgets, seeds and the order of pages are obeyed', async t => {
   const pages = { '/': '<a href="/a">A</a> <a href="/b">B</a>', '/a': 'A', '/b': 'B', '/c': 'C' };
   const opened = run =>
     run.file.steps.filter(step => step.action === 'goto').map(step => step.args.url.replace(run.site.url, ''));
-  assert.deepEqual(opened(await tour(t, 'auto', pages, ['--traversal', 'bfs'])), ['/', '/a', '/b']);
+  const wide = await tour(t, 'auto', { ...pages, '/a': '<a href="/c">C</a>' }, ['--traversal', 'bfs']);
+  assert.deepEqual(wide.edges, ['/ A /a', '/ B /b', '/a C /c']);
   const seeded = await tour(t, 'auto', pages, ['-N', '1', '--seed-url', '/missing', '--seed-url', '/c']);
   assert.deepEqual([seeded.code, seeded.clicked, opened(seeded)], [0, ['A'], ['/', '/missing', '/c']]);
   assert.match(seeded.stdout, / 2 page\(s\)/);
@@ -135,6 +120,8 @@ test('budgets, seeds and the order of pages are obeyed', async t => {
     ['--max-pages', '0'],
     ['--max-duration', '0'],
     ['--traversal', 'up'],
+    ['--include', 'docs'],
+    ['--exclude', '/admin/.*'],
   ]) {
     assert.equal((await clickcast(['auto', seeded.site.url, ...bad])).code, 1);
   }

@@ -13,6 +13,7 @@ export const auto: Command<AutoRequest & { emitEvents?: boolean }> = {
   examples: [
     'auto http://localhost:3000 --for-humans --out tour.mp4',
     'auto http://localhost:3000 --seed-url /pricing -N 6',
+    'auto http://localhost:3000 --exclude /admin',
   ],
   args: [{ usage: '<url>', field: 'url', help: 'Where to begin.' }],
   flags: [

@@ -34,6 +34,8 @@ pub struct Details {
 pub struct Placement {
     pub region: Region,
     pub in_dialog: bool,
+    /// It is part of a form that changes data.
+    pub in_form: bool,
     /// How many list items it lies in, which in a menu is its depth.
     pub level: usize,
     pub opens: Option<Opens>,
@@ -42,7 +44,7 @@ pub struct Placement {
     pub has_image: bool,
     /// It holds a heading, or stands in one.
     pub is_heading: bool,
-    /// Its heading, or its words without a badge's count, where it has either.
+    /// Its heading, a row's first cell, or its words without a badge's count, where that is not its whole name.
     pub short_name: Option<String>,
     /// It is the current page or view.
     pub is_current: bool,
@@ -62,7 +64,7 @@ pub enum Region {
     SiteMenu,
     /// One inside the main content.
     PageMenu,
-    /// A footer, breadcrumbs, a pager, a table's header or a side column.
+    /// A footer, breadcrumbs, a pager, a table's header, a side column or a bar of commands.
     Margin,
     /// The row or card of a list itself, or its main link.
     ItemTitle,

@@ -16,6 +16,14 @@ pub fn names_record(url: &Url) -> bool {
     segments(url).iter().any(|part| is_id(part)) || url.query_pairs().any(|(_, value)| is_id(&value))
 }
 
+/// Whether two addresses differ at most in a trailing slash, which a viewer would not see.
+pub fn is_same_page(one: &Url, other: &Url) -> bool {
+    let route_query = |url: &Url| page_url(url).fragment()?.split_once('?').map(|(_, query)| query.to_owned());
+    (one.scheme(), one.host(), one.port(), one.query()) == (other.scheme(), other.host(), other.port(), other.query())
+        && segments(one) == segments(other)
+        && route_query(one) == route_query(other)
+}
+
 pub fn is_under(url: &Url, parent: &Url) -> bool {
     let (own, above) = (segments(url), segments(parent));
     own.len() > above.len() && own.starts_with(&above)

@@ -50,16 +50,20 @@ patterns! {
     LOCALE = r"^(ar|cs|da|de|el|en|es|fa|fi|fr|he|hu|it|ja|ko|nb|nl|pl|pt|ro|ru|sv|tr|uk|vi|zh)([-_][a-z]{2,4})?$";
     THEME = r"(dark|light|night|colou?r) ?(mode|theme|scheme)|(toggle|switch|change|select) (the )?theme"
         r"|theme (toggle|switch|picker|select)|^(dark|light|theme|appearance)$|^(moon|sun|brightness ?[0-9]?) icon$"
-        r"|^(🌙|☀|🌞|🌓)";
+        r"|^(🌙|☀|🌞|🌓|◐|◑)";
     DRAWER = r"^((toggle|collapse|expand|hide|show|close|open|minimi[sz]e|pin) )?(the )?"
         r"((main|left|right|primary|mobile|site|side) )?(side ?bar|navigation|nav|menu|drawer|side panel)"
         r"( (menu|bar|panel|drawer|toggle|icon|button))?$|hamburger|^(☰|bars icon|collapse)$";
+    FOLDS = r"^(collapse|hide|minimi[sz]e|pin)";
     ACCOUNT = r"^((log|sign) ?(in|up|on)|register|(my |your |edit )?(account|profile)|preferences|notifications)$"
         r"|(user|account|profile) menu|signed in as";
     /// The buttons of a site's menu that are no section of it.
     MENU_TOOL = r"^(search|help|support|feedback|what.s new)( |$)";
     TOOL = r"^(close|dismiss|cancel|copy|share|print|refresh|reload|full ?screen|zoom|undo|redo|sort|filters?|search"
-        r"|(go )?back|scroll to top|select all|download|export)( |:|$)";
+        r"|(go )?back|scroll to top|select all|download|export"
+        r"|table of contents|on this page|upload|choose files?)( |:|$)";
+    OPENER = r"^(new|add|create|show|view|see|open|more|details|preview|about|learn more|read more)( |$)";
+    SETTINGS = r"^(settings|options|configuration|einstellungen|paramètres|ajustes|設定|设置)$";
     FILE = r"\.(pdf|zip|gz|rss|atom|xml|json|csv|txt|ics|png|jpe?g|gif|svg|webp|mp[34])$";
 }
 
@@ -91,8 +95,7 @@ fn is_preference(seen: &Candidate, name: &str, target: Option<&Url>, page: &Url)
     // A page may well be about French or about dark mode, and a menu may have such a section.
     let is_about_it = target.is_some_and(|url| {
         let slug = segments(url).pop().unwrap_or_default().to_lowercase();
-        matches!(placement.region, Region::ItemTitle | Region::Prose)
-            || name.split(' ').all(|word| slug.contains(word))
+        matches!(placement.region, Region::ItemTitle | Region::Prose) || name.split(' ').all(|word| slug.contains(word))
     });
     let says = |text: &str| LANGUAGE.is_match(text) || THEME.is_match(text);
     let is_named = says(name) && !is_about_it && seen.control.role != "tab";
@@ -107,14 +110,13 @@ fn is_preference(seen: &Candidate, name: &str, target: Option<&Url>, page: &Url)
 pub fn kind_of(seen: &Candidate, page: &Url) -> Kind {
     let (placement, name) = (&seen.details.placement, seen.control.name.to_lowercase());
     let target = if let Key::Link(url) = key_of(seen, page) { Some(url) } else { None };
-    let in_menu = matches!(placement.region, Region::SiteMenu | Region::PageMenu);
     if is_preference(seen, &name, target.as_ref(), page) {
         Kind::Preference
     } else if seen.control.role == "tab" {
         Kind::Tab
     } else if target.is_none() && DRAWER.is_match(&name) {
-        Kind::Drawer
-    } else if placement.region == Region::Margin || seen.details.minor || (in_menu && ACCOUNT.is_match(&name)) {
+        if FOLDS.is_match(&name) { Kind::Preference } else { Kind::Drawer }
+    } else if placement.region == Region::Margin || seen.details.minor || ACCOUNT.is_match(&name) {
         Kind::Chrome
     } else if let Some(url) = target {
         kind_of_link(seen, &url, page)
@@ -161,6 +163,15 @@ fn kind_of_button(seen: &Candidate, name: &str) -> Kind {
         (Region::PageMenu, None) => Kind::Subsection,
         _ => Kind::Button,
     }
+}
+
+/// Whether a button's name suggests that it shows something. Most others are commands.
+pub fn reads_as_opener(seen: &Candidate) -> bool {
+    OPENER.is_match(&seen.control.name.to_lowercase())
+}
+
+pub fn is_settings(seen: &Candidate) -> bool {
+    SETTINGS.is_match(&seen.control.name.to_lowercase())
 }
 
 /// How many of the site's sections the page shows, whether or not the tour may go to them.

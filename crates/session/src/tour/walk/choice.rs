@@ -67,7 +67,7 @@ impl Walk<'_> {
         let offered = snapshot.clickable().filter(|seen| key_of(seen, &snapshot.url) == *key);
         let in_site_menu = |seen: &&Candidate| seen.details.placement.region == Region::SiteMenu;
         // Of several links to one page, a menu's entry has the best name.
-        let rank = |seen: &&Candidate| (!seen.details.placement.has_text, self.for_reel && !in_site_menu(seen));
+        let rank = |seen: &&Candidate| (!seen.details.placement.has_text, !in_site_menu(seen));
         offered.filter(|seen| self.may_use(seen, &snapshot.url)).min_by_key(rank).cloned()
     }
 }

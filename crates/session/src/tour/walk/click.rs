@@ -12,6 +12,7 @@ use crate::{
     session::Executed,
     tour::{
         findings::{Key, Move, key_of},
+        kind::{Kind, kind_of},
         snapshot::{Candidate, PageSnapshot},
     },
 };
@@ -29,18 +30,27 @@ pub(super) enum Pressed {
 
 impl Walk<'_> {
     /// The control's name as a viewer would say it. It is redacted before it is cut, or half of a secret would stay.
-    fn caption_of(&self, seen: &Candidate) -> String {
+    pub(super) fn caption_of(&self, seen: &Candidate) -> String {
         let placement = &seen.details.placement;
         let name = self.session.event_log.redact(placement.short_name.as_ref().unwrap_or(&seen.control.name));
-        match name.strip_suffix(" icon").filter(|_| !placement.has_text) {
-            Some(picture) => picture.chars().take(1).flat_map(char::to_uppercase).chain(picture.chars().skip(1)).collect(),
-            None if name.is_empty() => seen.label(),
-            None => cut(&name, CAPTION_LIMIT),
+        if name.is_empty() {
+            let is_drawer = self.snapshot().is_some_and(|here| kind_of(seen, &here.url) == Kind::Drawer);
+            return if is_drawer { "Menu".into() } else { seen.label() };
+        } else if placement.has_text {
+            return cut(&name, CAPTION_LIMIT);
         }
+        // An icon's name was written for screen readers, or is its picture's.
+        let name = cut(name.strip_suffix(" icon").unwrap_or(&name), CAPTION_LIMIT);
+        name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
     }
 
     /// Clicks, and counts the click in `visit`. `None` if the control has gone or no clicks are left.
-    pub(super) async fn send_click(&mut self, seen: &Candidate, is_link: bool, visit: usize) -> Result<Option<(String, Executed)>> {
+    pub(super) async fn send_click(
+        &mut self,
+        seen: &Candidate,
+        is_link: bool,
+        visit: usize,
+    ) -> Result<Option<(String, Executed)>> {
         if !self.may_click() {
             return Ok(None);
         }

@@ -1,12 +1,13 @@
 //! The clicks of `explore`: every control of a page in turn, and then the next page of the queue.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use clickcast_browser::Region;
 use clickcast_model::{Result, tour::Traversal};
 
 use super::{FAILURES_IN_A_ROW, Walk, choice::offered, click::Pressed};
 use crate::tour::{
+    address::{Template, names_record},
     findings::{Key, State, key_of},
     kind::{Kind, kind_of, sections_in},
     snapshot::{Candidate, PageSnapshot, page_url},
@@ -94,18 +95,31 @@ impl Walk<'_> {
     }
 
     /// The controls of a state that are worth a click and safe, with the site's menu first. The unsafe ones are noted.
-    fn candidates(&mut self, state: usize, snapshot: &PageSnapshot, is_new: impl Fn(&Key) -> bool) -> Vec<(usize, Key)> {
+    fn candidates(
+        &mut self,
+        state: usize,
+        snapshot: &PageSnapshot,
+        is_new: impl Fn(&Key) -> bool,
+    ) -> Vec<(usize, Key)> {
         let (mut chosen, has_menu) = (Vec::new(), sections_in(snapshot) > 1);
         let mut controls: Vec<(&Candidate, Kind)> =
             snapshot.clickable().map(|seen| (seen, kind_of(seen, &snapshot.url))).collect();
-        controls.sort_by_key(|(_, kind)| match kind {
-            Kind::Section | Kind::Drawer => 0,
-            Kind::Chrome | Kind::MenuIcon | Kind::Icon | Kind::Anchor | Kind::Filter => 2,
+        let mut templates = HashMap::new();
+        controls.sort_by_cached_key(|(seen, kind)| match (kind, key_of(seen, &snapshot.url)) {
+            (Kind::Section | Kind::Drawer, _) => 0,
+            (Kind::Chrome | Kind::MenuIcon | Kind::Icon | Kind::Anchor | Kind::Filter, _) => 2,
+            // One record of a list says most of what the others would.
+            (_, Key::Link(url)) if names_record(&url) => {
+                if *templates.entry(Template::of(&url)).or_insert_with(|| url.clone()) == url { 1 } else { 3 }
+            }
             _ => 1,
         });
         for (seen, kind) in controls {
             let key = key_of(seen, &snapshot.url);
-            if !is_new(&key) || chosen.contains(&(state, key.clone())) || self.leave_alone_if_unsafe(seen, &snapshot.url) {
+            if !is_new(&key)
+                || chosen.contains(&(state, key.clone()))
+                || self.leave_alone_if_unsafe(seen, &snapshot.url)
+            {
                 continue;
             }
             let only_folds = kind == Kind::Drawer && (has_menu || seen.has("expanded"));
@@ -120,7 +134,8 @@ impl Walk<'_> {
                 }
                 _ if self.used.contains(&key) => continue,
                 Key::Link(_) => {}
-                _ if matches!(kind, Kind::Section | Kind::Subsection | Kind::Tab) || seen.control.role == "menuitem" => {}
+                _ if matches!(kind, Kind::Section | Kind::Subsection | Kind::Tab)
+                    || seen.control.role == "menuitem" => {}
                 _ if self.is_family_spent(seen, snapshot) => continue,
                 _ => self.count_in_family(seen),
             }
@@ -134,7 +149,9 @@ impl Walk<'_> {
         let State { page, path, .. } = self.found.states[state].clone();
         let usable = |walk: &Self, key: &Key| walk.usable(key).filter(|_| walk.current_page() == Some(page));
         // A menu that is opened beside another would be a state of its own, and be mapped again later.
-        let opens_menu = |seen: Candidate| seen.details.placement.opens.is_some() && seen.details.placement.region == Region::SiteMenu;
+        let opens_menu = |seen: Candidate| {
+            seen.details.placement.opens.is_some() && seen.details.placement.region == Region::SiteMenu
+        };
         if usable(self, key).is_none_or(opens_menu) && self.here.as_ref().is_none_or(|(now, _)| *now != state) {
             self.reach(page).await?;
             for step in &path {

@@ -152,7 +152,11 @@ impl<'a> Walk<'a> {
 
     /// Runs the tour, after `begin`. A page's error is only a warning; see `ends_the_tour` for the fatal ones.
     pub async fn run(&mut self) -> Result<()> {
-        if self.for_reel { self.guide().await? } else { self.crawl().await? }
+        if self.for_reel {
+            self.guide().await?
+        } else {
+            self.crawl().await?
+        }
         let Limits { include, seeds, pages, .. } = self.limits;
         let is_included = |page: usize| self.limits.allows(&self.found.states[page].url);
         if !include.is_empty() && seeds.is_empty() && *pages > 1 && !(0..self.found.states.len()).any(is_included) {

@@ -20,6 +20,7 @@ pub(super) fn is_preference_change(seen: &Candidate, before: &PageSnapshot, afte
     // The one new control may be the switch itself, under its other name.
     let is_recoloured = old.is_dark != new.is_dark && revealed.len() <= 1;
     let is_folded = !seen.details.placement.has_text
+        && seen.control.role != "tab"
         && !revealed.iter().any(|key| matches!(key, Key::Link(_)))
         && after.controls.iter().all(|other| other.control.cover.is_none())
         && sections_in(before) > 2 * sections_in(after) + 1;
@@ -53,7 +54,8 @@ impl Walk<'_> {
         }
         self.open(&before.url, true).await?;
         if self.snapshot().is_some_and(|now| is_preference_change(seen, before, now)) {
-            let warning = format!("the click on {:?} changed a preference that the tour could not set back", seen.label());
+            let warning =
+                format!("the click on {:?} changed a preference that the tour could not set back", seen.label());
             self.found.warnings.push(self.session.event_log.redact(&warning));
         }
         Ok(())

@@ -5,13 +5,21 @@ use url::Url;
 
 use super::Walk;
 use crate::tour::{
+    address::is_same_page,
     findings::{Key, State},
     snapshot::{PageSnapshot, page_url},
 };
 
 impl Walk<'_> {
     pub(super) fn page_at(&self, url: &Url) -> Option<usize> {
-        self.found.states.iter().position(|state| page_url(&state.url) == page_url(url))
+        let is_known =
+            |state: &State| page_url(&state.url) == page_url(url) || self.for_reel && is_same_page(&state.url, url);
+        self.found.states.iter().position(is_known)
+    }
+
+    /// The known page that a link leads to. The start page may have rewritten its address.
+    pub(super) fn page_behind(&self, link: &Url) -> Option<usize> {
+        self.page_at(link).or(is_same_page(link, &self.limits.start).then_some(0))
     }
 
     pub(super) fn current_page(&self) -> Option<usize> {
@@ -33,7 +41,11 @@ impl Walk<'_> {
     }
 
     /// Makes the snapshot's state the current one. `click` is the state, control and label that led here.
-    pub(super) async fn enter_state(&mut self, snapshot: PageSnapshot, click: Option<(usize, &Key, String)>) -> Result<usize> {
+    pub(super) async fn enter_state(
+        &mut self,
+        snapshot: PageSnapshot,
+        click: Option<(usize, &Key, String)>,
+    ) -> Result<usize> {
         let (page, states) = (self.page_at(&snapshot.url), &mut self.found.states);
         let stayed = self.here.as_ref().is_some_and(|(before, _)| Some(states[*before].page) == page);
         let same = states.iter().position(|state| Some(state.page) == page && state.signature == snapshot.signature);

@@ -14,7 +14,7 @@ use crate::tour::{
     address::{Template, names_record},
     findings::{Key, key_of},
     kind::{Kind, kind_of, sections_in},
-    snapshot::{Candidate, PageSnapshot, page_url},
+    snapshot::{Candidate, PageSnapshot},
 };
 
 /// The maximum number of submenus between a section and its page.
@@ -74,7 +74,12 @@ impl Walk<'_> {
     async fn start(&mut self, plan: &mut Plan) -> Result<()> {
         self.note_unsafe();
         self.dismiss_banner(plan).await?;
-        plan.has_menu = self.snapshot().is_some_and(|start| sections_in(start) > 1);
+        let Some(start) = self.snapshot().cloned() else { return Ok(()) };
+        let anchors = start.clickable().filter(|seen| kind_of(seen, &start.url) == Kind::Anchor).count();
+        plan.has_menu = sections_in(&start) + anchors > 1;
+        // The view that the tour begins in has been seen.
+        let current = start.clickable().filter(|seen| seen.details.placement.is_current);
+        self.used.extend(current.map(|seen| key_of(seen, &start.url)).filter(|key| !matches!(key, Key::Link(_))));
         if !self.limits.seeds.is_empty() {
             return Ok(());
         }
@@ -118,7 +123,8 @@ impl Walk<'_> {
         let (Some(seen), Some(snapshot)) = (self.usable(&stop.key), self.snapshot()) else { return Ok(None) };
         let offer = Offer { kind: kind_of(&seen, &snapshot.url), key: stop.key.clone(), seen };
         // A click on a submenu that has opened by itself would close it.
-        Ok(Some(offer).filter(|offer| offer.is_link() || !offer.seen.has("expanded")))
+        let is_shown = offer.seen.has("expanded") || plan.captions.contains(&self.caption_of(&offer.seen));
+        Ok((offer.is_link() || !is_shown).then_some(offer))
     }
 
     /// Clicks a section's control, and the first entry of any submenu that it opens.
@@ -140,7 +146,8 @@ impl Walk<'_> {
                 is_submenu && if own.is_link() { is_place } else { is_choice && !own.seen.details.placement.in_dialog }
             });
             entries.retain(|own| self.may_visit() || !plan.leads_away(own));
-            entries.sort_by_key(|own| !own.is_link());
+            // An entry that is named after its menu would give the same caption twice.
+            entries.sort_by_key(|own| (!own.is_link(), own.seen.control.name == offer.seen.control.name));
             if entries.is_empty() {
                 self.close_overlay(&offer.seen, &before, plan).await?;
                 return Ok(Effect::InPlace(before));
@@ -175,10 +182,15 @@ impl Walk<'_> {
     async fn return_to(&mut self, page: usize, plan: &mut Plan) -> Result<()> {
         let is_worth_a_click = |link: &Candidate| {
             let in_menu = link.details.placement.region == Region::SiteMenu;
-            (in_menu || self.came_from != Some(page)) && !link.control.name.is_empty() && !link.details.placement.opens_tab
+            (in_menu || self.came_from != Some(page))
+                && !link.control.name.is_empty()
+                && !link.details.placement.opens_tab
         };
-        let link = self.usable(&Key::Link(page_url(&self.found.states[page].url))).filter(is_worth_a_click);
-        if let Some(link) = link.filter(|_| self.current_page() != Some(page) && self.clicks() + 1 < self.limits.clicks) {
+        let keys = self.snapshot().into_iter().flat_map(|here| here.clickable().map(|seen| key_of(seen, &here.url)));
+        let leads_there = |key: &Key| matches!(key, Key::Link(url) if self.page_behind(url) == Some(page));
+        let link = keys.filter(leads_there).filter_map(|key| self.usable(&key)).find(is_worth_a_click);
+        if let Some(link) = link.filter(|_| self.current_page() != Some(page) && self.clicks() + 1 < self.limits.clicks)
+        {
             self.follow(&link, plan).await?;
             if self.current_page() == Some(page) {
                 return Ok(());
@@ -213,7 +225,10 @@ impl Walk<'_> {
         for offer in self.offers(self.snapshot()) {
             let is_due = |walk: &Self| walk.may_click() && walk.clicks() < share.clicks;
             let url = self.found.states[page].url.clone();
-            if matches!(offer.kind, Kind::Item | Kind::Link | Kind::Filter) && is_due(self) && self.may_use(&offer.seen, &url) {
+            if matches!(offer.kind, Kind::Item | Kind::Link | Kind::Filter)
+                && is_due(self)
+                && self.may_use(&offer.seen, &url)
+            {
                 self.reach(page).await?;
                 if let Some(link) = self.usable(&offer.key) {
                     self.follow(&link, plan).await?;
@@ -233,6 +248,7 @@ impl Walk<'_> {
         plan.failures = if pressed == Pressed::Failed { plan.failures + 1 } else { 0 };
         let Pressed::Reached(state) = pressed else { return Ok(Effect::Nothing) };
         self.count_in_family(seen);
+        plan.captions.insert(self.caption_of(seen));
         self.note_unsafe();
         let (page, key) = (self.found.states[state].page, key_of(seen, &before.url));
         let url = self.found.states[page].url.clone();
@@ -250,7 +266,11 @@ impl Walk<'_> {
             plan.navigating.insert(seen.details.family.clone());
         }
         let counts = self.limits.seeds.is_empty() && self.may_visit() && self.is_on_site(&url);
-        Ok(if counts && self.add_visit(page) && self.current_page() == Some(page) { Effect::NewPage } else { Effect::Nothing })
+        Ok(if counts && self.add_visit(page) && self.current_page() == Some(page) {
+            Effect::NewPage
+        } else {
+            Effect::Nothing
+        })
     }
 
     /// Lists the current page's unsafe controls as left alone.
@@ -267,11 +287,14 @@ impl Walk<'_> {
         let offer = |seen: &Candidate| {
             let key = key_of(seen, &snapshot.url);
             let is_shown = match &key {
-                Key::Link(url) => self.page_at(url).is_some(),
+                Key::Link(url) => self.page_behind(url).is_some(),
                 Key::Other { .. } => seen.details.placement.is_current || seen.has("expanded"),
             };
-            (!is_shown && !self.used.contains(&key) && self.may_use(seen, &snapshot.url))
-                .then(|| Offer { kind: kind_of(seen, &snapshot.url), key, seen: seen.clone() })
+            (!is_shown && !self.used.contains(&key) && self.may_use(seen, &snapshot.url)).then(|| Offer {
+                kind: kind_of(seen, &snapshot.url),
+                key,
+                seen: seen.clone(),
+            })
         };
         let mut offers: Vec<_> = snapshot.clickable().filter_map(offer).collect();
         offers.sort_by_key(|offer| offer.seen.order);
@@ -279,7 +302,11 @@ impl Walk<'_> {
     }
 
     fn revealed(&self, before: &PageSnapshot) -> Vec<Offer> {
-        let known = offered(before);
-        self.offers(self.snapshot()).into_iter().filter(|offer| !known.contains(&offer.key)).collect()
+        // A menu's entry is new even if the page had another link to the same place.
+        let was_there = |offer: &Offer| {
+            let is_like = |old: &&Candidate| !offer.is_link() || old.details.family == offer.seen.details.family;
+            before.clickable().filter(is_like).any(|old| key_of(old, &before.url) == offer.key)
+        };
+        self.offers(self.snapshot()).into_iter().filter(|offer| !was_there(offer)).collect()
     }
 }

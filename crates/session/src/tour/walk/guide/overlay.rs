@@ -40,7 +40,10 @@ impl Walk<'_> {
     /// How many of the controls that could be clicked `before` are covered now.
     fn covered_since(&self, before: &PageSnapshot) -> usize {
         let (Some(now), known) = (self.snapshot(), offered(before)) else { return 0 };
-        now.controls.iter().filter(|seen| seen.control.cover.is_some() && known.contains(&key_of(seen, &now.url))).count()
+        now.controls
+            .iter()
+            .filter(|seen| seen.control.cover.is_some() && known.contains(&key_of(seen, &now.url)))
+            .count()
     }
 
     /// Whether a dialog, of any markup, has opened since `before`.
@@ -50,7 +53,12 @@ impl Walk<'_> {
     }
 
     /// Closes the dialog or popup that a click on `opener` has opened, if it has opened one.
-    pub(super) async fn close_overlay(&mut self, opener: &Candidate, before: &PageSnapshot, plan: &mut Plan) -> Result<()> {
+    pub(super) async fn close_overlay(
+        &mut self,
+        opener: &Candidate,
+        before: &PageSnapshot,
+        plan: &mut Plan,
+    ) -> Result<()> {
         let has_changed = self.snapshot().is_some_and(|now| now.signature != before.signature);
         let is_popup = has_changed && opener.details.placement.opens == Some(Opens::Popup);
         if !is_popup && !self.is_overlaid(before) {
@@ -61,7 +69,10 @@ impl Walk<'_> {
             return Ok(());
         }
         let closer = self.snapshot().and_then(|now| {
-            let is_closer = |seen: &&Candidate| CLOSES.is_match(&seen.control.name) && self.may_use(seen, &now.url);
+            // A Close button that was there before closes something else.
+            let is_new = |seen: &Candidate| !offered(before).contains(&key_of(seen, &now.url));
+            let is_closer =
+                |seen: &&Candidate| CLOSES.is_match(&seen.control.name) && is_new(seen) && self.may_use(seen, &now.url);
             now.clickable().filter(is_closer).min_by_key(|seen| !seen.details.placement.in_dialog).cloned()
         });
         if let Some(closer) = closer {

@@ -6,9 +6,9 @@ use clickcast_model::Result;
 
 use super::{Effect, Offer};
 use crate::tour::{
-    address::{Template, names_record, segments},
+    address::{Template, is_under, names_record, segments},
     findings::{Key, key_of},
-    kind::Kind,
+    kind::{Kind, is_settings},
     snapshot::Candidate,
     walk::{FAILURES_IN_A_ROW, Walk, choice::LARGE_FAMILY},
 };
@@ -17,6 +17,8 @@ use crate::tour::{
 const SECTION_WORDS: usize = 3;
 /// This many entries of a menu that differ only in an id are a list, such as one of projects.
 const LIST_ENTRIES: usize = 3;
+/// This many sections are reached even if that leaves nothing for their items.
+const SHORT_MENU: usize = 6;
 
 /// A section that the tour has yet to show.
 #[derive(Debug, Clone)]
@@ -58,6 +60,9 @@ pub struct Plan {
     pub lists: HashSet<(usize, String)>,
     /// The families of buttons that were seen to lead to another page.
     pub navigating: HashSet<String>,
+    /// The captions of the menu's sections, and of the clicks so far. To a viewer, the same caption is a repeat.
+    pub section_captions: HashSet<String>,
+    pub captions: HashSet<String>,
     pub scrolled: HashSet<usize>,
     /// Clicks that have failed in a row.
     pub failures: usize,
@@ -96,6 +101,16 @@ fn is_record(offer: &Offer) -> bool {
     matches!(&offer.key, Key::Link(url) if names_record(url))
 }
 
+/// Whether icons stand below a drawer's button. Then the drawer is in view already, and the button only widens it.
+fn heads_rail(drawer: &Offer, offers: &[Offer]) -> bool {
+    let own = drawer.seen.details.area;
+    let is_below = |other: &&Offer| {
+        let area = other.seen.details.area;
+        matches!(other.kind, Kind::MenuIcon | Kind::Preference) && area.y > own.y && (area.x - own.x).abs() < own.width
+    };
+    offers.iter().filter(is_below).count() > 1
+}
+
 /// A menu's entries, with the top level first, and one of any list of records among them.
 fn menu_entries<'a>(offers: &'a [Offer], kinds: &[Kind]) -> Vec<&'a Offer> {
     let all: Vec<_> = offers.iter().filter(|offer| kinds.contains(&offer.kind)).collect();
@@ -105,7 +120,7 @@ fn menu_entries<'a>(offers: &'a [Offer], kinds: &[Kind]) -> Vec<&'a Offer> {
     };
     let mut entries: Vec<_> = all.iter().copied().filter(|offer| !(is_record(offer) && is_repeat(offer))).collect();
     entries.retain(|offer| !offer.seen.details.placement.opens_tab);
-    entries.sort_by_key(|offer| (offer.seen.control.name == "Settings", offer.seen.details.placement.level.max(1)));
+    entries.sort_by_key(|offer| (is_settings(&offer.seen), offer.seen.details.placement.level.max(1)));
     entries
 }
 
@@ -115,13 +130,22 @@ impl Walk<'_> {
         let offers = self.offers(self.snapshot());
         let of_kind = |kind: Kind| offers.iter().filter(move |offer| offer.kind == kind);
         let is_allowed = self.limits.allows(&self.home);
-        let sections = menu_entries(&offers, &[Kind::Section]);
+        let mut sections = menu_entries(&offers, &[Kind::Section]);
+        // A link to a page above the start, such as a logo's, leads out of what the user asked to see.
+        sections.sort_by_key(|offer| matches!(&offer.key, Key::Link(url) if is_under(&self.home, url)));
         // In an app of one page, the tabs matter more than the few links above them.
         if is_allowed && of_kind(Kind::Tab).count() >= sections.len() {
             plan.add(of_kind(Kind::Tab), None);
         }
         if plan.stops.len() + sections.len() < 3 {
             plan.add(of_kind(Kind::Anchor), None);
+        }
+        plan.section_captions.extend(sections.iter().map(|offer| self.caption_of(&offer.seen)));
+        // A tour that starts at one project is about that project, so its own menu comes before the site's.
+        let mut own_menu = menu_entries(&offers, &[Kind::Subsection]);
+        let is_below = |offer: &&Offer| matches!(&offer.key, Key::Link(url) if is_under(url, &self.home));
+        if !segments(&self.home).is_empty() && own_menu.iter().copied().filter(is_below).count() >= LIST_ENTRIES {
+            plan.add(own_menu.iter().copied().filter(is_below), None);
         }
         plan.add(sections, None);
 
@@ -130,8 +154,9 @@ impl Walk<'_> {
             if rail.len() >= LIST_ENTRIES {
                 plan.add(rail, None);
                 plan.has_menu = true;
-            } else if let Some(drawer) = of_kind(Kind::Drawer).next()
+            } else if let Some(drawer) = of_kind(Kind::Drawer).find(|drawer| !heads_rail(drawer, &offers))
                 && self.limits.pages > 1
+                && plan.stops.len() < 2
                 && let Effect::InPlace(before) = self.follow(&drawer.seen, plan).await?
             {
                 let revealed = self.revealed(&before);
@@ -144,7 +169,11 @@ impl Walk<'_> {
             }
         }
         if !plan.has_menu || plan.stops.is_empty() {
-            plan.add(menu_entries(&offers, &[Kind::Subsection]), None);
+            // The buttons beside a menu's links are its tools.
+            if own_menu.iter().filter(|offer| offer.is_link()).count() > 1 {
+                own_menu.retain(|offer| offer.is_link());
+            }
+            plan.add(own_menu, None);
             plan.add(self.content_links(&offers), None);
             plan.add(of_kind(Kind::Popup).filter(|offer| offer.seen.details.placement.has_text), None);
         }
@@ -174,12 +203,18 @@ impl Walk<'_> {
             let is_near = own.len() <= 1 || (is_few && home.starts_with(&own[..own.len() - 1]));
             is_near && !names_record(url) && offer.seen.control.name.split_whitespace().count() <= SECTION_WORDS
         };
-        let (mut chosen, items): (Vec<&Offer>, Vec<&Offer>) = links.iter().copied().partition(|offer| is_section(offer));
+        let (mut chosen, mut items): (Vec<&Offer>, Vec<&Offer>) =
+            links.iter().copied().partition(|offer| is_section(offer));
+        // A lone link beside a list is one of its tools, and the list is what the page is about.
+        if chosen.len() == 1 && items.iter().any(|offer| offer.kind == Kind::Item) {
+            items.append(&mut chosen);
+        }
+        items.sort_by_key(|offer| offer.kind != Kind::Item);
         let sections = chosen.len();
         for item in items {
             let is_in_list = |other: &&Offer| {
                 let is_same_row_kind = item.kind == Kind::Item && item.seen.details.family == other.seen.details.family;
-                is_same_row_kind || (item.is_link() && template_of(item) == template_of(other))
+                is_same_row_kind || (item.is_link() && !is_section(item) && template_of(item) == template_of(other))
             };
             if !chosen[sections..].iter().any(is_in_list) {
                 chosen.push(item);
@@ -199,7 +234,9 @@ impl Walk<'_> {
                 (&other.control.name, &other.details.family) == (&offer.seen.control.name, &offer.seen.details.family)
                     && key_of(other, &start.url) == offer.key
             };
-            matches!(offer.kind, Kind::Item | Kind::Link) && !is_record(offer) && start.clickable().any(is_same)
+            matches!(offer.kind, Kind::Item | Kind::Link | Kind::Filter)
+                && !is_record(offer)
+                && start.clickable().any(is_same)
         };
         let offers = self.offers(Some(here));
         let shared: Vec<_> = offers.iter().filter(is_shared).filter(|offer| offer.is_link()).collect();
@@ -226,8 +263,12 @@ impl Walk<'_> {
     /// The share of the section that was just entered. Enough is kept to reach those that follow.
     pub(super) fn share_of_section(&self, plan: &Plan) -> Share {
         // A long menu gets two thirds of the tour, so that its first sections are still seen in depth.
-        let budget = if plan.stops.iter().any(Stop::needs_page) { self.limits.clicks.min(self.limits.pages - 1) } else { self.limits.clicks };
-        let ahead = plan.stops.iter().take((budget * 2).div_ceil(3).saturating_sub(plan.shown));
+        let budget = if plan.stops.iter().any(Stop::needs_page) {
+            self.limits.clicks.min(self.limits.pages - 1)
+        } else {
+            self.limits.clicks
+        };
+        let ahead = plan.stops.iter().take((budget * 2).div_ceil(3).max(SHORT_MENU).saturating_sub(plan.shown));
         let pages = ahead.clone().filter(|stop| stop.needs_page() || !plan.navigating.is_empty()).count();
         self.share(ahead.len() + 1, ahead.map(Stop::clicks).sum(), pages)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use clickcast_browser::Region;
+use clickcast_browser::{Details, Region};
 use clickcast_model::{
     Result,
     action::{Action, Scroll},
@@ -15,13 +15,16 @@ use super::{
 use crate::tour::{
     address::{Template, is_under, names_record},
     findings::Key,
-    kind::Kind,
+    kind::{Kind, is_settings, reads_as_opener},
     snapshot::PageSnapshot,
-    walk::{FAILURES_IN_A_ROW, Walk, aside},
+    walk::{FAILURES_IN_A_ROW, Walk, aside, choice::offered},
 };
 
 /// The most buttons that are clicked on one page, where there are other pages to show.
 const BUTTONS_PER_PAGE: usize = 2;
+const TABS_PER_PAGE: usize = 4;
+/// A site with no more pages than this has time for buttons that give no sign of what they do.
+const SMALL_SITE_PAGES: usize = 4;
 const SCROLL_PIXELS: i32 = 600;
 /// Less than this below the viewport is only a footer.
 const MIN_PIXELS_BELOW: u64 = 200;
@@ -34,6 +37,7 @@ struct Tally {
     items: usize,
     /// On the current page.
     buttons: usize,
+    tabs: usize,
     /// In a section that has no page of its own, the controls that were there before it.
     outside: Option<HashSet<Key>>,
 }
@@ -48,8 +52,9 @@ impl Walk<'_> {
             let effect = self.follow(&offer.seen, plan).await?;
             tally.clicks += 1;
             tally.items += usize::from(offer.kind == Kind::Item);
+            tally.tabs += usize::from(offer.kind == Kind::Tab);
             match effect {
-                Effect::NewPage => (tally.buttons, tally.outside) = (0, None),
+                Effect::NewPage => (tally.buttons, tally.tabs, tally.outside) = (0, 0, None),
                 Effect::Nothing if self.current_page() != Some(page) => return Ok(()),
                 Effect::Nothing => {}
                 Effect::InPlace(before) => {
@@ -77,7 +82,8 @@ impl Walk<'_> {
             let is_listed = matches!(own.kind, Kind::Section | Kind::Subsection | Kind::Item | Kind::Link);
             own.is_link() && is_listed && !own.seen.details.placement.in_dialog
         };
-        let mut stops = self.revealed(before).into_iter().filter(is_place).map(|own| Stop::new(&own, Some(button.key.clone()), 0));
+        let mut stops =
+            self.revealed(before).into_iter().filter(is_place).map(|own| Stop::new(&own, Some(button.key.clone()), 0));
         let Some(first) = stops.next() else { return false };
         plan.stops.push_front(first);
         plan.spare.extend(stops);
@@ -92,7 +98,7 @@ impl Walk<'_> {
         let is_short = is_here || self.found.visits.len() * 2 <= self.limits.pages.max(2);
         self.has_time()
             && self.clicks() + usize::from(!is_here) < self.limits.clicks
-            && next.is_some_and(|offer| is_short || matches!(offer.kind, Kind::Item | Kind::Tab | Kind::Subsection))
+            && next.is_some_and(|offer| is_short || offer.is_link() || matches!(offer.kind, Kind::Item | Kind::Tab))
     }
 
     /// The control to click next. Those that stay on the page come first, if that leaves clicks for the others.
@@ -103,9 +109,16 @@ impl Walk<'_> {
                 Key::Link(url) => {
                     (offer.kind == Kind::Item || names_record(url)) && plan.templates.contains(&Template::of(url))
                 }
-                Key::Other { .. } => offer.kind != Kind::Tab && self.is_family_spent(&offer.seen, snapshot),
+                Key::Other { .. } if offer.kind == Kind::Tab => tally.tabs >= TABS_PER_PAGE,
+                Key::Other { .. } => {
+                    self.is_family_spent(&offer.seen, snapshot) || plan.captions.contains(&self.caption_of(&offer.seen))
+                }
             };
+            // The buttons of a form are for filling it in, which a tour with other pages to show does not do.
+            let fills_form =
+                page != 0 && offer.seen.details.placement.in_form && matches!(offer.kind, Kind::Panel | Kind::Button);
             !is_repeat
+                && !fills_form
                 && (has_room || !plan.leads_away(offer))
                 && !plan.has_stop(&offer.key)
                 && !tally.outside.as_ref().is_some_and(|outside| outside.contains(&offer.key))
@@ -118,26 +131,34 @@ impl Walk<'_> {
         let is_item = |offer: &&Offer| {
             let is_list_shown = plan.lists.contains(&(page, offer.seen.details.family.clone()));
             let is_in_reach = tally.items == 0 || (tally.items == 1 && is_deeper(offer));
-            offer.kind == Kind::Item && !opens_tab(offer) && !is_list_shown && is_in_reach && (has_room || self.limits.pages == 1)
+            offer.kind == Kind::Item
+                && !opens_tab(offer)
+                && !is_list_shown
+                && is_in_reach
+                && (has_room || self.limits.pages == 1)
         };
         let rank = |offer: &&Offer| (!offer.is_link(), !is_deeper(offer), !offer.seen.details.placement.is_heading);
         let item = offers.iter().filter(is_item).min_by_key(rank);
-        // An entry of the site's menu that is not on the plan belongs to this section, or to its item.
-        let is_subsection = |offer: &&Offer| {
-            let is_button_of_menu = !offer.is_link() && (offer.seen.details.placement.opens.is_some() || share.pages == 0);
-            matches!(offer.kind, Kind::Section | Kind::Subsection) && !opens_tab(offer) && !is_button_of_menu
-        };
-        let subsections: Vec<_> = offers.iter().filter(is_subsection).collect();
+        let subsections: Vec<_> =
+            offers.iter().filter(|offer| self.is_subsection(offer, snapshot, plan) && share.pages > 0).collect();
 
-        let is_only_page = !plan.has_menu && page == 0 && (plan.stops.is_empty() || !self.may_visit() || tally.buttons < BUTTONS_PER_PAGE);
-        let button = (first(Kind::Panel).or(first(Kind::Button)))
-            .or(first(Kind::Icon).filter(|_| is_only_page && self.found.visits.len() == 1 && plan.stops.is_empty()))
+        let is_only_page = !plan.has_menu
+            && page == 0
+            && (plan.stops.is_empty() || !self.may_visit() || tally.buttons < BUTTONS_PER_PAGE);
+        let is_small_site = self.found.visits.len() + plan.stops.len() <= SMALL_SITE_PAGES;
+        let is_worth_trying =
+            |offer: &&Offer| offer.kind == Kind::Button && (page == 0 || is_small_site || reads_as_opener(&offer.seen));
+        let button = (first(Kind::Panel).or(offers.iter().find(is_worth_trying)))
+            .or(first(Kind::Icon)
+                .filter(|_| is_only_page && self.found.visits.len() == 1 && plan.shown + plan.stops.len() == 0))
             .filter(|_| is_only_page || tally.buttons < BUTTONS_PER_PAGE);
         let (tab, left) = (first(Kind::Tab), share.clicks.saturating_sub(self.clicks()));
         let needed = 2 * usize::from(item.is_some()) + subsections.len();
-        let in_passing = tab.or(button.filter(|own| own.kind == Kind::Panel || !plan.has_menu)).filter(|_| left > needed);
+        let in_passing =
+            tab.or(button.filter(|own| own.kind == Kind::Panel || !plan.has_menu)).filter(|_| left > needed);
         let link = || {
-            let is_plain = |offer: &&Offer| offer.kind == Kind::Link && offer.seen.details.placement.region != Region::Prose;
+            let is_plain =
+                |offer: &&Offer| offer.kind == Kind::Link && offer.seen.details.placement.region != Region::Prose;
             let fits = |offer: &&Offer| !plan.has_menu || (is_deeper(offer) && !opens_tab(offer));
             offers.iter().filter(is_plain).find(fits).filter(|_| tally.clicks == 0 && page != 0)
         };
@@ -145,6 +166,26 @@ impl Walk<'_> {
             .or_else(link)
             .or(button)
             .cloned()
+    }
+
+    /// Whether it is an entry of a menu that this page has and the plan does not, and leads on rather than back up.
+    fn is_subsection(&self, offer: &Offer, snapshot: &PageSnapshot, plan: &Plan) -> bool {
+        let Details { family, placement, .. } = &offer.seen.details;
+        let peers = || snapshot.controls.iter().filter(|other| other.details.family == *family).count();
+        let is_entry = match (&offer.key, offer.kind) {
+            (Key::Link(url), Kind::Section | Kind::Subsection) => !is_under(&snapshot.url, url),
+            (Key::Link(_), Kind::MenuIcon) => {
+                peers() > 2 && !self.snapshots.get(&0).is_some_and(|start| offered(start).contains(&offer.key))
+            }
+            (_, Kind::Section | Kind::Subsection) => placement.opens.is_none() && peers() > 2,
+            _ => false,
+        };
+        is_entry
+            && !placement.opens_tab
+            && !is_settings(&offer.seen)
+            && [&plan.captions, &plan.section_captions]
+                .iter()
+                .all(|captions| !captions.contains(&self.caption_of(&offer.seen)))
     }
 
     /// Scrolls a long page once, as one would to read it.

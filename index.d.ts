@@ -806,9 +806,10 @@ interface ReelHints {
 	 */
 	caption?: string | null;
 	/**
-	 * The scenario's name, or else the page's title.
+	 * The scenario's name.
 	 */
-	title?: string | null;
+	name?: string | null;
+	page_title?: string;
 	/**
 	 * The label of the field that the step used.
 	 */

@@ -1,12 +1,12 @@
 // What a reel needs to know of the page: the control in use, and where the others are.
 
 import { labelsOf, referencedBy } from './accessible-name.js';
-import { nameOf } from './aria.js';
 import type { ControlHints, OptionList } from './generated/api.js';
 import { type Box, boxOf, hasArea, isVisible, overlap, pictured, union, viewport } from './geometry.js';
 import { NATIVE } from './list/kinds.js';
+import { bestName } from './list/names.js';
 import { found } from './secrets/finder.js';
-import { cut, squeeze } from './text.js';
+import { squeeze } from './text.js';
 import { everywhere, isInside } from './tree.js';
 
 const CONTROLS = `${NATIVE}, [role=button], [role=tab], [role=link], [role=menuitem], [role=textbox], [contenteditable]`;
@@ -57,9 +57,9 @@ export function optionList(select: Element, chosen?: HTMLOptionElement): OptionL
 
 export function controlHints(control: Element): ControlHints {
   const labels = [...labelsOf(control), ...referencedBy(control, 'aria-labelledby')];
-  const name = [control, ...labels].some(isCovered) ? '' : squeeze(nameOf(control));
+  const name = [control, ...labels].some(isCovered) ? '' : bestName(control, true);
   // A name that is cut could keep half of a secret, and a long one is no caption anyway.
-  const short = cut(name, MAX_NAME) === name ? name : '';
+  const short = name.length <= MAX_NAME && /[\p{L}\p{N}]/u.test(name) ? name : '';
   return { name: short, label: labelBox(labels, boxOf(control)), list: optionList(control) };
 }
 

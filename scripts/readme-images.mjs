@@ -1,18 +1,18 @@
-// Records examples/showcase.yml, and puts its reel and contact sheet in docs/images/. Run `npm run build` first.
-import { execFile } from 'node:child_process';
+// Records a flow in Gitea, and puts its reel and contact sheet in docs/images/. Run `npm run build` first.
 import { copyFileSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { flowVariables } from './apps/flows.mjs';
+import { startApp } from './apps/start.mjs';
+import { clickcast } from './bench/measure.mjs';
 import { root } from './lib/project.mjs';
-import { serveShop } from './lib/shop.mjs';
 
-const MAX_REEL_BYTES = 1_500_000;
+const MAX_REEL_BYTES = 4_000_000;
 const reel = join(root, 'out/showcase.webp');
 const images = join(root, 'docs/images');
 
-const shop = await serveShop();
-const args = ['dist/cli.js', 'run', 'examples/showcase.yml', '--var', `base_url=${shop.url}`, '--out', reel];
-await promisify(execFile)(process.execPath, args, { cwd: root }).finally(shop.close);
+const app = await startApp('gitea');
+const scenario = join(root, 'scripts/apps/showcase/showcase.yml');
+await clickcast(['run', scenario, ...flowVariables(app), '--for-humans', '--out', reel]).finally(() => app.stop());
 
 const { size } = statSync(reel);
 if (size > MAX_REEL_BYTES) throw new Error(`${reel} has ${size} bytes, over ${MAX_REEL_BYTES}. Shorten the scenario.`);

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, renameSync } from 'node:fs';
 import { parse } from 'smol-toml';
 import { probeClip, toastClip } from '../support/evidence.mjs';
 import { pngSize } from '../support/replies.mjs';
+import { serve } from '../support/site.mjs';
 import { block, example, SKILL } from './blocks.mjs';
 import { tourOf, WIDE } from './stage.mjs';
 
@@ -52,12 +53,13 @@ export default [
 
   example(
     'a reel for people',
-    [block('docs/reels.md', '--for-humans')],
-    async ({ write, sh, shop, json, wrote }, script) => {
-      write({ 'checkout.yml': tourOf(shop) });
-      await sh(script);
-      wrote('checkout.mp4');
-      assert.equal(json('checkout.mp4.json').media.fps, 30);
+    [block('docs/reels.md', '--for-humans'), block('docs/reels.md', 'report.yml')],
+    async ({ t, write, sh, json, steps }, script, scenario) => {
+      const site = await serve(t, { '/': '<a href=#>Reports</a><p id=chart>Chart</p><footer>End</footer>' });
+      write({ 'checkout.yml': scenario, 'sign-in.yml': `- goto: ${site.url}/` });
+      const { stderr } = await sh(script, { env: { CLICKCAST_FPS: '', CLICKCAST_VIEWPORT: '160x120' } });
+      assert.deepEqual([stderr, ...steps('checkout.mp4')], ['', 'goto ok', 'click ok', 'scroll ok']);
+      assert.equal(json('checkout.mp4.json').media.fps, 60);
     },
   ),
 

@@ -19,7 +19,7 @@ function link(target, path) {
 }
 
 /** Playwright films with an ffmpeg that it downloads. The system's takes its place. */
-function linkFfmpeg(browsers, playwright) {
+export function linkFfmpeg(browsers, playwright) {
   const core = dirname(createRequire(join(realpathSync(playwright), 'cli.js')).resolve('playwright-core/package.json'));
   const listed = JSON.parse(readFileSync(join(core, 'browsers.json'), 'utf8')).browsers;
   const { revision } = listed.find(({ name }) => name === 'ffmpeg');

@@ -19,6 +19,8 @@ export type TextKind = ('heading' | 'plain' | 'tooltip') | 'status' | 'echo';
  */
 export type Aspect = 'state' | 'content';
 export type Usage = 'click' | 'type' | 'select' | 'upload' | 'scroll';
+export type Region = 'content' | 'site_menu' | 'page_menu' | 'margin' | 'item_title' | 'item_detail' | 'prose';
+export type Opens = 'popup' | 'panel';
 /**
  * Where in a field the text goes.
  */
@@ -186,6 +188,14 @@ export interface Methods {
      */
     arguments: [string, number[]];
     result: (Details | null)[];
+  };
+  appearance: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: Appearance;
   };
   isLink: {
     /**
@@ -968,6 +978,67 @@ export interface Details {
    * The same for controls that a template has repeated.
    */
   family: string;
+  placement: Placement;
+}
+/**
+ * Where a control stands in the page's layout, and what its markup says that it does.
+ */
+export interface Placement {
+  region: Region;
+  inDialog: boolean;
+  /**
+   * It is part of a form that changes data.
+   */
+  inForm: boolean;
+  /**
+   * How many list items it lies in, which in a menu is its depth.
+   */
+  level: number;
+  opens: Opens | null;
+  /**
+   * It shows words, and not only an icon.
+   */
+  hasText: boolean;
+  hasImage: boolean;
+  /**
+   * It holds a heading, or stands in one.
+   */
+  isHeading: boolean;
+  /**
+   * Its heading, a row's first cell, or its words without a badge's count, where that is not its whole name.
+   */
+  shortName: string | null;
+  /**
+   * It is the current page or view.
+   */
+  isCurrent: boolean;
+  /**
+   * It has a pressed or checked state.
+   */
+  isToggle: boolean;
+  /**
+   * It is a link to a visible part of its own page.
+   */
+  isAnchor: boolean;
+  opensTab: boolean;
+  /**
+   * Its markup says that it leads to a translation, or that it opens a list of them.
+   */
+  isTranslation: boolean;
+}
+/**
+ * What a click may change about the whole page.
+ */
+export interface Appearance {
+  /**
+   * The document's language, without its region.
+   */
+  language: string;
+  isDark: boolean;
+  /**
+   * How many dialogs are open.
+   */
+  dialogs: number;
 }
 export interface Content {
   text: string;

@@ -24,12 +24,14 @@ export const clickcast = (args, options) => timed(process.execPath, [CLI, ...arg
 export const FFMPEG = process.env.CLICKCAST_FFMPEG || 'ffmpeg';
 export const ffmpeg = args => timed(FFMPEG, ['-v', 'error', '-nostdin', '-y', ...args]);
 
-/** The peak memory, in MB, of clickcast's own process. */
-export async function peakMemory(args, options) {
+/** A command's wall time in seconds, and the peak memory of clickcast's own process. */
+export async function measured(args, options) {
   const report = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
-  const { stderr } = await timed(process.execPath, ['--import', report, CLI, ...args], options);
-  return Number(/peak (\d+)\s*$/.exec(stderr)[1]) / 1024;
+  const { seconds, stderr } = await timed(process.execPath, ['--import', report, CLI, ...args], options);
+  return { seconds, megabytes: Number(/peak (\d+)\s*$/.exec(stderr)[1]) / 1024 };
 }
+
+export const peakMemory = async (args, options) => (await measured(args, options)).megabytes;
 
 /** Runs the contenders in turn, `rounds` times, and gives each one's median seconds. */
 export async function race(rounds, ...contenders) {

@@ -1865,9 +1865,10 @@ export interface ReelHints {
    */
   caption?: string | null;
   /**
-   * The scenario's name, or else the page's title.
+   * The scenario's name.
    */
-  title?: string | null;
+  name?: string | null;
+  page_title?: string;
   /**
    * The label of the field that the step used.
    */
@@ -3149,7 +3150,7 @@ export interface TourOptions {
    */
   max_steps?: number | null;
   /**
-   * Pages to visit. Without it: 5, or 10 when exploring.
+   * Pages to visit. Without it: 12, or 10 when exploring.
    */
   max_pages?: number | null;
   /**
@@ -3165,13 +3166,21 @@ export interface TourOptions {
    */
   initial_wait?: number | null;
   /**
-   * Take the newest page found (dfs) or the oldest (bfs) next.
+   * Go deeper from the newest page first (dfs), or from the oldest (bfs).
    */
   traversal?: string | null;
   /**
    * Visit this page, which may be relative to the start, and none that the tour finds by itself.
    */
   seed_urls?: string[];
+  /**
+   * Go only to this path or URL and what is under it. * stands for part of a path, and ** for any depth.
+   */
+  include?: string[];
+  /**
+   * Never go to this path or URL or what is under it, even if it is included.
+   */
+  exclude?: string[];
   /**
    * Also click what deletes, pays, sends or signs out, and block no request.
    */

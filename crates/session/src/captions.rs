@@ -35,7 +35,9 @@ pub fn plain(step: &Step, control: &str, page_title: &str) -> Option<String> {
         Action::Drag(_) => with("Drag", control),
         Action::Type(_) => with("Fill in", control),
         Action::Select(_) => with("Choose in", control),
-        Action::Press(press) if !enters_character(&press.key) => format!("Press {}", press.key),
+        Action::Press(press) if !enters_character(&press.key) => {
+            format!("Press {}", press.key.replace("ControlOrMeta", "Ctrl"))
+        }
         Action::Upload(_) => "Upload a file".into(),
         Action::Back(_) => "Go back".into(),
         Action::Forward(_) => "Go forward".into(),

@@ -55,10 +55,8 @@ impl Session {
             speed: step.speed,
             dwell: step.dwell,
             caption: captions::plain(step, &name, title),
-            title: [self.name.as_deref().unwrap_or_default().trim(), title]
-                .iter()
-                .find(|it| !it.is_empty())
-                .map(|&it| it.into()),
+            name: self.name.clone().filter(|name| !name.trim().is_empty()),
+            page_title: title.into(),
             field_label: label,
             list: list.filter(|_| matches!(step.action, Action::Select(_) | Action::Click(_))),
             ..seen

@@ -4,9 +4,11 @@ const ACTIONS = {
   goto: (page, url) => page.goto(url),
   click: (page, selector) => page.locator(selector).click(),
   dblclick: (page, selector) => page.locator(selector).dblclick(),
+  hover: (page, selector) => page.locator(selector).hover(),
+  wait: (page, selector) => page.locator(selector).waitFor(),
   press: (page, key) => page.keyboard.press(key),
   type: (page, { into, text }) => page.locator(into).pressSequentially(text),
-  async select(page, { into, value }) {
+  async select(page, { in: within, into = within, value }) {
     const dropdown = page.locator(into);
     if (await dropdown.evaluate(({ tagName }) => tagName === 'SELECT')) return dropdown.selectOption(value);
     await dropdown.click();

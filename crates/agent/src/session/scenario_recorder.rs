@@ -118,7 +118,7 @@ impl ScenarioRecorder {
         access.check(beside(file.path(), ".frames"))?;
         let recording = session.event_log.recorder.snapshot()?;
         let events = recording.events().collect::<Result<Vec<_>>>()?;
-        let (title, subtitle) = (String::new(), clickcast_report::titles::recorded_site_name(&events));
+        let (name, site) = (String::new(), clickcast_report::titles::recorded_site_name(&events));
         let mut ends = Vec::new();
         for event in events {
             if let Event { step: Some(position), kind: EventKind::Step { end, .. }, .. } = event {
@@ -126,7 +126,7 @@ impl ScenarioRecorder {
             }
         }
         let settings = ReelSettings { format, ..browser.settings.reel.clone() };
-        let plan = ReelPlan { out: file.path().into(), settings, steps: ends.len(), title, subtitle };
+        let plan = ReelPlan { out: file.path().into(), settings, steps: ends.len(), name, site };
         let mut writer = ArtifactWriter::start(recording, plan, plan_sidecar(SidecarRequest::default())?)?;
         writer.add_from_recording(ends)?;
         // Rendering takes a while, so both paths are checked again just before they are written.

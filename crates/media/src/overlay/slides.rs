@@ -64,14 +64,14 @@ fn words(surface: Surface, words: &str, size: f32, color: Rgba, max_lines: usize
 
 /// Rows in the middle of the picture, each with the gap below it.
 fn slide(surface: Surface, colors: &Colors, rows: &[(Pixmap, f32)]) -> Result<Sprite> {
-    let mut pad = Pad::new(surface.width(), surface.height());
+    let (mut picture, whole) = (background(surface.size, colors)?, Area::whole(surface.size));
     let mut top = (surface.height() - rows.iter().map(|(row, gap)| row.height() as f32 + gap).sum::<f32>()) / 2.0;
     for (row, gap) in rows {
-        pad.stamp(row, (surface.width() - row.width() as f32) / 2.0, top);
+        let mut pad = Pad::new(row.width() as f32, row.height() as f32);
+        pad.stamp(row, 0.0, 0.0);
+        pad.finish().at((surface.width() - row.width() as f32) / 2.0, top).draw(&mut picture, whole);
         top += row.height() as f32 + gap;
     }
-    let (mut picture, whole) = (background(surface.size, colors)?, Area::whole(surface.size));
-    pad.finish().draw(&mut picture, whole);
     Ok(Sprite::cut_from(&picture, whole, |_, _| 1.0))
 }
 

@@ -9,17 +9,21 @@ use tiny_skia::{
 use super::Rgba;
 use crate::{Picture, area::Area};
 
+const OPAQUE: u16 = 256;
+
 /// A rendered overlay, cheap to clone and move. Two are equal if they are the same drawing in the same place.
 #[derive(Clone)]
 pub struct Sprite {
     pixels: Rc<Pixmap>,
     x: i32,
     y: i32,
+    /// In 256ths.
+    opacity: u16,
 }
 
 impl PartialEq for Sprite {
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.pixels, &other.pixels) && (self.x, self.y) == (other.x, other.y)
+        Rc::ptr_eq(&self.pixels, &other.pixels) && (self.x, self.y, self.opacity) == (other.x, other.y, other.opacity)
     }
 }
 
@@ -32,7 +36,7 @@ impl Sprite {
                 *pixel = ColorU8::from_rgba(r, g, b, (opacity(x, y) * 255.0) as u8).premultiply();
             }
         }
-        Self { pixels: Rc::new(pixels), x: area.left as i32, y: area.top as i32 }
+        Self { pixels: Rc::new(pixels), x: area.left as i32, y: area.top as i32, opacity: OPAQUE }
     }
 
     pub fn width(&self) -> f32 {
@@ -46,24 +50,19 @@ impl Sprite {
     /// A copy with its top left corner at this device pixel.
     #[must_use]
     pub fn at(&self, x: f32, y: f32) -> Self {
-        Self { pixels: Rc::clone(&self.pixels), x: x.round() as i32, y: y.round() as i32 }
+        Self { x: x.round() as i32, y: y.round() as i32, ..self.clone() }
     }
 
     /// A copy whose position is counted from the corner of `area`.
     #[must_use]
     pub fn inside(&self, area: Area) -> Self {
-        Self { pixels: Rc::clone(&self.pixels), x: self.x + area.left as i32, y: self.y + area.top as i32 }
+        Self { x: self.x + area.left as i32, y: self.y + area.top as i32, ..self.clone() }
     }
 
     /// A copy at this opacity, from 0 to 1.
     #[must_use]
     pub fn faded(&self, opacity: f32) -> Self {
-        if opacity >= 1.0 {
-            return self.clone();
-        }
-        let (mut pixels, share) = (Pixmap::clone(&self.pixels), (opacity * 256.0) as u16);
-        pixels.data_mut().iter_mut().for_each(|channel| *channel = ((u16::from(*channel) * share) >> 8) as u8);
-        Self { pixels: Rc::new(pixels), ..*self }
+        Self { opacity: (opacity.min(1.0) * f32::from(OPAQUE)) as u16, ..self.clone() }
     }
 
     /// The sprite's box, which may reach past the frame's right and bottom edges.
@@ -87,9 +86,10 @@ impl Sprite {
             let start = (y as i32 - self.y) * self.pixels.width() as i32 + area.left as i32 - self.x;
             for (under, over) in picture.row_mut(area, y).iter_mut().zip(&self.pixels.pixels()[start as usize..]) {
                 if over.alpha() > 0 {
-                    let through = u16::from(255 - over.alpha());
+                    let faded = |channel: u8| ((u16::from(channel) * self.opacity) >> 8) as u8;
+                    let through = u16::from(255 - faded(over.alpha()));
                     for (channel, over) in under.iter_mut().zip([over.red(), over.green(), over.blue()]) {
-                        *channel = over + ((u16::from(*channel) * through + 127) / 255) as u8;
+                        *channel = faded(over) + ((u16::from(*channel) * through + 127) / 255) as u8;
                     }
                 }
             }
@@ -143,7 +143,7 @@ impl Pad {
     }
 
     pub fn finish(self) -> Sprite {
-        Sprite { pixels: Rc::new(self.0), x: 0, y: 0 }
+        Sprite { pixels: Rc::new(self.0), x: 0, y: 0, opacity: OPAQUE }
     }
 }
 

@@ -24,9 +24,9 @@ pub struct ReelPlan {
     pub settings: ReelSettings,
     /// How many steps the reel means to show, for the progress bar. 0 if that is not known.
     pub steps: usize,
-    /// For the title card, if neither the settings nor the recording give it words. Both are already redacted.
-    pub title: String,
-    pub subtitle: String,
+    /// The reel's name, if neither the settings nor the recording give one. It is already redacted, as `site` is.
+    pub name: String,
+    pub site: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -4,7 +4,7 @@ use clickcast_model::{
     Result,
     geometry::{Point, Rect},
     settings::ReelSettings,
-    timeline::{Gesture, OptionList},
+    timeline::{Gesture, OptionList, ReelHints},
 };
 
 use super::{
@@ -123,7 +123,7 @@ impl Sequencer {
         let timing = Timing { rate: usual.rate / segment.hints.speed.unwrap_or(1.0), ..usual };
         let mut cues = schedule(&self.recording, segment, first_paint, timing)?;
         let is_action = |cue: &Cue| matches!(cue.kind, CueKind::Touch(_) | CueKind::Typing | CueKind::Key(_));
-        if let Some(title) = self.begin(segment.hints.title.as_deref())? {
+        if let Some(title) = self.begin(&segment.hints)? {
             // The first page loads behind the card. A step with no hold was meant to be watched.
             if segment.went_well() && segment.hold > 0.0 && !cues.iter().any(is_action) {
                 cues.retain(|cue| cue.kind != CueKind::Footage);
@@ -162,18 +162,18 @@ impl Sequencer {
     }
 
     /// Before the first picture, draws the window and gives the title card, if the reel has one.
-    fn begin(&mut self, recorded_title: Option<&str>) -> Result<Option<Sprite>> {
+    fn begin(&mut self, hints: &ReelHints) -> Result<Option<Sprite>> {
         if self.compositor.ticks_shown() > 0 {
             return Ok(None);
         }
-        self.compositor.scene.draw_window(self.title_cards.choose_title(recorded_title));
+        self.compositor.scene.draw_window(self.title_cards.choose_name(hints));
         self.title_cards.first()
     }
 
     pub fn finish(mut self) -> Result<Rendered> {
         // With every step hidden, the reel is the page as they left it.
         if self.compositor.ticks_shown() == 0 {
-            self.begin(None)?;
+            self.begin(&ReelHints::default())?;
             self.pause(self.settings.dwell)?;
         }
         if !self.view.is_whole() {

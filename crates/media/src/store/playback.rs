@@ -34,6 +34,7 @@ impl Playback {
                 return Err(recording.damaged(entry));
             }
             if entry.header.kind == Kind::Png {
+                drop(current);
                 let picture = Picture::from_png(&recording.body(entry)?[Tiles::byte_len(size)..])?;
                 if picture.size() != size {
                     return Err(recording.damaged(entry));

@@ -127,8 +127,8 @@ impl Fixture {
             out: out.clone(),
             settings,
             steps: self.steps,
-            title: "Shop".into(),
-            subtitle: "https://shop.test/".into(),
+            name: "Shop".into(),
+            site: "https://shop.test/".into(),
         };
         let reel = Reel::start(self.recorder.follow(), plan).unwrap();
         self.recorder.finish().unwrap();

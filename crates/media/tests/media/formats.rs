@@ -142,8 +142,8 @@ fn a_size_that_the_format_cannot_hold_is_refused_at_the_start() {
         out: fixture.path("big.mp4"),
         settings: clean(Format::Mp4),
         steps: 1,
-        title: String::new(),
-        subtitle: String::new(),
+        name: String::new(),
+        subname: String::new(),
     };
     let error = Reel::start(fixture.recorder.follow(), plan).err().unwrap();
     assert!(error.message.contains("5120x2880") && error.message.contains("3840x2160"), "{error}");

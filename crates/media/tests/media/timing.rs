@@ -129,3 +129,30 @@ fn frames_of_any_size_fill_the_canvas() {
     shown.dedup();
     assert_eq!(shown, [0, 60, 120, 180]);
 }
+
+#[test]
+fn the_old_page_stays_across_the_blank_of_a_load() {
+    let (mut fixture, old) = (Fixture::new(VIEW, 1.0), numbered(&page(VIEW, WHITE), 1));
+    fixture.frame(0.0, &old);
+    fixture.step(0.0, 0.1, 0.1);
+    fixture.event(0.2, EventKind::Navigation { url: "http://a.test/".into() });
+    fixture.frame(0.2, &Picture::filled(VIEW, WHITE).unwrap());
+    fixture.frame(0.7, &numbered(&old, 2));
+    fixture.step(0.1, 0.8, 0.1);
+    let mut numbers: Vec<_> = ticks(&fixture).iter().map(number).collect();
+    numbers.dedup();
+    assert_eq!(numbers, [1, 2]);
+}
+
+#[test]
+fn a_wait_behind_a_spinner_is_shortened_and_what_happens_in_it_is_not() {
+    let (mut fixture, still) = (Fixture::new(VIEW, 1.0), page(VIEW, WHITE));
+    let toast = with_box(&still, area(200, 40, 20, 20), RED);
+    for tenth in 0..100 {
+        fixture.frame(tenth as f64 / 10.0, &numbered(if tenth < 60 { &still } else { &toast }, tenth));
+    }
+    fixture.step(0.0, 10.0, 0.1);
+    let (ticks, _) = fixture.render(ReelSettings { fps: 10, max_idle: Some(1.0), ..clean(Format::Frames) });
+    let numbers: Vec<_> = ticks.iter().map(number).collect();
+    assert!(numbers.len() <= 24 && [5, 60, 65, 99].iter().all(|shown| numbers.contains(shown)), "{numbers:?}");
+}

@@ -16,8 +16,9 @@ pub struct ReelHints {
     pub zoom: Option<ZoomTo>,
     /// A caption in plain words, for a step that has no label. It may be empty.
     pub caption: Option<String>,
-    /// The scenario's name, or else the page's title.
-    pub title: Option<String>,
+    /// The scenario's name.
+    pub name: Option<String>,
+    pub page_title: String,
     /// The label of the field that the step used.
     pub field_label: Option<Rect>,
     pub list: Option<OptionList>,

@@ -118,8 +118,8 @@ impl ExternalRecording {
 
         let (recording, redactor) = (recorder.follow(), concealer.redactor.clone());
         let duration = Footage::of(recording.clone())?.end();
-        let (title, subtitle) = (redactor.text(reel.title), recorded_site_name(&events));
-        let plan = ReelPlan { out, settings: settings.reel, steps: steps.len(), title, subtitle };
+        let (name, site) = (redactor.text(reel.title), recorded_site_name(&events));
+        let plan = ReelPlan { out, settings: settings.reel, steps: steps.len(), name, site };
         let mut writer = ArtifactWriter::start(recording, plan, options)?;
         writer.add_from_recording(records.into_iter().zip(shown_until))?;
         let metadata = RunMetadata { redactor, engine, browser, duration, stills: Vec::new() };

@@ -52,11 +52,11 @@ pub fn render(
     let count = |counts: fn(&EventKind) -> bool| footage.events().iter().filter(|event| counts(&event.kind)).count();
     let hidden = count(|kind| matches!(kind, EventKind::ReelHints(hints) if hints.hidden));
     let steps = count(|kind| matches!(kind, EventKind::Step { .. })).saturating_sub(hidden);
-    let (title, subtitle) = (String::new(), recorded_site_name(footage.events()));
+    let (name, site) = (String::new(), recorded_site_name(footage.events()));
     let vtt_path = vtt_path(&output.path, &settings).map(|path| path.display().to_string());
     // Each step keeps the hold that it was recorded with, unless this call says otherwise.
     let hold = (layers.source("dwell") == Source::Flag).then_some(settings.dwell);
-    let plan = ReelPlan { out: output.path.clone(), settings, steps, title, subtitle };
+    let plan = ReelPlan { out: output.path.clone(), settings, steps, name, site };
     let reel = reel_of(&footage, plan, hold, cancel)?;
     warnings.extend(reel.size_warning(output.format));
     Ok(RenderOutcome {

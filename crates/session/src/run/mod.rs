@@ -66,11 +66,11 @@ impl Run {
         let session = call_context.unless_cancelled(Session::start(plan.session(shared))).await?;
         (call_context.notify)(Notice::Info { message: format!("driving {}", session.browser.version()) });
 
-        let subtitle = plan.first_url().map(|url| site_name(&session.event_log.redact(url))).unwrap_or_default();
+        let site = plan.first_url().map(|url| site_name(&session.event_log.redact(url))).unwrap_or_default();
         let shown = executions(&plan.steps, 0).iter().filter(|(_, step)| !step.hidden).count();
         let (out, settings) = (plan.out.clone(), session.settings.reel.clone());
         let reel =
-            ReelPlan { out, settings, steps: if plan.open_ended { 0 } else { shown }, title: String::new(), subtitle };
+            ReelPlan { out, settings, steps: if plan.open_ended { 0 } else { shown }, name: String::new(), site };
         let mut writer = ArtifactWriter::start(session.event_log.recorder.follow(), reel, plan.sidecar.clone())?;
         writer.fail_on(&plan.fail_on);
         session.stills.iter().for_each(|stills| stills.ignore(&plan.ignore));

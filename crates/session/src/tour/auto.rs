@@ -31,7 +31,7 @@ const SHORT_REEL_FRAMES: u64 = 20;
 pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<AutoOutcome> {
     let gates = Gates::parse(&request.fail_on, &request.fail_on_ignore)?;
     let began = Instant::now();
-    let limits = Limits::new(&request.url, &request.tour, 5, Traversal::Dfs)?;
+    let limits = Limits::new(&request.url, &request.tour, 12, Traversal::Dfs)?;
     let (options, mut warnings) = (plan_sidecar(request.sidecar)?, Vec::new());
     let layers = config::layers(&request.settings, &mut warnings)?.paced();
     let mut settings = plan_settings(&layers)?;
@@ -48,8 +48,8 @@ pub async fn auto(request: AutoRequest, call_context: CallContext) -> Result<Aut
     let session = call_context.unless_cancelled(session).await?;
     let mut walk = Walk::new(&session, &limits, &call_context, true, limits.clicks.max(1));
     let opened = walk.begin().await;
-    let subtitle = site_name(&session.event_log.redact(&request.url));
-    let plan = ReelPlan { out, settings: session.settings.reel.clone(), steps: 0, title: String::new(), subtitle };
+    let site = site_name(&session.event_log.redact(&request.url));
+    let plan = ReelPlan { out, settings: session.settings.reel.clone(), steps: 0, name: String::new(), site };
     let mut writer = ArtifactWriter::start(session.event_log.recorder.follow(), plan, options)?;
     writer.fail_on(&gates);
     walk.record_into(&mut writer)?;
@@ -113,13 +113,7 @@ fn with_true_edges(graph: Graph, found: &TourResults, redactor: &Redactor) -> Gr
 
 fn advisories(sidecar: &Sidecar, found: &TourResults) -> Vec<Advisory> {
     let advise = |id: &str, message: String| Advisory { id: id.into(), message };
-    let clicks: usize = found.visits.iter().map(|visit| visit.clicks).sum();
-    let navigations = found.moves.iter().filter(|made| made.urls.0 != made.urls.1).count();
     let frames = sidecar.media.frame_count;
-    let navigation_heavy = (navigations * 2 > clicks).then(|| {
-        let cause = format!("{navigations} of {clicks} clicks changed the address");
-        advise("nav-heavy-tour", format!("{cause}; a scenario would show more of one page"))
-    });
     let short = (frames < SHORT_REEL_FRAMES).then(|| {
         advise("very-short-reel", format!("the reel has only {frames} frames; the page may have little to click"))
     });
@@ -131,5 +125,5 @@ fn advisories(sidecar: &Sidecar, found: &TourResults) -> Vec<Advisory> {
     let bounces = found.restraint.blocked.iter().filter(|blocked| blocked.why == BlockReason::LeavesOrigin);
     let bounces =
         bounces.map(|blocked| advise("cross-origin-bounce", format!("a click tried to leave for {}", blocked.url)));
-    navigation_heavy.into_iter().chain(short).chain(dead).chain(bounces).collect()
+    short.into_iter().chain(dead).chain(bounces).collect()
 }

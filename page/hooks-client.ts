@@ -16,7 +16,12 @@ export function connectHooks(onShadowRoot: (root: ShadowRoot) => void): void {
     report(now(), { kind: 'socket_blocked', url: (event as CustomEvent<string>).detail }),
   );
   wire.addEventListener(STEPPED, () => useSteppedTime(ms => report(now(), { kind: 'needs_time', ms })));
-  dispatchEvent(new FocusEvent(HELLO, { relatedTarget: wire }));
+  greetHooks();
+}
+
+/** No listener runs in a popup that the driver is still preparing, so there the greeting has to be repeated. */
+export function greetHooks(): void {
+  if (ask('idleMs') === undefined) dispatchEvent(new FocusEvent(HELLO, { relatedTarget: wire }));
 }
 
 /** Advances the stepped clock of the page's own scripts. */

@@ -17,7 +17,7 @@ import type { AimOptions, Caret, FrameAim, PageApi } from './generated/api.js';
 import { type Box, boxOf, centreOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
 import { guard, listenForInput, release } from './guard.js';
 import { held, hold } from './handles.js';
-import { ask, connectHooks } from './hooks-client.js';
+import { ask, connectHooks, greetHooks } from './hooks-client.js';
 import { list, resolve } from './list/index.js';
 import { beginOutcome, fingerprint, outcome } from './outcome.js';
 import { mayAddElement, noteBeginning, outstanding, watchLoad } from './outstanding.js';
@@ -54,7 +54,7 @@ import { flushAccess, watchAccess } from './timeline/access.js';
 import { textInView } from './timeline/seen.js';
 import { flushShifts, watchShifts } from './timeline/shifts.js';
 import { flushText, watchText } from './timeline/text.js';
-import { addShadowRoot, closest, focusedElement } from './tree.js';
+import { addShadowRoot, closest, focusedElement, noteNewDocument } from './tree.js';
 import {
   copySelection,
   fieldFor,
@@ -211,8 +211,14 @@ const methods = {
   },
 } satisfies PageApi;
 
+/** Catches up with a document that has come without a new run of this script. */
+function checkDocument(): void {
+  if (noteNewDocument() && callbacksRun) greetHooks();
+}
+
 export async function call(name: keyof typeof methods, args: unknown[]): Promise<object> {
   try {
+    checkDocument();
     return { value: (await Reflect.apply(methods[name], undefined, args)) ?? null };
   } catch (error) {
     if (error instanceof Refusal) return { refusal: { reason: error.reason, detail: error.message } };
@@ -223,7 +229,18 @@ export async function call(name: keyof typeof methods, args: unknown[]): Promise
 
 if (!Object.hasOwn(globalThis, '__clickcast')) {
   Object.defineProperty(globalThis, '__clickcast', {
-    value: { call, cover, uncover, addStyles, hold, held, focusedElement, synthesizeDrags, keepSelectsShut },
+    value: {
+      call,
+      checkDocument,
+      cover,
+      uncover,
+      addStyles,
+      hold,
+      held,
+      focusedElement,
+      synthesizeDrags,
+      keepSelectsShut,
+    },
   });
   coverSecrets();
   if (callbacksRun) {

@@ -57,7 +57,11 @@ export function optionList(select: Element, chosen?: HTMLOptionElement): OptionL
 
 export function controlHints(control: Element): ControlHints {
   const labels = [...labelsOf(control), ...referencedBy(control, 'aria-labelledby')];
-  const name = [control, ...labels].some(isCovered) ? '' : bestName(control, true);
+  const own = bestName(control, true);
+  const repeatsMasked = [...found.masked].some(
+    ({ textContent }) => textContent.trim() && own.includes(squeeze(textContent)),
+  );
+  const name = repeatsMasked || [control, ...labels].some(isCovered) ? '' : own;
   // A name that is cut could keep half of a secret, and a long one is no caption anyway.
   const short = name.length <= MAX_NAME && /[\p{L}\p{N}]/u.test(name) ? name : '';
   return { name: short, label: labelBox(labels, boxOf(control)), list: optionList(control) };

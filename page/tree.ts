@@ -4,10 +4,20 @@ import { builtIn } from './forms.js';
 
 const roots = new WeakMap<Element, ShadowRoot>();
 const allRoots = new Set<WeakRef<ShadowRoot>>();
-const rootListeners: ((root: ShadowRoot) => void)[] = [];
+const rootListeners: ((root: Document | ShadowRoot) => void)[] = [];
+let knownDocument = document;
 
-export function onShadowRoot(listener: (root: ShadowRoot) => void): void {
+/** Tells of each shadow root, and of a document that takes the first one's place. */
+export function onNewRoot(listener: (root: Document | ShadowRoot) => void): void {
   rootListeners.push(listener);
+}
+
+/** A popup of its opener's origin keeps its window, and our scripts, from its first, empty document. True if it has. */
+export function noteNewDocument(): boolean {
+  if (document === knownDocument) return false;
+  knownDocument = document;
+  for (const listener of rootListeners) listener(document);
+  return true;
 }
 
 export function addShadowRoot(root: ShadowRoot): void {

@@ -120,6 +120,19 @@ test('a popup becomes the tab in use until it closes', async t => {
   assert.deepEqual(run.told, ['after']);
 });
 
+test('a popup that a script opens on its own origin is watched like any page', async t => {
+  const pages = {
+    '/': `<button onclick="window.open('/popup')">Open</button>`,
+    '/popup': `<button id=save>Save</button><p id=out></p><script>
+      save.onclick = () => setTimeout(() => (out.append('Saved.'), setTimeout(() => out.replaceChildren(), 150)), 300)</script>`,
+  };
+  const run = await play(t, pages, [{ click: 'button' }, { click: '#save' }]);
+  assert.deepEqual(
+    run.events('text_shown', 1).map(({ text }) => text),
+    ['Saved.'],
+  );
+});
+
 test('downloads are kept beside the reel under safe, distinct names', async t => {
   const file = (_, response) =>
     response.writeHead(200, { 'content-disposition': 'attachment; filename="../report.csv"' }).end('a,b');

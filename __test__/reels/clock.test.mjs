@@ -84,6 +84,22 @@ test('time in which nothing changes is skipped, and a slow answer takes its time
   assert.ok(run.sidecar.duration_s > 601);
 });
 
+test("a view transition, a popup's timer and a count by script each reach their end", async t => {
+  const pages = {
+    '/popup': "<script>setTimeout(() => tell('popup'), 700)</script>",
+    '/': `<p id=out>0</p><a id=popup onclick="window.open('/popup')">Popup</a> <a id=count>Count</a><script>
+      count.onclick = () => document.startViewTransition(() => {
+        const began = performance.now();
+        requestAnimationFrame(function draw(time) {
+          document.title = out.textContent = Math.min(1500, Math.round(time - began));
+          if (time - began < 1500) requestAnimationFrame(draw);
+        });
+      })</script>`,
+  };
+  const run = await play(t, pages, [{ click: '#count' }, { click: '#popup' }, { wait: 1 }], { meta });
+  assert.deepEqual([run.stderr, run.steps[0].page_state.title, run.told], ['', '1500', ['popup']]);
+});
+
 test('a stepped clock is refused where timing is judged', async t => {
   const run = await play(t, '', [], { meta, args: ['--fail-on', 'flicker'] });
   assert.match(run.stderr, /--fail-on flicker judges timing[^]*--clock real/);

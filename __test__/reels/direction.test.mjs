@@ -98,6 +98,14 @@ for (const clock of ['real', 'stepped']) {
   });
 }
 
+test('what a mask hides is in no caption or card', async t => {
+  const page =
+    '<title>Jane Roe</title><h1>Jane Roe</h1><button aria-label="Edit Jane Roe">E</button><button>Save</button>';
+  const steps = [{ click: '[aria-label]' }, { click: 'text=Save' }];
+  const run = await play(t, page, steps, { meta: { mask: 'h1', captions: 'plain', vtt: true } });
+  assert.match(readFileSync(join(run.cwd, 'reel.gif.vtt'), 'utf8'), /^WEBVTT\n\n.*\nClick “Save”\n$/);
+});
+
 test('a sign-in is saved only by a run that passes, and never over another file', async t => {
   const failed = await play(t, '', [{ click: '#none', timeout_ms: 1 }], { args: ['--save-state', 'state.json'] });
   assert.deepEqual([failed.code, existsSync(join(failed.cwd, 'state.json'))], [1, false]);

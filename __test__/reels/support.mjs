@@ -21,7 +21,12 @@ export function ticksOf(folder) {
     /** The box around the pixels of about this colour, in some rows or in all. */
     function find(colour, [from, to] = [0, height]) {
       const [xs, ys] = [new Set(), new Set()];
-      for (let y = from; y < to; y++) for (let x = 0; x < width; x++) if (is(colour, x, y)) (xs.add(x), ys.add(y));
+      for (let at = from * width; at < to * width; at++) {
+        const [x, y] = [at % width, Math.floor(at / width)];
+        if (!is(colour, x, y)) continue;
+        xs.add(x);
+        ys.add(y);
+      }
       const [left, top] = [Math.min(...xs), Math.min(...ys)];
       return xs.size > 0
         ? { left, top, width: Math.max(...xs) - left + 1, height: Math.max(...ys) - top + 1 }

@@ -24,6 +24,7 @@ const { parse } = JSON;
 const { appendChild } = Node.prototype;
 const NativeEvent = CustomEvent;
 
+let isConnected = false;
 let validityChecks = 0;
 
 function task({ cause, since }: { cause: Cause; since: number }): Task {
@@ -127,6 +128,8 @@ function hookScrolling(): void {
 }
 
 function connect(hello: Event): void {
+  if (isConnected) return;
+  isConnected = true;
   const wire = (hello as FocusEvent).relatedTarget as Element;
   const probe = wire.firstChild;
   hookDrawing();
@@ -165,4 +168,5 @@ function connect(hello: Event): void {
   });
 }
 
-listen(window, HELLO, connect, { once: true });
+// Not `once`, which would also use up a greeting that comes while listeners cannot run.
+listen(window, HELLO, connect);

@@ -6,7 +6,7 @@ import { builtIn } from '../forms.js';
 import { query } from '../selectors/query.js';
 import { callbacksRun, now } from '../time.js';
 import { report } from '../timeline/report.js';
-import { liveRoots, onShadowRoot, shadowOf } from '../tree.js';
+import { liveRoots, onNewRoot, shadowOf } from '../tree.js';
 import { SCRIPT_WROTE } from '../wire.js';
 import { FIELD_ATTRIBUTES, isSecretByMarkup, wholeValueOf } from './fields.js';
 import { withLabelIndex } from './labels.js';
@@ -262,7 +262,7 @@ export function reportableText(text: Text): string {
 export function watchSecrets(listener: () => void): void {
   onChange = listener;
   observe(document);
-  onShadowRoot(root => {
+  onNewRoot(root => {
     observe(root);
     checkTree(root);
   });

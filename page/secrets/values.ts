@@ -3,7 +3,7 @@
 import { contentOf, isEditable } from '../fields.js';
 import { now } from '../time.js';
 import { report } from '../timeline/report.js';
-import { onShadowRoot } from '../tree.js';
+import { onNewRoot } from '../tree.js';
 import { PROMPT_ANSWERED, SCRIPT_WROTE } from '../wire.js';
 import { codeBoxes, isSecret, isSecretByMarkup, wholeValueOf } from './fields.js';
 import { expectEcho, found } from './finder.js';
@@ -51,7 +51,7 @@ export function watchSecretValues(): void {
     for (const type of ['submit', 'formdata']) root.addEventListener(type, flushSecretValues, true);
   };
   listen(window);
-  onShadowRoot(listen);
+  onNewRoot(listen);
   addEventListener(PROMPT_ANSWERED, answered);
 }
 

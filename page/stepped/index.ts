@@ -34,5 +34,5 @@ if (!isHooked()) {
   hookDrawing();
   hookMedia();
   hookScrolling();
-  listen(window, HELLO, connect, { once: true });
+  listen(window, HELLO, connect);
 }

@@ -21,24 +21,27 @@ const TIMEOUT_FACTOR = 20;
 const { apply } = Reflect;
 const setRealTimeout = setTimeout.bind(globalThis);
 const clearRealTimeout = clearTimeout.bind(globalThis);
-const channel = new MessageChannel();
-const postTask = channel.port2.postMessage.bind(channel.port2);
+const NativeChannel = MessageChannel;
+const { postMessage } = MessagePort.prototype;
 
 const timers = new Map<unknown, Timer>();
 /** The real timer beside each of ours that may be a heartbeat. */
 const heartbeats = new Map<unknown, number>();
 const frameCallbacks = new Map<unknown, Callback>();
-const tasks: (() => void)[] = [];
 let lastFrameId = 0;
 
 /** Runs a callback as a task of its own, so that its microtasks follow it and its error is the page's. */
 function inTask(callback: () => void): Promise<void> {
   return new Promise(resolve => {
-    tasks.push(() => {
+    // A channel would not outlive a popup's first, empty document, so each task has its own.
+    const { port1, port2 } = new NativeChannel();
+    port1.addEventListener('message', () => {
+      port1.close();
       resolve();
       callback();
     });
-    postTask(0);
+    port1.start();
+    apply(postMessage, port2, [0]);
   });
 }
 
@@ -84,16 +87,16 @@ export async function runCallbacks(ms: number): Promise<boolean> {
     });
   }
   setTime(end);
-  const frame = [...frameCallbacks].map(([id, callback]) =>
-    inTask(() => {
+  for (const [id, callback] of Array.from(frameCallbacks)) {
+    called = true;
+    await inTask(() => {
       setTime(end);
       if (frameCallbacks.delete(id)) callback(steppedTime());
-    }),
-  );
-  await Promise.all(frame);
+    });
+  }
   // One more task, so that all that the callbacks have queued as microtasks is done.
-  if (called || frame.length > 0) await inTask(() => setTime(end));
-  return called || frame.length > 0;
+  if (called) await inTask(() => setTime(end));
+  return called;
 }
 
 /** The time until the next callback, if there is one. */
@@ -116,8 +119,6 @@ function hookRequestTimeouts(): void {
 }
 
 export function hookTimers(): void {
-  channel.port1.addEventListener('message', () => tasks.shift()?.());
-  channel.port1.start();
   for (const name of ['setTimeout', 'setInterval']) {
     wrap<unknown, TimerArgs, unknown>(window, name, (set, args) => {
       const [handler, wanted, ...rest] = args;

@@ -7,7 +7,7 @@ import { isActing, noteChange, UNKNOWN_CAUSE } from '../settle.js';
 import { cut, squeeze } from '../text.js';
 import { now, realNow } from '../time.js';
 import { noteEffect, noteMutations } from '../timer-effects.js';
-import { lineage, onShadowRoot, parentOrHost } from '../tree.js';
+import { lineage, onNewRoot, parentOrHost } from '../tree.js';
 import type { ChangeCause } from '../wire.js';
 import { deferIfFar, hasDeferred, isDeferred, isRested, restMs, takeArrived } from './deferred.js';
 import { areaOnScreen, blockOf, isScrolledAway, type Line, readLines } from './lines.js';
@@ -276,7 +276,7 @@ export function watchText(): void {
   watchView();
   addEventListener('scroll', () => (isRested() ? readArrived() : scheduleArrivals()), true);
   for (const type of ['scrollend', 'resize']) addEventListener(type, readArrived, true);
-  onShadowRoot(observe);
+  onNewRoot(observe);
   touch(document.documentElement);
 }
 

@@ -4,7 +4,7 @@
 import { chacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { held, hold } from '../handles.js';
 import { sleep } from '../time.js';
-import { isFrame, liveRoots, onShadowRoot } from '../tree.js';
+import { isFrame, liveRoots, onNewRoot } from '../tree.js';
 
 /** This document's key, from the driver. The lock is public, and tells the driver which key it gave. */
 declare const __clickcastSeal: { lock: string; key: number[] };
@@ -128,6 +128,6 @@ export function watchFrames(): void {
     addEventListener(type, event => isVisiting && event.target === window && event.stopImmediatePropagation(), true);
   }
   watchRoot(document);
-  onShadowRoot(watchRoot);
+  onNewRoot(watchRoot);
   for (const owner of owners()) loaded.add(windowOf(owner));
 }

@@ -26,7 +26,7 @@ impl Browser {
     /// only have their scale.
     pub async fn start(settings: &LaunchSettings, first: &ContextSettings) -> Result<Self> {
         Ok(Self(match settings.engine {
-            Engine::Chromium => Box::new(cdp::Chromium::start(settings, first).await?),
+            Engine::Chromium => Box::new(cdp::Chromium::start(settings, first.screen.scale).await?),
             other if settings.cdp.is_some() => {
                 return Err(Error::unsupported(format!("{other} cannot be attached to with cdp")));
             }

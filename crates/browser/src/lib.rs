@@ -30,7 +30,6 @@ mod scratch;
 mod screenshot_poller;
 mod socket;
 mod stepped_time;
-mod stepper;
 mod storage;
 mod storage_merge;
 mod tracker;

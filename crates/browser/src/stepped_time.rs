@@ -1,4 +1,4 @@
-//! The time of a stepped clock, and who is waiting for it to pass. `stepper` advances it.
+//! The time of a stepped clock, and who is waiting for it to pass. `page::stepper` advances it.
 
 use std::time::Duration;
 
@@ -38,6 +38,8 @@ pub struct TimeState {
     pub filming: bool,
     /// Input has been sent since the last tick.
     pub has_input: bool,
+    /// A script is moving something, and will again in a moment.
+    pub is_animating: bool,
 }
 
 /// Why someone waits for the page's time.
@@ -89,7 +91,14 @@ impl SteppedTime {
     }
 
     pub fn end_step(&self) {
-        self.update(|state| *state = TimeState { now: state.now, tick: state.tick, ..TimeState::default() });
+        self.update(|state| {
+            *state = TimeState {
+                now: state.now,
+                tick: state.tick,
+                is_animating: state.is_animating,
+                ..TimeState::default()
+            };
+        });
     }
 
     /// How far this step's time has fallen behind real time.

@@ -49,7 +49,9 @@ impl Session {
         control: Option<ControlHints>,
         location: Option<&Location>,
     ) -> ReelHints {
-        let (ControlHints { name, label, list }, title) = (control.unwrap_or_default(), location.map_or("", title_of));
+        let ControlHints { name, label, list } = control.unwrap_or_default();
+        // A page's title often repeats a heading, which a mask may be hiding.
+        let title = location.filter(|_| self.settings.context.mask.is_empty()).map_or("", title_of);
         ReelHints {
             hidden: step.hidden,
             speed: step.speed,

@@ -4,9 +4,9 @@ meta:
 steps:
   - include: sign-in.yml
     hidden: true
-  - click: role=link[name=/^Issues \d/]
-    label: Open the issues
   - click: role=link[name="Tide table is an hour off"]
   - click: role=combobox >> text="Labels"
   - click: .issue-sidebar-combo .menu >> text="bug"
-  - type: { into: 'role=textbox[name="Leave a comment"]', text: Confirmed on the north gauge. }
+  - click: h1 >> text=Tide table
+    label: The issue has its label
+    zoom: false

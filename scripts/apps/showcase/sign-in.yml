@@ -1,4 +1,4 @@
-- goto: "{{ base_url }}/user/login?redirect_to=/admin1/harbor"
+- goto: "{{ base_url }}/user/login?redirect_to=/admin1/harbor/issues"
 - type: { into: "role=textbox[name=/^Username/]", text: "{{ user }}" }
 - type: { into: "role=textbox[name=/^Password/]", text: "{{ password }}" }
 - click: role=button[name="Sign In"]

@@ -13,7 +13,7 @@ use super::{
     dialogs::{DISMISSED_BINDING, INPUT_BINDING, opens_app},
     frames::World,
     pdf::is_pdf_type,
-    protocol::{dom, page, set_files},
+    protocol::{dom, page, runtime, set_files},
     router::Attached,
     text,
 };
@@ -169,6 +169,11 @@ impl Context {
         state.unannounced.extend(inner.into_iter().chain(is_restored.then(|| session.into())));
         let entry = state.frames.enter(id, frame["parentId"].as_str(), session);
         url.clone_into(&mut entry.frame.url);
+        // A world that has outlived its document does not run our script again.
+        if let Some(World { unique_id, .. }) = entry.world.clone() {
+            let check = runtime::EvaluateParams::new("globalThis.__clickcast?.checkDocument()");
+            self.send(session, runtime::EvaluateParams { unique_context_id: Some(unique_id), ..check });
+        }
         entry.pdf_loader = is_pdf_type(text(&frame["mimeType"])).then(|| text(&frame["loaderId"]).into());
         drop(state);
         removed.iter().for_each(|frame| self.tracker.forget_requests(frame, None));

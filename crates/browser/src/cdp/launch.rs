@@ -8,7 +8,7 @@ use std::{
     thread,
 };
 
-use clickcast_model::{Error, Result, settings::ContextSettings};
+use clickcast_model::{Error, Result};
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use crate::connection::{Connection, Listener};
@@ -36,6 +36,8 @@ const FLAGS: &[&str] = &[
     "--disable-features=RenderDocument,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,\
         AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding,Prerender2,\
         WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    // Without it, a screenshot waits for one more frame, which is a third of its time.
+    "--enable-features=CDPScreenshotNewSurface",
     // Pages run at full speed whether or not they are in front, and nothing prompts.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -88,13 +90,11 @@ pub struct Pipes {
     messages: PipeReader,
 }
 
-pub fn launch(program: &Path, headful: bool, first: &ContextSettings) -> Result<(Processes, Pipes)> {
+pub fn launch(program: &Path, headful: bool, scale: f64) -> Result<(Processes, Pipes)> {
     let mut processes = Processes::new(&FIXES)?;
     let mut command = processes.command(program);
     command.args(FLAGS).args(if headful { &[] } else { HEADLESS_FLAGS });
-    command.arg(format!("--force-device-scale-factor={}", first.screen.scale));
-    // A screenshot would wait for the next refresh, which is half of its time. A stepped page draws only when asked.
-    command.args(first.stepped_fps.map(|_| "--disable-frame-rate-limit"));
+    command.arg(format!("--force-device-scale-factor={scale}"));
     command.arg(format!("--user-data-dir={}", processes.scratch.path().join("profile").display()));
     let ((its_commands, commands), (messages, its_messages)) =
         (io::pipe().map_err(Error::internal)?, io::pipe().map_err(Error::internal)?);

@@ -25,11 +25,7 @@ mod storage;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use clickcast_model::{
-    Error, Result,
-    settings::{ContextSettings, LaunchSettings},
-    timeline::CaptureMethod,
-};
+use clickcast_model::{Error, Result, settings::LaunchSettings, timeline::CaptureMethod};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -70,7 +66,7 @@ fn refusal(method: &str, reply: &Value) -> Error {
 }
 
 impl Chromium {
-    pub async fn start(settings: &LaunchSettings, first: &ContextSettings) -> Result<Self> {
+    pub async fn start(settings: &LaunchSettings, scale: f64) -> Result<Self> {
         let (connection, outgoing) = Connection::new(refusal);
         let connection = Arc::new(connection);
         let router = Arc::new(Router::new(connection.clone()));
@@ -83,7 +79,7 @@ impl Chromium {
         if let Some(url) = &settings.cdp {
             attach::attach(url, connection.clone(), outgoing, router).await?;
         } else {
-            let (process, pipes) = launch::launch(&find_browser(settings)?, settings.headful, first)?;
+            let (process, pipes) = launch::launch(&find_browser(settings)?, settings.headful, scale)?;
             pipes.serve(connection.clone(), outgoing, router);
             *chromium.process.get_mut() = Some(process);
         }

@@ -28,10 +28,11 @@ use super::{
     repaint::Repaint,
     settle::{ActionStart, SettleStatus},
     slider::SliderState,
+    stepper::TickResult,
     still::{Matching, Unsteady},
     typing::{Caret, Field, Focused, Pasted},
 };
-use crate::{covers::CoverList, driver::Invocation, stepper::TickResult, storage::OriginStorage};
+use crate::{covers::CoverList, driver::Invocation, storage::OriginStorage};
 
 /// A call of an in-page method that returns `T`.
 pub struct Call<T> {

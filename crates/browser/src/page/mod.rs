@@ -25,6 +25,7 @@ mod secrets;
 mod settle;
 mod sign_in;
 mod slider;
+mod stepper;
 mod still;
 mod time;
 mod typing;
@@ -51,7 +52,6 @@ use crate::{
     driver::{Driver, Script, Traversal},
     frame::FrameId,
     rules::Rules,
-    stepper::Stepper,
     tracker::{PageTracker, State},
 };
 
@@ -168,7 +168,8 @@ const EVALUATE: &str = "async (value, args) => {
 
 impl Page {
     pub(crate) fn new(driver: Arc<dyn Driver>, tracker: Arc<PageTracker>, rules: Arc<Rules>) -> Self {
-        let stepper = tracker.clock.stepped().map(|time| Stepper::new(driver.clone(), tracker.clone(), time.clone()));
+        let stepper =
+            tracker.clock.stepped().map(|time| stepper::Stepper::new(driver.clone(), tracker.clone(), time.clone()));
         Self {
             _stepper: stepper.map(|stepper| AbortOnDropHandle::new(tokio::spawn(stepper.run()))),
             control: Mutex::default(),
@@ -215,6 +216,7 @@ impl Page {
             context.apply_covers().await
         };
         context.note_trigger(&step.action);
+        let was_animating = context.is_animating().await;
         match step.action {
             Action::Dialog(_) | Action::Goto(_) | Action::Tab(_) => context.register_covers().await?,
             // A script is given minutes, which a page that is stuck already must not use up.
@@ -226,6 +228,9 @@ impl Page {
             context.wait(wait).await?;
         }
         let reacted = context.settle_and_dwell(Duration::from_secs_f64(step.dwell)).await?;
+        if step.dwell == 0.0 && (!was_animating || self.tracker.read(|state| state.documents) > 0) {
+            context.wait_for_animation().await?;
+        }
         context.apply_covers().await?;
         match (&step.action, done.typed_into.take()) {
             // An answer that is still prepared has met no prompt.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use clickcast_model::Result;
+use futures_util::FutureExt;
 use tokio::time::Instant;
 
 use super::ActionContext;
@@ -11,6 +12,8 @@ use crate::{progress::cancelled, stepped_time::Purpose};
 const POLL: Duration = Duration::from_millis(25);
 /// A timeout is on the page's clock, but ends after this many times its length of real time.
 const MAX_SLOWDOWN: u32 = 5;
+/// The most seconds that a step goes on for, while an animation by script that it began runs.
+const MAX_ANIMATION: f64 = 2.5;
 
 impl ActionContext<'_> {
     /// Seconds on the page's clock.
@@ -40,6 +43,22 @@ impl ActionContext<'_> {
         let is_on_its_own = waited.is_some_and(|waited| waited < self.progress.timeout.as_secs_f64())
             && self.page.tracker.read(|state| state.reactions == 0);
         self.sleep_for(POLL, if is_on_its_own { Purpose::Page } else { Purpose::Server }).await
+    }
+
+    /// Whether a script is animating the page. That is known only on a stepped clock.
+    pub async fn is_animating(self) -> bool {
+        let Some(time) = self.page.tracker.clock.stepped() else { return false };
+        self.bounded(time.between_ticks().map(Ok)).await.is_ok() && time.state().is_animating
+    }
+
+    /// Lets a chart grow or a number count up, so that the reel does not hold it half way. Settling cannot tell such
+    /// an animation from an endless one, and does not wait for it.
+    pub async fn wait_for_animation(self) -> Result<()> {
+        let until = self.now() + MAX_ANIMATION;
+        while self.now() < until && self.is_animating().await {
+            self.sleep(Duration::from_millis(1)).await?;
+        }
+        Ok(())
     }
 
     async fn sleep_for(self, duration: Duration, purpose: Purpose) -> Result<()> {

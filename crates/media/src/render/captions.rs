@@ -39,6 +39,10 @@ impl StepCards {
         label.number = label.number.saturating_sub(self.hidden_steps).max(1);
         // A step that went wrong keeps the caption that says exactly what it tried.
         let is_plain = self.settings.captions != Captions::Numbered && label.status != Status::Failed;
+        // That an optional step did nothing is no news to a viewer.
+        if is_plain {
+            label.status = Status::Ok;
+        }
         if let Some(plain) = segment.hints.caption.as_ref().filter(|_| is_plain) {
             label.caption.clone_from(plain);
         }

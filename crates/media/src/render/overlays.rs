@@ -78,7 +78,7 @@ impl Overlays {
         });
         let life = self.ripple_life as f32;
         let ripples = self.ripples.iter().map(|&(at, age)| ripple(surface, view.point(at), age as f32 / life));
-        let cursor = self.cursor.as_ref().zip(self.pointer).filter(|_| !self.pointer_hidden);
+        let cursor = self.cursor.as_ref().zip(self.pointer).filter(|&(_, at)| !self.pointer_hidden && view.shows(at));
         let cursor = cursor.map(|(cursor, at)| cursor.at(view.point(at)));
         let on_page = |sprite: Sprite| sprite.inside(self.layout.page);
         (ring.into_iter().chain(list).map(on_page))

@@ -65,7 +65,7 @@ pub enum CueKind {
 /// The cues of a step's segment, in order, leaving out footage from before `first_paint`.
 pub fn schedule(recording: &Recording, segment: &StepSegment, first_paint: f64, timing: Timing) -> Result<Vec<Cue>> {
     let from = segment.since.max(first_paint);
-    let mut cues = sample(recording, segment, from, timing)?;
+    let (mut cues, idle_frames) = sample(recording, segment, from, timing)?;
     cues.extend(segment.touches.iter().filter(|touch| touch.time >= first_paint).map(|&touch| {
         let time = touch.time.max(from).min(segment.end);
         Cue { time, frame: recording.frame_at(time), kind: CueKind::Touch(touch) }
@@ -79,7 +79,9 @@ pub fn schedule(recording: &Recording, segment: &StepSegment, first_paint: f64, 
     let frames = recording.frame_at(from).unwrap_or(0)..last.unwrap_or(0) + 1;
     let mut states = text_states(recording, segment);
     if last.is_some() {
-        states.extend(brief_states(recording, frames.start + 1..frames.end, MIN_QUIET.max(1.0 / timing.rate))?);
+        let brief = brief_states(recording, frames.start + 1..frames.end, MIN_QUIET.max(1.0 / timing.rate))?;
+        // Each number of a counter is a brief state too.
+        states.extend(brief.into_iter().filter(|state| !idle_frames.contains(&state.start)));
     }
     // A touch or a key does not count as showing its frame: without its overlay, it takes no time.
     let sampled =
@@ -133,13 +135,19 @@ fn bridge_blanks(recording: &Recording, cues: &mut [Cue], mut before: Option<usi
     Ok(())
 }
 
-/// One cue for each tick of the step's time, more inside typing, and none late in a wait.
-fn sample(recording: &Recording, segment: &StepSegment, from: f64, timing: Timing) -> Result<Vec<Cue>> {
+/// One cue for each tick of the step's time, more inside typing, and none late in a wait. It also gives the frames
+/// of those waits.
+fn sample(
+    recording: &Recording,
+    segment: &StepSegment,
+    from: f64,
+    timing: Timing,
+) -> Result<(Vec<Cue>, BTreeSet<usize>)> {
     let tick = 1.0 / timing.rate;
     let stretches: Vec<_> = segment.typing.iter().map(|typing| stretch(recording, typing)).collect();
     let inputs = segment.touches.iter().map(|touch| touch.time).chain(segment.keys.iter().map(|key| key.time));
     let events: Vec<_> = inputs.chain(segment.texts.iter().map(|text| text.shown)).collect();
-    let mut cues: Vec<Cue> = Vec::new();
+    let (mut cues, mut idle_frames) = (Vec::new(), BTreeSet::new());
     let (mut on_screen, mut still_since) = (recording.frame_at(from), from);
     let (mut idle_tiles, mut idle_since) = (IdleTiles::default(), from.max(segment.start));
     let (mut time, mut before) = (from, from);
@@ -149,11 +157,13 @@ fn sample(recording: &Recording, segment: &StepSegment, from: f64, timing: Timin
         let mut is_idle = false;
         if let Some(max_idle) = timing.max_idle {
             let after = |frame: Option<usize>| frame.map_or(0, |frame| frame + 1);
-            let has_news = idle_tiles.shows_news(recording, after(on_screen)..after(frame))?;
+            let passed = after(on_screen)..after(frame);
+            let has_news = idle_tiles.shows_news(recording, passed.clone())?;
             if has_news || typing.is_some() || events.iter().any(|event| (before..=time).contains(event)) {
                 idle_since = idle_since.max(time);
             }
             is_idle = time - idle_since >= max_idle && segment.end - time > segment.hints.dwell;
+            idle_frames.extend(passed.filter(|_| is_idle));
         }
         let moved = frame != on_screen;
         if moved {
@@ -167,7 +177,7 @@ fn sample(recording: &Recording, segment: &StepSegment, from: f64, timing: Timin
         before = time;
         time = stretches.iter().map(|(during, _)| during.start).filter(|&start| start > time).fold(next, f64::min);
     }
-    Ok(cues)
+    Ok((cues, idle_frames))
 }
 
 /// The footage of some typing, and how many times slower to play it.

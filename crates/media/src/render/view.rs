@@ -67,6 +67,10 @@ impl View {
         contains(grown(self.rect(), 1.0), self.surroundings(subject))
     }
 
+    pub fn shows(self, at: Point) -> bool {
+        self.is_whole() || contains(self.rect(), Rect { x: at.x, y: at.y, width: 0.0, height: 0.0 })
+    }
+
     /// Where a point of the page is in the reel.
     pub fn point(self, at: Point) -> Point {
         Point { x: (at.x - self.corner.x) * self.zoom, y: (at.y - self.corner.y) * self.zoom }

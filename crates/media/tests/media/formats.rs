@@ -143,7 +143,7 @@ fn a_size_that_the_format_cannot_hold_is_refused_at_the_start() {
         settings: clean(Format::Mp4),
         steps: 1,
         name: String::new(),
-        subname: String::new(),
+        site: String::new(),
     };
     let error = Reel::start(fixture.recorder.follow(), plan).err().unwrap();
     assert!(error.message.contains("5120x2880") && error.message.contains("3840x2160"), "{error}");

@@ -84,7 +84,10 @@ pub fn load(
     for entry in entries {
         match spelling::folded(&entry.key).as_str() {
             "meta" => meta::read(&mut reader, entry, &mut scenario)?,
-            "steps" => (scenario.lines, scenario.steps) = steps.read(&mut reader, &entry.value)?.into_iter().unzip(),
+            "steps" => {
+                (scenario.lines, scenario.steps) =
+                    steps.read(&mut reader, &entry.value, entry.line)?.into_iter().unzip()
+            }
             // Other keys are a place for anchors, so only those that look like a mistake are reported.
             key => {
                 if let Some(fix) = fix_for_stray_key(key) {
@@ -116,14 +119,14 @@ struct StepReader<'a> {
 
 impl StepReader<'_> {
     /// Each step with its line.
-    fn read(&mut self, reader: &mut Reader, list: &Node) -> Result<Vec<(usize, Step)>> {
+    fn read(&mut self, reader: &mut Reader, list: &Node, line: usize) -> Result<Vec<(usize, Step)>> {
         let source = reader.source;
         let nodes = match &list.kind {
             Kind::List(nodes) => nodes,
             Kind::Null => return Ok(Vec::new()),
             _ => {
                 let error = Error::invalid("`steps` must be a list").hint("Start each step with `- `.");
-                return Err(source.at(list.line, error));
+                return Err(source.at(line, error));
             }
         };
         let mut steps = Vec::new();
@@ -156,7 +159,7 @@ impl StepReader<'_> {
         };
         let mut reader = Reader::new(source, self.variables);
         self.open.push(name.clone());
-        let steps = list.map_or(Ok(Vec::new()), |list| self.read(&mut reader, list))?;
+        let steps = list.map_or(Ok(Vec::new()), |list| self.read(&mut reader, list, list.line))?;
         self.open.pop();
         if steps.is_empty() {
             return Err(source.at(root.line, Error::invalid("there are no steps").hint(EXAMPLE)));

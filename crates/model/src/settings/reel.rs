@@ -116,7 +116,7 @@ impl Format {
     pub(super) fn for_humans(self) -> (u32, u32) {
         match self {
             Self::Mp4 => (60, 1920),
-            Self::Webp | Self::Frames => (24, 1280),
+            Self::Webp | Self::Frames => (20, 1280),
             Self::Gif => (12, 1280),
         }
     }

@@ -131,7 +131,7 @@ fn for_humans_turns_on_the_parts_that_are_not_set() {
 #[test]
 fn a_preset_suits_the_format_and_gives_way_to_a_scenario() {
     let humans = Layers::default().with(Source::Flag, layer(&[("for_humans", "on")]));
-    assert_eq!([Format::Mp4, Format::Webp, Format::Gif].map(|format| humans.reel(format).unwrap().fps), [60, 24, 12]);
+    assert_eq!([Format::Mp4, Format::Webp, Format::Gif].map(|format| humans.reel(format).unwrap().fps), [60, 20, 12]);
     let own = layer(&[("fps", "30"), ("dwell", "2")]);
     let reel = humans.with(Source::Scenario, own.clone()).reel(Format::Mp4).unwrap();
     assert_eq!((reel.fps, reel.dwell), (30, 2.0));

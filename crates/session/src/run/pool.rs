@@ -44,15 +44,15 @@ where
     Ok(results)
 }
 
-/// A pool with one browser for each launch setting, device scale and kind of clock, which are all fixed at launch.
+/// A pool with one browser for each launch setting and device scale, since the scale is fixed at launch.
 #[derive(Default)]
 pub struct Browsers(Mutex<Vec<(Launch, Arc<Browser>)>>);
 
-type Launch = (LaunchSettings, f64, bool);
+type Launch = (LaunchSettings, f64);
 
 impl Browsers {
     pub async fn lend(&self, settings: &Settings) -> Result<Arc<Browser>> {
-        let wanted = (settings.launch.clone(), settings.context.screen.scale, settings.context.stepped_fps.is_some());
+        let wanted = (settings.launch.clone(), settings.context.screen.scale);
         let mut running = self.0.lock().await;
         if let Some((_, browser)) = running.iter().find(|(launch, browser)| *launch == wanted && browser.is_alive()) {
             return Ok(browser.clone());

@@ -11,10 +11,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
+use super::api;
 use crate::{
     driver::Driver,
     frame::{Frame, FrameId},
-    page::api,
     stepped_time::{SteppedTime, TimeState},
     tracker::{PageTracker, State},
 };
@@ -29,6 +29,8 @@ const INNER_FRAME_TIMEOUT: Duration = Duration::from_secs(2);
 const INNER_FRAME_BACKOFF: Duration = Duration::from_secs(10);
 /// Seconds of a spinner alone that are filmed smoothly. The rest of the wait passes in real time.
 const MAX_SMOOTH_WAIT: f64 = 2.5;
+/// A script that changes the page with gaps of up to this many seconds is animating it.
+const MAX_ANIMATION_GAP: f64 = 0.13;
 /// After this many equal screenshots, the page's changes are taken for invisible ones.
 const MAX_EQUAL_SCREENSHOTS: u32 = 6;
 /// The seconds between screenshots of a page that seems to stand still. They double while it does, up to a limit that
@@ -173,7 +175,15 @@ impl Stepper {
                 () = tracker.until(|state| (reachable_tab(state).as_ref() != Some(&tab)).then_some(())) => {}
                 () = follow_real_time => {}
             }
+            let is_animating = self.is_animating();
+            time.update(|state| state.is_animating = is_animating);
         }
+    }
+
+    fn is_animating(&self) -> bool {
+        self.time.state().now - self.changed_at <= MAX_ANIMATION_GAP
+            && self.last.next_ms.is_some_and(|ms| ms / 1000.0 <= MAX_ANIMATION_GAP)
+            && self.shutter.equal_in_a_row < MAX_EQUAL_SCREENSHOTS
     }
 
     fn may_skip(&self, state: &TimeState) -> bool {

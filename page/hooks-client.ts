@@ -21,6 +21,8 @@ export function connectHooks(onShadowRoot: (root: ShadowRoot) => void): void {
 
 /** No listener runs in a popup that the driver is still preparing, so there the greeting has to be repeated. */
 export function greetHooks(): void {
+  // Nor does one run on a node whose document has gone.
+  document.adoptNode(wire);
   if (ask('idleMs') === undefined) dispatchEvent(new FocusEvent(HELLO, { relatedTarget: wire }));
 }
 

@@ -261,3 +261,12 @@ pub(crate) fn on_white(color: [u8; 3], alpha: u8) -> [u8; 3] {
     }
     color.map(|channel| 255 - (u16::from(255 - channel) * u16::from(alpha) / 255) as u8)
 }
+
+/// glibc keeps freed pictures in each thread's own heap, which at twice the scale comes to over 100 MB.
+pub(crate) fn release_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only returns free pages to the system.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

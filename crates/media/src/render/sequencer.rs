@@ -30,6 +30,7 @@ use crate::{
         option_list::option_point,
         placement::{KEY_SPOTS, KeepClear},
     },
+    picture::release_freed_memory,
     store::Recording,
 };
 
@@ -111,6 +112,7 @@ impl Sequencer {
             self.show_step(segment, first_paint)?;
         }
         self.controls.clone_from(&segment.hints.controls);
+        release_freed_memory();
         Ok(())
     }
 

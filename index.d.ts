@@ -13,6 +13,8 @@ type GridStyle = "full" | "ruler";
  * What kind of thing went wrong.
  */
 export type ErrorCode = ("navigation_error" | "timeout" | "invalid_selector" | "not_visible" | "disabled" | "script_error" | "expectation_failed" | "cancelled") | "usage" | "invalid_input" | "io" | "browser_missing" | "launch_failed" | "unsupported" | "browser_closed" | "page_unresponsive" | "document_gone" | "dialog_open" | "input_blocked" | "locator_missing" | "selector_ambiguous" | "stale" | "covered" | "wrong_element" | "internal";
+type ProblemKind = ("blank_page" | "endless_loading" | "exception" | "sent_twice" | "silent_failure" | "no_sign_of_waiting") | "bad_value";
+type Fault = "slow" | "server_error" | "empty" | "cut_off";
 type Action = {
 	goto: Goto;
 } | {
@@ -56,6 +58,12 @@ type Action = {
 } | {
 	grant: Grant;
 } | {
+	route: Route;
+} | {
+	unroute: Unroute;
+} | {
+	throttle: Throttle;
+} | {
 	tab: Tab;
 } | {
 	expect: Expect;
@@ -67,6 +75,7 @@ type Wait = number | string;
 type ElementState = "stable" | "visible" | "hidden" | "attached" | "detached";
 type Answer = "accept" | "dismiss";
 type Permission = "geolocation" | "notifications" | "clipboard" | "camera" | "microphone";
+type NetworkSpeed = "off" | "offline" | "3g" | "slow-4g" | "4g";
 type Zoom = boolean | number | string;
 type Status = "ok" | "failed" | "skipped";
 type SkipReason = "element_vanished" | "cross_origin_bounce" | "pre_action_failed" | "optional_no_reaction";
@@ -132,6 +141,7 @@ type Event1 = {
 	kind: "exception";
 	message: string;
 	source: string | null;
+	cause?: Cause | null;
 } | (Request$1 & {
 	kind: "request";
 }) | {
@@ -179,6 +189,7 @@ type Event1 = {
 	 * It was part of a load or of an action's result, or too small to notice.
 	 */
 	routine?: boolean;
+	cause?: Cause | null;
 } | {
 	kind: "text_shown";
 	text: string;
@@ -187,6 +198,10 @@ type Event1 = {
 	 * How long it stayed, if it went again.
 	 */
 	duration_ms: number | null;
+	/**
+	 * What led to it, if it was a message that went again.
+	 */
+	cause?: Cause | null;
 } | {
 	kind: "text_gone";
 	text: string;
@@ -198,6 +213,7 @@ type Event1 = {
 	 * It was no message: a placeholder, a tooltip, or content that an action replaced.
 	 */
 	routine?: boolean;
+	cause?: Cause | null;
 } | {
 	kind: "blocked";
 	method: string;
@@ -389,6 +405,69 @@ interface StepChange {
 	title: string;
 	lines: string[];
 }
+export interface WhatifOutcome {
+	/**
+	 * The version of this format.
+	 */
+	version: number;
+	/**
+	 * Nothing was found.
+	 */
+	ok: boolean;
+	/**
+	 * The data requests that were tried.
+	 */
+	requests: string[];
+	/**
+	 * How many reruns came to an outcome.
+	 */
+	reruns: number;
+	findings: WhatifFinding[];
+	/**
+	 * What could not be tried, and why.
+	 */
+	untried: string[];
+	/**
+	 * All of it in a few lines.
+	 */
+	summary: string[];
+	/**
+	 * The picture of the outcomes that differ, if any do.
+	 */
+	sheet: string | null;
+	/**
+	 * The HTML page.
+	 */
+	report: string;
+	wall_s: number;
+}
+/**
+ * Something that a user would have met.
+ */
+export interface WhatifFinding {
+	kind: ProblemKind;
+	/**
+	 * Its method and path, and its operation if it has one.
+	 */
+	request: string;
+	/**
+	 * Each of these brought it about.
+	 */
+	faults: Fault[];
+	/**
+	 * The step in which it showed, from 0.
+	 */
+	step: number;
+	/**
+	 * That step's caption.
+	 */
+	caption: string;
+	message: string;
+	/**
+	 * The path of a scenario that reproduces it.
+	 */
+	scenario: string;
+}
 export interface Step {
 	action: Action;
 	/**
@@ -544,6 +623,10 @@ interface Evaluate {
 	 * Passed to the function as one array.
 	 */
 	args?: unknown[];
+	/**
+	 * An element, which is the function's first argument, and `element` in an expression.
+	 */
+	selector?: Target | null;
 }
 interface Drag {
 	from: Target;
@@ -582,6 +665,69 @@ interface Grant {
 	 * For geolocation: the latitude and longitude in degrees, such as "48.86,2.35".
 	 */
 	position?: string | null;
+}
+interface Route {
+	/**
+	 * A path or a whole URL. `*` stands for anything but a slash, and `**` for anything.
+	 */
+	url: string;
+	/**
+	 * Only requests with this method.
+	 */
+	method?: string | null;
+	/**
+	 * Only requests whose body holds this text, such as the name of a GraphQL operation.
+	 */
+	containing?: string | null;
+	/**
+	 * Only so many requests.
+	 */
+	times?: number | null;
+	/**
+	 * Answer with this status, in place of the server.
+	 */
+	status?: number | null;
+	/**
+	 * Answer with this text or JSON, in place of the server.
+	 */
+	body?: unknown;
+	/**
+	 * The headers of that answer, each as "Name: value".
+	 */
+	headers?: OneOrMany | null;
+	/**
+	 * Fail as a lost connection does.
+	 */
+	fail?: boolean;
+	/**
+	 * Milliseconds to hold the request for first.
+	 */
+	delay_ms?: number | null;
+	/**
+	 * Send the request to this path or URL instead.
+	 */
+	request_url?: string | null;
+	/**
+	 * Send these headers with it, each as "Name: value". One with no value is removed.
+	 */
+	request_headers?: OneOrMany | null;
+	/**
+	 * Send this text or JSON as its body.
+	 */
+	request_body?: unknown;
+}
+interface Unroute {
+	/**
+	 * The `url` of the routes to remove. Without it: all of them.
+	 */
+	url?: string | null;
+}
+interface Throttle {
+	network?: NetworkSpeed;
+	/**
+	 * How many times slower the processor is. Without it: 1.
+	 */
+	cpu?: number | null;
 }
 interface Tab {
 	/**
@@ -848,6 +994,28 @@ interface OptionList {
 interface Point {
 	x: number;
 	y: number;
+}
+interface Cause {
+	/**
+	 * The request whose answer or failure led to it.
+	 */
+	request?: CausingRequest | null;
+	/**
+	 * The delay of the timer that led to it, after any request.
+	 */
+	timer_ms?: number | null;
+	/**
+	 * The file and line of the app's own code that threw the exception, or else set the timer or sent the request.
+	 */
+	line?: string | null;
+}
+interface CausingRequest {
+	method: string;
+	url: string;
+	/**
+	 * Null if no answer came.
+	 */
+	status?: number | null;
 }
 interface Request$1 {
 	method: string;
@@ -1284,6 +1452,10 @@ export interface Settings {
 	insecure?: boolean;
 	/** Hosts that get the headers, separated by commas. Without it, only the start URL's origin does. */
 	headerHost?: string;
+	/** Answer every request from this HAR file. None reaches the network. */
+	har?: string;
+	/** Answer from the HAR file only the requests that match this pattern, such as /api/**, and send the rest. */
+	harOnly?: string;
 	/** Selectors of elements to cover in every picture, beside the secrets that always are. */
 	mask?: string[];
 	/** The reel's format. Without it, the extension of the output path decides. */
@@ -1362,6 +1534,8 @@ export interface ReelOutput {
 	saveRecording?: string;
 	/** Once every step has passed, keep the sign-in in this file, for `state`. */
 	saveState?: string;
+	/** Keep the run's requests and answers in this HAR file, without secrets, for `har`. */
+	saveHar?: string;
 	/** Fail the run if any of these happened. */
 	failOn?: string[];
 	/** Let the gates pass what holds this text, or matches this /pattern/. */
@@ -1374,6 +1548,8 @@ export interface ScenarioOptions {
 	saveRecording?: string;
 	/** Once every step has passed, keep the sign-in in this file, for `state`. */
 	saveState?: string;
+	/** Keep the run's requests and answers in this HAR file, without secrets, for `har`. */
+	saveHar?: string;
 	/** Replace the URL of the first goto. */
 	url?: string;
 	/** Values for the scenario's {{ name }} placeholders. */
@@ -1402,6 +1578,18 @@ interface CheckOptions {
 	workers?: number;
 	/** Write the results to this file, as JUnit XML. */
 	junit?: string;
+}
+interface WhatifOptions {
+	/** The folder for the results. Without it: one named after the scenario, in clickcast-whatif. */
+	out?: string;
+	/** Values for the scenario's {{ name }} placeholders. */
+	variables?: Record<string, string>;
+	/** Seconds for all the reruns. Without it: 120. */
+	budget?: number;
+	/** How many reruns to run at once. Without it: up to 3 for each core. */
+	workers?: number;
+	/** Replace matches of a regular expression, in Python's syntax, with «redacted». */
+	redactPatterns?: string[];
 }
 export interface LogOptions {
 	/** Put the new lines of this log file on the timeline. For a folder: of its newest .log or .txt file. */
@@ -1553,6 +1741,34 @@ export interface GrantOptions {
 	/** For geolocation: the latitude and longitude in degrees, such as "48.86,2.35". */
 	position?: string;
 }
+export interface RouteOptions {
+	/** Only requests with this method. */
+	method?: string;
+	/** Only requests whose body holds this text, such as the name of a GraphQL operation. */
+	containing?: string;
+	/** Only so many requests. */
+	times?: number;
+	/** Answer with this status, in place of the server. */
+	status?: number;
+	/** Answer with this text or JSON, in place of the server. */
+	body?: unknown;
+	/** The headers of that answer, each as "Name: value". */
+	headers?: OneOrMany;
+	/** Fail as a lost connection does. */
+	fail?: boolean;
+	/** Milliseconds to hold the request for first. */
+	delayMs?: number;
+	/** Send the request to this path or URL instead. */
+	requestUrl?: string;
+	/** Send these headers with it, each as "Name: value". One with no value is removed. */
+	requestHeaders?: OneOrMany;
+	/** Send this text or JSON as its body. */
+	requestBody?: unknown;
+}
+export interface ThrottleOptions {
+	/** How many times slower the processor is. Without it: 1. */
+	cpu?: number;
+}
 export interface ExpectOptions {
 	/** Text that the element, or the field's value, must contain. */
 	text?: string;
@@ -1581,6 +1797,8 @@ export declare const FIELDS: {
 		readonly proxy: "proxy";
 		readonly insecure: "insecure";
 		readonly headerHost: "header_host";
+		readonly har: "har";
+		readonly harOnly: "har_only";
 		readonly mask: "mask";
 		readonly format: "format";
 		readonly fps: "fps";
@@ -1622,6 +1840,7 @@ export declare const FIELDS: {
 		readonly name: "name";
 		readonly saveRecording: "save_recording";
 		readonly saveState: "save_state";
+		readonly saveHar: "save_har";
 		readonly failOn: "fail_on";
 		readonly failOnIgnore: "fail_on_ignore";
 	};
@@ -1629,6 +1848,7 @@ export declare const FIELDS: {
 		readonly out: "out";
 		readonly saveRecording: "save_recording";
 		readonly saveState: "save_state";
+		readonly saveHar: "save_har";
 		readonly url: "url";
 		readonly variables: "variables";
 		readonly failOn: "fail_on";
@@ -1644,6 +1864,13 @@ export declare const FIELDS: {
 		readonly redactPatterns: "redact_patterns";
 		readonly workers: "workers";
 		readonly junit: "junit";
+	};
+	readonly WhatifOptions: {
+		readonly out: "out";
+		readonly variables: "variables";
+		readonly budget: "budget";
+		readonly workers: "workers";
+		readonly redactPatterns: "redact_patterns";
 	};
 	readonly LogOptions: {
 		readonly log: "log";
@@ -1738,6 +1965,22 @@ export declare const FIELDS: {
 	};
 	readonly GrantOptions: {
 		readonly position: "position";
+	};
+	readonly RouteOptions: {
+		readonly method: "method";
+		readonly containing: "containing";
+		readonly times: "times";
+		readonly status: "status";
+		readonly body: "body";
+		readonly headers: "headers";
+		readonly fail: "fail";
+		readonly delayMs: "delay_ms";
+		readonly requestUrl: "request_url";
+		readonly requestHeaders: "request_headers";
+		readonly requestBody: "request_body";
+	};
+	readonly ThrottleOptions: {
+		readonly cpu: "cpu";
 	};
 	readonly ExpectOptions: {
 		readonly text: "text";
@@ -1839,6 +2082,12 @@ declare abstract class Actions<Result> {
 	httpAuth(credentials: string, options?: HttpAuthOptions & StepOptions): Result;
 	/** Gives the page's origin a permission. Geolocation needs a `position`, such as `'48.86,2.35'`. */
 	grant(permission: Permission, options?: GrantOptions & StepOptions): Result;
+	/** From now on answers, fails, delays or changes the requests whose URL matches a pattern, such as `/api/**`. */
+	route(url: string, options: RouteOptions & StepOptions): Result;
+	/** Removes the routes with this pattern, or all. */
+	unroute(url?: string, options?: StepOptions): Result;
+	/** Goes offline or slows the network from now on, and with `cpu` the processor. */
+	throttle(network: NetworkSpeed, options?: ThrottleOptions & StepOptions): Result;
 	/** Switches to a tab. They count from 1, in the order in which they opened. */
 	tab(to: number, options?: StepOptions): Result;
 	/** Waits for seconds; for `load`, `domcontentloaded` or `networkidle`; or for a selector to be visible. */
@@ -1980,6 +2229,10 @@ export declare class Reel extends Actions<Reel> {
 export interface SessionOptions extends BrowserOptions {
 	/** Folders that the session may read and write, besides the working folder. */
 	allowPaths?: string[];
+	/** The only origins that the browser may reach, such as `http://localhost:3000` or `https://*.example.com`. */
+	allowOrigins?: string[];
+	/** A TOML file of secrets that are typed as `{{ name }}`, each on the origins named for it. */
+	secrets?: string;
 }
 /** What a model would be given. */
 export interface Reply {
@@ -2024,10 +2277,18 @@ export interface Session extends AsyncDisposable {
 }
 /** The browser starts with the first call that needs it. `signal` closes the session. */
 export declare function openSession(options?: SessionOptions): Promise<Session>;
+interface WhatifOptions$1 extends BrowserOptions, WhatifOptions {
+}
+/**
+ * Runs a scenario once, and replays it with each data request slow, failed, cut off and empty. The server sees only the
+ * first run. `ok` is false if anything was found.
+ */
+export declare function whatif(scenario: string | Scenario, options?: WhatifOptions$1): Promise<WhatifOutcome>;
 
 export {
 	CheckOptions$1 as CheckOptions,
 	Event$1 as TimelineEvent,
+	WhatifOptions$1 as WhatifOptions,
 };
 
 export {};

@@ -177,6 +177,10 @@ interface Settings {
 	insecure?: boolean;
 	/** Hosts that get the headers, separated by commas. Without it, only the start URL's origin does. */
 	headerHost?: string;
+	/** Answer every request from this HAR file. None reaches the network. */
+	har?: string;
+	/** Answer from the HAR file only the requests that match this pattern, such as /api/**, and send the rest. */
+	harOnly?: string;
 	/** Selectors of elements to cover in every picture, beside the secrets that always are. */
 	mask?: string[];
 	/** The reel's format. Without it, the extension of the output path decides. */

@@ -45,13 +45,15 @@ const MIN_SKELETON_PX = 60;
 const MIN_INDICATOR_DELAY = 400;
 const BUSY = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]),
   :is(svg, [role=status], [role=img]):is([aria-label$="…"], [aria-label$="..."]):not(a *, button *)`;
-const CONTROL = 'a, button, label, summary, option, [role^=menuitem], [role=option], [role=button], [role=tab]';
+export const CONTROL = 'a, button, label, summary, option, [role^=menuitem], [role=option], [role=button], [role=tab]';
 const CONTENT = 'h1, h2, h3, h4, li, tr, [role=log], [role=row], [role=tooltip], [role=combobox]';
 const DRAWN = 'canvas, video, iframe, embed, object, input, textarea, select, button';
 const PROGRESS = /(?<![\d.,])\d{1,2} ?%|^\D*(\d+)(?: ?\/ ?| \p{L}{1,4} )(\d+)\D*$/u;
 const BUSY_WORDS = /^((load|sav|search|send|submitt|process|work|upload|fetch|runn)ing|signing in|please wait)\b/i;
 const FINAL_WORDS =
   /\b(done|ok|ready|sent|completed?|success\w*|error|online|(sav|finish|fail|connect|add|delet|updat|copi|creat)ed)\b/i;
+/** As in "Saving failed". */
+const SETBACK_WORDS = /\b(failed|error|did|was|is|not|complete\w*|done)\b/i;
 
 const statuses = new Map<Element, Status>();
 const delayedTexts = new Set<Element>();
@@ -96,6 +98,12 @@ function isUnderWay(text: string): boolean {
 /** Whether text is a few words, with no figure and no end of a sentence. */
 function isPhrase(text: string): boolean {
   return text.length <= MAX_STATUS_LENGTH && text.split(' ').length <= MAX_STATUS_WORDS && !/\d|[.!?。！✓✔]/.test(text);
+}
+
+/** Whether a line reads as "Loading…" does. In a control, only its words can tell. */
+export function readsAsBusy(text: string, isInControl: boolean): boolean {
+  const trailsOff = ELLIPSIS.test(text) && !isInControl && text.split(' ').length <= MAX_STATUS_WORDS;
+  return text.length <= MAX_STATUS_LENGTH && (trailsOff || (BUSY_WORDS.test(text) && !SETBACK_WORDS.test(text)));
 }
 
 function statusOf(owner: Element, text: string, isAlone: boolean): Status | undefined {
@@ -145,7 +153,7 @@ export function noteText(
 }
 
 /** Whether an animation is endless and in view, as a spinner or a skeleton is, and is no blinking caret. */
-function isSpinner(animation: Animation, isAmidContent: boolean): boolean {
+export function isSpinner(animation: Animation, isAmidContent: boolean): boolean {
   const effect = animation.effect as KeyframeEffect | null;
   if (!effect?.target || animation.playState !== 'running' || effect.getTiming().iterations !== Infinity) return false;
   const frames = effect.getKeyframes();

@@ -2,8 +2,8 @@
 
 import { isStepped, now, useSteppedTime } from './time.js';
 import { report } from './timeline/report.js';
-import { ANSWER, type Beginning, HELLO, type Listening, LISTENS, QUESTION, type Questions } from './wire.js';
-import { ADVANCE, ADVANCED, type Advanced, SHADOW_ROOT, SOCKET_BLOCKED, STEPPED } from './wire.js';
+import { ANSWER, type Given, HELLO, type Listening, LISTENS, QUESTION, type Questions } from './wire.js';
+import { ADVANCE, ADVANCED, type Advanced, SHADOW_ROOT, SOCKET_BLOCKED, STEPPED, THROWN } from './wire.js';
 
 const wire = document.createElement('div');
 const probe = wire.appendChild(document.createComment(''));
@@ -14,6 +14,9 @@ export function connectHooks(onShadowRoot: (root: ShadowRoot) => void): void {
   wire.addEventListener(SHADOW_ROOT, () => onShadowRoot(probe.parentNode as ShadowRoot));
   wire.addEventListener(SOCKET_BLOCKED, event =>
     report(now(), { kind: 'socket_blocked', url: (event as CustomEvent<string>).detail }),
+  );
+  wire.addEventListener(THROWN, event =>
+    report(now(), { kind: 'thrown', initiator: ask('initiator', (event as CustomEvent<number | null>).detail) }),
   );
   wire.addEventListener(STEPPED, () => useSteppedTime(ms => report(now(), { kind: 'needs_time', ms })));
   greetHooks();
@@ -39,7 +42,7 @@ export function advanceScripts(ms: number): Promise<Advanced> {
 /** Queries the hooks. Undefined if they could not run, as in a frame without scripts; null if the page broke them. */
 export function ask<Name extends keyof Questions>(
   question: Name,
-  given?: Beginning,
+  given?: Given<Name>,
 ): Questions[Name] | null | undefined {
   answer = undefined;
   wire.dispatchEvent(new CustomEvent(QUESTION, { detail: JSON.stringify({ question, given }) }));

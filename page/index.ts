@@ -1,6 +1,7 @@
 // The script that runs in an isolated world of every frame. Rust calls `__clickcast.call(name, arguments)`.
 // The table in crates/browser/src/page/api.rs declares each method.
 
+import { activity, skipTimers } from './activity.js';
 import { aim, aimOnScreen, aimThrough, hitAt, revealThrough } from './aim.js';
 import { describe } from './aria.js';
 import { dismissBrowserDialogs, recreateOwnFrame } from './browser-dialogs.js';
@@ -14,10 +15,11 @@ import { hiddenMethod } from './forms.js';
 import { frameMatrix, mapBox } from './frames.js';
 import { hasMainPane, leaveFullPage, prepareFullPage } from './full-page.js';
 import type { AimOptions, Caret, FrameAim, PageApi } from './generated/api.js';
-import { type Box, boxOf, centreOf, isVisible, overlap, type Point, viewport, zoom } from './geometry.js';
+import { type Box, boxOf, centreOf, isVisible, overlap, pictured, type Point, viewport, zoom } from './geometry.js';
 import { guard, listenForInput, release } from './guard.js';
 import { held, hold } from './handles.js';
 import { ask, connectHooks, greetHooks } from './hooks-client.js';
+import { inspect } from './inspect.js';
 import { list, resolve } from './list/index.js';
 import { beginOutcome, fingerprint, outcome } from './outcome.js';
 import { mayAddElement, noteBeginning, outstanding, watchLoad } from './outstanding.js';
@@ -155,6 +157,12 @@ const methods = {
   uncoverLines,
   describeAt,
   fontWidths,
+  inspect: (handle: number) => inspect(held(handle)),
+  picturedBox: (handle: number) => pictured(boxOf(held(handle))),
+  readIgnoredBodies: () => ask('readIgnoredBodies') ?? false,
+  activity,
+  skipTimers,
+  origin: () => self.origin,
   beginStill,
   loadingFonts,
   holdAnimations,

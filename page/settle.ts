@@ -34,6 +34,7 @@ export const UNKNOWN_CAUSE: ChangeCause = {
   timerKinds: [],
   hover: false,
   answeredMs: Infinity,
+  initiators: null,
 };
 
 const NO_WORK: Work = {

@@ -7,6 +7,8 @@ export const QUESTION = 'question';
 export const ANSWER = 'answer';
 /** Fired when a WebSocket message was blocked. The event's detail is the socket's URL. */
 export const SOCKET_BLOCKED = 'socket-blocked';
+/** Fired for an uncaught exception. The event's detail is the number of its initiators, or null. */
+export const THROWN = 'thrown';
 /** The probe node now sits in a new shadow root. */
 export const SHADOW_ROOT = 'shadow-root';
 
@@ -152,6 +154,16 @@ export interface ChangeCause {
   hover: boolean;
   /** Time since a request, a channel or an operation last gave the page something that it was waiting for. */
   answeredMs: number;
+  /** The number of the request and timer that led to it, for the question `initiator`. Null if there is none. */
+  initiators: number | null;
+}
+
+/** The request and the timer that led to a script. */
+export interface Initiator {
+  request: { method: string; url: string; status: number | null } | null;
+  timerMs: number | null;
+  /** Where the timer was set, and then where the request was sent. */
+  stack: string;
 }
 
 /** All the work that has not ended. */
@@ -174,7 +186,7 @@ export interface Work {
 }
 
 export interface Questions {
-  /** An action is about to happen: what runs already is background from now on. Takes a `Beginning`. */
+  /** An action is about to happen: what runs already is background from now on. */
   begin: null;
   /** The step that gave the latest input is over. */
   endInput: null;
@@ -191,4 +203,18 @@ export interface Questions {
   cause: ChangeCause;
   /** Whether the script now running is inside `checkValidity()`. */
   checkingValidity: boolean;
+  initiator: Initiator | null;
+  readIgnoredBodies: boolean;
+  skipTimers: boolean;
+  /** Whether a request is open that an input sent at once, and that the page has not said it will ignore. */
+  awaitsAnswer: boolean;
 }
+
+interface Givens {
+  begin: Beginning;
+  initiator: number | null;
+  skipTimers: boolean;
+}
+
+/** What is given with a question. */
+export type Given<Name> = Name extends keyof Givens ? Givens[Name] : undefined;

@@ -5,6 +5,7 @@ import { isMain, root, writeChanged } from './lib/project.mjs';
 export const BUNDLES = {
   'crates/browser/src/generated/page.js': 'page/index.ts',
   'crates/browser/src/generated/hooks.js': 'page/hooks/index.ts',
+  'crates/browser/src/generated/readers.js': 'page/readers/index.ts',
   'crates/browser/src/generated/repeatable.js': 'page/repeatable/index.ts',
   'crates/browser/src/generated/stepped.js': 'page/stepped/index.ts',
   'crates/browser/src/generated/webdriver-init.js': 'page/webdriver-init/index.ts',

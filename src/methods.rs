@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use clickcast_agent::tools::{Definition, INSTRUCTIONS, ListedControl, Reply, Tools, ToolsRequest};
+use clickcast_agent::tools::{Definition, ListedControl, Reply, Tools, ToolsRequest};
 use clickcast_files::{
     config::{self, ConfigEntry, ConfigGetRequest, ConfigPathRequest, ConfigSetRequest},
+    hook,
     prune::{self, PruneRequest, Pruned},
     recordings::{self, MarkRequest, Marked, SavedRecording},
 };
@@ -14,6 +15,7 @@ use clickcast_model::{
     scenario, settings,
     sidecar::{Feedback, Sidecar},
     tour::{AutoOutcome, AutoRequest, DiscoveredElement, ElementsRequest, ExploreOutcome, ExploreRequest, InitRequest},
+    whatif::WhatifOutcome,
 };
 use clickcast_playwright::{
     fixture::{self, WatchedPage},
@@ -30,7 +32,7 @@ use clickcast_session::{
     doctor::{self, Diagnosis, DoctorRequest, InstallTarget},
     plan,
     run::{self, Scripted},
-    tour,
+    tour, whatif,
 };
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize};
@@ -81,6 +83,7 @@ methods! { |request, buffers, call_context|
     };
     "suite": run::SuiteRequest => run::SuiteOutcome = run::suite(request, call_context).await?;
     "check": check::CheckRequest => check::CheckOutcome = check::check(request, call_context).await?;
+    "whatif": whatif::WhatifRequest => WhatifOutcome = whatif::whatif(request, call_context).await?;
     "region": run::RunRegionRequest => () = run::region(request, call_context).await?;
     "record_open": RecordRequest => OpenedRecord = {
         let (scripted, played) = Scripted::open(request, &call_context).await?;
@@ -93,16 +96,19 @@ methods! { |request, buffers, call_context|
     "shot": ShotRequest => ShotOutcome = clickcast_session::shot(request, call_context).await?;
     "tools_open": ToolsRequest => OpenedTools = {
         let tools = with_warnings(&call_context, |warnings| Tools::new(request, warnings))?;
-        OpenedTools { tools: tools.definitions(), names: tools.names(), instructions: INSTRUCTIONS, id: handles::add(tools) }
+        OpenedTools { tools: tools.definitions(), names: tools.names(), instructions: tools.instructions.clone(), id: handles::add(tools) }
     };
     "tools_call": ToolCall => Reply = {
         handles::get::<Tools>(request.id)?.call(&request.name, request.arguments.into(), request.roots, &call_context.cancel).await
+    };
+    "tools_words": ToolWords => Reply = {
+        handles::get::<Tools>(request.id)?.call_with_words(&request.words, request.roots, &call_context.cancel).await
     };
     "tools_controls": Handle => Vec<ListedControl> = handles::get::<Tools>(request.id)?.controls().await;
     "tools_close": Handle => () = if let Ok(tools) = handles::take::<Tools>(request.id) { tools.close().await? };
     "playwright_report": ReportRequest => Vec<String> = write_report(request, buffers, &call_context.cancel)?;
     "page_open": fixture::PageInfo => u32 = handles::add(WatchedPage::new(request)?);
-    "page_push": PagePush => () = handles::get::<WatchedPage>(request.id)?.push(request.items, buffers)?;
+    "page_push": PagePush => () = handles::get::<WatchedPage>(request.id)?.push(request.items, buffers).await?;
     "page_search": PageSearchRequest => fixture::SearchResult = handles::get::<WatchedPage>(request.id)?.search(&request.search, request.test)?;
     "page_redact": PageTexts => Vec<String> = handles::get::<WatchedPage>(request.id)?.redact(&request.texts);
     "page_finish": PageFinish => Vec<String> = handles::take::<WatchedPage>(request.id)?.finish(request.ending, &call_context.cancel)?;
@@ -120,6 +126,8 @@ methods! { |request, buffers, call_context|
     "capture": CaptureRequest => CaptureOutcome = capture::capture(request, &call_context).await?;
     "capture_sources": NoRequest => CaptureSources = capture::sources()?;
     "mark": MarkRequest => Vec<Marked> = recordings::mark(&request)?;
+    "hook": hook::HookRequest => usize = hook::mark_action(&request);
+    "recordings_running": NoRequest => Vec<String> = recordings::running();
     "recordings_list": NoRequest => Vec<SavedRecording> = recordings::list();
     "recordings_recover": RecordingId => SavedRecording = recordings::recover(&request.id)?;
     "recordings_delete": RecordingId => SavedRecording = recordings::delete(&request.id)?;
@@ -155,6 +163,7 @@ requests! {
     // These are to something that is open, and `id` is its handle.
     Handle { id: u32 }
     ToolCall { id: u32, name: String, arguments: Map<String, Value>, roots: Vec<String> }
+    ToolWords { id: u32, words: Vec<String>, roots: Vec<String> }
     RecordStep { id: u32, step: clickcast_model::step::Step }
     RecordRegion { id: u32, region: run::RegionRequest }
     RecordFinish { id: u32, trouble: Option<String> }
@@ -175,7 +184,7 @@ struct OpenedTools {
     id: u32,
     tools: Vec<Definition>,
     names: Vec<String>,
-    instructions: &'static str,
+    instructions: String,
 }
 
 pub fn schemas() -> Value {

@@ -669,6 +669,54 @@ export interface Methods {
     arguments: [string[]];
     result: number[];
   };
+  inspect: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [number];
+    result: Inspection;
+  };
+  picturedBox: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [number];
+    result: Rect;
+  };
+  readIgnoredBodies: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: boolean;
+  };
+  activity: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: Activity;
+  };
+  skipTimers: {
+    /**
+     * @minItems 1
+     * @maxItems 1
+     */
+    arguments: [boolean];
+    result: boolean;
+  };
+  origin: {
+    /**
+     * @minItems 0
+     * @maxItems 0
+     */
+    arguments: [];
+    result: string;
+  };
   cover: {
     /**
      * @minItems 1
@@ -1290,6 +1338,66 @@ export interface LineCover {
 export interface CoveredLines {
   boxes: Rect[];
   changed: boolean;
+}
+export interface Inspection {
+  /**
+   * Shortened, and without what fields of secrets hold.
+   */
+  markup: string;
+  area: Rect;
+  /**
+   * Why it cannot be seen or reached, if so.
+   */
+  remarks: string[];
+  /**
+   * The computed values that differ from the usual, each as `name: value`.
+   */
+  computed: string[];
+  /**
+   * None if it has no text.
+   */
+  contrast: Contrast | null;
+}
+export interface Contrast {
+  /**
+   * None if the text lies on a picture or a gradient.
+   */
+  ratio: number | null;
+  /**
+   * What WCAG's level AA asks of text of this size.
+   */
+  needed: number;
+  text: string;
+  background: string;
+}
+/**
+ * What a document shows besides its lines.
+ */
+export interface Activity {
+  /**
+   * Names its spinners, skeletons and other busy indicators.
+   */
+  indicators: string[];
+  /**
+   * The tag and classes of each kind of element in view.
+   */
+  shapes: string[];
+  /**
+   * Its lines that read as "Loading…" does.
+   */
+  busyTexts: string[];
+  /**
+   * Its lines that are marked or coloured as errors.
+   */
+  alerts: string[];
+  /**
+   * It has a picture, a canvas or a frame, and so is not blank even without text.
+   */
+  isDrawn: boolean;
+  /**
+   * A request is open that an input sent at once, and that the page has not said it will ignore.
+   */
+  awaitsAnswer: boolean;
 }
 /**
  * The argument of the in-page `cover`.

@@ -1,6 +1,7 @@
 // Tracks which action caused the running script.
 
 import type { Beginning, ChangeCause, Origin } from '../wire.js';
+import { forgetEntered, idOf, type Initiators, noteEntered } from './initiators.js';
 import { listen, now } from './wrap.js';
 
 /** What the timers that have the same delay and code share. */
@@ -35,6 +36,7 @@ export interface Cause {
   readonly trail: readonly { callback: unknown; source: string; delay: number; kind?: TimerKind }[];
   /** The requests whose responses led here, oldest first. */
   readonly answers: readonly { address: string; signature: string; ok: boolean }[];
+  readonly initiators?: Initiators | undefined;
 }
 
 /** How many microtasks a cause lasts, to cover promise continuations. Deeper ones count as the latest action's. */
@@ -104,6 +106,7 @@ export function watchInput(onArrival: () => void): void {
   const arrive = (event: Event): void => {
     inputRuns++;
     lastInputRun = undefined;
+    forgetEntered();
     if (event.isTrusted && latest.origin === 'input') lastPress = { cause: latest, at: now() };
     if (!awaitsInput) return;
     inInputStep = true;
@@ -150,7 +153,8 @@ export function describeCause(): ChangeCause {
   // What a server pushes is no result of an input that asked it for nothing.
   const background = !isLatest(cause) || (origin === 'other' && latest.origin === 'input' && !hasInputSent());
   const timerKinds = trail.flatMap(({ kind }) => kind?.id ?? []);
-  return { background, timerKinds, action: latest.action, origin, hover, timerMs, answeredMs: now() - answeredAt };
+  const [answeredMs, initiators] = [now() - answeredAt, idOf(cause.initiators)];
+  return { background, timerKinds, action: latest.action, origin, hover, timerMs, answeredMs, initiators };
 }
 
 export function isIncidental(cause: Cause): boolean {
@@ -181,6 +185,7 @@ export function isInputWork(cause: Cause): boolean {
 /** Credits `cause` with the script that runs from here to the end of the task. */
 export function enter(cause: Cause): void {
   running = cause;
+  noteEntered(cause.initiators);
   if (isInputWork(cause)) {
     inputRuns++;
     lastInputRun = cause;

@@ -2,19 +2,21 @@
 // timers, requests, listeners and closed shadow roots. It adds no globals and changes no behaviour.
 
 import { stringify } from '../json.js';
-import { ANSWER, type Beginning, HELLO, QUESTION, type Questions, type Task, type Timer, type Work } from '../wire.js';
-import { SHADOW_ROOT, SMOOTH_SCROLL, SOCKET_BLOCKED } from '../wire.js';
+import { ANSWER, type Given, HELLO, QUESTION, type Questions, type Task, type Timer, type Work } from '../wire.js';
+import { SHADOW_ROOT, SMOOTH_SCROLL, SOCKET_BLOCKED, THROWN } from '../wire.js';
 import { hookAccess } from './access.js';
 import { beginAction, type Cause, currentCause, endInputStep, idleMs, inputSentMs, isLatest } from './cause.js';
 import { describeCause, hasInputSent, hasSent, isIncidental, unsentInput, watchInput } from './cause.js';
 import { channels, exchanges, hookChannels } from './channels.js';
 import { dismissDialogs } from './dialogs.js';
 import { hookDrawing, mayRedraw } from './drawing.js';
+import { readIgnoredBodies } from './ignored-bodies.js';
+import { describeInitiators, idOf, initiatorsOfRejection } from './initiators.js';
 import { answerListens, hookListeners } from './listeners.js';
 import { hookOperations, IDLE, operations } from './operations.js';
 import { beginInput, disownEarlyRequests, dropped, hookRequests, nameOf, requests, wasAccepted } from './requests.js';
 import { blockSockets, hookSockets } from './sockets.js';
-import { hookTimers, type SetTimer, timers } from './timers.js';
+import { hookTimers, type SetTimer, skipTimers, timers } from './timers.js';
 import { resetTraffic, trafficOf } from './traffic.js';
 import { dispatch, listen, now, quietly, wrap } from './wrap.js';
 import { hookWrites } from './writes.js';
@@ -80,7 +82,7 @@ function listWork(): Work {
   };
 }
 
-const answers: { [Name in keyof Questions]: (given: Beginning) => Questions[Name] } = {
+const answers: { [Name in keyof Questions]: (given: Given<Name>) => Questions[Name] } = {
   begin(beginning) {
     beginAction(beginning);
     if (beginning.origin === 'input') beginInput();
@@ -98,6 +100,10 @@ const answers: { [Name in keyof Questions]: (given: Beginning) => Questions[Name
   dropped: () => dropped,
   idleMs,
   cause: describeCause,
+  initiator: describeInitiators,
+  readIgnoredBodies,
+  skipTimers,
+  awaitsAnswer: () => [...requests].some(({ owed, cause }) => owed && cause.traced && !cause.initiators?.timer),
   checkingValidity: () => validityChecks > 0,
 };
 
@@ -147,10 +153,14 @@ function connect(hello: Event): void {
   const answer = (value: unknown): void =>
     dispatch(wire, new NativeEvent(ANSWER, { detail: quietly(() => stringify(value ?? null)) ?? 'null' }));
   listen(wire, QUESTION, event => {
-    const asked = parse((event as CustomEvent<string>).detail) as { question: keyof Questions; given: Beginning };
+    const asked = parse((event as CustomEvent<string>).detail) as { question: keyof Questions; given: never };
     answer(quietly<unknown>(() => answers[asked.question](asked.given)));
   });
   answerListens(window, answer);
+  // These come before the browser's own report of the exception, which knows nothing of what led to it.
+  const thrown = (id: number | null): void => dispatch(wire, new NativeEvent(THROWN, { detail: id }));
+  listen(window, 'error', () => thrown(idOf(currentCause().initiators)));
+  listen(window, 'unhandledrejection', () => thrown(idOf(initiatorsOfRejection())));
   // An event cannot carry a closed root to the other world, but a node that both hold can sit in it for a moment.
   const announce = (root: ShadowRoot): ShadowRoot => {
     apply(appendChild, root, [probe]);

@@ -3,6 +3,8 @@
 import { type Cause, creditEvents, currentCause, enter, isInputWork, isLatest, noteSent, workEnded } from './cause.js';
 import { noteAnswer, unsentInput } from './cause.js';
 import { channels, openChannel } from './channels.js';
+import { noteResponse } from './ignored-bodies.js';
+import { callSite } from './initiators.js';
 import { causeOfRequest, type Identity, identify, isKnownLongPoll, noteAnswered, noteInput } from './polls.js';
 import { isRoutineWrite } from './polls.js';
 import { trackPromise } from './operations.js';
@@ -17,6 +19,7 @@ export interface Started extends Identity {
   owed: boolean;
   status?: number;
   overtaken?: boolean;
+  callSite?: Error | undefined;
 }
 
 /** A background request that has been open for this long is being held by the server. */
@@ -66,13 +69,15 @@ function start(verb: unknown, target: unknown, body: unknown, isBeacon = false):
   const cause = causeOfRequest(senderOf(method, identity), identity, since);
   noteSent(cause);
   const owed = isInputWork(cause) && !isBeacon && !isKnownLongPoll(identity);
-  return { ...identity, method, url, since, cause, owed };
+  return { ...identity, method, url, since, cause, owed, callSite: callSite() };
 }
 
-function answered({ cause, address, signature, status = 0, since }: Started): Cause {
+function answered(request: Started): Cause {
+  const { cause, address, signature, status = 0, since } = request;
+  const initiators = { request, at: now() };
   const answers = [...cause.answers.slice(-MAX_ANSWERS_KEPT), { address, signature, ok: status > 0 && status < 400 }];
   const repeatsSince = cause.repeatsSince ?? (cause.looping ? since : undefined);
-  return { ...cause, firstHand: false, polls: cause.looping, hover: false, timerMs: 0, repeatsSince, answers };
+  return { ...cause, firstHand: false, polls: cause.looping, hover: false, timerMs: 0, repeatsSince, answers, initiators };
 }
 
 function end(request: Started): void {
@@ -118,6 +123,7 @@ function hookFetch(): void {
     return track(request, send(...args), response => {
       request.status = response.status;
       sources.set(response, request);
+      noteResponse(response);
       if (response.body) sources.set(response.body, request);
     });
   });

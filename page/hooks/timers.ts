@@ -1,4 +1,5 @@
-import { type Cause, currentCause, deeper, enter, latestAction, type TimerKind, workEnded } from './cause.js';
+import { type Cause, currentCause, deeper, enter, isLatest, latestAction, type TimerKind, workEnded } from './cause.js';
+import { afterTimer } from './initiators.js';
 import { now, quietly, wrap } from './wrap.js';
 
 type Callback = (...args: unknown[]) => unknown;
@@ -10,6 +11,8 @@ export interface SetTimer {
   dueAt: number;
   cause: Cause;
   kind: TimerKind | undefined;
+  /** Runs its callback now. */
+  skip(): void;
 }
 
 /** Shorter timers only yield to the browser, and are no sign of a loop. */
@@ -24,9 +27,12 @@ const MIN_TRACED_MS = 200;
 const STACK_LINES = 8;
 const MAX_KINDS = 1000;
 const MAX_SOURCE_COMPARED = 200;
+/** The timers that `skipTimers` fires. A shorter one is soon due anyway, and nobody waits for a longer one. */
+const SKIPPED_MS = { min: 250, max: 30_000 };
 
 const { apply } = Reflect;
 const NativeError = Error;
+const [startTimer, cancelTimer] = [setTimeout.bind(window), clearTimeout.bind(window)];
 const sourceOf = Function.prototype.toString;
 
 /** The timers that have yet to fire, by id. */
@@ -50,7 +56,8 @@ function kindOf(source: string, delay: number, { action }: Cause): TimerKind | u
 function follow(parent: Cause, callback: Callback, delay: number, repeats: boolean): Cause {
   if (parent.looping) return parent;
   const last = parent.trail.at(-1);
-  const loop = (): Cause => ({ ...parent, looping: true, repeatsSince: parent.repeatsSince ?? now() });
+  const initiators = afterTimer(parent.initiators, delay);
+  const loop = (): Cause => ({ ...parent, initiators, looping: true, repeatsSince: parent.repeatsSince ?? now() });
   if (repeats || (last?.callback === callback && last.delay === delay)) return loop();
   const source: string = apply(sourceOf, callback, []);
   const alike = parent.trail.filter(timer => timer.source === source && timer.delay === delay).length;
@@ -58,6 +65,7 @@ function follow(parent: Cause, callback: Callback, delay: number, repeats: boole
   if (alike >= (delay < YIELD_MS ? SAME_YIELD_LIMIT : SAME_TIMER_LIMIT) || chained >= CHAIN_LIMIT) return loop();
   return {
     ...parent,
+    initiators,
     timerMs: Math.max(parent.timerMs, delay),
     trail: [...parent.trail, { callback, source, delay, kind: kindOf(source, delay, parent) }],
   };
@@ -70,7 +78,12 @@ function hookTimer(name: string, repeats: boolean): void {
     const delay = Number(wanted) || 0;
     const cause = follow(currentCause(), handler as Callback, delay, repeats);
     const kind = cause.looping ? undefined : cause.trail.at(-1)?.kind;
-    const timer = { delay, since: now(), dueAt: now() + delay, cause, kind };
+    const skip = (): void => {
+      if (!repeats) cancelTimer(id as number);
+      // In a task of its own, so that what it throws is the page's to report.
+      startTimer(() => timers.has(id) && apply(fire, window, rest), 0);
+    };
+    const timer = { delay, since: now(), dueAt: now() + delay, cause, kind, skip };
     const fire = function (this: unknown, ...passed: unknown[]): unknown {
       if (repeats) timer.dueAt = now() + delay;
       else quietly(() => timers.delete(id));
@@ -83,6 +96,14 @@ function hookTimer(name: string, repeats: boolean): void {
     timers.set(id, timer);
     return id;
   });
+}
+
+/** Fires now the timers that a failed request led to, and with `all` the latest action's others. True if there was any. */
+export function skipTimers(all: boolean): boolean {
+  const isWanted = ({ cause }: SetTimer): boolean => (all && isLatest(cause)) || cause.answers.some(({ ok }) => !ok);
+  const due = [...timers.values()].filter(own => own.delay >= SKIPPED_MS.min && own.delay <= SKIPPED_MS.max && isWanted(own));
+  for (const timer of due.toSorted((a, b) => a.dueAt - b.dueAt)) timer.skip();
+  return due.length > 0;
 }
 
 export function hookTimers(): void {

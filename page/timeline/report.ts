@@ -1,7 +1,12 @@
 import type { Box } from '../geometry.js';
 import type { InputReport } from '../playwright-init/input.js';
+import type { Initiator } from '../wire.js';
 
-interface Gone {
+interface Caused {
+  initiator: Initiator | null | undefined;
+}
+
+interface Gone extends Caused {
   text: string;
   duration_ms: number | null;
   routine: boolean;
@@ -18,6 +23,7 @@ export type Report =
   | { kind: 'permission_asked'; permission: string }
   | { kind: 'secret'; text: string }
   | { kind: 'masked'; selector: string }
+  | ({ kind: 'thrown' } & Caused)
   | { kind: 'needs_covers' }
   | { kind: 'needs_time'; ms: number }
   | {
@@ -28,6 +34,7 @@ export type Report =
       dy: number;
       area: Box | null;
       routine: boolean;
+      initiator: Caused['initiator'];
     };
 
 /** The driver puts this function into the isolated world. */

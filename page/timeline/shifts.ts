@@ -1,6 +1,8 @@
 import { describe } from '../aria.js';
 import { pictured } from '../geometry.js';
+import { ask } from '../hooks-client.js';
 import { fromRealTime } from '../time.js';
+import { initiatorsOfShift } from './initiators.js';
 import { isRoutineShift, watchAim } from './notice.js';
 import { report } from './report.js';
 
@@ -30,6 +32,7 @@ function reportShifts(entries: PerformanceEntryList): void {
     const element = node instanceof Element ? node : node?.parentElement;
     // An element pushed out of the viewport has an empty box, so its distance is unknown.
     const known = to.width > 0 && from.width > 0;
+    const routine = isRoutineShift(fromRealTime(startTime), value, Math.max(...sources.map(distanceOf)));
     report(startTime, {
       kind: 'layout_shift',
       score: value,
@@ -37,7 +40,8 @@ function reportShifts(entries: PerformanceEntryList): void {
       dx: known ? Math.round(to.x - from.x) : 0,
       dy: known ? Math.round(to.y - from.y) : 0,
       area: pictured(to.width > 0 ? to : from),
-      routine: isRoutineShift(fromRealTime(startTime), value, Math.max(...sources.map(distanceOf))),
+      routine,
+      initiator: routine ? null : ask('initiator', initiatorsOfShift(fromRealTime(startTime))),
     });
   }
 }

@@ -2,6 +2,7 @@
 
 import { noteText } from '../busy.js';
 import { type Box, pictured, viewport } from '../geometry.js';
+import { ask } from '../hooks-client.js';
 import { reportableText } from '../secrets/finder.js';
 import { isActing, noteChange, UNKNOWN_CAUSE } from '../settle.js';
 import { cut, squeeze } from '../text.js';
@@ -10,6 +11,7 @@ import { noteEffect, noteMutations } from '../timer-effects.js';
 import { lineage, onNewRoot, parentOrHost } from '../tree.js';
 import type { ChangeCause } from '../wire.js';
 import { deferIfFar, hasDeferred, isDeferred, isRested, restMs, takeArrived } from './deferred.js';
+import { initiatorsOfText, noteInitiators } from './initiators.js';
 import { areaOnScreen, blockOf, isScrolledAway, type Line, readLines } from './lines.js';
 import { type Appearance, isAlert, isRoutineText, kindOf, noteTextChanged, overlaps } from './notice.js';
 import { report } from './report.js';
@@ -24,6 +26,7 @@ interface Known {
   /** How many times in a row only its digits changed. */
   ticks: number;
   appearance: Appearance;
+  initiators: number | null;
 }
 
 /** The delay before reading a change: less than the shortest toast, even on a machine too busy to draw frames. */
@@ -40,6 +43,8 @@ const REST_PER_MS_OF_READING = 5;
 /** After this many ticks, a clock or counter is no longer reported. */
 const TICKS_REPORTED = 3;
 const LINE_LIMIT = 300;
+/** Text that stays longer is content, whose cause nobody asks for. */
+const MAX_MESSAGE_MS = 10_000;
 /** More lines than this that change out of view are content, and no message. */
 const OFF_SCREEN_KEPT = 3;
 const OFF_SCREEN_CHECKED = 30;
@@ -133,7 +138,8 @@ function compare(blocks: Set<Element>, lines: Map<Element, Line>, cause: ChangeC
       action: by.action,
       replaced: [...left.values()].filter(known => overlaps(known.appearance.area, area)).map(known => known.text),
     };
-    const known = { text, reported: reportable(line), since: at, ticks: ticked ? ticked.ticks + 1 : 0, appearance };
+    const [ticks, initiators] = [ticked ? ticked.ticks + 1 : 0, initiatorsOfText(line.nodes, owner)];
+    const known = { text, reported: reportable(line), since: at, ticks, appearance, initiators };
     onScreen.set(owner, known);
     if (known.ticks > TICKS_REPORTED && by.background) continue;
     fresh.push({ owner, text, area, isTick: ticked !== undefined });
@@ -142,11 +148,11 @@ function compare(blocks: Set<Element>, lines: Map<Element, Line>, cause: ChangeC
   const isOwn = !by.background && !by.hover && fresh.length + left.size > 0;
   noteText(leftOwners, fresh, isOwn, by.timerMs);
   if (isOwn) for (const { owner } of fresh) shownByAction.add(owner);
-  const gone = [...left.values()].map(({ text, reported, since, appearance }) => ({
-    text: reported,
-    duration_ms: Math.round(at - since),
-    routine: isRoutineText(text, at - since, appearance, fresh, by),
-  }));
+  const gone = [...left.values()].map(({ text, reported, since, appearance, initiators }) => {
+    const routine = isRoutineText(text, at - since, appearance, fresh, by);
+    const isMessage = !routine && initiators !== null && at - since < MAX_MESSAGE_MS && left.size < FEW_ELEMENTS;
+    return { text: reported, duration_ms: Math.round(at - since), routine, initiator: isMessage ? ask('initiator', initiators) : null };
+  });
   if (shown.length + gone.length === 0) return;
   noteEffect(by);
   if (!by.background) noteTextChanged(at, by, gone.length === 0);
@@ -248,6 +254,7 @@ const observer = new MutationObserver(records => {
   const cause = noteChange();
   noteCause(cause);
   noteMutations(records, cause);
+  noteInitiators(records, cause.initiators);
   for (const record of records) {
     const { target } = record;
     if (record.type !== 'childList') {

@@ -7,6 +7,7 @@ const OPTIONS = {
   ReelOutput: ['RecordRequest', 'steps', 'open_ended', 'settings', 'sidecar', 'logs'],
   ScenarioOptions: ['RunRequest', 'scenario', 'text', 'settings', 'sidecar', 'logs'],
   CheckOptions: ['CheckRequest', 'scenarios', 'settings'],
+  WhatifOptions: ['WhatifRequest', 'scenario', 'text', 'settings'],
   LogOptions: ['LogOptions'],
   PictureOptions: ['ShotRequest', 'url', 'settings'],
   RegionOptions: ['RegionRequest', 'selector', 'out'],
@@ -25,12 +26,15 @@ const OPTIONS = {
   DialogOptions: ['Dialog', 'answer'],
   HttpAuthOptions: ['HttpAuth', 'credentials'],
   GrantOptions: ['Grant', 'permission'],
+  RouteOptions: ['Route', 'url'],
+  ThrottleOptions: ['Throttle', 'network'],
   ExpectOptions: ['Expect', 'selector', 'never'],
 };
 
 const camelCase = name => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 
 function typeOf(schema, named) {
+  if (schema.tsType) return schema.tsType;
   const forms = schema.anyOf ?? schema.allOf;
   if (forms) return forms.flatMap(form => typeOf(form, named) || []).join(' | ');
   if (schema.$ref) return [...named.add(schema.$ref.split('/').pop())].find(name => schema.$ref.endsWith(`/${name}`));

@@ -8,14 +8,16 @@ import type {
   GrantOptions,
   HttpAuthOptions,
   PressOptions,
+  RouteOptions,
   ScreenshotOptions,
   ScrollOptions,
   StepOptions,
+  ThrottleOptions,
   TypeOptions,
   WaitForOptions,
   WheelOptions,
 } from '../generated/options';
-import type { Action, Answer, Permission, Step } from '../generated/types';
+import type { Action, Answer, NetworkSpeed, Permission, Step } from '../generated/types';
 import { usageError } from './error';
 import { fromOptions } from './options';
 
@@ -137,6 +139,21 @@ export abstract class Actions<Result> {
   /** Gives the page's origin a permission. Geolocation needs a `position`, such as `'48.86,2.35'`. */
   grant(permission: Permission, options: GrantOptions & StepOptions = {}): Result {
     return this.add(() => stepOf('grant', { permission }, options, 'GrantOptions'));
+  }
+
+  /** From now on answers, fails, delays or changes the requests whose URL matches a pattern, such as `/api/**`. */
+  route(url: string, options: RouteOptions & StepOptions): Result {
+    return this.add(() => stepOf('route', { url }, options ?? {}, 'RouteOptions'));
+  }
+
+  /** Removes the routes with this pattern, or all. */
+  unroute(url?: string, options: StepOptions = {}): Result {
+    return this.add(() => stepOf('unroute', { url }, options));
+  }
+
+  /** Goes offline or slows the network from now on, and with `cpu` the processor. */
+  throttle(network: NetworkSpeed, options: ThrottleOptions & StepOptions = {}): Result {
+    return this.add(() => stepOf('throttle', { network }, options, 'ThrottleOptions'));
   }
 
   /** Switches to a tab. They count from 1, in the order in which they opened. */

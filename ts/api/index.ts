@@ -15,6 +15,8 @@ export type {
   Step,
   StepRecord,
   Timeline,
+  WhatifFinding,
+  WhatifOutcome,
 } from '../generated/types';
 export type { CallOptions } from './call';
 export { check, type CheckOptions } from './check';
@@ -29,3 +31,4 @@ export type { Assertions, AssertionsDiff, Run, RunError } from './result';
 export { run, type RunOptions, type Scenario } from './scenario';
 export { serveDir, type Served, type ServeOptions } from './serve';
 export { openSession, type Operation, type Reply, type Session, type SessionOptions, type View } from './session';
+export { whatif, type WhatifOptions } from './whatif';

@@ -14,11 +14,14 @@ export interface Scenario {
 
 export interface RunOptions extends Omit<RecordingOptions, 'sidecar'>, ScenarioOptions, LogOptions {}
 
+export function sourceOf(scenario: string | Scenario, caller: string): { scenario: string; text?: string } {
+  if (!scenario) throw usageError(`${caller} needs a scenario, or the path of one`);
+  return typeof scenario === 'string' ? { scenario } : { scenario: 'object', text: toJson(scenario, { indent: 1 }) };
+}
+
 /** Runs a scenario, given as its file or its content. It fails as `record` does. */
 export async function run(scenario: string | Scenario, options: RunOptions = {}): Promise<Run> {
-  if (!scenario) throw usageError('run needs a scenario, or the path of one');
-  const source =
-    typeof scenario === 'string' ? { scenario } : { scenario: 'object', text: toJson(scenario, { indent: 1 }) };
+  const source = sourceOf(scenario, 'run');
   const [request, calling] = fromOptions(options, given => [
     {
       ...given.fields('ScenarioOptions'),

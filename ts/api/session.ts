@@ -7,6 +7,10 @@ import { openTools } from './tools';
 export interface SessionOptions extends BrowserOptions {
   /** Folders that the session may read and write, besides the working folder. */
   allowPaths?: string[];
+  /** The only origins that the browser may reach, such as `http://localhost:3000` or `https://*.example.com`. */
+  allowOrigins?: string[];
+  /** A TOML file of secrets that are typed as `{{ name }}`, each on the origins named for it. */
+  secrets?: string;
 }
 
 /** What a model would be given. */
@@ -54,7 +58,7 @@ export interface Session extends AsyncDisposable {
 /** The browser starts with the first call that needs it. `signal` closes the session. */
 export async function openSession(options: SessionOptions = {}): Promise<Session> {
   const [request, { signal = new AbortController().signal, onNotice }] = fromOptions(options, given => [
-    { settings: given.settings(), allow_paths: given.take<string[]>('allowPaths') },
+    { settings: given.settings(), allow_paths: given.take<string[]>('allowPaths'), allow_origins: given.take<string[]>('allowOrigins'), secrets: given.take<string>('secrets') },
     given.call(),
   ]);
   if (signal.aborted) throw ClickcastError.cancelled(signal);

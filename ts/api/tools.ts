@@ -8,6 +8,8 @@ export type ToolCall = Omit<RequestOf<'tools_call'>, 'id'>;
 export interface Toolbox extends Omit<OutcomeOf<'tools_open'>, 'id'> {
   /** Calls run in order, and `close` cancels those before it. A tool's failure is a reply like any other. */
   call(request: ToolCall, signal: AbortSignal): Promise<OutcomeOf<'tools_call'>>;
+  /** The same for the words of a command line. */
+  callWithWords(words: string[], roots: string[], signal: AbortSignal): Promise<OutcomeOf<'tools_call'>>;
   /** The list as the calls so far leave it. */
   controls(): Promise<OutcomeOf<'tools_controls'>>;
   /** Cancels what runs, and closes the browser. */
@@ -31,19 +33,20 @@ export async function openTools(request: ToolsRequest, { onNotice }: Pick<CallOp
   }
   const lease = new (addon().Lease)(id);
   let closing = new AbortController();
+  function inOrder(name: unknown, signal: AbortSignal, send: (options: CallOptions) => Promise<OutcomeOf<'tools_call'>>) {
+    if (name === 'close') {
+      closing.abort();
+      closing = new AbortController();
+    }
+    const stop = AbortSignal.any([signal, closing.signal]);
+    return inTurn(async () => (stop.aborted ? CANCELLED : send({ signal: stop, onNotice })));
+  }
   return {
     ...listing,
-    call(tool, signal) {
-      const closes = (tool.name === 'more' ? tool.arguments.tool : tool.name) === 'close';
-      if (closes) {
-        closing.abort();
-        closing = new AbortController();
-      }
-      const stop = AbortSignal.any([signal, closing.signal]);
-      return inTurn(async () =>
-        stop.aborted ? CANCELLED : call('tools_call', { id, ...tool }, { signal: stop, onNotice }),
-      );
-    },
+    call: (tool, signal) =>
+      inOrder(tool.name === 'more' ? tool.arguments.tool : tool.name, signal, options => call('tools_call', { id, ...tool }, options)),
+    callWithWords: (words, roots, signal) =>
+      inOrder(words[0], signal, options => call('tools_words', { id, words, roots }, options)),
     controls: () => inTurn(() => call('tools_controls', { id })),
     close: () =>
       call('tools_close', { id }, { onNotice })

@@ -40,6 +40,8 @@ export interface Command<Input = never> {
   examples?: string[];
   args?: Argument[];
   flags?: Flag[];
+  /** Flags after its first argument are more arguments, and not its own. */
+  passesLaterFlags?: boolean;
   subcommands?: Command[];
   /** Does the work, and gives the exit code if it is not 0. */
   run?: (input: Input, context: Context) => Promise<number | void>;

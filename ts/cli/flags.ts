@@ -107,6 +107,8 @@ const networkFlags = grouped('Network', [
   setting('insecure'),
   setting('header', { short: 'H', value: 'header' }),
   setting('header_host', { value: 'host', repeats: true, parse: hosts => hosts.join(',') }),
+  setting('har', { value: 'file' }),
+  setting('har_only', { value: 'pattern' }),
 ]);
 
 /** For every command that opens a page. */

@@ -7,6 +7,7 @@ type Chosen = (command: Command, input: Input) => Promise<void>;
 
 export function addCommand(parent: Parser, command: Command, chosen: Chosen): void {
   const parser = parent.command(command.name).description(command.summary);
+  if (command.passesLaterFlags) parser.passThroughOptions();
   for (const { usage, help } of command.args ?? []) parser.argument(usage, help);
   const readers = (command.flags ?? []).map(flag => [flag.field, addFlag(parser, flag)] as const);
   if (command.examples) {

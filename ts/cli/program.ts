@@ -51,7 +51,7 @@ function withoutValue(message: string): string {
   return message.replace(/^(error: unknown option '[^=]*)=.*'/s, "$1'");
 }
 
-function report(error: unknown, terminal: Terminal): number {
+export function report(error: unknown, terminal: Terminal): number {
   const failure = error instanceof ClickcastError ? error : new ClickcastError('internal', messageOf(error));
   terminal.error(failure);
   return failure.code === 'usage' ? USAGE : FAILED;

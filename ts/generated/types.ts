@@ -42,6 +42,13 @@ export type ErrorCode =
   | 'covered'
   | 'wrong_element'
   | 'internal';
+export type ProblemKind =
+  | ('blank_page' | 'endless_loading' | 'exception' | 'sent_twice' | 'silent_failure' | 'no_sign_of_waiting')
+  | 'bad_value';
+/**
+ * What is done to a request. Reruns are in this order, so that a short budget goes to what tells most.
+ */
+export type Fault = 'slow' | 'server_error' | 'empty' | 'cut_off';
 /**
  * One thing to do to a page.
  */
@@ -110,6 +117,15 @@ export type Action =
       grant: Grant;
     }
   | {
+      route: Route;
+    }
+  | {
+      unroute: Unroute;
+    }
+  | {
+      throttle: Throttle;
+    }
+  | {
       tab: Tab;
     }
   | {
@@ -131,6 +147,7 @@ export type Wait = number | string;
 export type ElementState = 'stable' | 'visible' | 'hidden' | 'attached' | 'detached';
 export type Answer = 'accept' | 'dismiss';
 export type Permission = 'geolocation' | 'notifications' | 'clipboard' | 'camera' | 'microphone';
+export type NetworkSpeed = 'off' | 'offline' | '3g' | 'slow-4g' | '4g';
 /**
  * A selector to keep in view; a factor by which to zoom towards the control in use; or false.
  */
@@ -215,6 +232,7 @@ export type Event1 =
       kind: 'exception';
       message: string;
       source: string | null;
+      cause?: Cause | null;
     }
   | (Request & {
       kind: 'request';
@@ -271,6 +289,7 @@ export type Event1 =
        * It was part of a load or of an action's result, or too small to notice.
        */
       routine?: boolean;
+      cause?: Cause | null;
     }
   | {
       kind: 'text_shown';
@@ -280,6 +299,10 @@ export type Event1 =
        * How long it stayed, if it went again.
        */
       duration_ms: number | null;
+      /**
+       * What led to it, if it was a message that went again.
+       */
+      cause?: Cause | null;
     }
   | {
       kind: 'text_gone';
@@ -292,6 +315,7 @@ export type Event1 =
        * It was no message: a placeholder, a tooltip, or content that an action replaced.
        */
       routine?: boolean;
+      cause?: Cause | null;
     }
   | {
       kind: 'blocked';
@@ -395,6 +419,10 @@ export type PageItem =
       kind: 'event';
       at: number;
       event: EventKind;
+      /**
+       * An exception's.
+       */
+      stack?: string | null;
     }
   | {
       kind: 'report';
@@ -474,6 +502,7 @@ export type EventKind =
       kind: 'exception';
       message: string;
       source?: string | null;
+      cause?: Cause | null;
     }
   | (Request & {
       kind: 'request';
@@ -530,6 +559,7 @@ export type EventKind =
        * It was part of a load or of an action's result, or too small to notice.
        */
       routine?: boolean;
+      cause?: Cause | null;
     }
   | {
       kind: 'text_shown';
@@ -539,6 +569,10 @@ export type EventKind =
        * How long it stayed, if it went again.
        */
       duration_ms?: number | null;
+      /**
+       * What led to it, if it was a message that went again.
+       */
+      cause?: Cause | null;
     }
   | {
       kind: 'text_gone';
@@ -551,6 +585,7 @@ export type EventKind =
        * It was no message: a placeholder, a tooltip, or content that an action replaced.
        */
       routine?: boolean;
+      cause?: Cause | null;
     }
   | {
       kind: 'blocked';
@@ -686,6 +721,10 @@ export interface Api {
       request: CheckRequest;
       outcome: CheckOutcome;
     };
+    whatif: {
+      request: WhatifRequest;
+      outcome: WhatifOutcome;
+    };
     region: {
       request: RunRegionRequest;
       outcome: null;
@@ -720,6 +759,10 @@ export interface Api {
     };
     tools_call: {
       request: ToolCall;
+      outcome: Reply;
+    };
+    tools_words: {
+      request: ToolWords;
       outcome: Reply;
     };
     tools_controls: {
@@ -801,6 +844,14 @@ export interface Api {
     mark: {
       request: MarkRequest;
       outcome: Marked[];
+    };
+    hook: {
+      request: HookRequest;
+      outcome: number;
+    };
+    recordings_running: {
+      request: NoRequest;
+      outcome: string[];
     };
     recordings_list: {
       request: NoRequest;
@@ -898,6 +949,10 @@ export interface RunRequest {
    * Once every step has passed, keep the sign-in in this file, for `state`.
    */
   save_state?: string | null;
+  /**
+   * Keep the run's requests and answers in this HAR file, without secrets, for `har`.
+   */
+  save_har?: string | null;
   /**
    * Replace the URL of the first goto.
    */
@@ -1000,6 +1055,14 @@ export interface Options {
    * Hosts that get the headers, separated by commas. Without it, only the start URL's origin does.
    */
   header_host?: string | null;
+  /**
+   * Answer every request from this HAR file. None reaches the network.
+   */
+  har?: string | null;
+  /**
+   * Answer from the HAR file only the requests that match this pattern, such as /api/**, and send the rest.
+   */
+  har_only?: string | null;
   /**
    * Selectors of elements to cover in every picture, beside the secrets that always are.
    */
@@ -1355,6 +1418,105 @@ export interface StepChange {
   lines: string[];
 }
 /**
+ * Find what a flow shows when its data requests are slow, fail or come back empty.
+ */
+export interface WhatifRequest {
+  /**
+   * The scenario file.
+   */
+  scenario: string;
+  /**
+   * The scenario itself, in place of the file, whose name then serves only in messages.
+   */
+  text?: string | null;
+  /**
+   * The folder for the results. Without it: one named after the scenario, in clickcast-whatif.
+   */
+  out?: string | null;
+  /**
+   * Values for the scenario's {{ name }} placeholders.
+   */
+  variables?: {
+    [k: string]: string;
+  };
+  /**
+   * Seconds for all the reruns. Without it: 120.
+   */
+  budget?: number | null;
+  /**
+   * How many reruns to run at once. Without it: up to 3 for each core.
+   */
+  workers?: number | null;
+  /**
+   * Replace matches of a regular expression, in Python's syntax, with «redacted».
+   */
+  redact_patterns?: string[];
+  settings?: Options;
+}
+export interface WhatifOutcome {
+  /**
+   * The version of this format.
+   */
+  version: number;
+  /**
+   * Nothing was found.
+   */
+  ok: boolean;
+  /**
+   * The data requests that were tried.
+   */
+  requests: string[];
+  /**
+   * How many reruns came to an outcome.
+   */
+  reruns: number;
+  findings: WhatifFinding[];
+  /**
+   * What could not be tried, and why.
+   */
+  untried: string[];
+  /**
+   * All of it in a few lines.
+   */
+  summary: string[];
+  /**
+   * The picture of the outcomes that differ, if any do.
+   */
+  sheet: string | null;
+  /**
+   * The HTML page.
+   */
+  report: string;
+  wall_s: number;
+}
+/**
+ * Something that a user would have met.
+ */
+export interface WhatifFinding {
+  kind: ProblemKind;
+  /**
+   * Its method and path, and its operation if it has one.
+   */
+  request: string;
+  /**
+   * Each of these brought it about.
+   */
+  faults: Fault[];
+  /**
+   * The step in which it showed, from 0.
+   */
+  step: number;
+  /**
+   * That step's caption.
+   */
+  caption: string;
+  message: string;
+  /**
+   * The path of a scenario that reproduces it.
+   */
+  scenario: string;
+}
+/**
  * Play steps without recording them, and then take a picture of one element.
  */
 export interface RunRegionRequest {
@@ -1517,6 +1679,10 @@ export interface Evaluate {
    * Passed to the function as one array.
    */
   args?: unknown[];
+  /**
+   * An element, which is the function's first argument, and `element` in an expression.
+   */
+  selector?: Target | null;
 }
 export interface Drag {
   from: Target;
@@ -1552,6 +1718,69 @@ export interface Grant {
    * For geolocation: the latitude and longitude in degrees, such as "48.86,2.35".
    */
   position?: string | null;
+}
+export interface Route {
+  /**
+   * A path or a whole URL. `*` stands for anything but a slash, and `**` for anything.
+   */
+  url: string;
+  /**
+   * Only requests with this method.
+   */
+  method?: string | null;
+  /**
+   * Only requests whose body holds this text, such as the name of a GraphQL operation.
+   */
+  containing?: string | null;
+  /**
+   * Only so many requests.
+   */
+  times?: number | null;
+  /**
+   * Answer with this status, in place of the server.
+   */
+  status?: number | null;
+  /**
+   * Answer with this text or JSON, in place of the server.
+   */
+  body?: unknown;
+  /**
+   * The headers of that answer, each as "Name: value".
+   */
+  headers?: OneOrMany | null;
+  /**
+   * Fail as a lost connection does.
+   */
+  fail?: boolean;
+  /**
+   * Milliseconds to hold the request for first.
+   */
+  delay_ms?: number | null;
+  /**
+   * Send the request to this path or URL instead.
+   */
+  request_url?: string | null;
+  /**
+   * Send these headers with it, each as "Name: value". One with no value is removed.
+   */
+  request_headers?: OneOrMany | null;
+  /**
+   * Send this text or JSON as its body.
+   */
+  request_body?: unknown;
+}
+export interface Unroute {
+  /**
+   * The `url` of the routes to remove. Without it: all of them.
+   */
+  url?: string | null;
+}
+export interface Throttle {
+  network?: NetworkSpeed;
+  /**
+   * How many times slower the processor is. Without it: 1.
+   */
+  cpu?: number | null;
 }
 export interface Tab {
   /**
@@ -1618,6 +1847,10 @@ export interface RecordRequest {
    * Once every step has passed, keep the sign-in in this file, for `state`.
    */
   save_state?: string | null;
+  /**
+   * Keep the run's requests and answers in this HAR file, without secrets, for `har`.
+   */
+  save_har?: string | null;
   /**
    * Fail the run if any of these happened.
    */
@@ -1906,6 +2139,31 @@ export interface Point {
   x: number;
   y: number;
 }
+/**
+ * Each part is there only if it is known.
+ */
+export interface Cause {
+  /**
+   * The request whose answer or failure led to it.
+   */
+  request?: CausingRequest | null;
+  /**
+   * The delay of the timer that led to it, after any request.
+   */
+  timer_ms?: number | null;
+  /**
+   * The file and line of the app's own code that threw the exception, or else set the timer or sent the request.
+   */
+  line?: string | null;
+}
+export interface CausingRequest {
+  method: string;
+  url: string;
+  /**
+   * Null if no answer came.
+   */
+  status?: number | null;
+}
 export interface Request {
   method: string;
   url: string;
@@ -2038,13 +2296,21 @@ export interface ShotOutcome {
 export interface ToolsRequest {
   settings?: Options;
   /**
-   * Groups of tools to list beside the default ones: session, evidence, qa, desktop, actions.
+   * Groups of tools to list beside the default ones: session, debug, evidence, qa, desktop, actions.
    */
   groups?: string[];
   /**
    * A folder or file that the client may read and write, dot files included.
    */
   allow_paths?: string[];
+  /**
+   * Keep the browser to this origin, such as http://localhost:3000 or https://*.example.com.
+   */
+  allow_origins?: string[];
+  /**
+   * A TOML file of secrets that the agent types as {{ name }}, each on the origins named for it.
+   */
+  secrets?: string | null;
 }
 export interface OpenedTools {
   id: number;
@@ -2074,6 +2340,11 @@ export interface Reply {
    * For a program, which should not have to read the text.
    */
   errorCode: ErrorCode | null;
+}
+export interface ToolWords {
+  id: number;
+  words: string[];
+  roots: string[];
 }
 export interface Handle {
   id: number;
@@ -2967,6 +3238,16 @@ export interface MarkRequest {
 export interface Marked {
   source: string;
   time: number;
+}
+export interface HookRequest {
+  /**
+   * The JSON of a `PostToolUse` event.
+   */
+  event: string;
+  /**
+   * When the hook began, in seconds since 1970.
+   */
+  began: number;
 }
 export interface SavedRecording {
   id: string;

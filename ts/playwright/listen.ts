@@ -104,7 +104,7 @@ function threw(webError: WebError, recorder: PageRecorder | undefined): void {
   // Before 1.60 only the stack has the place.
   const { url, line = 0 } = (webError as Partial<WebError>).location?.() ?? {};
   const source = url ? `${url}:${line + 1}` : (/^ +at .*?(\w+:\/\/\S+?:\d+):\d+\)?$/m.exec(stack)?.[1] ?? null);
-  recorder?.event({ kind: 'exception', message: name ? `${name}: ${message}` : message, source });
+  recorder?.event({ kind: 'exception', message: name ? `${name}: ${message}` : message, source }, now(), stack);
 }
 
 function logged(message: ConsoleMessage, recorder: PageRecorder | undefined): void {

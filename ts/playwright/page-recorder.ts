@@ -112,8 +112,8 @@ export class PageRecorder {
     this.push({ kind: 'frame', ...frame }, image);
   }
 
-  event(event: EventKind, at = now()): void {
-    this.push({ kind: 'event', at, event });
+  event(event: EventKind, at = now(), stack?: string): void {
+    this.push({ kind: 'event', at, event, stack });
   }
 
   private seen(text: string): void {

@@ -14,7 +14,7 @@ use crate::{
     Clock, Page, Progress, bidi, cdp,
     driver::{Backend, ContextParts, ExternalTab, PageOptions},
     process::START_TIMEOUT,
-    rules::Rules,
+    rules::{NetworkOptions, Rules},
     tracker::PageTracker,
     webdriver,
 };
@@ -50,9 +50,17 @@ impl Browser {
     /// Opens a tab with cookies of its own. In an attached browser it shares the user's, unless it brings a sign-in
     /// or a proxy.
     pub async fn open_page(&self, options: PageOptions) -> Result<Page> {
-        let tracker = Arc::new(PageTracker::new(options.clock.clone(), options.sink.clone()));
+        let NetworkOptions { replay, allowed_origins, traffic, .. } = &options.network;
+        if !self.0.controls_network() && (replay.is_some() || !allowed_origins.is_empty()) {
+            let what = if replay.is_some() { "answer requests from a HAR file" } else { "be kept to --allow-origin" };
+            return Err(Error::unsupported(format!("this engine cannot {what}")));
+        }
+        let mut tracker = PageTracker::new(options.clock.clone(), options.sink.clone());
+        tracker.traffic.clone_from(traffic);
+        let tracker = Arc::new(tracker);
         let mut rules = Rules::new(&options.settings);
         (rules.files, rules.guarded) = (options.files.clone(), options.guarded);
+        rules.network = options.network.clone();
         let rules = Arc::new(rules);
         let opening = async {
             let parts = ContextParts { options: &options, tracker: &tracker, rules: &rules };
@@ -78,6 +86,8 @@ impl Browser {
             external_tab: None,
             files: None,
             guarded: false,
+            network: NetworkOptions::default(),
+            logged: None,
         };
         self.open_page(options).await?.close().await;
         Ok(())

@@ -16,7 +16,10 @@ use crate::{
     covers::CoverList,
     frame::{Element, Frame},
     input::Input,
-    rules::{FileRule, Rules},
+    logged::LoggedDetails,
+    rules::{FileRule, NetworkOptions, Rules},
+    source_maps::{LoopbackLoader, SourceLoader},
+    styles::StyleRule,
     storage::{Cookie, Seed, StorageState},
     tracker::{PageTracker, Sink},
 };
@@ -33,7 +36,13 @@ const MAX_PIXELS: f64 = 60e6;
 /// The bundles of `page/`.
 pub const PAGE_SCRIPT: &str = include_str!("generated/page.js");
 pub const HOOKS_SCRIPT: &str = include_str!("generated/hooks.js");
+const READERS_SCRIPT: &str = include_str!("generated/readers.js");
 pub const STEPPED_SCRIPT: &str = include_str!("generated/stepped.js");
+
+/// An expression for one of the functions in `page/readers`, which run in the page's own world.
+pub fn reader(name: &str) -> String {
+    format!("(readers => {{ {READERS_SCRIPT}; return readers.{name} }})({{}})")
+}
 
 /// The user's script, and a function of ours that is called with its value and the user's arguments.
 pub struct Script {
@@ -115,6 +124,9 @@ pub struct PageOptions {
     pub files: Option<FileRule>,
     /// Needed for `Page::guard`.
     pub guarded: bool,
+    pub network: NetworkOptions,
+    /// Where to keep stacks and logged objects. Only Chromium does.
+    pub logged: Option<Arc<LoggedDetails>>,
 }
 
 /// What a driver opens a context with.
@@ -183,6 +195,10 @@ pub trait Backend: Send + Sync {
     fn version(&self) -> String;
     fn capture_method(&self) -> CaptureMethod;
     fn is_alive(&self) -> bool;
+    /// Whether it honours `NetworkOptions`.
+    fn controls_network(&self) -> bool {
+        false
+    }
     /// Opens one blank tab. A setting that the engine cannot honour is an error.
     async fn open_context(&self, parts: ContextParts<'_>) -> Result<Arc<dyn Driver>>;
     /// The one tab whose URL or title holds the words.
@@ -224,6 +240,21 @@ pub trait Driver: Storage + Send + Sync {
     /// Called when `Rules::logins` has changed. Most drivers always look there.
     async fn use_logins(&self) -> Result<()> {
         Ok(())
+    }
+    /// Called when the routes or the throttle of `Rules` have changed. Returns when they apply.
+    async fn use_conditions(&self) -> Result<()> {
+        Err(Error::unsupported("this engine has no routes and no throttling"))
+    }
+    /// Runs the user's script among the page's own, with an element.
+    async fn evaluate_on(&self, _element: &Element, _script: &Script) -> Result<Value> {
+        Err(Error::unsupported("this engine cannot give an element to a script"))
+    }
+    /// The rules that apply to an element and to its ancestors, weakest first. None if the engine does not tell.
+    async fn style_rules(&self, _element: &Element) -> Result<Option<Vec<StyleRule>>> {
+        Ok(None)
+    }
+    fn source_loader(&self) -> &dyn SourceLoader {
+        &LoopbackLoader
     }
     /// A page that is not on the web has no origin.
     async fn grant(&self, grant: &Grant, origin: Option<&str>) -> Result<()>;

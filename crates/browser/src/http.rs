@@ -18,3 +18,12 @@ pub fn client() -> ClientBuilder {
 pub fn direct_client() -> ClientBuilder {
     client().no_proxy().tls_certs_only([])
 }
+
+pub fn is_loopback(url: &url::Url) -> bool {
+    match url.host() {
+        Some(url::Host::Domain(name)) => name == "localhost",
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}

@@ -1,12 +1,47 @@
-//! Which requests get the user's extra headers, and which files a page may read.
+//! What becomes of a page's requests: which get the user's headers, which may not be sent, and which we answer.
 
 use std::{
     path::Path,
     sync::{Arc, OnceLock},
 };
 
-use clickcast_model::settings::ContextSettings;
+use clickcast_model::{origin_pattern::OriginPattern, route::Throttle, settings::ContextSettings, traffic::Exchange};
+use parking_lot::Mutex;
+use tokio::sync::watch;
 use url::{Origin, Url};
+
+use crate::{
+    interception::{Handling, Plan},
+    replay::Replay,
+    routes::Routes,
+    traffic::Traffic,
+};
+
+#[derive(Clone, Default)]
+pub struct NetworkOptions {
+    /// Where to keep requests whole. Only Chromium does.
+    pub traffic: Option<Arc<Traffic>>,
+    pub replay: Option<Arc<Replay>>,
+    /// The only origins that may be reached. With none, any may.
+    pub allowed_origins: Vec<OriginPattern>,
+    /// The server must see no request but the page's, so source maps are not asked of it.
+    pub no_own_requests: bool,
+}
+
+impl NetworkOptions {
+    /// The origins that a connection may go to, if not all.
+    pub fn reachable(&self) -> Option<&[OriginPattern]> {
+        match &self.replay {
+            Some(replay) if replay.is_sealed() => Some(&[]),
+            _ => (!self.allowed_origins.is_empty()).then_some(&self.allowed_origins),
+        }
+    }
+
+    pub fn allows(&self, url: &Url) -> bool {
+        let is_web = matches!(url.scheme(), "http" | "https" | "ws" | "wss");
+        !is_web || self.allowed_origins.is_empty() || self.allowed_origins.iter().any(|origin| origin.matches(url))
+    }
+}
 
 /// Says whether a file may be read.
 pub type FileRule = Arc<dyn Fn(&Path) -> bool + Send + Sync>;
@@ -15,7 +50,12 @@ pub struct Rules {
     pub files: Option<FileRule>,
     /// Every request is looked at, so that a guard can be armed.
     pub guarded: bool,
-    pub guard: parking_lot::Mutex<crate::guard::Guard>,
+    pub guard: Mutex<crate::guard::Guard>,
+    pub network: NetworkOptions,
+    pub routes: Mutex<Routes>,
+    pub throttle: Mutex<Throttle>,
+    /// The index of the step under way.
+    pub step: watch::Sender<usize>,
     pub logins: crate::logins::Logins,
     headers: Vec<(String, String)>,
     hosts: Vec<String>,
@@ -36,6 +76,10 @@ impl Rules {
             files: None,
             guarded: false,
             guard: Default::default(),
+            network: NetworkOptions::default(),
+            routes: Mutex::default(),
+            throttle: Mutex::default(),
+            step: watch::Sender::default(),
             logins: Default::default(),
             headers: settings.headers.clone(),
             hosts,
@@ -49,7 +93,24 @@ impl Rules {
     }
 
     pub fn examines_requests(&self) -> bool {
-        self.guarded || self.has_headers()
+        self.guarded || self.has_headers() || self.network.reachable().is_some()
+    }
+
+    /// Whether any request may be ours to answer, change or stop.
+    pub fn intercepts(&self) -> bool {
+        self.network.replay.is_some() || self.network.reachable().is_some() || !self.routes.lock().active().is_empty()
+    }
+
+    /// A route comes before a replay, which gets the request as the route has changed it.
+    pub fn plan(&self, sent: &Exchange) -> Plan {
+        let Ok(url) = Url::parse(&sent.url) else { return Handling::Send(None).into() };
+        let routed = self.routes.lock().plan(sent, &url).unwrap_or_else(|| Handling::Send(None).into());
+        let (Handling::Send(changed), Some(replay)) = (&routed.handling, &self.network.replay) else { return routed };
+        let sent = changed.as_deref().unwrap_or(sent);
+        match replay.plan(sent, &Url::parse(&sent.url).unwrap_or(url), &self.step) {
+            Some(replayed) => Plan { delay: routed.delay + replayed.delay, ..replayed },
+            None => routed,
+        }
     }
 
     pub fn has_headers(&self) -> bool {

@@ -176,6 +176,30 @@ pub fn list() -> Vec<SavedRecording> {
     kept
 }
 
+/// Holds a locked file for each recording that runs outside the store. The file has that recording's path.
+fn outside_folder() -> PathBuf {
+    store_folder().join(".running")
+}
+
+/// Lists a folder outside the store among the running recordings, until the result is dropped.
+pub fn announce(folder: &Path) -> std::io::Result<impl Sized + use<>> {
+    let entry = new_entry(&outside_folder(), "")?;
+    let lock = File::create_new(entry.path().join(LOCK))?;
+    lock.lock()?;
+    fs::write(entry.path().join(RECORDING), std::path::absolute(folder)?.to_string_lossy().as_bytes())?;
+    Ok((lock, entry))
+}
+
+/// The id or the folder of each recording that is running, newest first. It opens none of them.
+pub fn running() -> Vec<String> {
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| is_locked(&entry.path()));
+    let ids = entries(recordings_folder()).flat_map(|entry| entry.file_name().into_string()).filter(|id| entry_of(id).is_some());
+    let mut ids: Vec<_> = ids.collect();
+    ids.sort_by(|a, b| b.cmp(a));
+    ids.extend(entries(outside_folder()).flat_map(|entry| fs::read_to_string(entry.path().join(RECORDING))));
+    ids
+}
+
 /// The folder of a kept recording, if `source` is the id of one.
 pub fn folder_of(source: &str) -> Option<PathBuf> {
     entry_of(source).map(|entry| entry.join(RECORDING))
@@ -245,8 +269,7 @@ pub fn check_label(label: &str) -> Result<()> {
 
 pub fn mark(MarkRequest { label, source, at }: &MarkRequest) -> Result<Vec<Marked>> {
     check_label(label)?;
-    let running: Vec<_> =
-        list().into_iter().filter(|kept| kept.status == RecordingStatus::Recording).map(|kept| kept.id).collect();
+    let running = running();
     let sources = source.clone().map_or(running.clone(), |source| vec![source]);
     if sources.is_empty() {
         return Err(Error::invalid("no recording is running")

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 pub use crate::access::{Grant, HttpAuth, Permission};
 use crate::geometry::Point;
+pub use crate::route::{Route, Throttle, Unroute};
 
 /// One thing to do to a page.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr, strum::VariantNames)]
@@ -58,6 +59,12 @@ pub enum Action {
     HttpAuth(HttpAuth),
     /// Give the page's origin a permission.
     Grant(Grant),
+    /// Answer, fail, delay or change the requests that match a pattern, from now on.
+    Route(Box<Route>),
+    /// Remove routes.
+    Unroute(Unroute),
+    /// Go offline, or slow the network or the processor, from now on.
+    Throttle(Throttle),
     /// Switch to another tab.
     Tab(Tab),
     /// Check an element's text or visibility, the URL, or that some text was never shown.
@@ -67,6 +74,11 @@ pub enum Action {
 impl Action {
     pub fn name(&self) -> &'static str {
         self.into()
+    }
+
+    /// Whether it only sets up the browser for the steps that follow.
+    pub fn is_setup(&self) -> bool {
+        matches!(self, Self::HttpAuth(_) | Self::Route(_) | Self::Unroute(_) | Self::Throttle(_))
     }
 
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
@@ -82,9 +94,10 @@ impl Action {
             }
             Self::Press(Press { selector, .. }) | Self::Wheel(Wheel { selector, .. }) => selector.iter_mut().collect(),
             Self::Scroll(Scroll { to, selector, .. }) => to.iter_mut().chain(selector).collect(),
-            Self::Expect(Expect { selector, .. }) => selector.iter_mut().collect(),
+            Self::Expect(Expect { selector, .. }) | Self::Evaluate(Evaluate { selector, .. }) => selector.iter_mut().collect(),
             Self::Drag(Drag { from, to }) => vec![from, to],
-            Self::Goto(_) | Self::Wait(_) | Self::Screenshot(_) | Self::Evaluate(_) => Vec::new(),
+            Self::Goto(_) | Self::Wait(_) | Self::Screenshot(_) => Vec::new(),
+            Self::Route(_) | Self::Unroute(_) | Self::Throttle(_) => Vec::new(),
             Self::Dialog(_) | Self::Back(_) | Self::Tab(_) => Vec::new(),
             Self::Forward(_) | Self::Reload(_) | Self::HttpAuth(_) | Self::Grant(_) => Vec::new(),
         }
@@ -273,6 +286,9 @@ pub struct Evaluate {
     /// Passed to the function as one array.
     #[serde(default)]
     pub args: Vec<Value>,
+    /// An element, which is the function's first argument, and `element` in an expression.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub selector: Option<Target>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -71,6 +71,8 @@ fn action(action: &Action) -> Result<()> {
         }
         Action::HttpAuth(auth) => auth.user_and_password().and(auth.named_origin()).map(drop),
         Action::Grant(grant) => grant.coordinates().map(drop),
+        Action::Route(route) => route.check(),
+        Action::Throttle(throttle) => throttle.check(),
         Action::Expect(expected) => expect(expected),
         _ => Ok(()),
     }
@@ -158,7 +160,7 @@ pub fn range<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusiv
     Err(Error::usage(format!("{name} must be from {} to {}", range.start(), range.end())))
 }
 
-fn within(name: &str, value: f64, min: impl Into<f64>, max: impl Into<f64>) -> Result<()> {
+pub(crate) fn within(name: &str, value: f64, min: impl Into<f64>, max: impl Into<f64>) -> Result<()> {
     let (min, max) = (min.into(), max.into());
     if (min..=max).contains(&value) {
         return Ok(());

@@ -30,6 +30,8 @@ pub enum Shape {
     Texts,
     /// A list of any JSON values.
     Values,
+    /// Text, or any JSON value.
+    Json,
 }
 
 /// The schema of `T`, without references.
@@ -99,6 +101,8 @@ impl Shape {
             .collect();
         if !choices.is_empty() {
             Self::Choice(choices)
+        } else if forms.iter().any(|form| form["x-json"] == true) {
+            Self::Json
         } else if let Some(list) = with_type("array") {
             if list["items"]["type"] == "string" { Self::Texts } else { Self::Values }
         } else if forms.iter().any(|form| form["x-selector"] == true) {
@@ -116,7 +120,7 @@ impl Shape {
     fn read(&self, text: &str) -> Option<Value> {
         let word = text.trim();
         match self {
-            Self::Text | Self::Selector | Self::Texts => Some(text.into()),
+            Self::Text | Self::Selector | Self::Texts | Self::Json => Some(text.into()),
             Self::Values => None,
             Self::Flag => {
                 flag_word(word).or((word == "1").then_some(true)).or((word == "0").then_some(false)).map(Value::from)
@@ -141,6 +145,7 @@ impl Shape {
             Self::Selector => "a selector".into(),
             Self::Texts => "text, or a list of texts".into(),
             Self::Values => "a list".into(),
+            Self::Json => "text or JSON".into(),
             Self::Flag => "true or false".into(),
             Self::Choice(choices) => format!("one of {}", choices.join(", ")),
             Self::Number { whole, min, max } => {

@@ -11,10 +11,12 @@ pub mod fixed_regex;
 pub mod gates;
 pub mod geometry;
 pub mod graph;
+pub mod origin_pattern;
 pub mod outline;
 pub mod pattern;
 pub mod redact;
 pub mod request;
+pub mod route;
 pub mod scenario;
 pub mod secret;
 pub mod settings;
@@ -23,8 +25,11 @@ pub mod spelling;
 pub mod step;
 pub mod text;
 pub mod timeline;
+mod toml;
 pub mod tour;
+pub mod traffic;
 pub mod url_pattern;
+pub mod whatif;
 
 pub use error::{Error, ErrorCode, Result};
 

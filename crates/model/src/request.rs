@@ -26,6 +26,8 @@ pub struct RunRequest {
     pub save_recording: Option<String>,
     /// Once every step has passed, keep the sign-in in this file, for `state`.
     pub save_state: Option<String>,
+    /// Keep the run's requests and answers in this HAR file, without secrets, for `har`.
+    pub save_har: Option<String>,
     /// Replace the URL of the first goto.
     pub url: Option<String>,
     /// Values for the scenario's {{ name }} placeholders.
@@ -213,6 +215,8 @@ pub struct RecordRequest {
     pub save_recording: Option<String>,
     /// Once every step has passed, keep the sign-in in this file, for `state`.
     pub save_state: Option<String>,
+    /// Keep the run's requests and answers in this HAR file, without secrets, for `har`.
+    pub save_har: Option<String>,
     /// Fail the run if any of these happened.
     #[serde(default)]
     pub fail_on: Vec<String>,

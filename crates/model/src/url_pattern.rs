@@ -1,5 +1,5 @@
-//! URL patterns: a path or a whole URL, in which `*` stands for anything but a slash.
-//! An `expect` step's names one page, and a tour's `--include` or `--exclude` names a `Subtree`.
+//! URL patterns: a path or a whole URL, in which `*` stands for anything but a slash, and `**` for anything.
+//! An `expect` step's or a route's is a `UrlPattern`, and a tour's `--include` or `--exclude` names a `Subtree`.
 
 use percent_encoding::percent_decode_str;
 use regex::Regex;
@@ -7,19 +7,56 @@ use url::{Position, Url};
 
 use crate::{Error, Result};
 
-/// The query and the fragment count only if the pattern has them.
-pub fn matches(pattern: &str, url: &str) -> bool {
-    let Ok(url) = Url::parse(url) else { return false };
-    let (before_fragment, fragment) = pattern.split_once('#').map_or((pattern, None), |(a, b)| (a, Some(b)));
-    let start = if pattern.starts_with('/') { Position::BeforePath } else { Position::BeforeScheme };
-    let end = if before_fragment.contains('?') { Position::AfterQuery } else { Position::AfterPath };
-    let mut subject = url[start..end].to_owned();
-    if let Some(wanted) = fragment {
-        // A route in the fragment may have a query of its own.
-        let own = url.fragment().unwrap_or_default();
-        subject.extend(["#", if wanted.contains('?') { own } else { own.split('?').next().unwrap_or_default() }]);
+/// A pattern for one URL. The query and the fragment count only if it has them.
+#[derive(Debug, Clone)]
+pub struct UrlPattern {
+    whole: Regex,
+    start: Position,
+    end: Position,
+    /// Whether its fragment has a query, if it has a fragment.
+    fragment: Option<bool>,
+}
+
+impl UrlPattern {
+    fn new(pattern: &str) -> Option<Self> {
+        let (before_fragment, fragment) = pattern.split_once('#').map_or((pattern, None), |(a, b)| (a, Some(b)));
+        let any_start = if pattern.starts_with('*') { ".*" } else { "" };
+        Some(Self {
+            whole: Regex::new(&format!("^{any_start}{}$", spanning(pattern))).ok()?,
+            start: if pattern.starts_with('/') { Position::BeforePath } else { Position::BeforeScheme },
+            end: if before_fragment.contains('?') { Position::AfterQuery } else { Position::AfterPath },
+            fragment: fragment.map(|fragment| fragment.contains('?')),
+        })
     }
-    Regex::new(&format!("^{}$", expression(pattern, IN_SEGMENT))).is_ok_and(|whole| whole.is_match(&decoded(&subject)))
+
+    /// The pattern of a route or the like. `key` names it in an error.
+    pub fn of_requests(key: &str, pattern: &str) -> Result<Self> {
+        let pattern = pattern.trim();
+        let is_sound = pattern.starts_with(['/', '*']) || pattern.contains("://");
+        is_sound.then(|| Self::new(pattern)).flatten().ok_or_else(|| {
+            Error::invalid(format!("`{key}` must be a path or a whole URL"))
+                .hint("Write it as /api/orders/*, **/*.png or https://api.example.com/**.")
+        })
+    }
+
+    pub fn matches(&self, url: &Url) -> bool {
+        let mut subject = url[self.start..self.end].to_owned();
+        if let Some(has_query) = self.fragment {
+            // A route in the fragment may have a query of its own.
+            let own = url.fragment().unwrap_or_default();
+            subject.extend(["#", if has_query { own } else { own.split('?').next().unwrap_or_default() }]);
+        }
+        self.whole.is_match(&decoded(&subject))
+    }
+}
+
+pub fn matches(pattern: &str, url: &str) -> bool {
+    UrlPattern::new(pattern).zip(Url::parse(url).ok()).is_some_and(|(pattern, url)| pattern.matches(&url))
+}
+
+/// The pattern as a regular expression in which `**` spans slashes.
+fn spanning(pattern: &str) -> String {
+    pattern.split("**").map(|part| expression(part, IN_SEGMENT)).collect::<Vec<_>>().join(".*")
 }
 
 const IN_SEGMENT: &str = "[^/]*";
@@ -71,8 +108,7 @@ impl Subtree {
         let (page, route) = pattern.split_once('#').map_or((pattern, None), |(page, route)| (page, Some(route)));
         let (path, query) = page.split_once('?').unwrap_or((page, ""));
         let start = if path.starts_with('*') { ".*" } else { "" };
-        let span = |part: &str| part.split("**").map(|own| expression(own, IN_SEGMENT)).collect::<Vec<_>>().join(".*");
-        let parts: Vec<_> = path.trim_end_matches("/**").trim_end_matches('/').split("/**/").map(span).collect();
+        let parts: Vec<_> = path.trim_end_matches("/**").trim_end_matches('/').split("/**/").map(spanning).collect();
         let parameter = |pair: &str| Regex::new(&format!("^{}(=.*)?$", expression(pair, ".*")));
         let parameters = query.split('&').filter(|pair| !pair.is_empty()).map(parameter);
         Ok(Self {
@@ -139,7 +175,7 @@ mod tests {
     #[test]
     fn only_the_parts_that_a_pattern_has_are_compared() {
         let url = "http://localhost:3000/caf%C3%A9/a%2Fb/17?tab=2#/cart?step=1";
-        for pattern in ["/café/*/17", "/*/*/*?tab=*", "/*/*/17#/cart", "http://localhost:*/caf%C3%A9/a%2Fb/1*"] {
+        for pattern in ["/café/*/17", "/*/*/*?tab=*", "/*/*/17#/cart", "/**/17", "**/17", "http://localhost:*/caf%C3%A9/a%2Fb/1*"] {
             assert!(matches(pattern, url), "{pattern}");
         }
         for pattern in ["/café", "/*/17", "/*/*/*?tab=3", "/*/*/17#/pay", "/*/*/17#/cart?step=2", "http://a/*/*/*"] {

@@ -9,3 +9,4 @@ pub mod orbit;
 pub mod review;
 pub mod support;
 pub mod titles;
+pub mod whatif;

@@ -9,6 +9,7 @@ const MAX_DETAIL: usize = 60;
 pub fn exact(step: &Step, redactor: &Redactor) -> String {
     let detail = match &step.action {
         Action::Goto(goto) => Some(goto.url.clone()),
+        Action::Route(route) => Some(route.url.clone()),
         Action::Press(press) => (!enters_character(&press.key)).then(|| press.key.clone()),
         action => action.target().as_ref().map(ToString::to_string),
     };

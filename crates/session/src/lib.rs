@@ -7,6 +7,7 @@ pub mod capture;
 pub mod check;
 pub mod doctor;
 pub mod event_log;
+mod har;
 pub mod logs;
 pub mod plan;
 pub mod recent_frames;
@@ -19,6 +20,7 @@ mod stills;
 pub mod tour;
 mod typed;
 mod unrecorded;
+pub mod whatif;
 
 pub use call::CallContext;
 pub use clickcast_browser::page_api_schema;

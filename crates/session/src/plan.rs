@@ -20,12 +20,12 @@ use clickcast_model::{
     redact::Redactor,
     request::{LogOptions, RecordRequest, RunRequest, SidecarRequest},
     scenario::{self, IncludedFile, Scenario},
-    settings::{self, Format, Layers, Settings, Source},
+    settings::{self, Engine, Format, Layers, Settings, Source},
     step::Step,
 };
 
 use crate::{
-    logs, secrets,
+    har, logs, secrets,
     session::{SessionOptions, read_state},
 };
 
@@ -48,6 +48,7 @@ pub struct RunPlan {
     pub recording: Option<PathBuf>,
     /// Where to keep the sign-in.
     pub save_state: Option<PathBuf>,
+    pub save_har: Option<PathBuf>,
     /// The variables that were given, by name. They are already filled into the steps.
     pub variables: Vec<(String, String)>,
     /// Warnings to show before the run starts.
@@ -137,6 +138,7 @@ pub fn plan_scenario(request: RunRequest, kind: RunKind) -> Result<RunPlan> {
         plan_filming(&layers, &mut settings, &fail_on)?;
     }
     let save_state = plan_save_state(request.save_state, &out)?;
+    let save_har = plan_save_har(request.save_har, &settings)?;
 
     let recording = request.save_recording.map(PathBuf::from);
     let recording = recording.map(|folder| if among_others { folder.join(stem) } else { folder });
@@ -156,6 +158,7 @@ pub fn plan_scenario(request: RunRequest, kind: RunKind) -> Result<RunPlan> {
         sidecar,
         recording,
         save_state,
+        save_har,
         variables,
         warnings,
     })
@@ -193,6 +196,7 @@ pub fn plan_record(request: RecordRequest) -> Result<RunPlan> {
     recording.as_deref().map_or(Ok(()), |folder| check_recording_folder(folder, &out))?;
     plan_filming(&layers, &mut settings, &fail_on)?;
     let save_state = plan_save_state(request.save_state, &out)?;
+    let save_har = plan_save_har(request.save_har, &settings)?;
     let (ignore, variables) = Default::default();
     Ok(RunPlan {
         steps,
@@ -206,6 +210,7 @@ pub fn plan_record(request: RecordRequest) -> Result<RunPlan> {
         logs,
         recording,
         save_state,
+        save_har,
         variables,
         warnings,
     })
@@ -252,6 +257,22 @@ fn plan_save_state(path: Option<String>, out: &Path) -> Result<Option<PathBuf>> 
         () => return Ok(Some(path)),
     };
     Err(Error::io("save the sign-in to", &path, cause).hint("Choose another file for --save-state."))
+}
+
+/// Only a file that is a HAR file already may be replaced.
+fn plan_save_har(path: Option<String>, settings: &Settings) -> Result<Option<PathBuf>> {
+    let Some(path) = path.map(PathBuf::from) else { return Ok(None) };
+    if settings.launch.engine != Engine::Chromium {
+        return Err(Error::unsupported(format!("{} cannot save a HAR file", settings.launch.engine)));
+    }
+    check_writable(&path, false)?;
+    check_spares(&path, [settings.context.har.as_deref()])?;
+    let cause = match () {
+        () if !path.extension().is_some_and(|own| own.eq_ignore_ascii_case("har")) => "its name does not end in .har",
+        () if path.metadata().is_ok_and(|file| file.len() > 0) && har::read(&path).is_err() => "it holds something else",
+        () => return Ok(Some(path)),
+    };
+    Err(Error::io("save the traffic to", &path, cause).hint("Choose another file for --save-har."))
 }
 
 pub fn plan_sidecar(request: SidecarRequest) -> Result<SidecarOptions> {

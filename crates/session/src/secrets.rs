@@ -4,7 +4,8 @@ use clickcast_browser::StorageState;
 use clickcast_model::{
     action::{Action, Dialog, Evaluate},
     redact::Redactor,
-    secret::{is_secret_name, looks_like_secret, looks_like_token, script},
+    route::header_pairs,
+    secret::{is_secret_header, is_secret_name, looks_like_secret, looks_like_token, script},
     settings::ContextSettings,
     step::Step,
 };
@@ -72,8 +73,16 @@ pub fn learn_from_step(redactor: &mut Redactor, step: &Step) {
     match &step.action {
         Action::Goto(goto) => redactor.learn_from_url(&goto.url),
         Action::HttpAuth(auth) => redactor.learn_credentials(&auth.credentials),
+        Action::Route(route) => {
+            let headers = [&route.headers, &route.request_headers].map(|lines| header_pairs(lines.as_ref()).unwrap_or_default());
+            let secret = headers.iter().flatten().filter(|(name, _)| is_secret_header(name));
+            secret.for_each(|(_, value)| redactor.learn_from_header(value));
+            let bodies = route.body.iter().chain(&route.request_body);
+            let named = bodies.flat_map(|body| script::named_secrets(&body.0));
+            named.filter(|text| may_be_credential(text)).for_each(|text| redactor.learn(&text));
+        }
         Action::Type(typing) if looks_like_secret(&typing.text) => redactor.learn(&typing.text),
-        Action::Evaluate(Evaluate { expression, args }) => {
+        Action::Evaluate(Evaluate { expression, args, .. }) => {
             let sources = [expression.clone(), Value::from(args.as_slice()).to_string()];
             sources.iter().flat_map(|source| script::named_secrets(source)).for_each(|text| redactor.learn(&text));
         }

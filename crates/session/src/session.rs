@@ -7,7 +7,7 @@ use std::{
 };
 
 use clickcast_browser::{
-    ActionOptions, ActionResult, Browser, Clock, FileRule, Location, Page, PageOptions, Progress, Still, StorageState,
+    ActionOptions, ActionResult, Browser, Clock, FileRule, Location, LoggedDetails, NetworkOptions, Page, PageOptions, Progress, Still, StorageState,
     TempFolder,
 };
 use clickcast_files::{
@@ -30,7 +30,7 @@ use clickcast_model::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{captions, event_log::EventLog, secrets, stills::Stills, typed};
+use crate::{captions, event_log::EventLog, har, secrets, stills::Stills, typed};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_STATE_MB: u64 = 64;
@@ -69,6 +69,9 @@ pub struct SessionOptions {
     pub bounds: Bounds,
     pub external_tab: Option<String>,
     pub guarded: bool,
+    /// Its replay beats the `har` setting.
+    pub network: NetworkOptions,
+    pub logged: Option<Arc<LoggedDetails>>,
     /// A browser that outlives the session. Without one, `start` launches its own.
     pub shared: Option<Arc<Browser>>,
 }
@@ -87,6 +90,8 @@ impl SessionOptions {
             bounds: Bounds::default(),
             external_tab: None,
             guarded: false,
+            network: NetworkOptions::default(),
+            logged: None,
             shared: None,
         }
     }
@@ -153,7 +158,13 @@ impl Session {
         let receiver = event_log.clone();
         let sink = Arc::new(move |output| receiver.receive(output));
         let context = settings.context.clone();
+        let mut network = options.network;
+        if network.replay.is_none() {
+            network.replay = har::replay(&context)?;
+        }
         let wanted = PageOptions {
+            network,
+            logged: options.logged,
             settings: context,
             state,
             clock: clock.clone(),
@@ -190,17 +201,19 @@ impl Session {
 
     /// The warnings for a sidecar's steps. Those about layout shifts are left to the features that use shifts.
     pub fn run_warnings(&self) -> Vec<String> {
-        [self.event_log.caveats(|spot| spot != Some(BlindSpot::LayoutShifts)), self.mask_warnings()].concat()
+        [self.event_log.caveats(|spot| spot != Some(BlindSpot::LayoutShifts)), self.setup_warnings()].concat()
     }
 
     /// The warnings about the page itself, for commands that keep no timeline.
     pub fn page_warnings(&self) -> Vec<String> {
-        [self.event_log.caveats(|spot| spot.is_none()), self.mask_warnings()].concat()
+        [self.event_log.caveats(|spot| spot.is_none()), self.setup_warnings()].concat()
     }
 
-    fn mask_warnings(&self) -> Vec<String> {
+    /// The masks, routes and HAR file that did not do what they were given for.
+    fn setup_warnings(&self) -> Vec<String> {
         let warning = |selector| format!("`{selector}` in `mask` matched nothing, so it covered nothing");
-        self.page.unmatched_masks().iter().map(warning).collect()
+        let network = self.page.network_warnings().into_iter().map(|warning| self.event_log.redact(&warning));
+        self.page.unmatched_masks().iter().map(warning).chain(network).collect()
     }
 
     pub async fn save_state(&self, path: &Path, cancel: &CancellationToken) -> Result<()> {
@@ -237,6 +250,7 @@ impl Session {
             self.page.cover_secrets(redactor.secrets());
         }
         let position = self.event_log.begin_step();
+        self.page.note_step(index);
         let at_once = || Progress::new(Duration::ZERO, cancel);
         let zoom_before = self.zoom_area(step, &at_once()).await;
         let began = self.clock.now();

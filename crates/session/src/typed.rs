@@ -24,7 +24,7 @@ fn typed_fields(action: &mut Action) -> Vec<&mut String> {
         Action::Type(Type { text, .. }) | Action::Dialog(Dialog { text: Some(text), .. }) => vec![text],
         Action::HttpAuth(HttpAuth { credentials, .. }) => vec![credentials],
         Action::Press(Press { key, .. }) if enters_character(key) => vec![key],
-        Action::Evaluate(Evaluate { expression, args }) if script::fills_field(expression) => {
+        Action::Evaluate(Evaluate { expression, args, .. }) if script::fills_field(expression) => {
             args.iter_mut().flat_map(strings_in).collect()
         }
         _ => Vec::new(),

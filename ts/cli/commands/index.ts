@@ -1,6 +1,7 @@
 import type { Command } from '../command';
 import { analyze } from './analyze';
 import { assertions } from './assertions';
+import { browse } from './browse';
 import { capture } from './capture';
 import { check } from './check';
 import { compare } from './compare';
@@ -12,6 +13,7 @@ import { feedback } from './feedback';
 import { frames } from './frames';
 import { elements } from './elements';
 import { explore } from './explore';
+import { hook } from './hook';
 import { init } from './init';
 import { install } from './install';
 import { mcp } from './mcp';
@@ -22,12 +24,14 @@ import { reportBug } from './report-bug';
 import { run } from './run';
 import { shot } from './shot';
 import { skill } from './skill';
+import { whatif } from './whatif';
 
 /** Every command, in the order of help. A command imports anything slow to load inside its `run`. */
 export const commands: Command[] = [
   auto,
   run,
   check,
+  whatif,
   shot,
   init,
   elements,
@@ -35,12 +39,14 @@ export const commands: Command[] = [
   assertions,
   diff,
   mcp,
+  browse,
   capture,
   analyze,
   frames,
   compare,
   render,
   mark,
+  hook,
   recordings,
   doctor,
   install,

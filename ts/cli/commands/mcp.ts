@@ -1,6 +1,27 @@
 import { openTools, type ToolsRequest } from '../../api/tools';
-import type { Command } from '../command';
-import { gridFlags, pageFlags, verboseFlag } from '../flags';
+import type { Command, Flag } from '../command';
+import { flagFor, gridFlags, pageFlags, verboseFlag } from '../flags';
+
+/** What the user allows an agent, over MCP or from a shell. */
+export const grantFlags: Flag[] = [
+  {
+    name: 'tools',
+    value: 'group,...',
+    field: 'groups',
+    repeats: true,
+    help: "Also list these groups of tools: session, debug, evidence, qa, actions, and desktop, which lets the agent see other programs' windows.",
+    parse: lists => lists.flatMap(list => list.toLowerCase().match(/[^,\s]+/g) ?? []),
+  },
+  {
+    name: 'allow-path',
+    value: 'path',
+    field: 'allow_paths',
+    repeats: true,
+    help: "A folder or file that tools may read and write, dot files included, besides the client's project.",
+  },
+  flagFor('ToolsRequest', 'allow_origins', { name: 'allow-origin', value: 'origin' }),
+  flagFor('ToolsRequest', 'secrets', { value: 'file' }),
+];
 
 export const mcp: Command<Partial<ToolsRequest>> = {
   name: 'mcp',
@@ -8,28 +29,14 @@ export const mcp: Command<Partial<ToolsRequest>> = {
   whenToUse: 'You want to decide each action after seeing the last. The client starts it, so do not run it in a shell.',
   examples: ['mcp', 'mcp --tools session --state signed-in.json --allow-path ../fixtures'],
   flags: [
-    {
-      name: 'tools',
-      value: 'group,...',
-      field: 'groups',
-      repeats: true,
-      help: "Also list these groups of tools: session, evidence, qa, actions, and desktop, which lets the agent see other programs' windows.",
-      parse: lists => lists.flatMap(list => list.toLowerCase().match(/[^,\s]+/g) ?? []),
-    },
-    {
-      name: 'allow-path',
-      value: 'path',
-      field: 'allow_paths',
-      repeats: true,
-      help: "A folder or file that tools may read and write, dot files included, besides the client's project.",
-    },
+    ...grantFlags,
     verboseFlag,
     ...pageFlags,
     ...gridFlags,
   ],
-  async run({ settings = {}, groups = [], allow_paths = [] }, { terminal, signal, onNotice }) {
+  async run(request, { terminal, signal, onNotice }) {
     const [toolbox, { serve }] = await Promise.all([
-      openTools({ settings, groups, allow_paths }, { onNotice }),
+      openTools(request, { onNotice }),
       import('../../mcp/index.js'),
     ]);
     if (terminal.interactive) terminal.say('Waiting for an MCP client on stdin. Press Ctrl-C to stop.');

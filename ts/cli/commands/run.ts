@@ -63,6 +63,7 @@ export const run: Command<Input> = {
     variablesFlag,
     flagFor('RunRequest', 'save_recording', { value: 'dir' }),
     flagFor('RunRequest', 'save_state', { value: 'file' }),
+    flagFor('RunRequest', 'save_har', { value: 'file' }),
     serveFlag,
     flagFor('SuiteRequest', 'workers'),
     flagFor('SuiteRequest', 'junit', { value: 'file' }),

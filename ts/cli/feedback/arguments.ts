@@ -58,6 +58,8 @@ export function withoutSecrets(args: string[], commands: Command[], understood: 
       return flagsEnded ? arg : (arg.startsWith('--') ? long : short)(arg);
     }
     const subcommand = position === 0 && command.subcommands?.find(({ name }) => name === arg);
+    // What follows may be text to type, even if it looks like a flag.
+    flagsEnded ||= !subcommand && command.passesLaterFlags === true;
     if (!subcommand) return value(command.args?.[position++]?.field, arg);
     command = subcommand;
     return arg;

@@ -33,6 +33,8 @@ pub struct Access {
     store: Vec<PathBuf>,
     /// The `--state` file, which holds the sign-in for every site.
     state_file: Option<PathBuf>,
+    /// The `--secrets` file. Not even `--allow-path` opens it.
+    secrets_file: Option<PathBuf>,
     system: SystemFolders,
 }
 
@@ -66,7 +68,7 @@ fn is_clutter(entry: &DirEntry) -> bool {
 }
 
 impl Access {
-    pub fn new(allowed: &[String], state_file: Option<&Path>) -> Result<Self> {
+    pub fn new(allowed: &[String], state_file: Option<&Path>, secrets_file: Option<&Path>) -> Result<Self> {
         let grant = |given: &String| {
             let path = with_home(given.as_ref());
             dunce::canonicalize(&path).map_err(|cause| Error::io("allow", &path, cause.kind()))
@@ -82,7 +84,8 @@ impl Access {
             Some(store) if system.includes(&store) => STORE_FOLDERS.iter().map(|name| store.join(name)).collect(),
             store => store.into_iter().collect(),
         };
-        Ok(Self { granted, roots: Mutex::default(), working, store, state_file: state_file.and_then(real), system })
+        let (state_file, secrets_file) = (state_file.and_then(real), secrets_file.and_then(real));
+        Ok(Self { granted, roots: Mutex::default(), working, store, state_file, secrets_file, system })
     }
 
     /// A client that was started in the home folder lists that as its root, so a root has to be a project too.
@@ -130,6 +133,9 @@ impl Access {
             let fix = "The user can add one with --allow-path. Home and system folders are allowed in no other way.";
             return Err(self.refusal(given, cause, fix));
         };
+        if self.secrets_file.as_ref() == Some(&real) {
+            return Err(Error::invalid(format!("{} holds the user's secrets, and no tool may use it", given.display())));
+        }
         if !self.is_granted(&real) {
             let fix = "The user can allow it by starting the server with --allow-path and its path.";
             let shows = |folder: &PathBuf| {
@@ -172,7 +178,7 @@ impl Access {
                 let is_ordinary_file = |entry: &DirEntry| {
                     entry.file_type().is_ok_and(|kind| kind.is_file())
                         && !is_dot_name(&entry.file_name())
-                        && self.state_file != Some(entry.path())
+                        && ![&self.state_file, &self.secrets_file].contains(&&Some(entry.path()))
                 };
                 let entries = fs::read_dir(&real).into_iter().flatten().flatten();
                 let unchecked = entries.filter(|entry| !is_ordinary_file(entry) && !is_skipped(entry));
@@ -184,7 +190,7 @@ impl Access {
 }
 
 /// No shell has expanded the `~` in a tool's argument or a client's settings.
-fn with_home(path: &Path) -> PathBuf {
+pub fn with_home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), dirs::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.into(),

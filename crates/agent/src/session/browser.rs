@@ -2,12 +2,14 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use clickcast_browser::{Browser, Login, Progress, StorageState};
+use clickcast_browser::{Browser, Conditions, FileRule, LoggedDetails, Login, NetworkOptions, Progress, StorageState, Traffic};
 use clickcast_files::config;
 use clickcast_media::store::{Bounds, Rolling};
 use clickcast_model::{
     Error, ErrorCode, Result,
+    origin_pattern::OriginPattern,
     redact::Redactor,
+    secret::file::Secrets,
     settings::{Options, Settings, Source, flag_layer},
 };
 use clickcast_session::session::{Session, SessionOptions};
@@ -18,7 +20,30 @@ use crate::access::Access;
 
 const ROLLING: Rolling = Rolling { seconds: 600.0, bytes: 256 << 20 };
 
+/// What the user has allowed the agent, which no tool can change.
+#[derive(Default)]
+pub struct Grants {
+    /// With none, any origin may be reached.
+    pub origins: Vec<OriginPattern>,
+    pub secrets: Secrets,
+}
+
+/// How the running browser began.
+#[derive(Default)]
+pub struct Beginning {
+    pub state: Option<StorageState>,
+    /// How many requests earlier browsers had sent.
+    pub requests: u64,
+}
+
 pub struct BrowserSlot {
+    pub grants: Grants,
+    /// These two hold what all browsers since `close` have sent and logged.
+    pub traffic: Arc<Traffic>,
+    pub logged: Arc<LoggedDetails>,
+    pub beginning: Beginning,
+    /// The routes and the throttle that earlier browsers were given, until `close`.
+    conditions: Conditions,
     flags: Options,
     /// The settings that the server was started with, and goes back to on `close`.
     defaults: Settings,
@@ -36,16 +61,27 @@ pub struct BrowserSlot {
     next_sign_in: Option<StorageState>,
 }
 
+pub fn file_rule(access: Arc<Access>) -> FileRule {
+    Arc::new(move |path| access.check(path).is_ok())
+}
+
 impl BrowserSlot {
-    pub fn new(flags: Options, settings: Settings) -> Self {
+    pub fn new(flags: Options, settings: Settings, grants: Grants) -> Self {
+        let mut redactor = Redactor::default();
+        grants.secrets.0.iter().for_each(|secret| redactor.learn(&secret.value));
         Self {
+            grants,
+            traffic: Arc::default(),
+            logged: Arc::default(),
+            beginning: Beginning::default(),
+            conditions: Conditions::default(),
             flags,
             state_file: StateFile::new(settings.context.state.clone(), settings.launch.cdp.is_none()),
             defaults: settings.clone(),
             settings,
             fallback: None,
             session: None,
-            redactor: Redactor::default(),
+            redactor,
             header_origin: None,
             logins: HashMap::new(),
             next_sign_in: None,
@@ -98,13 +134,20 @@ impl BrowserSlot {
         let state = self.next_sign_in.clone().or_else(|| self.state_file.read(inbox));
         let options = SessionOptions {
             stills: false,
-            files: Some(Arc::new(move |path| access.check(path).is_ok())),
+            files: Some(file_rule(access)),
+            network: NetworkOptions {
+                traffic: Some(self.traffic.clone()),
+                allowed_origins: self.grants.origins.clone(),
+                ..NetworkOptions::default()
+            },
+            logged: Some(self.logged.clone()),
             bounds: Bounds { until: None, rolling: Some(ROLLING) },
             ..SessionOptions::new(self.settings.clone(), self.redactor.clone())
         };
+        self.beginning = Beginning { state: state.clone(), requests: self.traffic.count() };
         let browser = Arc::new(Browser::start(&self.settings.launch, &self.settings.context).await?);
         let session = Session::open(browser, options, state).await.inspect_err(|error| {
-            if error.code != ErrorCode::Unsupported {
+            if !matches!(error.code, ErrorCode::Unsupported | ErrorCode::Usage) {
                 self.state_file.protect();
             }
         })?;
@@ -115,6 +158,11 @@ impl BrowserSlot {
             if let Err(error) = session.page.add_login(origin, login).await {
                 inbox.note(error.message);
             }
+        }
+        if !self.conditions.lines().is_empty()
+            && let Err(error) = session.page.set_conditions(self.conditions.clone()).await
+        {
+            inbox.note(error.message);
         }
         session.page.keep_pdfs();
         session.page.hold_dialogs(true);
@@ -127,6 +175,7 @@ impl BrowserSlot {
             self.redactor = session.event_log.redactor.lock().clone();
             self.header_origin = session.page.header_origin();
             self.logins = session.page.logins();
+            self.conditions = session.page.conditions();
             session.close().await;
         }
     }
@@ -135,6 +184,7 @@ impl BrowserSlot {
         self.settings = self.defaults.clone();
         self.fallback = None;
         self.logins.clear();
+        (self.traffic, self.logged, self.conditions) = Default::default();
         self.next_sign_in = None;
     }
 

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use clickcast_browser::{ActionOptions, ActionResult, Mismatch, Progress};
 use clickcast_model::{
     Error, ErrorCode, Result,
-    action::{Action, Goto, LoadState, OneOrMany, Screenshot, Target, Wait},
+    action::{Action, Dialog, Goto, LoadState, OneOrMany, Screenshot, Target, Wait},
     check,
     geometry::Point,
+    secret::file::{NamedSecret, Secrets},
     step::Step,
     text::cut,
     timeline::{Event, EventKind, Gesture},
@@ -33,6 +34,7 @@ impl AgentSession {
         options: ActionOptions,
         cancel: &CancellationToken,
     ) -> Result<Executed> {
+        let secrets = fill_secrets(&self.browser.grants.secrets, &mut step.action)?;
         // A saved scenario keeps the paths as they were given.
         let mut replayable = step.action.clone();
         let output = resolve_files(&self.access, &mut step.action)?;
@@ -46,6 +48,7 @@ impl AgentSession {
         let before = self.prepare_replay(&mut replayable, cancel).await?;
         let session = self.browser.started()?;
         self.pixels.before_step(session, cancel).await;
+        session.page.expect_secrets(secrets);
         let mut executed = session.execute(self.scenario.records.len(), &step, options, cancel).await?;
         if let (Some(file), Some(_)) = (output, &executed.done.screenshot) {
             file.record();
@@ -141,6 +144,22 @@ impl AgentSession {
         self.scenario.set_last_wait(waited, waited < CHANGE_TIMEOUT);
         Ok(())
     }
+}
+
+/// Puts the user's secrets in place of their names in typed text, and gives those that it used.
+fn fill_secrets(secrets: &Secrets, action: &mut Action) -> Result<Vec<NamedSecret>> {
+    let (text, is_typed) = match action {
+        Action::Type(typing) => (&mut typing.text, true),
+        Action::Dialog(Dialog { text: Some(text), .. }) => (text, false),
+        Action::HttpAuth(auth) => (&mut auth.credentials, false),
+        _ => return Ok(Vec::new()),
+    };
+    let (filled, used) = secrets.fill(text)?;
+    if !is_typed && !used.is_empty() {
+        return Err(Error::invalid("a secret can only be typed into a page's field, and not into a dialog"));
+    }
+    *text = filled;
+    Ok(used)
 }
 
 /// Checks the files that an action names, and makes their paths absolute. Gives the file that it will write.

@@ -11,7 +11,7 @@ use clickcast_model::{
 };
 use clickcast_session::session::Session;
 
-use super::news;
+use super::{browser::BrowserSlot, news};
 
 const MAX_LOG_EVENTS: usize = 300;
 const MAX_UNREPORTED_EVENTS: usize = 2000;
@@ -86,13 +86,17 @@ impl Inbox {
         self.caveats_reported = 0;
     }
 
-    pub(super) fn take_news(&mut self, session: Option<&Session>, listing: Option<&Listing>) -> Vec<String> {
+    pub(super) fn take_news(&mut self, browser: &BrowserSlot, listing: Option<&Listing>) -> Vec<String> {
         // Only the last to ask is reported, so that it is plain which origin an answer goes to.
         if let Some(origin) = self.events.iter().rev().find_map(challenger_in).cloned() {
             self.events.retain(|event| challenger_in(event).is_none_or(|other| *other == origin));
             self.challenger = Some(origin);
         }
-        let notes = [std::mem::take(&mut self.notes), self.take_caveats(session)].concat();
-        news::lines(&std::mem::take(&mut self.events), &notes, listing)
+        let notes = [std::mem::take(&mut self.notes), self.take_caveats(browser.session())].concat();
+        let gist = |event: &Event| {
+            let exchange = browser.traffic.of_event(event.time, |own| own.is_scripted().then(|| own.clone()))??;
+            exchange.gist(&|| browser.redactor())
+        };
+        news::lines(&std::mem::take(&mut self.events), &notes, listing, &gist)
     }
 }

@@ -19,6 +19,7 @@ mod scenario_recorder;
 mod state_file;
 mod step_effects;
 mod unlisted;
+mod whatif;
 
 use std::{sync::Arc, time::Duration};
 
@@ -36,6 +37,7 @@ use self::{
     scenario_recorder::ScenarioRecorder,
 };
 pub use self::{
+    browser::Grants,
     inbox::news_text,
     list_state::ListedControl,
     list_view::{Extent, MAX_PARTS},
@@ -45,6 +47,8 @@ use crate::access::Access;
 
 /// An agent has just seen its target, so there is little point in waiting long for it.
 pub const ACTION_TIMEOUT: Duration = Duration::from_secs(2);
+
+const GIST_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub struct AgentSession {
     pub access: Arc<Access>,
@@ -57,10 +61,10 @@ pub struct AgentSession {
 }
 
 impl AgentSession {
-    pub fn new(flags: Options, settings: Settings, access: Arc<Access>) -> Self {
+    pub fn new(flags: Options, settings: Settings, access: Arc<Access>, grants: Grants) -> Self {
         Self {
             access,
-            browser: BrowserSlot::new(flags, settings),
+            browser: BrowserSlot::new(flags, settings, grants),
             list: ListState::default(),
             inbox: Inbox::default(),
             scenario: ScenarioRecorder::default(),
@@ -77,7 +81,7 @@ impl AgentSession {
         }
         if self.browser.session().is_none() {
             self.browser.start(self.access.clone(), &mut self.inbox).await?;
-            self.scenario.records.clear();
+            self.scenario.begin_browser();
         }
         self.browser.started()
     }
@@ -145,7 +149,7 @@ impl AgentSession {
     /// The same lines, without their `!`.
     pub fn take_news_lines(&mut self, listing: Option<&Listing>) -> Vec<String> {
         self.collect_events();
-        self.inbox.take_news(self.browser.session(), listing).iter().map(|line| self.redact(line)).collect()
+        self.inbox.take_news(&self.browser, listing).iter().map(|line| self.redact(line)).collect()
     }
 
     /// The caveats and window notes that are due after any reply, as one text of `!` lines for each kind.
@@ -167,6 +171,8 @@ impl AgentSession {
             }
             other => other?,
         };
+        // A late failure's line has the gist of its answer too.
+        self.browser.traffic.wait_for_answers(GIST_TIMEOUT).await;
         let tabs = self.browser.running().map(|session| session.page.tabs()).unwrap_or_default();
         let list = self.list.show(&mut listing, &tabs, extent, &|text| self.browser.redact(text));
         let list = self.add_unlisted(list, &listing, extent, cancel).await;

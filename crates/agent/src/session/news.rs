@@ -4,6 +4,7 @@ use clickcast_browser::Listing;
 use clickcast_model::{
     text::{cut, plain, quoted},
     timeline::{DialogKind, Event, EventClass, EventKind, Request, Severity, View},
+    traffic::Gist,
 };
 
 use super::inbox::news_text;
@@ -22,7 +23,7 @@ pub fn console_line(event: &Event) -> Option<String> {
             let about = url.iter().filter(|_| event.kind.is_load_failure_line()).map(|url| format!(" {url}"));
             Some(plain(&format!("[{level}] {}{}", cut(text, 500), about.collect::<String>())))
         }
-        EventKind::Exception { message, source } => {
+        EventKind::Exception { message, source, .. } => {
             let place = source.iter().map(|source| format!(" ({source})"));
             Some(plain(&format!("[pageerror] {}{}", cut(message, 500), place.collect::<String>())))
         }
@@ -64,6 +65,21 @@ fn shift_score(event: &Event) -> Option<f64> {
     }
 }
 
+/// The line of a request that failed, or whose answer holds GraphQL errors.
+fn request_line(request: &Request, gist: Option<Gist>, view: View) -> Option<String> {
+    let View::Reply { origin } = view else { return None };
+    let failure = || Some(EventKind::Request(request.clone()).describe(view)?.line).filter(|_| request.failed());
+    match gist {
+        None => failure(),
+        Some(Gist::Failure(text)) => Some(format!("{}: {}", failure()?, view.quote(&text))),
+        Some(Gist::GraphQl(messages)) => {
+            let more = if messages.len() > 1 { format!(" and {} more", messages.len() - 1) } else { String::new() };
+            let (name, first) = (request.name(origin), view.quote(messages.first()?));
+            Some(format!("{name} answered {} with errors: {first}{more}", request.status?))
+        }
+    }
+}
+
 /// The heading under which an event's line is counted, and the line. `None` if a reply leaves the event out.
 fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> Option<(&'static str, String)> {
     let description = event.kind.describe(view)?;
@@ -76,7 +92,7 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> 
             let answers = |later: &Event| later.time > event.time && matches!(later.kind, EventKind::Dialog { .. });
             (!events.iter().any(answers)).then_some("open dialogs")?
         }
-        EventKind::TextGone { text, duration_ms: Some(ms), routine: false }
+        EventKind::TextGone { text, duration_ms: Some(ms), routine: false, .. }
             if was_missed(event, text, ms / 1e3, events, page) =>
         {
             "texts that came and went"
@@ -91,7 +107,6 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> 
         }
         EventKind::Exception { .. } => "exceptions; see console",
         EventKind::Console { .. } if is_error => "console errors; see console",
-        EventKind::Request(_) if is_error => "failed requests; see more('requests')",
         EventKind::Log { .. } if is_error => "log errors; see replay",
         EventKind::Popup { .. } => "new tabs",
         EventKind::TabClosed { .. } => "closed tabs",
@@ -125,11 +140,15 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> 
 }
 
 /// The lines of news for these events, after our own `notes`.
-pub fn lines(events: &[Event], notes: &[String], page: Option<&Listing>) -> Vec<String> {
+pub fn lines(events: &[Event], notes: &[String], page: Option<&Listing>, gist: &dyn Fn(&Event) -> Option<Gist>) -> Vec<String> {
     let origin = page.and_then(|page| url::Url::parse(&page.url).ok()).map(|url| url.origin().ascii_serialization());
     let view = View::Reply { origin: origin.as_deref() };
     let mut kinds: Vec<(&str, Vec<(String, usize)>)> = Vec::new();
-    for (kind, line) in events.iter().filter_map(|event| line(event, events, page, view)) {
+    let line = |event: &Event| match &event.kind {
+        EventKind::Request(request) => Some(("failed requests; see more('requests')", request_line(request, gist(event), view)?)),
+        _ => line(event, events, page, view),
+    };
+    for (kind, line) in events.iter().filter_map(line) {
         let position = kinds.iter().position(|(known, _)| *known == kind).unwrap_or_else(|| {
             kinds.push((kind, Vec::new()));
             kinds.len() - 1

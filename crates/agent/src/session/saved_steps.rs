@@ -15,6 +15,8 @@ const MAX_STEPS_LISTED: usize = 12;
 /// A step that worked, with selectors in place of numbers.
 pub struct RecordedStep {
     pub step: Step,
+    /// The index that it ran under, in its browser.
+    pub index: usize,
     /// The URL after it.
     pub url: Option<String>,
     /// False if it was seen to change nothing.
@@ -28,9 +30,9 @@ pub struct RecordedStep {
 }
 
 impl RecordedStep {
-    pub fn new(step: Step) -> Self {
+    pub fn new(step: Step, index: usize) -> Self {
         let expected_texts = Vec::new();
-        Self { step, url: None, has_effect: true, sent_data: false, pending: false, expected_url: None, expected_texts }
+        Self { step, index, url: None, has_effect: true, sent_data: false, pending: false, expected_url: None, expected_texts }
     }
 
     /// For when a later result has come. What was shown until then, such as "Running", may be missed in another run.
@@ -106,7 +108,7 @@ pub struct Test {
 }
 
 /// Which steps a replay needs. A scroll that changed nothing still places a later scroll, wheel or point.
-fn needed(steps: &[RecordedStep]) -> Vec<bool> {
+pub fn needed(steps: &[RecordedStep]) -> Vec<bool> {
     let mut position_matters = false;
     let is_needed = |recorded: &RecordedStep| {
         let action = &recorded.step.action;
@@ -122,6 +124,21 @@ fn needed(steps: &[RecordedStep]) -> Vec<bool> {
     needed
 }
 
+/// The sign-ins, routes and throttle that these steps leave behind.
+fn setup_in_force(steps: &[RecordedStep]) -> Vec<Step> {
+    let mut kept = Vec::<Step>::new();
+    for step in steps.iter().map(|recorded| &recorded.step).filter(|step| step.action.is_setup()) {
+        kept.retain(|earlier| match (&earlier.action, &step.action) {
+            (Action::Route(route), Action::Unroute(unroute)) => unroute.url.as_ref().is_some_and(|url| *url != route.url),
+            pair => !matches!(pair, (Action::Throttle(_), Action::Throttle(_))),
+        });
+        // One with `times` may have been used up.
+        let is_over = matches!(&step.action, Action::Route(route) if route.times.is_some()) || matches!(step.action, Action::Unroute(_));
+        kept.extend((!is_over).then(|| step.clone()));
+    }
+    kept
+}
+
 pub fn test_from(all: &[RecordedStep], start: usize, redactor: &Redactor) -> Test {
     let (earlier, chosen) = all.split_at(start);
     let opens_itself = chosen.first().is_some_and(|first| matches!(first.step.action, Action::Goto(_)));
@@ -130,9 +147,7 @@ pub fn test_from(all: &[RecordedStep], start: usize, redactor: &Redactor) -> Tes
         wait: Some(Wait::State(LoadState::DomContentLoaded)),
         ..Action::Goto(Goto { url, retries: 0, status: None }).into()
     };
-    let sign_ins =
-        earlier.iter().map(|recorded| &recorded.step).filter(|step| matches!(step.action, Action::HttpAuth(_)));
-    let mut steps: Vec<_> = sign_ins.cloned().chain(opening.iter().cloned().map(goto)).collect();
+    let mut steps: Vec<_> = setup_in_force(earlier).into_iter().chain(opening.iter().cloned().map(goto)).collect();
     let (mut probes, mut expectations) = (0, 0);
     for (position, (recorded, is_needed)) in chosen.iter().zip(needed(chosen)).enumerate() {
         steps.extend(is_needed.then(|| recorded.step.clone()));

@@ -8,7 +8,7 @@ use clickcast_model::{
     action::{Action, Wait},
     request::SidecarRequest,
     scenario::{self, MAX_STEPS},
-    settings::{self, Format, ReelSettings, Screen, Settings},
+    settings::{Format, ReelSettings},
     sidecar::StepRecord,
     step::Step,
     timeline::{Event, EventKind},
@@ -33,13 +33,20 @@ const MAX_RECORDED: usize = MAX_STEPS / 4;
 pub struct ScenarioRecorder {
     pub(super) steps: Vec<RecordedStep>,
     pub(super) history: History,
+    /// The position of the current browser's first step.
+    pub(super) browser_start: usize,
     /// Each mark's label, and the position of the step after it.
-    marks: Vec<(String, usize)>,
+    pub(super) marks: Vec<(String, usize)>,
     /// Every step of the current browser.
     pub records: Vec<StepRecord>,
 }
 
 impl ScenarioRecorder {
+    pub(super) fn begin_browser(&mut self) {
+        self.records.clear();
+        self.browser_start = self.steps.len();
+    }
+
     pub(super) fn add_record(&mut self, executed: &Executed) {
         if self.records.len() < MAX_STEPS {
             self.records.push(executed.record.clone());
@@ -99,7 +106,7 @@ impl ScenarioRecorder {
         if steps.is_empty() {
             return Err(Error::invalid("no step has changed anything, so there is nothing to save"));
         }
-        let yaml = scenario::to_yaml(&meta(&browser.settings), &steps, &redactor)?;
+        let yaml = scenario::to_yaml(&scenario::meta_of(&browser.settings), &steps, &redactor)?;
         file.write(yaml.text.as_bytes())?;
         if browser.settings.context.state.is_some() || browser.settings.launch.cdp.is_some() {
             summary += " If it needs this browser's sign-in, give the run the server's --state or --cdp.";
@@ -136,21 +143,4 @@ impl ScenarioRecorder {
         let beside = artifacts.sidecar_path.map(|path| format!(" and {}", path.display())).unwrap_or_default();
         Ok(format!("Saved {} ({:.1} s){beside}", file.path().display(), artifacts.reel.duration_s))
     }
-}
-
-/// The `meta` that replays a scenario in a browser with these settings.
-fn meta(Settings { context, launch, .. }: &Settings) -> Vec<(&'static str, Option<String>)> {
-    let Screen { viewport, mobile, scale, .. } = &context.screen;
-    // A scenario gets touch and scale only from a preset, so the nearest one stands in.
-    let device = settings::device_names()
-        .filter_map(|name| Some((name, settings::device(name).ok()?)))
-        .filter(|(_, screen)| screen.mobile == *mobile && (*mobile || *scale != 1.0))
-        .min_by_key(|(_, screen)| (*screen != context.screen, ((screen.scale - scale).abs() * 100.0) as u32));
-    vec![
-        ("engine", (launch.engine != Default::default()).then(|| launch.engine.to_string())),
-        ("device", device.map(|(name, _)| name.to_string())),
-        ("viewport", Some(format!("{}x{}", viewport.width, viewport.height))),
-        ("dark", context.dark.then(|| "true".into())),
-        ("lang", context.lang.clone()),
-    ]
 }

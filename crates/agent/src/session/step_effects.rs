@@ -145,7 +145,9 @@ impl AgentSession {
             // The page still shows its refusal, which is no result. Credentials just before these were the wrong ones.
             let is_retried = |last: &mut RecordedStep| matches!(&last.step.action, Action::HttpAuth(earlier) if earlier.origin == auth.origin);
             self.scenario.steps.pop_if(is_retried);
-            return self.scenario.add(RecordedStep::new(step));
+        }
+        if step.action.is_setup() {
+            return self.scenario.add(RecordedStep::new(step, executed.record.index));
         }
         let (history, progress) = (&mut self.scenario.history, Progress::new(ACTION_TIMEOUT, cancel));
         let outcome = session.page.outcome(&history.typed, &progress).await;
@@ -171,7 +173,7 @@ impl AgentSession {
             has_effect,
             sent_data,
             pending: executed.events.iter().any(|event| matches!(event.kind, EventKind::Pending { .. })),
-            ..RecordedStep::new(step)
+            ..RecordedStep::new(step, executed.record.index)
         };
         if let Some(outcome) = outcome.filter(|_| has_effect || !matches!(recorded.step.action, Action::Evaluate(_))) {
             history.expect(&mut recorded, outcome);

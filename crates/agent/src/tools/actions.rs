@@ -24,7 +24,7 @@ use serde_json::{Map, Value, json};
 use super::{Call, Content, Definition, Entry, Reply, Runner, Tool, arguments, entry, schema};
 use crate::session::AgentSession;
 
-const GROUP: &str = "actions";
+pub(super) const GROUP: &str = "actions";
 const ACTIONS: &[&str] =
     &["goto", "click", "dblclick", "hover", "type", "press", "select", "scroll", "wait", "screenshot"];
 /// The keys of a step that these tools take beside an action's own fields.

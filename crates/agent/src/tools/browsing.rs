@@ -1,28 +1,26 @@
 //! The tools that are always listed.
 
-use clickcast_browser::Progress;
+use clickcast_browser::{ActionOptions, Progress};
 use clickcast_media::{Picture, present::MAX_IMAGE_SIDE};
 use clickcast_model::{
     Error, ErrorCode, Result,
-    action::{self, Action, OneOrMany},
-    settings::Settings,
+    action::{self, Action, OneOrMany, Target},
+    geometry::Rect,
+    settings::{Screen, Settings},
     step::Step,
-    text::plain,
-    timeline::BlindSpot,
 };
+use clickcast_session::session::Session;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Content, DEFAULT, Entry, Reply, Tool, entry};
+use super::{Call, Content, DEFAULT, Entry, Reply, Tool, console::Console, entry};
 use crate::session::{
-    ACTION_TIMEOUT, AgentSession, Extent, MAX_PARTS, console_line, device, news_text, operation::ActRequest,
+    ACTION_TIMEOUT, Extent, MAX_PARTS, device, news_text, operation::ActRequest,
 };
 
 const MAX_CHAIN: usize = 50;
 const SCRIPT_TIMEOUT_MS: u32 = 120_000;
 const RESULT_CHARACTERS: usize = 6000;
-const LOG_LINES: usize = 100;
-const LOG_CHARACTERS: usize = 7000;
 const INLINE_QUALITY: u8 = 70;
 const FILE_QUALITY: u8 = 90;
 
@@ -55,7 +53,7 @@ impl Call<'_> {
     }
 
     /// The list after something that worked. After something that did not, the cause and then what has changed.
-    async fn answer(&mut self, outcome: Result<()>, extent: Extent<'_>) -> Result<Reply> {
+    pub(super) async fn answer(&mut self, outcome: Result<()>, extent: Extent<'_>) -> Result<Reply> {
         let Self { agent, cancel } = self;
         let mut error = match outcome {
             Ok(()) => match agent.report(extent, cancel).await {
@@ -186,13 +184,30 @@ impl Tool for Upload {
     }
 }
 
-/// A picture (jpeg|png), inline or saved to path.
+/// A picture (jpeg|png) of the page or target, inline or saved to path.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Screenshot {
+    path: String,
+    target: String,
     full_page: bool,
     format: String,
-    path: String,
+}
+
+pub(super) fn target_of(given: String) -> Option<Target> {
+    (!given.trim().is_empty()).then(|| given.trim().to_owned().into())
+}
+
+/// A PNG of an element with a margin, and whether the viewport cuts it.
+async fn element_screenshot(session: &Session, target: &Target, progress: &Progress) -> Result<(Vec<u8>, bool)> {
+    const MARGIN: f64 = 8.0;
+    let Rect { x, y, width, height } = session.page.reveal(target, progress).await?;
+    let Screen { viewport, scale, .. } = session.settings.context.screen;
+    let [x, y, width, height] = [x - MARGIN, y - MARGIN, width + 2.0 * MARGIN, height + 2.0 * MARGIN];
+    let area = Rect { x: x * scale, y: y * scale, width: width * scale, height: height * scale };
+    let png = Picture::from_png(&session.page.screenshot(false, progress).await?)?.crop(area)?.to_png()?;
+    let is_cut = |length: f64, side: u32| length - 2.0 * MARGIN > f64::from(side) + 1.0;
+    Ok((png, is_cut(width, viewport.width) || is_cut(height, viewport.height)))
 }
 
 impl Tool for Screenshot {
@@ -205,15 +220,23 @@ impl Tool for Screenshot {
             "png" => "png",
             _ => return Err(Error::usage("format must be jpeg or png")),
         };
+        if self.full_page && !self.target.trim().is_empty() {
+            return Err(Error::usage("give target or full_page, not both"));
+        }
         let mut left_out = Vec::new();
         // While a window is recorded, a browser started for the picture would be blank and pass for the window.
         let png = if agent.recordings.window().is_some() && agent.browser.running().is_none() {
             let footage = agent.recordings.footage(&agent.browser)?;
             footage.pictures(&[footage.frame_at(footage.end())])?.remove(0).to_png()?
         } else {
-            let page = &agent.ensure_browser().await?.page;
-            let progress = Progress::new(ACTION_TIMEOUT * 5, cancel);
-            if self.full_page {
+            let session = agent.ensure_browser().await?;
+            let (page, progress) = (&session.page, Progress::new(ACTION_TIMEOUT * 5, cancel));
+            if let Some(target) = target_of(self.target) {
+                let (png, is_cut) = element_screenshot(session, &target, &progress).await?;
+                let note = "the element is larger than the viewport, and only the part in view is shown";
+                left_out.extend(is_cut.then(|| Content::Text { text: news_text(&[note.into()]) }));
+                png
+            } else if self.full_page {
                 let (png, notes) = page.full_page_screenshot(&progress).await?;
                 left_out.extend((!notes.is_empty()).then(|| Content::Text { text: news_text(&notes) }));
                 png
@@ -241,18 +264,22 @@ impl Tool for Screenshot {
     }
 }
 
-/// Run a JavaScript expression or function; returns JSON.
+/// Run a JavaScript expression, or a function (given target's element); returns JSON.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Evaluate {
     js: String,
+    #[serde(default)]
+    target: String,
     max_chars: Option<usize>,
 }
 
 impl Tool for Evaluate {
     async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
-        let action = Action::Evaluate(action::Evaluate { expression: self.js, args: Vec::new() });
-        let executed = agent.perform(Step { timeout_ms: Some(SCRIPT_TIMEOUT_MS), ..action.into() }, cancel).await?;
+        let action = Action::Evaluate(action::Evaluate { expression: self.js, args: Vec::new(), selector: target_of(self.target) });
+        let options = ActionOptions { absent_when_idle: true, ..ActionOptions::default() };
+        let step = Step { timeout_ms: Some(SCRIPT_TIMEOUT_MS), ..action.into() };
+        let executed = agent.execute(step, options, cancel).await?.or_failure()?;
         let json = agent.redact(&executed.done.json.unwrap_or_default());
         let (length, limit) = (json.chars().count(), self.max_chars.unwrap_or(RESULT_CHARACTERS));
         if limit == 0 || length <= limit {
@@ -263,49 +290,8 @@ impl Tool for Evaluate {
     }
 }
 
-/// The newest lines that fit a reply, oldest first.
-pub fn newest(lines: Vec<String>) -> String {
-    let mut used = 0;
-    let fits = |line: &&String| {
-        used += line.len() + 1;
-        used <= LOG_CHARACTERS
-    };
-    let count = lines.iter().rev().take(LOG_LINES).take_while(fits).count();
-    match lines.split_at(lines.len() - count) {
-        ([], []) => "(empty)".into(),
-        ([], kept) => kept.join("\n"),
-        (older, kept) => format!("({} older lines left out)\n{}", older.len(), kept.join("\n")),
-    }
-}
-
-/// Adds the engine's caveats to a log, so that one that it cannot keep does not read as if nothing had happened.
-pub fn with_blind_spot(agent: &AgentSession, spot: BlindSpot, log: String) -> String {
-    let caveats = agent.browser.session().map(|session| session.event_log.caveats(|own| own == Some(spot)));
-    let caveats: Vec<_> = caveats.iter().flatten().map(|caveat| plain(caveat)).collect();
-    if caveats.is_empty() { log } else { format!("{}\n{log}", news_text(&caveats)) }
-}
-
-fn yes() -> bool {
+pub(super) fn yes() -> bool {
     true
-}
-
-/// Console messages and page errors.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Console {
-    #[serde(default = "yes")]
-    clear: bool,
-}
-
-impl Tool for Console {
-    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
-        agent.collect_events();
-        let text = newest(agent.inbox.console.iter().filter_map(console_line).collect());
-        if self.clear {
-            agent.inbox.console.clear();
-        }
-        Ok(Reply::text(with_blind_spot(agent, BlindSpot::Console, text)))
-    }
 }
 
 /// Show or hide the window, so a person can sign in.

@@ -3,46 +3,16 @@
 use clickcast_model::{
     Result,
     settings::{Engine, LaunchSettings, Options},
-    text::{cut, plain},
-    timeline::{BlindSpot, Event, EventKind},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{
-    Call, Entry, Reply, Tool,
-    browsing::{newest, with_blind_spot},
-    entry,
-};
-use crate::session::console_line;
+use super::{Call, Entry, Reply, Tool, entry, requests::Requests};
 
 const GROUP: &str = "session";
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![entry::<Requests>(GROUP, "requests"), entry::<Save>(GROUP, "save"), entry::<Switch>(GROUP, "engine")]
-}
-
-/// The latest requests with their statuses. filter: a part of the URL. failed: only those that failed.
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-struct Requests {
-    filter: String,
-    failed: bool,
-}
-
-impl Tool for Requests {
-    async fn run(self, Call { agent, .. }: Call<'_>) -> Result<Reply> {
-        agent.collect_events();
-        let wanted = |event: &&Event| match &event.kind {
-            EventKind::Request(request) => request.url.contains(&self.filter) && (request.failed() || !self.failed),
-            _ => false,
-        };
-        let waiting = agent.browser.running().filter(|_| !self.failed).map(|session| session.page.unanswered());
-        let pending = (waiting.into_iter().flatten().filter(|(_, url)| url.contains(&self.filter)))
-            .map(|(method, url)| plain(&format!("pending {method} {}", cut(&agent.redact(&url), 200))));
-        let log = newest(agent.inbox.requests.iter().filter(wanted).filter_map(console_line).chain(pending).collect());
-        Ok(Reply::text(with_blind_spot(agent, BlindSpot::Requests, log)))
-    }
 }
 
 /// Go on in another browser engine, at the same address and with the same sign-in.

@@ -45,7 +45,7 @@ impl Content {
     }
 
     /// Lossless, unless that would near the megabyte at which some clients refuse a whole reply.
-    fn picture(picture: &Picture) -> Result<Self> {
+    pub(super) fn picture(picture: &Picture) -> Result<Self> {
         let mut image = (picture.to_png()?, "png");
         for quality in [90, 75, 50] {
             if image.0.len() > MAX_IMAGE_BYTES {

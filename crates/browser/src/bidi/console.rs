@@ -6,25 +6,25 @@ use clickcast_model::timeline::{ConsoleLevel, EventKind};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{connection::text, tracker::cut};
+use crate::{connection::text, source_maps::call_frames, tracker::{PageTracker, cut}};
 
 const NOT_AN_ERROR_OBJECT: &str = "uncaught exception: ";
 const ITEMS_SHOWN: usize = 20;
 
-pub fn event(entry: &Value) -> EventKind {
+pub fn report(tracker: &PageTracker, entry: &Value) {
     // Firefox sends its own complaints, such as those about a security policy, as it sends exceptions.
     static THROWN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[\w$]*(:|$)").expect("a fixed pattern"));
     let said = text(&entry["text"]);
     if entry["type"] == "console" {
-        return EventKind::console(level(entry), cut(message(entry)), None);
+        return tracker.emit(EventKind::console(level(entry), cut(message(entry)), None));
     }
     let Some(thrown) = said.strip_prefix(NOT_AN_ERROR_OBJECT).or(THROWN.is_match(said).then_some(said)) else {
-        return EventKind::console(level(entry), cut(said.into()), None);
+        return tracker.emit(EventKind::console(level(entry), cut(said.into()), None));
     };
     let place = &entry["stackTrace"]["callFrames"][0];
     let line = place["lineNumber"].as_u64().unwrap_or_default() + 1;
     let source = place["url"].as_str().filter(|url| !url.is_empty()).map(|url| format!("{}:{line}", cut(url.into())));
-    EventKind::Exception { message: cut(thrown.into()), source }
+    tracker.exception(tracker.clock.now(), cut(thrown.into()), source, call_frames(&entry["stackTrace"]));
 }
 
 fn level(entry: &Value) -> ConsoleLevel {

@@ -44,7 +44,7 @@ impl Context {
             ((_, "downloadEnd"), _) => self.download_ended(params),
             ((_, "realmCreated"), _) => self.realm_created(text(&params["type"])),
             (_, None) => {}
-            ((_, "entryAdded"), _) => self.tracker.emit(console::event(params)),
+            ((_, "entryAdded"), _) => console::report(&self.tracker, params),
             ((_, "message"), _) => self.page_said(frame, params),
             ((_, "fileDialogOpened"), _) => self.picker_opened(frame, params),
             (("browsingContext", name), Some(tab)) => self.frame_event(&tab, frame, name, params),

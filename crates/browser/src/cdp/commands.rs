@@ -25,7 +25,9 @@ use crate::{
     driver::{Driver, Invocation, PAGE_SCRIPT, Script, ShownPdf, Traversal, check_full_page},
     frame::{Element, Frame},
     input::Input,
+    source_maps::SourceLoader,
     storage::Seed,
+    styles::StyleRule,
 };
 
 impl Context {
@@ -54,6 +56,16 @@ impl Context {
         let command = runtime::EvaluateParams { unique_context_id, return_by_value, ..evaluate(expression) };
         let reply = self.ask(&world.session, command).await?;
         Ok((world, reply))
+    }
+
+    /// The element as an object of our world. The caller releases it.
+    pub async fn object_of(&self, element: &Element) -> Result<(World, runtime::RemoteObjectId)> {
+        let (world, reply) =
+            self.run_in_world(&element.frame, format!("__clickcast.held({})", element.handle), false).await?;
+        if reply.get("exceptionDetails").is_some() {
+            return Err(gone());
+        }
+        Ok((world, runtime::RemoteObjectId::new(text(&reply["result"]["objectId"]))))
     }
 
     async fn ask_tab(&self, tab: &str, command: impl Into<Request>) -> Result<Value> {
@@ -130,6 +142,23 @@ impl Driver for Context {
         Ok(())
     }
 
+    async fn use_conditions(&self) -> Result<()> {
+        self.apply_conditions().await;
+        Ok(())
+    }
+
+    async fn evaluate_on(&self, element: &Element, script: &Script) -> Result<Value> {
+        self.call_on(element, script).await
+    }
+
+    async fn style_rules(&self, element: &Element) -> Result<Option<Vec<StyleRule>>> {
+        self.matched_rules(element).await.map(Some)
+    }
+
+    fn source_loader(&self) -> &dyn SourceLoader {
+        self
+    }
+
     async fn grant(&self, grant: &Grant, origin: Option<&str>) -> Result<()> {
         self.grant_permission(grant, origin).await
     }
@@ -155,12 +184,7 @@ impl Driver for Context {
     }
 
     async fn set_files(&self, input: &Element, files: &[PathBuf]) -> Result<()> {
-        let (world, reply) =
-            self.run_in_world(&input.frame, format!("__clickcast.held({})", input.handle), false).await?;
-        if reply.get("exceptionDetails").is_some() {
-            return Err(gone());
-        }
-        let object = runtime::RemoteObjectId::new(text(&reply["result"]["objectId"]));
+        let (world, object) = self.object_of(input).await?;
         let command = dom::SetFileInputFilesParams {
             object_id: Some(object.clone()),
             ..dom::SetFileInputFilesParams::new(vec![])

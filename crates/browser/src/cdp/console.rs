@@ -1,12 +1,88 @@
-//! Console messages and exceptions, as text.
+//! Console messages and exceptions: their text, and for an agent their stacks and objects.
+
+use std::time::Duration;
 
 use clickcast_model::timeline::{ConsoleLevel, EventKind};
 use serde_json::Value;
 
-use super::text;
-use crate::tracker::cut;
+use super::{
+    context::Context,
+    protocol::{runtime, script_value},
+    text,
+};
+use crate::{
+    driver::reader,
+    logged::LoggedDetail,
+    source_maps::{StackFrame, call_frames, parse_stack},
+    tracker::cut,
+};
 
-pub fn event(name: &str, params: &Value) -> Option<EventKind> {
+const MAX_OBJECTS: usize = 4;
+const DETAIL_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Where an error was made, if one was thrown or logged, and otherwise where the call was.
+fn stack_of(params: &Value) -> Vec<StackFrame> {
+    let details = params.get("exceptionDetails").unwrap_or(params);
+    let mut values = [&details["exception"]].into_iter().chain(params["args"].as_array().into_iter().flatten());
+    let error = values.find(|value| value["subtype"] == "error").map(|error| parse_stack(text(&error["description"])));
+    error.filter(|stack| !stack.is_empty()).unwrap_or_else(|| call_frames(&details["stackTrace"]))
+}
+
+/// Whether an object holds more than its preview shows.
+fn has_more(object: &Value) -> bool {
+    let preview = &object["preview"];
+    let is_cut = |property: &Value| {
+        (property["type"] == "object" && property["subtype"] != "null") || text(&property["value"]).contains('…')
+    };
+    match object["subtype"].as_str() {
+        None | Some("array") => {
+            preview["overflow"] == true || preview["properties"].as_array().is_some_and(|all| all.iter().any(is_cut))
+        }
+        Some(subtype) => matches!(subtype, "map" | "set" | "proxy"),
+    }
+}
+
+impl Context {
+    pub fn console_event(&self, session: &str, name: &str, params: &Value) {
+        let (Some(kind), time) = (event(name, params), self.tracker.clock.now()) else { return };
+        let is_error = matches!(kind, EventKind::Exception { .. } | EventKind::Console { level: ConsoleLevel::Error, .. });
+        let stack = if is_error { stack_of(params) } else { Vec::new() };
+        self.read_details(session, time, params, stack.clone());
+        self.release_logged(session);
+        match kind {
+            EventKind::Exception { message, source, .. } => self.tracker.exception(time, message, source, stack),
+            other => self.tracker.emit_at(time, other),
+        }
+    }
+
+    /// Objects are read at once, since the page goes on changing them.
+    fn read_details(&self, session: &str, time: f64, params: &Value, stack: Vec<StackFrame>) {
+        let (Some(logged), Some(context)) = (self.logged.clone(), self.this.upgrade()) else { return };
+        let values = params["args"].as_array().into_iter().flatten().chain([&params["exceptionDetails"]["exception"]]);
+        let objects: Vec<_> = values.filter(|value| has_more(value)).take(MAX_OBJECTS).collect();
+        if (objects.is_empty() && stack.is_empty()) || !logged.begin() {
+            return;
+        }
+        let read = |object: &Value| {
+            let function = format!("function () {{ return {}(this) }}", reader("contents"));
+            let object_id = Some(runtime::RemoteObjectId::new(text(&object["objectId"])));
+            let call = runtime::CallFunctionOnParams::new(function);
+            (show(object), self.ask(session, runtime::CallFunctionOnParams { object_id, silent: Some(true), ..call }))
+        };
+        let asked: Vec<_> = objects.into_iter().map(read).collect();
+        self.runtime.spawn(async move {
+            let mut detail = LoggedDetail::default();
+            for (shown, reply) in asked {
+                let json = tokio::time::timeout(DETAIL_TIMEOUT, reply).await.ok().and_then(|reply| script_value(reply.ok()?).ok());
+                detail.objects.extend(json.and_then(|json| Some((shown, serde_json::from_str(json.as_str()?).ok()?))));
+            }
+            detail.stack = context.tracker.locate(&stack, &*context, DETAIL_TIMEOUT).await;
+            logged.finish(time, detail);
+        });
+    }
+}
+
+fn event(name: &str, params: &Value) -> Option<EventKind> {
     match name {
         "consoleAPICalled" if !matches!(text(&params["type"]), "endGroup" | "clear") => {
             let message = format(params["args"].as_array()?);
@@ -30,7 +106,7 @@ pub fn event(name: &str, params: &Value) -> Option<EventKind> {
             let line = place["lineNumber"].as_u64().unwrap_or_default() + 1;
             let source =
                 place["url"].as_str().filter(|url| !url.is_empty()).map(|url| format!("{}:{line}", cut(url.into())));
-            Some(EventKind::Exception { message: exception(details), source })
+            Some(EventKind::Exception { message: exception(details), source, cause: None })
         }
         _ => None,
     }

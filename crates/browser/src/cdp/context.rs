@@ -26,7 +26,9 @@ use crate::{
     connection::{BROWSER, gone},
     covers::CoverList,
     driver::{HOOKS_SCRIPT, PAGE_SCRIPT, PdfFile, STEPPED_SCRIPT, cover_script},
+    dead_proxy::DeadProxy,
     frame::FrameId,
+    logged::LoggedDetails,
     proxy::Credentials,
     repeatable::Repeatable,
     rules::Rules,
@@ -55,6 +57,8 @@ pub struct Context {
     pub downloads: Folders,
     pub tracker: Arc<PageTracker>,
     pub rules: Arc<Rules>,
+    pub logged: Option<Arc<LoggedDetails>>,
+    pub _dead_proxy: Option<DeadProxy>,
     pub state: Mutex<State>,
 }
 
@@ -75,6 +79,8 @@ pub struct State {
     pub seed_script: Option<page::ScriptIdentifier>,
     pub inputs_received: u64,
     pub sent_times: SentTimes,
+    /// The headers of the style sheets that the browser has told of during an inspection, by id.
+    pub style_sheets: HashMap<String, serde_json::Value>,
     /// The next popup was opened for a URL that belongs to another app.
     pub popup_opens_app: bool,
 }

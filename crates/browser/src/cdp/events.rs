@@ -8,7 +8,6 @@ use clickcast_model::{
 use serde_json::{Value, value::RawValue};
 
 use super::{
-    console,
     context::{Context, REPORT_BINDING, Role, WORLD},
     dialogs::{DISMISSED_BINDING, INPUT_BINDING, opens_app},
     frames::World,
@@ -22,9 +21,9 @@ use crate::{
     tracker::{LoadStage, cut},
 };
 
-/// The commonest events, which we never look at.
-const IGNORED: &[&str] =
-    &["Network.dataReceived", "Network.requestWillBeSentExtraInfo", "Network.responseReceivedExtraInfo"];
+/// The commonest events. Only a page whose traffic is kept needs the raw headers.
+const IGNORED: &str = "Network.dataReceived";
+const RAW_HEADERS: &str = "ExtraInfo";
 
 pub fn dialog_answer(dialog: &Dialog) -> page::HandleJavaScriptDialogParams {
     let accept = dialog.answer == clickcast_model::action::Answer::Accept;
@@ -36,7 +35,8 @@ impl Context {
         if method == "Page.screencastFrame" {
             return self.screencast_frame(session, params);
         }
-        if IGNORED.contains(&method) || method.starts_with("Animation.") {
+        let is_unused = method == IGNORED || (method.ends_with(RAW_HEADERS) && self.tracker.traffic.is_none());
+        if is_unused || method.starts_with("Animation.") {
             return;
         }
         let params = &parse(params);
@@ -59,6 +59,9 @@ impl Context {
                 self.download_event(session, name, params);
             }
             (("Network" | "Fetch", name), _) => self.network_event(session, name, params),
+            (("CSS", "styleSheetAdded"), _) => {
+                self.state.lock().style_sheets.insert(text(&params["header"]["styleSheetId"]).into(), params["header"].clone());
+            }
             (("Runtime" | "Log", name), _) => self.runtime_event(session, name, params),
             (("Page", name), Some(Role::Tab(root) | Role::Frame(root))) => {
                 self.page_event(session, &root, name, params)
@@ -94,12 +97,10 @@ impl Context {
                 self.tracker.caveat("our script has failed on a page, so text that came and went may be missing", None);
             }
             _ => {
-                let Some(kind) = console::event(name, params) else { return };
-                self.release_logged(session);
                 // Someone else's tab begins by telling all that it has logged so far.
                 let at = params["timestamp"].as_f64().or(params["entry"]["timestamp"].as_f64());
                 if !(self.passive && at.is_some_and(|ms| self.tracker.clock.is_before_start(ms / 1000.0))) {
-                    self.tracker.emit(kind);
+                    self.console_event(session, name, params);
                 }
             }
         }

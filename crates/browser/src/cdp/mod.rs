@@ -12,6 +12,8 @@ mod foreign;
 mod frames;
 mod held_responses;
 mod input;
+mod inspect;
+mod interception;
 mod launch;
 mod network;
 mod pdf;
@@ -19,8 +21,10 @@ mod permissions;
 mod protocol;
 mod router;
 mod screencast;
+mod sources;
 mod speculation;
 mod storage;
+mod traffic;
 
 use std::sync::Arc;
 
@@ -37,6 +41,7 @@ use self::{
 };
 use crate::{
     connection::{self, BROWSER, Connection, text},
+    dead_proxy::DeadProxy,
     driver::{Backend, ContextParts, Driver, ExternalTab},
     find_browser,
     process::{Processes, START_TIMEOUT},
@@ -105,6 +110,10 @@ impl Backend for Chromium {
         CaptureMethod::Screencast
     }
 
+    fn controls_network(&self) -> bool {
+        true
+    }
+
     async fn find_tab(&self, words: &str) -> Result<ExternalTab> {
         self.find_foreign_tab(words).await
     }
@@ -113,14 +122,26 @@ impl Backend for Chromium {
         let ContextParts { options, tracker, rules } = parts;
         let connection = &self.router.connection;
         let staging = self.process.lock().as_ref().map(|process| process.scratch.path().join("downloads"));
-        let proxy = options.settings.proxy.as_ref();
+        let reachable = options.network.reachable();
+        let is_confined = reachable.is_some_and(|origins| !origins.is_empty());
+        if is_confined && (staging.is_none() || options.settings.proxy.is_some()) {
+            let other = if staging.is_none() { "--cdp" } else { "--proxy" };
+            return Err(Error::usage(format!("--allow-origin cannot be kept to with {other}")).hint("Leave one of them out."));
+        }
+        let proxy = options.settings.proxy.as_ref().filter(|_| reachable.is_none());
+        let dead_proxy = if reachable.is_some() { Some(DeadProxy::start().await?) } else { None };
+        let host = url::Position::BeforeHost..url::Position::AfterPort;
+        let users_proxy = proxy.map(|proxy| format!("{}://{}", proxy.scheme(), &proxy[host]));
+        let proxy_server = dead_proxy.as_ref().map(|dead| dead.url.clone()).or(users_proxy);
         let mut id = None;
-        if staging.is_some() || proxy.is_some() || options.state.is_some() {
-            let host = url::Position::BeforeHost..url::Position::AfterPort;
+        if staging.is_some() || proxy_server.is_some() || options.state.is_some() {
+            // Loopback bypasses a proxy unless the first rule says otherwise. Later rules beat it.
+            let bypassed = reachable.into_iter().flatten().flat_map(|origin| origin.bypass_rules());
+            let bypassed: Vec<_> = ["<-loopback>".to_owned()].into_iter().chain(bypassed).collect();
             let create = target::CreateBrowserContextParams {
                 dispose_on_detach: Some(true),
-                proxy_server: proxy.map(|proxy| format!("{}://{}", proxy.scheme(), &proxy[host])),
-                proxy_bypass_list: proxy.map(|_| "<-loopback>".into()),
+                proxy_bypass_list: proxy_server.as_ref().map(|_| bypassed.join(";")),
+                proxy_server,
                 ..Default::default()
             };
             id = Some(connection.query(BROWSER, create).await?.browser_context_id);
@@ -139,6 +160,8 @@ impl Backend for Chromium {
             downloads: downloads::Folders { staging, kept: options.downloads.clone() },
             tracker: tracker.clone(),
             rules: rules.clone(),
+            logged: options.logged.clone(),
+            _dead_proxy: dead_proxy,
             state: Mutex::default(),
         });
         self.router.add(&context);

@@ -13,16 +13,21 @@ use super::{
         security,
     },
     speculation, text,
+    traffic::{exchange_of, status},
 };
 use crate::{
     guard::Outgoing,
     logins::{origin_of, wants_password},
     tracker::{Started, cut},
+    traffic::MAX_BODY_BYTES,
 };
 
 /// The kinds of request that can do more than fetch a file.
 const GUARDED_TYPES: [ResourceType; 5] =
     [ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch, ResourceType::Ping, ResourceType::Other];
+
+/// A larger request body is asked for by itself.
+const MAX_INLINE_POST_BYTES: i64 = 64 << 10;
 
 /// A header of a paused response.
 pub fn response_header<'a>(paused: &'a Value, name: &str) -> Option<&'a str> {
@@ -32,9 +37,13 @@ pub fn response_header<'a>(paused: &'a Value, name: &str) -> Option<&'a str> {
 
 impl Context {
     pub fn prepare_network(&self, session: &str) {
-        // We never look at bodies here, so the browser need not keep or send them.
-        let enable = network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0);
-        self.send(session, enable.max_post_data_size(1).build());
+        // Unless traffic is kept, the browser need not keep or send bodies.
+        let body = if self.tracker.traffic.is_some() { MAX_BODY_BYTES as i64 } else { 0 };
+        let enable = network::EnableParams::builder().max_total_buffer_size(4 * body).max_resource_buffer_size(body);
+        self.send(session, enable.max_post_data_size(body.clamp(1, MAX_INLINE_POST_BYTES)).build());
+        if self.rules.intercepts() || *self.rules.throttle.lock() != Default::default() {
+            self.conditions().into_iter().for_each(|command| self.send(session, command));
+        }
         if self.settings.insecure {
             self.send(session, security::SetIgnoreCertificateErrorsParams::new(true));
         }
@@ -51,7 +60,7 @@ impl Context {
         let authenticates = self.answers_challenges();
         let (intercept, pattern) = (fetch::EnableParams::builder(), fetch::RequestPattern::builder);
         // Headers set for a whole tab would go to every origin, so each request is stopped and looked at.
-        if self.rules.has_headers() || authenticates {
+        if self.rules.has_headers() || self.rules.intercepts() || authenticates {
             Some(intercept.handle_auth_requests(authenticates).build())
         } else if self.rules.guarded {
             let patterns = GUARDED_TYPES.map(|kind| pattern().resource_type(kind).build());
@@ -66,9 +75,7 @@ impl Context {
 
     pub fn network_event(&self, session: &str, name: &str, params: &Value) {
         let (tracker, id) = (&self.tracker, text(&params["requestId"]));
-        let status = |response: &Value| {
-            response["status"].as_u64().and_then(|status| status.try_into().ok()).unwrap_or_default()
-        };
+        self.keep_network_event(session, name, params);
         match name {
             "requestWillBeSent" => {
                 if params["redirectResponse"].is_object() {
@@ -83,6 +90,9 @@ impl Context {
                         self.dismissed(DialogKind::ExternalApp, url);
                     }
                 } else if !browsers_own && !url.starts_with("data:") && !url.starts_with("blob:") {
+                    if self.tracker.traffic.is_some() {
+                        self.keep_request(session, id, exchange_of(&params["request"], &resource));
+                    }
                     let method = text(&params["request"]["method"]).into();
                     // A worker's requests go by its session, and end with it.
                     let is_workers = self.state.lock().sessions.get(session) == Some(&Role::Worker);
@@ -101,6 +111,8 @@ impl Context {
                 let error = format!("{}{}", text(&params["errorText"]), reason.unwrap_or_default());
                 tracker.request_ended(id, Some(error.trim()), params["canceled"] == true);
             }
+            // The dead proxy is what stops it.
+            "webSocketCreated" if self.refuses_origin(text(&params["url"])) => {}
             "webSocketCreated"
                 if !self.rules.headers_for(&text(&params["url"]).replacen("ws", "http", 1)).is_empty() =>
             {
@@ -154,21 +166,13 @@ impl Context {
             // An aborted navigation leaves the page where it is.
             return self.send(session, fetch::FailRequestParams::new(id, ErrorReason::Aborted));
         }
-        let mut resumed = fetch::ContinueRequestParams::new(id);
-        let extra = self.rules.headers_for(text(&params["request"]["url"]));
-        if !extra.is_empty() {
-            let own = params["request"]["headers"].as_object().into_iter().flatten();
-            let kept = own.filter(|(name, _)| !extra.iter().any(|(replaced, _)| replaced.eq_ignore_ascii_case(name)));
-            let all = kept
-                .map(|(name, value)| (name, text(value)))
-                .chain(extra.iter().map(|(name, value)| (name, value.as_str())));
-            resumed.headers = Some(all.map(|(name, value)| fetch::HeaderEntry::new(name, value)).collect());
-        }
-        let examines_response = self.rules.examines_requests() || self.dialogs == BrowserDialogs::Hidden;
-        if self.time_request(params) || (examines_response && params["resourceType"] == "Document") {
-            resumed.intercept_response = Some(true);
-        }
-        self.send(session, resumed);
+        self.handle_request(session, params);
+    }
+
+    /// Whether the answer to a paused request has to be paused too.
+    pub fn examines_response(&self, paused: &Value) -> bool {
+        let examines_documents = self.rules.examines_requests() || self.dialogs == BrowserDialogs::Hidden;
+        self.time_request(paused) || (examines_documents && paused["resourceType"] == "Document")
     }
 
     fn resume_response(&self, session: &str, params: &Value) {

@@ -5,7 +5,7 @@
 
 pub use chromiumoxide_cdp::cdp::{
     browser_protocol::{
-        animation, browser, dom, emulation, fetch, input, log, network, page, security, storage, target,
+        animation, browser, css, dom, emulation, fetch, input, io, log, network, page, security, storage, target,
     },
     js_protocol::runtime,
 };
@@ -32,6 +32,11 @@ impl<C: Command> From<C> for Request {
 }
 
 impl Request {
+    /// For a command that browsers have, and the generated types do not.
+    pub fn untyped(method: &'static str, params: Value) -> Self {
+        Self { method: method.into(), params }
+    }
+
     /// Adds an option that the generated type cannot express.
     pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.params[name] = value.into();

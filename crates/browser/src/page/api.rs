@@ -7,6 +7,7 @@ use clickcast_model::{
     geometry::{Point, Rect},
     outline::{LineCover, Outline},
     timeline::OptionList,
+    whatif::Activity,
 };
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
@@ -18,6 +19,7 @@ use super::{
     fields::Content,
     find::{Found, Hit, Suggestion, Visibility},
     full_page::LeftOut,
+    inspect::Inspection,
     list::{ListOptions, Listing},
     outcome::{Aspect, Outcome},
     outline::CoveredLines,
@@ -167,7 +169,15 @@ page_api! {
     describeAt(points: &[Point]) -> Vec<String>;
     fontWidths(families: &[String]) -> Vec<u32>;
 
+    // Debugging
+    inspect(element: Handle) -> Inspection;
+    picturedBox(element: Handle) -> Rect;
+    readIgnoredBodies() -> bool;
+    activity() -> Activity;
+    skipTimers(all: bool) -> bool;
+
     // Secrets and storage
+    origin() -> String;
     cover(covers: &CoverList) -> ();
     scriptedValues() -> Vec<String>;
     saveStorage() -> Option<OriginStorage>;

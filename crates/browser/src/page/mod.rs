@@ -9,8 +9,10 @@ mod dropdown;
 mod fields;
 mod find;
 mod full_page;
+pub(crate) mod inspect;
 mod list;
 mod navigate;
+pub(crate) mod network;
 mod numbers;
 mod outcome;
 pub(crate) mod outline;
@@ -29,6 +31,7 @@ mod stepper;
 mod still;
 mod time;
 mod typing;
+mod waiting;
 mod waits;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
@@ -37,7 +40,7 @@ use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Action, Button, Dialog, Evaluate},
     geometry::Point,
-    secret::CardEntry,
+    secret::{CardEntry, file::NamedSecret},
     step::Step,
 };
 use parking_lot::Mutex;
@@ -66,6 +69,8 @@ pub use self::{
     repaint::Repaint,
     still::Still,
 };
+/// How long an event waits for the source map that gives its place.
+const SOURCE_MAP_TIMEOUT: Duration = Duration::from_millis(1500);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a step waits for the last tick of a stepped clock, which a stuck page would never end.
 const LAST_TICK_TIMEOUT: Duration = Duration::from_secs(3);
@@ -91,7 +96,10 @@ pub struct Page {
     saved_pdfs: Mutex<HashMap<String, Result<std::path::PathBuf>>>,
     /// The control that the step under way uses.
     control: Mutex<Option<ControlHints>>,
+    /// The secrets in the text of the step under way, which only their own origins may get.
+    typed_secrets: Mutex<Vec<NamedSecret>>,
     _stepper: Option<AbortOnDropHandle<()>>,
+    _mapper: AbortOnDropHandle<()>,
 }
 
 /// Options for carrying out a step, which come from the caller and not from the step.
@@ -170,7 +178,11 @@ impl Page {
     pub(crate) fn new(driver: Arc<dyn Driver>, tracker: Arc<PageTracker>, rules: Arc<Rules>) -> Self {
         let stepper =
             tracker.clock.stepped().map(|time| stepper::Stepper::new(driver.clone(), tracker.clone(), time.clone()));
+        let (source, events) = (driver.clone(), tracker.clone());
+        let mapper = async move { events.keep_releasing(source.source_loader(), SOURCE_MAP_TIMEOUT).await };
         Self {
+            _mapper: AbortOnDropHandle::new(tokio::spawn(mapper)),
+            typed_secrets: Mutex::default(),
             _stepper: stepper.map(|stepper| AbortOnDropHandle::new(tokio::spawn(stepper.run()))),
             control: Mutex::default(),
             driver,
@@ -205,6 +217,11 @@ impl Page {
             time.end_step();
             tokio::time::timeout(LAST_TICK_TIMEOUT, time.between_ticks()).await.ok();
         }
+        if done.is_ok() {
+            self.collect_bodies(progress).await;
+        }
+        self.tracker.release_waiting(self.driver.source_loader(), SOURCE_MAP_TIMEOUT).await;
+        self.typed_secrets.lock().clear();
         let control = self.control.lock().take();
         Ok(ActionResult { control, ..done? })
     }
@@ -322,9 +339,11 @@ impl Page {
     }
 
     pub async fn close(&self) {
+        self.tracker.release_waiting(self.driver.source_loader(), SOURCE_MAP_TIMEOUT).await;
         self.tracker.report_omitted();
         self.tracker.update(|state| state.ended = Some(Error::new(ErrorCode::BrowserClosed, "the page was closed")));
         tokio::time::timeout(CLOSE_TIMEOUT, self.driver.close()).await.ok();
+        self.tracker.release_waiting(self.driver.source_loader(), Duration::ZERO).await;
     }
 }
 
@@ -339,6 +358,9 @@ impl ActionContext<'_> {
             Action::Reload(_) => self.traverse(Traversal::Reload).await.map(nothing),
             Action::HttpAuth(auth) => self.http_auth(auth).await.map(nothing),
             Action::Grant(grant) => self.grant(grant).await.map(nothing),
+            Action::Route(route) => self.route(route).await.map(nothing),
+            Action::Unroute(unroute) => self.unroute(unroute.url.as_deref()).await.map(nothing),
+            Action::Throttle(throttle) => self.throttle(*throttle).await.map(nothing),
             Action::Click(click) => self.click(&click.selector, click.button, 1).await,
             Action::Dblclick(click) => self.click(&click.selector, Button::Left, 2).await,
             Action::Hover(hover) => self.hover(&hover.selector).await.map(at),
@@ -369,14 +391,20 @@ impl ActionContext<'_> {
         }
     }
 
-    async fn evaluate(self, Evaluate { expression, args }: &Evaluate) -> Result<String> {
+    async fn evaluate(self, Evaluate { expression, args, selector }: &Evaluate) -> Result<String> {
         let is_function =
             regex::Regex::new(r"^(async\s+)?function\b").is_ok_and(|start| start.is_match(expression.trim()));
         let source =
             if is_function { format!("({})", expression.trim().trim_end_matches(';')) } else { expression.clone() };
         let arguments = if args.is_empty() { json!([]) } else { json!([args]) };
         let script = Script { source, reader: EVALUATE, arguments };
-        match self.unless_stuck("the script to finish", self.page.driver.evaluate(&self.tab()?, &script)).await {
+        let (driver, tab) = (&self.page.driver, self.tab()?);
+        let element = match selector {
+            Some(target) => Some(self.retry(target, |_| self.find(target)).await?),
+            None => None,
+        };
+        let running = element.as_ref().map_or_else(|| driver.evaluate(&tab, &script), |own| driver.evaluate_on(own, &script));
+        match self.unless_stuck("the script to finish", running).await {
             // A script may navigate, or ask a question.
             Err(error) if matches!(error.code, ErrorCode::DocumentGone | ErrorCode::DialogOpen) => Ok("null".into()),
             result => Ok(result?.as_str().unwrap_or("null").to_owned()),

@@ -116,6 +116,7 @@ impl ActionContext<'_> {
             Error::new(ErrorCode::NavigationError, format!("cannot open {}: {cause}", goto.url))
                 .hint("Give a whole address, such as http://localhost:3000/.")
         })?;
+        self.check_origin(&url)?;
         self.page.rules.opening(&url);
         self.prepare_access(&mut url).await?;
         // Only this state is reached before `load`.

@@ -1,6 +1,6 @@
 //! Tells every document what to cover in screenshots, and finds out where typed text went.
 
-use clickcast_model::{ErrorCode, Result, action::Evaluate, secret::script};
+use clickcast_model::{Error, ErrorCode, Result, action::Evaluate, origin_pattern::listed, secret::{file::NamedSecret, script}};
 
 use super::{ActionContext, Page, api, find::Visibility};
 use crate::Progress;
@@ -10,6 +10,11 @@ impl Page {
     pub fn cover_secrets<'a>(&self, secrets: impl Iterator<Item = &'a str>) {
         let mut covers = self.tracker.covers.lock();
         secrets.for_each(|secret| covers.add(secret));
+    }
+
+    /// Says which secrets the next step types. It then fails in a frame that is not of their origins.
+    pub fn expect_secrets(&self, secrets: Vec<NamedSecret>) {
+        *self.typed_secrets.lock() = secrets;
     }
 
     /// Starts covering in the open tab. A selector that is invalid is an error, since what it meant would show.
@@ -30,6 +35,18 @@ impl Page {
 }
 
 impl ActionContext<'_> {
+    pub async fn check_secret_origins(self, frame: &str) -> Result<()> {
+        let secrets = self.page.typed_secrets.lock().clone();
+        if secrets.is_empty() {
+            return Ok(());
+        }
+        let origin = self.call(frame, api::origin()).await?;
+        let is_allowed = |own: &NamedSecret| url::Url::parse(&origin).is_ok_and(|url| own.origins.iter().any(|own| own.matches(&url)));
+        let Some(NamedSecret { name, origins, .. }) = secrets.iter().find(|own| !is_allowed(own)) else { return Ok(()) };
+        Err(Error::invalid(format!("the secret {name} may not be typed on {origin}, so nothing was typed"))
+            .hint(format!("The user's --secrets file allows it on: {}.", listed(origins))))
+    }
+
     /// Registers the covers for future documents. It does not wait for the page, which may be stuck.
     pub async fn register_covers(self) -> Result<()> {
         let Some(covers) = self.page.tracker.covers.lock().take_unregistered() else { return Ok(()) };

@@ -59,6 +59,7 @@ impl ActionContext<'_> {
             Action::Wait(_) | Action::WaitFor(_) | Action::Expect(_) | Action::Screenshot(_) | Action::Tab(_) => {
                 Trigger::Nothing
             }
+            Action::Route(_) | Action::Unroute(_) => Trigger::Nothing,
             _ => Trigger::Input(self.progress.timeout),
         };
         self.page.tracker.update(|state| {

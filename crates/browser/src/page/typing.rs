@@ -213,6 +213,7 @@ impl ActionContext<'_> {
                 Some(target) => self.reach_field(target, tries).await.map(|(field, at)| (field, Some(at)))?,
                 None => (self.focused_field().await?, None),
             };
+            self.check_secret_origins(&frame).await?;
             let focused = self.attempt(&frame, api::startTyping(handle, text, caret, holds_secret)).await?;
             Ok((frame, at, focused))
         };

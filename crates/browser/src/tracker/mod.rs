@@ -1,5 +1,6 @@
 //! Turns a driver's reports into timeline events, and keeps the state of tabs, requests and dialogs for waits.
 
+mod causes;
 mod dialogs;
 mod flood;
 mod idle;
@@ -26,6 +27,7 @@ pub use self::{network::Started, tabs::LoadStage};
 use crate::{
     Clock,
     covers::{CoverList, Covers},
+    traffic::Traffic,
 };
 
 const CHARACTER_LIMIT: usize = 4000;
@@ -63,6 +65,9 @@ pub struct PageTracker {
     flood: Mutex<flood::Flood>,
     pub seen: Mutex<text_history::TextHistory>,
     pub covers: Mutex<Covers>,
+    pub causes: causes::Causes,
+    /// Where requests are kept whole, if they are.
+    pub traffic: Option<Arc<Traffic>>,
     changed: Notify,
 }
 
@@ -158,6 +163,8 @@ impl PageTracker {
             flood: Mutex::default(),
             seen: Mutex::default(),
             covers: Mutex::default(),
+            causes: Default::default(),
+            traffic: None,
             changed: Notify::new(),
         }
     }

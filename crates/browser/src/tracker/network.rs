@@ -121,6 +121,7 @@ impl State {
 
 impl PageTracker {
     pub fn request_started(&self, id: &str, request: Started) {
+        self.causes.maps.forget(&request.url);
         self.update(|state| {
             state.reactions += 1;
             let input_timeout = match state.trigger {
@@ -145,7 +146,14 @@ impl PageTracker {
             }
             event
         });
-        event.into_iter().for_each(|event| self.emit(event));
+        event.into_iter().for_each(|event| self.emit_request(id, event));
+    }
+
+    /// The event's time is what links it to the request's headers and bodies.
+    fn emit_request(&self, id: &str, event: EventKind) {
+        let time = self.clock.now();
+        self.traffic.iter().for_each(|traffic| traffic.note_event(id, time));
+        self.emit_at(time, event);
     }
 
     pub fn request_ended(&self, id: &str, error: Option<&str>, aborted: bool) {
@@ -158,7 +166,7 @@ impl PageTracker {
         let harmless = aborted && (open.request.resource == "document" || open.reported);
         let error = error.filter(|_| !harmless).map(str::to_owned);
         if error.is_some() || (!open.reported && open.status.is_some()) {
-            self.emit(open.event(error));
+            self.emit_request(id, open.event(error));
         }
     }
 

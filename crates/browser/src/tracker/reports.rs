@@ -9,7 +9,7 @@ use clickcast_model::{
 };
 use serde::Deserialize;
 
-use super::{PageTracker, cut};
+use super::{PageTracker, causes::Initiator, cut};
 use crate::stepped_time::Purpose;
 
 /// More lines than this at once are a new screen, which is told in one event.
@@ -39,7 +39,8 @@ enum News {
     Invalid { field: String, message: String },
     Copied { text: String, types: Vec<String> },
     PermissionAsked { permission: Permission },
-    LayoutShift { score: f64, element: String, dx: f64, dy: f64, area: Option<Rect>, routine: bool },
+    LayoutShift { score: f64, element: String, dx: f64, dy: f64, area: Option<Rect>, routine: bool, initiator: Option<Initiator> },
+    Thrown { initiator: Option<Initiator> },
 }
 
 #[derive(Deserialize)]
@@ -53,6 +54,7 @@ struct Gone {
     text: String,
     duration_ms: Option<f64>,
     routine: bool,
+    initiator: Option<Initiator>,
 }
 
 fn screen<'a>(lines: impl ExactSizeIterator<Item = &'a str>) -> String {
@@ -72,6 +74,7 @@ impl PageTracker {
     pub fn page_reported(&self, json: &str) {
         let Ok(Report { at, top, news }) = serde_json::from_str(json) else { return };
         let emit = |kind| self.emit_at(self.clock.at(at), kind);
+        let emit_caused = |kind, initiator| self.emit_caused(self.clock.at(at), kind, initiator);
         match news {
             News::Text { .. } | News::LayoutShift { .. }
                 if self.read(|state| state.restyled.contains(&self.clock.at(at))) => {}
@@ -91,22 +94,24 @@ impl PageTracker {
                 self.leave_unchecked(format!("the page was left before {} had its answer", cut(name)));
             }
             News::SocketBlocked { url } => self.blocked("WS", &url, BlockReason::MayChangeData),
-            News::LayoutShift { score, element, dx, dy, area, routine } => {
-                emit(EventKind::LayoutShift { score, element, dx, dy, area: area.filter(|_| top), routine });
+            News::Thrown { initiator } => self.note_thrown(initiator),
+            News::LayoutShift { score, element, dx, dy, area, routine, initiator } => {
+                let area = area.filter(|_| top);
+                emit_caused(EventKind::LayoutShift { score, element, dx, dy, area, routine, cause: None }, initiator);
             }
             News::Text { mut shown, mut gone } => {
                 if gone.len() > SEPARATE_LINES {
                     let text = screen(gone.iter().map(|line| line.text.as_str()));
-                    gone = vec![Gone { text, duration_ms: None, routine: true }];
+                    gone = vec![Gone { text, duration_ms: None, routine: true, initiator: None }];
                 }
                 if shown.len() > SEPARATE_LINES {
                     shown = vec![Shown { text: screen(shown.iter().map(|line| line.text.as_str())), area: None }];
                 }
-                for Gone { text, duration_ms, routine } in gone {
-                    emit(EventKind::TextGone { text, duration_ms, routine });
+                for Gone { text, duration_ms, routine, initiator } in gone {
+                    emit_caused(EventKind::TextGone { text, duration_ms, routine, cause: None }, initiator);
                 }
                 for Shown { text, area } in shown {
-                    emit(EventKind::TextShown { text, area: area.filter(|_| top), duration_ms: None });
+                    emit(EventKind::TextShown { text, area: area.filter(|_| top), duration_ms: None, cause: None });
                 }
             }
         }

@@ -16,7 +16,7 @@ use super::{
     relay::Navigation,
     session::{Answer, Refused},
 };
-use crate::{
+use crate::{source_maps::parse_stack,
     connection::mend_surrogates,
     downloads::keep,
     driver::{DRAG_CAVEAT, Invocation},
@@ -147,10 +147,8 @@ impl Context {
                 tracker.emit_at(tracker.clock.at(at), EventKind::console(level, cut(text), None))
             }
             InitReport::Exception { at, message, source } => {
-                tracker.emit_at(
-                    tracker.clock.at(at),
-                    EventKind::Exception { message: cut(message), source: source.map(cut) },
-                );
+                let stack = source.as_ref().map(|source| parse_stack(&format!("@{source}:1"))).unwrap_or_default();
+                tracker.exception(tracker.clock.at(at), cut(message), source.map(cut), stack);
             }
             InitReport::Omitted { what, count } => tracker.emit(EventKind::Omitted { what, count }),
             InitReport::Popup { url } => tracker.popup_asked(&cut(url)),

@@ -36,7 +36,7 @@ impl<'a> Scene<'a> {
             !matches!(episode.kind, FindingKind::Scroll | FindingKind::Hitch | FindingKind::Pop | FindingKind::Blank);
         let until = (self.time(episode.shown.start) + LAG).min(end);
         self.between(episode.start - LAG, until).iter().filter(move |_| states).filter_map(move |event| {
-            let EventKind::TextShown { text, area: Some(own), duration_ms } = &event.kind else { return None };
+            let EventKind::TextShown { text, area: Some(own), duration_ms, .. } = &event.kind else { return None };
             let own = self.area_of(*own);
             let gone = duration_ms.map(|ms| event.time + ms / 1e3);
             let same_life =

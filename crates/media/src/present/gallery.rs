@@ -1,6 +1,6 @@
 //! A sheet of frames that the caller chose and named.
 
-use clickcast_model::{Result, evidence::PixelBox};
+use clickcast_model::{Error, Result, evidence::PixelBox};
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -14,6 +14,16 @@ const BUDGET: usize = 1750;
 const EMPTY: [u8; 3] = [52, 56, 66];
 /// The minimum cell width, which leaves room for a label.
 const MIN_WIDTH: u32 = 300;
+
+/// Draws labelled pictures of one size, as large as `budget` tokens allow.
+pub fn picture_gallery(cells: Vec<(String, Picture)>, budget: usize) -> Result<Picture> {
+    let size = cells.first().ok_or_else(|| Error::internal("a gallery needs a picture"))?.1.size();
+    let layout =
+        |columns, scale| Layout { cell: scaled(size, scale), count: cells.len(), columns, is_crop: false };
+    let scales = (1..=cells.len()).map(|columns| (columns, largest_scale(1.0, budget, |scale| layout(columns, scale).size())));
+    let (columns, scale) = scales.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((1, 1.0));
+    layout(columns, scale).draw("", cells.into_iter().map(|(label, picture)| Ok(Panel::new(label, picture))))
+}
 
 /// Draws the gallery. Each cell is a label and its frame; one with no frame is left empty.
 pub fn gallery(

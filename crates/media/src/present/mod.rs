@@ -13,7 +13,7 @@ use std::{num::NonZero, sync::mpsc, thread};
 use clickcast_model::{Error, Result, geometry::Size};
 pub use clip::{MAX_CLIP_SECONDS, check_clip_path, clip};
 pub use closeup::Closeup;
-pub use gallery::gallery;
+pub use gallery::{gallery, picture_gallery};
 pub use region::{share, surround, union};
 pub use sheet::{SheetOptions, sheet};
 pub use still::{cell_box, gridded, still, zoomed};

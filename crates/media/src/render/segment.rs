@@ -72,7 +72,7 @@ impl StepSegment {
             EventKind::Pointer { gesture, at, target } => self.touches.push(Touch { time, gesture, at, target }),
             EventKind::Typing { end, characters } => self.typing.push(Typing { during: time..end, characters }),
             EventKind::Key { key } => self.keys.push(Press { time, chord: key }),
-            EventKind::TextShown { text, area, duration_ms } => {
+            EventKind::TextShown { text, area, duration_ms, .. } => {
                 let gone = duration_ms.map(|ms| time + ms / 1000.0);
                 self.texts.push(Text { words: text, area, shown: time, gone });
             }

@@ -210,7 +210,7 @@ fn joins_findings_to_the_page_and_warns_of_what_no_frame_holds() {
     let page = text_page(0, 0);
     let mut fixture = film(during(&page, 15..19, area(100, 100, 120, 30), RED));
     let following = follow(fixture.recorder.follow());
-    let shown = |text: &str| EventKind::TextShown {
+    let shown = |text: &str| EventKind::TextShown { cause: None,
         text: text.into(),
         area: Some(rect(104.0, 104.0, 100.0, 20.0)),
         duration_ms: Some(120.0),
@@ -346,8 +346,8 @@ fn a_busy_sign_is_part_of_a_result_but_a_message_in_its_place_is_not() {
         let mut fixture = film(draw);
         let (text, area) = (String::from("Saving"), Some(rect(204.0, 24.0, 80.0, 20.0)));
         fixture.click(0.38, rect(0.0, 0.0, 9.0, 9.0));
-        fixture.event(0.39, EventKind::TextShown { text: text.clone(), area, duration_ms: None });
-        fixture.event(0.79, EventKind::TextGone { text, duration_ms: Some(400.0), routine });
+        fixture.event(0.39, EventKind::TextShown { cause: None, text: text.clone(), area, duration_ms: None });
+        fixture.event(0.79, EventKind::TextGone { cause: None, text, duration_ms: Some(400.0), routine });
         fixture.step(0.35, 0.9, 1.0);
         let expected = if routine { &[LastingChange][..] } else { &[Transient, LastingChange] };
         assert_eq!(kinds(&analysis(&fixture, Options::default())), expected);

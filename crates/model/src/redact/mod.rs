@@ -54,6 +54,19 @@ fn credentials(url_text: &str) -> Option<&str> {
     (is_sound || has_password).then_some(given)
 }
 
+/// Changes the parts of `text` that are not redacted yet.
+fn replace(text: &str, with: &dyn Fn(&str) -> String) -> String {
+    text.split(REDACTED).map(with).collect::<Vec<_>>().join(REDACTED)
+}
+
+fn without<'a>(text: String, secrets: impl Iterator<Item = &'a (String, Option<Regex>)>) -> String {
+    secrets.fold(text, |text, (secret, pattern)| match pattern {
+        Some(pattern) => replace(&text, &|part| pattern.replace_all(part, REDACTED).into_owned()),
+        None if secret.chars().count() >= MIN_SECRET_LEN => text.replace(secret, REDACTED),
+        None => text,
+    })
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
     /// Each secret and its pattern, longest first, so that a secret inside another leaves no remainder.
@@ -89,6 +102,11 @@ impl Redactor {
 
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
         self.secrets.iter().map(|(secret, _)| secret.as_str())
+    }
+
+    /// Whether this whole text is a secret that is long enough to be told from ordinary values.
+    pub fn is_secret(&self, text: &str) -> bool {
+        text.len() >= MIN_SECRET_LEN && self.secrets().any(|secret| secret == text)
     }
 
     /// Whether this whole text is a secret, or is typed text that may be one.
@@ -180,18 +198,9 @@ impl Redactor {
     pub fn text(&self, text: &str) -> String {
         let mut text =
             if self.strip_query_strings { QUERY.replace_all(text, "$1").into_owned() } else { text.to_owned() };
-        let replace = |text: &str, with: &dyn Fn(&str) -> String| {
-            text.split(REDACTED).map(with).collect::<Vec<_>>().join(REDACTED)
-        };
         // Tokens go first, since replacing a known secret inside a token would break its shape.
         text = token_pattern().replace_all(&text, REDACTED).into_owned();
-        for (secret, pattern) in &self.secrets {
-            text = match pattern {
-                Some(pattern) => replace(&text, &|part| pattern.replace_all(part, REDACTED).into_owned()),
-                None if secret.chars().count() >= MIN_SECRET_LEN => text.replace(secret, REDACTED),
-                None => text,
-            };
-        }
+        text = without(text, self.secrets.iter());
         if text.contains('…') {
             text = self.secrets.iter().fold(text, |text, (secret, _)| spelling::without_halves(&text, secret));
         }
@@ -216,6 +225,16 @@ impl Redactor {
             text = PARAMETER.replace_all(&text, parameter).into_owned();
         }
         self.patterns.iter().fold(text, |text, pattern| replace(&text, &|part| pattern.replace_all(part, REDACTED)))
+    }
+
+    /// Replaces only the known secrets and the tokens of a known shape. The other rules would break a program or a page.
+    /// In `code`, a secret that is a word or a short number stays too, since it may be part of the program.
+    pub fn known(&self, text: &str, is_code: bool) -> String {
+        let may_be_code = |secret: &str| {
+            secret.chars().all(char::is_alphabetic) || (secret.len() < 12 && secret.chars().all(char::is_numeric))
+        };
+        let secrets = self.secrets.iter().filter(|(secret, _)| !(is_code && may_be_code(secret)));
+        without(token_pattern().replace_all(text, REDACTED).into_owned(), secrets)
     }
 
     /// Redacts every string in a value, so that a new field cannot be forgotten.

@@ -14,9 +14,9 @@ mod yaml;
 use std::collections::BTreeMap;
 
 pub use include::{IncludedFile, ReadFile};
-pub use reader::check_variable_name;
+pub use reader::{PLACEHOLDER, check_variable_name};
 pub use schema::schema;
-pub use write::{Yaml, to_yaml};
+pub use write::{Yaml, meta_of, to_yaml};
 
 use self::{
     include::Include,

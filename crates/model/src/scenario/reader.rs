@@ -18,7 +18,8 @@ use crate::{
 /// The most text that variables may add to a scenario, in bytes.
 const MAX_FILLED: usize = 32 << 20;
 
-static PLACEHOLDER: LazyLock<Regex> =
+/// As in `{{ name }}`.
+pub static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{[ \t]*([A-Za-z_][A-Za-z0-9_]*)[ \t]*\}\}").expect("the pattern is valid"));
 
 /// As in `text=“Save”` and `:has-text(‘Save’)`.
@@ -78,7 +79,7 @@ impl<'a> Reader<'a> {
         let source = self.source;
         let value = match (&entry.value.kind, &field.shape) {
             (Kind::Null, _) => return Ok(None),
-            (Kind::List(_), Shape::Values) => self.json(&entry.value)?,
+            (Kind::List(_), Shape::Values) | (Kind::List(_) | Kind::Map(_), Shape::Json) => self.json(&entry.value)?,
             (Kind::List(items), Shape::Texts) => {
                 items.iter().map(|item| self.text(field, item).map(Value::from)).collect::<Result<_>>()?
             }

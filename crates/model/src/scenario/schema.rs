@@ -87,6 +87,7 @@ fn value(shape: &Shape) -> Value {
         Shape::Text | Shape::Selector => return json!({ "type": ["string", "number", "boolean"] }),
         Shape::Texts => return json!({ "anyOf": [reference("text"), { "type": "array", "items": reference("text") }] }),
         Shape::Values => return json!({ "type": "array" }),
+        Shape::Json => return json!({}),
         Shape::Flag => json!({ "enum": [true, false, "yes", "no", "on", "off"] }),
         Shape::Choice(choices) => json!({ "enum": choices }),
         Shape::Number { whole, min, max } => {

@@ -90,6 +90,9 @@ fn every_action_has_a_short_form() {
         ("reload", json!({ "reload": {} })),
         ("http_auth: 'a:b'", json!({ "http_auth": { "credentials": "a:b" } })),
         ("grant: camera", json!({ "grant": { "permission": "camera" } })),
+        ("route: /a\nbody: { b: [1] }", json!({ "route": { "url": "/a", "body": "{\"b\":[1]}" } })),
+        ("unroute", json!({ "unroute": {} })),
+        ("throttle: 3G", json!({ "throttle": { "network": "3g" } })),
         ("tab: 2", json!({ "tab": { "to": 2 } })),
         ("expect: a\ntext: Paid", json!({ "expect": { "selector": "a", "text": "Paid" } })),
     ];

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::vocabulary::action_named;
-use crate::{Result, action::Action, redact::Redactor, step::Step, text::printable};
+use crate::{Result, action::Action, redact::Redactor, settings::{self, Screen, Settings}, step::Step, text::printable};
 
 pub struct Yaml {
     pub text: String,
@@ -27,9 +27,29 @@ pub fn to_yaml(meta: &[(&str, Option<String>)], steps: &[Step], redactor: &Redac
         lines.extend(step.wait.iter().map(|wait| format!("    wait: {}", serde_json::json!(wait))));
         lines.extend(step.label.iter().map(|label| format!("    label: {}", quoted(&redactor.text(label)))));
         lines.extend(step.optional.then(|| "    optional: true".into()));
+        lines.extend(step.hidden.then(|| "    hidden: true".into()));
+        lines.extend(step.timeout_ms.map(|timeout| format!("    timeout_ms: {timeout}")));
+        lines.extend((step.dwell > 0.0).then(|| format!("    dwell: {}", step.dwell)));
     }
     let flags: String = variables.0.iter().map(|(name, _)| format!(" --var {name}=…")).collect();
     Ok(Yaml { text: printable(&format!("# clickcast run FILE{flags}\n{}\n", lines.join("\n"))), flags })
+}
+
+/// The `meta` that replays a scenario in a browser with these settings.
+pub fn meta_of(Settings { context, launch, .. }: &Settings) -> Vec<(&'static str, Option<String>)> {
+    let Screen { viewport, mobile, scale, .. } = &context.screen;
+    // A scenario gets touch and scale only from a preset, so the nearest one stands in.
+    let device = settings::device_names()
+        .filter_map(|name| Some((name, settings::device(name).ok()?)))
+        .filter(|(_, screen)| screen.mobile == *mobile && (*mobile || *scale != 1.0))
+        .min_by_key(|(_, screen)| (*screen != context.screen, ((screen.scale - scale).abs() * 100.0) as u32));
+    vec![
+        ("engine", (launch.engine != Default::default()).then(|| launch.engine.to_string())),
+        ("device", device.map(|(name, _)| name.to_string())),
+        ("viewport", Some(format!("{}x{}", viewport.width, viewport.height))),
+        ("dark", context.dark.then(|| "true".into())),
+        ("lang", context.lang.clone()),
+    ]
 }
 
 /// Quotes a caption or a name. Double braces are split, or they would be read as a variable.

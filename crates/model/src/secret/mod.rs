@@ -3,6 +3,7 @@
 //! The patterns are in `rules.json`, which the in-page script imports too, so they use only syntax that Rust and
 //! JavaScript share. They are hints that catch more: typed text is secret anyway until it reaches an ordinary field.
 
+pub mod file;
 pub mod named;
 pub mod script;
 
@@ -117,7 +118,7 @@ pub fn looks_like_token(value: &str) -> bool {
     value.starts_with("eyJ") || value.split(|letter: char| !letter.is_ascii_alphanumeric()).any(random)
 }
 
-fn has_letter_and_digit(text: &str) -> bool {
+pub(crate) fn has_letter_and_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit()) && text.bytes().any(|byte| byte.is_ascii_alphabetic())
 }
 

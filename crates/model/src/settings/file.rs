@@ -1,12 +1,10 @@
 //! The text of a config file: reading it, and changing one key while keeping the rest.
 
-use std::ops::Range;
-
 use serde_json::Value;
 use toml_edit::{Document, DocumentMut, Item, TableLike};
 
 use super::{Layer, values};
-use crate::{Error, Result, field::Field, spelling};
+use crate::{Result, field::Field, spelling, toml};
 
 const TABLE: &str = "defaults";
 
@@ -18,7 +16,7 @@ pub fn file_layer(name: &str, text: &str) -> Result<(Layer, Vec<String>)> {
     let (mut layer, mut warnings) = (Layer::new(), Vec::new());
     for table in std::iter::once(root).chain(nested) {
         for (typed, item) in table.iter().filter(|(key, item)| !(spelling::same(key, TABLE) && item.is_table_like())) {
-            let place = place(name, text, table.key(typed).and_then(|key| key.span()));
+            let place = toml::place(&format!("config: {name}"), text, table.key(typed).and_then(|key| key.span()));
             match values::key(typed) {
                 Ok(key) => layer.extend(
                     read(key, item).map_err(|error| error.within(&place))?.map(|value| (key.name.clone(), value)),
@@ -98,20 +96,7 @@ fn to_toml(value: &Value) -> toml_edit::Value {
     }
 }
 
-/// Parses TOML. The parser's full error quotes the line, which may hold a secret, so only its message is used.
 fn parse<'a>(name: &str, text: &'a str) -> Result<Document<&'a str>> {
-    Document::parse(text).map_err(|cause| {
-        let example = "Write one setting a line, with text in quotes, such as: viewport = \"1280x800\"";
-        Error::invalid(format!("this is not valid TOML: {}", cause.message()))
-            .within(&place(name, text, cause.span()))
-            .hint(spelling::syntax_hint(text, line_of(text, cause.span())).unwrap_or(example.into()))
-    })
-}
-
-fn line_of(text: &str, span: Option<Range<usize>>) -> usize {
-    text.bytes().take(span.map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count() + 1
-}
-
-fn place(name: &str, text: &str, span: Option<Range<usize>>) -> String {
-    format!("config: {name}:{}", line_of(text, span))
+    let example = "Write one setting a line, with text in quotes, such as: viewport = \"1280x800\"";
+    toml::parse(&format!("config: {name}"), text, example)
 }

@@ -230,6 +230,9 @@ impl Layers {
             cdp: options.cdp.as_deref().map(values::cdp).transpose()?.map(Into::into),
             headful: options.headful.unwrap_or_default(),
         };
+        if options.har_only.is_some() && options.har.is_none() {
+            return Err(Error::usage("har_only needs a HAR file").hint("Give one with --har."));
+        }
         let css_file = options.css.as_deref().map(repeatable::css_file).transpose()?.flatten();
         let context = ContextSettings {
             screen: screen(&options)?,
@@ -246,6 +249,8 @@ impl Layers {
             headers: self.headers(),
             header_hosts: options.header_host.as_deref().map(values::hosts).transpose()?.unwrap_or_default(),
             state: options.state.as_ref().map(Into::into),
+            har: options.har.as_ref().map(Into::into),
+            har_only: options.har_only.clone(),
             slowmo: options.slowmo.unwrap_or_default(),
             mask: options.mask.clone().unwrap_or_default(),
             stepped_fps: None,

@@ -50,6 +50,10 @@ pub struct Options {
     pub header: Option<Vec<String>>,
     /// Hosts that get the headers, separated by commas. Without it, only the start URL's origin does.
     pub header_host: Option<String>,
+    /// Answer every request from this HAR file. None reaches the network.
+    pub har: Option<String>,
+    /// Answer from the HAR file only the requests that match this pattern, such as /api/**, and send the rest.
+    pub har_only: Option<String>,
     /// Selectors of elements to cover in every picture, beside the secrets that always are.
     pub mask: Option<Vec<String>>,
     /// The reel's format. Without it, the extension of the output path decides.

@@ -72,6 +72,9 @@ pub struct ContextSettings {
     pub header_hosts: Vec<String>,
     /// A saved sign-in, in Playwright's storage-state format.
     pub state: Option<PathBuf>,
+    /// The HAR file that answers requests, and the pattern of those that it answers if not all.
+    pub har: Option<PathBuf>,
+    pub har_only: Option<String>,
     /// Milliseconds to pause before each action.
     pub slowmo: u32,
     /// Selectors of elements to cover in every picture.

@@ -12,6 +12,7 @@ use crate::{
     geometry::Size,
     redact::REDACTED,
     spelling,
+    url_pattern::UrlPattern,
 };
 
 pub const MIN_SIDE: u32 = 16;
@@ -59,7 +60,8 @@ pub fn read_text(key: &Field, text: &str) -> Result<Value> {
         "cdp" => cdp(text).map(drop),
         "header_host" => hosts(text).map(drop),
         "grid_color" => color(text).map(drop),
-        name @ ("state" | "browser_path") if text.contains(char::is_control) => {
+        "har_only" => UrlPattern::of_requests("har_only", text).map(drop),
+        name @ ("state" | "browser_path" | "har") if text.contains(char::is_control) => {
             Err(Error::invalid(format!("`{name}` holds a tab, a line break or another control character"))
                 .hint("A backslash starts an escape inside \"…\". Write the path with /."))
         }
@@ -103,7 +105,7 @@ fn split_headers(text: &str) -> Result<Vec<String>> {
     Ok(headers)
 }
 
-pub(super) fn header(line: &str) -> Result<(String, String)> {
+pub(crate) fn header(line: &str) -> Result<(String, String)> {
     let is_token = |name: &str| {
         !name.is_empty()
             && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(letter))

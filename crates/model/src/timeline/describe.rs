@@ -67,7 +67,10 @@ impl EventKind {
     /// `None` for steps, marks, inputs and bookkeeping.
     pub fn describe(&self, view: View) -> Option<Description> {
         let (severity, label, text) = self.summary(view)?;
-        let line = self.special_line(view, &label).unwrap_or_else(|| format!("{label}: {}", view.quote(&text)));
+        let mut line = self.special_line(view, &label).unwrap_or_else(|| format!("{label}: {}", view.quote(&text)));
+        if let Some(cause) = self.cause().filter(|_| matches!(view, View::Reply { .. } | View::Evidence)) {
+            line += &format!(", {cause}");
+        }
         Some(Description { severity, label, text, line })
     }
 
@@ -133,7 +136,7 @@ impl EventKind {
         Some(match (self, view) {
             (Self::Request(request), _) => return request_line(request, view),
             (Self::Console { text, url, .. }, Gate | Matcher) => quote(text) + &source(url),
-            (Self::Exception { message, source: place }, Gate | Matcher) => {
+            (Self::Exception { message, source: place, .. }, Gate | Matcher) => {
                 format!("uncaught {}{}", quote(message), source(place))
             }
             (Self::LayoutShift { element, dx, dy, score, .. }, _) => match view {
@@ -197,6 +200,14 @@ impl EventKind {
     }
 }
 
+impl Request {
+    /// The method and URL, for a reply. A URL of `origin` is shortened to its path.
+    pub fn name(&self, origin: Option<&str>) -> String {
+        let path = origin.and_then(|origin| self.url.strip_prefix(origin)).filter(|path| path.starts_with('/'));
+        plain(&format!("{} {}", self.method, cut(path.unwrap_or(&self.url), 120)))
+    }
+}
+
 fn request_line(request: &Request, view: View) -> Option<String> {
     let (method, url) = (plain(&request.method), request.url.as_str());
     Some(match view {
@@ -205,8 +216,7 @@ fn request_line(request: &Request, view: View) -> Option<String> {
                 RequestOutcome::HttpError(status) => format!("answered {status}"),
                 _ => format!("failed: {}", plain(&request.failure()?)),
             };
-            let path = origin.and_then(|origin| url.strip_prefix(origin)).filter(|path| path.starts_with('/'));
-            format!("{method} {} {outcome}", plain(&cut(path.unwrap_or(url), 120)))
+            format!("{} {outcome}", request.name(origin))
         }
         View::Evidence => {
             let parsed = url::Url::parse(url).ok().filter(url::Url::has_host);

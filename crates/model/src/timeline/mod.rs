@@ -1,5 +1,6 @@
 //! What happened during a recording, on the clock of its frames.
 
+mod cause;
 mod class;
 mod describe;
 mod messages;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use self::messages::{Message, between, messages};
 pub use self::{
+    cause::{Cause, CausingRequest, short_place},
     class::{BlockReason, ConsoleSource, EventClass, StepAction, StepKind},
     describe::{BRIEF_TEXT_MS, Description, Severity, View},
     normalize::normalize,
@@ -81,7 +83,12 @@ pub enum EventKind {
         source: ConsoleSource,
     },
     /// An exception or a rejection that the page did not handle.
-    Exception { message: String, source: Option<String> },
+    Exception {
+        message: String,
+        source: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cause: Option<Box<Cause>>,
+    },
     /// A request ended.
     Request(Request),
     /// The page raised a dialog.
@@ -115,6 +122,8 @@ pub enum EventKind {
         /// It was part of a load or of an action's result, or too small to notice.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         routine: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cause: Option<Box<Cause>>,
     },
     /// Text came on screen.
     TextShown {
@@ -123,6 +132,9 @@ pub enum EventKind {
         area: Option<Rect>,
         /// How long it stayed, if it went again.
         duration_ms: Option<f64>,
+        /// What led to it, if it was a message that went again.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cause: Option<Box<Cause>>,
     },
     /// Text left the screen.
     TextGone {
@@ -132,6 +144,8 @@ pub enum EventKind {
         /// It was no message: a placeholder, a tooltip, or content that an action replaced.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         routine: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cause: Option<Box<Cause>>,
     },
     /// A tour stopped a request that its click had set off.
     Blocked {
@@ -205,6 +219,23 @@ impl Event {
 }
 
 impl EventKind {
+    pub fn cause(&self) -> Option<&Cause> {
+        match self {
+            Self::Exception { cause, .. }
+            | Self::LayoutShift { cause, .. }
+            | Self::TextShown { cause, .. }
+            | Self::TextGone { cause, .. } => cause.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Sets the cause, if the event is of a kind that has one and anything is known of it.
+    pub fn set_cause(&mut self, known: Cause) {
+        if let Self::Exception { cause, .. } | Self::LayoutShift { cause, .. } | Self::TextGone { cause, .. } = self {
+            *cause = (known != Cause::default()).then(|| known.into());
+        }
+    }
+
     /// Whether it is a press, a drag or a key, which a page is expected to answer.
     pub fn is_input(&self) -> bool {
         match self {
@@ -376,12 +407,16 @@ pub enum RequestOutcome<'a> {
 const ABORT_ERRORS: [&str; 5] =
     ["net::ERR_ABORTED", "NS_BINDING_ABORTED", "NS_ERROR_ABORT", "Load request cancelled", "cancelled"];
 
+pub fn is_abort(error: &str) -> bool {
+    ABORT_ERRORS.iter().any(|name| error.starts_with(name))
+}
+
 impl Request {
     pub fn outcome(&self) -> RequestOutcome<'_> {
         match (self.status, self.error.as_deref()) {
             (Some(status @ 400..), _) => RequestOutcome::HttpError(status),
             (_, None) => RequestOutcome::Ok,
-            (_, Some(error)) if ABORT_ERRORS.iter().any(|name| error.starts_with(name)) => RequestOutcome::Aborted,
+            (_, Some(error)) if is_abort(error) => RequestOutcome::Aborted,
             (_, Some(error)) => RequestOutcome::Transport(error),
         }
     }

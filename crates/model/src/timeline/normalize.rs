@@ -31,12 +31,12 @@ pub fn normalize(mut events: Vec<Event>) -> Vec<Event> {
         event.retime(|seconds| (seconds * 1e3).round() / 1e3);
         match &event.kind {
             EventKind::TextShown { text, .. } => drop(on_screen.insert(text.clone(), kept.len())),
-            EventKind::TextGone { text, duration_ms: Some(stayed), .. } => {
+            EventKind::TextGone { text, duration_ms: Some(stayed), cause: known, .. } => {
                 // Text that a later step removes is reported under that step too.
-                if let Some(Event { step, kind: EventKind::TextShown { duration_ms, .. }, .. }) =
+                if let Some(Event { step, kind: EventKind::TextShown { duration_ms, cause, .. }, .. }) =
                     on_screen.remove(text).map(|position| &mut kept[position])
                 {
-                    *duration_ms = Some(*stayed);
+                    (*duration_ms, *cause) = (Some(*stayed), known.clone());
                     if *step == event.step {
                         continue;
                     }

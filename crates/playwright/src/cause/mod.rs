@@ -64,7 +64,7 @@ impl PageState {
         self.texts().for_each(|text| *text = values.text(&concealer.plain(text)));
 
         let shown = |message: &Message| {
-            let kind = EventKind::TextShown { text: message.text.clone(), area: None, duration_ms: None };
+            let kind = EventKind::TextShown { text: message.text.clone(), area: None, duration_ms: None, cause: None };
             Some(Event { time: message.time?, step: None, kind })
         };
         let events: Vec<_> = self.markup.messages.iter().filter_map(shown).collect();

@@ -44,7 +44,8 @@ impl PageEvents {
         Ok(Self { started_at, page: ExternalPage::new(clock, sink), start, timeline, failures, by_class, by_status })
     }
 
-    pub fn add(&mut self, at: f64, kind: EventKind) {
+    /// `stack` is an exception's.
+    pub fn add(&mut self, at: f64, kind: EventKind, stack: &str) {
         let event = Event { time: (at - self.start).max(0.0), step: None, kind };
         if let Some(class) = event.kind.class().filter(|class| EventClass::ERRORS.contains(class))
             && *self.by_class.entry(class).and_modify(|count| *count += 1).or_insert(1) <= MAX_FAILURES
@@ -57,7 +58,7 @@ impl PageEvents {
         {
             self.timeline.lock().push(event);
         } else {
-            self.page.event(event.time, event.kind);
+            self.page.event(event.time, event.kind, stack);
         }
     }
 

@@ -90,7 +90,8 @@ pub fn markdown(entry: &Entry, folder: &str) -> String {
     let note_lines = notes.iter().filter(|note| note.rank < MAX_NOTES).map(|note| {
         let times = if note.times > 1 { format!(" ({} times)", note.times) } else { String::new() };
         let text = if note.text.is_empty() { String::new() } else { format!(": {}", code(&note.text)) };
-        format!("{} {}{times}{text}", seconds(note.time), note.what)
+        let cause = if note.cause.is_empty() { String::new() } else { format!(", {}", code(&note.cause)) };
+        format!("{} {}{times}{text}{cause}", seconds(note.time), note.what)
     });
     let note_lines = note_lines.chain(more(notes.len(), MAX_NOTES, "in the sidecar"));
     let files = (1..).zip(pages).flat_map(|(n, page)| file_lines(page, (pages.len() > 1).then_some(n), folder));

@@ -125,7 +125,7 @@ impl Draft {
         let start = self.attempt.result.start;
         let mut events = PageEvents::new(start)?;
         for event in self.trace.iter().flat_map(|trace| &trace.events) {
-            events.add(event.time, event.kind.clone());
+            events.add(event.time, event.kind.clone(), "");
         }
         let events = self.concealer.redactor.all(&normalize(events.timeline()))?;
         let spans = self.steps.iter().map(|step| (step.action.as_str(), step.start - start..=step.end - start));
@@ -223,7 +223,7 @@ impl Draft {
         for event in self.trace.iter().flat_map(|trace| &trace.events) {
             let is_pointer = matches!(event.kind, EventKind::Pointer { .. });
             if event.page.as_ref().map_or(!is_pointer, |_| event.page == page_id) {
-                recording.events.add(event.time, event.kind.clone());
+                recording.events.add(event.time, event.kind.clone(), "");
             }
         }
         recording.pictures.set_secrets(self.secrets.clone(), page_id, viewport);

@@ -121,7 +121,7 @@ fn details(entry: &Entry) -> Markup {
             h3 { "Meanwhile" }
             div.rows { table { @for note in entry.notes.iter().filter(|note| note.rank < MAX_NOTES) { tr {
                 td.number { (seconds(note.time)) }
-                td { b { (note.what) @if note.times > 1 { " ×" (note.times) } } " " (one_line(&note.text, 400)) }
+                td { b { (note.what) @if note.times > 1 { " ×" (note.times) } } " " (one_line(&note.text, 400)) @if !note.cause.is_empty() { ", " (note.cause) } }
             } } } }
         }
         @for warning in &entry.warnings { p.warning { (warning) } }

@@ -15,6 +15,8 @@ pub struct Note {
     pub what: String,
     /// The page's words, if it has any.
     pub text: String,
+    /// What led to it. Empty if that is not known.
+    pub cause: String,
     pub times: usize,
     /// A view with room for `n` notes shows those whose rank is under `n`.
     pub rank: usize,
@@ -23,6 +25,7 @@ pub struct Note {
 struct Line {
     what: String,
     text: String,
+    cause: String,
     is_error: bool,
     /// Groups take turns for the room in a digest, so that a flood of one cannot push out another.
     group: String,
@@ -30,7 +33,8 @@ struct Line {
 
 fn describe(event: &EventKind) -> Option<Line> {
     let Description { severity, label, text, .. } = event.describe(View::Digest)?;
-    let line = Line { group: label.to_string(), what: label.to_string(), text, is_error: severity == Severity::Error };
+    let cause = event.cause().map(ToString::to_string).unwrap_or_default();
+    let line = Line { group: label.to_string(), what: label.to_string(), text, cause, is_error: severity == Severity::Error };
     match event {
         EventKind::Request(request) => Some(Line { group: request.failure()?, ..line }),
         EventKind::TextShown { duration_ms: Some(ms), .. } if *ms > 0.0 => Some(Line { group: "text".into(), ..line }),
@@ -53,7 +57,7 @@ fn describe_finding(finding: &Finding) -> Option<Line> {
         _ => return None,
     };
     let what = format!("pixels: {name}");
-    Some(Line { group: "pixels".into(), what, text: String::new(), is_error: false })
+    Some(Line { group: "pixels".into(), what, text: String::new(), cause: String::new(), is_error: false })
 }
 
 /// In order of time, with repeats counted. Errors rank before the rest, and later notes before earlier ones.
@@ -66,7 +70,7 @@ pub fn notes_of(events: &[Event], findings: &[Finding], quoted: &[Message]) -> V
     let end = kept.map(|event| event.time).fold(0.0, f64::max);
     let quoted: Vec<_> = quoted.iter().map(|message| folded(&message.text)).collect();
     let is_quoted = |event: &Event, line: &Line| {
-        matches!(event.kind, EventKind::TextShown { .. } | EventKind::Dialog { .. })
+        matches!(event.kind, EventKind::TextShown { cause: None, .. } | EventKind::Dialog { .. })
             && quoted.iter().any(|message| message.contains(&folded(&line.text)))
     };
     let described = events.iter().filter_map(|event| Some((event, describe(&event.kind)?)));
@@ -90,7 +94,7 @@ pub fn notes_of(events: &[Event], findings: &[Finding], quoted: &[Message]) -> V
     lines.sort_by_cached_key(|(_, line, _)| {
         (!line.is_error, *turns.entry(line.group.clone()).and_modify(|turn| *turn += 1).or_default())
     });
-    let note = |(rank, (time, Line { what, text, .. }, times))| Note { time, what, text, times, rank };
+    let note = |(rank, (time, Line { what, text, cause, .. }, times))| Note { time, what, text, cause, times, rank };
     let mut notes: Vec<_> = lines.into_iter().enumerate().map(note).collect();
     notes.sort_by(|a, b| a.time.total_cmp(&b.time));
     notes

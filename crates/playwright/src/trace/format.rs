@@ -161,7 +161,7 @@ pub fn page_event(method: &str, params: &Value) -> Option<EventKind> {
             let message = if error.is_null() { params["error"]["value"].to_string() } else { parts.join(": ") };
             let line = location["line"].as_u64().unwrap_or(0).saturating_add(1);
             let source = non_empty(&location["url"]).map(|url| format!("{url}:{line}"));
-            EventKind::Exception { message: strip_controls(&message), source }
+            EventKind::Exception { message: strip_controls(&message), source, cause: None }
         }
         "dialog" => EventKind::Dialog {
             dialog: DialogKind::deserialize(&params["type"]).unwrap_or(DialogKind::Alert),

@@ -93,7 +93,7 @@ pub fn breaches<'a>(gates: &Gates, gate: FailOn, sidecar: &'a Sidecar) -> Vec<Br
 /// The texts that an ignore pattern is held against.
 fn subjects(kind: &EventKind) -> Vec<&str> {
     match kind {
-        EventKind::Console { text, url: source, .. } | EventKind::Exception { message: text, source } => {
+        EventKind::Console { text, url: source, .. } | EventKind::Exception { message: text, source, .. } => {
             [text].into_iter().chain(source).map(String::as_str).collect()
         }
         EventKind::Request(request) => vec![&request.url],

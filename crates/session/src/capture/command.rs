@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use clickcast_files::recordings::RecordingLock;
+use clickcast_files::recordings::{RecordingLock, announce};
 use clickcast_media::{
     footage::Footage,
     present::{MAX_CLIP_SECONDS, check_clip_path, clip},
@@ -74,6 +74,8 @@ pub async fn capture(request: CaptureRequest, call_context: &CallContext) -> Res
     }
     if let Some(folder) = &request.save_recording {
         let capture = Capture::start(&request.window, folder, Redactor::default(), &call_context.cancel).await?;
+        // Without a store, the recording can still be marked by its folder.
+        let _running = announce(folder).ok();
         return record_clip(capture, &request, folder, out, call_context).await;
     }
     // Record into the store, where other processes can mark the recording, and recover it if this one dies.

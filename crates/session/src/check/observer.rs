@@ -171,7 +171,7 @@ async fn observe_in(
         pixels,
     };
     let gated = !plan.fail_on.is_empty();
-    let mut player = Player { session, call_context, dump_elements: false, gated, warnings: Vec::new() };
+    let mut player = Player { gated, ..Player::new(session, call_context) };
     let failure = player.play(&steps, &mut observer).await?.map(|failure| failure.error);
     match &failure {
         Some(error) if matches!(error.code, ErrorCode::Cancelled | ErrorCode::BrowserClosed) => {

@@ -10,7 +10,7 @@ mod suite;
 
 use std::{sync::Arc, time::Instant};
 
-use clickcast_browser::Browser;
+use clickcast_browser::{Browser, Traffic};
 use clickcast_media::render::ReelPlan;
 use clickcast_model::{
     ErrorCode, Result,
@@ -24,6 +24,7 @@ use self::player::{Failure, Player, executions};
 use crate::{
     CallContext,
     artifacts::ArtifactWriter,
+    har,
     logs::{self, LogFollower},
     plan::RunPlan,
     session::{Executed, Session},
@@ -51,6 +52,8 @@ struct Run {
     session: Session,
     writer: ArtifactWriter,
     logs: LogFollower,
+    /// Kept only for `save_har`.
+    traffic: Option<Arc<Traffic>>,
     plan: RunPlan,
     began: Instant,
     /// How many steps have been given so far.
@@ -63,7 +66,9 @@ impl Run {
     /// Starts the session and the reel. The plan's steps give the reel its title and length, but are not played yet.
     async fn open(shared: Option<Arc<Browser>>, plan: RunPlan, call_context: &CallContext) -> Result<Self> {
         let began = Instant::now();
-        let session = call_context.unless_cancelled(Session::start(plan.session(shared))).await?;
+        let (mut options, traffic) = (plan.session(shared), plan.save_har.as_ref().map(|_| Arc::default()));
+        options.network.traffic.clone_from(&traffic);
+        let session = call_context.unless_cancelled(Session::start(options)).await?;
         (call_context.notify)(Notice::Info { message: format!("driving {}", session.browser.version()) });
 
         let site = plan.first_url().map(|url| site_name(&session.event_log.redact(url))).unwrap_or_default();
@@ -75,7 +80,7 @@ impl Run {
         writer.fail_on(&plan.fail_on);
         session.stills.iter().for_each(|stills| stills.ignore(&plan.ignore));
         let logs = logs::follow(&plan.logs, session.event_log.clone(), session.clock.clone())?;
-        Ok(Self { session, writer, logs, plan, began, steps: 0, failure: None })
+        Ok(Self { session, writer, logs, traffic, plan, began, steps: 0, failure: None })
     }
 
     /// Plays the steps, and returns the failure if one of them failed.
@@ -87,7 +92,7 @@ impl Run {
     ) -> Result<Option<&Failure>> {
         let Self { session, writer, plan, .. } = self;
         let (dump_elements, gated) = (plan.sidecar.dump_elements, !plan.fail_on.is_empty());
-        let mut player = Player { session, call_context, dump_elements, gated, warnings: Vec::new() };
+        let mut player = Player { dump_elements, gated, ..Player::new(session, call_context) };
         let record = |executed: &Executed| {
             each(executed);
             writer.add_executed(executed)
@@ -100,15 +105,19 @@ impl Run {
 
     /// Ends the run and writes its artifacts. `trouble` is the error that stopped it, if that was not a step's.
     async fn finish(self, trouble: Option<String>, call_context: &CallContext) -> Result<(RunOutcome, Sidecar)> {
-        let Self { session, mut writer, logs, plan, began, failure, .. } = self;
-        if !plan.fail_on.is_empty() && failure.is_none() && trouble.is_none() {
+        let Self { session, mut writer, logs, traffic, plan, began, failure, .. } = self;
+        if (!plan.fail_on.is_empty() || traffic.is_some()) && failure.is_none() && trouble.is_none() {
             session.page.wait_for_gates(&call_context.cancel).await;
         }
         let state = plan.save_state.as_deref().filter(|_| failure.is_none() && trouble.is_none());
-        let state_error = match state {
+        let mut save_error = match state {
             Some(path) => session.save_state(path, &call_context.cancel).await.err(),
             None => None,
         };
+        if let Some((path, traffic)) = plan.save_har.as_ref().zip(traffic) {
+            let redactor = session.event_log.redactor.lock().clone();
+            save_error = save_error.or(har::save(path, &traffic, redactor).await.err());
+        }
         drop(logs);
         (call_context.notify)(Notice::Rendering);
         writer.warnings.extend(session.stills.iter().filter(|_| failure.is_none()).flat_map(Stills::warnings));
@@ -129,10 +138,10 @@ impl Run {
         // A failed step is the error, and the gates that failed with it are still worth knowing.
         warnings.extend(failure.as_ref().and(outcome.error.as_ref()).map(|gates| gates.message.clone()));
         let outcome = RunOutcome {
-            ok: failure.is_none() && trouble.is_none() && state_error.is_none() && outcome.ok,
+            ok: failure.is_none() && trouble.is_none() && save_error.is_none() && outcome.ok,
             cancelled: failure.as_ref().is_some_and(|failure| failure.error.code == ErrorCode::Cancelled),
             failed_step: failure.as_ref().map(|failure| failure.index),
-            error: failure.map(|failure| failure.error).or(outcome.error.clone()).or(state_error),
+            error: failure.map(|failure| failure.error).or(outcome.error.clone()).or(save_error),
             warnings,
             ..outcome
         };

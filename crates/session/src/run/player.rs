@@ -39,7 +39,17 @@ pub struct Player<'a> {
     pub dump_elements: bool,
     /// The run has a `--fail-on` gate.
     pub gated: bool,
+    pub pace: Pace,
     pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Pace {
+    /// Scroll and type gradually, for a reel.
+    Shown,
+    Quick,
+    /// Also give up on an element as soon as the page is idle without it.
+    Impatient,
 }
 
 /// Expands `repeat`: each step once per execution, with its index, counted from `first`.
@@ -55,7 +65,11 @@ fn is_never((_, step): &(usize, &Step)) -> bool {
     matches!(step.action, Action::Expect(Expect { never: Some(_), .. }))
 }
 
-impl Player<'_> {
+impl<'a> Player<'a> {
+    pub fn new(session: &'a Session, call_context: &'a CallContext) -> Self {
+        Self { session, call_context, dump_elements: false, gated: false, pace: Pace::Shown, warnings: Vec::new() }
+    }
+
     /// Plays steps until one fails. `listener` is told of every execution, including the failed one.
     pub async fn play(
         &mut self,
@@ -89,11 +103,11 @@ impl Player<'_> {
             }
             let waiting = page.prepared_answers();
             let action_options = ActionOptions {
-                for_reel: !step.hidden,
-                absent_when_idle: step.optional
-                    && step.timeout_ms.is_none()
-                    && !matches!(step.action, Action::WaitFor(_)),
-                check_reaction: step.optional && matches!(step.action, Action::Click(_) | Action::Dblclick(_)),
+                for_reel: !step.hidden && self.pace == Pace::Shown,
+                list_only: self.pace != Pace::Shown,
+                absent_when_idle: self.pace == Pace::Impatient
+                    || (step.optional && step.timeout_ms.is_none() && !matches!(step.action, Action::WaitFor(_))),
+                check_reaction: step.optional && self.pace == Pace::Shown && matches!(step.action, Action::Click(_) | Action::Dblclick(_)),
                 answer_prepared,
                 ..ActionOptions::default()
             };

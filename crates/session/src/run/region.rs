@@ -67,7 +67,7 @@ pub async fn region(request: RunRegionRequest, call_context: CallContext) -> Res
     let call_context = &call_context;
     let settings = unrecorded::settings(&request.settings, call_context)?;
     unrecorded::with_session(settings, Purpose::Act, call_context, async |session| {
-        let mut player = Player { session, call_context, dump_elements: false, gated: false, warnings: Vec::new() };
+        let mut player = Player::new(session, call_context);
         let played = player.play(&executions(&request.steps, 0), |_: &Executed| Ok(())).await;
         call_context.warn(&player.warnings);
         match played? {

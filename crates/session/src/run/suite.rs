@@ -133,6 +133,7 @@ fn written_by(plan: &RunPlan) -> Vec<PathBuf> {
         .chain(sidecar)
         .chain(plan.recording.clone())
         .chain(plan.save_state.clone())
+        .chain(plan.save_har.clone())
         .chain(pictures)
         .collect()
 }

@@ -58,3 +58,9 @@ export const slow =
 
 /** A handler that never answers, as a long poll does. */
 export const never = () => {};
+
+/** A handler that answers with JSON. */
+export const json =
+  (value, status = 200, headers = {}) =>
+  (_, response) =>
+    response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));

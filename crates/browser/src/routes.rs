@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clickcast_model::{
     Error, Result,
-    route::{Route, header_pairs},
+    action::route::{Route, header_pairs},
     traffic::{Body, Exchange, Message},
     url_pattern::UrlPattern,
 };

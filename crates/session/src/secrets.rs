@@ -4,7 +4,7 @@ use clickcast_browser::StorageState;
 use clickcast_model::{
     action::{Action, Dialog, Evaluate},
     redact::Redactor,
-    route::header_pairs,
+    action::route::header_pairs,
     secret::{is_secret_header, is_secret_name, looks_like_secret, looks_like_token, script},
     settings::ContextSettings,
     step::Step,

@@ -9,7 +9,7 @@ use clickcast_model::{
     Error, ErrorCode, Result,
     origin_pattern::OriginPattern,
     redact::Redactor,
-    secret::file::Secrets,
+    secrets_file::Secrets,
     settings::{Options, Settings, Source, flag_layer},
 };
 use clickcast_session::session::{Session, SessionOptions};

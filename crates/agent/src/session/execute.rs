@@ -8,7 +8,7 @@ use clickcast_model::{
     action::{Action, Dialog, Goto, LoadState, OneOrMany, Screenshot, Target, Wait},
     check,
     geometry::Point,
-    secret::file::{NamedSecret, Secrets},
+    secrets_file::{NamedSecret, Secrets},
     step::Step,
     text::cut,
     timeline::{Event, EventKind, Gesture},

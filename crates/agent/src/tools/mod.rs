@@ -21,7 +21,7 @@ use std::{path::Path, pin::Pin, sync::Arc};
 
 use clickcast_files::{config, input, recordings::folder_of};
 use clickcast_media::footage::Footage;
-use clickcast_model::{Error, ErrorCode, Result, origin_pattern::{self, OriginPattern}, secret::file::Secrets, settings::Options, spelling};
+use clickcast_model::{Error, ErrorCode, Result, origin_pattern::{self, OriginPattern}, secrets_file::Secrets, settings::Options, spelling};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};

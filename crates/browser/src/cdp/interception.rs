@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clickcast_model::{
-    route::{NetworkSpeed, Throttle},
+    action::route::{NetworkSpeed, Throttle},
     traffic::{Exchange, Headers},
 };
 use futures_util::future::join_all;

@@ -40,7 +40,7 @@ use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Action, Button, Dialog, Evaluate},
     geometry::Point,
-    secret::{CardEntry, file::NamedSecret},
+    secret::CardEntry, secrets_file::NamedSecret,
     step::Step,
 };
 use parking_lot::Mutex;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clickcast_model::{
     Error, ErrorCode, Result,
     origin_pattern::listed,
-    route::{Route, Throttle},
+    action::route::{Route, Throttle},
     text::{count, cut},
 };
 use tokio::time::Instant;

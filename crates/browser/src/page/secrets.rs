@@ -1,6 +1,6 @@
 //! Tells every document what to cover in screenshots, and finds out where typed text went.
 
-use clickcast_model::{Error, ErrorCode, Result, action::Evaluate, origin_pattern::listed, secret::{file::NamedSecret, script}};
+use clickcast_model::{Error, ErrorCode, Result, action::Evaluate, origin_pattern::listed, secret::script, secrets_file::NamedSecret};
 
 use super::{ActionContext, Page, api, find::Visibility};
 use crate::Progress;

@@ -3,7 +3,6 @@
 //! The patterns are in `rules.json`, which the in-page script imports too, so they use only syntax that Rust and
 //! JavaScript share. They are hints that catch more: typed text is secret anyway until it reaches an ordinary field.
 
-pub mod file;
 pub mod named;
 pub mod script;
 

@@ -10,7 +10,7 @@ use super::{
     ContextSettings, Engine, Format, GridStyle, LaunchSettings, MAX_SIDE, Options, Pace, ReelSettings, Screen, Seed,
     Settings, devices, repeatable, values,
 };
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, ErrorCode, Result, header};
 
 /// Where a setting's value came from. An earlier source beats a later one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -196,7 +196,7 @@ impl Layers {
     /// Merges every source's headers by name, so that a flag adds to a scenario's.
     fn headers(&self) -> Vec<(String, String)> {
         let mut headers: Vec<(String, String)> = Vec::new();
-        for header in self.lists("header").filter_map(|line| values::header(line).ok()) {
+        for header in self.lists("header").filter_map(|line| header::parse(line).ok()) {
             headers.retain(|(name, _)| !name.eq_ignore_ascii_case(&header.0));
             headers.push(header);
         }

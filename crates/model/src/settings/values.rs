@@ -9,7 +9,7 @@ use super::{Options, ReelSize, devices, repeatable};
 use crate::{
     Error, Result,
     field::{self, Field, Shape},
-    geometry::Size,
+    geometry::Size, header,
     redact::REDACTED,
     spelling,
     url_pattern::UrlPattern,
@@ -80,7 +80,7 @@ pub fn read_list(key: &Field, items: Vec<String>) -> Result<Value> {
         let error = key.mismatch();
         return Err(if key.name == "viewport" { error.hint("Write it as 1280x800.") } else { error });
     }
-    items.iter().try_for_each(|line| header(line).map(drop))?;
+    items.iter().try_for_each(|line| header::parse(line).map(drop))?;
     Ok(items.into())
 }
 
@@ -98,25 +98,11 @@ fn split_headers(text: &str) -> Result<Vec<String>> {
     for part in text.split(separator).filter(|part| !part.trim().is_empty()) {
         match headers.last_mut() {
             // `Cookie: a=1; b=2` is one header.
-            Some(last) if separator == ';' && header(part).is_err() => last.extend([";", part]),
+            Some(last) if separator == ';' && header::parse(part).is_err() => last.extend([";", part]),
             _ => headers.push(part.trim().to_owned()),
         }
     }
     Ok(headers)
-}
-
-pub(crate) fn header(line: &str) -> Result<(String, String)> {
-    let is_token = |name: &str| {
-        !name.is_empty()
-            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(letter))
-    };
-    match line.split_once(':').map(|(name, value)| (name.trim(), value.trim())) {
-        Some((name, value)) if is_token(name) && !value.chars().any(|letter| letter.is_control() && letter != '\t') => {
-            Ok((name.to_owned(), value.to_owned()))
-        }
-        _ => Err(Error::invalid("a header is malformed")
-            .hint("Write it on one line as \"Name: value\", with no space in the name.")),
-    }
 }
 
 fn side(digits: &str) -> Option<u32> {
@@ -202,7 +188,7 @@ pub fn without_secrets(key: &str, value: &Value) -> Value {
     let text = value.as_str().unwrap_or_default();
     let url = match (key, value) {
         ("header", Value::Array(lines)) => {
-            let headers = lines.iter().filter_map(|line| header(line.as_str()?).ok());
+            let headers = lines.iter().filter_map(|line| header::parse(line.as_str()?).ok());
             return headers.map(|(name, _)| format!("{name}: {REDACTED}")).collect();
         }
         ("proxy", _) => proxy(text).ok(),

@@ -4,7 +4,7 @@ use clickcast_browser::faulty_answer;
 use clickcast_model::{
     Result,
     action::Action,
-    route::{Payload, Route},
+    action::route::{Payload, Route},
     scenario::{meta_of, to_yaml},
     step::Step,
     whatif::{Fault, ProblemKind},

@@ -6,10 +6,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, Result, action::OneOrMany, check, settings::header, text::plain, url_pattern::UrlPattern};
-
-const MAX_DELAY_MS: u32 = 3_600_000;
-const MAX_SLOWDOWN: f64 = 20.0;
+use super::OneOrMany;
+use crate::{Result, header, text::plain};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -88,7 +86,7 @@ impl Payload {
 }
 
 pub fn header_pairs(lines: Option<&OneOrMany>) -> Result<Vec<(String, String)>> {
-    lines.into_iter().flat_map(OneOrMany::as_slice).map(|line| header(line)).collect()
+    lines.into_iter().flat_map(OneOrMany::as_slice).map(|line| header::parse(line)).collect()
 }
 
 impl Route {
@@ -96,31 +94,8 @@ impl Route {
         self.status.is_some() || self.body.is_some()
     }
 
-    fn changes_request(&self) -> bool {
+    pub fn changes_request(&self) -> bool {
         self.request_url.is_some() || self.request_headers.is_some() || self.request_body.is_some()
-    }
-
-    pub fn check(&self) -> Result<()> {
-        UrlPattern::of_requests("url", &self.url)?;
-        header_pairs(self.headers.as_ref()).and(header_pairs(self.request_headers.as_ref()))?;
-        self.status.map_or(Ok(()), |status| check::within("status", status.into(), 200, 599))?;
-        self.times.map_or(Ok(()), |times| check::within("times", times.into(), 1, 1_000_000))?;
-        self.delay_ms.map_or(Ok(()), |delay| check::within("delay_ms", delay.into(), 0, MAX_DELAY_MS))?;
-        let is_web = |url: &String| url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
-        if self.request_url.as_ref().is_some_and(|url| !url.starts_with('/') && !is_web(url)) {
-            return Err(Error::invalid("`request_url` must be a path, or an http or https URL"));
-        }
-        if self.method.as_ref().is_some_and(|name| !name.trim().chars().all(|letter| letter.is_ascii_alphabetic())) {
-            return Err(Error::invalid("`method` must be one word, such as POST"));
-        }
-        match [self.answers(), self.fail, self.changes_request()].iter().filter(|&&does| does).count() {
-            _ if self.headers.is_some() && !self.answers() => Err(Error::invalid("`headers` needs a `status` or a `body`")
-                .hint("They are those of the answer. For the request's, use `request_headers`.")),
-            0 if self.delay_ms.is_none() => Err(Error::invalid("the route does nothing")
-                .hint("Give it `status`, `body`, `fail: true`, `delay_ms`, or a `request_` key.")),
-            0 | 1 => Ok(()),
-            _ => Err(Error::invalid("a route answers a request, fails it or changes it, and only one of those")),
-        }
     }
 
     /// As in `POST /api/pay: held 2000 ms, answered 500`.
@@ -153,12 +128,6 @@ pub struct Throttle {
     pub network: NetworkSpeed,
     /// How many times slower the processor is. Without it: 1.
     pub cpu: Option<f64>,
-}
-
-impl Throttle {
-    pub fn check(&self) -> Result<()> {
-        self.cpu.map_or(Ok(()), |slowdown| check::within("cpu", slowdown, 1, MAX_SLOWDOWN))
-    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]

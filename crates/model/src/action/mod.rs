@@ -10,7 +10,9 @@ use serde_json::Value;
 
 pub use crate::access::{Grant, HttpAuth, Permission};
 use crate::geometry::Point;
-pub use crate::route::{Route, Throttle, Unroute};
+pub mod route;
+
+pub use route::{Route, Throttle, Unroute};
 
 /// One thing to do to a page.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr, strum::VariantNames)]

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { BLOCKS } from './blocks.mjs';
 import commands from './commands.mjs';
+import debugging from './debugging.mjs';
 import desktop from './desktop.mjs';
 import mcp from './mcp.mjs';
 import node from './node.mjs';
@@ -11,7 +12,7 @@ import { setStage } from './stage.mjs';
 import unrun from './unrun.mjs';
 
 // The slowest first.
-const EXAMPLES = [...playwright, ...mcp, ...node, ...commands, ...desktop, ...unrun];
+const EXAMPLES = [...playwright, ...debugging, ...mcp, ...node, ...commands, ...desktop, ...unrun];
 
 test('every block has an example that runs it, or a row in unrun.mjs', () => {
   const claimed = new Set(EXAMPLES.flatMap(({ blocks }) => blocks));

@@ -50,4 +50,6 @@ export default [
   ['docs/mcp.md', 'title: Orders', SAMPLE],
   ['docs/mcp.md', 'answered 402', SAMPLE],
   ['docs/mcp.md', 'asks for HTTP sign-in', SAMPLE],
+  ['docs/mcp.md', '--allow-origin', 'it waits for a client, and debugging/control.test.mjs starts one', flagsExist],
+  ['docs/debugging.md', 'answered 422', SAMPLE],
 ].map(([page, words, why, run]) => ({ title: `checked but not run, as ${why}`, blocks: [block(page, words)], run }));

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { eventually } from '../support/browser.mjs';
 import { CLI, clickcast, isolatedEnv, scratch } from '../support/cli.mjs';
-import { isPng, ok, open } from '../support/replies.mjs';
+import { isJpeg, ok, open } from '../support/replies.mjs';
 import { serve } from '../support/site.mjs';
 
 test('each folder and each name has its own session, which only its user can reach and which ends', async t => {
@@ -21,7 +21,7 @@ test('each folder and each name has its own session, which only its user can rea
     await browse(here, 'act', 'CLICK', '2');
     assert.deepEqual(site.told, ['007 and two']);
     const [, picture] = /^picture: (.*)/m.exec((await browse(here, 'screenshot')).stdout);
-    assert.ok(isPng(readFileSync(picture)));
+    assert.ok(isJpeg(readFileSync(picture)));
     assert.equal(statSync(place).mode & 0o777, 0o700);
 
     const wrong = await Promise.all([browse(here, 'act', 'CLICK', '9'), browse(here, 'observe', '--colour')]);

@@ -72,6 +72,22 @@ const CAUSES = {
     assert.match(paid, /shown for \d+ ms: 'Card declined', after POST \/api\/pay 402, from Checkout\.ts:5$/m);
   },
 
+  async "a text that a scheduler or an XHR's handler shows names its request"(open) {
+    const agent = await open({
+      '/': `<button onclick="fetch('/a').then(() => port1.postMessage(0))">Fetch</button>
+        <button onclick="const x = new XMLHttpRequest(); x.onloadend = () => say('Too late'); x.open('GET', '/b'); x.send()">Send</button>
+        <p id=out></p><script>
+          const say = text => { out.textContent = text; setTimeout(() => (out.textContent = ''), 150) };
+          const { port1, port2 } = new MessageChannel();
+          port2.onmessage = () => say('Sold out');
+        </script>`,
+      '/a': json({}),
+      '/b': json({}),
+    });
+    assert.match(await ok(agent.act('CLICK', /'Fetch'/)), /'Sold out', after GET \/a 200/);
+    assert.match(await ok(agent.act('CLICK', /'Send'/)), /'Too late', after GET \/b 200/);
+  },
+
   async 'console has the contents of logged objects'(open) {
     const agent = await open(`<script>console.log('state', { user: { roles: ['a', 'b'], token: 'tulip' } })</script>`);
     assert.match(await ok(agent.call('console')), /state \{"user":\{"roles":\["a","b"\],"token":"«redacted»"\}\}/);
@@ -87,7 +103,7 @@ const CAUSES = {
     assert.match(found, /^contrast: 1\.16:1, .* under the 4\.5:1/m);
     assert.match(found, /\.row \.buy, shop\.css:2 \{ color: #eee \}\n.*\.buy, shop\.css:1 .*\(overridden: color: #111\)/);
     assert.equal(await ok(agent.call('evaluate', { js: 'element => element.className', target })), '"buy"');
-    const [width, height] = pngSize((await agent.call('screenshot', { target })).images[0]);
+    const [width, height] = pngSize((await agent.call('screenshot', { target, format: 'png' })).images[0]);
     assert.ok(width >= 120 && width < 200 && height >= 40 && height < 120, `${width}x${height}`);
   },
 };

@@ -1,7 +1,8 @@
 // Tracks which action caused the running script.
 
 import type { Beginning, ChangeCause, Origin } from '../wire.js';
-import { forgetEntered, idOf, type Initiators, noteEntered } from './initiators.js';
+import { deliveredInitiators, forgetEntered, idOf, type Initiators, noteDelivery } from './initiators.js';
+import { noteEntered, soleSince } from './initiators.js';
 import { listen, now } from './wrap.js';
 
 /** What the timers that have the same delay and code share. */
@@ -51,7 +52,7 @@ const OUTBOX_MS = 10_000;
 const microtask = queueMicrotask.bind(globalThis);
 const eventCauses = new WeakMap<EventTarget, Cause>();
 /** The cause of the latest message to each port of a `MessageChannel`, and `inputRuns` when it was posted. */
-const posted = new WeakMap<EventTarget, { cause: Cause; inputRuns: number }>();
+const posted = new WeakMap<EventTarget, { cause: Cause; inputRuns: number; at: number }>();
 const senders = new WeakSet<Cause>();
 const pushers = new WeakSet<EventTarget>();
 let latest: Cause = {
@@ -129,7 +130,13 @@ function postedCause(port: EventTarget): Cause | undefined {
 }
 
 export function creditMessage(port: EventTarget): void {
-  posted.set(port, { cause: currentCause(), inputRuns });
+  if (!posted.has(port)) listen(port, 'message', noteMessage, { capture: true });
+  posted.set(port, { cause: currentCause(), inputRuns, at: now() });
+}
+
+function noteMessage(event: Event): void {
+  const message = event.target && posted.get(event.target);
+  if (message) noteDelivery(event, soleSince(postedCause(event.target)?.initiators, message.at));
 }
 
 export function currentCause(): Cause {
@@ -153,7 +160,7 @@ export function describeCause(): ChangeCause {
   // What a server pushes is no result of an input that asked it for nothing.
   const background = !isLatest(cause) || (origin === 'other' && latest.origin === 'input' && !hasInputSent());
   const timerKinds = trail.flatMap(({ kind }) => kind?.id ?? []);
-  const [answeredMs, initiators] = [now() - answeredAt, idOf(cause.initiators)];
+  const [answeredMs, initiators] = [now() - answeredAt, idOf(cause.initiators ?? deliveredInitiators())];
   return { background, timerKinds, action: latest.action, origin, hover, timerMs, answeredMs, initiators };
 }
 

@@ -34,6 +34,7 @@ const kept = new Map<number, Initiators>();
 const ids = new WeakMap<Initiators, number>();
 let count = 0;
 let entered: { initiators: Initiators; at: number }[] = [];
+let delivery: { event: Event; initiators: Initiators | undefined } | undefined;
 
 /** The stack is only put into words if it is asked for, which is the slow part. */
 export function callSite(): Error | undefined {
@@ -94,9 +95,23 @@ export function forgetEntered(): void {
   entered = [];
 }
 
+/** The given initiators, unless script of any others has run since that time. */
+export function soleSince(own: Initiators | undefined, since: number): Initiators | undefined {
+  const isOwn = ({ request, timer }: Initiators): boolean => request === own?.request && timer === own?.timer;
+  return entered.every(({ at, initiators }) => at < since || isOwn(initiators)) ? own : undefined;
+}
+
 /** A rejection is reported in a task of its own, so its initiators are known only if just one kind has run lately. */
 export function initiatorsOfRejection(): Initiators | undefined {
-  const recent = entered.filter(({ at }) => now() - at < REJECTION_MS).map(({ initiators }) => initiators);
-  const last = recent.at(-1);
-  return recent.every(({ request, timer }) => request === last?.request && timer === last?.timer) ? last : undefined;
+  const [last, since] = [entered.at(-1), now() - REJECTION_MS];
+  return last && last.at > since ? soleSince(last.initiators, since) : undefined;
+}
+
+/** Credits the handlers of an event. `window.event` cannot do that, since a question to the hooks replaces it. */
+export function noteDelivery(event: Event, initiators: Initiators | undefined): void {
+  delivery = { event, initiators };
+}
+
+export function deliveredInitiators(): Initiators | undefined {
+  return delivery?.event.eventPhase ? delivery.initiators : undefined;
 }

@@ -4,7 +4,7 @@ import { type Cause, creditEvents, currentCause, enter, isInputWork, isLatest, n
 import { noteAnswer, unsentInput } from './cause.js';
 import { channels, openChannel } from './channels.js';
 import { noteResponse } from './ignored-bodies.js';
-import { callSite } from './initiators.js';
+import { callSite, noteDelivery } from './initiators.js';
 import { causeOfRequest, type Identity, identify, isKnownLongPoll, noteAnswered, noteInput } from './polls.js';
 import { isRoutineWrite } from './polls.js';
 import { trackPromise } from './operations.js';
@@ -193,6 +193,8 @@ function hookBodyStreams(): void {
   }
 }
 
+const XHR_EVENTS = ['readystatechange', 'load', 'error', 'timeout', 'loadend'];
+
 function hookXhr(): void {
   const opened = new WeakMap<XMLHttpRequest, [unknown, unknown]>();
   wrap<XMLHttpRequest, [unknown, unknown], void>(XMLHttpRequest.prototype, 'open', (open, args, xhr) => {
@@ -214,6 +216,8 @@ function hookXhr(): void {
     sources.set(xhr, request);
     if (isReused) return;
     listen(xhr, 'readystatechange', () => xhrChanged(xhr));
+    const delivered = (event: Event): void => noteDelivery(event, { request: sources.get(xhr), at: now() });
+    for (const type of XHR_EVENTS) listen(xhr, type, delivered, { capture: true });
   });
 }
 

@@ -16,6 +16,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::{ACTION_TIMEOUT, AgentSession, browser::file_rule, saved_steps};
 
+/// Many clients give up on a tool after a minute.
+const DEFAULT_BUDGET: f64 = 45.0;
 const BODY_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl AgentSession {
@@ -47,7 +49,7 @@ impl AgentSession {
     }
 
     pub async fn whatif(&mut self, from: &str, budget: Option<f64>, cancel: &CancellationToken) -> Result<WhatifOutcome> {
-        let (began, limits) = (Instant::now(), Limits::new(budget, None)?);
+        let (began, limits) = (Instant::now(), Limits::new(budget.or(Some(DEFAULT_BUDGET)), None)?);
         check_engine(&self.browser.settings)?;
         let session = self.browser.running().filter(|_| !self.scenario.steps.is_empty()).ok_or_else(nothing_done)?;
         let (start, earliest) = (self.flow_start(from)?, self.flow_start("1")?);
@@ -70,7 +72,7 @@ impl AgentSession {
                 Some(replayed) => replayed,
                 None => replay(earliest, self.browser.beginning.state.clone()).await?,
             };
-            replayed.try_faults(&limits, &ArtifactKind::Comparison.new_path(), began).await
+            replayed.try_faults(&limits.counted_from(began), &ArtifactKind::Comparison.new_path(), began).await
         };
         let outcome = work.await;
         if is_watched {

@@ -36,6 +36,9 @@ fn detailed_line(event: &Event, LoggedDetail { stack, objects }: LoggedDetail, r
     if let (EventKind::Console { text, .. } | EventKind::Exception { message: text, .. }, false) = (&mut event.kind, stack.is_empty()) {
         text.truncate(text.find("\n    at ").unwrap_or(text.len()));
     }
+    if let (EventKind::Exception { source, .. }, false) = (&mut event.kind, stack.is_empty()) {
+        *source = None;
+    }
     let mut line = console_line(&event)?;
     for (preview, mut contents) in objects {
         redact_json(&mut contents, Strictness::KeepsMessages, redactor);

@@ -178,8 +178,12 @@ impl ActionContext<'_> {
                 .then_some(Ok(()))
         };
         let loaded = self.unless_stuck(&what, tracker.until(reached)).await;
+        let fix = |cause: &str| match FIXES.iter().find(|(sign, _)| cause.contains(sign)) {
+            Some((_, fix)) => Some(fix.to_string()),
+            None => self.allowed_origins_hint().filter(|_| cause.contains("ERR_BLOCKED_BY_CLIENT")),
+        };
         arrived.map_err(|cause| Error {
-            hint: FIXES.iter().find(|(sign, _)| cause.message.contains(sign)).map(|(_, fix)| fix.to_string()),
+            hint: fix(&cause.message),
             message: format!("cannot open {url}: {}", cause.message),
             ..cause
         })?;

@@ -105,14 +105,17 @@ impl ActionContext<'_> {
         .await
     }
 
+    pub(super) fn allowed_origins_hint(self) -> Option<String> {
+        let allowed = &self.page.rules.network.allowed_origins;
+        (!allowed.is_empty()).then(|| format!("The user's --allow-origin names only: {}.", listed(allowed)))
+    }
+
     pub fn check_origin(self, url: &Url) -> Result<()> {
-        let network = &self.page.rules.network;
-        if network.allows(url) {
+        if self.page.rules.network.allows(url) {
             return Ok(());
         }
-        let origin = url.origin().ascii_serialization();
-        Err(Error::new(ErrorCode::NavigationError, format!("{origin} is not an allowed origin"))
-            .hint(format!("The user's --allow-origin names: {}.", listed(&network.allowed_origins))))
+        let message = format!("{} is not an allowed origin", url.origin().ascii_serialization());
+        Err(Error { hint: self.allowed_origins_hint(), ..Error::new(ErrorCode::NavigationError, message) })
     }
 
     /// The browser gives a body only once the page has read it, so the page is made to read those that it ignores.

@@ -64,6 +64,12 @@ impl Exchange {
     /// It is redacted, and not cut. None if the answer adds nothing to its status.
     pub fn gist(&self, redactor: &dyn Fn() -> Redactor) -> Option<Gist> {
         let text = self.response.text().filter(|text| self.is_scripted() && text.len() <= MAX_BYTES)?;
+        let redactor = || {
+            let mut redactor = redactor();
+            // An answer may repeat the request's credentials.
+            self.teach(&mut redactor);
+            redactor
+        };
         let hidden = || redact_text(text, Strictness::KeepsMessages, &redactor());
         if self.status? < 400 {
             let has_errors = text.contains("\"errors\"") && !graphql_errors(&json_in(text)?).is_empty();

@@ -90,7 +90,10 @@ impl<'a> Comparison<'a> {
 
     /// Whether the step changed no line of the page.
     pub(super) fn is_as_before(self, view: &View) -> bool {
-        self.before.is_some_and(|before| shapes(&view.lines).is_subset(&shapes(&before.lines)) && view.lines.len() + 1 >= before.lines.len())
+        let Some(before) = self.before.map(|view| &view.lines) else { return false };
+        // A line without letters may be a clock that has only now come.
+        let new = &shapes(&view.lines) - &shapes(before);
+        !new.iter().any(|line| line.contains(char::is_alphabetic)) && view.lines.len() + 1 >= before.len()
     }
 
     /// The phrases on the page that the control has neither before nor after the step.

@@ -100,7 +100,10 @@ impl Judge<'_> {
         let is_told = self.is_told(usual, step);
         let blank = usual.is_blank(&step.view).then(|| (ProblemKind::BlankPage, "the page is blank".into()));
         let endless = self.endless(usual, step).filter(|_| !(is_told && rerun.keeps_retrying));
-        let bad = self.bad_value(usual, step.view.lines.iter().chain(&step.shown));
+        // A bad value that came and went while the page waited is the slow rerun's finding.
+        let waiting = phrases_of(self.held(step.position).into_iter().flat_map(|held| &held.view.lines));
+        let brief = step.shown.iter().filter(|text| !phrases(text).iter().all(|part| waiting.contains(part)));
+        let bad = self.bad_value(usual, step.view.lines.iter().chain(brief));
         let is_explained = is_told || blank.is_some() || endless.is_some() || bad.is_some();
         let silent = (rerun.fault.is_failure() && !is_explained).then(|| self.silence(usual, step)).flatten();
         vec![blank, endless, bad, self.exception(step), silent]

@@ -109,7 +109,7 @@ pub fn write(mut outcome: WhatifOutcome, Written { folder, name, mut cells, scen
             let picture = Picture::from_png(&cell.png)?;
             let jpeg = picture.to_jpeg(JPEG_QUALITY)?;
             if is_new && on_sheet.len() < MAX_SHEET_CELLS {
-                on_sheet.push((format!("{}: {}", if cell.problems.is_empty() { "OK" } else { "FOUND" }, cell.title), picture));
+                on_sheet.push((format!("{}, {}", if cell.problems.is_empty() { "OK" } else { "FOUND" }, cell.title), picture));
             }
             on_page.push((cell, jpeg));
         }

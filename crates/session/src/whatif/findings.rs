@@ -20,8 +20,12 @@ use crate::captions;
 const MAX_NAMED: usize = 3;
 
 fn name(runner: &Runner, exchange: &Exchange) -> String {
-    let path = url::Url::parse(&exchange.url).map_or_else(|_| exchange.url.clone(), |url| url.path().into());
-    plain(&cut(&runner.flow.redactor.text(&format!("{} {path}", exchange.method)), 60))
+    let name = match url::Url::parse(&exchange.url) {
+        Ok(url) if url.scheme().starts_with("ws") => format!("{}{}", url.origin().ascii_serialization(), url.path()),
+        Ok(url) => format!("{} {}", exchange.method, url.path()),
+        Err(_) => format!("{} {}", exchange.method, exchange.url),
+    };
+    plain(&cut(&runner.flow.redactor.text(&name), 60))
 }
 
 /// The first few of some requests, each once. None if there are none.
@@ -107,7 +111,7 @@ impl Gathered {
             let look = look(rerun.held.as_ref().map_or(&step.view, |held| &held.view));
             if !problems.is_empty() || look != self::look(&control.steps[step.position].view) {
                 let problems = problems.into_iter().map(|problem| (problem.message, file.clone())).collect();
-                self.cells.push(Cell { title: format!("{} {fault}", target.name), problems, look, png });
+                self.cells.push(Cell { title: format!("{fault}: {}", target.name), problems, look, png });
             }
         }
         for (problems, faults, file) in groups {

@@ -101,6 +101,11 @@ impl Limits {
         workers.map_or(Ok(()), |workers| check::range("workers", workers, 1..=MAX_WORKERS))?;
         Ok(Self { budget: Duration::from_secs_f64(budget.unwrap_or(DEFAULT_BUDGET)), workers })
     }
+
+    /// With a budget that includes the time since `began`.
+    pub fn counted_from(&self, began: Instant) -> Self {
+        Self { budget: self.budget.saturating_sub(began.elapsed()), ..*self }
+    }
 }
 
 pub fn check_engine(settings: &Settings) -> Result<()> {

@@ -1,8 +1,10 @@
-// Every check but the tests. It runs them all, and then names those that failed.
+// Every check but the tests. It runs them all, and then names those that failed. `targets` runs only by name.
 import { stages } from './generate.mjs';
 import { moduleCycles } from './lib/cycles.mjs';
+import { noticeFaults } from './lib/notices.mjs';
 import { attempt, binOf, fail, isCurrent, SCRIPTS } from './lib/project.mjs';
 import { importDirection, sameFeatures, sameVersions } from './lib/rules.mjs';
+import { lintOtherTargets } from './lib/targets.mjs';
 import { workflowFaults } from './lib/workflows.mjs';
 
 const tool =
@@ -34,8 +36,10 @@ const checks = {
   features: rule(sameFeatures),
   versions: rule(sameVersions),
   actionlint: rule(workflowFaults),
+  notices: rule(noticeFaults),
   generated: rule(staleFiles),
   clippy: tool('cargo', 'clippy', '--workspace', '--all-targets', '--', '--deny', 'warnings'),
+  targets: lintOtherTargets,
 };
 
 const asked = process.argv.slice(2);
@@ -43,7 +47,7 @@ const unknown = asked.find(name => !(name in checks));
 if (unknown) fail(`There is no check called ${unknown}. The checks are: ${Object.keys(checks).join(', ')}`);
 
 const failed = [];
-for (const name of asked.length > 0 ? asked : Object.keys(checks)) {
+for (const name of asked.length > 0 ? asked : Object.keys(checks).filter(each => each !== 'targets')) {
   console.log(`> ${name}`);
   if (!(await checks[name]())) failed.push(name);
 }

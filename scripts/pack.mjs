@@ -26,7 +26,7 @@ const platform = await platformName();
 if (!platforms.includes(platform)) fail(`There is no package for ${platform}. There are: ${platforms.join(', ')}`);
 
 // First, so that a licence that we cannot ship is found before the long build.
-const notices = { addon: await addonNotices(), dist: await distNotices() };
+const notices = { addon: await addonNotices(platform), dist: await distNotices() };
 if (!values['no-build']) await build({ release: true });
 const staging = temporaryFolder();
 

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { marked } from 'marked';
+import { commandFor } from '../../.github/actions/clickcast/runner.mjs';
 import { clickcast, scratch } from '../support/cli.mjs';
 import { runAction, serveGitHub } from '../support/github.mjs';
 import { serve } from '../support/site.mjs';
@@ -142,4 +143,10 @@ test('check alone makes no reel, and its comment has the changed lines', async t
   assert.deepEqual([code, outputs['check-passed'], outputs['reel-path']], [1, 'false', '']);
   assert.match(summary, /the check failed[^]*0 of 1 scenarios passed[^]*Price&#58; 18/);
   assert.ok(existsSync(join(artifact, 'check/flow/index.html')));
+});
+
+test("a batch file, as npm's commands are on Windows, gives way to the script behind it", t => {
+  const folder = scratch(t, { 'npm.cmd': '', 'node_modules/npm/bin/npm-cli.js': '' });
+  assert.deepEqual(commandFor('npm', folder), [process.execPath, join(folder, 'node_modules/npm/bin/npm-cli.js')]);
+  assert.deepEqual(commandFor('clickcast', folder), ['clickcast']);
 });

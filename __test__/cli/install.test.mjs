@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { describe, test } from 'node:test';
 import { ZipFile } from 'yazl';
+import { browserScript } from '../support/browser.mjs';
 import { clickcast, scratch, startClickcast } from '../support/cli.mjs';
 import { onTerminal } from '../support/terminal.mjs';
 
@@ -22,7 +23,8 @@ function archive(top, files) {
   return buffer(zip.outputStream);
 }
 
-const browser = (script = 'echo Chrome') => [`#!/bin/sh\n${script}\n`, 0o100755];
+const REAL = await browserScript();
+const browser = (script = REAL) => [script, 0o100755];
 const WORKING = {
   'chrome-headless-shell': browser(),
   chrome: browser(),
@@ -40,8 +42,13 @@ async function machine(t, { files = WORKING, version = VERSION, send = (response
   await once(server.listen(0, '127.0.0.1'), 'listening');
   t.after(() => server.close().closeAllConnections());
 
-  const cwd = scratch(t, { 'bin/apt-get': '#!/bin/sh\necho "$@" >> apt.log\n', 'bin/sudo': '#!/bin/sh\n"$@"\n' });
-  for (const name of ['apt-get', 'sudo']) chmodSync(join(cwd, 'bin', name), 0o755);
+  const programs = {
+    'bin/apt-get': '#!/bin/sh\necho "$@" >> apt.log\ncase "$*" in *" chromium "*) /bin/cp chromium bin ;; esac\n',
+    'bin/sudo': '#!/bin/sh\n"$@"\n',
+    chromium: REAL,
+  };
+  const cwd = scratch(t, programs);
+  for (const name of Object.keys(programs)) chmodSync(join(cwd, name), 0o755);
   const browsers = join(cwd, 'browsers');
   const env = {
     CLICKCAST_DOWNLOAD_HOST: `http://127.0.0.1:${server.address().port}/`,
@@ -61,13 +68,12 @@ async function machine(t, { files = WORKING, version = VERSION, send = (response
   };
 }
 
+const isUbuntu = existsSync('/etc/os-release') && /^ID=ubuntu$/m.test(readFileSync('/etc/os-release', 'utf8'));
+const needsPackage = { skip: isUbuntu && "Ubuntu's Chromium is a snap" };
+
 describe('install', { skip: process.platform !== 'linux' && 'the stand-ins are for Linux' }, () => {
   test('unpacks the headless shell once, where clickcast finds it', async t => {
-    const files = {
-      ...WORKING,
-      'chrome-headless-shell': browser('[ "$1" = --version ] || echo the-download >&2'),
-      link: ['chrome', LINK],
-    };
+    const files = { ...WORKING, link: ['chrome', LINK] };
     const { install, requests, aptLog, options } = await machine(t, { files });
     const first = await install();
     assert.deepEqual([first.code, first.stderr, aptLog()], [0, '', '']);
@@ -80,7 +86,7 @@ describe('install', { skip: process.platform !== 'linux' && 'the stand-ins are f
 
     assert.deepEqual(await install('chromium'), first);
     assert.equal(requests.filter(url => url.endsWith('.zip')).length, 1);
-    assert.match((await clickcast(['doctor'], options)).stdout, /the-download/);
+    assert.ok((await clickcast(['doctor'], options)).stdout.includes(executable));
   });
 
   test('--headful takes the full browser, and --with-deps its libraries', async t => {
@@ -105,17 +111,17 @@ describe('install', { skip: process.platform !== 'linux' && 'the stand-ins are f
     const { stderr } = await install('firefox', '--with-deps');
     assert.match(
       stderr,
-      /^ID=ubuntu$/m.test(readFileSync('/etc/os-release', 'utf8')) ? /not a snap/ : /install .* firefox-esr /,
+      isUbuntu ? /not a snap/ : /install .* firefox-esr /,
     );
     assert.deepEqual(requests, []);
   });
 
   test('a browser that lacks a library is reported', async t => {
     const { install } = await machine(t, {
-      files: { 'chrome-headless-shell': browser('echo no libnss3.so >&2; exit 127') },
+      files: { 'chrome-headless-shell': browser('#!/bin/sh\necho error while loading shared libraries: libnss3.so >&2; exit 127') },
     });
     const { code, stderr } = await install();
-    assert.match(stderr, /no libnss3.so\n.*install --with-deps/);
+    assert.match(stderr, /no browser starts[^]*libnss3.so[^]*install --with-deps/);
     assert.equal(code, 1);
   });
 
@@ -126,7 +132,7 @@ describe('install', { skip: process.platform !== 'linux' && 'the stand-ins are f
     ['a link out of the archive', { files: { ...WORKING, link: ['../..', LINK] } }, /links outside/],
     ['a malformed version', { version: '../999' }, /no stable version/],
   ]) {
-    test(`${fault} leaves nothing, and the system's package is installed instead`, async t => {
+    test(`${fault} leaves nothing, and the system's package is installed instead`, needsPackage, async t => {
       const { install, aptLog, leftovers } = await machine(t, host);
       const { code, stderr } = await install('--with-deps');
       assert.match(stderr, cause);
@@ -134,6 +140,13 @@ describe('install', { skip: process.platform !== 'linux' && 'the stand-ins are f
       assert.deepEqual([code, leftovers()], [0, []]);
     });
   }
+
+  test('no system package is installed without consent', needsPackage, async t => {
+    const { install, aptLog } = await machine(t, { send: response => response.writeHead(403).end() });
+    const { code, stderr } = await install();
+    assert.match(stderr, /only if you agree[^]*apt-get install[^]*--with-deps/);
+    assert.deepEqual([code, aptLog()], [1, '']);
+  });
 
   test('Ctrl-C during the download leaves nothing, and installs nothing else', async t => {
     let child;
@@ -153,11 +166,7 @@ describe('install', { skip: process.platform !== 'linux' && 'the stand-ins are f
   });
 
   test('on a terminal it offers to install one, and then tries again', async t => {
-    const found = JSON.parse((await clickcast(['doctor', '--json'])).stdout).checks.find(
-      ({ name }) => name === 'engine.chromium',
-    );
-    const real = browser(`PATH='${process.env.PATH}' exec '${found.detail.split(' at ')[1]}' "$@"`);
-    const { options, requests } = await machine(t, { files: { 'chrome-headless-shell': real } });
+    const { options, requests } = await machine(t);
     const answer = reply =>
       onTerminal(['shot', 'data:text/html,Hi', '--wait', '0'], { ...options, replies: { '[Y/n]': reply } });
 

@@ -161,24 +161,12 @@ test('settings that do not go together are refused', async () => {
 });
 
 test(
-  'doctor finds other engines without starting them, and knows a snap',
+  'doctor finds other engines without starting them',
   { skip: process.platform !== 'linux' },
   async t => {
-    const home = scratch(t, {
-      'bin/firefox': '#!/bin/sh\n# Stands in for a script that runs /snap/bin/firefox.\nexit 1\n',
-    });
-    chmodSync(join(home, 'bin/firefox'), 0o755);
-    mkdirSync(join(home, 'tmp'));
-    async function doctor(env) {
-      const { stdout } = await clickcast(['doctor', '--engine', 'chromium'], {
-        env: { PATH: join(home, 'bin'), HOME: home, ...env },
-      });
-      return stdout;
-    }
-    assert.match(
-      await doctor(),
-      /✗ engine.firefox \(optional\): .* is a snap.*✗ engine.webkit \(optional\): .*install webkit`/s,
-    );
-    assert.match(await doctor({ TMPDIR: join(home, 'tmp') }), /✔ engine.firefox: found at .*, and not started/);
+    const home = scratch(t, { firefox: '#!/bin/sh\nexit 1\n' });
+    chmodSync(join(home, 'firefox'), 0o755);
+    const { stdout } = await clickcast(['doctor', '--engine', 'chromium'], { env: { PATH: home, HOME: home } });
+    assert.match(stdout, /✔ engine.firefox: found at .*, and not started.*✗ engine.webkit \(optional\): .*install webkit`/s);
   },
 );

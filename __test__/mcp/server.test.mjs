@@ -93,7 +93,28 @@ test('the tools and instructions fit 3,500 characters', async t => {
   const { tools } = await ask('tools/list');
   const size = JSON.stringify(tools).length + (hello.instructions ?? '').length;
   assert.ok(size <= 3500, `${size} characters`);
-  for (const tool of tools) assert.deepEqual(Object.keys(tool).toSorted(), ['description', 'inputSchema', 'name']);
+});
+
+test('the tools that only look say so, and more takes any arguments', async t => {
+  const { tools } = await (await connect(t)).client.listTools();
+  const looking = tools.filter(({ annotations }) => annotations?.readOnlyHint).map(({ name }) => name);
+  assert.deepEqual(looking.toSorted(), ['console', 'observe', 'replay']);
+  assert.equal(tools.find(({ name }) => name === 'more').inputSchema.properties.args.additionalProperties, true);
+});
+
+test('a screenshot of noise stays under the megabyte that clients take', async t => {
+  const { call } = await connect(t);
+  await call('evaluate', {
+    js: `() => {
+      const canvas = Object.assign(document.createElement('canvas'), { width: innerWidth, height: innerHeight });
+      const [context, image] = [canvas.getContext('2d'), new ImageData(canvas.width, canvas.height)];
+      image.data.forEach((_, at) => (image.data[at] = at % 4 === 3 ? 255 : Math.random() * 256));
+      context.putImageData(image, 0, 0);
+      document.body.append(canvas);
+    }`,
+  });
+  const [{ length }] = (await call('screenshot', { format: 'png' })).images;
+  assert.ok(length > 100_000 && (length * 4) / 3 < 1_000_000, `${length} bytes`);
 });
 
 test('act describes every operation', async t => {

@@ -100,6 +100,12 @@ test('HEADED starts with a window', needsXvfb, async t => {
   assert.equal(await evaluate(hasWindow), true);
 });
 
+test('a window is as wide as its page', needsXvfb, async t => {
+  const env = { DISPLAY: await display(t), HEADED: '1' };
+  const { evaluate } = await open(t, APP, { env, args: ['--viewport', '1200x500'] });
+  assert.ok(await eventually(() => evaluate('outerWidth > 1200 && innerWidth === 1200')));
+});
+
 test('show without a screen says so, and loses nothing', { skip: process.platform !== 'linux' }, async t => {
   const { call, site, evaluate } = await open(t, APP, { env: { DISPLAY: undefined, WAYLAND_DISPLAY: undefined } });
   await evaluate('signIn()');

@@ -15,6 +15,10 @@ export async function browserPath() {
   return checks.find(check => check.name === 'engine.chromium').detail.split(' at ')[1];
 }
 
+/** A shell script that runs `first` and then the real browser, whatever its own PATH. */
+export const browserScript = async (first = '') =>
+  `#!/bin/sh\n${first}\nPATH='${process.env.PATH}' exec '${await browserPath()}' "$@"\n`;
+
 /** Starts a browser with a debugging port and one tab at `url`, and gives the port's address. */
 export async function debuggableBrowser(t, url, program) {
   const profile = mkdtempSync(join(tmpdir(), 'clickcast-test-'));

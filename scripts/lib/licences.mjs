@@ -20,7 +20,8 @@ const ALLOWED = new Set([
 function choose({ license, conjunction, left, right }) {
   if (license) return ALLOWED.has(license) ? [license] : undefined;
   const sides = [choose(left), choose(right)];
-  if (conjunction === 'or') return sides.find(Boolean);
+  // We have MIT's text for a part that comes with none.
+  if (conjunction === 'or') return sides.find(side => side?.join() === 'MIT') ?? sides.find(Boolean);
   return sides.every(Boolean) ? sides.flat() : undefined;
 }
 

@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 import { BUNDLES } from '../bundle-page.mjs';
 import { MCP_ENTRY } from './bundle-mcp.mjs';
 import { licencesOf } from './licences.mjs';
-import { manifestIn } from './packages.mjs';
+import { manifestIn, platforms, TARGETS } from './packages.mjs';
 import { root, run } from './project.mjs';
 
 const PREFACE = `clickcast holds the work of others, which is listed here with its licences.
@@ -38,12 +38,11 @@ function licenceFiles(folder) {
     .toSorted();
 }
 
-function crates() {
-  const tree = output('cargo', 'tree', '--locked', '--edges=normal,no-proc-macro', '--prefix=none', '--format={p}');
+function crates(target) {
+  const tree = output('cargo', 'tree', '--locked', `--target=${target}`, '--edges=normal,no-proc-macro', '--prefix=none', '--format={p}');
   const linked = new Set(tree.match(/^\S+ \S+/gm));
-  const host = /^host: (\S+)/m.exec(output('rustc', '-vV'))[1];
   const { packages } = JSON.parse(
-    output('cargo', 'metadata', '--locked', '--format-version=1', `--filter-platform=${host}`),
+    output('cargo', 'metadata', '--locked', '--format-version=1', `--filter-platform=${target}`),
   );
   return packages
     .filter(({ name, version, source }) => source && linked.has(`${name} v${version}`))
@@ -136,9 +135,16 @@ function notices(prefaces, parts) {
   return `${[...prefaces, entries.join('\n'), ...texts].join('\n\n')}\n`;
 }
 
-/** For the addon as it is linked on this platform. */
-export const addonNotices = async () =>
-  notices([PREFACE, CODECS], [...OTHERS, ...crates(), ...(await scripts(Object.values(BUNDLES)))]);
+/** For the addon as it is linked on a platform. */
+export const addonNotices = async platform =>
+  notices([PREFACE, CODECS], [...OTHERS, ...crates(TARGETS[platform]), ...(await scripts(Object.values(BUNDLES)))]);
 
 /** For dist/, where only the MCP server has packages bundled into it. */
 export const distNotices = async () => notices([PREFACE], await scripts([MCP_ENTRY]));
+
+/** What would keep any platform's package from being packed. */
+export async function noticeFaults() {
+  const faults = [];
+  for (const platform of platforms) await addonNotices(platform).catch(error => faults.push(`${platform}: ${error.message}`));
+  return faults;
+}

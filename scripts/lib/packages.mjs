@@ -11,6 +11,16 @@ export const { version } = manifestIn(root);
 
 export const platforms = readdirSync(join(root, 'npm')).filter(name => name !== 'clickcast-mcp');
 
+/** Each platform's name in Rust. */
+export const TARGETS = {
+  'darwin-arm64': 'aarch64-apple-darwin',
+  'darwin-x64': 'x86_64-apple-darwin',
+  'linux-arm64-gnu': 'aarch64-unknown-linux-gnu',
+  'linux-x64-gnu': 'x86_64-unknown-linux-gnu',
+  'linux-x64-musl': 'x86_64-unknown-linux-musl',
+  'win32-x64-msvc': 'x86_64-pc-windows-msvc',
+};
+
 /** The packages for these platforms, each after those that it depends on. */
 export const packagesFor = chosen => [...chosen.map(name => `clickcast-${name}`), 'clickcast', 'clickcast-mcp'];
 

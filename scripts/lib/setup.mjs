@@ -16,6 +16,6 @@ function installPackages() {
 export async function setUp() {
   installPackages();
   await (await import('../build.mjs')).build();
-  if (clickcast(['doctor'], { stdio: 'ignore' }) || clickcast(['install'])) return;
-  run(process.execPath, ['dist/cli.js', 'install', '--with-deps']);
+  if (clickcast(['doctor'], { stdio: 'ignore' })) return;
+  run(process.execPath, ['dist/cli.js', 'install', ...(process.env.CI ? ['--with-deps'] : [])]);
 }

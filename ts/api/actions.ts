@@ -79,7 +79,7 @@ export abstract class Actions<Result> {
     return this.add(() => stepOf('type', { into, text }, options, 'TypeOptions'));
   }
 
-  /** Presses a key or a chord, such as `Enter` or `Control+A`. */
+  /** Presses a key or a chord, such as `Enter` or `ControlOrMeta+A`. */
   press(key: string, options: PressOptions & StepOptions = {}): Result {
     return this.add(() => stepOf('press', { key }, options, 'PressOptions'));
   }

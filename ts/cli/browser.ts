@@ -32,9 +32,15 @@ export async function installBrowser(
     signal,
     progress: line => terminal.progress(line),
     say: text => terminal.say(text),
-    allowSudo: async command => withDeps || (terminal.interactive && terminal.confirm(`Run \`${command}\`?`, signal)),
+    allow: async command => withDeps || (terminal.interactive && terminal.confirm(`Run \`${command}\`?`, signal)),
   });
-  return `✔ ${installed}`;
+  if (engine !== 'chromium') return `✔ ${installed}`;
+  // Only a launch shows that the browser has its libraries, and that the system allows its sandbox.
+  const { checks } = await call('doctor', { settings }, context);
+  const { ok, detail = '' } = checks.find(({ name }) => name === 'engine.chromium') ?? {};
+  if (!ok) throw new ClickcastError('launch_failed', `${installed}, but no browser starts`, detail);
+  const [, program = ''] = detail.split(' at ');
+  return program && installed.endsWith(program) ? `✔ ${installed}` : `✔ ${installed}\n  The browser in use is ${detail}`;
 }
 
 /** Does the work. If it finds no browser, offers on a terminal to install one, and tries once more. */

@@ -79,10 +79,13 @@ function grouped(group: string, flags: Flag[]): Flag[] {
   return flags.map(flag => ({ ...flag, group }));
 }
 
+const NO_SANDBOX = 'Start Chrome without its sandbox. A hostile page could then reach your files.';
+
 export const launchFlags = grouped('Browser', [
   setting('engine'),
   setting('browser_path', { value: 'path' }),
-  setting('cdp', { value: 'url' }),
+  setting('cdp', { value: 'auto|url|path' }),
+  setting('sandbox', { negatable: 'show-off', help: NO_SANDBOX }),
   setting('headful'),
 ]);
 

@@ -1,7 +1,7 @@
 // Installs a browser. It is TypeScript because Node already has TLS, which would double the addon's build.
 import { ClickcastError, messageOf } from '../api/error';
 import { downloadChrome, type DownloadOptions } from './chrome';
-import { checkStarts, type Engine, installLibraries, installSystemBrowser, type SystemOptions } from './system';
+import { type Engine, grantSandboxAccess, installLibraries, installSystemBrowser, type SystemOptions } from './system';
 
 export interface InstallOptions extends DownloadOptions, SystemOptions {
   engine: Engine;
@@ -23,6 +23,6 @@ export async function install(options: InstallOptions): Promise<string> {
     return installSystemBrowser('chromium', options);
   }
   if (options.withDeps) await installLibraries(chrome.executable, options);
-  checkStarts(chrome.executable);
+  grantSandboxAccess(chrome.executable);
   return `Chrome for Testing ${chrome.version} is at ${chrome.executable}`;
 }

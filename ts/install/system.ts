@@ -1,6 +1,6 @@
 // The system's package manager: for a browser itself, and for the libraries of a downloaded browser.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { accessSync, existsSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { ClickcastError } from '../api/error';
 
@@ -8,8 +8,8 @@ export type Engine = 'chromium' | 'firefox' | 'webkit';
 
 export interface SystemOptions {
   say(text: string): void;
-  /** Whether this command line, which uses sudo, may be run. */
-  allowSudo(command: string): Promise<boolean>;
+  /** Whether this command line, which installs system packages, may be run. */
+  allow(command: string): Promise<boolean>;
 }
 
 type CommandLine = [program: string, ...args: string[]];
@@ -17,9 +17,19 @@ type CommandLine = [program: string, ...args: string[]];
 const APT_UPDATE: CommandLine = ['apt-get', 'update'];
 const APT_FLAGS = ['-y', '--no-install-recommends'];
 
+/** `existsSync` is false for one of Windows' app aliases, which `winget` is. */
+function exists(path: string): boolean {
+  try {
+    accessSync(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function onPath(program: string): boolean {
-  const names = process.platform === 'win32' ? [`${program}.exe`] : [program];
-  return (process.env.PATH ?? '').split(delimiter).some(folder => names.some(name => existsSync(join(folder, name))));
+  const name = process.platform === 'win32' ? `${program}.exe` : program;
+  return (process.env.PATH ?? '').split(delimiter).some(folder => exists(join(folder, name)));
 }
 
 function isDistribution(id: string): boolean {
@@ -51,15 +61,16 @@ function sourcesOf(engine: Engine): { managers: Recipes; otherwise: string } {
     case 'chromium':
       return {
         managers: {
-          'apt-get': apt('chromium', ...(isDistribution('debian') ? ['chromium-headless-shell'] : [])),
+          // Ubuntu's package only fetches a snap, which a container cannot run.
+          'apt-get': !isDistribution('ubuntu') && apt('chromium', ...(isDistribution('debian') ? ['chromium-headless-shell'] : [])),
           ...recipes('chromium', 'google-chrome', 'Google.Chrome'),
         },
         otherwise:
-          'Install Chrome, Edge or Chromium, or set CLICKCAST_DOWNLOAD_HOST to a mirror of Chrome for Testing.',
+          'Install Chrome from https://www.google.com/chrome/, or set CLICKCAST_DOWNLOAD_HOST to a mirror of Chrome for Testing.',
       };
     case 'firefox':
       return {
-        // Ubuntu has only a snap, which cannot read our profile.
+        // Ubuntu has only a snap.
         managers: {
           'apt-get': !isDistribution('ubuntu') && apt('firefox-esr'),
           ...recipes('firefox', 'firefox', 'Mozilla.Firefox'),
@@ -99,25 +110,20 @@ export async function installLibraries(executable: string, options: SystemOption
   await runAll([APT_UPDATE, ['apt-get', 'satisfy', ...APT_FLAGS, needs.join(', ')]], options);
 }
 
-/** Checks that the browser starts. Only on Linux does it depend on libraries that may be missing. */
-export function checkStarts(executable: string): void {
-  if (process.platform !== 'linux') return;
-  const { status, stderr, error } = spawnSync(executable, ['--version'], { encoding: 'utf8', timeout: 30_000 });
-  if (status === 0) return;
-  throw new ClickcastError(
-    'launch_failed',
-    `the browser is installed, but does not start: ${error?.message ?? stderr.trim()}`,
-    'Run `clickcast install --with-deps` to add the libraries that it needs.',
-  );
+/** On Windows the full browser's sandbox cannot read its own files until its installer has given it access. */
+export function grantSandboxAccess(executable: string): void {
+  const [folder, setup] = [dirname(executable), join(dirname(executable), 'setup.exe')];
+  if (process.platform === 'win32' && existsSync(setup)) spawnSync(setup, [`--configure-browser-in-directory=${folder}`]);
 }
 
-async function runAll(plain: CommandLine[], { say, allowSudo }: SystemOptions): Promise<void> {
+async function runAll(plain: CommandLine[], { say, allow }: SystemOptions): Promise<void> {
   const needsSudo = process.platform === 'linux' && process.getuid?.() !== 0;
   const commands = plain.map((command): CommandLine => (needsSudo ? ['sudo', ...command] : command));
   const spelt = commands.map(words => words.map(word => (/^[\w.=-]+$/.test(word) ? word : `'${word}'`)).join(' '));
   const hint = `Run: ${spelt.join(' && ')}`;
-  if (needsSudo && !(await allowSudo(spelt.join(' && ')))) {
-    throw new ClickcastError('browser_missing', "installing the system's packages needs root", hint);
+  if (!(await allow(spelt.join(' && ')))) {
+    const consent = `${hint}\nOr add --with-deps to have that run.`;
+    throw new ClickcastError('browser_missing', 'system packages are installed only if you agree', consent);
   }
   for (const [index, [program, ...args]] of commands.entries()) {
     say(`$ ${spelt[index]}`);

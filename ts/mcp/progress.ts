@@ -1,4 +1,4 @@
-// A client gives up on a call after a minute or so, unless it hears that the work goes on.
+// A client gives up on a call after a minute or so. Some wait longer while they hear that the work goes on.
 import type { ServerContext } from '@modelcontextprotocol/server';
 
 const BEAT_SECONDS = 2;

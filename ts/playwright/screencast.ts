@@ -12,6 +12,9 @@ const JPEG_QUALITY = 95;
 /** A popup that is blocked never comes. */
 const POPUP_TIMEOUT_MS = 2000;
 const REPAINT_MS = 100;
+/** The first major version of Chromium whose screencast surely has `sendLastFrame`. */
+const SENDS_LAST_FRAME = 155;
+const LAST_FRAME_DELAY_MS = 80;
 
 /** On a session of our own, which leaves Playwright's video and trace as they are. */
 export async function attachChromium(page: Page, recorder: PageRecorder, capturesFrames: boolean): Promise<Detach> {
@@ -36,8 +39,22 @@ async function screencast(page: Page, session: CDPSession, recorder: PageRecorde
   const start = () => session.send('Page.startScreencast', params);
   await start();
   // A screencast begins with the present picture.
-  recorder.positions.refresh = () =>
-    asInternalCall(page, () => session.send('Page.stopScreencast').then(start)).catch(() => {});
+  const restart = () => asInternalCall(page, () => session.send('Page.stopScreencast').then(start)).catch(() => {});
+  recorder.positions.refresh = restart;
+  const major = Number.parseInt(page.context().browser()?.version() ?? '');
+  if (major < SENDS_LAST_FRAME) whenFramesStop(session, restart);
+}
+
+/** Calls `action` once new pictures have stopped coming, since the browser may have dropped the last. */
+function whenFramesStop(session: CDPSession, action: () => unknown): void {
+  let latest = '';
+  let timer: NodeJS.Timeout | undefined;
+  session.on('Page.screencastFrame', ({ data }) => {
+    if (data === latest) return;
+    latest = data;
+    clearTimeout(timer);
+    timer = setTimeout(action, LAST_FRAME_DELAY_MS).unref();
+  });
 }
 
 type Keep = (frame: CapturedFrame) => void;

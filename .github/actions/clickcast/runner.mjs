@@ -1,7 +1,8 @@
 // Talking to the Actions runner: inputs, outputs and the log.
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 
 export const readJson = path => JSON.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, ''));
 
@@ -26,9 +27,19 @@ export function annotate(level, message) {
   console.log(`::${level}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`);
 }
 
+const SCRIPTS = { npm: 'npm/bin/npm-cli.js', clickcast: 'clickcast/dist/cli.js' };
+
+/** On Windows a package's command is a batch file, which only a shell runs, so Node is given the script behind it. */
+export function commandFor(program, path = process.env.PATH ?? '') {
+  const folder = program in SCRIPTS && path.split(delimiter).find(each => existsSync(join(each, `${program}.cmd`)));
+  const script = folder && ['node_modules', '..'].map(packages => join(folder, packages, SCRIPTS[program])).find(existsSync);
+  return script ? [process.execPath, script] : [program];
+}
+
 /** Runs a program without a shell. What it prints may quote a page, so the runner is told to obey none of it. */
 export function execute(program, args, { cwd, quiet = false } = {}) {
-  const { status, stdout, stderr, error } = spawnSync(program, args, { cwd, encoding: 'utf8', maxBuffer: 1 << 28 });
+  const [file, ...first] = commandFor(program);
+  const { status, stdout, stderr, error } = spawnSync(file, [...first, ...args], { cwd, encoding: 'utf8', maxBuffer: 1 << 28 });
   if (error)
     throw new Error(`Cannot run ${program}: ${error.code === 'ENOENT' ? 'it is not on the path' : error.code}.`);
   const resume = randomUUID();

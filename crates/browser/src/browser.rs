@@ -39,6 +39,11 @@ impl Browser {
         self.0.version()
     }
 
+    /// The program that was started, if the engine has several to try.
+    pub fn program(&self) -> Option<&std::path::Path> {
+        self.0.program()
+    }
+
     pub fn capture_method(&self) -> CaptureMethod {
         self.0.capture_method()
     }

@@ -35,7 +35,9 @@ fn move_into(staged: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {
 /// Writes a new file in `folder`, numbered if its name is taken.
 pub fn write_into(mut content: impl io::Read, folder: &Path, name: &str) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
-    let scratch = TempFolder::within(folder)?;
+    // On Windows this is the form of the path that may be longer than 260 characters.
+    let full = folder.canonicalize()?;
+    let scratch = TempFolder::within(&full)?;
     let mut copy = tempfile::NamedTempFile::new_in(scratch.path())?;
     io::copy(&mut content, &mut copy)?;
     let name = sanitize_filename::sanitize(name);
@@ -43,9 +45,9 @@ pub fn write_into(mut content: impl io::Read, folder: &Path, name: &str) -> io::
     let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
     let mut number = 1;
     loop {
-        let path = folder.join(if number == 1 { name.to_owned() } else { format!("{stem}-{number}{extension}") });
-        match copy.persist_noclobber(&path) {
-            Ok(_) => return Ok(path),
+        let name = if number == 1 { name.to_owned() } else { format!("{stem}-{number}{extension}") };
+        match copy.persist_noclobber(full.join(&name)) {
+            Ok(_) => return Ok(folder.join(name)),
             Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
                 (copy, number) = (taken.file, number + 1)
             }

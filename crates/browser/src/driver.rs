@@ -193,6 +193,10 @@ pub struct ExternalTab {
 pub trait Backend: Send + Sync {
     /// As `Product/1.2`.
     fn version(&self) -> String;
+    /// The program that was started, if the engine has several to try.
+    fn program(&self) -> Option<&std::path::Path> {
+        None
+    }
     fn capture_method(&self) -> CaptureMethod;
     fn is_alive(&self) -> bool;
     /// Whether it honours `NetworkOptions`.

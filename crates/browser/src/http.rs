@@ -8,9 +8,14 @@ pub fn crypto_provider() -> CryptoProvider {
     crypto::ring::default_provider()
 }
 
-pub fn client() -> ClientBuilder {
-    // reqwest needs a default provider even for plain HTTP. Installing it a second time fails harmlessly.
+/// Installing it a second time fails harmlessly.
+pub fn install_crypto_provider() {
     crypto_provider().install_default().ok();
+}
+
+pub fn client() -> ClientBuilder {
+    // reqwest needs a default provider even for plain HTTP.
+    install_crypto_provider();
     ClientBuilder::new()
 }
 

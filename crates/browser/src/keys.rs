@@ -106,7 +106,7 @@ fn named(name: &str) -> Result<Key> {
     let name = ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)).map_or(name, |(_, meant)| meant);
     keyboard().find(|key| key.code.eq_ignore_ascii_case(name) || key.key.eq_ignore_ascii_case(name)).ok_or_else(|| {
         Error::invalid(format!("there is no key called {name:?}"))
-            .hint("Use a name such as Enter, Tab, Escape, ArrowDown, F5 or Control+A. To enter text, use type.")
+            .hint("Use a name such as Enter, Tab, Escape, ArrowDown, F5 or ControlOrMeta+A. To enter text, use type.")
     })
 }
 

@@ -63,6 +63,12 @@ pub fn find_browser(settings: &LaunchSettings) -> Result<PathBuf> {
     found(settings)
 }
 
+/// Every Chrome, Edge or Chromium that may be tried, the best first. There is at least one.
+pub fn chromium_candidates(settings: &LaunchSettings) -> Result<Vec<PathBuf>> {
+    let first = find_browser(settings)?;
+    Ok(if settings.browser_path.is_some() { vec![first] } else { all_chromiums(settings) })
+}
+
 fn on_path(commands: &[&str]) -> Option<PathBuf> {
     commands.iter().find_map(|command| which::which(command).ok())
 }
@@ -75,27 +81,21 @@ fn missing(what: &str, engine: Engine) -> Error {
 fn find_firefox(_: &LaunchSettings) -> Result<PathBuf> {
     let application = || applications(&[FIREFOX_APP], &[FIREFOX_PROGRAM]).into_iter().find(|path| path.is_file());
     let commands = FIREFOX_COMMANDS.iter().flat_map(which::which_all).flatten();
-    let (snaps, others): (Vec<_>, Vec<_>) = commands.partition(|program| is_snap(program));
-    if let Some(program) = others.into_iter().next().or_else(application) {
-        return Ok(program);
-    }
-    let snap = snaps.into_iter().next().ok_or_else(|| missing("Firefox", Engine::Firefox))?;
-    // A snap has a /tmp of its own, and sees nothing hidden at the top of the home folder.
-    let temporary = env::temp_dir();
-    let within_home = dirs::home_dir().and_then(|home| temporary.strip_prefix(home).ok());
-    if within_home.is_some_and(|folder| !folder.to_string_lossy().starts_with('.')) {
-        return Ok(snap);
-    }
-    let cause = format!("{} is a snap, which cannot read a profile in {}", snap.display(), temporary.display());
-    Err(Error::new(ErrorCode::LaunchFailed, cause)
-        .hint("Set TMPDIR to a folder in your home, such as ~/snap/firefox/common, or install Mozilla's own package."))
+    let (snaps, others): (Vec<_>, Vec<_>) = commands.partition(|program| snap_name(program).is_some());
+    let found = others.into_iter().next().or_else(application).or_else(|| snaps.into_iter().next());
+    found.ok_or_else(|| missing("Firefox", Engine::Firefox))
 }
 
-/// On Ubuntu, /usr/bin/firefox is a short script that starts the snap.
-fn is_snap(program: &Path) -> bool {
+/// The snap that a program is, or that it starts: on Ubuntu, /usr/bin/firefox is a short script.
+pub fn snap_name(program: &Path) -> Option<String> {
     let is_short = program.metadata().is_ok_and(|file| file.len() < 16 << 10);
-    program.starts_with("/snap")
-        || (is_short && fs::read_to_string(program).is_ok_and(|script| script.contains("/snap/bin/firefox")))
+    let script = is_short.then(|| fs::read_to_string(program).ok()).flatten().unwrap_or_default();
+    snap_in(&format!("{} {script}", program.display())).map(str::to_owned)
+}
+
+fn snap_in(text: &str) -> Option<&str> {
+    let (_, rest) = text.split_once("/snap/bin/")?;
+    rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-').next().filter(|name| !name.is_empty())
 }
 
 fn find_webkit(_: &LaunchSettings) -> Result<PathBuf> {
@@ -105,19 +105,21 @@ fn find_webkit(_: &LaunchSettings) -> Result<PathBuf> {
     on_path(&["safaridriver", "WebKitWebDriver"]).ok_or_else(|| missing("WebKitWebDriver", Engine::Webkit))
 }
 
-fn find_chromium(settings: &LaunchSettings) -> Result<PathBuf> {
+fn all_chromiums(settings: &LaunchSettings) -> Vec<PathBuf> {
+    let commands = |names: &'static [&str]| names.iter().filter_map(|command| which::which(command).ok());
     // The headless shell starts fastest, but has no window.
-    let headless = !settings.headful;
-    (headless.then(|| installed(INSTALLED_SHELL)).flatten())
-        .or_else(|| installed(INSTALLED_CHROME))
-        .or_else(|| headless.then(|| on_path(SHELL_COMMANDS)).flatten())
-        .or_else(|| on_path(COMMANDS))
-        .or_else(|| applications(MACOS_APPS, WINDOWS_PROGRAMS).into_iter().find(|path| path.is_file()))
-        .ok_or_else(|| {
-            let (what, flag) = if headless { ("", "") } else { (" that can open a window", " --headful") };
-            Error::new(ErrorCode::BrowserMissing, format!("found no Chrome, Edge or Chromium{what}"))
-                .hint(format!("Run `clickcast install{flag}`, or set CLICKCAST_BROWSER_PATH to a browser."))
-        })
+    let (shell, shells) = if settings.headful { (None, &[][..]) } else { (installed(INSTALLED_SHELL), SHELL_COMMANDS) };
+    let applications = applications(MACOS_APPS, WINDOWS_PROGRAMS).into_iter().filter(|path| path.is_file());
+    let all = shell.into_iter().chain(installed(INSTALLED_CHROME)).chain(commands(shells)).chain(commands(COMMANDS));
+    all.chain(applications).collect()
+}
+
+fn find_chromium(settings: &LaunchSettings) -> Result<PathBuf> {
+    all_chromiums(settings).into_iter().next().ok_or_else(|| {
+        let (what, flag) = if settings.headful { (" that can open a window", " --headful") } else { ("", "") };
+        Error::new(ErrorCode::BrowserMissing, format!("found no Chrome, Edge or Chromium{what}"))
+            .hint(format!("Run `clickcast install{flag}`, or set CLICKCAST_BROWSER_PATH to a browser."))
+    })
 }
 
 /// The browser of one make, if the machine has it.
@@ -158,7 +160,33 @@ fn applications(macos: &[&str], windows: &[&str]) -> Vec<PathBuf> {
         let inside = |app: &&str| folders.clone().map(|folder| folder.join(app));
         return macos.iter().flat_map(inside).collect();
     }
-    let folders: Vec<_> =
-        ["LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"].iter().filter_map(env::var_os).collect();
-    windows.iter().flat_map(|program| folders.iter().map(move |folder| Path::new(folder).join(program))).collect()
+    let folders = if cfg!(windows) { program_folders(&|name| env::var(name).ok(), dirs::data_local_dir()) } else { Vec::new() };
+    windows.iter().flat_map(|program| folders.iter().map(move |folder| folder.join(program))).collect()
+}
+
+/// Where Windows keeps programs. An MCP client may have dropped the variables that say so.
+fn program_folders(variable: &dyn Fn(&str) -> Option<String>, local: Option<PathBuf>) -> Vec<PathBuf> {
+    let drive = variable("SYSTEMDRIVE").unwrap_or("C:".into());
+    let usual = [("PROGRAMFILES", "Program Files"), ("PROGRAMFILES(X86)", "Program Files (x86)")];
+    let shared = usual.map(|(name, folder)| variable(name).unwrap_or(format!(r"{drive}\{folder}")).into());
+    local.into_iter().chain(shared).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_programs_are_found_without_their_variables() {
+        let on_d = |name: &str| (name == "SYSTEMDRIVE").then(|| "D:".to_owned());
+        assert_eq!(program_folders(&on_d, None), [r"D:\Program Files", r"D:\Program Files (x86)"].map(PathBuf::from));
+        assert_eq!(program_folders(&|_| None, Some("local".into()))[..2], ["local", r"C:\Program Files"].map(PathBuf::from));
+    }
+
+    #[test]
+    fn a_snap_is_known_by_its_path_or_its_script() {
+        assert_eq!(snap_in("/snap/bin/chromium "), Some("chromium"));
+        assert_eq!(snap_in("/usr/bin/firefox #!/bin/sh\nexec /snap/bin/firefox \"$@\""), Some("firefox"));
+        assert_eq!(snap_in("/usr/bin/chromium #!/bin/sh"), None);
+    }
 }

@@ -14,7 +14,7 @@ use clickcast_model::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
 
 use self::system::Group;
-use crate::TempFolder;
+use crate::{TempFolder, locate::snap_name};
 
 const LINES_KEPT: usize = 12;
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -43,8 +43,16 @@ struct Member {
 }
 
 impl Processes {
-    pub fn new(fixes: &'static Fixes) -> Result<Self> {
-        let scratch = TempFolder::new()?;
+    pub fn for_program(program: &Path, fixes: &'static Fixes) -> Result<Self> {
+        // A snap has a /tmp of its own, where it would not find its profile and we would not find its downloads.
+        let scratch = match snap_name(program).zip(dirs::home_dir()) {
+            Some((snap, home)) => {
+                let shared = home.join("snap").join(snap).join("common");
+                let made = std::fs::create_dir_all(&shared).and_then(|()| TempFolder::within(&shared));
+                made.map_err(|cause| Error::io("make a temporary folder in", &shared, cause))?
+            }
+            None => TempFolder::new()?,
+        };
         let group = Group::new()
             .map_err(|cause| Error::new(ErrorCode::LaunchFailed, format!("cannot start a process: {cause}")))?;
         Ok(Self { group, members: Vec::new(), fixes, scratch })

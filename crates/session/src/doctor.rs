@@ -88,12 +88,12 @@ fn check(name: &str, required: bool, result: Result<String>) -> Check {
 async fn try_browser(launch: &LaunchSettings) -> Result<String> {
     let browser = Browser::start(launch, &Default::default()).await?;
     let tried = if launch.cdp.is_some() { Ok(()) } else { browser.try_page().await };
-    let version = browser.version();
+    let (version, program) = (browser.version(), browser.program().map(PathBuf::from));
     browser.close().await;
     tried?;
     Ok(match launch.cdp {
         Some(_) => format!("{version}, attached"),
-        None => format!("{version} at {}", find_browser(launch)?.display()),
+        None => format!("{version} at {}", program.map_or_else(|| find_browser(launch), Ok)?.display()),
     })
 }
 

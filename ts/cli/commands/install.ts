@@ -2,7 +2,7 @@ import { ClickcastError } from '../../api/error';
 import type { Engine } from '../../generated/types';
 import { ENGINES, installBrowser, type InstallRequest } from '../browser';
 import type { Command } from '../command';
-import { setting } from '../flags';
+import { launchFlags, setting } from '../flags';
 
 function engineNamed(name: string): Engine {
   const engine = ENGINES.find(known => known === name.toLowerCase());
@@ -22,8 +22,9 @@ export const install: Command<InstallRequest & { engines: string[] }> = {
     {
       name: 'with-deps',
       field: 'withDeps',
-      help: 'Install the system packages that it needs, with sudo, and do not ask.',
+      help: 'Install the system packages that it needs, with sudo if need be, and do not ask.',
     },
+    ...launchFlags.filter(flag => flag.name === 'sandbox'),
     setting('headful', { help: 'Install the full browser, which can show a window.' }),
   ],
   async run({ engines, ...request }, context) {

@@ -113,7 +113,8 @@ impl ScenarioRecorder {
         }
         let shown = file.path().to_string_lossy();
         // An agent pastes the command into a shell.
-        let file = shlex::try_quote(&shown).map_err(Error::internal)?;
+        // Windows' shells take no single quotes or escapes, and its paths hold no double quote.
+        let file = if cfg!(windows) { format!("\"{shown}\"").into() } else { shlex::try_quote(&shown).map_err(Error::internal)? };
         Ok(format!("{summary} Replay it with: clickcast run {file}{}", yaml.flags))
     }
 

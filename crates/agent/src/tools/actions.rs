@@ -106,8 +106,8 @@ async fn perform(name: &str, given: Value, Call { agent, cancel }: Call<'_>) -> 
     let (grid, scale) = (session.settings.reel.grid, session.settings.context.screen.scale);
     let annotation = Annotation { caption: Some(session.caption(&step)), cursor: executed.done.cursor, grid };
     let annotated =
-        |png: Vec<u8>| annotate(&Picture::from_png(&png)?, scale, &annotation).fit_within(MAX_IMAGE_SIDE)?.to_png();
-    let picture = png.map(annotated).transpose()?.map(|png| Content::image(&png, "png"));
+        |png: Vec<u8>| annotate(&Picture::from_png(&png)?, scale, &annotation).fit_within(MAX_IMAGE_SIDE);
+    let picture = png.map(annotated).transpose()?.map(|picture| Content::screenshot(&picture, None)).transpose()?;
 
     let record = executed.record;
     let mut body = json!({

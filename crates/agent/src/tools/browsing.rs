@@ -27,12 +27,12 @@ const FILE_QUALITY: u8 = 90;
 pub(super) fn entries() -> Vec<Entry> {
     vec![
         entry::<Navigate>(DEFAULT, "navigate"),
-        entry::<Observe>(DEFAULT, "observe"),
+        entry::<Observe>(DEFAULT, "observe").read_only(),
         entry::<Act>(DEFAULT, "act"),
         entry::<Upload>(DEFAULT, "upload"),
-        entry::<Screenshot>(DEFAULT, "screenshot"),
+        entry::<Screenshot>(DEFAULT, "screenshot").harmless(),
         entry::<Evaluate>(DEFAULT, "evaluate"),
-        entry::<Console>(DEFAULT, "console"),
+        entry::<Console>(DEFAULT, "console").read_only(),
         entry::<Show>(DEFAULT, "show"),
         entry::<Close>(DEFAULT, "close"),
     ]
@@ -252,8 +252,7 @@ impl Tool for Screenshot {
             return Ok(Reply::new(left_out));
         }
         let shown = picture.fit_within(MAX_IMAGE_SIDE)?;
-        let bytes = if format == "png" { shown.to_png()? } else { shown.to_jpeg(INLINE_QUALITY)? };
-        let mut content = vec![Content::image(&bytes, format)];
+        let mut content = vec![Content::screenshot(&shown, (format == "jpeg").then_some(INLINE_QUALITY))?];
         let scale = agent.browser.settings.context.screen.scale * f64::from(shown.width()) / f64::from(picture.width());
         if (scale - 1.0).abs() > 0.01 {
             let text = format!("Shown at {scale:.2} pixels for each of the page's. With path it is saved at {size}.");

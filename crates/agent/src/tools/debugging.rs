@@ -24,11 +24,11 @@ const MAX_RULE_CHARACTERS: usize = 300;
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![
-        entry::<Inspect>(GROUP, "inspect"),
+        entry::<Inspect>(GROUP, "inspect").read_only(),
         entry::<Route>(GROUP, "route"),
         entry::<Unroute>(GROUP, "unroute"),
         entry::<Throttle>(GROUP, "throttle"),
-        entry::<Whatif>(GROUP, "whatif"),
+        entry::<Whatif>(GROUP, "whatif").harmless(),
     ]
 }
 

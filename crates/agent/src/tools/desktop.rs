@@ -13,8 +13,8 @@ const LISTED: usize = 60;
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![
-        entry::<Status>(GROUP, "capture_status"),
-        entry::<Sources>(GROUP, "sources"),
+        entry::<Status>(GROUP, "capture_status").read_only(),
+        entry::<Sources>(GROUP, "sources").read_only(),
         entry::<Start>(GROUP, "record_window"),
     ]
 }

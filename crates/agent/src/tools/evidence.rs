@@ -23,13 +23,13 @@ const GROUP: &str = "evidence";
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![
-        entry::<Analyze>(GROUP, "analyze"),
-        entry::<Frames>(GROUP, "frames"),
-        entry::<Zoom>(GROUP, "zoom"),
-        entry::<Clip>(GROUP, "clip"),
-        entry::<Compare>(GROUP, "compare"),
-        entry::<Motion>(GROUP, "motion"),
-        entry::<AttachLog>(GROUP, "attach_log"),
+        entry::<Analyze>(GROUP, "analyze").harmless(),
+        entry::<Frames>(GROUP, "frames").read_only(),
+        entry::<Zoom>(GROUP, "zoom").read_only(),
+        entry::<Clip>(GROUP, "clip").harmless(),
+        entry::<Compare>(GROUP, "compare").harmless(),
+        entry::<Motion>(GROUP, "motion").read_only(),
+        entry::<AttachLog>(GROUP, "attach_log").harmless(),
     ]
 }
 

@@ -78,6 +78,23 @@ pub struct Definition {
     pub name: String,
     pub description: String,
     pub input_schema: Map<String, Value>,
+    /// Some clients ask the user before each call of a tool that has none.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub annotations: Map<String, Value>,
+}
+
+impl Entry {
+    /// For a tool that changes neither a page nor a user's file.
+    fn read_only(mut self) -> Self {
+        self.definition.annotations.insert("readOnlyHint".into(), true.into());
+        self
+    }
+
+    /// For a tool that reaches no server, and replaces nothing but what tools have made.
+    fn harmless(mut self) -> Self {
+        self.definition.annotations.extend(["destructiveHint", "openWorldHint"].map(|hint| (hint.into(), false.into())));
+        self
+    }
 }
 
 /// Runs slow work on a thread of its own, so that a cancellation is heard meanwhile.

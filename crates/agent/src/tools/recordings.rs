@@ -33,14 +33,14 @@ const STABLE_POLL: Duration = Duration::from_millis(100);
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![
-        entry::<Replay>(DEFAULT, "replay"),
+        entry::<Replay>(DEFAULT, "replay").read_only(),
         entry::<Start>(GROUP, "start_recording"),
-        entry::<Stop>(GROUP, "stop_recording"),
-        entry::<Keep>(GROUP, "keep_recording"),
-        entry::<Mark>(GROUP, "mark"),
-        entry::<Report>(GROUP, "progress"),
-        entry::<Stable>(GROUP, "wait_until_stable"),
-        entry::<Recordings>(GROUP, "recordings"),
+        entry::<Stop>(GROUP, "stop_recording").harmless(),
+        entry::<Keep>(GROUP, "keep_recording").harmless(),
+        entry::<Mark>(GROUP, "mark").harmless(),
+        entry::<Report>(GROUP, "progress").read_only(),
+        entry::<Stable>(GROUP, "wait_until_stable").read_only(),
+        entry::<Recordings>(GROUP, "recordings").read_only(),
         entry::<PruneRequest>(GROUP, "prune"),
     ]
 }

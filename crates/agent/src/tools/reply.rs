@@ -11,7 +11,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 const FAILURE_LIMIT: usize = 700;
+/// Some clients refuse a reply of more than a megabyte. These are for one of several pictures, and for an only one.
 const MAX_IMAGE_BYTES: usize = 120_000;
+const MAX_SCREENSHOT_BYTES: usize = 700_000;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -44,15 +46,28 @@ impl Content {
         Self::Image { data: BASE64_STANDARD.encode(bytes), mime_type: format!("image/{format}") }
     }
 
-    /// Lossless, unless that would near the megabyte at which some clients refuse a whole reply.
-    pub(super) fn picture(picture: &Picture) -> Result<Self> {
-        let mut image = (picture.to_png()?, "png");
-        for quality in [90, 75, 50] {
-            if image.0.len() > MAX_IMAGE_BYTES {
-                image = (picture.to_jpeg(quality)?, "jpeg");
+    /// `encoded` if it fits, or else the best JPEG that does.
+    fn within(max_bytes: usize, picture: &Picture, mut encoded: (Vec<u8>, &str), qualities: &[u8]) -> Result<Self> {
+        for &quality in qualities {
+            if encoded.0.len() > max_bytes {
+                encoded = (picture.to_jpeg(quality)?, "jpeg");
             }
         }
-        Ok(Self::image(&image.0, image.1))
+        Ok(Self::image(&encoded.0, encoded.1))
+    }
+
+    /// One of a reply's pictures. It is lossless if that is small.
+    pub(super) fn picture(picture: &Picture) -> Result<Self> {
+        Self::within(MAX_IMAGE_BYTES, picture, (picture.to_png()?, "png"), &[90, 75, 50])
+    }
+
+    /// A reply's only picture. It is a PNG unless it has a `jpeg_quality`, or would be too large.
+    pub(super) fn screenshot(picture: &Picture, jpeg_quality: Option<u8>) -> Result<Self> {
+        let encoded = match jpeg_quality {
+            Some(quality) => (picture.to_jpeg(quality)?, "jpeg"),
+            None => (picture.to_png()?, "png"),
+        };
+        Self::within(MAX_SCREENSHOT_BYTES, picture, encoded, &[80, 50, 25, 10])
     }
 
     pub fn of(sections: Vec<Section>) -> Result<Vec<Self>> {

@@ -16,10 +16,10 @@ const LISTED: usize = 30;
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![
-        entry::<Start>(GROUP, "start_review"),
-        entry::<Record>(GROUP, "record_finding"),
-        entry::<Report>(GROUP, "review_report"),
-        entry::<Reviews>(GROUP, "reviews"),
+        entry::<Start>(GROUP, "start_review").harmless(),
+        entry::<Record>(GROUP, "record_finding").harmless(),
+        entry::<Report>(GROUP, "review_report").harmless(),
+        entry::<Reviews>(GROUP, "reviews").read_only(),
     ]
 }
 

@@ -19,6 +19,8 @@ pub fn compact(schema: &Value) -> Map<String, Value> {
             "type" => value.get(0).unwrap_or(value).clone(),
             "enum" => value.as_array().into_iter().flatten().filter(|choice| !choice.is_null()).cloned().collect(),
             "required" => value.clone(),
+            // Some clients send an object with no declared fields as `{}`.
+            "additionalProperties" if *value == true => value.clone(),
             "items" => compact(value).into(),
             "properties" => {
                 let fields = value.as_object().into_iter().flatten();
@@ -36,7 +38,7 @@ pub fn definition<T: JsonSchema>(name: &str) -> Definition {
     let description = schema["description"].as_str().unwrap_or_default().replace('\n', " ");
     let mut input_schema = compact(&schema);
     input_schema.entry("properties").or_insert(json!({}));
-    Definition { name: name.into(), description, input_schema }
+    Definition { name: name.into(), description, input_schema, annotations: Map::new() }
 }
 
 /// As in `save(path, format?)`.

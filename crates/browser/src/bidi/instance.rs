@@ -112,7 +112,7 @@ fn socket_url(profile: &Path) -> Option<String> {
 
 impl Instance {
     pub async fn launch(program: &Path, profile: Profile) -> Result<Self> {
-        let mut processes = Processes::new(&FIXES)?;
+        let mut processes = Processes::for_program(program, &FIXES)?;
         let (folder, downloads) =
             (processes.scratch.path().join("profile"), processes.scratch.path().join("downloads"));
         profile.write(&folder, &downloads).map_err(|cause| Error::io("write a profile in", &folder, cause))?;

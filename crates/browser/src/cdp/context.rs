@@ -51,6 +51,10 @@ pub struct Context {
     pub repeatable: Repeatable,
     pub credentials: Credentials,
     pub screencast: bool,
+    /// The browser may drop the last frame of a burst.
+    pub lacks_last_frame: bool,
+    /// We started the browser with a window.
+    pub has_window: bool,
     /// The tabs are someone else's: nothing is emulated, answered, raised or closed.
     pub passive: bool,
     pub dialogs: BrowserDialogs,
@@ -136,7 +140,8 @@ impl Context {
             state.frames.enter(target, None, session);
             drop(state);
             if !self.passive {
-                emulation::for_tab(&self.settings.screen).into_iter().for_each(|request| self.send(session, request));
+                self.emulate_screen(session);
+                self.fit_window(session);
             }
             self.prepare_documents(session);
             self.screencast_tab_in_use();

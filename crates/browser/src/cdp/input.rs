@@ -10,11 +10,8 @@ use super::protocol::{
         InsertTextParams, MouseButton,
     },
 };
-use crate::{input::Input, keys};
-
-/// On macOS these shortcuts belong to the menu bar, which protocol input does not reach.
-const MACOS_COMMANDS: &[(&str, &str)] =
-    &[("a", "selectAll"), ("c", "copy"), ("v", "paste"), ("x", "cut"), ("z", "undo"), ("Z", "redo")];
+use super::macos_keys::editing_command;
+use crate::input::Input;
 
 pub fn command(input: Input) -> Request {
     let mouse = |kind, at: Point| DispatchMouseEventParams::new(kind, at.x, at.y);
@@ -45,15 +42,14 @@ pub fn command(input: Input) -> Request {
                 (true, None) => DispatchKeyEventType::RawKeyDown,
                 (true, Some(_)) => DispatchKeyEventType::KeyDown,
             };
-            let in_menu = cfg!(target_os = "macos") && down && modifiers & keys::META != 0;
-            let commands = MACOS_COMMANDS.iter().filter(|(name, _)| in_menu && *name == key.key);
+            let command = (cfg!(target_os = "macos") && down).then(|| editing_command(&key.code, modifiers)).flatten();
             let text = Some(text.unwrap_or_default().to_owned());
             let event = DispatchKeyEventParams {
                 modifiers: Some(modifiers.into()),
                 windows_virtual_key_code: Some(key.key_code.into()),
                 unmodified_text: text.clone(),
                 text,
-                commands: Some(commands.map(|&(_, command)| command.into()).collect()),
+                commands: Some(command.into_iter().collect()),
                 location: Some(if key.modifier == 0 { 0 } else { 1 + i64::from(key.code.ends_with("Right")) }),
                 is_keypad: Some(key.code.starts_with("Numpad")),
                 key: Some(key.key),

@@ -8,9 +8,10 @@ use std::{
     thread,
 };
 
-use clickcast_model::{Error, Result};
+use clickcast_model::{Error, Result, settings::LaunchSettings};
 use tokio::sync::mpsc::UnboundedReceiver;
 
+use super::sandbox;
 use crate::connection::{Connection, Listener};
 use crate::process::{Fixes, Processes};
 
@@ -19,11 +20,16 @@ const FLAGS: &[&str] = &[
     "--no-startup-window",
     "--no-first-run",
     "--no-default-browser-check",
+    // On Windows the browser would start a second copy of itself, which does not get the pipes.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
     // Nothing reaches the network but the pages.
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-component-extensions-with-background-pages",
     "--disable-default-apps",
+    "--disable-edgeupdater",
+    "--disable-updater-scheduler",
     "--disable-extensions",
     "--disable-sync",
     "--disable-breakpad",
@@ -32,10 +38,11 @@ const FLAGS: &[&str] = &[
     "--disable-client-side-phishing-detection",
     "--disable-field-trial-config",
     // RenderDocument gives each document a new renderer frame, which makes every navigation slower. The omnibox popups
-    // are pages that each window loads ahead of use, which takes half of the processor time of a start.
+    // are pages that each window loads ahead of use, which takes half of the processor time of a start. On macOS a browser
+    // that is killed would leave its MacAppCodeSignClone, a copy of the whole app.
     "--disable-features=RenderDocument,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,\
         AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding,Prerender2,\
-        WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+        WebUIOmniboxPopup,WebUIOmniboxAimPopup,AutoDeElevate,MacAppCodeSignClone,msForceBrowserSignIn",
     // Without it, a screenshot waits for one more frame, which is a third of its time.
     "--enable-features=CDPScreenshotNewSurface",
     // Pages run at full speed whether or not they are in front, and nothing prompts.
@@ -74,13 +81,11 @@ const FIXES: Fixes = Fixes {
             "shared libraries",
             "Install the missing library. `clickcast install --with-deps` installs all that the browser needs.",
         ),
-        ("$DISPLAY", "A window needs a display. Leave out --headful, or run under xvfb-run."),
         (
-            "sandbox",
-            "The browser's sandbox cannot start here. Install your system's Chrome or Chromium package, which sets it up, or allow unprivileged user namespaces.",
+            "$DISPLAY",
+            "A window needs a display. Run under xvfb-run or without a window, or have the MCP client pass on DISPLAY and XAUTHORITY.",
         ),
         ("Socket path too long", "Set TMPDIR to a folder with a shorter path."),
-        ("snap", "A browser from a snap cannot be driven over a pipe. Run `clickcast install`."),
     ],
     otherwise: "Check that it is Chrome, Edge or Chromium, or run `clickcast install` for one that works.",
 };
@@ -90,10 +95,11 @@ pub struct Pipes {
     messages: PipeReader,
 }
 
-pub fn launch(program: &Path, headful: bool, scale: f64) -> Result<(Processes, Pipes)> {
-    let mut processes = Processes::new(&FIXES)?;
+pub fn launch(program: &Path, settings: &LaunchSettings, scale: f64) -> Result<(Processes, Pipes)> {
+    let mut processes = Processes::for_program(program, &FIXES)?;
     let mut command = processes.command(program);
-    command.args(FLAGS).args(if headful { &[] } else { HEADLESS_FLAGS });
+    command.args(FLAGS).args(if settings.headful { &[] } else { HEADLESS_FLAGS });
+    command.args(sandbox::is_off(settings).then_some("--no-sandbox"));
     command.arg(format!("--force-device-scale-factor={scale}"));
     command.arg(format!("--user-data-dir={}", processes.scratch.path().join("profile").display()));
     let ((its_commands, commands), (messages, its_messages)) =
@@ -134,9 +140,6 @@ impl Pipes {
 fn spawn(processes: &mut Processes, mut command: Command, commands: PipeReader, messages: PipeWriter) -> Result<()> {
     use command_fds::{CommandFdExt, FdMapping};
 
-    if rustix::process::geteuid().is_root() {
-        command.arg("--no-sandbox");
-    }
     let mappings = vec![
         FdMapping { parent_fd: commands.into(), child_fd: 3 },
         FdMapping { parent_fd: messages.into(), child_fd: 4 },

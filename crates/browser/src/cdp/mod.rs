@@ -15,18 +15,22 @@ mod input;
 mod inspect;
 mod interception;
 mod launch;
+mod macos_keys;
 mod network;
 mod pdf;
 mod permissions;
+mod port_file;
 mod protocol;
 mod router;
+mod sandbox;
 mod screencast;
 mod sources;
 mod speculation;
 mod storage;
 mod traffic;
+mod window;
 
-use std::sync::Arc;
+use std::{path::{Path, PathBuf}, sync::Arc};
 
 use async_trait::async_trait;
 use clickcast_model::{Error, Result, settings::LaunchSettings, timeline::CaptureMethod};
@@ -43,7 +47,7 @@ use crate::{
     connection::{self, BROWSER, Connection, text},
     dead_proxy::DeadProxy,
     driver::{Backend, ContextParts, Driver, ExternalTab},
-    find_browser,
+    locate::chromium_candidates,
     process::{Processes, START_TIMEOUT},
     proxy::Credentials,
     repeatable::Repeatable,
@@ -53,8 +57,21 @@ pub struct Chromium {
     router: Arc<Router>,
     /// None if we attached.
     process: Mutex<Option<Processes>>,
+    /// None if we attached.
+    program: Option<PathBuf>,
     version: String,
+    has_window: bool,
     dialogs: BrowserDialogs,
+}
+
+/// The oldest major version on which the tests have passed.
+const OLDEST_SUPPORTED: u32 = 150;
+/// The first major version whose screencast surely has `sendLastFrame`.
+const SENDS_LAST_FRAME: u32 = 155;
+
+/// `product` is like `Chrome/150.0.7871.100`.
+fn major_version(product: &str) -> Option<u32> {
+    product.split(['/', '.']).nth(1)?.parse().ok()
 }
 
 /// How the browser says that a document, frame or tab went away during a call.
@@ -71,20 +88,39 @@ fn refusal(method: &str, reply: &Value) -> Error {
 }
 
 impl Chromium {
+    /// A browser that lacks a library, or whose sandbox the system forbids, gives way to the next on the machine.
     pub async fn start(settings: &LaunchSettings, scale: f64) -> Result<Self> {
+        if settings.cdp.is_some() {
+            return Self::connect(settings, None, scale).await;
+        }
+        let mut first_failure = None;
+        for program in chromium_candidates(settings)? {
+            let error = match Self::connect(settings, Some(&program), scale).await {
+                Err(error) if sandbox::has_failed(&error) => sandbox::explain(&error, &program),
+                Err(error) if error.message.contains("shared libraries") || first_failure.is_some() => error,
+                other => return other,
+            };
+            first_failure.get_or_insert(error);
+        }
+        Err(first_failure.unwrap_or_else(connection::closed))
+    }
+
+    async fn connect(settings: &LaunchSettings, program: Option<&Path>, scale: f64) -> Result<Self> {
         let (connection, outgoing) = Connection::new(refusal);
         let connection = Arc::new(connection);
         let router = Arc::new(Router::new(connection.clone()));
         let mut chromium = Self {
             router: router.clone(),
             process: Mutex::new(None),
+            program: program.map(Path::to_owned),
             version: String::new(),
+            has_window: settings.headful && program.is_some(),
             dialogs: Default::default(),
         };
         if let Some(url) = &settings.cdp {
             attach::attach(url, connection.clone(), outgoing, router).await?;
-        } else {
-            let (process, pipes) = launch::launch(&find_browser(settings)?, settings.headful, scale)?;
+        } else if let Some(program) = program {
+            let (process, pipes) = launch::launch(program, settings, scale)?;
             pipes.serve(connection.clone(), outgoing, router);
             *chromium.process.get_mut() = Some(process);
         }
@@ -104,6 +140,10 @@ impl Chromium {
 impl Backend for Chromium {
     fn version(&self) -> String {
         self.version.clone()
+    }
+
+    fn program(&self) -> Option<&Path> {
+        self.program.as_deref()
     }
 
     fn capture_method(&self) -> CaptureMethod {
@@ -155,6 +195,8 @@ impl Backend for Chromium {
             settings: options.settings.clone(),
             repeatable: Repeatable::new(&options.settings),
             screencast: options.film && options.clock.stepped().is_none(),
+            lacks_last_frame: major_version(&self.version).is_some_and(|major| major < SENDS_LAST_FRAME),
+            has_window: self.has_window,
             passive: options.external_tab.is_some(),
             dialogs: if options.external_tab.is_some() { BrowserDialogs::Visible } else { self.dialogs },
             downloads: downloads::Folders { staging, kept: options.downloads.clone() },
@@ -164,6 +206,9 @@ impl Backend for Chromium {
             _dead_proxy: dead_proxy,
             state: Mutex::default(),
         });
+        if let Some(major) = major_version(&self.version).filter(|&major| major < OLDEST_SUPPORTED) {
+            tracker.caveat(&format!("this browser is version {major}, and the oldest that is supported is {OLDEST_SUPPORTED}: update it"), None);
+        }
         self.router.add(&context);
         context.allow_downloads();
         context.allow_private_clipboard();

@@ -6,6 +6,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
+use tokio_util::task::AbortOnDropHandle;
+
 use super::{
     context::Context,
     protocol::{Request, page},
@@ -14,6 +16,8 @@ use crate::tracker::State;
 
 /// A longer gap between frames, in seconds, means that the page stood still.
 const MAX_FRAME_GAP: f64 = 0.25;
+/// After this long without a frame, a browser that may have dropped the last one is asked for it.
+const LAST_FRAME_DELAY: Duration = Duration::from_millis(80);
 
 #[derive(Default)]
 pub struct Screencast {
@@ -25,6 +29,8 @@ pub struct Screencast {
     latest_frame: Option<f64>,
     /// The latest frame of an idle session. If the next is the same, the page has come to rest.
     idle_frame: Vec<u8>,
+    /// Only if the browser may drop a last frame: the latest that came, and the task that will ask for a later one.
+    last_frame: Option<(Vec<u8>, AbortOnDropHandle<()>)>,
 }
 
 #[derive(Deserialize)]
@@ -80,6 +86,10 @@ impl Context {
             return;
         }
         let Ok(png) = BASE64_STANDARD.decode(&*frame.data) else { return };
+        if self.undoes_resize(session, &frame.metadata) {
+            return;
+        }
+        self.ask_for_last_frame(&png);
         let time = self.tracker.clock.at(frame.metadata["timestamp"].as_f64().unwrap_or_default());
         let gap = self.state.lock().screencast.latest_frame.replace(time).map(|before| time - before);
         if let Some(gap) = gap.filter(|gap| (0.0..MAX_FRAME_GAP).contains(gap)) {
@@ -94,6 +104,23 @@ impl Context {
             });
         }
         self.tracker.frame(time, png);
+    }
+
+    /// A screencast begins with the present picture, so it is started again until that brings nothing new.
+    fn ask_for_last_frame(&self, png: &[u8]) {
+        if !self.lacks_last_frame {
+            return;
+        }
+        let last_frame = &mut self.state.lock().screencast.last_frame;
+        if last_frame.as_ref().is_some_and(|(last, _)| last == png) {
+            return;
+        }
+        let context = self.this.clone();
+        let restarting = self.runtime.spawn(async move {
+            tokio::time::sleep(LAST_FRAME_DELAY).await;
+            drop(context.upgrade().map(|context| context.pause_screencast()));
+        });
+        *last_frame = Some((png.to_vec(), AbortOnDropHandle::new(restarting)));
     }
 
     fn idle_pause(&self, png: &[u8]) -> Option<Duration> {

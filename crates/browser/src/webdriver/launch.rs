@@ -59,7 +59,7 @@ pub async fn launch(program: &Path, headful: bool, parts: ContextParts<'_>) -> R
         let hint = "Use the engine chromium for a device, or give just a viewport.";
         return Err(Error::unsupported("WebKit cannot emulate a phone, a tablet or touch").hint(hint));
     }
-    let mut processes = Processes::new(&FIXES)?;
+    let mut processes = Processes::for_program(program, &FIXES)?;
     let downloads = Downloads { staging: processes.scratch.path().into(), kept: options.downloads.clone() };
     let mut command = processes.command(program);
     let mut capabilities = json!({

@@ -99,8 +99,7 @@ impl StagedFolder {
 
     fn move_in(&self) -> Result<()> {
         for name in self.written.keys() {
-            let path = self.target.join(name);
-            fs::rename(self.staging.path().join(name), &path).map_err(|cause| Error::io("write", &path, cause))?;
+            super::rename::replace(&self.staging.path().join(name), &self.target.join(name))?;
         }
         for name in self.earlier.keys().filter(|name| !self.written.contains_key(*name) && self.is_ours(name)) {
             let stale = self.target.join(name);

@@ -3,6 +3,7 @@
 mod folder;
 mod ledger;
 mod partial;
+mod rename;
 
 use std::{
     fs,
@@ -119,9 +120,7 @@ impl StagedFile {
     pub fn finish(self) -> Result<Whole> {
         let Self { target, file } = self;
         let size = file.as_file().metadata().map_err(|cause| Error::io("write", &target, cause))?.len();
-        Ok(Whole::new(size, move || {
-            file.persist(&target).map(drop).map_err(|refused| Error::io("write", &target, refused.error))
-        }))
+        Ok(Whole::new(size, move || rename::replace(file.path(), &target)))
     }
 }
 

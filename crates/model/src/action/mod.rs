@@ -29,7 +29,7 @@ pub enum Action {
     Hover(Pointed),
     /// Type into a field with real key events.
     Type(Type),
-    /// Press a key or a chord, such as Enter or Control+A.
+    /// Press a key or a chord, such as Enter or ControlOrMeta+A.
     Press(Press),
     /// Choose options of a select by value or label.
     Select(Select),

@@ -42,7 +42,7 @@ pub static META: LazyLock<Vec<Field>> = LazyLock::new(|| {
     own.into_iter().chain([Field { shape: Shape::Texts, ..ignore }]).chain(settings).collect()
 });
 
-pub const MACHINE_KEYS: [&str; 2] = ["browser_path", "cdp"];
+pub const MACHINE_KEYS: [&str; 3] = ["browser_path", "cdp", "sandbox"];
 /// Maps in `meta` that group its keys.
 pub const META_GROUPS: [&str; 2] = ["browser", "render"];
 /// Keys of `meta` that are accepted and do nothing.

@@ -36,6 +36,7 @@ impl Default for Layers {
         let (reel, screen) = (ReelSettings::default(), Screen::default());
         let defaults = Options {
             engine: Some(Engine::default()),
+            sandbox: Some(true),
             headful: Some(false),
             viewport: Some(format!("{}x{}", screen.viewport.width, screen.viewport.height)),
             dark: Some(false),
@@ -227,8 +228,9 @@ impl Layers {
         let launch = LaunchSettings {
             engine: options.engine.unwrap_or_default(),
             browser_path: self.browser_path(&options)?.map(Into::into),
-            cdp: options.cdp.as_deref().map(values::cdp).transpose()?.map(Into::into),
+            cdp: options.cdp.as_deref().map(values::cdp).transpose()?,
             headful: options.headful.unwrap_or_default(),
+            no_sandbox: options.sandbox == Some(false),
         };
         if options.har_only.is_some() && options.har.is_none() {
             return Err(Error::usage("har_only needs a HAR file").hint("Give one with --har."));

@@ -14,8 +14,10 @@ pub struct Options {
     pub engine: Option<Engine>,
     /// The browser's executable.
     pub browser_path: Option<String>,
-    /// Attach to a running browser at this DevTools URL.
+    /// Attach to a running Chrome: "auto", or its debugging port, URL, profile folder or DevToolsActivePort file.
     pub cdp: Option<String>,
+    /// Start Chrome in its sandbox, which keeps a hostile page away from your files.
+    pub sandbox: Option<bool>,
     /// Show the browser's window.
     pub headful: Option<bool>,
     /// The viewport in CSS pixels, such as 1280x800.

@@ -20,9 +20,20 @@ pub struct Settings {
 pub struct LaunchSettings {
     pub engine: Engine,
     pub browser_path: Option<PathBuf>,
-    /// Attach to this DevTools URL instead of launching.
-    pub cdp: Option<String>,
+    /// Attach to this browser instead of launching one.
+    pub cdp: Option<RunningBrowser>,
     pub headful: bool,
+    pub no_sandbox: bool,
+}
+
+/// How to find a browser that someone else started.
+#[derive(Debug, Clone, PartialEq)]
+pub enum RunningBrowser {
+    /// By the port files in the usual profile folders.
+    Auto,
+    /// By this port file, or by the one in this folder.
+    Path(PathBuf),
+    Url(url::Url),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]

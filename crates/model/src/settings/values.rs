@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use url::Url;
 
-use super::{Options, ReelSize, devices, repeatable};
+use super::{Options, ReelSize, RunningBrowser, devices, repeatable};
 use crate::{
     Error, Result,
     field::{self, Field, Shape},
@@ -152,11 +152,17 @@ pub(super) fn proxy(text: &str) -> Result<Url> {
     })
 }
 
-pub(super) fn cdp(text: &str) -> Result<Url> {
+pub(super) fn cdp(text: &str) -> Result<RunningBrowser> {
     let text = if text.parse::<u16>().is_ok() { &format!("127.0.0.1:{text}") } else { text };
-    address(text, &["http", "https", "ws", "wss"]).ok_or_else(|| {
-        Error::invalid("`cdp` must be a port, or an http or ws address").hint("Write it as http://127.0.0.1:9222.")
-    })
+    let is_path = text.starts_with(['/', '.', '~']) || text.contains('\\') || text.ends_with("DevToolsActivePort");
+    match () {
+        () if text.eq_ignore_ascii_case("auto") => Ok(RunningBrowser::Auto),
+        () if is_path && !text.contains("://") => Ok(RunningBrowser::Path(text.into())),
+        () => address(text, &["http", "https", "ws", "wss"]).map(RunningBrowser::Url).ok_or_else(|| {
+            Error::invalid("`cdp` must be auto, a port, an http or ws URL, or a path")
+                .hint("Write it as auto, 9222, wss://example.com/browser or ./profile.")
+        }),
+    }
 }
 
 /// Host names in lower case, without ports or leading dots.
@@ -192,7 +198,7 @@ pub fn without_secrets(key: &str, value: &Value) -> Value {
             return headers.map(|(name, _)| format!("{name}: {REDACTED}")).collect();
         }
         ("proxy", _) => proxy(text).ok(),
-        ("cdp", _) => cdp(text).ok(),
+        ("cdp", _) => match cdp(text) { Ok(RunningBrowser::Url(url)) => Some(url), _ => None },
         _ => None,
     };
     let Some(url) = url else { return value.clone() };

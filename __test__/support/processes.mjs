@@ -22,6 +22,8 @@ export function descendants(pid) {
   return below(pid);
 }
 
+export const parentOf = ({ pid }) => describe(describe(pid).parent);
+
 export const isRunning = ({ pid, started }) => describe(pid)?.started === started;
 
 /** Whether it was still there to be killed. */

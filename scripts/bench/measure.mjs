@@ -51,8 +51,8 @@ export function ratio(what, ours, theirs, unit, limit) {
     ours: show(ours, unit),
     beside: show(theirs, unit),
     result: `${result.toFixed(2)}x`,
-    target: `at most ${limit}x`,
-    met: result <= limit,
+    target: limit ? `at most ${limit}x` : '',
+    met: limit && result <= limit,
   };
 }
 

@@ -1,16 +1,16 @@
 // kill -9 at random moments. Nothing may hang, be orphaned or be half-written, and the next run must sweep up.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { brokenIn, partialsIn } from '../../__test__/faults/support.mjs';
 import { browserProcesses, eventually } from '../../__test__/support/browser.mjs';
 import { clickcast, scratch, startClickcast } from '../../__test__/support/cli.mjs';
 import { connect } from '../../__test__/support/mcp.mjs';
-import { descendants, isRunning, kill } from '../../__test__/support/processes.mjs';
+import { descendants, isRunning, kill, parentOf } from '../../__test__/support/processes.mjs';
 import { ok } from '../../__test__/support/replies.mjs';
-import { serve } from '../../__test__/support/site.mjs';
+import { json, serve } from '../../__test__/support/site.mjs';
 import { pick, ROUTES, withCleanUp } from './support.mjs';
 
 const TIMEOUT_MS = 120_000;
@@ -21,6 +21,9 @@ const OUTPUTS = [
   ['--out', 'reel.webp'],
   ['--out', 'reel', '--format', 'frames'],
 ];
+/** It handles every fault, so `whatif` exits with 0. */
+const TOTAL_PAGE = `<p id=out>Loading…</p><script>fetch('/sum').then(r => (r.ok ? r.json() : Promise.reject()))
+  .then(sum => 'Total ' + sum, () => 'Could not load').then(text => (out.textContent = text))</script>`;
 const RENDERER = /--type=renderer|-contentproc.* tab|WebKitWebProcess/;
 const VICTIMS = {
   browser: ({ command }) =>
@@ -34,6 +37,7 @@ const DRAWS = [
   ...['clickcast', 'clickcast', 'browser', 'renderer'].map(victim => ['mcp', victim]),
   ...['clickcast', 'ffmpeg', 'ffmpeg'].map(victim => ['analyze', victim]),
   ['render', 'clickcast'],
+  ...['stepped', 'check', 'whatif', 'browse'].flatMap(job => ['clickcast', 'browser', 'renderer'].map(victim => [job, victim])),
 ];
 
 async function inTime(what, promise) {
@@ -125,7 +129,30 @@ async function killServer(scope, url, { victim, share, cwd, env }) {
   return `${seconds} s kept of ${killedAt.toFixed(2)}`;
 }
 
-/** A scenario, its recording and a video. */
+/** The victim `clickcast` is the process that keeps the session. */
+async function killSession(scope, url, { victim, share, cwd, env }) {
+  const browse = (...words) => inTime('a command', clickcast(['browse', ...words], { cwd, env }));
+  scope.after(() => browse('close'));
+  assert.equal((await browse('navigate', url)).code, 0);
+  const session = parentOf(browserProcesses(env.TMPDIR).find(VICTIMS.browser));
+  assert.match(session.command, /--browse-server/);
+  const acting = browse('act', 'CLICK', '#add');
+  await sleep(share * 500);
+  const family = descendants(session.pid);
+  kill(victim === 'clickcast' ? session : family.findLast(VICTIMS[victim]));
+  const { code, stdout, stderr } = await acting;
+  assert.doesNotMatch(stdout + stderr, /internal|panic/i);
+  // The first command may be the one that finds out.
+  if ((await browse('navigate', url)).code !== 0) assert.equal((await browse('navigate', url)).code, 0);
+  assert.equal((await browse('act', 'CLICK', '#add')).code, 0);
+  await browse('close');
+  await checkNoOrphans(family, env.TMPDIR);
+  const left = readdirSync(env.TMPDIR, { recursive: true }).filter(name => !/^clickcast\.browse\.\d+$/.test(name));
+  assert.deepEqual(left, [], 'the next session did not sweep up');
+  return `exit ${code}`;
+}
+
+/** A scenario, its baseline and recording, and a video. */
 async function prepare(scope, url) {
   const steps = [{ goto: url }, { click: '#add' }, { type: { into: '#note', text: 'hi' } }, { click: '#add' }];
   const folder = scratch(scope, { 'tour.yml': JSON.stringify({ meta: { viewport: '640x480', dwell: 0.3 }, steps }) });
@@ -136,12 +163,22 @@ async function prepare(scope, url) {
     ['-v', 'error', '-f', 'lavfi', '-i', 'testsrc=640x360:30:10', '-pix_fmt', 'yuv420p', 'video.mp4'],
     { cwd: folder },
   );
-  return { run: join(folder, 'tour.yml'), render: join(folder, 'recording'), analyze: join(folder, 'video.mp4') };
+  assert.equal((await clickcast(['check', 'tour.yml', '--update'], { cwd: folder })).code, 0);
+  const [scenario, recording, video] = ['tour.yml', 'recording', 'video.mp4'].map(name => join(folder, name));
+  writeFileSync(join(folder, 'load.yml'), JSON.stringify({ steps: [{ goto: `${url}/total` }] }));
+  return {
+    run: output => ['run', scenario, ...output],
+    stepped: output => ['run', scenario, '--clock', 'stepped', ...output],
+    render: output => ['render', recording, ...output],
+    analyze: () => ['analyze', video, '--out', 'evidence', '--json'],
+    check: () => ['check', scenario],
+    whatif: () => ['whatif', join(folder, 'load.yml')],
+  };
 }
 
 export default async function kills(scope, { random, count = 100 }) {
-  const { url } = await serve(scope, ROUTES);
-  const inputs = await prepare(scope, url);
+  const { url } = await serve(scope, { ...ROUTES, '/total': TOTAL_PAGE, '/sum': json(7) });
+  const commands = await prepare(scope, url);
   const { checks } = JSON.parse((await clickcast(['doctor', '--json'])).stdout);
   const others = ['firefox', 'webkit'].filter(engine =>
     checks.some(({ name, ok }) => name === `engine.${engine}` && ok),
@@ -149,21 +186,21 @@ export default async function kills(scope, { random, count = 100 }) {
   const engines = [...Array(6).fill('chromium'), ...others];
   const faults = [];
   for (let done = 0; done < count;) {
-    const [[job, victim], output, engine, share] = [
+    const [[job, victim], output, drawnEngine, share] = [
       pick(random, DRAWS),
       pick(random, OUTPUTS),
       pick(random, engines),
       random(),
     ];
-    const flags = { analyze: ['--out', 'evidence', '--json'], mcp: [] }[job] ?? output;
-    const title = [job, ...flags, ...(job === 'run' || job === 'mcp' ? ['in', engine] : [])].join(' ');
+    const [engine, args] = [job === 'run' || job === 'mcp' ? drawnEngine : 'chromium', commands[job]?.(output)];
+    const title = [job, ...(args?.slice(2) ?? []), 'in', engine].join(' ');
     const round = `${done + 1}: ${victim} at ${(share * 100).toFixed(0)}% of ${title}`;
     const outcome = await withCleanUp(async inner => {
       const env = { TMPDIR: scratch(inner), CLICKCAST_HOME: scratch(inner), CLICKCAST_ENGINE: engine };
       const options = { victim, share, cwd: scratch(inner, { 'notes.txt': 'mine' }), env };
-      const said = await (job === 'mcp'
-        ? killServer(inner, url, options)
-        : killCommand(inner, [job, inputs[job], ...flags], options));
+      const said = await (args
+        ? killCommand(inner, args, options)
+        : { mcp: killServer, browse: killSession }[job](inner, url, options));
       assert.equal(readFileSync(join(options.cwd, 'notes.txt'), 'utf8'), 'mine');
       return said;
     }).catch(error => {

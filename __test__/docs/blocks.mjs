@@ -24,7 +24,7 @@ export function block(page, words) {
   return found[0];
 }
 
-/** `run` gets a stage, and then the text of each block, with the addresses that are really served. */
+/** `run` gets a stage, and then the text of each block, with the URLs that are really served. */
 export const example = (title, blocks, run) => ({ title, blocks, run });
 
 /** The calls in a block such as `tool(name: "value")` or `tool(name="value")`, as the tool and the text of its arguments. */

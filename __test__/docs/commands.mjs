@@ -31,6 +31,11 @@ export default [
     );
   }),
 
+  example('the first check', [CHECKOUT, block('README.md', 'clickcast check')], async (stage, scenario, script) => {
+    stage.write({ 'checkout.yml': scenario });
+    assert.match((await stage.sh(script)).stdout, /recorded 5 steps[^]*no change in 5 steps/);
+  }),
+
   example('a scenario with a secret', [block('docs/scenarios.md', 'steps:')], async (stage, scenario) => {
     stage.write({ 'pay.yml': scenario });
     await stage.sh(`clickcast run pay.yml --var base_url=${stage.shop} --var password=tulip-harbor`);
@@ -85,8 +90,8 @@ export default [
   example(
     'compare, and evidence',
     [
-      block('docs/compare.md', 'clickcast compare'),
-      block('docs/evidence.md', 'clickcast analyze'),
+      block('docs/analysis.md', 'clickcast compare'),
+      block('docs/analysis.md', 'clickcast analyze'),
       block('docs/reels.md', '"frames"'),
     ],
     async ({ write, sh, cwd, at, json, wrote }, comparing, evidence, sample) => {

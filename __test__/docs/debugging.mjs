@@ -8,7 +8,7 @@ import { ok } from '../support/replies.mjs';
 import { json, serve } from '../support/site.mjs';
 import { block, example, toolCalls } from './blocks.mjs';
 
-const [DEBUGGING, WHATIF, BROWSE] = ['docs/debugging.md', 'docs/whatif.md', 'docs/browse.md'];
+const [DEBUGGING, WHATIF, BROWSE] = ['docs/debugging.md', 'docs/whatif.md', 'docs/agents.md'];
 const ORDER = block(WHATIF, '# order.yml');
 
 /** The shop sends no requests. This page does, and has the two faults that whatif.md shows. */

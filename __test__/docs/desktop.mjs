@@ -20,14 +20,10 @@ async function capture({ t, sh }, script) {
 }
 
 export default [
-  example('a window', [block('README.md', 'clickcast capture')], async (stage, script) => {
-    await capture(stage, script);
-    assert.equal(probeClip(stage.at('clip.mp4')).width, 320);
-  }),
-
   example('windows', [block('docs/desktop.md', 'capture --list')], async (stage, script) => {
     stage.write({ 'game.log': '' });
     assert.match(await capture(stage, script), /My game/);
-    stage.wrote('clip.mp4', 'crash', 'crash.evidence/analysis.json');
+    assert.equal(probeClip(stage.at('clip.mp4')).width, 320);
+    stage.wrote('crash', 'crash.evidence/analysis.json');
   }),
 ].map(each => ({ ...each, ...needsX }));

@@ -18,11 +18,6 @@ export default [
     stage.wrote('search.mp4', 'results.png');
   }),
 
-  example('record, from code', [block('README.md', 'import { record }')], async (stage, source) => {
-    await run(stage, source);
-    assert.deepEqual(stage.steps('pay.gif'), ['goto ok', 'type ok', 'click ok']);
-  }),
-
   example('record, against a baseline', [block(PAGE, 'assertionsDiff')], async (stage, source) => {
     stage.write({ 'golden.json': JSON.stringify({ schema_version: 1, step_count: 0, steps: [] }) });
     const printed = await run(stage, `${source}\nconsole.log(isClean, drift.join());`);
@@ -32,7 +27,7 @@ export default [
 
   example(
     'a failure, and its bug report',
-    [block(PAGE, 'RunError'), block('docs/agents.md', 'report-bug')],
+    [block(PAGE, 'RunError'), block('docs/cli.md', 'report-bug')],
     async (stage, source, script) => {
       assert.equal((await run(stage, source)).trim(), /console\.log.*\/\/ (.*)/.exec(source)[1]);
       const { stdout } = await stage.sh(script);

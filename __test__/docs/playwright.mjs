@@ -8,7 +8,7 @@ import { playwrightProject } from '../support/playwright.mjs';
 import { block, example } from './blocks.mjs';
 import { SMALL, tourOf } from './stage.mjs';
 
-const [FIXTURE, REPORTER] = ['docs/playwright.md', 'docs/reporter.md'];
+const PAGE = 'docs/playwright.md';
 
 /** A project whose config is `documented`, on top of what this machine needs. */
 async function projectWith(t, documented, baseURL, files, more) {
@@ -37,10 +37,10 @@ export default [
   example(
     'the fixture, and scenarios as tests',
     [
-      block(FIXTURE, 'defineConfig'),
-      block(FIXTURE, "test('pays'"),
-      block(FIXTURE, 'Error: expect'),
-      block(FIXTURE, 'testScenarios'),
+      block(PAGE, 'ClickcastFixtures'),
+      block(PAGE, "test('pays'"),
+      block(PAGE, 'Error: expect'),
+      block(PAGE, 'testScenarios'),
     ],
     async ({ t, branch }, config, pays, failure, scenarios) => {
       const files = {
@@ -61,15 +61,8 @@ export default [
 
   example(
     'the reporter, in shards',
-    [
-      block(REPORTER, 'defineConfig'),
-      block(REPORTER, '--shard'),
-      block(REPORTER, "tests: 'all'"),
-      block('README.md', 'reporter:'),
-    ],
-    async ({ t, shop }, config, script, options, short) => {
-      const squeezed = text => text.replace(/\s/g, '');
-      assert.ok(squeezed(config).includes(squeezed(short)), "the README's line is the same config");
+    [block(PAGE, '// playwright.config.js'), block(PAGE, '--shard'), block(PAGE, "tests: 'all'")],
+    async ({ t, shop }, config, script, options) => {
       const { at, run } = await projectWith(t, config, shop, { 'shop.spec.js': PLAIN }, { fullyParallel: true });
       const commands = script.split('\n').map(line => /^npx playwright (.*?) *(#.*)?$/.exec(line)[1].split(' '));
       for (const shard of commands.slice(0, -1)) {

@@ -1422,8 +1422,10 @@ export interface Settings {
 	engine?: Engine;
 	/** The browser's executable. */
 	browserPath?: string;
-	/** Attach to a running browser at this DevTools URL. */
+	/** Attach to a running Chrome: "auto", or its debugging port, URL, profile folder or DevToolsActivePort file. */
 	cdp?: string;
+	/** Start Chrome in its sandbox, which keeps a hostile page away from your files. */
+	sandbox?: boolean;
 	/** Show the browser's window. */
 	headful?: boolean;
 	/** A device preset, such as "iPhone 15". */
@@ -1783,6 +1785,7 @@ export declare const FIELDS: {
 		readonly engine: "engine";
 		readonly browserPath: "browser_path";
 		readonly cdp: "cdp";
+		readonly sandbox: "sandbox";
 		readonly headful: "headful";
 		readonly device: "device";
 		readonly scale: "scale";
@@ -2058,7 +2061,7 @@ declare abstract class Actions<Result> {
 	hover(selector: string, options?: StepOptions): Result;
 	/** Types at the end of a field or editor, or with `null` at the caret. What goes into a password field is redacted. */
 	type(into: string | null, text: string, options?: TypeOptions & StepOptions): Result;
-	/** Presses a key or a chord, such as `Enter` or `Control+A`. */
+	/** Presses a key or a chord, such as `Enter` or `ControlOrMeta+A`. */
 	press(key: string, options?: PressOptions & StepOptions): Result;
 	/** Chooses options of a select, by value or label. */
 	select(into: string, value: string | string[], options?: StepOptions): Result;

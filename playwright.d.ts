@@ -149,8 +149,10 @@ interface Settings {
 	engine?: Engine;
 	/** The browser's executable. */
 	browserPath?: string;
-	/** Attach to a running browser at this DevTools URL. */
+	/** Attach to a running Chrome: "auto", or its debugging port, URL, profile folder or DevToolsActivePort file. */
 	cdp?: string;
+	/** Start Chrome in its sandbox, which keeps a hostile page away from your files. */
+	sandbox?: boolean;
 	/** Show the browser's window. */
 	headful?: boolean;
 	/** A device preset, such as "iPhone 15". */

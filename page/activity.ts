@@ -42,14 +42,20 @@ export function activity(): Activity {
     if (!hasArea(box) || !element.checkVisibility(SEEN)) continue;
     shapes.add(shapeOf(element));
     isDrawn ||= element.matches(DRAWN) && Math.min(box.width, box.height) >= MIN_DRAWN_PX;
-    const text = squeeze([...element.childNodes].map(node => (node instanceof Text ? reportableText(node) : '')).join(''));
+    const text = squeeze(
+      [...element.childNodes].map(node => (node instanceof Text ? reportableText(node) : '')).join(''),
+    );
     if (text && readsAsBusy(text, closest(element, CONTROL) !== undefined)) busyTexts.add(text);
     else if (text && isAlert(element, undefined)) alerts.push(text);
   }
   const spinners = animations().filter(animation => isSpinner(animation, false));
   const indicators = [...busySigns(), ...spinners.flatMap(({ effect }) => (effect as KeyframeEffect).target ?? [])];
   return {
-    indicators: [...new Set(indicators.map(element => cut(element.id ? `${element.localName}#${element.id}` : nameOf(element), 60)))],
+    indicators: [
+      ...new Set(
+        indicators.map(element => cut(element.id ? `${element.localName}#${element.id}` : nameOf(element), 60)),
+      ),
+    ],
     shapes: [...shapes],
     busyTexts: [...busyTexts],
     alerts,

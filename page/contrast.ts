@@ -27,7 +27,10 @@ function luminance(color: Color): number {
 }
 
 const hex = (color: Color): string =>
-  `#${color.slice(0, 3).map(part => Math.round(part).toString(16).padStart(2, '0')).join('')}`;
+  `#${color
+    .slice(0, 3)
+    .map(part => Math.round(part).toString(16).padStart(2, '0'))
+    .join('')}`;
 
 /** `element` is the one that holds the text. */
 export function contrastOf(element: Element): Contrast {
@@ -36,11 +39,14 @@ export function contrastOf(element: Element): Contrast {
   for (const at of lineage(element)) {
     const style = getComputedStyle(at);
     isOnPicture ||= style.backgroundImage !== 'none' && (background[3] ?? 0) < 1;
-    const layer = (top: Color): Color => over(top, parse(style.backgroundColor)).map(part => part * Number(style.opacity));
+    const layer = (top: Color): Color =>
+      over(top, parse(style.backgroundColor)).map(part => part * Number(style.opacity));
     [text, background] = [layer(text), layer(background)];
   }
   const { colorScheme } = getComputedStyle(document.documentElement);
-  const isDark = colorScheme.includes('dark') && (!colorScheme.includes('light') || matchMedia('(prefers-color-scheme: dark)').matches);
+  const isDark =
+    colorScheme.includes('dark') &&
+    (!colorScheme.includes('light') || matchMedia('(prefers-color-scheme: dark)').matches);
   const canvas = parse(isDark ? '#121212' : '#fff');
   [text, background] = [over(text, canvas), over(background, canvas)];
   const [one, other] = [luminance(text) + 0.05, luminance(background) + 0.05];

@@ -85,8 +85,8 @@ const methods = {
     beginRepaint();
     beginOutcome(beginning);
   },
-  async settle(sliceMs: number, listOnly: boolean, unseen: boolean) {
-    const status = await settle(sliceMs, listOnly, unseen);
+  async settle(sliceMs: number, listOnly: boolean, unseen: boolean, heldUrls: string[]) {
+    const status = await settle(sliceMs, listOnly, unseen, heldUrls);
     flushSecretValues();
     await flushAccess();
     if (callbacksRun && (status.settled || sliceMs === 0)) {

@@ -38,8 +38,11 @@ function markupOf(node: Node, depth: number): string {
   if (!(node instanceof Element)) return '';
   const isCovered = Boolean(getComputedStyle(node).getPropertyValue(COVERED));
   const attributes = [...node.attributes].map(({ name, value }) => {
-    const isHidden = value && !/^(id|class|type|name)$/.test(name) && (isCovered || (name === 'value' && isSecret(node)));
-    return value ? ` ${name}="${isHidden ? '«redacted»' : cut(value, MAX_TEXT).replaceAll('"', '&quot;')}"` : ` ${name}`;
+    const isHidden =
+      value && !/^(id|class|type|name)$/.test(name) && (isCovered || (name === 'value' && isSecret(node)));
+    return value
+      ? ` ${name}="${isHidden ? '«redacted»' : cut(value, MAX_TEXT).replaceAll('"', '&quot;')}"`
+      : ` ${name}`;
   });
   const tag = `<${node.localName}${attributes.join('')}>`;
   if (VOID.test(node.localName)) return tag;
@@ -60,7 +63,10 @@ function remarksOn(element: Element): string[] {
   const top = elementAt(centreOf(inView).x, centreOf(inView).y);
   const isCovered = top && !isInside(top, element) && !isInside(element, top);
   const isClipped = getComputedStyle(element).overflowX !== 'visible' && element.scrollWidth > element.clientWidth + 1;
-  return [...(isCovered ? [`covered by ${describe(top)}`] : []), ...(isClipped ? [`its content is ${element.scrollWidth} wide`] : [])];
+  return [
+    ...(isCovered ? [`covered by ${describe(top)}`] : []),
+    ...(isClipped ? [`its content is ${element.scrollWidth} wide`] : []),
+  ];
 }
 
 function textHolder(element: Element): Element | null {
@@ -80,7 +86,9 @@ export function inspect(element: Element): Inspection {
     markup: markupOf(element, 0),
     area: pictured(boxOf(element)),
     remarks: remarksOn(element),
-    computed: values.filter(({ value, usual }) => value && value !== usual).map(({ name, value }) => `${name}: ${value}`),
+    computed: values
+      .filter(({ value, usual }) => value && value !== usual)
+      .map(({ name, value }) => `${name}: ${value}`),
     contrast: holder && contrastOf(holder),
   };
 }

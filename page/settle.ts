@@ -185,14 +185,20 @@ interface Look extends Waiting {
   restless: (frameBegan: number) => boolean;
 }
 
-function look(listOnly: boolean): Look {
+function look(listOnly: boolean, heldUrls: string[]): Look {
   // Taken first, or a change would seem older than the message that made it.
   const changedMs = now() - changedAt;
   const answer = ask('work');
   const work = answer ?? NO_WORK;
   const running = animations();
   const signs = readSigns(running);
-  const { awaited, givenUp } = sortWork(work, signs, { origin, isNewDocument: !afterInput, changedMs, listOnly });
+  const { awaited, givenUp } = sortWork(work, signs, {
+    origin,
+    isNewDocument: !afterInput,
+    changedMs,
+    listOnly,
+    heldUrls,
+  });
   if (answer === null) {
     givenUp.push('any timers and requests, which cannot be followed since the page has replaced built-ins');
   }
@@ -220,7 +226,12 @@ function look(listOnly: boolean): Look {
 }
 
 /** Waits until the page has settled, or for `sliceMs`, so that the caller can check what the page cannot see. */
-export async function settle(sliceMs: number, listOnly: boolean, unseen: boolean): Promise<SettleStatus> {
+export async function settle(
+  sliceMs: number,
+  listOnly: boolean,
+  unseen: boolean,
+  heldUrls: string[],
+): Promise<SettleStatus> {
   const until = realNow() + sliceMs;
   if (origin && sliceMs > 0) noteResting(Infinity);
   for (let waited = false; ; waited = true) {
@@ -228,7 +239,7 @@ export async function settle(sliceMs: number, listOnly: boolean, unseen: boolean
     // With no script, no input and no recording, the next frame can bring nothing new.
     if (waited || afterInput || !unseen || document.scripts.length > 0) await paintedFrame();
     rested = stirredAt < frameBegan;
-    const { awaited, givenUp, restless } = look(listOnly);
+    const { awaited, givenUp, restless } = look(listOnly, heldUrls);
     const settled = !callbacksRun || (awaited.length === 0 && !restless(frameBegan));
     if (settled || realNow() >= until) {
       const pending = [...awaited, ...givenUp];

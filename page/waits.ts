@@ -55,6 +55,8 @@ export interface Step {
   changedMs: number;
   /** A list follows, and no screenshot. */
   listOnly: boolean;
+  /** The server held these open the last time, perhaps in an earlier document. */
+  heldUrls: string[];
 }
 
 type Add = (name: string, isAwaited: boolean, isNamed: boolean) => void;
@@ -66,7 +68,9 @@ let fetchedNewAt = 0;
 let scriptLoadedAt: number | undefined;
 let compilingUntil = -Infinity;
 
-const address = (request: OpenRequest): string => `${request.method} ${request.url.replace(/[?#].*/s, '')}`;
+const bareUrl = ({ url }: OpenRequest): string =>
+  (URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : url).replace(/[?#].*/s, '');
+const address = (request: OpenRequest): string => `${request.method} ${bareUrl(request)}`;
 const latest = <Kind extends Task>(tasks: Kind[]): Kind[] => tasks.filter(task => task.latest);
 
 const hasResult = ({ full, answered, terse, busy }: Signs): boolean => full || (answered && !terse && !busy);
@@ -112,14 +116,15 @@ export function timerName({ delay, looping }: Timer): string {
  * A request's timeout. Its cause comes first: the URL is a hint only for a request that no input caused, or once an
  * agent has a full result to read (`isFull`). What is given up on is named either way.
  */
-function requestLimit(request: OpenRequest, busy: boolean, isFull: boolean): number {
+function requestLimit(request: OpenRequest, busy: boolean, isFull: boolean, wasHeld: boolean): number {
   if (!request.owed && POLL_PROTOCOL_URL.test(request.url)) return request.repeatingMs === null ? SURE_POLL : 0;
   // A load's spinner may be there for good, beside a poll that is too.
   if (busy && request.origin !== 'load') return Infinity;
   if (busy && request.repeatingMs === null) return FIRST_HAND_REQUEST;
   if (request.firstHand && !request.looping) return FIRST_HAND_REQUEST;
   if (request.looping || unanswered.has(address(request))) return 0;
-  if ((request.owed && !isFull) || request.method !== 'GET' || !LIKELY_POLL_URL.test(request.url)) return OTHER_REQUEST;
+  if ((request.owed && !isFull) || request.method !== 'GET') return OTHER_REQUEST;
+  if (!wasHeld && !LIKELY_POLL_URL.test(request.url)) return OTHER_REQUEST;
   return request.overtaken ? OVERTAKEN_POLL : LIKELY_POLL;
 }
 
@@ -192,7 +197,8 @@ export function sortWork(work: Work, shown: Signs, step: Step): Waiting {
   const blank = shown.blank && step.isNewDocument && window === top;
   const signs = { ...shown, blank, terse: shown.terse && !askedSockets(work).some(({ state }) => state === 'done') };
   for (const request of latest(work.requests)) {
-    const limit = requestLimit(request, signs.busy || signs.blank, step.listOnly && signs.full);
+    const wasHeld = step.listOnly && step.heldUrls.includes(bareUrl(request));
+    const limit = requestLimit(request, signs.busy || signs.blank, step.listOnly && signs.full, wasHeld);
     add(request.name, request.ageMs < limit, limit > 0 || request.owed);
   }
   for (const { name, ageMs, isIdleCallback } of latest(work.operations)) {

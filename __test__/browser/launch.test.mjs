@@ -20,7 +20,9 @@ function machine(t, programs = {}) {
   for (const name of Object.keys(programs)) chmodSync(join(home, name), 0o755);
   const own = { PATH: home, HOME: home, XDG_CONFIG_HOME: home, CLICKCAST_BROWSERS: home, CLICKCAST_BROWSER_PATH: '' };
   async function doctor(flags = [], env = {}) {
-    const { stdout } = await clickcast(['doctor', '--json', '--engine', 'chromium', ...flags], { env: { ...own, ...env } });
+    const { stdout } = await clickcast(['doctor', '--json', '--engine', 'chromium', ...flags], {
+      env: { ...own, ...env },
+    });
     return JSON.parse(stdout).checks.find(check => check.name === 'engine.chromium');
   }
   return { home, doctor };
@@ -63,11 +65,17 @@ describe('launching', { skip: process.platform !== 'linux' && 'the stand-ins are
     const extensions = '-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE';
     execFileSync('openssl', `${certificate} ${extensions}`.split(' '), { cwd: home, stdio: 'ignore' });
     const [key, cert] = ['key', 'cert'].map(name => readFileSync(join(home, name)));
-    const secure = createServer({ key, cert }, socket => pipeline(socket, connect(port, '127.0.0.1'), socket, () => {}));
+    const secure = createServer({ key, cert }, socket =>
+      pipeline(socket, connect(port, '127.0.0.1'), socket, () => {}),
+    );
     await once(secure.listen(0, '127.0.0.1').unref(), 'listening');
     const wss = `wss://127.0.0.1:${secure.address().port}${pathname}`;
     for (const given of ['auto', profile, join(profile, 'DevToolsActivePort'), wss])
-      assert.match((await doctor(['--cdp', given], { SSL_CERT_FILE: join(home, 'cert') })).detail, /, attached$/, given);
+      assert.match(
+        (await doctor(['--cdp', given], { SSL_CERT_FILE: join(home, 'cert') })).detail,
+        /, attached$/,
+        given,
+      );
     assert.match((await doctor(['--cdp', wss])).detail, /cannot attach.*certificate/);
   });
 });

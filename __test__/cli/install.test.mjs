@@ -109,16 +109,17 @@ describe('install', { skip: process.platform !== 'linux' && 'the stand-ins are f
     );
     assert.match(aptLog(), /^update\ninstall .* webkit2gtk-driver xvfb /);
     const { stderr } = await install('firefox', '--with-deps');
-    assert.match(
-      stderr,
-      isUbuntu ? /not a snap/ : /install .* firefox-esr /,
-    );
+    assert.match(stderr, isUbuntu ? /not a snap/ : /install .* firefox-esr /);
     assert.deepEqual(requests, []);
   });
 
   test('a browser that lacks a library is reported', async t => {
     const { install } = await machine(t, {
-      files: { 'chrome-headless-shell': browser('#!/bin/sh\necho error while loading shared libraries: libnss3.so >&2; exit 127') },
+      files: {
+        'chrome-headless-shell': browser(
+          '#!/bin/sh\necho error while loading shared libraries: libnss3.so >&2; exit 127',
+        ),
+      },
     });
     const { code, stderr } = await install();
     assert.match(stderr, /no browser starts[^]*libnss3.so[^]*install --with-deps/);

@@ -10,7 +10,9 @@ import { isJpeg, ok, open } from '../support/replies.mjs';
 import { serve } from '../support/site.mjs';
 
 test('each folder and each name has its own session, which only its user can reach and which ends', async t => {
-  const site = await serve(t, { '/': '<input aria-label=Note><button onclick="tell(previousSibling.value)">Send</button>' });
+  const site = await serve(t, {
+    '/': '<input aria-label=Note><button onclick="tell(previousSibling.value)">Send</button>',
+  });
   const [here, there, temporary] = [scratch(t), scratch(t), scratch(t)];
   const browse = (cwd, ...words) => clickcast(['browse', ...words], { cwd, env: { TMPDIR: temporary } });
   const place = join(temporary, `clickcast.browse.${process.getuid()}`);
@@ -25,8 +27,14 @@ test('each folder and each name has its own session, which only its user can rea
     assert.equal(statSync(place).mode & 0o777, 0o700);
 
     const wrong = await Promise.all([browse(here, 'act', 'CLICK', '9'), browse(here, 'observe', '--colour')]);
-    assert.deepEqual(wrong.map(({ code }) => code), [1, 2]);
-    assert.equal((await browse(there, '--session', 'b', '--idle', '1', 'evaluate', 'location.href')).stdout, '"about:blank"\n');
+    assert.deepEqual(
+      wrong.map(({ code }) => code),
+      [1, 2],
+    );
+    assert.equal(
+      (await browse(there, '--session', 'b', '--idle', '1', 'evaluate', 'location.href')).stdout,
+      '"about:blank"\n',
+    );
     assert.ok(await eventually(() => sockets() === 1), 'the idle session is still there');
   } finally {
     await browse(here, 'close');
@@ -36,7 +44,11 @@ test('each folder and each name has its own session, which only its user can rea
 
 test("the hook marks another tool's action without its text, and is silent with nothing recording", async t => {
   const env = { CLICKCAST_HOME: scratch(t) };
-  const event = { tool_name: 'mcp__playwright__browser_type', tool_input: { ref: 'e5', text: 'tulip' }, duration_ms: 20 };
+  const event = {
+    tool_name: 'mcp__playwright__browser_type',
+    tool_input: { ref: 'e5', text: 'tulip' },
+    duration_ms: 20,
+  };
   const hook = () => {
     const options = { input: JSON.stringify(event), env: isolatedEnv(env), encoding: 'utf8' };
     const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, 'hook'], options);

@@ -101,7 +101,10 @@ const CAUSES = {
     const target = agent.number(/'Buy'/);
     const found = await ok(more(agent, 'inspect', { target }));
     assert.match(found, /^contrast: 1\.16:1, .* under the 4\.5:1/m);
-    assert.match(found, /\.row \.buy, shop\.css:2 \{ color: #eee \}\n.*\.buy, shop\.css:1 .*\(overridden: color: #111\)/);
+    assert.match(
+      found,
+      /\.row \.buy, shop\.css:2 \{ color: #eee \}\n.*\.buy, shop\.css:1 .*\(overridden: color: #111\)/,
+    );
     assert.equal(await ok(agent.call('evaluate', { js: 'element => element.className', target })), '"buy"');
     const [width, height] = pngSize((await agent.call('screenshot', { target, format: 'png' })).images[0]);
     assert.ok(width >= 120 && width < 200 && height >= 40 && height < 120, `${width}x${height}`);
@@ -121,5 +124,8 @@ test('a sidecar has the causes', async t => {
   assert.equal(code, 0, stderr);
   const { timeline } = JSON.parse(readFileSync(join(cwd, 'pay.gif.json'), 'utf8'));
   const { cause } = timeline.events.find(event => event.text === 'Card declined');
-  assert.deepEqual(cause, { request: { method: 'POST', url: `${url}/api/pay`, status: 402 }, line: 'src/Checkout.ts:5' });
+  assert.deepEqual(cause, {
+    request: { method: 'POST', url: `${url}/api/pay`, status: 402 },
+    line: 'src/Checkout.ts:5',
+  });
 });

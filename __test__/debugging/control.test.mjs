@@ -21,7 +21,15 @@ test('a route answers, fails or changes requests until it is removed, and offlin
   assert.equal(site.requests.length, 1);
   assert.equal(await evaluate(asked('/api/a')), '200 "real"');
 
-  await ok(more('route', { url: '/api/a', method: 'post', request_url: '/echo', request_headers: 'X-Role: cook', request_body: 'b' }));
+  await ok(
+    more('route', {
+      url: '/api/a',
+      method: 'post',
+      request_url: '/echo',
+      request_headers: 'X-Role: cook',
+      request_body: 'b',
+    }),
+  );
   assert.equal(await evaluate(asked('/api/a', { method: 'POST', body: 'a' })), '200 cook b');
   await ok(more('route', { url: '**/a', fail: true }));
   assert.equal(await evaluate(asked('/api/a')), 'failed');
@@ -50,7 +58,10 @@ test('a run saves its traffic without secrets, and plays from it without the ser
   const saved = await clickcast(['run', 'in.yml', '--save-har', 'in.har'], { cwd });
   assert.equal(saved.code, 0, saved.stderr);
   const har = readFileSync(join(cwd, 'in.har'), 'utf8');
-  assert.deepEqual(JSON.parse(har).log.entries.map(entry => entry.request.method), ['GET', 'POST']);
+  assert.deepEqual(
+    JSON.parse(har).log.entries.map(entry => entry.request.method),
+    ['GET', 'POST'],
+  );
   assert.doesNotMatch(har, /tulip|tk81f3|c00kie/);
   const played = await clickcast(['run', 'in.yml', '--har', 'in.har'], { cwd });
   assert.deepEqual([played.code, site.requests.length], [0, 2], played.stderr);
@@ -73,7 +84,9 @@ test('--allow-origin keeps pages, requests, redirects and sockets from any other
 });
 
 test('a secret is typed by its name, only on its origins, and is never shown', async t => {
-  const site = await serve(t, { '/': '<input aria-label=Code oninput="tell(value); out.textContent = value"><p id=out>' });
+  const site = await serve(t, {
+    '/': '<input aria-label=Code oninput="tell(value); out.textContent = value"><p id=out>',
+  });
   const cwd = scratch(t, { 's.toml': `\uFEFF[code]\r\nvalue = 'tulip-71'\r\norigins = ['${site.url}']\r\n` });
   const { call } = await connect(t, { cwd, args: ['--secrets', 's.toml'] });
   const type = async (url, name) => {

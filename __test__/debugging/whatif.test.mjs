@@ -23,7 +23,11 @@ test('it finds the planted faults, and each has a scenario that shows it', async
   const { code, stdout, stderr } = await run('whatif', 'flow.yml', '--json');
   assert.equal(code, 1, stderr);
   const { findings, summary, report } = JSON.parse(stdout);
-  assert.deepEqual(PLANTED.slice(0, 9).filter(planted => !isFound(findings, planted)), [], summary.join('\n'));
+  assert.deepEqual(
+    PLANTED.slice(0, 9).filter(planted => !isFound(findings, planted)),
+    [],
+    summary.join('\n'),
+  );
   assert.deepEqual(app.requests, [...new Set(app.requests)]);
   assert.match(readFileSync(join(cwd, report), 'utf8'), /Hello, undefined/);
 

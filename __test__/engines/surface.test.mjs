@@ -1,7 +1,7 @@
 // What each front end tells of an engine that is filmed by screenshots and sees no layout shifts.
 // Needs: firefox
 import assert from 'node:assert/strict';
-import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { run as runScenario } from 'clickcast';
@@ -160,13 +160,12 @@ test('settings that do not go together are refused', async () => {
   assert.match(await shot('--browser-path', 'chromium'), /browser_path names chromium, but the engine is firefox/);
 });
 
-test(
-  'doctor finds other engines without starting them',
-  { skip: process.platform !== 'linux' },
-  async t => {
-    const home = scratch(t, { firefox: '#!/bin/sh\nexit 1\n' });
-    chmodSync(join(home, 'firefox'), 0o755);
-    const { stdout } = await clickcast(['doctor', '--engine', 'chromium'], { env: { PATH: home, HOME: home } });
-    assert.match(stdout, /✔ engine.firefox: found at .*, and not started.*✗ engine.webkit \(optional\): .*install webkit`/s);
-  },
-);
+test('doctor finds other engines without starting them', { skip: process.platform !== 'linux' }, async t => {
+  const home = scratch(t, { firefox: '#!/bin/sh\nexit 1\n' });
+  chmodSync(join(home, 'firefox'), 0o755);
+  const { stdout } = await clickcast(['doctor', '--engine', 'chromium'], { env: { PATH: home, HOME: home } });
+  assert.match(
+    stdout,
+    /✔ engine.firefox: found at .*, and not started.*✗ engine.webkit \(optional\): .*install webkit`/s,
+  );
+});

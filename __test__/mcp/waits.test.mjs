@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { visit } from '../support/agent.mjs';
 import { connect } from '../support/mcp.mjs';
-import { slow } from '../support/site.mjs';
+import { never, slow } from '../support/site.mjs';
 import { socketServer } from '../support/socket.mjs';
 
 const SPINNER = `<style>@keyframes spin { to { rotate: 1turn } }
@@ -99,6 +99,16 @@ const WAITS = {
   async 'a request that a background timer sends for the click'(open) {
     const setUp = `let queued; setInterval(() => queued && (queued = !fetch('/send', { method: 'POST' }).then(done)), 400)`;
     assertFinished(await click(await open({ '/': page('queued = true', setUp), '/send': slow(200, '') })));
+  },
+
+  async 'a request that was held open is named on the next visit, and awaited again once it has been quick'(open) {
+    const answers = [never, never, slow(0, ''), slow(600, '')];
+    const pages = { '/': page('', `fetch('/data').then(done)`), '/data': (...args) => answers.shift()(...args) };
+    const { site, call } = await open(pages);
+    const revisit = async () => (await call('navigate', { url: `${site.url}/` })).text;
+    assert.match(await revisit(), /^! pending: GET \S*\/data$/m);
+    await revisit();
+    assertFinished(await revisit());
   },
 
   async 'a late timer is pending behind a status, and not behind a toast'(open) {

@@ -47,10 +47,10 @@ export interface Methods {
   };
   settle: {
     /**
-     * @minItems 3
-     * @maxItems 3
+     * @minItems 4
+     * @maxItems 4
      */
-    arguments: [number, boolean, boolean];
+    arguments: [number, boolean, boolean, string[]];
     result: SettleStatus;
   };
   nextFrame: {

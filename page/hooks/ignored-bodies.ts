@@ -17,7 +17,7 @@ export function noteResponse(response: Response): void {
 
 async function drain(body: ReadableStream): Promise<void> {
   const reader = apply(getReader, body, []) as ReadableStreamDefaultReader<Uint8Array>;
-  for (let bytes = 0; bytes < MAX_BYTES; ) {
+  for (let bytes = 0; bytes < MAX_BYTES;) {
     const { done, value } = await reader.read();
     if (done) return;
     bytes += value.length;
@@ -29,6 +29,7 @@ async function drain(body: ReadableStream): Promise<void> {
 export function readIgnoredBodies(): boolean {
   const alive = responses.splice(0).flatMap(held => held.deref() ?? []);
   const ignored = alive.filter(({ body, bodyUsed }) => body && !bodyUsed && !body.locked);
-  for (const response of ignored) quietly(() => drain(apply(clone, response, []).body as ReadableStream).catch(() => {}));
+  for (const response of ignored)
+    quietly(() => drain(apply(clone, response, []).body as ReadableStream).catch(() => {}));
   return ignored.length > 0;
 }

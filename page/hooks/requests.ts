@@ -77,7 +77,16 @@ function answered(request: Started): Cause {
   const initiators = { request, at: now() };
   const answers = [...cause.answers.slice(-MAX_ANSWERS_KEPT), { address, signature, ok: status > 0 && status < 400 }];
   const repeatsSince = cause.repeatsSince ?? (cause.looping ? since : undefined);
-  return { ...cause, firstHand: false, polls: cause.looping, hover: false, timerMs: 0, repeatsSince, answers, initiators };
+  return {
+    ...cause,
+    firstHand: false,
+    polls: cause.looping,
+    hover: false,
+    timerMs: 0,
+    repeatsSince,
+    answers,
+    initiators,
+  };
 }
 
 function end(request: Started): void {

@@ -101,7 +101,9 @@ function hookTimer(name: string, repeats: boolean): void {
 /** Fires now the timers that a failed request led to, and with `all` the latest action's others. True if there was any. */
 export function skipTimers(all: boolean): boolean {
   const isWanted = ({ cause }: SetTimer): boolean => (all && isLatest(cause)) || cause.answers.some(({ ok }) => !ok);
-  const due = [...timers.values()].filter(own => own.delay >= SKIPPED_MS.min && own.delay <= SKIPPED_MS.max && isWanted(own));
+  const due = [...timers.values()].filter(
+    own => own.delay >= SKIPPED_MS.min && own.delay <= SKIPPED_MS.max && isWanted(own),
+  );
   for (const timer of due.toSorted((a, b) => a.dueAt - b.dueAt)) timer.skip();
   return due.length > 0;
 }

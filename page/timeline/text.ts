@@ -151,7 +151,12 @@ function compare(blocks: Set<Element>, lines: Map<Element, Line>, cause: ChangeC
   const gone = [...left.values()].map(({ text, reported, since, appearance, initiators }) => {
     const routine = isRoutineText(text, at - since, appearance, fresh, by);
     const isMessage = !routine && initiators !== null && at - since < MAX_MESSAGE_MS && left.size < FEW_ELEMENTS;
-    return { text: reported, duration_ms: Math.round(at - since), routine, initiator: isMessage ? ask('initiator', initiators) : null };
+    return {
+      text: reported,
+      duration_ms: Math.round(at - since),
+      routine,
+      initiator: isMessage ? ask('initiator', initiators) : null,
+    };
   });
   if (shown.length + gone.length === 0) return;
   noteEffect(by);

@@ -21,7 +21,10 @@ const TEN_STEPS = [
 /** Text at 3 characters a token, and the sheet at one for each 28 pixels square. */
 function tokensOf({ summary, sheet }, cwd) {
   const png = readFileSync(join(cwd, sheet));
-  return Math.ceil(summary.join('\n').length / 3) + Math.ceil(png.readUInt32BE(16) / 28) * Math.ceil(png.readUInt32BE(20) / 28);
+  return (
+    Math.ceil(summary.join('\n').length / 3) +
+    Math.ceil(png.readUInt32BE(16) / 28) * Math.ceil(png.readUInt32BE(20) / 28)
+  );
 }
 
 async function whatifRows(cwd, { url }) {
@@ -35,10 +38,19 @@ async function whatifRows(cwd, { url }) {
   for (const planted of PLANTED) if (!isFound(faulty.findings, planted)) console.log(`Not found: ${planted.join(' ')}`);
   if (!mended.ok) console.log(mended.summary.join('\n'));
   const ten = await outcomeOf(TEN_STEPS);
-  const [ours, once] = await race(ROUNDS, () => run('whatif', TEN_STEPS), () => run('run', TEN_STEPS));
+  const [ours, once] = await race(
+    ROUNDS,
+    () => run('whatif', TEN_STEPS),
+    () => run('run', TEN_STEPS),
+  );
   const flow = `ten steps with ${ten.requests.length} data requests`;
   return [
-    bounded(`Found of ${PLANTED.length} planted faults`, PLANTED.filter(own => isFound(faulty.findings, own)).length, '', { least: 19 }),
+    bounded(
+      `Found of ${PLANTED.length} planted faults`,
+      PLANTED.filter(own => isFound(faulty.findings, own)).length,
+      '',
+      { least: 19 },
+    ),
     bounded('Findings on the mended twin', mended.findings.length, '', { most: 0 }),
     ratio(`whatif on ${flow}, beside one run`, ours, once, 's', 5),
     bounded(`Its summary and sheet`, tokensOf(ten, cwd), 'tokens', { most: 2500 }),
@@ -52,7 +64,12 @@ async function commandRows(cwd, { url }) {
   await command('browse', 'navigate', `${url}/mended`);
   try {
     const bare = () => timed(process.execPath, ['-e', '0'], { env });
-    const [browse, hook, node] = await race(COMMAND_ROUNDS, () => command('browse', 'console'), () => command('hook'), bare);
+    const [browse, hook, node] = await race(
+      COMMAND_ROUNDS,
+      () => command('browse', 'console'),
+      () => command('hook'),
+      bare,
+    );
     return [
       ratio('`browse console`, beside `node -e 0`', browse * 1000, node * 1000, 'ms', 1.5),
       ratio('`hook` with nothing recording, beside the same', hook * 1000, node * 1000, 'ms', 2),

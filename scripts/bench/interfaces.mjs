@@ -47,7 +47,11 @@ const playwright = ({ browser }, script) =>
 const PARTS = {
   /** A browser that is open already, beside Playwright's own, which lists nothing. */
   async session({ api, cli, cwd, server, url, browser: executablePath }, scale) {
-    const [browser, client, session] = [await chromium.launch({ executablePath }), await connect(server), await api.openSession()];
+    const [browser, client, session] = [
+      await chromium.launch({ executablePath }),
+      await connect(server),
+      await api.openSession(),
+    ];
     const page = await browser.newPage({ viewport: VIEWPORT });
     const drawn = () => page.evaluate(() => new Promise(done => requestAnimationFrame(() => setTimeout(done))));
     const flags = input => Object.entries(input).flatMap(([name, value]) => [`--${name}`, value]);
@@ -56,14 +60,19 @@ const PARTS = {
       Node: () => session.tool(name, input),
       browse: () => cli('browse', name, ...flags(input)),
     });
-    const open = (what, address) => beside(what, () => page.goto(address).then(drawn), ours('navigate', { url: address }));
+    const open = (what, address) =>
+      beside(what, () => page.goto(address).then(drawn), ours('navigate', { url: address }));
     const [size, shot] = [`${5000 * scale} rows`, { type: 'jpeg', path: join(cwd, 'theirs.jpg') }];
     try {
       await open('', `${url}/rows/1`);
       return [
         ...(scale === 1 ? await open('Open a page with a long poll', `${url}/poll/0`) : []),
         ...(await open(`Open ${size}`, `${url}/rows/${5000 * scale}`)),
-        ...(await beside(`Click, ${size}`, () => page.click('#next').then(drawn), ours('act', { operation: 'CLICK', target: '#next' }))),
+        ...(await beside(
+          `Click, ${size}`,
+          () => page.click('#next').then(drawn),
+          ours('act', { operation: 'CLICK', target: '#next' }),
+        )),
         ...(await beside(`Screenshot, ${size}`, () => page.screenshot(shot), ours('screenshot', {}))),
       ];
     } finally {
@@ -75,8 +84,12 @@ const PARTS = {
     const [{ cli, cwd }, url, size] = [bench, `${bench.url}/rows/${500 * scale}`, `${500 * scale} rows`];
     const theirs = then => () => playwright(bench, `await page.goto('${url}'); await page.${then}`);
     return [
-      ...(await beside(`\`shot\`, ${size}`, theirs(`screenshot({ path: '${join(cwd, 'theirs.png')}' })`), { CLI: () => cli('shot', url) })),
-      ...(await beside(`\`elements\`, ${size}`, theirs(`locator('body').ariaSnapshot()`), { CLI: () => cli('elements', url) })),
+      ...(await beside(`\`shot\`, ${size}`, theirs(`screenshot({ path: '${join(cwd, 'theirs.png')}' })`), {
+        CLI: () => cli('shot', url),
+      })),
+      ...(await beside(`\`elements\`, ${size}`, theirs(`locator('body').ariaSnapshot()`), {
+        CLI: () => cli('elements', url),
+      })),
     ];
   },
 
@@ -85,8 +98,13 @@ const PARTS = {
     const steps = [{ goto: url }, ...Array.from({ length: clicks }, () => ({ click: '#next' }))];
     const file = `flow${scale}.yml`;
     writeFileSync(join(cwd, file), JSON.stringify({ steps }));
-    const theirs = (first, each, last = '') => () =>
-      playwright(bench, `${first}; await page.goto('${url}'); for (let n = 0; n < ${clicks}; n++) { await page.click('#next'); ${each} } ${last}`);
+    const theirs =
+      (first, each, last = '') =>
+      () =>
+        playwright(
+          bench,
+          `${first}; await page.goto('${url}'); for (let n = 0; n < ${clicks}; n++) { await page.click('#next'); ${each} } ${last}`,
+        );
     const filming = `await page.screencast.start({ path: '${join(cwd, 'theirs.webm')}' }); await page.screencast.showActions()`;
     await cli('check', file, '--update');
     await cli('run', file, '-o', 'kept.mp4', '--save-recording', `recording${scale}`);
@@ -99,9 +117,11 @@ const PARTS = {
         CLI: () => cli('check', file),
         Node: async () => assert.ok((await api.check([join(cwd, file)])).ok),
       })),
-      ...(await beside(`\`render\`, ${clicks} clicks`, () => ffmpeg(['-i', join(cwd, 'kept.mp4'), '-preset', 'veryfast', join(cwd, 'theirs.mp4')]), {
-        CLI: () => cli('render', `recording${scale}`, '-o', 'again.mp4'),
-      })),
+      ...(await beside(
+        `\`render\`, ${clicks} clicks`,
+        () => ffmpeg(['-i', join(cwd, 'kept.mp4'), '-preset', 'veryfast', join(cwd, 'theirs.mp4')]),
+        { CLI: () => cli('render', `recording${scale}`, '-o', 'again.mp4') },
+      )),
     ];
   },
 
@@ -110,7 +130,9 @@ const PARTS = {
     const url = `${bench.url}/data/${scale}`;
     writeFileSync(join(bench.cwd, 'data.yml'), JSON.stringify({ steps: [{ goto: url }] }));
     const loads = `for (let n = 0; n < ${2 + 3 * scale}; n++) { const own = await browser.newPage(); await own.goto('${url}'); await own.close() }`;
-    return beside(`\`whatif\`, data requests: ${scale}`, () => playwright(bench, loads), { CLI: () => bench.cli('whatif', 'data.yml') });
+    return beside(`\`whatif\`, data requests: ${scale}`, () => playwright(bench, loads), {
+      CLI: () => bench.cli('whatif', 'data.yml'),
+    });
   },
 
   explore(bench, scale) {
@@ -124,10 +146,31 @@ const PARTS = {
   async footage({ api, cli, cwd }, scale) {
     const [video, before, after] = ['clip.mp4', 'before.png', 'after.png'].map(name => join(cwd, name));
     const source = (size, rate) => ['-f', 'lavfi', '-i', `testsrc=${size}:${rate}`];
-    await ffmpeg([...source('1280x800', 0.5), '-t', `${6 * scale}`, '-r', '30', '-pix_fmt', 'yuv420p', '-preset', 'veryfast', video]);
+    await ffmpeg([
+      ...source('1280x800', 0.5),
+      '-t',
+      `${6 * scale}`,
+      '-r',
+      '30',
+      '-pix_fmt',
+      'yuv420p',
+      '-preset',
+      'veryfast',
+      video,
+    ]);
     for (const [at, path] of [before, after].entries())
       await ffmpeg([...source(`1280x${800 * scale}`, 1), '-ss', `${at}`, '-frames:v', '1', path]);
-    const difference = ['-i', before, '-i', after, '-lavfi', 'blend=difference', '-frames:v', '1', join(cwd, 'theirs.png')];
+    const difference = [
+      '-i',
+      before,
+      '-i',
+      after,
+      '-lavfi',
+      'blend=difference',
+      '-frames:v',
+      '1',
+      join(cwd, 'theirs.png'),
+    ];
     return [
       ...(await beside(`\`analyze\`, ${6 * scale} s`, () => ffmpeg(['-i', video, '-f', 'null', '-']), {
         CLI: () => cli('analyze', video),
@@ -144,7 +187,12 @@ const PARTS = {
   suite({ cwd, url, browser: executablePath }, scale) {
     const tests = 3 * scale;
     const suite = (from, reporter) => () => {
-      const config = { testMatch: 'pass.spec.js', workers: 1, reporter: [['dot'], ...reporter], use: { launchOptions: { executablePath } } };
+      const config = {
+        testMatch: 'pass.spec.js',
+        workers: 1,
+        reporter: [['dot'], ...reporter],
+        use: { launchOptions: { executablePath } },
+      };
       writeFileSync(join(cwd, 'playwright.config.js'), `module.exports = ${JSON.stringify(config)}`);
       writeFileSync(
         join(cwd, 'pass.spec.js'),
@@ -173,7 +221,10 @@ export default async function interfaces(folder) {
   // Node would load these certificates at each start, which flatters every command's ratio.
   delete process.env.NODE_EXTRA_CA_CERTS;
   const browser = ourBrowser();
-  Object.assign(process.env, { CLICKCAST_HOME: join(folder, 'store'), PLAYWRIGHT_BROWSERS_PATH: join(folder, 'browsers') });
+  Object.assign(process.env, {
+    CLICKCAST_HOME: join(folder, 'store'),
+    PLAYWRIGHT_BROWSERS_PATH: join(folder, 'browsers'),
+  });
   const [{ url, close }, script] = [await serveSizes(), join(cwd, 'node_modules/clickcast/dist/cli.js')];
   const bench = {
     cwd,

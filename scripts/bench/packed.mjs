@@ -33,4 +33,3 @@ export async function installPacked(folder) {
   }
   return cwd;
 }
-

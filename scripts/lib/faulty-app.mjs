@@ -27,15 +27,27 @@ export const PLANTED = [
 ];
 
 const ANSWERS = {
-  'GET /api/products': [{ name: 'Kettle', price: 30 }, { name: 'Teapot', price: 18 }],
+  'GET /api/products': [
+    { name: 'Kettle', price: 30 },
+    { name: 'Teapot', price: 18 },
+  ],
   'GET /api/me': { name: 'Ada' },
-  'GET /api/products/7/reviews': { total: 2, items: [{ text: 'Boils fast', stars: 5 }, { text: 'Loud', stars: 3 }] },
+  'GET /api/products/7/reviews': {
+    total: 2,
+    items: [
+      { text: 'Boils fast', stars: 5 },
+      { text: 'Loud', stars: 3 },
+    ],
+  },
   'POST /api/cart': { count: 1 },
   'POST /graphql': { data: { offers: [{ title: 'Free shipping' }, { title: 'Gift wrap' }] } },
   'GET /api/search': ['Blue mug', 'Red mug'],
   'PUT /api/address': { ok: true },
   'POST /api/pay': { order: 41 },
-  'GET /api/orders': [{ id: 41, item: 'Kettle' }, { id: 40, item: 'Saucer' }],
+  'GET /api/orders': [
+    { id: 41, item: 'Kettle' },
+    { id: 40, item: 'Saucer' },
+  ],
   'DELETE /api/orders/41': { ok: true },
   'POST /api/e': {},
 };

@@ -39,7 +39,15 @@ function licenceFiles(folder) {
 }
 
 function crates(target) {
-  const tree = output('cargo', 'tree', '--locked', `--target=${target}`, '--edges=normal,no-proc-macro', '--prefix=none', '--format={p}');
+  const tree = output(
+    'cargo',
+    'tree',
+    '--locked',
+    `--target=${target}`,
+    '--edges=normal,no-proc-macro',
+    '--prefix=none',
+    '--format={p}',
+  );
   const linked = new Set(tree.match(/^\S+ \S+/gm));
   const { packages } = JSON.parse(
     output('cargo', 'metadata', '--locked', '--format-version=1', `--filter-platform=${target}`),
@@ -145,6 +153,7 @@ export const distNotices = async () => notices([PREFACE], await scripts([MCP_ENT
 /** What would keep any platform's package from being packed. */
 export async function noticeFaults() {
   const faults = [];
-  for (const platform of platforms) await addonNotices(platform).catch(error => faults.push(`${platform}: ${error.message}`));
+  for (const platform of platforms)
+    await addonNotices(platform).catch(error => faults.push(`${platform}: ${error.message}`));
   return faults;
 }

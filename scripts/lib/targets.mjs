@@ -28,7 +28,16 @@ function toolchain() {
   if (existsSync(join(prefix, 'bin/cargo'))) return join(prefix, 'bin');
   if (!onPath(['micromamba'])) fail(`Run \`rustup target add ${OTHERS.join(' ')}\`, or install micromamba.`);
   const packages = ['rust', ...[TARGETS['linux-x64-gnu'], ...OTHERS].map(target => `rust-std-${target}`)];
-  run('micromamba', ['create', '-qy', '--no-deps', '-p', prefix, '-c', 'conda-forge', ...packages.map(name => `${name}=${CONDA_RUST}`)]);
+  run('micromamba', [
+    'create',
+    '-qy',
+    '--no-deps',
+    '-p',
+    prefix,
+    '-c',
+    'conda-forge',
+    ...packages.map(name => `${name}=${CONDA_RUST}`),
+  ]);
   return join(prefix, 'bin');
 }
 
@@ -46,5 +55,8 @@ export function lintOtherTargets() {
     CARGO_INCREMENTAL: '0',
   };
   const targets = OTHERS.map(target => `--target=${target}`);
-  return attempt('cargo', ['clippy', '--workspace', '--keep-going', ...targets, '--', '--deny', 'warnings'], { env }).status === 0;
+  return (
+    attempt('cargo', ['clippy', '--workspace', '--keep-going', ...targets, '--', '--deny', 'warnings'], { env })
+      .status === 0
+  );
 }

@@ -7,7 +7,7 @@ import { root } from './project.mjs';
 
 const ACTION = '.github/actions/clickcast/action.yml';
 /** GitHub's runners that are newer than this build of actionlint. */
-const NEWER_RUNNERS = ['ubuntu-24.04-arm', 'macos-15', 'macos-15-intel'];
+const NEWER_RUNNERS = ['ubuntu-24.04', 'ubuntu-24.04-arm', 'macos-15', 'macos-15-intel'];
 const read = path => readFileSync(join(root, path), 'utf8');
 
 /** actionlint reads only workflows, so the action's steps and outputs become those of a job. */

@@ -37,7 +37,9 @@ const DRAWS = [
   ...['clickcast', 'clickcast', 'browser', 'renderer'].map(victim => ['mcp', victim]),
   ...['clickcast', 'ffmpeg', 'ffmpeg'].map(victim => ['analyze', victim]),
   ['render', 'clickcast'],
-  ...['stepped', 'check', 'whatif', 'browse'].flatMap(job => ['clickcast', 'browser', 'renderer'].map(victim => [job, victim])),
+  ...['stepped', 'check', 'whatif', 'browse'].flatMap(job =>
+    ['clickcast', 'browser', 'renderer'].map(victim => [job, victim]),
+  ),
 ];
 
 async function inTime(what, promise) {

@@ -58,7 +58,12 @@ export interface Session extends AsyncDisposable {
 /** The browser starts with the first call that needs it. `signal` closes the session. */
 export async function openSession(options: SessionOptions = {}): Promise<Session> {
   const [request, { signal = new AbortController().signal, onNotice }] = fromOptions(options, given => [
-    { settings: given.settings(), allow_paths: given.take<string[]>('allowPaths'), allow_origins: given.take<string[]>('allowOrigins'), secrets: given.take<string>('secrets') },
+    {
+      settings: given.settings(),
+      allow_paths: given.take<string[]>('allowPaths'),
+      allow_origins: given.take<string[]>('allowOrigins'),
+      secrets: given.take<string>('secrets'),
+    },
     given.call(),
   ]);
   if (signal.aborted) throw ClickcastError.cancelled(signal);

@@ -33,7 +33,11 @@ export async function openTools(request: ToolsRequest, { onNotice }: Pick<CallOp
   }
   const lease = new (addon().Lease)(id);
   let closing = new AbortController();
-  function inOrder(name: unknown, signal: AbortSignal, send: (options: CallOptions) => Promise<OutcomeOf<'tools_call'>>) {
+  function inOrder(
+    name: unknown,
+    signal: AbortSignal,
+    send: (options: CallOptions) => Promise<OutcomeOf<'tools_call'>>,
+  ) {
     if (name === 'close') {
       closing.abort();
       closing = new AbortController();
@@ -44,7 +48,9 @@ export async function openTools(request: ToolsRequest, { onNotice }: Pick<CallOp
   return {
     ...listing,
     call: (tool, signal) =>
-      inOrder(tool.name === 'more' ? tool.arguments.tool : tool.name, signal, options => call('tools_call', { id, ...tool }, options)),
+      inOrder(tool.name === 'more' ? tool.arguments.tool : tool.name, signal, options =>
+        call('tools_call', { id, ...tool }, options),
+      ),
     callWithWords: (words, roots, signal) =>
       inOrder(words[0], signal, options => call('tools_words', { id, words, roots }, options)),
     controls: () => inTurn(() => call('tools_controls', { id })),

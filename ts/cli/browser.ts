@@ -40,7 +40,9 @@ export async function installBrowser(
   const { ok, detail = '' } = checks.find(({ name }) => name === 'engine.chromium') ?? {};
   if (!ok) throw new ClickcastError('launch_failed', `${installed}, but no browser starts`, detail);
   const [, program = ''] = detail.split(' at ');
-  return program && installed.endsWith(program) ? `✔ ${installed}` : `✔ ${installed}\n  The browser in use is ${detail}`;
+  return program && installed.endsWith(program)
+    ? `✔ ${installed}`
+    : `✔ ${installed}\n  The browser in use is ${detail}`;
 }
 
 /** Does the work. If it finds no browser, offers on a terminal to install one, and tries once more. */

@@ -7,8 +7,10 @@ export interface Settings {
   engine?: Engine;
   /** The browser's executable. */
   browserPath?: string;
-  /** Attach to a running browser at this DevTools URL. */
+  /** Attach to a running Chrome: "auto", or its debugging port, URL, profile folder or DevToolsActivePort file. */
   cdp?: string;
+  /** Start Chrome in its sandbox, which keeps a hostile page away from your files. */
+  sandbox?: boolean;
   /** Show the browser's window. */
   headful?: boolean;
   /** A device preset, such as "iPhone 15". */
@@ -391,7 +393,7 @@ export interface ExpectOptions {
 
 /** The engine's name for each option. */
 export const FIELDS = {
-  Settings: { engine: 'engine', browserPath: 'browser_path', cdp: 'cdp', headful: 'headful', device: 'device', scale: 'scale', lang: 'lang', dark: 'dark', now: 'now', timezone: 'timezone', seed: 'seed', css: 'css', state: 'state', slowmo: 'slowmo', proxy: 'proxy', insecure: 'insecure', headerHost: 'header_host', har: 'har', harOnly: 'har_only', mask: 'mask', format: 'format', fps: 'fps', size: 'size', clock: 'clock', maxIdle: 'max_idle', dwell: 'dwell', pace: 'pace', quality: 'quality', loop: 'loop', overlays: 'overlays', captions: 'captions', vtt: 'vtt', panel: 'panel', forHumans: 'for_humans', zoomOnClick: 'zoom_on_click', highlightTarget: 'highlight_target', theme: 'theme', titleCard: 'title_card', title: 'title', subtitle: 'subtitle', summaryCard: 'summary_card', endTitle: 'end_title', endSubtitle: 'end_subtitle', showKeys: 'show_keys', grid: 'grid', gridPitch: 'grid_pitch', gridColor: 'grid_color', gridStyle: 'grid_style' },
+  Settings: { engine: 'engine', browserPath: 'browser_path', cdp: 'cdp', sandbox: 'sandbox', headful: 'headful', device: 'device', scale: 'scale', lang: 'lang', dark: 'dark', now: 'now', timezone: 'timezone', seed: 'seed', css: 'css', state: 'state', slowmo: 'slowmo', proxy: 'proxy', insecure: 'insecure', headerHost: 'header_host', har: 'har', harOnly: 'har_only', mask: 'mask', format: 'format', fps: 'fps', size: 'size', clock: 'clock', maxIdle: 'max_idle', dwell: 'dwell', pace: 'pace', quality: 'quality', loop: 'loop', overlays: 'overlays', captions: 'captions', vtt: 'vtt', panel: 'panel', forHumans: 'for_humans', zoomOnClick: 'zoom_on_click', highlightTarget: 'highlight_target', theme: 'theme', titleCard: 'title_card', title: 'title', subtitle: 'subtitle', summaryCard: 'summary_card', endTitle: 'end_title', endSubtitle: 'end_subtitle', showKeys: 'show_keys', grid: 'grid', gridPitch: 'grid_pitch', gridColor: 'grid_color', gridStyle: 'grid_style' },
   SidecarOptions: { withFeedback: 'with_feedback', redactPatterns: 'redact_patterns', stripQueryStrings: 'strip_query_strings', dumpElements: 'dump_elements' },
   ReelOutput: { out: 'out', name: 'name', saveRecording: 'save_recording', saveState: 'save_state', saveHar: 'save_har', failOn: 'fail_on', failOnIgnore: 'fail_on_ignore' },
   ScenarioOptions: { out: 'out', saveRecording: 'save_recording', saveState: 'save_state', saveHar: 'save_har', url: 'url', variables: 'variables', failOn: 'fail_on', failOnIgnore: 'fail_on_ignore' },

@@ -988,9 +988,13 @@ export interface Options {
    */
   browser_path?: string | null;
   /**
-   * Attach to a running browser at this DevTools URL.
+   * Attach to a running Chrome: "auto", or its debugging port, URL, profile folder or DevToolsActivePort file.
    */
   cdp?: string | null;
+  /**
+   * Start Chrome in its sandbox, which keeps a hostile page away from your files.
+   */
+  sandbox?: boolean | null;
   /**
    * Show the browser's window.
    */
@@ -2322,6 +2326,12 @@ export interface Definition {
   name: string;
   description: string;
   inputSchema: {
+    [k: string]: unknown;
+  };
+  /**
+   * Some clients ask the user before each call of a tool that has none.
+   */
+  annotations?: {
     [k: string]: unknown;
   };
 }

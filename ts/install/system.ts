@@ -62,7 +62,9 @@ function sourcesOf(engine: Engine): { managers: Recipes; otherwise: string } {
       return {
         managers: {
           // Ubuntu's package only fetches a snap, which a container cannot run.
-          'apt-get': !isDistribution('ubuntu') && apt('chromium', ...(isDistribution('debian') ? ['chromium-headless-shell'] : [])),
+          'apt-get':
+            !isDistribution('ubuntu') &&
+            apt('chromium', ...(isDistribution('debian') ? ['chromium-headless-shell'] : [])),
           ...recipes('chromium', 'google-chrome', 'Google.Chrome'),
         },
         otherwise:
@@ -113,7 +115,8 @@ export async function installLibraries(executable: string, options: SystemOption
 /** On Windows the full browser's sandbox cannot read its own files until its installer has given it access. */
 export function grantSandboxAccess(executable: string): void {
   const [folder, setup] = [dirname(executable), join(dirname(executable), 'setup.exe')];
-  if (process.platform === 'win32' && existsSync(setup)) spawnSync(setup, [`--configure-browser-in-directory=${folder}`]);
+  if (process.platform === 'win32' && existsSync(setup))
+    spawnSync(setup, [`--configure-browser-in-directory=${folder}`]);
 }
 
 async function runAll(plain: CommandLine[], { say, allow }: SystemOptions): Promise<void> {

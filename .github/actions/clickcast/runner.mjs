@@ -32,14 +32,19 @@ const SCRIPTS = { npm: 'npm/bin/npm-cli.js', clickcast: 'clickcast/dist/cli.js' 
 /** On Windows a package's command is a batch file, which only a shell runs, so Node is given the script behind it. */
 export function commandFor(program, path = process.env.PATH ?? '') {
   const folder = program in SCRIPTS && path.split(delimiter).find(each => existsSync(join(each, `${program}.cmd`)));
-  const script = folder && ['node_modules', '..'].map(packages => join(folder, packages, SCRIPTS[program])).find(existsSync);
+  const script =
+    folder && ['node_modules', '..'].map(packages => join(folder, packages, SCRIPTS[program])).find(existsSync);
   return script ? [process.execPath, script] : [program];
 }
 
 /** Runs a program without a shell. What it prints may quote a page, so the runner is told to obey none of it. */
 export function execute(program, args, { cwd, quiet = false } = {}) {
   const [file, ...first] = commandFor(program);
-  const { status, stdout, stderr, error } = spawnSync(file, [...first, ...args], { cwd, encoding: 'utf8', maxBuffer: 1 << 28 });
+  const { status, stdout, stderr, error } = spawnSync(file, [...first, ...args], {
+    cwd,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
   if (error)
     throw new Error(`Cannot run ${program}: ${error.code === 'ENOENT' ? 'it is not on the path' : error.code}.`);
   const resume = randomUUID();

@@ -19,8 +19,8 @@ use crate::{
     logged::LoggedDetails,
     rules::{FileRule, NetworkOptions, Rules},
     source_maps::{LoopbackLoader, SourceLoader},
-    styles::StyleRule,
     storage::{Cookie, Seed, StorageState},
+    styles::StyleRule,
     tracker::{PageTracker, Sink},
 };
 
@@ -232,6 +232,10 @@ pub trait Driver: Storage + Send + Sync {
     async fn call(&self, frame: &str, invocation: &Invocation) -> Result<Value>;
     /// Runs the user's script among the page's own, and awaits its result.
     async fn evaluate(&self, tab: &str, script: &Script) -> Result<Value>;
+    /// Whether the tab is busy with the browser's own work, and not with a script. Most engines cannot tell.
+    async fn is_rendering(&self, _tab: &str) -> bool {
+        false
+    }
     /// Brings the `PageTracker` up to date. Only a driver that polls has anything to do.
     async fn catch_up(&self) -> Result<()> {
         Ok(())

@@ -51,8 +51,11 @@ pub use external::ExternalPage;
 pub use keys::enters_character;
 pub use link_intent::{LinkShape, has_nonce, is_article, is_id, label_is_command, url_is_command};
 pub use locate::{browsers_folder, find_browser, find_channel};
+pub use logged::{LoggedDetail, LoggedDetails};
 pub use logins::Login;
 pub use page::api::page_api_schema;
+pub use page::inspect::{Component, Contrast, Inspection};
+pub use page::network::Conditions;
 pub use page::outline::{CoveredStill, PageOutline};
 pub use page::outstanding::Outstanding;
 pub use page::{
@@ -62,17 +65,14 @@ pub use page::{
 pub use page::{Appearance, Opens, Placement, Region};
 pub use page::{Aspect, NewText, Outcome, TextKind};
 pub use progress::Progress;
-pub use logged::{LoggedDetail, LoggedDetails};
-pub use page::inspect::{Component, Contrast, Inspection};
-pub use page::network::Conditions;
 pub use replay::{Injection, KeptAnswers, Replay, ReplayLog, faulty_answer, is_long_poll, without_ids};
 pub use rules::{FileRule, NetworkOptions};
-pub use source_maps::Place;
-pub use styles::{Declaration, StyleRule};
-pub use traffic::Traffic;
 pub use scratch::TempFolder;
+pub use source_maps::Place;
 pub use storage::StorageState;
+pub use styles::{Declaration, StyleRule};
 pub use tracker::{PageOutput, Sink};
+pub use traffic::Traffic;
 
 #[cfg(test)]
 #[path = "../../../__test__/support/fuzz.rs"]

@@ -160,7 +160,8 @@ fn applications(macos: &[&str], windows: &[&str]) -> Vec<PathBuf> {
         let inside = |app: &&str| folders.clone().map(|folder| folder.join(app));
         return macos.iter().flat_map(inside).collect();
     }
-    let folders = if cfg!(windows) { program_folders(&|name| env::var(name).ok(), dirs::data_local_dir()) } else { Vec::new() };
+    let folders =
+        if cfg!(windows) { program_folders(&|name| env::var(name).ok(), dirs::data_local_dir()) } else { Vec::new() };
     windows.iter().flat_map(|program| folders.iter().map(move |folder| folder.join(program))).collect()
 }
 
@@ -180,7 +181,10 @@ mod tests {
     fn windows_programs_are_found_without_their_variables() {
         let on_d = |name: &str| (name == "SYSTEMDRIVE").then(|| "D:".to_owned());
         assert_eq!(program_folders(&on_d, None), [r"D:\Program Files", r"D:\Program Files (x86)"].map(PathBuf::from));
-        assert_eq!(program_folders(&|_| None, Some("local".into()))[..2], ["local", r"C:\Program Files"].map(PathBuf::from));
+        assert_eq!(
+            program_folders(&|_| None, Some("local".into()))[..2],
+            ["local", r"C:\Program Files"].map(PathBuf::from)
+        );
     }
 
     #[test]

@@ -34,7 +34,10 @@ impl ActiveRoute {
         let (route, preflight) = (&self.route, preflight_method(sent));
         let has_text = |text: &String| sent.request.text().is_some_and(|body| body.contains(text));
         route.times.is_none_or(|times| self.matched < times)
-            && route.method.as_ref().is_none_or(|own| own.trim().eq_ignore_ascii_case(preflight.unwrap_or(&sent.method)))
+            && route
+                .method
+                .as_ref()
+                .is_none_or(|own| own.trim().eq_ignore_ascii_case(preflight.unwrap_or(&sent.method)))
             && (preflight.is_some() || route.containing.as_ref().is_none_or(has_text))
             && self.pattern.matches(url)
     }

@@ -5,7 +5,9 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use clickcast_model::{origin_pattern::OriginPattern, action::route::Throttle, settings::ContextSettings, traffic::Exchange};
+use clickcast_model::{
+    action::route::Throttle, origin_pattern::OriginPattern, settings::ContextSettings, traffic::Exchange,
+};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use url::{Origin, Url};

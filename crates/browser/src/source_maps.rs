@@ -41,7 +41,12 @@ pub struct StackFrame {
 pub fn parse_stack(stack: &str) -> Vec<StackFrame> {
     let frame = |found: regex::Captures| {
         let function = found.get(1).or(found.get(2)).map_or("", |name| name.as_str()).into();
-        Some(StackFrame { function, url: found[3].into(), line: found[4].parse().ok()?, column: found[5].parse().ok()? })
+        Some(StackFrame {
+            function,
+            url: found[3].into(),
+            line: found[4].parse().ok()?,
+            column: found[5].parse().ok()?,
+        })
     };
     FRAME.captures_iter(stack).filter_map(frame).take(MAX_FRAMES).collect()
 }
@@ -136,7 +141,9 @@ impl SourceMaps {
         let (known, mut urls) = (self.0.lock(), Vec::new());
         for StackFrame { url, .. } in stack {
             let is_page = pages.iter().any(|page| page.split('#').next() == url.split('#').next());
-            if url.starts_with("http") && !(is_page || LIBRARY.is_match(url) || known.contains_key(url) || urls.contains(url)) {
+            if url.starts_with("http")
+                && !(is_page || LIBRARY.is_match(url) || known.contains_key(url) || urls.contains(url))
+            {
                 urls.push(url.clone());
             }
         }
@@ -167,7 +174,8 @@ impl SourceMaps {
             let mapped = loaded.as_ref().and_then(|loaded| {
                 let LoadedMap { map, base } = &**loaded;
                 let line = frame.line.checked_sub(1)?;
-                let token = map.lookup_token(line, frame.column.saturating_sub(1)).filter(|own| own.get_dst_line() == line)?;
+                let token =
+                    map.lookup_token(line, frame.column.saturating_sub(1)).filter(|own| own.get_dst_line() == line)?;
                 let path = path_of(&base.join(token.get_source()?).ok()?);
                 let is_library = LIBRARY.is_match(&path) || map.ignore_list().any(|&id| id == token.get_src_id());
                 Some((format!("{path}:{}", token.get_src_line() + 1), is_library))
@@ -191,7 +199,11 @@ mod tests {
     fn a_stack_is_read_in_each_engines_form() {
         let stack = "Error: see http://a.test/b.js:1:1\n    at total (http://a.test:81/a.js?t=1:2:14)\n    \
             at Object.apply (<anonymous>:1:9)\n    at async http://a.test/(shop)/b.js:3:4\nload@http://a.test/c.js:5:6";
-        let frames: Vec<_> = parse_stack(stack).iter().map(|own| format!("{} {} {}", own.function, own.url, own.line)).collect();
-        assert_eq!(frames, ["total http://a.test:81/a.js?t=1 2", " http://a.test/(shop)/b.js 3", "load http://a.test/c.js 5"]);
+        let frames: Vec<_> =
+            parse_stack(stack).iter().map(|own| format!("{} {} {}", own.function, own.url, own.line)).collect();
+        assert_eq!(
+            frames,
+            ["total http://a.test:81/a.js?t=1 2", " http://a.test/(shop)/b.js 3", "load http://a.test/c.js 5"]
+        );
     }
 }

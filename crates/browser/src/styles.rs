@@ -4,7 +4,15 @@ use std::collections::HashSet;
 
 /// The starts of the names of the inherited properties that are worth showing.
 const INHERITED: [&str; 10] = [
-    "color", "font", "line-height", "letter-spacing", "text-align", "text-transform", "white-space", "visibility", "cursor",
+    "color",
+    "font",
+    "line-height",
+    "letter-spacing",
+    "text-align",
+    "text-transform",
+    "white-space",
+    "visibility",
+    "cursor",
     "pointer-events",
 ];
 

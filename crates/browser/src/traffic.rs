@@ -198,7 +198,8 @@ impl Traffic {
         let number = state.latest(id)?;
         let exchange = &state.entry(number)?.exchange;
         // A file from the cache has the date of its first answer.
-        let version = |message: &Message| ["etag", "date"].iter().find_map(|name| message.header(name)).map(str::to_owned);
+        let version =
+            |message: &Message| ["etag", "date"].iter().find_map(|name| message.header(name)).map(str::to_owned);
         let is_file = !exchange.is_scripted() && exchange.resource != "document";
         let (url, own) = (exchange.url.clone(), version(&exchange.response).filter(|_| is_file));
         let earlier = own.as_ref().and_then(|_| state.files.insert(url, number)).and_then(|number| state.entry(number));
@@ -250,7 +251,9 @@ impl Traffic {
 
     pub(crate) fn has_bodies(&self, numbers: &[u64]) -> bool {
         let state = &mut *self.state.lock();
-        numbers.iter().all(|&number| state.entry(number).is_none_or(|own| own.exchange.response.body != Body::Unfinished))
+        numbers
+            .iter()
+            .all(|&number| state.entry(number).is_none_or(|own| own.exchange.response.body != Body::Unfinished))
     }
 
     /// The latest body that came from a URL, as text.

@@ -87,7 +87,10 @@ pub fn layers(flags: &Options, warnings: &mut Vec<String>) -> Result<Layers> {
 pub fn resolve(layers: &Layers) -> Result<Settings> {
     let mut settings = layers.resolve()?;
     let context = &mut settings.context;
-    for path in [&mut settings.launch.browser_path, &mut context.state, &mut context.css_file, &mut context.har].into_iter().flatten() {
+    for path in [&mut settings.launch.browser_path, &mut context.state, &mut context.css_file, &mut context.har]
+        .into_iter()
+        .flatten()
+    {
         if let (Ok(rest), Some(home)) = (path.strip_prefix("~"), dirs::home_dir()) {
             *path = home.join(rest);
         }

@@ -12,8 +12,20 @@ use crate::recordings::{folder_of, running};
 
 /// The words in the names of tools that only look. Any other tool is taken to act.
 const LOOKING_WORDS: [&str; 14] = [
-    "screenshot", "snapshot", "read", "get", "list", "find", "console", "network", "context", "zoom", "wait", "verify",
-    "plan", "performance",
+    "screenshot",
+    "snapshot",
+    "read",
+    "get",
+    "list",
+    "find",
+    "console",
+    "network",
+    "context",
+    "zoom",
+    "wait",
+    "verify",
+    "plan",
+    "performance",
 ];
 const MAX_DETAIL: usize = 100;
 
@@ -29,8 +41,22 @@ pub struct HookRequest {
 /// A key's name, unless the key or one in its chord could be part of what is typed.
 fn key_name(key: &str) -> Option<&str> {
     const NAMES: [&str; 16] = [
-        "enter", "return", "tab", "escape", "backspace", "delete", "home", "end", "pageup", "pagedown", "arrowup",
-        "arrowdown", "arrowleft", "arrowright", "up", "down",
+        "enter",
+        "return",
+        "tab",
+        "escape",
+        "backspace",
+        "delete",
+        "home",
+        "end",
+        "pageup",
+        "pagedown",
+        "arrowup",
+        "arrowdown",
+        "arrowleft",
+        "arrowright",
+        "up",
+        "down",
     ];
     NAMES.contains(&key.to_lowercase().as_str()).then_some(key)
 }
@@ -38,7 +64,9 @@ fn key_name(key: &str) -> Option<&str> {
 /// It is made only of arguments that are known to hold no typed text. None for a tool that only looks.
 fn label(event: &Value) -> Option<String> {
     let (tool, input) = (event["tool_name"].as_str()?.rsplit("__").next()?, &event["tool_input"]);
-    let is_word = |text: &&str| text.len() <= 40 && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
+    let is_word = |text: &&str| {
+        text.len() <= 40 && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter))
+    };
     let action = input["action"].as_str().filter(is_word).filter(|_| tool == "computer");
     let name = action.unwrap_or(tool).trim_start_matches("browser_");
     if name.split('_').any(|word| LOOKING_WORDS.contains(&word)) {
@@ -46,7 +74,8 @@ fn label(event: &Value) -> Option<String> {
     }
     let page = input["url"].as_str().and_then(|url| url::Url::parse(url).ok()).filter(url::Url::has_host);
     let page = page.map(|url| format!("{}{}", &url[url::Position::BeforeHost..url::Position::AfterPort], url.path()));
-    let point = input["coordinate"][0].as_f64().zip(input["coordinate"][1].as_f64()).map(|(x, y)| format!("at {x},{y}"));
+    let point =
+        input["coordinate"][0].as_f64().zip(input["coordinate"][1].as_f64()).map(|(x, y)| format!("at {x},{y}"));
     let pressed = input["key"].as_str().or(input["text"].as_str().filter(|_| name == "key")).and_then(key_name);
     // A model may quote the text in its description of the field.
     let types = ["text", "value", "values", "fields", "promptText"].iter().any(|key| input.get(key).is_some());
@@ -63,7 +92,9 @@ pub fn mark_action(HookRequest { event, began }: &HookRequest) -> usize {
     let Some((label, happened)) = label(&event).zip(happened.ok()) else { return 0 };
     let mark = |source: &String| {
         let folder = folder_of(source).unwrap_or(source.into());
-        let time = (UNIX_EPOCH + happened).duration_since(Recording::open(&folder).ok()?.meta().started_at).unwrap_or_default();
+        let time = (UNIX_EPOCH + happened)
+            .duration_since(Recording::open(&folder).ok()?.meta().started_at)
+            .unwrap_or_default();
         add_mark(&folder, &label, Some(time.as_secs_f64())).ok()
     };
     running().iter().filter_map(mark).count()

@@ -192,8 +192,11 @@ pub fn announce(folder: &Path) -> std::io::Result<impl Sized + use<>> {
 
 /// The id or the folder of each recording that is running, newest first. It opens none of them.
 pub fn running() -> Vec<String> {
-    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| is_locked(&entry.path()));
-    let ids = entries(recordings_folder()).flat_map(|entry| entry.file_name().into_string()).filter(|id| entry_of(id).is_some());
+    let entries =
+        |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| is_locked(&entry.path()));
+    let ids = entries(recordings_folder())
+        .flat_map(|entry| entry.file_name().into_string())
+        .filter(|id| entry_of(id).is_some());
     let mut ids: Vec<_> = ids.collect();
     ids.sort_by(|a, b| b.cmp(a));
     ids.extend(entries(outside_folder()).flat_map(|entry| fs::read_to_string(entry.path().join(RECORDING))));

@@ -7,8 +7,8 @@ use url::Url;
 use crate::{
     Error, Result,
     action::{Action, Expect, Route, Target, Wait, route::header_pairs},
-    url_pattern::UrlPattern,
     step::{MAX_REPEAT, MAX_SECONDS, MAX_SPEED, MAX_ZOOM, MIN_SPEED, Step, Zoom},
+    url_pattern::UrlPattern,
 };
 
 /// The maximum total of a run's dwells and waits.
@@ -163,28 +163,30 @@ pub fn range<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusiv
     Err(Error::usage(format!("{name} must be from {} to {}", range.start(), range.end())))
 }
 
-    fn route(route: &Route) -> Result<()> {
-        UrlPattern::of_requests("url", &route.url)?;
-        header_pairs(route.headers.as_ref()).and(header_pairs(route.request_headers.as_ref()))?;
-        route.status.map_or(Ok(()), |status| within("status", status.into(), 200, 599))?;
-        route.times.map_or(Ok(()), |times| within("times", times.into(), 1, 1_000_000))?;
-        route.delay_ms.map_or(Ok(()), |delay| within("delay_ms", delay.into(), 0, MAX_DELAY_MS))?;
-        let is_web = |url: &String| Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
-        if route.request_url.as_ref().is_some_and(|url| !url.starts_with('/') && !is_web(url)) {
-            return Err(Error::invalid("`request_url` must be a path, or an http or https URL"));
-        }
-        if route.method.as_ref().is_some_and(|name| !name.trim().chars().all(|letter| letter.is_ascii_alphabetic())) {
-            return Err(Error::invalid("`method` must be one word, such as POST"));
-        }
-        match [route.answers(), route.fail, route.changes_request()].iter().filter(|&&does| does).count() {
-            _ if route.headers.is_some() && !route.answers() => Err(Error::invalid("`headers` needs a `status` or a `body`")
-                .hint("They are those of the answer. For the request's, use `request_headers`.")),
-            0 if route.delay_ms.is_none() => Err(Error::invalid("the route does nothing")
-                .hint("Give it `status`, `body`, `fail: true`, `delay_ms`, or a `request_` key.")),
-            0 | 1 => Ok(()),
-            _ => Err(Error::invalid("a route answers a request, fails it or changes it, and only one of those")),
-        }
+fn route(route: &Route) -> Result<()> {
+    UrlPattern::of_requests("url", &route.url)?;
+    header_pairs(route.headers.as_ref()).and(header_pairs(route.request_headers.as_ref()))?;
+    route.status.map_or(Ok(()), |status| within("status", status.into(), 200, 599))?;
+    route.times.map_or(Ok(()), |times| within("times", times.into(), 1, 1_000_000))?;
+    route.delay_ms.map_or(Ok(()), |delay| within("delay_ms", delay.into(), 0, MAX_DELAY_MS))?;
+    let is_web = |url: &String| Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+    if route.request_url.as_ref().is_some_and(|url| !url.starts_with('/') && !is_web(url)) {
+        return Err(Error::invalid("`request_url` must be a path, or an http or https URL"));
     }
+    if route.method.as_ref().is_some_and(|name| !name.trim().chars().all(|letter| letter.is_ascii_alphabetic())) {
+        return Err(Error::invalid("`method` must be one word, such as POST"));
+    }
+    match [route.answers(), route.fail, route.changes_request()].iter().filter(|&&does| does).count() {
+        _ if route.headers.is_some() && !route.answers() => {
+            Err(Error::invalid("`headers` needs a `status` or a `body`")
+                .hint("They are those of the answer. For the request's, use `request_headers`."))
+        }
+        0 if route.delay_ms.is_none() => Err(Error::invalid("the route does nothing")
+            .hint("Give it `status`, `body`, `fail: true`, `delay_ms`, or a `request_` key.")),
+        0 | 1 => Ok(()),
+        _ => Err(Error::invalid("a route answers a request, fails it or changes it, and only one of those")),
+    }
+}
 
 fn within(name: &str, value: f64, min: impl Into<f64>, max: impl Into<f64>) -> Result<()> {
     let (min, max) = (min.into(), max.into());

@@ -26,8 +26,9 @@ impl OriginPattern {
             matches!(url.scheme(), "http" | "https") && is_bare && url.host_str().is_some_and(is_name)
         });
         let url = url.ok_or_else(|| {
-            Error::invalid("an origin must have its scheme, and no path")
-                .hint("Write it as https://example.com, https://*.example.com, http://localhost:3000 or http://localhost:*.")
+            Error::invalid("an origin must have its scheme, and no path").hint(
+                "Write it as https://example.com, https://*.example.com, http://localhost:3000 or http://localhost:*.",
+            )
         })?;
         Ok(Self {
             is_secure: url.scheme() == "https",
@@ -56,7 +57,8 @@ impl OriginPattern {
     /// The same origins in the syntax of a proxy's bypass list.
     pub fn bypass_rules(&self) -> [String; 2] {
         let port = self.port.map(|port| format!(":{port}")).unwrap_or_default();
-        self.schemes().map(|scheme| format!("{scheme}://{}{}{port}", if self.subdomains { "*." } else { "" }, self.host))
+        self.schemes()
+            .map(|scheme| format!("{scheme}://{}{}{port}", if self.subdomains { "*." } else { "" }, self.host))
     }
 }
 

@@ -11,7 +11,8 @@ use crate::{
 };
 
 const VERSION: i64 = 1;
-const EXAMPLE: &str = "Give each secret three lines: [password], then value = '…', then origins = ['https://example.com']";
+const EXAMPLE: &str =
+    "Give each secret three lines: [password], then value = '…', then origins = ['https://example.com']";
 
 /// It has no `Debug`, so that it cannot be printed by mistake.
 #[derive(Clone)]
@@ -37,7 +38,9 @@ fn read(name: &str, item: &Item) -> Result<NamedSecret> {
     let value = value.and_then(|(_, value)| value.as_str());
     let value = value.ok_or_else(|| Error::invalid(format!("`{name}` needs a `value`, in quotes")).hint(EXAMPLE))?;
     if value.trim().chars().count() < MIN_SECRET_LEN {
-        return Err(Error::invalid(format!("`{name}` has under {MIN_SECRET_LEN} characters, and could not be kept hidden")));
+        return Err(Error::invalid(format!(
+            "`{name}` has under {MIN_SECRET_LEN} characters, and could not be kept hidden"
+        )));
     }
     let texts: Option<Vec<_>> = origins.and_then(|(_, origins)| match origins.as_array() {
         Some(list) => list.iter().map(toml_edit::Value::as_str).collect(),

@@ -175,7 +175,9 @@ mod tests {
     #[test]
     fn only_the_parts_that_a_pattern_has_are_compared() {
         let url = "http://localhost:3000/caf%C3%A9/a%2Fb/17?tab=2#/cart?step=1";
-        for pattern in ["/café/*/17", "/*/*/*?tab=*", "/*/*/17#/cart", "/**/17", "**/17", "http://localhost:*/caf%C3%A9/a%2Fb/1*"] {
+        for pattern in
+            ["/café/*/17", "/*/*/*?tab=*", "/*/*/17#/cart", "/**/17", "**/17", "http://localhost:*/caf%C3%A9/a%2Fb/1*"]
+        {
             assert!(matches(pattern, url), "{pattern}");
         }
         for pattern in ["/café", "/*/17", "/*/*/*?tab=3", "/*/*/17#/pay", "/*/*/17#/cart?step=2", "http://a/*/*/*"] {

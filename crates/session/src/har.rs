@@ -34,7 +34,9 @@ pub async fn save(path: &Path, traffic: &Traffic, mut redactor: Redactor) -> Res
     traffic.wait_for_bodies(BODY_TIMEOUT).await;
     let (mut exchanges, mut files) = (traffic.exchanges(|_| true), HashSet::new());
     // A script or a picture that every page has is written once.
-    exchanges.retain(|own| own.response.bytes().is_empty() || files.insert((own.url.clone(), own.response.bytes().as_ptr().addr())));
+    exchanges.retain(|own| {
+        own.response.bytes().is_empty() || files.insert((own.url.clone(), own.response.bytes().as_ptr().addr()))
+    });
     exchanges.iter().for_each(|exchange| exchange.teach(&mut redactor));
     let redacted: Vec<_> = exchanges.iter().map(|exchange| exchange.redacted(&redactor)).collect();
     StagedFile::private(path)?.holding(har::write(&redacted).as_bytes())?.commit().map(drop)

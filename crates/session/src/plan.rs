@@ -269,7 +269,9 @@ fn plan_save_har(path: Option<String>, settings: &Settings) -> Result<Option<Pat
     check_spares(&path, [settings.context.har.as_deref()])?;
     let cause = match () {
         () if !path.extension().is_some_and(|own| own.eq_ignore_ascii_case("har")) => "its name does not end in .har",
-        () if path.metadata().is_ok_and(|file| file.len() > 0) && har::read(&path).is_err() => "it holds something else",
+        () if path.metadata().is_ok_and(|file| file.len() > 0) && har::read(&path).is_err() => {
+            "it holds something else"
+        }
         () => return Ok(Some(path)),
     };
     Err(Error::io("save the traffic to", &path, cause).hint("Choose another file for --save-har."))

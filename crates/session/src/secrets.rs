@@ -2,9 +2,9 @@
 
 use clickcast_browser::StorageState;
 use clickcast_model::{
+    action::route::header_pairs,
     action::{Action, Dialog, Evaluate},
     redact::Redactor,
-    action::route::header_pairs,
     secret::{is_secret_header, is_secret_name, looks_like_secret, looks_like_token, script},
     settings::ContextSettings,
     step::Step,
@@ -74,7 +74,8 @@ pub fn learn_from_step(redactor: &mut Redactor, step: &Step) {
         Action::Goto(goto) => redactor.learn_from_url(&goto.url),
         Action::HttpAuth(auth) => redactor.learn_credentials(&auth.credentials),
         Action::Route(route) => {
-            let headers = [&route.headers, &route.request_headers].map(|lines| header_pairs(lines.as_ref()).unwrap_or_default());
+            let headers =
+                [&route.headers, &route.request_headers].map(|lines| header_pairs(lines.as_ref()).unwrap_or_default());
             let secret = headers.iter().flatten().filter(|(name, _)| is_secret_header(name));
             secret.for_each(|(_, value)| redactor.learn_from_header(value));
             let bodies = route.body.iter().chain(&route.request_body);

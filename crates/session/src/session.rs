@@ -7,8 +7,8 @@ use std::{
 };
 
 use clickcast_browser::{
-    ActionOptions, ActionResult, Browser, Clock, FileRule, Location, LoggedDetails, NetworkOptions, Page, PageOptions, Progress, Still, StorageState,
-    TempFolder,
+    ActionOptions, ActionResult, Browser, Clock, FileRule, Location, LoggedDetails, NetworkOptions, Page, PageOptions,
+    Progress, Still, StorageState, TempFolder,
 };
 use clickcast_files::{
     input,

@@ -40,11 +40,17 @@ export function takeSession(words: string[]): { session: string | undefined; res
 function ask({ socket }: Place, question: Question, signal?: AbortSignal): Promise<Answer | undefined> {
   return new Promise((resolve, reject) => {
     const [connection, chunks] = [connect(socket), [] as Buffer[]];
-    const ended = new ClickcastError('browser_closed', 'the session ended during the command', 'navigate starts another.');
+    const ended = new ClickcastError(
+      'browser_closed',
+      'the session ended during the command',
+      'navigate starts another.',
+    );
     signal?.addEventListener('abort', () => connection.destroy());
     connection.write(`${JSON.stringify(question)}\n`);
     connection.on('data', chunk => chunks.push(chunk));
-    connection.on('error', ({ code = '' }: NodeJS.ErrnoException) => (ABSENT.includes(code) ? resolve(undefined) : reject(ended)));
+    connection.on('error', ({ code = '' }: NodeJS.ErrnoException) =>
+      ABSENT.includes(code) ? resolve(undefined) : reject(ended),
+    );
     connection.on('close', () => {
       const text = Buffer.concat(chunks).toString();
       if (text.endsWith('\n')) resolve(JSON.parse(text) as Answer);
@@ -73,7 +79,12 @@ async function start(place: Place, setup: Setup): Promise<void> {
 }
 
 /** Prints the tool's reply, and gives the exit code. */
-export async function browse(session: string | undefined, words: string[], setup?: Setup, signal?: AbortSignal): Promise<number> {
+export async function browse(
+  session: string | undefined,
+  words: string[],
+  setup?: Setup,
+  signal?: AbortSignal,
+): Promise<number> {
   const [place, question] = [placeOf(session), { words, folder: process.cwd(), setup }];
   let answer = await ask(place, question, signal);
   if (!answer && words[0] === 'close') answer = { text: 'closed', code: 0 };

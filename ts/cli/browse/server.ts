@@ -86,11 +86,16 @@ class Session {
       this.#waitForIdle();
     });
     const answer = async (line: string): Promise<void> => {
-      const failed = (error: unknown): Answer => ({ text: `Failed: ${messageOf(error)} (error_code: internal)`, code: 1 });
+      const failed = (error: unknown): Answer => ({
+        text: `Failed: ${messageOf(error)} (error_code: internal)`,
+        code: 1,
+      });
       const { text, code } = await this.#answer(line, hungUp.signal).catch(failed);
       socket.end(`${JSON.stringify({ text: printable(text), code })}\n`);
     };
-    createInterface({ input: socket }).on('error', () => {}).once('line', line => void answer(line));
+    createInterface({ input: socket })
+      .on('error', () => {})
+      .once('line', line => void answer(line));
   }
 
   async #answer(line: string, signal: AbortSignal): Promise<Answer> {
@@ -103,7 +108,9 @@ class Session {
     if (isLast) this.#server.close();
     const { content, isError, errorCode } = await this.#toolbox.callWithWords(words, [folder], signal);
     if (isLast) this.#end();
-    const parts = content.map(part => (part.type === 'text' ? part.text : `picture: ${this.#save(part.data, part.mimeType)}`));
+    const parts = content.map(part =>
+      part.type === 'text' ? part.text : `picture: ${this.#save(part.data, part.mimeType)}`,
+    );
     const text = [...this.#warnings.splice(0).map(warning => `! ${warning}`), ...parts].join('\n');
     return { text, code: isError ? 1 + Number(errorCode === 'usage') : 0 };
   }
@@ -126,10 +133,13 @@ export async function serve(): Promise<void> {
   const warnings: string[] = [];
   let failure;
   try {
-    const toolbox = await openTools(request, { onNotice: notice => notice.kind === 'warning' && warnings.push(notice.message) });
+    const toolbox = await openTools(request, {
+      onNotice: notice => notice.kind === 'warning' && warnings.push(notice.message),
+    });
     await new Session(place, setup, toolbox, warnings).start();
   } catch (error) {
-    const { code, message, hint } = error instanceof ClickcastError ? error : new ClickcastError('io', messageOf(error));
+    const { code, message, hint } =
+      error instanceof ClickcastError ? error : new ClickcastError('io', messageOf(error));
     failure = { code, message, hint };
   }
   process.send?.({ failure }, undefined, undefined, () => {});

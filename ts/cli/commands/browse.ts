@@ -16,14 +16,21 @@ function parseIdle(texts: string[]): number {
 export const browse: Command<Setup & { session?: string; words?: string[] }> = {
   name: 'browse',
   summary: "Use the MCP server's tools from a shell, on a browser that is kept between commands.",
-  whenToUse: 'You want to decide each action after seeing the last, and have no MCP tools. Without a tool it lists them.',
+  whenToUse:
+    'You want to decide each action after seeing the last, and have no MCP tools. Without a tool it lists them.',
   examples: [
     'browse navigate http://localhost:3000',
     'browse act TYPE 3 "blue kettle"',
     'browse --session admin --state admin.json navigate http://localhost:3000',
     'browse close',
   ],
-  args: [{ usage: '[tool-and-arguments...]', field: 'words', help: 'A tool, and its arguments in order or as --name value.' }],
+  args: [
+    {
+      usage: '[tool-and-arguments...]',
+      field: 'words',
+      help: 'A tool, and its arguments in order or as --name value.',
+    },
+  ],
   passesLaterFlags: true,
   flags: [
     { name: 'session', value: 'name', field: 'session', help: "Use this session. Without it: the working folder's." },

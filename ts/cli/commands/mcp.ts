@@ -28,17 +28,9 @@ export const mcp: Command<Partial<ToolsRequest>> = {
   summary: 'Give an agent a browser, as an MCP server on stdio.',
   whenToUse: 'You want to decide each action after seeing the last. The client starts it, so do not run it in a shell.',
   examples: ['mcp', 'mcp --tools session --state signed-in.json --allow-path ../fixtures'],
-  flags: [
-    ...grantFlags,
-    verboseFlag,
-    ...pageFlags,
-    ...gridFlags,
-  ],
+  flags: [...grantFlags, verboseFlag, ...pageFlags, ...gridFlags],
   async run(request, { terminal, signal, onNotice }) {
-    const [toolbox, { serve }] = await Promise.all([
-      openTools(request, { onNotice }),
-      import('../../mcp/index.js'),
-    ]);
+    const [toolbox, { serve }] = await Promise.all([openTools(request, { onNotice }), import('../../mcp/index.js')]);
     if (terminal.interactive) terminal.say('Waiting for an MCP client on stdin. Press Ctrl-C to stop.');
     // Some clients send SIGHUP to their server when they stop.
     const hangUp = new AbortController();

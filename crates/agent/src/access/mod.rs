@@ -134,7 +134,10 @@ impl Access {
             return Err(self.refusal(given, cause, fix));
         };
         if self.secrets_file.as_ref() == Some(&real) {
-            return Err(Error::invalid(format!("{} holds the user's secrets, and no tool may use it", given.display())));
+            return Err(Error::invalid(format!(
+                "{} holds the user's secrets, and no tool may use it",
+                given.display()
+            )));
         }
         if !self.is_granted(&real) {
             let fix = "The user can allow it by starting the server with --allow-path and its path.";

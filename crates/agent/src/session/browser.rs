@@ -2,7 +2,9 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use clickcast_browser::{Browser, Conditions, FileRule, LoggedDetails, Login, NetworkOptions, Progress, StorageState, Traffic};
+use clickcast_browser::{
+    Browser, Conditions, FileRule, LoggedDetails, Login, NetworkOptions, Progress, StorageState, Traffic,
+};
 use clickcast_files::config;
 use clickcast_media::store::{Bounds, Rolling};
 use clickcast_model::{

@@ -140,12 +140,19 @@ fn line(event: &Event, events: &[Event], page: Option<&Listing>, view: View) -> 
 }
 
 /// The lines of news for these events, after our own `notes`.
-pub fn lines(events: &[Event], notes: &[String], page: Option<&Listing>, gist: &dyn Fn(&Event) -> Option<Gist>) -> Vec<String> {
+pub fn lines(
+    events: &[Event],
+    notes: &[String],
+    page: Option<&Listing>,
+    gist: &dyn Fn(&Event) -> Option<Gist>,
+) -> Vec<String> {
     let origin = page.and_then(|page| url::Url::parse(&page.url).ok()).map(|url| url.origin().ascii_serialization());
     let view = View::Reply { origin: origin.as_deref() };
     let mut kinds: Vec<(&str, Vec<(String, usize)>)> = Vec::new();
     let line = |event: &Event| match &event.kind {
-        EventKind::Request(request) => Some(("failed requests; see more('requests')", request_line(request, gist(event), view)?)),
+        EventKind::Request(request) => {
+            Some(("failed requests; see more('requests')", request_line(request, gist(event), view)?))
+        }
         _ => line(event, events, page, view),
     };
     for (kind, line) in events.iter().filter_map(line) {

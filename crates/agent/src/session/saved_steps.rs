@@ -32,7 +32,16 @@ pub struct RecordedStep {
 impl RecordedStep {
     pub fn new(step: Step, index: usize) -> Self {
         let expected_texts = Vec::new();
-        Self { step, index, url: None, has_effect: true, sent_data: false, pending: false, expected_url: None, expected_texts }
+        Self {
+            step,
+            index,
+            url: None,
+            has_effect: true,
+            sent_data: false,
+            pending: false,
+            expected_url: None,
+            expected_texts,
+        }
     }
 
     /// For when a later result has come. What was shown until then, such as "Running", may be missed in another run.
@@ -129,11 +138,14 @@ fn setup_in_force(steps: &[RecordedStep]) -> Vec<Step> {
     let mut kept = Vec::<Step>::new();
     for step in steps.iter().map(|recorded| &recorded.step).filter(|step| step.action.is_setup()) {
         kept.retain(|earlier| match (&earlier.action, &step.action) {
-            (Action::Route(route), Action::Unroute(unroute)) => unroute.url.as_ref().is_some_and(|url| *url != route.url),
+            (Action::Route(route), Action::Unroute(unroute)) => {
+                unroute.url.as_ref().is_some_and(|url| *url != route.url)
+            }
             pair => !matches!(pair, (Action::Throttle(_), Action::Throttle(_))),
         });
         // One with `times` may have been used up.
-        let is_over = matches!(&step.action, Action::Route(route) if route.times.is_some()) || matches!(step.action, Action::Unroute(_));
+        let is_over = matches!(&step.action, Action::Route(route) if route.times.is_some())
+            || matches!(step.action, Action::Unroute(_));
         kept.extend((!is_over).then(|| step.clone()));
     }
     kept

@@ -114,7 +114,11 @@ impl ScenarioRecorder {
         let shown = file.path().to_string_lossy();
         // An agent pastes the command into a shell.
         // Windows' shells take no single quotes or escapes, and its paths hold no double quote.
-        let file = if cfg!(windows) { format!("\"{shown}\"").into() } else { shlex::try_quote(&shown).map_err(Error::internal)? };
+        let file = if cfg!(windows) {
+            format!("\"{shown}\"").into()
+        } else {
+            shlex::try_quote(&shown).map_err(Error::internal)?
+        };
         Ok(format!("{summary} Replay it with: clickcast run {file}{}", yaml.flags))
     }
 

@@ -48,7 +48,12 @@ impl AgentSession {
         }
     }
 
-    pub async fn whatif(&mut self, from: &str, budget: Option<f64>, cancel: &CancellationToken) -> Result<WhatifOutcome> {
+    pub async fn whatif(
+        &mut self,
+        from: &str,
+        budget: Option<f64>,
+        cancel: &CancellationToken,
+    ) -> Result<WhatifOutcome> {
         let (began, limits) = (Instant::now(), Limits::new(budget.or(Some(DEFAULT_BUDGET)), None)?);
         check_engine(&self.browser.settings)?;
         let session = self.browser.running().filter(|_| !self.scenario.steps.is_empty()).ok_or_else(nothing_done)?;
@@ -58,7 +63,8 @@ impl AgentSession {
         let (mut launch, context) = (self.browser.settings.launch.clone(), &self.browser.settings.context);
         // Reruns would open windows in a browser that a person is looking at.
         let is_watched = launch.cdp.take().is_some() | std::mem::take(&mut launch.headful);
-        let browser = if is_watched { Arc::new(Browser::start(&launch, context).await?) } else { session.browser.clone() };
+        let browser =
+            if is_watched { Arc::new(Browser::start(&launch, context).await?) } else { session.browser.clone() };
         let call_context = CallContext { cancel: cancel.clone(), notify: Arc::new(drop) };
         let replay = |start, state| ReplayedFlow::new(self.flow(start, state), browser.clone(), &call_context);
         let work = async {

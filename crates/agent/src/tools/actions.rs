@@ -44,6 +44,7 @@ pub(super) fn entries() -> Vec<Entry> {
             name: name.into(),
             description: variant["description"].as_str()?.into(),
             input_schema: schema::compact(&fields),
+            annotations: Default::default(),
         };
         let run: Runner = Box::new(move |given, call| Box::pin(perform(name, given, call)));
         Some(Entry { group: GROUP, definition, run })
@@ -105,8 +106,7 @@ async fn perform(name: &str, given: Value, Call { agent, cancel }: Call<'_>) -> 
     };
     let (grid, scale) = (session.settings.reel.grid, session.settings.context.screen.scale);
     let annotation = Annotation { caption: Some(session.caption(&step)), cursor: executed.done.cursor, grid };
-    let annotated =
-        |png: Vec<u8>| annotate(&Picture::from_png(&png)?, scale, &annotation).fit_within(MAX_IMAGE_SIDE);
+    let annotated = |png: Vec<u8>| annotate(&Picture::from_png(&png)?, scale, &annotation).fit_within(MAX_IMAGE_SIDE);
     let picture = png.map(annotated).transpose()?.map(|picture| Content::screenshot(&picture, None)).transpose()?;
 
     let record = executed.record;

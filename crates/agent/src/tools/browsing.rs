@@ -14,9 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Content, DEFAULT, Entry, Reply, Tool, console::Console, entry};
-use crate::session::{
-    ACTION_TIMEOUT, Extent, MAX_PARTS, device, news_text, operation::ActRequest,
-};
+use crate::session::{ACTION_TIMEOUT, Extent, MAX_PARTS, device, news_text, operation::ActRequest};
 
 const MAX_CHAIN: usize = 50;
 const SCRIPT_TIMEOUT_MS: u32 = 120_000;
@@ -275,7 +273,11 @@ struct Evaluate {
 
 impl Tool for Evaluate {
     async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
-        let action = Action::Evaluate(action::Evaluate { expression: self.js, args: Vec::new(), selector: target_of(self.target) });
+        let action = Action::Evaluate(action::Evaluate {
+            expression: self.js,
+            args: Vec::new(),
+            selector: target_of(self.target),
+        });
         let options = ActionOptions { absent_when_idle: true, ..ActionOptions::default() };
         let step = Step { timeout_ms: Some(SCRIPT_TIMEOUT_MS), ..action.into() };
         let executed = agent.execute(step, options, cancel).await?.or_failure()?;

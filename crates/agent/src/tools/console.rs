@@ -33,7 +33,9 @@ fn stack_lines(stack: &[Place]) -> String {
 
 fn detailed_line(event: &Event, LoggedDetail { stack, objects }: LoggedDetail, redactor: &Redactor) -> Option<String> {
     let mut event = event.clone();
-    if let (EventKind::Console { text, .. } | EventKind::Exception { message: text, .. }, false) = (&mut event.kind, stack.is_empty()) {
+    if let (EventKind::Console { text, .. } | EventKind::Exception { message: text, .. }, false) =
+        (&mut event.kind, stack.is_empty())
+    {
         text.truncate(text.find("\n    at ").unwrap_or(text.len()));
     }
     if let (EventKind::Exception { source, .. }, false) = (&mut event.kind, stack.is_empty()) {
@@ -44,7 +46,8 @@ fn detailed_line(event: &Event, LoggedDetail { stack, objects }: LoggedDetail, r
         redact_json(&mut contents, Strictness::KeepsMessages, redactor);
         let preview = plain(&redact_console_text(&redactor.text(&preview)));
         let contents = plain(&cut(&contents.to_string(), MAX_OBJECT_CHARACTERS));
-        line = if line.contains(&preview) { line.replacen(&preview, &contents, 1) } else { format!("{line} {contents}") };
+        line =
+            if line.contains(&preview) { line.replacen(&preview, &contents, 1) } else { format!("{line} {contents}") };
     }
     Some(line + &stack_lines(&stack))
 }
@@ -84,7 +87,9 @@ impl Tool for Console {
         agent.collect_events();
         agent.browser.logged.wait(DETAIL_TIMEOUT).await;
         let redactor = agent.browser.redactor();
-        let line = |event: &Event| detailed_line(event, agent.browser.logged.of_event(event.time).unwrap_or_default(), &redactor);
+        let line = |event: &Event| {
+            detailed_line(event, agent.browser.logged.of_event(event.time).unwrap_or_default(), &redactor)
+        };
         let text = newest(agent.inbox.console.iter().filter_map(line).collect());
         if self.clear {
             agent.inbox.console.clear();
@@ -92,4 +97,3 @@ impl Tool for Console {
         Ok(Reply::text(with_blind_spot(agent, BlindSpot::Console, text)))
     }
 }
-

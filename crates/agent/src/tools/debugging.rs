@@ -40,10 +40,15 @@ struct Inspect {
 }
 
 fn contrast_line(Contrast { ratio, needed, text, background }: &Contrast) -> String {
-    let Some(ratio) = ratio else { return format!("contrast: not measured, since {text} lies on a picture or a gradient") };
+    let Some(ratio) = ratio else {
+        return format!("contrast: not measured, since {text} lies on a picture or a gradient");
+    };
     // Rounding up would pass a ratio that fails.
     let shown = (ratio * 100.0).floor() / 100.0;
-    format!("contrast: {shown}:1, {text} on {background}, {} the {needed}:1 of WCAG AA", if ratio < needed { "under" } else { "which meets" })
+    format!(
+        "contrast: {shown}:1, {text} on {background}, {} the {needed}:1 of WCAG AA",
+        if ratio < needed { "under" } else { "which meets" }
+    )
 }
 
 fn rule_line(StyleRule { selector, place, depth, declarations }: &StyleRule) -> String {
@@ -74,7 +79,9 @@ fn inspection_text(found: &Inspection, redactor: &Redactor) -> String {
         Some(rules) => {
             lines.push("rules, strongest first:".into());
             lines.extend(rules.iter().take(MAX_RULES).map(rule_line));
-            lines.extend((rules.len() > MAX_RULES).then(|| format!("  and {}", count(rules.len() - MAX_RULES, "more rule"))));
+            lines.extend(
+                (rules.len() > MAX_RULES).then(|| format!("  and {}", count(rules.len() - MAX_RULES, "more rule"))),
+            );
         }
     }
     lines.iter().map(|line| plain(line)).collect::<Vec<_>>().join("\n")
@@ -82,7 +89,8 @@ fn inspection_text(found: &Inspection, redactor: &Redactor) -> String {
 
 impl Tool for Inspect {
     async fn run(self, Call { agent, cancel }: Call<'_>) -> Result<Reply> {
-        let target = target_of(self.target).ok_or_else(|| Error::usage("inspect needs a target: a number, a selector or x,y"))?;
+        let target = target_of(self.target)
+            .ok_or_else(|| Error::usage("inspect needs a target: a number, a selector or x,y"))?;
         let found = agent.ensure_browser().await?.page.inspect(&target, &Progress::new(ACTION_TIMEOUT, cancel)).await?;
         Ok(Reply::text(inspection_text(&found, &agent.browser.redactor())))
     }

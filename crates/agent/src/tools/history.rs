@@ -12,7 +12,11 @@ use super::{Call, Entry, Reply, Tool, entry, requests::Requests};
 const GROUP: &str = "session";
 
 pub(super) fn entries() -> Vec<Entry> {
-    vec![entry::<Requests>(GROUP, "requests").read_only(), entry::<Save>(GROUP, "save").harmless(), entry::<Switch>(GROUP, "engine")]
+    vec![
+        entry::<Requests>(GROUP, "requests").read_only(),
+        entry::<Save>(GROUP, "save").harmless(),
+        entry::<Switch>(GROUP, "engine"),
+    ]
 }
 
 /// Go on in another browser engine, at the same address and with the same sign-in.

@@ -21,13 +21,22 @@ use std::{path::Path, pin::Pin, sync::Arc};
 
 use clickcast_files::{config, input, recordings::folder_of};
 use clickcast_media::footage::Footage;
-use clickcast_model::{Error, ErrorCode, Result, origin_pattern::{self, OriginPattern}, secrets_file::Secrets, settings::Options, spelling};
+use clickcast_model::{
+    Error, ErrorCode, Result,
+    origin_pattern::{self, OriginPattern},
+    secrets_file::Secrets,
+    settings::Options,
+    spelling,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
-use crate::{access::{Access, with_home}, session::{AgentSession, Grants}};
+use crate::{
+    access::{Access, with_home},
+    session::{AgentSession, Grants},
+};
 
 pub use self::reply::{Content, Reply};
 pub use crate::session::ListedControl;
@@ -92,7 +101,9 @@ impl Entry {
 
     /// For a tool that reaches no server, and replaces nothing but what tools have made.
     fn harmless(mut self) -> Self {
-        self.definition.annotations.extend(["destructiveHint", "openWorldHint"].map(|hint| (hint.into(), false.into())));
+        self.definition
+            .annotations
+            .extend(["destructiveHint", "openWorldHint"].map(|hint| (hint.into(), false.into())));
         self
     }
 }
@@ -144,7 +155,9 @@ pub struct Tools {
 }
 
 fn grants(origins: &[String], secrets_file: Option<&Path>) -> Result<Grants> {
-    let origin = |text| OriginPattern::new(text).map_err(|error| Error { code: ErrorCode::Usage, ..error.within("--allow-origin") });
+    let origin = |text| {
+        OriginPattern::new(text).map_err(|error| Error { code: ErrorCode::Usage, ..error.within("--allow-origin") })
+    };
     let read = |path: &Path| {
         let text = input::read_text(path, MAX_SECRETS_MB)?.ok_or_else(|| input::missing(path))?;
         Secrets::parse(&path.display().to_string(), &text)
@@ -157,7 +170,8 @@ fn grants(origins: &[String], secrets_file: Option<&Path>) -> Result<Grants> {
 
 fn instructions(Grants { origins, secrets }: &Grants) -> String {
     let origins = (!origins.is_empty()).then(|| format!(" It may reach only {}.", origin_pattern::listed(origins)));
-    let secrets = (!secrets.0.is_empty()).then(|| format!(" TYPE fills in these secrets for you: {}.", secrets.placeholders()));
+    let secrets =
+        (!secrets.0.is_empty()).then(|| format!(" TYPE fills in these secrets for you: {}.", secrets.placeholders()));
     format!("{INSTRUCTIONS}{}{}", origins.unwrap_or_default(), secrets.unwrap_or_default())
 }
 
@@ -175,7 +189,8 @@ impl Tools {
         let settings = config::resolve(&config::layers(&flags, warnings)?)?;
         let secrets_file = request.secrets.as_deref().map(|path| with_home(path.as_ref()));
         let grants = grants(&request.allow_origins, secrets_file.as_deref())?;
-        let access = Arc::new(Access::new(&request.allow_paths, settings.context.state.as_deref(), secrets_file.as_deref())?);
+        let access =
+            Arc::new(Access::new(&request.allow_paths, settings.context.state.as_deref(), secrets_file.as_deref())?);
         let entries = [
             browsing::entries(),
             history::entries(),

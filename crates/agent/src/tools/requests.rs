@@ -39,15 +39,20 @@ impl Requests {
         let line = |event: &Event| {
             let EventKind::Request(request) = &event.kind else { return None };
             let kept = traffic.of_event(event.time, Exchange::clone);
-            let has_errors = || kept.as_ref().is_some_and(|own| matches!(own.gist(&Default::default), Some(Gist::GraphQl(_))));
+            let has_errors =
+                || kept.as_ref().is_some_and(|own| matches!(own.gist(&Default::default), Some(Gist::GraphQl(_))));
             let is_wanted = request.url.contains(&self.filter) && (!self.failed || request.failed() || has_errors());
             let number = kept.as_ref().map(|own| format!(" #{}", own.number)).unwrap_or_default();
             Some(console_line(event).filter(|_| is_wanted)? + &number)
         };
         // The filter sees what the agent may see, or it could be used to guess a secret.
-        let shown = |url: &str| Some(agent.redact(url)).filter(|url| url.contains(&self.filter)).map(|url| cut(&url, 200));
+        let shown =
+            |url: &str| Some(agent.redact(url)).filter(|url| url.contains(&self.filter)).map(|url| cut(&url, 200));
         let waiting = agent.browser.running().filter(|_| !self.failed).map(|session| session.page.unanswered());
-        let pending = waiting.into_iter().flatten().filter_map(|(method, url)| Some(plain(&format!("pending {method} {}", shown(&url)?))));
+        let pending = waiting
+            .into_iter()
+            .flatten()
+            .filter_map(|(method, url)| Some(plain(&format!("pending {method} {}", shown(&url)?))));
         let sockets = traffic.exchanges(|own| own.resource == "websocket" && (!self.failed || own.error.is_some()));
         let sockets = sockets.iter().filter_map(|own| {
             let (result, messages) = (own.result(), count(own.message_count, "message"));
@@ -65,14 +70,17 @@ impl Requests {
             Err(_) => all.iter().rfind(|own| own.url.contains(id) && redactor.text(&own.url).contains(id)),
         };
         let found = found.ok_or_else(|| match engine {
-            Engine::Chromium => Error::invalid("there is no such request").hint("Without id, requests lists them with their numbers."),
+            Engine::Chromium => {
+                Error::invalid("there is no such request").hint("Without id, requests lists them with their numbers.")
+            }
             other => Error::unsupported(format!("{other} does not tell of headers and bodies")),
         })?;
         found.teach(&mut redactor);
         let text: Vec<_> = describe(&found.redacted(&redactor)).chars().collect();
         let (parts, part) = (text.len().div_ceil(PART_CHARACTERS), self.part.max(1));
         let chosen = text.chunks(PART_CHARACTERS).nth(part - 1);
-        let chosen: String = chosen.ok_or_else(|| Error::usage(format!("it has only {}", count(parts, "part"))))?.iter().collect();
+        let chosen: String =
+            chosen.ok_or_else(|| Error::usage(format!("it has only {}", count(parts, "part"))))?.iter().collect();
         Ok(if parts == 1 { chosen } else { format!("{chosen}\n(part {part} of {parts})") })
     }
 }
@@ -85,7 +93,10 @@ fn body_lines(title: &str, message: &Message) -> Option<String> {
         (_, Some("")) => return None,
         // Its lines are indented, so that none can pass for one of ours.
         (_, Some(text)) => {
-            let text = message.json().filter(|_| text.contains('\n')).map_or_else(|| text.trim_end().into(), |json| json.to_string());
+            let text = message
+                .json()
+                .filter(|_| text.contains('\n'))
+                .map_or_else(|| text.trim_end().into(), |json| json.to_string());
             format!("{title}:\n  {}", text.replace("\r\n", "\n").replace('\n', "\n  "))
         }
         (_, None) => format!("{title}: {size} that are not text"),
@@ -95,7 +106,9 @@ fn body_lines(title: &str, message: &Message) -> Option<String> {
 fn header_lines(title: &str, message: &Message) -> Option<String> {
     // The browser sends these with every request.
     let own = message.headers.iter().filter(|(name, _)| !name.to_lowercase().starts_with("sec-ch-ua"));
-    let lines: String = own.map(|(name, value)| format!("\n  {}", plain(&format!("{name}: {}", cut(value, MAX_HEADER_CHARACTERS))))).collect();
+    let lines: String = own
+        .map(|(name, value)| format!("\n  {}", plain(&format!("{name}: {}", cut(value, MAX_HEADER_CHARACTERS)))))
+        .collect();
     (!lines.is_empty()).then(|| format!("{title}:{lines}"))
 }
 
@@ -103,7 +116,12 @@ fn header_lines(title: &str, message: &Message) -> Option<String> {
 fn describe(exchange: &Exchange) -> String {
     let Exchange { number, method, url, request, response, messages, message_count, .. } = exchange;
     let mut parts = vec![
-        Some(plain(&format!("#{number} {method} {}: {} in {} ms", cut(url, 2000), exchange.result(), exchange.duration_ms))),
+        Some(plain(&format!(
+            "#{number} {method} {}: {} in {} ms",
+            cut(url, 2000),
+            exchange.result(),
+            exchange.duration_ms
+        ))),
         header_lines("request headers", request),
         body_lines("request body", request),
         header_lines("response headers", response),
@@ -111,10 +129,14 @@ fn describe(exchange: &Exchange) -> String {
     ];
     if exchange.is_channel() {
         let lines = messages.iter().map(|message| {
-            let text = message.text.as_deref().map_or_else(|| format!("({}, binary or too long)", count(message.bytes, "byte")), plain);
+            let text = message
+                .text
+                .as_deref()
+                .map_or_else(|| format!("({}, binary or too long)", count(message.bytes, "byte")), plain);
             format!("\n  {:.2} s {} {text}", message.time, if message.is_sent { "sent" } else { "got" })
         });
-        let kept = if messages.len() < *message_count { format!(", the last {} kept", messages.len()) } else { String::new() };
+        let kept =
+            if messages.len() < *message_count { format!(", the last {} kept", messages.len()) } else { String::new() };
         parts.push(Some(format!("{}{kept}:{}", count(*message_count, "message"), lines.collect::<String>())));
     }
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n")

@@ -22,7 +22,12 @@ fn typed(word: &str, schema: &Value) -> Value {
 fn add(given: &mut Map<String, Value>, name: &str, schema: &Value, word: &str) {
     match (schema["type"] == "array", typed(word, schema)) {
         (true, item) if !item.is_array() => {
-            given.entry(name).or_insert_with(|| Value::Array(Vec::new())).as_array_mut().into_iter().for_each(|items| items.push(item.clone()));
+            given
+                .entry(name)
+                .or_insert_with(|| Value::Array(Vec::new()))
+                .as_array_mut()
+                .into_iter()
+                .for_each(|items| items.push(item.clone()));
         }
         (_, value) => drop(given.insert(name.into(), value)),
     }
@@ -48,7 +53,9 @@ pub fn arguments(words: &[String], definition: &Definition) -> Result<Value> {
         let negated = flag.strip_prefix("no-").and_then(field).filter(|(_, schema)| schema["type"] == "boolean");
         match (field(flag), negated) {
             _ if word == "--" => unnamed.extend(words.by_ref()),
-            (Some((name, schema)), _) if schema["type"] == "boolean" => add(&mut given, name, schema, attached.unwrap_or("true")),
+            (Some((name, schema)), _) if schema["type"] == "boolean" => {
+                add(&mut given, name, schema, attached.unwrap_or("true"))
+            }
             (Some((name, schema)), _) => {
                 let value = attached.or_else(|| words.next().map(String::as_str));
                 add(&mut given, name, schema, value.ok_or_else(|| Error::usage(format!("--{flag} needs a value")))?);
@@ -57,20 +64,28 @@ pub fn arguments(words: &[String], definition: &Definition) -> Result<Value> {
             // The word is not repeated, since it may be text that was meant to be typed.
             _ => {
                 let hint = format!("{usage} The browser's own flags go before the tool's name.");
-                return Err(Error::usage(format!("{} was given a flag that it does not have", definition.name)).hint(hint));
+                return Err(
+                    Error::usage(format!("{} was given a flag that it does not have", definition.name)).hint(hint)
+                );
             }
         }
     }
     let skips_target = matches!(&unnamed[..], [operation, _] if definition.name == "act" && TAKE_TEXT.contains(&&*operation.to_lowercase()));
     let is_open = |(name, schema): &(&String, &Value)| {
-        !given.contains_key(*name) && schema["type"] != "boolean" && !(skips_target && *name == "target" && !given.contains_key("text"))
+        !given.contains_key(*name)
+            && schema["type"] != "boolean"
+            && !(skips_target && *name == "target" && !given.contains_key("text"))
     };
     // A list takes all the words that are left, unless it is one of objects.
-    let open: Vec<_> = fields.iter().filter(is_open).filter(|(_, schema)| schema["items"]["type"] != "object").collect();
+    let open: Vec<_> =
+        fields.iter().filter(is_open).filter(|(_, schema)| schema["items"]["type"] != "object").collect();
     let mut open = open.into_iter().peekable();
     for word in unnamed {
         let next = open.next_if(|(_, schema)| schema["type"] != "array").or_else(|| open.peek().copied());
-        let too_many = || Error::usage(format!("{} was given too many words", definition.name)).hint(format!("{usage} Put quotes around text with spaces."));
+        let too_many = || {
+            Error::usage(format!("{} was given too many words", definition.name))
+                .hint(format!("{usage} Put quotes around text with spaces."))
+        };
         let (name, schema) = next.ok_or_else(too_many)?;
         add(&mut given, name, schema, word);
     }

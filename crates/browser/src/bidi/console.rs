@@ -6,7 +6,11 @@ use clickcast_model::timeline::{ConsoleLevel, EventKind};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{connection::text, source_maps::call_frames, tracker::{PageTracker, cut}};
+use crate::{
+    connection::text,
+    source_maps::call_frames,
+    tracker::{PageTracker, cut},
+};
 
 const NOT_AN_ERROR_OBJECT: &str = "uncaught exception: ";
 const ITEMS_SHOWN: usize = 20;

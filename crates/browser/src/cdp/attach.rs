@@ -79,6 +79,10 @@ pub async fn attach(
     http::install_crypto_provider();
     socket::connect(url.as_str(), timeout, connection, outgoing, listener).await.map_err(|cause| {
         let error = unreachable(&url, cause);
-        if may_ask { error.hint("Check that the browser is running, and allow the connection when it asks.") } else { error }
+        if may_ask {
+            error.hint("Check that the browser is running, and allow the connection when it asks.")
+        } else {
+            error
+        }
     })
 }

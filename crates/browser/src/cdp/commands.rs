@@ -1,6 +1,6 @@
 //! The `Driver` trait in terms of the protocol.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -16,7 +16,9 @@ use super::{
     events::dialog_answer,
     frames::World,
     input,
-    protocol::{Request, add_script, close_target, dom, evaluate, page, runtime, script_value, set_files, target},
+    protocol::{
+        Request, add_script, close_target, dom, evaluate, page, performance, runtime, script_value, set_files, target,
+    },
     text,
 };
 use crate::{
@@ -165,6 +167,12 @@ impl Driver for Context {
 
     fn pdfs(&self, tab: &str) -> Vec<ShownPdf> {
         self.shown_pdfs(tab)
+    }
+
+    async fn is_rendering(&self, tab: &str) -> bool {
+        // This command interrupts a running script, but has to wait for parsing, styling and layout.
+        let asking = self.ask_tab(tab, performance::GetMetricsParams {});
+        tokio::time::timeout(Duration::from_millis(500), asking).await.is_err()
     }
 
     async fn stop_loading(&self, tab: &str) -> Result<()> {

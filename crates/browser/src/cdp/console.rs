@@ -45,7 +45,8 @@ fn has_more(object: &Value) -> bool {
 impl Context {
     pub fn console_event(&self, session: &str, name: &str, params: &Value) {
         let (Some(kind), time) = (event(name, params), self.tracker.clock.now()) else { return };
-        let is_error = matches!(kind, EventKind::Exception { .. } | EventKind::Console { level: ConsoleLevel::Error, .. });
+        let is_error =
+            matches!(kind, EventKind::Exception { .. } | EventKind::Console { level: ConsoleLevel::Error, .. });
         let stack = if is_error { stack_of(params) } else { Vec::new() };
         self.read_details(session, time, params, stack.clone());
         self.release_logged(session);
@@ -73,7 +74,10 @@ impl Context {
         self.runtime.spawn(async move {
             let mut detail = LoggedDetail::default();
             for (shown, reply) in asked {
-                let json = tokio::time::timeout(DETAIL_TIMEOUT, reply).await.ok().and_then(|reply| script_value(reply.ok()?).ok());
+                let json = tokio::time::timeout(DETAIL_TIMEOUT, reply)
+                    .await
+                    .ok()
+                    .and_then(|reply| script_value(reply.ok()?).ok());
                 detail.objects.extend(json.and_then(|json| Some((shown, serde_json::from_str(json.as_str()?).ok()?))));
             }
             detail.stack = context.tracker.locate(&stack, &*context, DETAIL_TIMEOUT).await;

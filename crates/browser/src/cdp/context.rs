@@ -25,8 +25,8 @@ use super::{
 use crate::{
     connection::{BROWSER, gone},
     covers::CoverList,
-    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, PdfFile, STEPPED_SCRIPT, cover_script},
     dead_proxy::DeadProxy,
+    driver::{HOOKS_SCRIPT, PAGE_SCRIPT, PdfFile, STEPPED_SCRIPT, cover_script},
     frame::FrameId,
     logged::LoggedDetails,
     proxy::Credentials,

@@ -60,7 +60,10 @@ impl Context {
             }
             (("Network" | "Fetch", name), _) => self.network_event(session, name, params),
             (("CSS", "styleSheetAdded"), _) => {
-                self.state.lock().style_sheets.insert(text(&params["header"]["styleSheetId"]).into(), params["header"].clone());
+                self.state
+                    .lock()
+                    .style_sheets
+                    .insert(text(&params["header"]["styleSheetId"]).into(), params["header"].clone());
             }
             (("Runtime" | "Log", name), _) => self.runtime_event(session, name, params),
             (("Page", name), Some(Role::Tab(root) | Role::Frame(root))) => {

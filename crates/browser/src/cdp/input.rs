@@ -2,6 +2,7 @@
 
 use clickcast_model::{action::Button, geometry::Point};
 
+use super::macos_keys::editing_command;
 use super::protocol::{
     Request,
     input::{
@@ -10,7 +11,6 @@ use super::protocol::{
         InsertTextParams, MouseButton,
     },
 };
-use super::macos_keys::editing_command;
 use crate::input::Input;
 
 pub fn command(input: Input) -> Request {

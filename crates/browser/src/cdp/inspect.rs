@@ -55,7 +55,8 @@ impl Context {
         let resolve = Request::from(dom::ResolveNodeParams::default()).with("backendNodeId", node);
         let object = runtime::RemoteObjectId::new(text(&self.ask(&session, resolve).await?["object"]["objectId"]));
         // The source is part of the function, since a page's security policy may forbid `eval`.
-        let (reader, arguments, source) = (script.reader, &script.arguments, script.source.trim().trim_end_matches(';'));
+        let (reader, arguments, source) =
+            (script.reader, &script.arguments, script.source.trim().trim_end_matches(';'));
         let function = format!(
             "async function () {{ const element = this; return ({reader})(({source}\n), [element, ...{arguments}]) }}"
         );
@@ -93,8 +94,10 @@ impl Context {
 
     async fn rules_in(&self, session: &str, matched: &Value) -> Vec<StyleRule> {
         let mut rules = Vec::new();
-        for (depth, level) in [matched].into_iter().chain(items(&matched["inherited"])).enumerate().collect::<Vec<_>>() {
-            let own: Vec<_> = items(&level["matchedCSSRules"]).filter(|found| found["rule"]["origin"] == "regular").collect();
+        for (depth, level) in [matched].into_iter().chain(items(&matched["inherited"])).enumerate().collect::<Vec<_>>()
+        {
+            let own: Vec<_> =
+                items(&level["matchedCSSRules"]).filter(|found| found["rule"]["origin"] == "regular").collect();
             for found in own {
                 let rule = &found["rule"];
                 let position = found["matchingSelectors"][0].as_u64().unwrap_or_default() as usize;
@@ -121,7 +124,8 @@ impl Context {
             return format!("{}:{line}", path_of(&url));
         }
         // Vite puts each file's rules into a style element that names the file. Only plain CSS keeps its lines.
-        let describe = Request::from(dom::DescribeNodeParams::default()).with("backendNodeId", sheet["ownerNode"].clone());
+        let describe =
+            Request::from(dom::DescribeNodeParams::default()).with("backendNodeId", sheet["ownerNode"].clone());
         let owner = self.ask(session, describe).await.unwrap_or_default();
         let mut attributes = items(&owner["node"]["attributes"]).skip_while(|name| *name != "data-vite-dev-id");
         match attributes.nth(1).and_then(|id| text(id).split('?').next()) {

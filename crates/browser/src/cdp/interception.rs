@@ -117,7 +117,8 @@ impl Context {
             request.headers.retain(|(name, _)| !extra.iter().any(|(replaced, _)| replaced.eq_ignore_ascii_case(name)));
             request.headers.extend_from_slice(extra);
             resumed.url = (url != original.url).then_some(url);
-            resumed.post_data = (request.body != original.request.body).then(|| BASE64_STANDARD.encode(request.bytes()).into());
+            resumed.post_data =
+                (request.body != original.request.body).then(|| BASE64_STANDARD.encode(request.bytes()).into());
             resumed.headers = (request.headers != original.request.headers).then(|| entries(request.headers));
         }
         resumed.intercept_response = self.examines_response(paused).then_some(true);

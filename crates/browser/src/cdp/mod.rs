@@ -30,7 +30,10 @@ mod storage;
 mod traffic;
 mod window;
 
-use std::{path::{Path, PathBuf}, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use async_trait::async_trait;
 use clickcast_model::{Error, Result, settings::LaunchSettings, timeline::CaptureMethod};
@@ -166,7 +169,9 @@ impl Backend for Chromium {
         let is_confined = reachable.is_some_and(|origins| !origins.is_empty());
         if is_confined && (staging.is_none() || options.settings.proxy.is_some()) {
             let other = if staging.is_none() { "--cdp" } else { "--proxy" };
-            return Err(Error::usage(format!("--allow-origin cannot be kept to with {other}")).hint("Leave one of them out."));
+            return Err(
+                Error::usage(format!("--allow-origin cannot be kept to with {other}")).hint("Leave one of them out.")
+            );
         }
         let proxy = options.settings.proxy.as_ref().filter(|_| reachable.is_none());
         let dead_proxy = if reachable.is_some() { Some(DeadProxy::start().await?) } else { None };
@@ -207,7 +212,12 @@ impl Backend for Chromium {
             state: Mutex::default(),
         });
         if let Some(major) = major_version(&self.version).filter(|&major| major < OLDEST_SUPPORTED) {
-            tracker.caveat(&format!("this browser is version {major}, and the oldest that is supported is {OLDEST_SUPPORTED}: update it"), None);
+            tracker.caveat(
+                &format!(
+                    "this browser is version {major}, and the oldest that is supported is {OLDEST_SUPPORTED}: update it"
+                ),
+                None,
+            );
         }
         self.router.add(&context);
         context.allow_downloads();

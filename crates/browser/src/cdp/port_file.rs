@@ -36,7 +36,8 @@ pub fn read(given: &Path) -> Result<Url> {
     let home = given.strip_prefix("~").ok().zip(dirs::home_dir());
     let path = home.map_or_else(|| given.to_owned(), |(rest, home)| home.join(rest));
     let file = if path.is_dir() { path.join(NAME) } else { path };
-    let failure = |cause| Error::new(ErrorCode::LaunchFailed, format!("{} {cause}", file.display())).hint(HOW_TO_ENABLE);
+    let failure =
+        |cause| Error::new(ErrorCode::LaunchFailed, format!("{} {cause}", file.display())).hint(HOW_TO_ENABLE);
     let found = file.metadata().map_err(|_| failure("does not exist, so that browser has no debugging port"))?;
     let text = (found.is_file() && found.len() <= MAX_BYTES).then(|| fs::read_to_string(&file).ok()).flatten();
     text.as_deref().and_then(parse).ok_or_else(|| failure("is not a browser's port file"))
@@ -45,7 +46,8 @@ pub fn read(given: &Path) -> Result<Url> {
 /// The WebSockets that the usual profiles name. A browser that has ended may have left its file.
 pub fn in_usual_profiles() -> Vec<Url> {
     let settings = dirs::config_local_dir().unwrap_or_default();
-    let folders = profile_folders(std::env::consts::OS).map(|folder| PathBuf::from_iter([&settings, Path::new(folder)]));
+    let folders =
+        profile_folders(std::env::consts::OS).map(|folder| PathBuf::from_iter([&settings, Path::new(folder)]));
     folders.iter().filter_map(|folder| read(folder).ok()).collect()
 }
 

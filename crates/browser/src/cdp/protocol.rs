@@ -5,7 +5,8 @@
 
 pub use chromiumoxide_cdp::cdp::{
     browser_protocol::{
-        animation, browser, css, dom, emulation, fetch, input, io, log, network, page, security, storage, target,
+        animation, browser, css, dom, emulation, fetch, input, io, log, network, page, performance, security, storage,
+        target,
     },
     js_protocol::runtime,
 };

@@ -6,7 +6,8 @@ use clickcast_model::{Error, settings::LaunchSettings};
 
 /// What Chrome prints when it may not make a user namespace.
 const FAILURES: [&str; 3] = ["No usable sandbox", "Failed to move to new namespace", "SUID sandbox helper"];
-const LAST_RESORT: &str = "For pages that you trust, --no-sandbox or `clickcast config set sandbox false` turns it off.";
+const LAST_RESORT: &str =
+    "For pages that you trust, --no-sandbox or `clickcast config set sandbox false` turns it off.";
 
 /// Chrome refuses to start as root with its sandbox on.
 pub fn is_off(settings: &LaunchSettings) -> bool {

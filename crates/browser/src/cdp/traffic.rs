@@ -59,7 +59,11 @@ impl Context {
             "responseReceived" => answered(&params["response"], Body::Unfinished),
             "requestWillBeSentExtraInfo" => traffic.raw_headers(id, None, headers(&params["headers"])),
             "responseReceivedExtraInfo" => {
-                traffic.raw_headers(id, params["statusCode"].as_u64().map(|code| code as u16), headers(&params["headers"]));
+                traffic.raw_headers(
+                    id,
+                    params["statusCode"].as_u64().map(|code| code as u16),
+                    headers(&params["headers"]),
+                );
             }
             "loadingFailed" => traffic.failed(id, text(&params["errorText"])),
             // The browser drops a document's bodies when the next one begins, so each is asked for at once.
@@ -75,9 +79,15 @@ impl Context {
                 self.runtime.spawn(traffic.read_body(number, |exchange| &mut exchange.response, reading));
             }
             "webSocketCreated" => {
-                self.keep_request(session, id, Exchange::new("GET", text(&params["url"]), "websocket", Message::default()));
+                self.keep_request(
+                    session,
+                    id,
+                    Exchange::new("GET", text(&params["url"]), "websocket", Message::default()),
+                );
             }
-            "webSocketWillSendHandshakeRequest" => traffic.raw_headers(id, None, headers(&params["request"]["headers"])),
+            "webSocketWillSendHandshakeRequest" => {
+                traffic.raw_headers(id, None, headers(&params["request"]["headers"]))
+            }
             "webSocketHandshakeResponseReceived" => answered(&params["response"], Body::default()),
             "webSocketFrameError" => traffic.failed(id, text(&params["errorMessage"])),
             "webSocketFrameSent" | "webSocketFrameReceived" => {
@@ -85,7 +95,9 @@ impl Context {
                 let bytes = if is_text { data.len() } else { data.trim_end_matches('=').len() * 3 / 4 };
                 traffic.message(id, name.ends_with("Sent"), is_text.then_some(data), bytes);
             }
-            "eventSourceMessageReceived" => traffic.message(id, false, params["data"].as_str(), text(&params["data"]).len()),
+            "eventSourceMessageReceived" => {
+                traffic.message(id, false, params["data"].as_str(), text(&params["data"]).len())
+            }
             _ => {}
         }
     }

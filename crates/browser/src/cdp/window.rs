@@ -22,12 +22,15 @@ impl Context {
         self.runtime.spawn(async move {
             let connection = &context.router.connection;
             let window = connection.query(&session, browser::GetWindowForTargetParams::default()).await.ok()?.window_id;
-            let bounds = browser::Bounds::builder().left(0).top(0).width(width + MARGIN.width).height(height + MARGIN.height);
+            let bounds =
+                browser::Bounds::builder().left(0).top(0).width(width + MARGIN.width).height(height + MARGIN.height);
             connection.ask(BROWSER, browser::SetWindowBoundsParams::new(window, bounds.build())).await.ok()?;
             context.emulate_screen(&session);
             let got = connection.query(BROWSER, browser::GetWindowBoundsParams::new(window)).await.ok()?.bounds;
             if got.width? < width.into() || got.height? < (height + MIN_TOOLBAR_HEIGHT).into() {
-                let message = format!("the screen is too small to show all of a {width}x{height} page: choose a smaller viewport");
+                let message = format!(
+                    "the screen is too small to show all of a {width}x{height} page: choose a smaller viewport"
+                );
                 context.tracker.caveat(&message, None);
             }
             Some(())
@@ -37,8 +40,10 @@ impl Context {
     /// Resizing a window resizes its frames too. True if that has happened, and has now been undone.
     pub fn undoes_resize(&self, session: &str, metadata: &serde_json::Value) -> bool {
         let Size { width, height } = self.settings.screen.viewport;
-        let differs = |name: &str, own: u32| metadata[name].as_f64().is_some_and(|side| (side - f64::from(own)).abs() > 1.0);
-        let is_resized = self.has_window && !self.passive && (differs("deviceWidth", width) || differs("deviceHeight", height));
+        let differs =
+            |name: &str, own: u32| metadata[name].as_f64().is_some_and(|side| (side - f64::from(own)).abs() > 1.0);
+        let is_resized =
+            self.has_window && !self.passive && (differs("deviceWidth", width) || differs("deviceHeight", height));
         if is_resized {
             self.emulate_screen(session);
         }

@@ -78,7 +78,7 @@ pub type Handle = u64;
 page_api! {
     // Settling
     begin(start: ActionStart) -> ();
-    settle(slice_ms: u32, list_only: bool, unseen: bool) -> SettleStatus;
+    settle(slice_ms: u32, list_only: bool, unseen: bool, held_urls: Vec<String>) -> SettleStatus;
     nextFrame() -> ();
     tick(ms: f64) -> TickResult;
     outstanding(with_load: bool) -> Outstanding;

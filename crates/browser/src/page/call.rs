@@ -23,6 +23,8 @@ use crate::{
 
 /// A call gets this long even past the deadline, so that a short timeout still finds out what is wrong.
 const GRACE: Duration = Duration::from_secs(5);
+/// The longest that the browser's own work on a huge document puts off the grace.
+const MAX_RENDERING: Duration = Duration::from_secs(40);
 /// A frame from another site can hang by itself. It is not allowed to hold up the page.
 const FRAME_TIMEOUT: Duration = Duration::from_secs(3);
 const STUCK_FRAME_BACKOFF: Duration = Duration::from_secs(20);
@@ -53,11 +55,25 @@ impl ActionContext<'_> {
         self.page.tracker.read(|state| Ok(state.tab()?.id.clone()))
     }
 
+    /// Waits for `length`, and starts again whenever the browser is found parsing or laying out, which does end.
+    async fn grace(self, length: Duration) {
+        let began = Instant::now();
+        let mut until = began + length;
+        while Instant::now() < until {
+            tokio::time::sleep_until(until.min(Instant::now() + GRACE / 5)).await;
+            // The browser also holds calls back while it waits for the next document.
+            let tab = self.page.tracker.read(|state| state.tab_in_use().filter(|_| !state.is_leaving()));
+            let Some(tab) = tab.filter(|_| began.elapsed() < MAX_RENDERING) else { continue };
+            if self.page.driver.is_rendering(&tab).await {
+                until = Instant::now() + length;
+            }
+        }
+    }
+
     /// `None` if the deadline, and `grace` from now, have both passed.
     async fn race<T>(self, grace: Duration, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
-        let earliest = Instant::now() + grace;
         let timed_out = async {
-            tokio::time::sleep_until(earliest).await;
+            self.grace(grace).await;
             // A stepped clock puts the deadline off as it falls behind.
             while !self.expired() {
                 tokio::time::sleep_until(self.deadline()).await;
@@ -83,8 +99,11 @@ impl ActionContext<'_> {
             loop {
                 tokio::time::sleep(GRACE / 5).await;
                 let tab = self.tab()?;
-                let answered =
-                    tokio::time::timeout(GRACE * 2, self.page.driver.call(&tab, &api::zoom().invocation)).await.is_ok();
+                let probe = api::zoom().invocation;
+                let answered = tokio::select! {
+                    _ = self.page.driver.call(&tab, &probe) => true,
+                    () = self.grace(GRACE * 2) => false,
+                };
                 if !answered && !self.options.for_reel && !self.page.tracker.read(State::is_leaving) {
                     return Err(unresponsive());
                 }

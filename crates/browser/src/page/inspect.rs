@@ -57,7 +57,10 @@ pub struct Component {
 
 impl Page {
     fn looking<'a>(&'a self, progress: &'a Progress) -> ActionContext<'a> {
-        ActionContext { options: ActionOptions { absent_when_idle: true, ..Default::default() }, ..self.context(progress) }
+        ActionContext {
+            options: ActionOptions { absent_when_idle: true, ..Default::default() },
+            ..self.context(progress)
+        }
     }
 
     pub async fn inspect(&self, target: &Target, progress: &Progress) -> Result<Inspection> {
@@ -96,7 +99,8 @@ impl ActionContext<'_> {
     }
 
     async fn component_of(self, element: &Element) -> Option<Component> {
-        let script = Script { source: reader("component"), reader: "(read, [element]) => read(element)", arguments: json!([]) };
+        let script =
+            Script { source: reader("component"), reader: "(read, [element]) => read(element)", arguments: json!([]) };
         let found = self.bounded(self.page.driver.evaluate_on(element, &script)).await.ok()?;
         let mut component: Component = serde_json::from_value(found).ok()?;
         if let Some(stack) = component.stack.take() {

@@ -40,7 +40,8 @@ use clickcast_model::{
     Error, ErrorCode, Result,
     action::{Action, Button, Dialog, Evaluate},
     geometry::Point,
-    secret::CardEntry, secrets_file::NamedSecret,
+    secret::CardEntry,
+    secrets_file::NamedSecret,
     step::Step,
 };
 use parking_lot::Mutex;
@@ -403,7 +404,8 @@ impl ActionContext<'_> {
             Some(target) => Some(self.retry(target, |_| self.find(target)).await?),
             None => None,
         };
-        let running = element.as_ref().map_or_else(|| driver.evaluate(&tab, &script), |own| driver.evaluate_on(own, &script));
+        let running =
+            element.as_ref().map_or_else(|| driver.evaluate(&tab, &script), |own| driver.evaluate_on(own, &script));
         match self.unless_stuck("the script to finish", running).await {
             // A script may navigate, or ask a question.
             Err(error) if matches!(error.code, ErrorCode::DocumentGone | ErrorCode::DialogOpen) => Ok("null".into()),

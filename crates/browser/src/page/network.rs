@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use clickcast_model::{
     Error, ErrorCode, Result,
-    origin_pattern::listed,
     action::route::{Route, Throttle},
+    origin_pattern::listed,
     text::{count, cut},
 };
 use tokio::time::Instant;
@@ -76,7 +76,11 @@ impl Page {
                 format!("{} {}", own.method, cut(own.url.split('?').next().unwrap_or_default(), 200))
             };
             let names: Vec<_> = missed.iter().take(MAX_MISSES_NAMED).map(name).collect();
-            warnings.push(format!("the HAR file had no answer to {}: {}", count(missed.len(), "request"), names.join(", ")));
+            warnings.push(format!(
+                "the HAR file had no answer to {}: {}",
+                count(missed.len(), "request"),
+                names.join(", ")
+            ));
         }
         warnings
     }

@@ -1,6 +1,8 @@
 //! Tells every document what to cover in screenshots, and finds out where typed text went.
 
-use clickcast_model::{Error, ErrorCode, Result, action::Evaluate, origin_pattern::listed, secret::script, secrets_file::NamedSecret};
+use clickcast_model::{
+    Error, ErrorCode, Result, action::Evaluate, origin_pattern::listed, secret::script, secrets_file::NamedSecret,
+};
 
 use super::{ActionContext, Page, api, find::Visibility};
 use crate::Progress;
@@ -41,8 +43,12 @@ impl ActionContext<'_> {
             return Ok(());
         }
         let origin = self.call(frame, api::origin()).await?;
-        let is_allowed = |own: &NamedSecret| url::Url::parse(&origin).is_ok_and(|url| own.origins.iter().any(|own| own.matches(&url)));
-        let Some(NamedSecret { name, origins, .. }) = secrets.iter().find(|own| !is_allowed(own)) else { return Ok(()) };
+        let is_allowed = |own: &NamedSecret| {
+            url::Url::parse(&origin).is_ok_and(|url| own.origins.iter().any(|own| own.matches(&url)))
+        };
+        let Some(NamedSecret { name, origins, .. }) = secrets.iter().find(|own| !is_allowed(own)) else {
+            return Ok(());
+        };
         Err(Error::invalid(format!("the secret {name} may not be typed on {origin}, so nothing was typed"))
             .hint(format!("The user's --secrets file allows it on: {}.", listed(origins))))
     }

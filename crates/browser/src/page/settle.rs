@@ -168,9 +168,9 @@ impl ActionContext<'_> {
     }
 
     pub async fn ask_frames(self, slice_ms: u32) -> Result<Vec<SettleStatus>> {
-        let answers = self
-            .call_each(&self.frames().await?, api::settle(slice_ms, self.options.list_only, self.options.unseen))
-            .await?;
+        let held_urls = self.page.tracker.read(State::held_urls);
+        let settle = api::settle(slice_ms, self.options.list_only, self.options.unseen, held_urls);
+        let answers = self.call_each(&self.frames().await?, settle).await?;
         Ok(answers.into_iter().map(|(_, status)| status).collect())
     }
 

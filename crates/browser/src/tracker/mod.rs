@@ -90,6 +90,7 @@ pub struct State {
     visited_origins: BTreeSet<String>,
     requests: HashMap<String, network::Open>,
     last_traffic: Instant,
+    held: Vec<String>,
     /// URL and name, by id.
     downloads: HashMap<String, (String, String)>,
     pub dialogs: dialogs::Dialogs,
@@ -137,6 +138,7 @@ impl PageTracker {
             visited_origins: BTreeSet::new(),
             requests: HashMap::new(),
             last_traffic: Instant::now(),
+            held: Vec::new(),
             downloads: HashMap::new(),
             dialogs: dialogs::Dialogs::default(),
             action_began: Instant::now(),

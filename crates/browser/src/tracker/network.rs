@@ -9,6 +9,9 @@ use crate::frame::FrameId;
 
 /// A request open for longer than this is a stream or a long poll, and not traffic.
 const STREAM_AFTER: Duration = Duration::from_secs(5);
+/// A script's request that has had no response for this long may be a long poll.
+const HELD_AFTER: Duration = Duration::from_millis(1400);
+const MAX_HELD: usize = 20;
 const IMAGE_TIMEOUT: Duration = Duration::from_millis(1500);
 
 pub struct Started {
@@ -54,6 +57,25 @@ impl Open {
 }
 
 impl State {
+    /// The URLs, less their queries, whose latest GET the server held open. A new document need not wait for them again.
+    pub fn held_urls(&self) -> Vec<String> {
+        self.held.clone()
+    }
+
+    fn note_wait(&mut self, id: &str, is_answered: bool) {
+        let is_watched = |open: &&Open| open.is_scripted() && open.request.method == "GET" && open.status.is_none();
+        let Some(open) = self.requests.get(id).filter(is_watched) else { return };
+        let url = open.request.url.split(['?', '#']).next().unwrap_or_default().to_owned();
+        let is_held = open.since.elapsed() > HELD_AFTER;
+        if is_held || is_answered {
+            self.held.retain(|known| *known != url);
+        }
+        if is_held {
+            self.held.truncate(MAX_HELD - 1);
+            self.held.insert(0, url);
+        }
+    }
+
     /// What the action set off that the page's own script cannot see.
     pub fn loading(&self) -> Vec<String> {
         let awaited = |open: &&Open| {
@@ -135,6 +157,7 @@ impl PageTracker {
 
     pub fn request_answered(&self, id: &str, status: u16) {
         let event = self.update(|state| {
+            state.note_wait(id, true);
             let open = state.requests.get_mut(id)?;
             open.status = Some(status);
             // A body that the page never reads never ends, so the answer is reported now.
@@ -157,11 +180,11 @@ impl PageTracker {
     }
 
     pub fn request_ended(&self, id: &str, error: Option<&str>, aborted: bool) {
-        let Some(open) =
-            self.update(|state| state.requests.remove(id).inspect(|_| state.last_traffic = Instant::now()))
-        else {
-            return;
-        };
+        let ended = self.update(|state| {
+            state.note_wait(id, false);
+            state.requests.remove(id).inspect(|_| state.last_traffic = Instant::now())
+        });
+        let Some(open) = ended else { return };
         // A navigation is aborted when it turns into a download or is overtaken, and a fetch when its body is dropped.
         let harmless = aborted && (open.request.resource == "document" || open.reported);
         let error = error.filter(|_| !harmless).map(str::to_owned);
@@ -173,7 +196,13 @@ impl PageTracker {
     /// The browser says no more about the requests of a document that has gone.
     pub fn forget_requests(&self, frame: &str, except: Option<&str>) {
         let stays = |id: &str, open: &Open| open.request.frame.as_deref() != Some(frame) || Some(id) == except;
-        self.update(|state| state.requests.retain(|id, open| stays(id, open)));
+        self.update(|state| {
+            let gone = state.requests.iter().filter(|(id, open)| !stays(id, open));
+            for id in gone.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
+                state.note_wait(&id, false);
+                state.requests.remove(&id);
+            }
+        });
     }
 
     pub fn download_started(&self, id: &str, url: &str, name: &str) {

@@ -28,19 +28,52 @@ struct Report {
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 enum News {
-    Text { shown: Vec<Shown>, gone: Vec<Gone> },
-    SocketBlocked { url: String },
-    Abandoned { name: String },
-    Seen { text: String },
-    Secret { text: String },
-    Masked { selector: String },
+    Text {
+        shown: Vec<Shown>,
+        gone: Vec<Gone>,
+    },
+    SocketBlocked {
+        url: String,
+    },
+    Abandoned {
+        name: String,
+    },
+    Seen {
+        text: String,
+    },
+    Secret {
+        text: String,
+    },
+    Masked {
+        selector: String,
+    },
     NeedsCovers,
-    NeedsTime { ms: f64 },
-    Invalid { field: String, message: String },
-    Copied { text: String, types: Vec<String> },
-    PermissionAsked { permission: Permission },
-    LayoutShift { score: f64, element: String, dx: f64, dy: f64, area: Option<Rect>, routine: bool, initiator: Option<Initiator> },
-    Thrown { initiator: Option<Initiator> },
+    NeedsTime {
+        ms: f64,
+    },
+    Invalid {
+        field: String,
+        message: String,
+    },
+    Copied {
+        text: String,
+        types: Vec<String>,
+    },
+    PermissionAsked {
+        permission: Permission,
+    },
+    LayoutShift {
+        score: f64,
+        element: String,
+        dx: f64,
+        dy: f64,
+        area: Option<Rect>,
+        routine: bool,
+        initiator: Option<Initiator>,
+    },
+    Thrown {
+        initiator: Option<Initiator>,
+    },
 }
 
 #[derive(Deserialize)]

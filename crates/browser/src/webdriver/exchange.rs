@@ -16,10 +16,11 @@ use super::{
     relay::Navigation,
     session::{Answer, Refused},
 };
-use crate::{source_maps::parse_stack,
+use crate::{
     connection::mend_surrogates,
     downloads::keep,
     driver::{DRAG_CAVEAT, Invocation},
+    source_maps::parse_stack,
     tracker::{LoadStage, cut},
 };
 

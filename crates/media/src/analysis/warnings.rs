@@ -116,7 +116,9 @@ fn geometry(scene: &Scene) -> Option<String> {
 
 fn missed_text(scene: &Scene) -> Option<String> {
     let missed = scene.between(scene.scan.start, scene.scan.end).iter().filter_map(|event| {
-        let EventKind::TextShown { text, area: Some(area), duration_ms: Some(ms), .. } = &event.kind else { return None };
+        let EventKind::TextShown { text, area: Some(area), duration_ms: Some(ms), .. } = &event.kind else {
+            return None;
+        };
         let area = scene.area_of(*area);
         let unseen = !changed_between(scene, event.time - LAG, event.time + ms / 1e3 + LAG)
             .any(|changed| near(changed, area, 0));

@@ -21,7 +21,9 @@ fn is_open_elsewhere(cause: &io::Error) -> bool {
 fn free_name(target: &Path) -> Option<PathBuf> {
     let name = target.file_name()?.to_string_lossy();
     let (stem, extension) = name.split_at(name.find('.').filter(|&at| at > 0).unwrap_or(name.len()));
-    (2..=MAX_NUMBER).map(|number| target.with_file_name(format!("{stem}-{number}{extension}"))).find(|path| !path.exists())
+    (2..=MAX_NUMBER)
+        .map(|number| target.with_file_name(format!("{stem}-{number}{extension}")))
+        .find(|path| !path.exists())
 }
 
 /// The standard library's rename takes long paths on Windows, which `tempfile`'s does not.
@@ -29,7 +31,11 @@ pub fn replace(staged: &Path, target: &Path) -> Result<()> {
     replace_with(&|to| fs::rename(staged, to), is_open_elsewhere, target)
 }
 
-fn replace_with(rename: &dyn Fn(&Path) -> io::Result<()>, is_in_use: fn(&io::Error) -> bool, target: &Path) -> Result<()> {
+fn replace_with(
+    rename: &dyn Fn(&Path) -> io::Result<()>,
+    is_in_use: fn(&io::Error) -> bool,
+    target: &Path,
+) -> Result<()> {
     let mut pauses = PAUSES_MS.into_iter();
     let cause = loop {
         let Err(cause) = rename(target) else { return Ok(()) };

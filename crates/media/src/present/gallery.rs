@@ -18,9 +18,9 @@ const MIN_WIDTH: u32 = 300;
 /// Draws labelled pictures of one size, as large as `budget` tokens allow.
 pub fn picture_gallery(cells: Vec<(String, Picture)>, budget: usize) -> Result<Picture> {
     let size = cells.first().ok_or_else(|| Error::internal("a gallery needs a picture"))?.1.size();
-    let layout =
-        |columns, scale| Layout { cell: scaled(size, scale), count: cells.len(), columns, is_crop: false };
-    let scales = (1..=cells.len()).map(|columns| (columns, largest_scale(1.0, budget, |scale| layout(columns, scale).size())));
+    let layout = |columns, scale| Layout { cell: scaled(size, scale), count: cells.len(), columns, is_crop: false };
+    let scales =
+        (1..=cells.len()).map(|columns| (columns, largest_scale(1.0, budget, |scale| layout(columns, scale).size())));
     let (columns, scale) = scales.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((1, 1.0));
     layout(columns, scale).draw("", cells.into_iter().map(|(label, picture)| Ok(Panel::new(label, picture))))
 }

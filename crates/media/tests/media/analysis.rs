@@ -210,7 +210,8 @@ fn joins_findings_to_the_page_and_warns_of_what_no_frame_holds() {
     let page = text_page(0, 0);
     let mut fixture = film(during(&page, 15..19, area(100, 100, 120, 30), RED));
     let following = follow(fixture.recorder.follow());
-    let shown = |text: &str| EventKind::TextShown { cause: None,
+    let shown = |text: &str| EventKind::TextShown {
+        cause: None,
         text: text.into(),
         area: Some(rect(104.0, 104.0, 100.0, 20.0)),
         duration_ms: Some(120.0),

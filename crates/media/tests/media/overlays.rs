@@ -31,7 +31,10 @@ fn cards_keep_off_the_control_and_new_text() {
         let mut fixture = Fixture::new(VIEW, 1.0);
         fixture.frame(0.0, &page);
         fixture.click(0.1, control);
-        fixture.event(0.2, EventKind::TextShown { cause: None, text: "Saved".into(), area: Some(toast), duration_ms: None });
+        fixture.event(
+            0.2,
+            EventKind::TextShown { cause: None, text: "Saved".into(), area: Some(toast), duration_ms: None },
+        );
         fixture.step(0.0, 0.2, 0.0);
         let first = &fixture.render(ReelSettings { panel: true, fps: 2, ..overlaid() }).0[0];
         let untouched = |part: Rect| first.crop(part).unwrap() == page.crop(part).unwrap();

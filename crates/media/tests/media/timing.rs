@@ -68,7 +68,10 @@ fn text_over_an_animation_is_found_by_its_events() {
         }
         let time = f64::from(comes) / 60.0 - 0.01;
         fixture.event(time, EventKind::TextShown { cause: None, text: "No".into(), area: None, duration_ms: None });
-        fixture.event(time + 0.03, EventKind::TextGone { cause: None, text: "No".into(), duration_ms: Some(30.0), routine: false });
+        fixture.event(
+            time + 0.03,
+            EventKind::TextGone { cause: None, text: "No".into(), duration_ms: Some(30.0), routine: false },
+        );
         fixture.step(0.0, 0.5, 0.0);
         assert!(ticks(&fixture).iter().any(|tick| pixel(tick, 250, 50) == RED), "frame {comes}");
     }

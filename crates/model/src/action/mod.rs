@@ -96,7 +96,9 @@ impl Action {
             }
             Self::Press(Press { selector, .. }) | Self::Wheel(Wheel { selector, .. }) => selector.iter_mut().collect(),
             Self::Scroll(Scroll { to, selector, .. }) => to.iter_mut().chain(selector).collect(),
-            Self::Expect(Expect { selector, .. }) | Self::Evaluate(Evaluate { selector, .. }) => selector.iter_mut().collect(),
+            Self::Expect(Expect { selector, .. }) | Self::Evaluate(Evaluate { selector, .. }) => {
+                selector.iter_mut().collect()
+            }
             Self::Drag(Drag { from, to }) => vec![from, to],
             Self::Goto(_) | Self::Wait(_) | Self::Screenshot(_) => Vec::new(),
             Self::Route(_) | Self::Unroute(_) | Self::Throttle(_) => Vec::new(),

@@ -3,7 +3,14 @@
 use serde_json::{Map, Value};
 
 use super::vocabulary::action_named;
-use crate::{Result, action::Action, redact::Redactor, settings::{self, Screen, Settings}, step::Step, text::printable};
+use crate::{
+    Result,
+    action::Action,
+    redact::Redactor,
+    settings::{self, Screen, Settings},
+    step::Step,
+    text::printable,
+};
 
 pub struct Yaml {
     pub text: String,

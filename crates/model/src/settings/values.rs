@@ -9,7 +9,8 @@ use super::{Options, ReelSize, RunningBrowser, devices, repeatable};
 use crate::{
     Error, Result,
     field::{self, Field, Shape},
-    geometry::Size, header,
+    geometry::Size,
+    header,
     redact::REDACTED,
     spelling,
     url_pattern::UrlPattern,
@@ -198,7 +199,10 @@ pub fn without_secrets(key: &str, value: &Value) -> Value {
             return headers.map(|(name, _)| format!("{name}: {REDACTED}")).collect();
         }
         ("proxy", _) => proxy(text).ok(),
-        ("cdp", _) => match cdp(text) { Ok(RunningBrowser::Url(url)) => Some(url), _ => None },
+        ("cdp", _) => match cdp(text) {
+            Ok(RunningBrowser::Url(url)) => Some(url),
+            _ => None,
+        },
         _ => None,
     };
     let Some(url) = url else { return value.clone() };

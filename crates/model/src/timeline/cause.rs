@@ -45,7 +45,12 @@ impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let request = self.request.as_ref().map(|CausingRequest { method, url, status }| {
             let path = url::Url::parse(url).map_or_else(|_| url.clone(), |url| url.path().to_owned());
-            format!("{} {} {}", cut(method, 12), cut(&path, 80), status.map_or("failed".into(), |code| code.to_string()))
+            format!(
+                "{} {} {}",
+                cut(method, 12),
+                cut(&path, 80),
+                status.map_or("failed".into(), |code| code.to_string())
+            )
         });
         let timer = self.timer_ms.map(|ms| format!("a timer of {}", duration(ms / 1e3)));
         let work: Vec<_> = request.into_iter().chain(timer).collect();

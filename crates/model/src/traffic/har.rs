@@ -126,9 +126,9 @@ impl Content {
             }
             (None, _) if self.size.is_some_and(|size| size != 0.0) => Body::Lost,
             (None, _) => Body::Unfinished,
-            (Some(text), Some(encoding)) if encoding.eq_ignore_ascii_case("base64") => {
-                Body::Kept(BASE64_STANDARD.decode(text).map_err(|_| Error::invalid("a body is not valid base64"))?.into())
-            }
+            (Some(text), Some(encoding)) if encoding.eq_ignore_ascii_case("base64") => Body::Kept(
+                BASE64_STANDARD.decode(text).map_err(|_| Error::invalid("a body is not valid base64"))?.into(),
+            ),
             (Some(text), _) => Body::Kept(text.into_bytes().into()),
         })
     }
@@ -136,12 +136,14 @@ impl Content {
 
 /// No error repeats the file's text, which may hold secrets.
 pub fn read(text: &str) -> Result<Vec<Exchange>> {
-    let File { log } = serde_json::from_str(text).map_err(|cause| {
-        let fault = if cause.is_data() { "is not a HAR file" } else { "is not valid JSON" };
-        let hint = crate::spelling::syntax_hint(text, cause.line()).filter(|_| cause.is_syntax());
-        Error::invalid(format!("it {fault}, at line {}", cause.line()))
-            .hint(hint.unwrap_or("Make one with `clickcast run FILE --save-har FILE.har`, or in a browser's DevTools.".into()))
-    })?;
+    let File { log } =
+        serde_json::from_str(text).map_err(|cause| {
+            let fault = if cause.is_data() { "is not a HAR file" } else { "is not valid JSON" };
+            let hint = crate::spelling::syntax_hint(text, cause.line()).filter(|_| cause.is_syntax());
+            Error::invalid(format!("it {fault}, at line {}", cause.line())).hint(hint.unwrap_or(
+                "Make one with `clickcast run FILE --save-har FILE.har`, or in a browser's DevTools.".into(),
+            ))
+        })?;
     let read_entry = |Entry { request, response, time, resource }| {
         let sent = Message::new(Vec::new(), request.post_data.and_then(|data| data.text).unwrap_or_default());
         let mut exchange =
@@ -153,7 +155,8 @@ pub fn read(text: &str) -> Result<Vec<Exchange>> {
             exchange.response.set_header("content-type", &media_type);
         }
         exchange.status = u16::try_from(response.status).ok().filter(|status| (100..600).contains(status));
-        (exchange.error, exchange.duration_ms) = (response.error.or(response.failure), time.unwrap_or_default().max(0.0));
+        (exchange.error, exchange.duration_ms) =
+            (response.error.or(response.failure), time.unwrap_or_default().max(0.0));
         Ok(exchange)
     };
     log.entries.into_iter().map(read_entry).collect()

@@ -7,7 +7,8 @@ const ENVELOPE_KEYS: [&str; 7] = ["data", "errors", "extensions", "result", "err
 
 fn is_batch(items: &[Value]) -> bool {
     items.iter().all(|item| {
-        let is_envelope = item.as_object().is_some_and(|own| own.keys().all(|key| ENVELOPE_KEYS.contains(&key.as_str())));
+        let is_envelope =
+            item.as_object().is_some_and(|own| own.keys().all(|key| ENVELOPE_KEYS.contains(&key.as_str())));
         is_envelope && (item.get("data").is_some() || item.get("result").is_some())
     })
 }
@@ -51,7 +52,10 @@ mod tests {
     fn lists_are_emptied_and_the_shape_stays() {
         for (answer, expected) in [
             (json!([{ "id": 1 }]), json!([])),
-            (json!({ "data": { "rows": ["a"], "totalCount": 9, "page": 1 } }), json!({ "data": { "rows": [], "totalCount": 0, "page": 1 } })),
+            (
+                json!({ "data": { "rows": ["a"], "totalCount": 9, "page": 1 } }),
+                json!({ "data": { "rows": [], "totalCount": 0, "page": 1 } }),
+            ),
             (json!([{ "result": { "data": [1] } }]), json!([{ "result": { "data": [] } }])),
         ] {
             assert_eq!(without_items(answer), Some(expected));

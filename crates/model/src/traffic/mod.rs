@@ -149,7 +149,8 @@ impl Exchange {
 
     /// Whether it is a socket or an event stream, whose messages come at their own times.
     pub fn is_channel(&self) -> bool {
-        let is_open_stream = self.response.media_type() == "text/event-stream" && self.response.body == Body::Unfinished;
+        let is_open_stream =
+            self.response.media_type() == "text/event-stream" && self.response.body == Body::Unfinished;
         matches!(self.resource.as_str(), "websocket" | "eventsource") || is_open_stream
     }
 

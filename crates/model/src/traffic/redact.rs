@@ -143,7 +143,8 @@ impl Exchange {
         for message in [&self.request, &self.response] {
             for (name, value) in message.headers.iter().filter(|(name, _)| is_secret_header(name)) {
                 let parts = value.split(';').take(if name.eq_ignore_ascii_case("set-cookie") { 1 } else { usize::MAX });
-                let value_of = |part: &str| part.trim().split_once([' ', '=']).map_or(part, |(_, value)| value).to_owned();
+                let value_of =
+                    |part: &str| part.trim().split_once([' ', '=']).map_or(part, |(_, value)| value).to_owned();
                 found.extend(parts.map(value_of));
             }
             if let Some(mut json) = self.is_scripted().then(|| message.json()).flatten() {

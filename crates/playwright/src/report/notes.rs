@@ -34,7 +34,8 @@ struct Line {
 fn describe(event: &EventKind) -> Option<Line> {
     let Description { severity, label, text, .. } = event.describe(View::Digest)?;
     let cause = event.cause().map(ToString::to_string).unwrap_or_default();
-    let line = Line { group: label.to_string(), what: label.to_string(), text, cause, is_error: severity == Severity::Error };
+    let line =
+        Line { group: label.to_string(), what: label.to_string(), text, cause, is_error: severity == Severity::Error };
     match event {
         EventKind::Request(request) => Some(Line { group: request.failure()?, ..line }),
         EventKind::TextShown { duration_ms: Some(ms), .. } if *ms > 0.0 => Some(Line { group: "text".into(), ..line }),

@@ -71,7 +71,8 @@ impl<'a> Comparison<'a> {
         let (earlier, fleeting) = (set(before), phrases_of(&self.expected.shown));
         let is_absent = |line: &&String| {
             let parts = phrases(line);
-            let has_gone_again = !parts.is_empty() && parts.iter().all(|part| shown.contains(part) && fleeting.contains(part));
+            let has_gone_again =
+                !parts.is_empty() && parts.iter().all(|part| shown.contains(part) && fleeting.contains(part));
             let is_only_number = own_shapes.contains(&without_digits(line));
             // What an earlier step showed, such as a toast, may have run out.
             !own.contains(line.as_str())
@@ -143,7 +144,8 @@ impl<'a> Comparison<'a> {
     /// Whether it is busy, or has disabled a control.
     pub fn plainly_waits(self, view: &View) -> bool {
         let usual = set(self.before.map_or(&self.expected.view.lines, |before| &before.lines));
-        self.is_busy(view) || view.lines.iter().any(|line| line.ends_with(" disabled") && !usual.contains(line.as_str()))
+        self.is_busy(view)
+            || view.lines.iter().any(|line| line.ends_with(" disabled") && !usual.contains(line.as_str()))
     }
 
     pub fn is_blank(self, view: &View) -> bool {

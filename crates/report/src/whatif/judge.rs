@@ -69,7 +69,8 @@ impl Judge<'_> {
     fn when_slow(&self, usual: Comparison, step: &StepResult, held: &Held) -> Vec<Found> {
         let (traits, awaited) = (self.traits, self.awaited(usual, step.position));
         let is_submit = (awaited > 0 || traits.carries_input) && !traits.may_be_telemetry;
-        let twice = (held.was_sent_again && is_submit).then(|| (ProblemKind::SentTwice, "a second press sent it again".into()));
+        let twice =
+            (held.was_sent_again && is_submit).then(|| (ProblemKind::SentTwice, "a second press sent it again".into()));
         let is_noticed = match () {
             () if traits.follows_press && usual.is_as_before(&held.view) => awaited > 0,
             // The page has shown that it took the input, which is sign enough of a write.
@@ -113,7 +114,8 @@ impl Judge<'_> {
     fn is_told(&self, usual: Comparison, step: &StepResult) -> bool {
         let slow = self.rerun(Fault::Slow, step.position);
         let waiting = slow.into_iter().flat_map(|slow| slow.held.iter().flat_map(|held| &held.view.lines));
-        let emptied = self.emptied(step.position).into_iter().flat_map(|step| step.view.lines.iter().chain(&step.shown));
+        let emptied =
+            self.emptied(step.position).into_iter().flat_map(|step| step.view.lines.iter().chain(&step.shown));
         let retrying = self.held(step.position).is_some_and(|held| {
             usual.busy(&step.view).0.iter().any(|text| !held.view.activity.busy_texts.contains(text))
         });
@@ -126,7 +128,10 @@ impl Judge<'_> {
             // A control's label, such as "Paying…", is known to be a sign of waiting only by when it shows.
             let (waiting, new) = (usual.new_phrases(&held.view), usual.new_phrases(&step.view));
             let trails_off = |part: &&String| part.ends_with('…') || part.ends_with("...");
-            texts.retain(|text| phrases(text).iter().all(|part| waiting.iter().any(|own| own.contains(part))) || held.view.activity.busy_texts.contains(text));
+            texts.retain(|text| {
+                phrases(text).iter().all(|part| waiting.iter().any(|own| own.contains(part)))
+                    || held.view.activity.busy_texts.contains(text)
+            });
             texts.extend(waiting.intersection(&new).filter(trails_off).min().cloned());
         }
         let spinner = || indicators.first().map(|name| format!("a spinner ({})", plain(&(self.redact)(name))));
@@ -140,7 +145,8 @@ impl Judge<'_> {
             return Some((ProblemKind::SilentFailure, "nothing is said of the failure".into()));
         }
         let is_direct = self.held(position).is_some_and(|held| held.view.activity.awaits_answer);
-        let matters = self.awaited(usual, position) > 0 || traits.carries_input || (is_direct && traits.is_steps_purpose);
+        let matters =
+            self.awaited(usual, position) > 0 || traits.carries_input || (is_direct && traits.is_steps_purpose);
         let shows_success = usual.expected.view.lines != usual.lines_before() || !usual.expected.shown.is_empty();
         (traits.is_write && matters && shows_success && !traits.may_be_telemetry)
             .then(|| (ProblemKind::SilentFailure, "nothing is said of the failure: it looks as if it worked".into()))
@@ -158,7 +164,8 @@ impl Judge<'_> {
     }
 
     fn exception(&self, step: &StepResult) -> Found {
-        let ordinary: HashSet<_> = self.control.iter().flat_map(|step| &step.exceptions).map(|own| without_digits(own)).collect();
+        let ordinary: HashSet<_> =
+            self.control.iter().flat_map(|step| &step.exceptions).map(|own| without_digits(own)).collect();
         let thrown = step.exceptions.iter().find(|own| !ordinary.contains(&without_digits(own)))?;
         Some((ProblemKind::Exception, format!("uncaught {}", self.quote(thrown))))
     }

@@ -73,7 +73,10 @@ pub fn summary(WhatifOutcome { findings, requests, reruns, untried, .. }: &Whati
         lines.push("and more, in the report".into());
     }
     lines.extend(untried.iter().take(MAX_UNTRIED_LINES).map(|line| format!("not tried: {}", cut(line, 220))));
-    lines.extend((untried.len() > MAX_UNTRIED_LINES).then(|| format!("not tried: {} more, in the report", untried.len() - MAX_UNTRIED_LINES)));
+    lines.extend(
+        (untried.len() > MAX_UNTRIED_LINES)
+            .then(|| format!("not tried: {} more, in the report", untried.len() - MAX_UNTRIED_LINES)),
+    );
     [vec![headline], lines].concat()
 }
 
@@ -99,7 +102,10 @@ fn page(outcome: &WhatifOutcome, name: &str, cells: &[(Cell, Vec<u8>)]) -> Strin
 }
 
 /// Writes the folder, and gives the outcome with the paths of its files.
-pub fn write(mut outcome: WhatifOutcome, Written { folder, name, mut cells, scenarios }: Written) -> Result<WhatifOutcome> {
+pub fn write(
+    mut outcome: WhatifOutcome,
+    Written { folder, name, mut cells, scenarios }: Written,
+) -> Result<WhatifOutcome> {
     let mut staged = StagedFolder::new(folder)?;
     cells.sort_by_key(|cell| cell.problems.is_empty());
     let (mut looks, mut on_sheet, mut on_page) = (HashSet::new(), Vec::new(), Vec::new());
@@ -109,7 +115,10 @@ pub fn write(mut outcome: WhatifOutcome, Written { folder, name, mut cells, scen
             let picture = Picture::from_png(&cell.png)?;
             let jpeg = picture.to_jpeg(JPEG_QUALITY)?;
             if is_new && on_sheet.len() < MAX_SHEET_CELLS {
-                on_sheet.push((format!("{}, {}", if cell.problems.is_empty() { "OK" } else { "FOUND" }, cell.title), picture));
+                on_sheet.push((
+                    format!("{}, {}", if cell.problems.is_empty() { "OK" } else { "FOUND" }, cell.title),
+                    picture,
+                ));
             }
             on_page.push((cell, jpeg));
         }

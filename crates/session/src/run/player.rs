@@ -107,7 +107,9 @@ impl<'a> Player<'a> {
                 list_only: self.pace != Pace::Shown,
                 absent_when_idle: self.pace == Pace::Impatient
                     || (step.optional && step.timeout_ms.is_none() && !matches!(step.action, Action::WaitFor(_))),
-                check_reaction: step.optional && self.pace == Pace::Shown && matches!(step.action, Action::Click(_) | Action::Dblclick(_)),
+                check_reaction: step.optional
+                    && self.pace == Pace::Shown
+                    && matches!(step.action, Action::Click(_) | Action::Dblclick(_)),
                 answer_prepared,
                 ..ActionOptions::default()
             };

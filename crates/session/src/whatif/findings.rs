@@ -50,14 +50,22 @@ fn untried_in_flow(runner: &Runner, control: &Control, targets: &[Target]) -> Ve
     let stopped = control.failure.as_ref().map(|(position, error)| {
         let (step, caption) = step_at(runner, *position);
         let cause = error.message.split_once("): ").map_or(error.message.as_str(), |(_, cause)| cause);
-        plain(&format!("the steps from {} ({caption}) on, which do not follow from the kept answers: {cause}", step + 1))
+        plain(&format!(
+            "the steps from {} ({caption}) on, which do not follow from the kept answers: {cause}",
+            step + 1
+        ))
     });
     let lines = [
         stopped,
-        names(runner, channels).map(|names| format!("what comes over a socket or a stream, which reruns cannot open: {names}")),
-        names(runner, &control.log.missed).map(|names| format!("requests with no kept answer, which fail in every rerun: {names}")),
-        names(runner, targets::left_out(runner, targets)).map(|names| format!("long polls, and requests that the replay did not send: {names}")),
-        targets.is_empty().then(|| "the flow sends no data request. Only fetch and XMLHttpRequest count, and no page load".into()),
+        names(runner, channels)
+            .map(|names| format!("what comes over a socket or a stream, which reruns cannot open: {names}")),
+        names(runner, &control.log.missed)
+            .map(|names| format!("requests with no kept answer, which fail in every rerun: {names}")),
+        names(runner, targets::left_out(runner, targets))
+            .map(|names| format!("long polls, and requests that the replay did not send: {names}")),
+        targets
+            .is_empty()
+            .then(|| "the flow sends no data request. Only fetch and XMLHttpRequest count, and no page load".into()),
     ];
     lines.into_iter().flatten().collect()
 }
@@ -66,7 +74,8 @@ fn untried_in_flow(runner: &Runner, control: &Control, targets: &[Target]) -> Ve
 fn newly_missed<'a>(runner: &Runner, control: &Control, trial: &'a Trial) -> Vec<&'a Exchange> {
     let usual: BTreeSet<_> = control.log.missed.iter().map(|exchange| name(runner, exchange)).collect();
     let matters = |own: &&Exchange| {
-        let is_made_up = ["undefined", "NaN", "null"].iter().any(|value| own.url.split(['/', '=', '&']).any(|part| part == *value));
+        let is_made_up =
+            ["undefined", "NaN", "null"].iter().any(|value| own.url.split(['/', '=', '&']).any(|part| part == *value));
         (own.is_scripted() || matches!(own.resource.as_str(), "script" | "document")) && !own.is_write() && !is_made_up
     };
     trial.missed.iter().filter(matters).filter(|own| !usual.contains(&name(runner, own))).collect()
@@ -87,7 +96,14 @@ struct Gathered {
 
 impl Gathered {
     /// Faults that have the same problems share their findings and their scenario.
-    fn add_target(&mut self, runner: &Runner, control: &Control, target: &Target, trials: &[Trial], folder: &Path) -> Result<()> {
+    fn add_target(
+        &mut self,
+        runner: &Runner,
+        control: &Control,
+        target: &Target,
+        trials: &[Trial],
+        folder: &Path,
+    ) -> Result<()> {
         let reruns: Vec<_> = trials.iter().map(|trial| &trial.rerun).collect();
         let redact = |text: &str| runner.flow.redactor.text(text);
         let judge = Judge { control: &control.steps, traits: &target.traits, reruns: &reruns, redact: &redact };
@@ -95,7 +111,10 @@ impl Gathered {
         for trial in trials {
             let (rerun, fault, problems) = (&trial.rerun, trial.rerun.fault, judge.problems(&trial.rerun));
             if let Some(names) = names(runner, newly_missed(runner, control, trial)).filter(|_| !problems.is_empty()) {
-                self.untried.push(format!("{} {fault}: the page then asked for {names}, which had no kept answer", target.name));
+                self.untried.push(format!(
+                    "{} {fault}: the page then asked for {names}, which had no kept answer",
+                    target.name
+                ));
                 continue;
             }
             self.reruns += 1;
@@ -141,7 +160,11 @@ pub fn report(
             Ok(trial) => by_target[at].push(trial),
             Err(error) if error.code == ErrorCode::BrowserClosed && !runner.is_browser_alive() => return Err(error),
             Err(error) if error.code == ErrorCode::Cancelled => over_budget.push(targets[at].name.as_str()),
-            Err(error) => gathered.untried.push(plain(&format!("{} {fault}: {}", targets[at].name, runner.flow.redactor.text(&error.message)))),
+            Err(error) => gathered.untried.push(plain(&format!(
+                "{} {fault}: {}",
+                targets[at].name,
+                runner.flow.redactor.text(&error.message)
+            ))),
         }
     }
     if !over_budget.is_empty() {
@@ -155,8 +178,20 @@ pub fn report(
         requests.extend((!requests.contains(&target.name)).then(|| target.name.clone()));
     }
     let Gathered { findings, cells, scenarios, untried, reruns } = gathered;
-    let (ok, wall_s, (summary, sheet, report)) = (findings.is_empty(), began.elapsed().as_secs_f64(), Default::default());
-    let mut outcome = WhatifOutcome { version: REPORT_VERSION, ok, requests, reruns, findings, untried, summary, sheet, report, wall_s };
+    let (ok, wall_s, (summary, sheet, report)) =
+        (findings.is_empty(), began.elapsed().as_secs_f64(), Default::default());
+    let mut outcome = WhatifOutcome {
+        version: REPORT_VERSION,
+        ok,
+        requests,
+        reruns,
+        findings,
+        untried,
+        summary,
+        sheet,
+        report,
+        wall_s,
+    };
     outcome.summary = whatif::summary(&outcome);
     whatif::write(outcome, Written { folder, name: &runner.flow.name, cells, scenarios })
 }

@@ -215,21 +215,35 @@ impl ReplayedFlow {
         let targets: Arc<[_]> = targets::find(&self.runner, &self.control).into();
         if let Some((_, error)) = self.control.failure.as_ref().filter(|_| targets.is_empty()) {
             let hint = "It may need a socket, or a request that is different each time. No request was tried.";
-            return Err(Error::new(ErrorCode::Unsupported, &error.message).within("the flow does not run from its kept answers").hint(hint));
+            return Err(Error::new(ErrorCode::Unsupported, &error.message)
+                .within("the flow does not run from its kept answers")
+                .hint(hint));
         }
-        let mut jobs: Vec<_> = (0..targets.len()).flat_map(|at| targets[at].faults.iter().map(move |fault| (at, *fault))).collect();
+        let mut jobs: Vec<_> =
+            (0..targets.len()).flat_map(|at| targets[at].faults.iter().map(move |fault| (at, *fault))).collect();
         jobs.sort_by_key(|&(at, _)| targets[at].is_repeat);
         let (total, stop) = (jobs.len(), self.call_context.cancel.child_token());
-        let (runner, control, known, notify, cancel) =
-            (self.runner.clone(), self.control.clone(), targets.clone(), self.call_context.notify.clone(), stop.clone());
+        let (runner, control, known, notify, cancel) = (
+            self.runner.clone(),
+            self.control.clone(),
+            targets.clone(),
+            self.call_context.notify.clone(),
+            stop.clone(),
+        );
         let work = move |(position, (at, fault)): (usize, (usize, _))| {
-            let (runner, control, targets, notify, cancel) = (runner.clone(), control.clone(), known.clone(), notify.clone(), cancel.clone());
+            let (runner, control, targets, notify, cancel) =
+                (runner.clone(), control.clone(), known.clone(), notify.clone(), cancel.clone());
             async move {
-                notify(Notice::Step { position: position + 1, total, caption: format!("{} {fault}", targets[at].name) });
+                notify(Notice::Step {
+                    position: position + 1,
+                    total,
+                    caption: format!("{} {fault}", targets[at].name),
+                });
                 (at, fault, runner.rerun(&control, &targets[at], fault, &cancel).await)
             }
         };
-        let running = in_parallel(jobs.into_iter().enumerate().collect(), limits.workers.or(Some(self.default_workers())), work);
+        let running =
+            in_parallel(jobs.into_iter().enumerate().collect(), limits.workers.or(Some(self.default_workers())), work);
         let timer = async {
             tokio::time::sleep(limits.budget).await;
             stop.cancel();

@@ -79,8 +79,15 @@ struct Playback {
 }
 
 impl Runner {
-    pub fn new(flow: Flow, settings: Settings, kept: Arc<KeptAnswers>, browser: Arc<Browser>, downloads: TempFolder) -> Self {
-        let chunks = flow.steps.chunk_by(|_, (_, next)| matches!(next.action, Action::Dialog(_))).map(<[_]>::to_vec).collect();
+    pub fn new(
+        flow: Flow,
+        settings: Settings,
+        kept: Arc<KeptAnswers>,
+        browser: Arc<Browser>,
+        downloads: TempFolder,
+    ) -> Self {
+        let chunks =
+            flow.steps.chunk_by(|_, (_, next)| matches!(next.action, Action::Dialog(_))).map(<[_]>::to_vec).collect();
         Self { flow, chunks, kept, settings, browser, downloads }
     }
 
@@ -117,7 +124,12 @@ impl Runner {
         let playback = self.open(None, cancel).await?;
         let (mut steps, mut failure) = (Vec::new(), None);
         for (position, chunk) in self.chunks.iter().enumerate() {
-            match async { playback.play(chunk, Pace::Quick).await?; playback.result(position).await }.await {
+            match async {
+                playback.play(chunk, Pace::Quick).await?;
+                playback.result(position).await
+            }
+            .await
+            {
                 Ok(result) => steps.push(result),
                 Err(error) => {
                     failure = Some((position, error));
@@ -132,9 +144,16 @@ impl Runner {
         }
     }
 
-    pub async fn rerun(&self, control: &Control, target: &Target, fault: Fault, cancel: &CancellationToken) -> Result<Trial> {
+    pub async fn rerun(
+        &self,
+        control: &Control,
+        target: &Target,
+        fault: Fault,
+        cancel: &CancellationToken,
+    ) -> Result<Trial> {
         let from_step = if target.is_repeat { target.step } else { 0 };
-        let playback = self.open(Some(Injection { fault, requests: target.requests.clone(), from_step }), cancel).await?;
+        let playback =
+            self.open(Some(Injection { fault, requests: target.requests.clone(), from_step }), cancel).await?;
         let trial = self.watch(&playback, control, target, fault).await;
         playback.session.close().await;
         // Steps that were cut short would pass for steps that could not follow.
@@ -148,13 +167,17 @@ impl Runner {
             let Some(usual) = Comparison::at(&control.steps, position) else { break };
             let is_first = rerun.steps.is_empty();
             if is_first {
-                let Some(held) = playback.play_until_fault(chunk, usual, position == due, target, fault).await? else { continue };
+                let Some(held) = playback.play_until_fault(chunk, usual, position == due, target, fault).await? else {
+                    continue;
+                };
                 (rerun.held, png) = held.map_or((None, None), |(held, png)| (Some(held), Some(png)));
             } else if playback.play(chunk, Pace::Impatient).await.is_err() {
                 break;
             }
             let (step, keeps_retrying) = playback.outcome(position, usual, &rerun).await?;
-            let is_unlike = usual.missing(&step.view, &step.shown, None) > 0 || usual.has_said_anything(&step) || usual.is_busy(&step.view);
+            let is_unlike = usual.missing(&step.view, &step.shown, None) > 0
+                || usual.has_said_anything(&step)
+                || usual.is_busy(&step.view);
             rerun.steps.push(step);
             rerun.keeps_retrying = keeps_retrying;
             let judge = Judge { control: &control.steps, traits: &target.traits, reruns: &[], redact: &str::to_owned };
@@ -187,7 +210,9 @@ impl Playback {
     async fn play(&self, chunk: &[(usize, Step)], pace: Pace) -> Result<()> {
         self.events.borrow_mut().clear();
         let mut chunk = chunk.to_vec();
-        for (_, step) in chunk.iter_mut().filter(|(_, step)| pace == Pace::Impatient && !matches!(step.action, Action::Goto(_))) {
+        for (_, step) in
+            chunk.iter_mut().filter(|(_, step)| pace == Pace::Impatient && !matches!(step.action, Action::Goto(_)))
+        {
             step.timeout_ms = Some(LATER_STEP_TIMEOUT_MS);
             if let Action::WaitFor(wait) = &mut step.action {
                 wait.timeout = f64::from(LATER_STEP_TIMEOUT_MS) / 1e3;
@@ -266,7 +291,8 @@ impl Playback {
             // A look waits for the page, which may be behind on a busy machine.
             self.view().await?;
             // A server takes two requests with one idempotency key for one.
-            held.was_sent_again = self.replay.faulted()[sent.len()..].iter().any(|key| key.is_none() || !sent.contains(key));
+            held.was_sent_again =
+                self.replay.faulted()[sent.len()..].iter().any(|key| key.is_none() || !sent.contains(key));
         }
         Ok((held, png))
     }
@@ -275,7 +301,9 @@ impl Playback {
         let (page, progress, began) = (&self.session.page, self.progress(), Instant::now());
         loop {
             match tokio::try_join!(page.activity(&progress), page.outline(&[], &progress)) {
-                Err(error) if error.code == ErrorCode::DocumentGone && began.elapsed() < LOOK_TIMEOUT => sleep(POLL).await,
+                Err(error) if error.code == ErrorCode::DocumentGone && began.elapsed() < LOOK_TIMEOUT => {
+                    sleep(POLL).await
+                }
                 read => {
                     let (activity, outline) = read?;
                     let lines = outline.outline.lines.into_iter().map(|line| line.without_dates.unwrap_or(line.text));
@@ -291,10 +319,14 @@ impl Playback {
         self.events.borrow_mut().extend(self.session.event_log.take_recent());
         for event in self.events.borrow().iter() {
             match &event.kind {
-                EventKind::TextShown { text, .. } | EventKind::Dialog { message: text, .. } | EventKind::Invalid { message: text, .. } => {
+                EventKind::TextShown { text, .. }
+                | EventKind::Dialog { message: text, .. }
+                | EventKind::Invalid { message: text, .. } => {
                     result.shown.push(text.clone());
                 }
-                EventKind::Exception { message, .. } | EventKind::Crash { message } => result.exceptions.push(message.clone()),
+                EventKind::Exception { message, .. } | EventKind::Crash { message } => {
+                    result.exceptions.push(message.clone())
+                }
                 _ => {}
             }
         }
@@ -308,7 +340,8 @@ impl Playback {
         let (mut step, mut active_at) = (self.result(position).await?, Instant::now());
         let (mut sent, mut is_retrying) = (self.replay.faulted().len(), false);
         for _ in 0..MAX_LOOKS {
-            let (is_unfinished, differs) = (usual.is_busy(&step.view) || usual.is_blank(&step.view), missing(&step, &step.nearest) > 0);
+            let (is_unfinished, differs) =
+                (usual.is_busy(&step.view) || usual.is_blank(&step.view), missing(&step, &step.nearest) > 0);
             let may_say_more = match rerun.fault {
                 Fault::Empty => false,
                 Fault::Slow => differs || missing(&step, &step.view) > 0,
@@ -317,7 +350,8 @@ impl Playback {
             if !is_unfinished && !may_say_more {
                 return Ok((step, false));
             }
-            let is_active = self.session.page.skip_timers(is_unfinished || differs, &self.progress()).await.unwrap_or(true);
+            let is_active =
+                self.session.page.skip_timers(is_unfinished || differs, &self.progress()).await.unwrap_or(true);
             if is_active || is_retrying {
                 active_at = Instant::now();
             } else if active_at.elapsed() > QUIET {

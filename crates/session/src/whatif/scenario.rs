@@ -38,7 +38,8 @@ fn route(runner: &Runner, target: &Target, fault: Fault) -> Route {
 
 pub fn reproduce(runner: &Runner, target: &Target, fault: Fault, problems: &[Problem]) -> Result<String> {
     let (flow, last) = (&runner.flow, problems[0].position);
-    let mut chunks: Vec<Vec<Step>> = runner.chunks[..=last].iter().map(|chunk| chunk.iter().map(|(_, step)| step.clone()).collect()).collect();
+    let mut chunks: Vec<Vec<Step>> =
+        runner.chunks[..=last].iter().map(|chunk| chunk.iter().map(|(_, step)| step.clone()).collect()).collect();
     let end = &mut chunks[last][0];
     // The step's own wait, or an expectation, is for the outcome that no longer comes.
     end.wait.take_if(|wait| matches!(wait, clickcast_model::action::Wait::Visible(_)));
@@ -53,7 +54,11 @@ pub fn reproduce(runner: &Runner, target: &Target, fault: Fault, problems: &[Pro
     chunks.insert(if target.is_repeat { runner.position_of(target.step).min(last) } else { 0 }, vec![route]);
 
     let mut steps = chunks.concat();
-    let base = flow.base_url.as_ref().and_then(|base| url::Url::parse(base).ok()).map(|base| base.origin().ascii_serialization());
+    let base = flow
+        .base_url
+        .as_ref()
+        .and_then(|base| url::Url::parse(base).ok())
+        .map(|base| base.origin().ascii_serialization());
     for step in &mut steps {
         if let (Action::Goto(goto), Some(base)) = (&mut step.action, &base)
             && let Some(path) = goto.url.strip_prefix(base).filter(|path| path.starts_with('/'))
@@ -65,6 +70,7 @@ pub fn reproduce(runner: &Runner, target: &Target, fault: Fault, problems: &[Pro
     if base.is_some() {
         text = text.replacen("FILE", "FILE --var base_url=…", 1);
     }
-    let found: String = problems.iter().map(|problem| format!("# {} {fault}: {}\n", target.name, problem.message)).collect();
+    let found: String =
+        problems.iter().map(|problem| format!("# {} {fault}: {}\n", target.name, problem.message)).collect();
     Ok(format!("{found}# A route stands in for that request. Every other one reaches the server.\n{text}"))
 }

@@ -89,13 +89,18 @@ fn faults_for(exchange: &Exchange) -> Vec<Fault> {
 
 fn typed_texts(runner: &Runner) -> Vec<String> {
     let actions = runner.flow.steps.iter().map(|(_, step)| &step.action);
-    actions.filter_map(|action| if let Action::Type(typing) = action { Some(typing.text.clone()) } else { None }).collect()
+    actions
+        .filter_map(|action| if let Action::Type(typing) = action { Some(typing.text.clone()) } else { None })
+        .collect()
 }
 
 fn carries(exchange: &Exchange, typed: &[String]) -> bool {
     let body = exchange.request.text().unwrap_or_default();
     let encoded = |text: &str| url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
-    typed.iter().filter(|text| text.len() >= MIN_INPUT_LEN).any(|text| body.contains(text) || body.contains(&encoded(text)))
+    typed
+        .iter()
+        .filter(|text| text.len() >= MIN_INPUT_LEN)
+        .any(|text| body.contains(text) || body.contains(&encoded(text)))
 }
 
 /// In the order in which the control sent them.
@@ -112,14 +117,21 @@ pub fn find(runner: &Runner, control: &Control) -> Vec<Target> {
     for &(kind, at, step) in &served {
         let steps: BTreeSet<_> = served.iter().filter(|other| other.0 == kind).map(|other| other.2).collect();
         let (exchange, action) = (&exchanges[at], &runner.chunks[runner.position_of(step)][0].1.action);
-        let follows_press = matches!(action, Action::Click(_) | Action::Dblclick(_) | Action::Press(_) | Action::Select(_));
+        let follows_press =
+            matches!(action, Action::Click(_) | Action::Dblclick(_) | Action::Press(_) | Action::Select(_));
         let is_repeat = steps.first() != Some(&step);
         // A redirect's target is tried in its place.
-        let is_redirect = exchange.response.header("location").is_some() && exchange.status.is_some_and(|code| code >= 300);
-        if (is_repeat && (steps.len() > MAX_STEPS_TRIED || !follows_press)) || (is_redirect && !exchange.is_write()) || !seen.insert((kind, step)) {
+        let is_redirect =
+            exchange.response.header("location").is_some() && exchange.status.is_some_and(|code| code >= 300);
+        if (is_repeat && (steps.len() > MAX_STEPS_TRIED || !follows_press))
+            || (is_redirect && !exchange.is_write())
+            || !seen.insert((kind, step))
+        {
             continue;
         }
-        let has_twin = served.iter().any(|other| other.0.query != kind.query && Kind { query: kind.query.clone(), ..other.0.clone() } == *kind);
+        let has_twin = served
+            .iter()
+            .any(|other| other.0.query != kind.query && Kind { query: kind.query.clone(), ..other.0.clone() } == *kind);
         let origin = if own_origin.as_ref() == Some(&kind.origin) { "" } else { &kind.origin };
         let query = if has_twin && !kind.query.is_empty() { format!("?{}", kind.query) } else { String::new() };
         let pattern = format!("{origin}{}{query}", kind.path);
@@ -152,6 +164,7 @@ pub fn left_out<'a>(runner: &'a Runner, targets: &[Target]) -> Vec<&'a Exchange>
     let is_tried = |at: usize| targets.iter().any(|target| target.requests.contains(&at));
     let is_redirect = |own: &Exchange| own.status.is_some_and(|status| (300..304).contains(&status));
     let exchanges = runner.kept.exchanges.iter().enumerate();
-    let wanted = exchanges.filter(|(at, own)| is_data(own) && own.steps[0] >= first_step && !is_redirect(own) && !is_tried(*at));
+    let wanted =
+        exchanges.filter(|(at, own)| is_data(own) && own.steps[0] >= first_step && !is_redirect(own) && !is_tried(*at));
     wanted.map(|(_, exchange)| exchange).collect()
 }

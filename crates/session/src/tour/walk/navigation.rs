@@ -59,7 +59,11 @@ impl Walk<'_> {
         let is_there =
             self.session.page.known_location().is_some_and(|now| now.url == url.as_str() && url.fragment().is_some());
         let action = match is_there {
-            true => Action::Evaluate(action::Evaluate { expression: "location.reload()".into(), args: Vec::new(), selector: None }),
+            true => Action::Evaluate(action::Evaluate {
+                expression: "location.reload()".into(),
+                args: Vec::new(),
+                selector: None,
+            }),
             false => Action::Goto(Goto { url: url.to_string(), retries: 0, status: None }),
         };
         (self.here, self.came_from) = (None, None);

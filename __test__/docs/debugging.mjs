@@ -30,8 +30,8 @@ async function serveOrders({ t, shop }, answer = json({ id: 'A' })) {
 }
 
 /** Runs a script that ends with `browse close`, and runs that line again if the script stops before it. */
-async function browse({ t, sh }, script) {
-  const env = { TMPDIR: scratch(t) };
+async function browse({ t, sh }, script, settings) {
+  const env = { TMPDIR: scratch(t), ...settings };
   try {
     return (await sh(script, { env })).stdout;
   } catch (error) {
@@ -116,6 +116,18 @@ export default [
     await stage.sh(aimed(script));
     assert.match(stage.text('reel.gif.json'), /Order A/);
     assert.equal(orders(), 1);
+  }),
+
+  example('the first reply', [block('README.md', '$ clickcast browse')], async (stage, transcript) => {
+    const lines = transcript.split('\n');
+    const commands = lines.filter(line => line.startsWith('$ '));
+    const script = [...commands.map(line => line.slice(2)), 'clickcast browse close'].join('\n');
+    const printed = await browse(stage, script, { CLICKCAST_VIEWPORT: undefined });
+    // The toast's time and the page's height vary.
+    const steady = line => line.replace(/shown for \d+ ms|below: \d+px/, '');
+    const real = printed.split('\n').map(steady);
+    const missing = lines.filter(line => !commands.includes(line) && !real.includes(steady(line)));
+    assert.deepEqual(missing, [], printed);
   }),
 
   example('a session', [block(BROWSE, 'browse screenshot')], async (stage, script) => {

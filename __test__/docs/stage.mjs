@@ -19,8 +19,10 @@ export const SMALL = { CLICKCAST_VIEWPORT: '480x320', CLICKCAST_DWELL: '0.1', CL
 /** For examples whose regions assume the default width. */
 export const WIDE = { CLICKCAST_VIEWPORT: '1280x200' };
 
-const serveHtml = (t, html) =>
-  serve(t, { '/': (_, response) => response.setHeader('content-type', 'text/html').end(html) });
+function serveHtml(t, html) {
+  const send = (_, response) => response.setHeader('content-type', 'text/html').end(html);
+  return serve(t, { '/': send, '/index.html': send });
+}
 
 export async function setStage(t) {
   const [shop, branch] = await Promise.all([SHOP, BRANCH].map(async html => (await serveHtml(t, html)).url));

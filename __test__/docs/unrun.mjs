@@ -44,7 +44,7 @@ export default [
   ['docs/gates.md', 'drift entries', SAMPLE],
   ['docs/check.md', '1 step changed', SAMPLE],
   ['docs/check.md', '# clickcast baseline', SAMPLE],
-  ['docs/check.md', 'flows/*.yml', 'gates/check.test.mjs runs the same', flagsExist],
+  ['docs/check.md', 'clickcast check flows', 'gates/check.test.mjs runs the same', flagsExist],
   ['README.md', 'claude mcp add', 'it needs Claude Code'],
   ['docs/scenarios.md', 'pending after step', SAMPLE],
   ['docs/mcp.md', 'title: Orders', SAMPLE],

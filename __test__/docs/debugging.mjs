@@ -16,7 +16,7 @@ const ORDER_PAGE = `<form><button id=order type=button>Order</button></form><p i
   const say = text => (document.querySelector('#status').textContent = text);
   order.onclick = async () => {
     say('Ordering…');
-    const response = await fetch('/api/orders', { method: 'POST' }).catch(() => say('No connection'));
+    const response = await fetch('/api/orders', { method: 'POST' }).catch(() => void say('No connection'));
     const answer = await response?.json();
     if (answer) say(response.status === 503 ? answer.error : 'Order ' + answer.id);
   };

@@ -1,4 +1,4 @@
-// Packs clickcast, clickcast-mcp and this machine's platform package. See docs/packages.md.
+// Packs clickcast, clickcast-mcp and this machine's platform package. See docs/install.md.
 import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';

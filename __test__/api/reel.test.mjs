@@ -39,6 +39,9 @@ test('a chain has every action, and its scenario does the same', async t => {
     .back()
     .grant('notifications')
     .httpAuth('ada:tulip-harbor-9')
+    .route('/unused', { status: 204 })
+    .unroute()
+    .throttle('offline')
     .tab(1)
     .expect('#ask', { text: 'Ask' })
     .expectNever('Oops');

@@ -129,8 +129,12 @@ function postedCause(port: EventTarget): Cause | undefined {
   return cause && isInputWork(cause) ? { ...cause, firstHand: true } : cause;
 }
 
+/** Call it before the page can listen, since a port calls its listeners in the order in which they came. */
+export function watchMessages(port: EventTarget): void {
+  listen(port, 'message', noteMessage, { capture: true });
+}
+
 export function creditMessage(port: EventTarget): void {
-  if (!posted.has(port)) listen(port, 'message', noteMessage, { capture: true });
   posted.set(port, { cause: currentCause(), inputRuns, at: now() });
 }
 

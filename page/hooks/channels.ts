@@ -1,7 +1,15 @@
 // Tracks channels, which can deliver data at any time or never: sockets, streams and workers.
 
 import type { ChannelKind } from '../wire.js';
-import { type Cause, creditEvents, creditMessage, creditNobody, currentCause, isLatest } from './cause.js';
+import {
+  type Cause,
+  creditEvents,
+  creditMessage,
+  creditNobody,
+  currentCause,
+  isLatest,
+  watchMessages,
+} from './cause.js';
 import { noteSent, workEnded } from './cause.js';
 import { noteMessageSent, watchTraffic } from './traffic.js';
 import { listen, now, wrap, wrapConstructor } from './wrap.js';
@@ -104,6 +112,7 @@ function hookPorts(): void {
   const otherEnds = new WeakMap<MessagePort, MessagePort>();
   wrapConstructor<MessageChannel>('MessageChannel', ({ port1, port2 }) => {
     otherEnds.set(port1, port2).set(port2, port1);
+    [port1, port2].forEach(watchMessages);
   });
   wrap<MessagePort, unknown[], void>(MessagePort.prototype, 'postMessage', (send, args, port) => {
     send(...args);

@@ -6,7 +6,9 @@ import { build } from '../build.mjs';
 import { fail } from '../lib/project.mjs';
 
 const SUITES =
-  'reel reel-apps tours mcp names idle overhead evidence gates debugging capture orbit packages interfaces'.split(' ');
+  'reel reel-apps tours mcp names idle overhead evidence gates debugging whatif-apps capture orbit packages interfaces'.split(
+    ' ',
+  );
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : SUITES;
 if (!chosen.every(name => SUITES.includes(name))) fail(`The suites are: ${SUITES.join(', ')}`);

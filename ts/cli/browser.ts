@@ -24,7 +24,7 @@ export async function installBrowser(
   const { terminal, signal } = context;
   const { install } = await import('../install');
   const { engine, folder, headful } = await call('install_target', { settings }, context);
-  const installed = await install({
+  const { message, executable } = await install({
     engine,
     folder,
     headful,
@@ -34,15 +34,14 @@ export async function installBrowser(
     say: text => terminal.say(text),
     allow: async command => withDeps || (terminal.interactive && terminal.confirm(`Run \`${command}\`?`, signal)),
   });
-  if (engine !== 'chromium') return `✔ ${installed}`;
-  // Only a launch shows that the browser has its libraries, and that the system allows its sandbox.
-  const { checks } = await call('doctor', { settings }, context);
+  if (engine !== 'chromium') return `✔ ${message}`;
+  // Only a launch shows that the browser has its libraries, and that the system allows its sandbox. It opens no
+  // window, since an image is often built without a display.
+  const windowless = { headful: false, ...(headful && executable && { browser_path: executable }) };
+  const { checks } = await call('doctor', { settings: { ...settings, ...windowless } }, context);
   const { ok, detail = '' } = checks.find(({ name }) => name === 'engine.chromium') ?? {};
-  if (!ok) throw new ClickcastError('launch_failed', `${installed}, but no browser starts`, detail);
-  const [, program = ''] = detail.split(' at ');
-  return program && installed.endsWith(program)
-    ? `✔ ${installed}`
-    : `✔ ${installed}\n  The browser in use is ${detail}`;
+  if (!ok) throw new ClickcastError('launch_failed', `${message}, but no browser starts`, detail);
+  return executable && detail.endsWith(executable) ? `✔ ${message}` : `✔ ${message}\n  The browser in use is ${detail}`;
 }
 
 /** Does the work. If it finds no browser, offers on a terminal to install one, and tries once more. */

@@ -79,13 +79,14 @@ function grouped(group: string, flags: Flag[]): Flag[] {
   return flags.map(flag => ({ ...flag, group }));
 }
 
-const NO_SANDBOX = 'Start Chrome without its sandbox. A hostile page could then reach your files.';
+/** Help shows only the `--no-` form, with "Do not" before this. */
+const SANDBOX = "Use Chrome's sandbox. A hostile page could then reach your files.";
 
 export const launchFlags = grouped('Browser', [
   setting('engine'),
   setting('browser_path', { value: 'path' }),
   setting('cdp', { value: 'auto|url|path' }),
-  setting('sandbox', { negatable: 'show-off', help: NO_SANDBOX }),
+  setting('sandbox', { negatable: 'show-off', help: SANDBOX }),
   setting('headful'),
 ]);
 

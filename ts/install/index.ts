@@ -9,9 +9,15 @@ export interface InstallOptions extends DownloadOptions, SystemOptions {
   withDeps: boolean;
 }
 
-/** Installs Chrome for Testing, or else the system's package, and says what was installed. */
-export async function install(options: InstallOptions): Promise<string> {
-  if (options.engine !== 'chromium') return installSystemBrowser(options.engine, options);
+export interface Installed {
+  message: string;
+  /** Known only for a download. */
+  executable?: string;
+}
+
+/** Installs Chrome for Testing, or else the system's package. */
+export async function install(options: InstallOptions): Promise<Installed> {
+  if (options.engine !== 'chromium') return { message: await installSystemBrowser(options.engine, options) };
   let chrome;
   try {
     chrome = await downloadChrome(options);
@@ -20,9 +26,9 @@ export async function install(options: InstallOptions): Promise<string> {
     if (options.signal.aborted || error instanceof ClickcastError) throw error;
     const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
     options.say(`Chrome for Testing could not be downloaded: ${messageOf(error)}${cause}`);
-    return installSystemBrowser('chromium', options);
+    return { message: await installSystemBrowser('chromium', options) };
   }
   if (options.withDeps) await installLibraries(chrome.executable, options);
   grantSandboxAccess(chrome.executable);
-  return `Chrome for Testing ${chrome.version} is at ${chrome.executable}`;
+  return { message: `Chrome for Testing ${chrome.version} is at ${chrome.executable}`, executable: chrome.executable };
 }

@@ -36,7 +36,7 @@ fn move_into(staged: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {
 pub fn write_into(mut content: impl io::Read, folder: &Path, name: &str) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
     // On Windows this is the form of the path that may be longer than 260 characters.
-    let full = folder.canonicalize()?;
+    let full = if cfg!(windows) { folder.canonicalize()? } else { folder.to_owned() };
     let scratch = TempFolder::within(&full)?;
     let mut copy = tempfile::NamedTempFile::new_in(scratch.path())?;
     io::copy(&mut content, &mut copy)?;

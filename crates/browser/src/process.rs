@@ -58,10 +58,14 @@ impl Processes {
         Ok(Self { group, members: Vec::new(), fixes, scratch })
     }
 
-    /// Whatever the program leaves in its temporary folder goes when ours does.
+    /// Whatever the program leaves in its temporary folder goes when ours does. A snap keeps its own, since ours is
+    /// too deep for a socket's path.
     pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command.env("TMPDIR", self.scratch.path()).stdin(Stdio::null()).stdout(Stdio::null());
+        if snap_name(program).is_none() {
+            command.env("TMPDIR", self.scratch.path());
+        }
+        command.stdin(Stdio::null()).stdout(Stdio::null());
         command
     }
 

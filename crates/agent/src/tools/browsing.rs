@@ -76,7 +76,7 @@ impl Call<'_> {
     }
 }
 
-/// Open a URL and list the page. device: like '390x844@3 mobile dark' or 'iPhone 15'.
+/// Open a URL. device: like '390x844@3 mobile dark' or 'iPhone 15'.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Navigate {
@@ -95,7 +95,7 @@ impl Tool for Navigate {
     }
 }
 
-/// List the viewport again, or the full page (in parts). find: search the whole page for text.
+/// List the viewport, or the full page (in parts). find: search the whole page.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Observe {
@@ -116,11 +116,11 @@ impl Tool for Observe {
     }
 }
 
-/// operation: CLICK DBLCLICK RIGHT_CLICK HOVER, TYPE (replaces; no target: at the caret), SELECT (N:K, or label in text), PRESS (key in text),
+/// operation: CLICK DBLCLICK RIGHT_CLICK HOVER, TYPE (replaces; no target: at caret), SELECT (N:K, or label in text), PRESS (key in text),
 /// DRAG (to text), SCROLL_DOWN SCROLL_UP (target's pane), WAIT (for text, seconds or any change),
 /// DIALOG (target accept|dismiss), BACK FORWARD RELOAD, TAB (target its number),
 /// GRANT (target a permission). target: a number, selector or x,y.
-/// then: further {operation,target,text}, to fill and send a form in one call.
+/// then: more {operation,target,text}, as to fill a form.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Act {
@@ -166,7 +166,7 @@ impl Tool for Act {
     }
 }
 
-/// Give files to a file input, or a button that opens a picker.
+/// Give files to a file input or a picker's button.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Upload {
@@ -182,7 +182,7 @@ impl Tool for Upload {
     }
 }
 
-/// A picture (jpeg|png) of the page or target, inline or saved to path.
+/// The page or target as jpeg|png, inline or saved to path.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Screenshot {
@@ -261,7 +261,7 @@ impl Tool for Screenshot {
     }
 }
 
-/// Run a JavaScript expression, or a function (given target's element); returns JSON.
+/// Run a JS expression, or a function (given target); returns JSON.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Evaluate {
@@ -295,7 +295,7 @@ pub(super) fn yes() -> bool {
     true
 }
 
-/// Show or hide the window, so a person can sign in.
+/// Show or hide the window, for a person to sign in.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Show {

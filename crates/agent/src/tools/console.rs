@@ -74,7 +74,7 @@ pub fn with_blind_spot(agent: &AgentSession, spot: BlindSpot, log: String) -> St
     if caveats.is_empty() { log } else { format!("{}\n{log}", news_text(&caveats)) }
 }
 
-/// Console messages and page errors, with stacks.
+/// Console messages and errors, with stacks.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Console {

@@ -40,7 +40,7 @@ pub(super) fn entries() -> Vec<Entry> {
         entry::<Mark>(GROUP, "mark").harmless(),
         entry::<Report>(GROUP, "progress").read_only(),
         entry::<Stable>(GROUP, "wait_until_stable").read_only(),
-        entry::<Recordings>(GROUP, "recordings").read_only(),
+        entry::<Recordings>(GROUP, "recordings"),
         entry::<PruneRequest>(GROUP, "prune"),
     ]
 }
@@ -68,7 +68,7 @@ fn within(name: &str, given: Option<f64>, default: f64, max: f64) -> Result<f64>
         .ok_or_else(|| Error::invalid(format!("{name} must be above 0 and at most {max}")))
 }
 
-/// A picture and timeline of all on screen since the last replay, or since seconds, a mark, "last 20 s" or "last action".
+/// A picture and timeline of the screen since the last replay, or since seconds, a mark, "last 20 s" or "last action".
 /// rubric: what to check. at: times or marks to see. roi: x,y,w,h.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]

@@ -19,7 +19,7 @@ pub(super) fn entries() -> Vec<Entry> {
         entry::<Start>(GROUP, "start_review").harmless(),
         entry::<Record>(GROUP, "record_finding").harmless(),
         entry::<Report>(GROUP, "review_report").harmless(),
-        entry::<Reviews>(GROUP, "reviews").read_only(),
+        entry::<Reviews>(GROUP, "reviews"),
     ]
 }
 

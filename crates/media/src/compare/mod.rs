@@ -1,4 +1,4 @@
-//! Where two recordings or videos differ, timing apart. `docs/compare.md` gives the rules.
+//! Where two recordings or videos differ, timing apart. `docs/analysis.md` gives the rules.
 
 mod align;
 pub mod diff_options;

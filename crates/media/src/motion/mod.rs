@@ -1,4 +1,4 @@
-//! Measures how smoothly things move, and how soon the page reacts. `docs/compare.md` defines each figure.
+//! Measures how smoothly things move, and how soon the page reacts. `docs/analysis.md` defines each figure.
 
 mod moves;
 mod reactions;

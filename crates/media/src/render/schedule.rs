@@ -162,7 +162,7 @@ fn sample(
             if has_news || typing.is_some() || events.iter().any(|event| (before..=time).contains(event)) {
                 idle_since = idle_since.max(time);
             }
-            is_idle = time - idle_since >= max_idle && segment.end - time > segment.hints.dwell;
+            is_idle = time - idle_since >= max_idle - ROUNDING && segment.end - time > segment.hints.dwell;
             idle_frames.extend(passed.filter(|_| is_idle));
         }
         let moved = frame != on_screen;

@@ -40,6 +40,7 @@ fn every_setting_changes_the_result() {
         ("engine", "Firefox"),
         ("browser_path", "/b"),
         ("cdp", "9222"),
+        ("sandbox", "off"),
         ("headful", "1"),
         ("viewport", "801X601"),
         ("device", "pixel 8"),
@@ -55,6 +56,8 @@ fn every_setting_changes_the_result() {
         ("insecure", "yes"),
         ("header", "A: b"),
         ("header_host", ".a.com:80"),
+        ("har", "other.har"),
+        ("har_only", "/api/*"),
         ("mask", "[data-private]"),
         ("format", "mp4"),
         ("fps", "5"),
@@ -86,7 +89,7 @@ fn every_setting_changes_the_result() {
         ("grid_color", "ff0000"),
         ("grid_style", "ruler"),
     ];
-    let base = Layers::default().with(Source::User, layer(&[("grid", "on")]));
+    let base = Layers::default().with(Source::User, layer(&[("grid", "on"), ("har", "a.har")]));
     for change in changes {
         let changed = base.clone().with(Source::Environment, layer(&[change]));
         assert_ne!(changed.resolve().unwrap(), base.resolve().unwrap(), "{change:?}");

@@ -41,7 +41,7 @@ pub fn feedback() -> Feedback {
     Feedback {
         report_url: new_issue_url.clone(),
         schema_url: file("schema/sidecar.json"),
-        docs_url: file("docs/agents.md"),
+        docs_url: file("docs/cli.md"),
         diagnostics_command: "clickcast doctor --json".into(),
         message: "If clickcast itself got something wrong in this run, `clickcast report-bug SIDECAR` writes a report."
             .into(),

@@ -5,6 +5,13 @@ import { buildAddon } from './lib/addon.mjs';
 import { bundleMcp, mcpApart } from './lib/bundle-mcp.mjs';
 import { isMain, root, writeChanged } from './lib/project.mjs';
 
+/** The schema is larger than the rest of the command line, and a `browse` command or the hook never reads it. */
+const schemaApart = {
+  name: 'schema-apart',
+  setup: bundler =>
+    bundler.onResolve({ filter: /\/schema\/api\.json$/ }, () => ({ path: '../schema/api.json', external: true })),
+};
+
 export async function buildTypeScript() {
   const options = {
     absWorkingDir: root,
@@ -23,7 +30,7 @@ export async function buildTypeScript() {
     playwright: 'ts/playwright/index.ts',
   };
   await Promise.all([
-    bundle({ ...options, entryPoints, packages: 'external', plugins: [mcpApart] }),
+    bundle({ ...options, entryPoints, packages: 'external', plugins: [mcpApart, schemaApart] }),
     bundleMcp(options),
   ]);
 }

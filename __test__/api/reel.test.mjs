@@ -41,7 +41,7 @@ test('a chain has every action, and its scenario does the same', async t => {
     .httpAuth('ada:tulip-harbor-9')
     .route('/unused', { status: 204 })
     .unroute()
-    .throttle('offline')
+    .throttle('off')
     .tab(1)
     .expect('#ask', { text: 'Ask' })
     .expectNever('Oops');

@@ -8,7 +8,7 @@ import { callSite, noteDelivery } from './initiators.js';
 import { causeOfRequest, type Identity, identify, isKnownLongPoll, noteAnswered, noteInput } from './polls.js';
 import { isRoutineWrite } from './polls.js';
 import { trackPromise } from './operations.js';
-import { listen, now, quietly, wrap } from './wrap.js';
+import { listen, now, quietly, wrap, wrapConstructor } from './wrap.js';
 
 export interface Started extends Identity {
   method: string;
@@ -225,8 +225,13 @@ function hookXhr(): void {
     sources.set(xhr, request);
     if (isReused) return;
     listen(xhr, 'readystatechange', () => xhrChanged(xhr));
-    const delivered = (event: Event): void => noteDelivery(event, { request: sources.get(xhr), at: now() });
-    for (const type of XHR_EVENTS) listen(xhr, type, delivered, { capture: true });
+  });
+  // An XHR calls its listeners in the order in which they came, and these must come before the page's.
+  wrapConstructor<XMLHttpRequest>('XMLHttpRequest', xhr => {
+    const delivered = (event: Event): void => {
+      if (xhr.readyState > xhr.OPENED) noteDelivery(event, { request: sources.get(xhr), at: now() });
+    };
+    for (const type of XHR_EVENTS) listen(xhr, type, delivered);
   });
 }
 

@@ -182,7 +182,7 @@ impl Tool for Upload {
     }
 }
 
-/// The page or target as jpeg|png, inline or saved to path.
+/// The page or target as jpeg|png, inline or to path.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Screenshot {
@@ -295,7 +295,7 @@ pub(super) fn yes() -> bool {
     true
 }
 
-/// Show or hide the window, for a person to sign in.
+/// Show or hide the window, for signing in.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Show {

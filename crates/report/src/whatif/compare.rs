@@ -61,9 +61,16 @@ impl<'a> Comparison<'a> {
         self.before.map_or(&[], |view| &view.lines)
     }
 
-    /// How many of the step's changes the page lacks. `steady` is another page on which all went well: a number that
-    /// it shares with the control is no clock's.
+    /// How many of the step's changes the page lacks.
     pub fn missing(self, view: &View, shown: &[String], steady: Option<&View>) -> usize {
+        let (absent, stale) = self.differences(view, shown, steady);
+        absent.len().max(stale)
+    }
+
+    /// The step's new lines that the page lacks, and how many old ones it still has. `steady` is another page on which
+    /// all went well: a number that it shares with the control is no clock's, and a line that it lacks comes by chance.
+    pub(super) fn differences(self, view: &View, shown: &[String], steady: Option<&View>) -> (Vec<&'a String>, usize) {
+        let steady_shapes = steady.map(|view| shapes(&view.lines));
         let (expected, before) = (&self.expected.view.lines, self.lines_before());
         let (own, own_shapes, shown) = (set(&view.lines), shapes(&view.lines), phrases_of(shown));
         let (final_lines, final_shapes) = (set(expected), shapes(expected));
@@ -77,6 +84,7 @@ impl<'a> Comparison<'a> {
             // What an earlier step showed, such as a toast, may have run out.
             !own.contains(line.as_str())
                 && !earlier.contains(line.as_str())
+                && steady_shapes.as_ref().is_none_or(|known| known.contains(&without_digits(line)))
                 && if is_only_number { steady.contains(line.as_str()) } else { !has_gone_again }
         };
         let is_stale = |line: &&String| {
@@ -86,7 +94,7 @@ impl<'a> Comparison<'a> {
                 && (was_recounted || CONTROL.is_match(line))
                 && !steady.contains(line.as_str())
         };
-        expected.iter().filter(is_absent).count().max(before.iter().filter(is_stale).count())
+        (expected.iter().filter(is_absent).collect(), before.iter().filter(is_stale).count())
     }
 
     /// Whether the step changed no line of the page.

@@ -141,8 +141,11 @@ impl Judge<'_> {
 
     fn silence(&self, usual: Comparison, step: &StepResult) -> Found {
         let (traits, position) = (self.traits, step.position);
-        if usual.missing(&step.nearest, &step.shown, self.steady(position)) > 0 {
-            return Some((ProblemKind::SilentFailure, "nothing is said of the failure".into()));
+        let (absent, stale) = usual.differences(&step.nearest, &step.shown, self.steady(position));
+        if absent.len() + stale > 0 {
+            let example = absent.first().map(|line| format!(", and {} is missing", self.quote(line)));
+            let message = format!("nothing is said of the failure{}", example.unwrap_or_default());
+            return Some((ProblemKind::SilentFailure, message));
         }
         let is_direct = self.held(position).is_some_and(|held| held.view.activity.awaits_answer);
         let matters =
@@ -158,8 +161,10 @@ impl Judge<'_> {
         let line = lines.find(|line| bad_value(line).is_some_and(|value| !ordinary.contains(value)))?;
         let line = (self.redact)(line);
         let value = bad_value(&line)?;
-        let before = line.find(value).map_or(0, |at| line[..at].chars().count());
-        let excerpt: String = line.chars().skip(before.saturating_sub(MAX_QUOTED / 2)).collect();
+        let at = line.find(value).unwrap_or(0);
+        let near = line[..at].char_indices().rev().nth(MAX_QUOTED * 2 / 3).map(|(near, _)| near);
+        let word = |near: usize| line[near..at].find(' ').map_or(near, |space| near + space + 1);
+        let excerpt = near.map_or_else(|| line.clone(), |near| format!("…{}", &line[word(near)..]));
         Some((ProblemKind::BadValue, format!("{} is on screen", self.quote(&excerpt))))
     }
 

@@ -1,12 +1,15 @@
 //! `whatif`'s result as a few lines, a sheet, a page and JSON.
 
-use std::{collections::HashSet, path::Path};
+use std::{
+    collections::{HashSet, VecDeque},
+    path::Path,
+};
 
 use clickcast_media::{Picture, output::StagedFolder, present::picture_gallery};
 use clickcast_model::{
     Error, Result,
     text::{count, cut, plain},
-    whatif::{WhatifFinding, WhatifOutcome},
+    whatif::{Fault, WhatifFinding, WhatifOutcome},
 };
 use maud::{PreEscaped, html};
 
@@ -46,15 +49,25 @@ fn file_name(path: &str) -> String {
     Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// A heading for each request, and a line for each set of faults.
+/// A heading for each request, and a line for each set of faults. Requests of one step that fare alike share them.
 fn finding_lines(findings: &[WhatifFinding]) -> Vec<String> {
+    fn outcome(own: &[WhatifFinding]) -> Vec<(usize, &[Fault], &str)> {
+        own.iter().map(|finding| (finding.step, &*finding.faults, &*finding.message)).collect()
+    }
     let mut lines = Vec::new();
-    for own in findings.chunk_by(|a, b| (&a.request, a.step) == (&b.request, b.step)) {
+    let mut requests: VecDeque<_> = findings.chunk_by(|a, b| (&a.request, a.step) == (&b.request, b.step)).collect();
+    while let Some(own) = requests.pop_front() {
+        let others: VecDeque<_>;
+        (others, requests) = requests.into_iter().partition(|other| outcome(other) == outcome(own));
         lines.push(plain(&format!("{}, in step {} ({})", own[0].request, own[0].step + 1, cut(&own[0].caption, 40))));
         for alike in own.chunk_by(|a, b| a.faults == b.faults) {
             let faults: Vec<_> = alike[0].faults.iter().map(ToString::to_string).collect();
             let messages: Vec<_> = alike.iter().map(|finding| finding.message.as_str()).collect();
             lines.push(format!("  {}: {} [{}]", faults.join(", "), messages.join("; "), file_name(&alike[0].scenario)));
+        }
+        if !others.is_empty() {
+            let names: Vec<_> = others.iter().map(|other| other[0].request.as_str()).collect();
+            lines.push(format!("  the same for {} more: {}", names.len(), cut(&names.join(", "), 160)));
         }
     }
     lines

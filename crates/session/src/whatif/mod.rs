@@ -221,7 +221,9 @@ impl ReplayedFlow {
         }
         let mut jobs: Vec<_> =
             (0..targets.len()).flat_map(|at| targets[at].faults.iter().map(move |fault| (at, *fault))).collect();
-        jobs.sort_by_key(|&(at, _)| targets[at].is_repeat);
+        // The steps take turns, or a page's many requests at load would use up the budget.
+        let turn = |at: usize| targets[..at].iter().filter(|earlier| earlier.step == targets[at].step).count();
+        jobs.sort_by_key(|&(at, _)| (targets[at].is_repeat, turn(at)));
         let (total, stop) = (jobs.len(), self.call_context.cancel.child_token());
         let (runner, control, known, notify, cancel) = (
             self.runner.clone(),

@@ -29,6 +29,8 @@ use crate::{
 
 const LOOK_TIMEOUT: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(100);
+/// Each look at an outcome fires the page's timers, so little real time has to pass between two.
+const OUTCOME_POLL: Duration = Duration::from_millis(45);
 /// A page may hold back its spinner for a second, so that it does not flash.
 const SIGN_TIMEOUT: Duration = Duration::from_millis(1300);
 /// The time that a second press gets to send its request.
@@ -357,7 +359,7 @@ impl Playback {
             } else if active_at.elapsed() > QUIET {
                 break;
             }
-            sleep(POLL).await;
+            sleep(if is_active { OUTCOME_POLL } else { POLL }).await;
             let mut next = self.result(position).await?;
             if missing(&next, &step.nearest) < missing(&next, &next.view) {
                 next.nearest = step.nearest;

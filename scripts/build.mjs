@@ -2,15 +2,14 @@
 import { build as bundle } from 'esbuild';
 import { pageBundles } from './bundle-page.mjs';
 import { buildAddon } from './lib/addon.mjs';
-import { bundleMcp, mcpApart } from './lib/bundle-mcp.mjs';
+import { bundleMcp } from './lib/bundle-mcp.mjs';
 import { isMain, root, writeChanged } from './lib/project.mjs';
 
-/** The schema is larger than the rest of the command line, and a `browse` command or the hook never reads it. */
-const schemaApart = {
-  name: 'schema-apart',
-  setup: bundler =>
-    bundler.onResolve({ filter: /\/schema\/api\.json$/ }, () => ({ path: '../schema/api.json', external: true })),
-};
+/** Leaves an import out of a bundle, to be loaded from `path` when it is needed. */
+const apart = (filter, path) => ({
+  name: path,
+  setup: bundler => bundler.onResolve({ filter }, () => ({ path, external: true })),
+});
 
 export async function buildTypeScript() {
   const options = {
@@ -25,12 +24,18 @@ export async function buildTypeScript() {
   };
   const entryPoints = {
     cli: 'ts/cli/main.ts',
+    'cli-full': 'ts/cli/full.ts',
     index: 'ts/api/index.ts',
     reporter: 'ts/reporter/index.ts',
     playwright: 'ts/playwright/index.ts',
   };
   await Promise.all([
-    bundle({ ...options, entryPoints, packages: 'external', plugins: [mcpApart, schemaApart] }),
+    bundle({
+      ...options,
+      entryPoints,
+      packages: 'external',
+      plugins: [apart(/\/mcp\/index\.js$/, './mcp.js'), apart(/^\.\/full\.js$/, './cli-full.js')],
+    }),
     bundleMcp(options),
   ]);
 }

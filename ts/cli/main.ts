@@ -11,8 +11,7 @@ async function browseQuickly(): Promise<number | undefined> {
     if (rest[0]?.startsWith('-')) return undefined;
     return await browse(session, rest);
   } catch (error) {
-    const [{ report }, { Terminal }] = await Promise.all([import('./program'), import('./terminal')]);
-    return report(error, new Terminal());
+    return (await import('./full.js')).reportForeign(error);
   }
 }
 
@@ -21,9 +20,9 @@ async function run(): Promise<number | void> {
   const only = args.length === 1 ? args[0] : undefined;
   if (only === '--version' || only === '-V') return void process.stdout.write(`${version}\n`);
   if (only === 'hook') return (await import('./commands/hook')).markAction();
-  if (only === '--browse-server' && process.send) return (await import('./browse/server')).serve();
+  if (only === '--browse-server' && process.send) return (await import('./full.js')).serve();
   const code = args[0] === 'browse' ? await browseQuickly() : undefined;
-  if (code === undefined) return (await import('./program')).main(args);
+  if (code === undefined) return (await import('./full.js')).main(args);
   await (await import('./feedback/place')).logInvocation(args, code);
   return code;
 }

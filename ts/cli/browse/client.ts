@@ -1,5 +1,6 @@
 // Sends one command to a `browse` session, which it starts if there is none.
 import { connect } from 'node:net';
+import { join } from 'node:path';
 import { ClickcastError, usageError } from '../../api/error';
 import type { ToolsRequest } from '../../api/tools';
 import type { Failure } from '../../generated/types';
@@ -61,7 +62,7 @@ function ask({ socket }: Place, question: Question, signal?: AbortSignal): Promi
 
 async function start(place: Place, setup: Setup): Promise<void> {
   const { spawn } = await import('node:child_process');
-  const child = spawn(process.execPath, [__filename, '--browse-server'], {
+  const child = spawn(process.execPath, [join(__dirname, 'cli.js'), '--browse-server'], {
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

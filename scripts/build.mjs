@@ -34,7 +34,7 @@ export async function buildTypeScript() {
       ...options,
       entryPoints,
       packages: 'external',
-      plugins: [apart(/\/mcp\/index\.js$/, './mcp.js'), apart(/^\.\/full\.js$/, './cli-full.js')],
+      plugins: [apart(/\/mcp\/index\.js$/, './mcp.js'), apart(/\.\/full\.js$/, './cli-full.js')],
     }),
     bundleMcp(options),
   ]);

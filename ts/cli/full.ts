@@ -5,10 +5,11 @@ import { report } from './program';
 import { Terminal } from './terminal';
 
 export { serve } from './browse/server';
+export { record as logToFeedback } from './feedback/log';
 export { main } from './program';
 
 /** Prints an error of the other bundle, whose `ClickcastError` is another class, and gives the exit code. */
 export function reportForeign(error: unknown): number {
-  const isOurs = error instanceof Error && error.name === 'ClickcastError';
-  return report(isOurs ? ClickcastError.of(error as ClickcastError) : error, new Terminal());
+  const { name, code, message, hint } = error as ClickcastError;
+  return report(name === 'ClickcastError' ? new ClickcastError(code, message, hint) : error, new Terminal());
 }

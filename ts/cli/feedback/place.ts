@@ -13,7 +13,7 @@ export const activeFile = (): string => join(feedbackRoot(), 'active.toml');
 /** Adds this invocation to the active session, if there is one. It never throws. */
 export async function logInvocation(args: string[], exitCode: number): Promise<void> {
   try {
-    if (args[0] !== 'feedback' && existsSync(activeFile())) (await import('./log')).record(args, exitCode);
+    if (args[0] !== 'feedback' && existsSync(activeFile())) (await import('../full.js')).logToFeedback(args, exitCode);
   } catch {
     // A log that cannot be written is no reason to fail the command, or to add to its output.
   }

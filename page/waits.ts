@@ -125,7 +125,7 @@ function requestLimit(request: OpenRequest, busy: boolean, isFull: boolean, wasH
   if (request.looping || unanswered.has(address(request))) return 0;
   if ((request.owed && !isFull) || request.method !== 'GET') return OTHER_REQUEST;
   if (!wasHeld && !LIKELY_POLL_URL.test(request.url)) return OTHER_REQUEST;
-  return request.overtaken ? OVERTAKEN_POLL : LIKELY_POLL;
+  return request.overtaken || wasHeld ? OVERTAKEN_POLL : LIKELY_POLL;
 }
 
 function askedSockets({ channels }: Work): Traffic[] {

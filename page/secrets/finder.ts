@@ -3,6 +3,7 @@
 
 import { contentOf, isEditable } from '../fields.js';
 import { builtIn } from '../forms.js';
+import { withoutNested } from '../mutations.js';
 import { query } from '../selectors/query.js';
 import { callbacksRun, now } from '../time.js';
 import { report } from '../timeline/report.js';
@@ -163,7 +164,7 @@ function finish(): void {
 function checkMutations(records: MutationRecord[]): void {
   const changed = new Set<Node>();
   const knowsSecrets = hasFingerprints() || typed !== undefined;
-  for (const record of records) {
+  for (const record of withoutNested(records)) {
     const { type, target } = record;
     if (type === 'characterData') changed.add(target);
     if (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) checkField(target);

@@ -3,6 +3,7 @@
 import { noteText } from '../busy.js';
 import { type Box, pictured, viewport } from '../geometry.js';
 import { ask } from '../hooks-client.js';
+import { withoutNested } from '../mutations.js';
 import { reportableText } from '../secrets/finder.js';
 import { isActing, noteChange, UNKNOWN_CAUSE } from '../settle.js';
 import { cut, squeeze } from '../text.js';
@@ -244,6 +245,7 @@ function touch(node: Node | null): void {
   scheduled = true;
   requestAnimationFrame(checkText);
   // Reading forces a layout, which is wasted if the page changes again before its next frame.
+  if (document.readyState === 'loading' && layoutMs > MAX_CHECK_AFTER_MS / REST_PER_MS_OF_READING) return;
   const [earlier, delay] = [checks, Math.min(MAX_CHECK_AFTER_MS, layoutMs * REST_PER_MS_OF_READING)];
   setTimeout(() => checks === earlier && checkText(), Math.max(CHECK_AFTER_MS, delay));
 }
@@ -260,7 +262,7 @@ const observer = new MutationObserver(records => {
   noteCause(cause);
   noteMutations(records, cause);
   noteInitiators(records, cause.initiators);
-  for (const record of records) {
+  for (const record of withoutNested(records)) {
     const { target } = record;
     if (record.type !== 'childList') {
       touch(target);

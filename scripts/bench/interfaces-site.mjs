@@ -9,7 +9,7 @@ const BUTTON = `<button id=next onclick="count.textContent = 'Step ' + (count.va
 const PAGES = {
   rows: count =>
     `<h1>Invoices</h1>${BUTTON}<table>${times(count, at => `<tr><td><a href="#${at}">Invoice ${at}</a><td>Due<td>${at % 997} €`)}</table>`,
-  poll: () => `<h1>Inbox</h1>${BUTTON}<script>fetch('/held/0')</script>`,
+  poll: number => `<h1>Inbox</h1>${BUTTON}<script>fetch('/held/${number}')</script>`,
   data: count => `<h1>Figures</h1>${times(count, at => `<p id=p${at}>Loading…</p>`)}<script>
     for (const p of document.querySelectorAll('p'))
       fetch('/json/0?name=' + p.id).then(r => r.ok ? r.json() : Promise.reject())

@@ -62,11 +62,17 @@ const PARTS = {
     });
     const open = (what, address) =>
       beside(what, () => page.goto(address).then(drawn), ours('navigate', { url: address }));
+    let polls = 0;
+    const openUnknownPoll = () =>
+      beside('Open a page with a new long poll', () => page.goto(`${url}/poll/0`).then(drawn), {
+        MCP: () => client.callTool({ name: 'navigate', arguments: { url: `${url}/poll/${++polls}` } }),
+      });
     const [size, shot] = [`${5000 * scale} rows`, { type: 'jpeg', path: join(cwd, 'theirs.jpg') }];
     try {
       await open('', `${url}/rows/1`);
       return [
-        ...(scale === 1 ? await open('Open a page with a long poll', `${url}/poll/0`) : []),
+        ...(scale === 1 ? await open('Open a page with a long poll again', `${url}/poll/0`) : []),
+        ...(scale === 1 ? await openUnknownPoll() : []),
         ...(await open(`Open ${size}`, `${url}/rows/${5000 * scale}`)),
         ...(await beside(
           `Click, ${size}`,
@@ -183,20 +189,22 @@ const PARTS = {
     ];
   },
 
-  /** A passing suite, beside the same without clickcast. */
-  suite({ cwd, url, browser: executablePath }, scale) {
+  /** A passing suite, beside the same without clickcast, and beside the same with Playwright's own video. */
+  async suite({ cwd, url, browser: executablePath }, scale) {
     const tests = 3 * scale;
-    const suite = (from, reporter) => () => {
-      const config = {
-        testMatch: 'pass.spec.js',
-        workers: 1,
-        reporter: [['dot'], ...reporter],
-        use: { launchOptions: { executablePath } },
-      };
-      writeFileSync(join(cwd, 'playwright.config.js'), `module.exports = ${JSON.stringify(config)}`);
-      writeFileSync(
-        join(cwd, 'pass.spec.js'),
-        `const { expect, test } = require('${from}');
+    const suite =
+      (from, reporter, video = 'off') =>
+      () => {
+        const config = {
+          testMatch: 'pass.spec.js',
+          workers: 1,
+          reporter: [['dot'], ...reporter],
+          use: { video, launchOptions: { executablePath } },
+        };
+        writeFileSync(join(cwd, 'playwright.config.js'), `module.exports = ${JSON.stringify(config)}`);
+        writeFileSync(
+          join(cwd, 'pass.spec.js'),
+          `const { expect, test } = require('${from}');
         for (let n = 0; n < ${tests}; n++) test('passes ' + n, async ({ page }) => {
           await page.goto('${url}/rows/50');
           for (let step = 1; step < 4; step++) {
@@ -204,13 +212,21 @@ const PARTS = {
             await expect(page.locator('#count')).toHaveText('Step ' + step);
           }
         });`,
-      );
-      return timed(process.execPath, [binOf('@playwright/test', 'playwright'), 'test'], { cwd });
-    };
-    return beside(`${tests} passing tests`, suite('@playwright/test', []), {
-      reporter: suite('@playwright/test', [['clickcast/reporter']]),
-      fixture: suite('clickcast/playwright', []),
-    });
+        );
+        return timed(process.execPath, [binOf('@playwright/test', 'playwright'), 'test'], { cwd });
+      };
+    const [plain, filmed, reporter, fixture] = await race(
+      ROUNDS,
+      suite('@playwright/test', []),
+      suite('@playwright/test', [], 'retain-on-failure'),
+      suite('@playwright/test', [['clickcast/reporter']]),
+      suite('clickcast/playwright', []),
+    );
+    return [
+      ratio(`${tests} passing tests: reporter`, reporter, plain, 's'),
+      ratio(`${tests} passing tests: fixture`, fixture, plain, 's'),
+      ratio(`${tests} passing tests, beside video: fixture`, fixture, filmed, 's'),
+    ];
   },
 };
 

@@ -143,3 +143,12 @@ test('an agent’s screenshot is covered too, even in a frame that runs no scrip
   const { images } = await call('screenshot');
   assert.deepEqual(redPixels(['-i', '-'], images[0]), [0]);
 });
+
+test('a secret is covered in a document that the parser adds thousands of nodes of at once', async t => {
+  const server = await connect(t, { args: ['-H', `X-Key: ${TOKEN}`, '--viewport', '640x480'] });
+  const rows = `<div hidden>${'<p><b>Row</b>'.repeat(3000)}</div>`;
+  const page = `${STYLE}${rows}<main><section><p class=secret>${TOKEN}</p><p>Key</p></section></main>${rows}`;
+  const { call, opened } = await visit(t, server, page);
+  assert.match(opened.text, /Key/);
+  assert.deepEqual(redPixels(['-i', '-'], (await call('screenshot')).images[0]), [0]);
+});

@@ -655,7 +655,7 @@ interface HttpAuth {
 	 */
 	credentials: string;
 	/**
-	 * The only origin that gets them. Without it: the page's, or before the first page, that page's.
+	 * The only origin that gets them. Default: the page's, or before the first page, that page's.
 	 */
 	origin?: string | null;
 }
@@ -718,14 +718,14 @@ interface Route {
 }
 interface Unroute {
 	/**
-	 * The `url` of the routes to remove. Without it: all of them.
+	 * The `url` of the routes to remove. Default: all of them.
 	 */
 	url?: string | null;
 }
 interface Throttle {
 	network?: NetworkSpeed;
 	/**
-	 * How many times slower the processor is. Without it: 1.
+	 * How many times slower the processor is. Default: 1.
 	 */
 	cpu?: number | null;
 }
@@ -1430,7 +1430,7 @@ export interface Settings {
 	headful?: boolean;
 	/** A device preset, such as "iPhone 15". */
 	device?: string;
-	/** Device pixels per CSS pixel. Without it: the device's, or 1, or 2 for a reel for people. */
+	/** Device pixels per CSS pixel. Default: the device's, or 1, or 2 for a reel for people. */
 	scale?: number;
 	/** The locale, such as de-DE. */
 	lang?: string;
@@ -1496,7 +1496,7 @@ export interface Settings {
 	theme?: Theme;
 	/** Open the reel with a title card. */
 	titleCard?: boolean;
-	/** The title card's title. Without it: the scenario's name, or the page's title. */
+	/** The title card's title. Default: the scenario's name, or the page's title. */
 	title?: string;
 	/** The line under that title. */
 	subtitle?: string;
@@ -1528,7 +1528,7 @@ export interface SidecarOptions {
 	dumpElements?: boolean;
 }
 export interface ReelOutput {
-	/** Where to write the reel. Without it: reel.gif. */
+	/** Where to write the reel. Default: reel.gif. */
 	out?: string;
 	/** The title on the reel's title card. */
 	name?: string;
@@ -1544,7 +1544,7 @@ export interface ReelOutput {
 	failOnIgnore?: string[];
 }
 export interface ScenarioOptions {
-	/** Where to write the reel. Without it: the scenario's `meta.out`, or reel.gif. */
+	/** Where to write the reel. Default: the scenario's `meta.out`, or reel.gif. */
 	out?: string;
 	/** Keep the whole recording in this new or empty folder. */
 	saveRecording?: string;
@@ -1564,9 +1564,9 @@ export interface ScenarioOptions {
 interface CheckOptions {
 	/** Record the baselines, or accept what changed. */
 	update?: boolean;
-	/** How often an update runs each scenario. Without it: until the runs agree, and at least 3 times. */
+	/** How often an update runs each scenario. Default: until the runs agree, and at least 3 times. */
 	runs?: number;
-	/** The folder for the reports. Without it: clickcast-check. */
+	/** The folder for the reports. Default: clickcast-check. */
 	out?: string;
 	/** Values for the scenarios' {{ name }} placeholders. */
 	variables?: Record<string, string>;
@@ -1576,19 +1576,19 @@ interface CheckOptions {
 	failOnIgnore?: string[];
 	/** Replace matches of a regular expression, in Python's syntax, with «redacted». */
 	redactPatterns?: string[];
-	/** How many scenarios to run at once. Without it: 1. */
+	/** How many scenarios to run at once. Default: 1. */
 	workers?: number;
 	/** Write the results to this file, as JUnit XML. */
 	junit?: string;
 }
 interface WhatifOptions {
-	/** The folder for the results. Without it: one named after the scenario, in clickcast-whatif. */
+	/** The folder for the results. Default: one named after the scenario, in clickcast-whatif. */
 	out?: string;
 	/** Values for the scenario's {{ name }} placeholders. */
 	variables?: Record<string, string>;
-	/** Seconds for all the reruns. Without it: 120. */
+	/** Seconds for all the reruns. Default: 120. */
 	budget?: number;
-	/** How many reruns to run at once. Without it: up to 3 for each core. */
+	/** How many reruns to run at once. Default: up to 3 for each core. */
 	workers?: number;
 	/** Replace matches of a regular expression, in Python's syntax, with «redacted». */
 	redactPatterns?: string[];
@@ -1600,7 +1600,7 @@ export interface LogOptions {
 	logPattern?: string;
 }
 export interface PictureOptions {
-	/** Where to write the PNG. Without it: shot.png. */
+	/** Where to write the PNG. Default: shot.png. */
 	out?: string;
 	/** The whole page rather than the viewport. */
 	fullPage?: boolean;
@@ -1614,7 +1614,7 @@ export interface RegionOptions {
 	format?: string;
 }
 export interface AnalyzeOptions {
-	/** The folder to write. Without it: the source's name, with .evidence for its extension. */
+	/** The folder to write. Default: the source's name, with .evidence for its extension. */
 	out?: string;
 	/** Where to begin: seconds, a mark or a step. */
 	from?: string;
@@ -1622,7 +1622,7 @@ export interface AnalyzeOptions {
 	to?: string;
 	/** Look only at x,y,w,h, in pixels or fractions; or auto, to crop the sheet to where things happen. */
 	roi?: string;
-	/** The most key frames to pick. Without it: 8. */
+	/** The most key frames to pick. Default: 8. */
 	maxKeyframes?: number;
 }
 export interface CompareOptions {
@@ -1652,9 +1652,9 @@ export interface CompareOptions {
 	failAbove?: number;
 }
 export interface DiffOptions {
-	/** The folder for the report. Without it: reel.diff beside reel.gif.json. */
+	/** The folder for the report. Default: reel.diff beside reel.gif.json. */
 	out?: string;
-	/** A pixel has changed when a colour channel differs by more than this. Without it: 24, or 2 in a flat area. */
+	/** A pixel has changed when a colour channel differs by more than this. Default: 24, or 2 in a flat area. */
 	threshold?: number;
 	/** Leave out the overlays that Python clickcast draws into its frames. */
 	excludeOverlays?: boolean;
@@ -1736,7 +1736,7 @@ export interface DialogOptions {
 	text?: string;
 }
 export interface HttpAuthOptions {
-	/** The only origin that gets them. Without it: the page's, or before the first page, that page's. */
+	/** The only origin that gets them. Default: the page's, or before the first page, that page's. */
 	origin?: string;
 }
 export interface GrantOptions {
@@ -1768,7 +1768,7 @@ export interface RouteOptions {
 	requestBody?: unknown;
 }
 export interface ThrottleOptions {
-	/** How many times slower the processor is. Without it: 1. */
+	/** How many times slower the processor is. Default: 1. */
 	cpu?: number;
 }
 export interface ExpectOptions {
@@ -2022,7 +2022,7 @@ export interface BrowserOptions extends Settings, CallOptions {
 	]>;
 }
 interface RecordingOptions extends BrowserOptions, SidecarOptions {
-	/** Write the sidecar, `<out>.json`, and each step's picture. Without it: true. */
+	/** Write the sidecar, `<out>.json`, and each step's picture. Default: true. */
 	sidecar?: boolean;
 }
 interface CheckOptions$1 extends BrowserOptions, CheckOptions {
@@ -2038,7 +2038,7 @@ export declare function compare(before: string, after: string, options?: Compare
 /** Compares the settled frames of two runs, given as their sidecars' paths, and writes a report. */
 export declare function visualDiff(run: string, baseline: string, options?: DiffOptions & CallOptions): Promise<DiffOutcome>;
 export interface DiscoverOptions extends BrowserOptions {
-	/** How many to list. Without it: 20. */
+	/** How many to list. Default: 20. */
 	limit?: number;
 }
 /** A page's controls, the most prominent first, each with a selector that matches it alone. */
@@ -2181,9 +2181,9 @@ export interface RunOptions extends Omit<RecordingOptions, "sidecar">, ScenarioO
 /** Runs a scenario, given as its file or its content. It fails as `record` does. */
 export declare function run(scenario: string | Scenario, options?: RunOptions): Promise<Run>;
 export interface ServeOptions {
-	/** Without it: any free one. */
+	/** Default: any free one. */
 	port?: number;
-	/** A loopback address. Without it: 127.0.0.1. */
+	/** A loopback address. Default: 127.0.0.1. */
 	host?: string;
 	/** Closes the server. */
 	signal?: AbortSignal;

@@ -157,7 +157,7 @@ interface Settings {
 	headful?: boolean;
 	/** A device preset, such as "iPhone 15". */
 	device?: string;
-	/** Device pixels per CSS pixel. Without it: the device's, or 1, or 2 for a reel for people. */
+	/** Device pixels per CSS pixel. Default: the device's, or 1, or 2 for a reel for people. */
 	scale?: number;
 	/** The locale, such as de-DE. */
 	lang?: string;
@@ -223,7 +223,7 @@ interface Settings {
 	theme?: Theme;
 	/** Open the reel with a title card. */
 	titleCard?: boolean;
-	/** The title card's title. Without it: the scenario's name, or the page's title. */
+	/** The title card's title. Default: the scenario's name, or the page's title. */
 	title?: string;
 	/** The line under that title. */
 	subtitle?: string;
@@ -268,9 +268,9 @@ interface BrowserOptions extends Settings, CallOptions {
 type PlainSettings = Omit<BrowserOptions, "format" | keyof CallOptions>;
 /** The value of `clickcast` in a config's `use`, or in `test.use`. */
 export interface ClickcastOptions {
-	/** Which tests keep their reel, sheet and sidecar. Without it: those that fail. */
+	/** Which tests keep their reel, sheet and sidecar. Default: those that fail. */
 	keep?: "failures" | "always" | "never";
-	/** The reel's format. Without it: webp. */
+	/** The reel's format. Default: webp. */
 	format?: "webp" | "gif" | "mp4";
 	/** Selectors of elements to cover in the pictures, beside the secrets that always are. */
 	mask?: string[];
@@ -290,7 +290,7 @@ export type Watched = Page | BrowserContext;
 export interface WaitOptions {
 	/**
 	 * How long to wait, in milliseconds, for something that has to happen, or for the answers to the requests that
-	 * inputs started. Without it: the timeout of `expect`.
+	 * inputs started. Default: the timeout of `expect`.
 	 */
 	timeout?: number;
 }
@@ -319,7 +319,7 @@ export declare const expect: Expect<ClickcastMatchers>;
 export interface ScenarioOptions {
 	/** Values for the scenarios' `{{ name }}` placeholders. */
 	variables?: Record<string, string>;
-	/** The variable `base_url`. Without it: the project's `baseURL`. */
+	/** The variable `base_url`. Default: the project's `baseURL`. */
 	baseURL?: string;
 	/** Fail a test if any of these happened: `console-error`, `http-error`, `layout-shift` or `flicker`. */
 	failOn?: string[];

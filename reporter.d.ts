@@ -155,7 +155,7 @@ interface Settings {
 	headful?: boolean;
 	/** A device preset, such as "iPhone 15". */
 	device?: string;
-	/** Device pixels per CSS pixel. Without it: the device's, or 1, or 2 for a reel for people. */
+	/** Device pixels per CSS pixel. Default: the device's, or 1, or 2 for a reel for people. */
 	scale?: number;
 	/** The locale, such as de-DE. */
 	lang?: string;
@@ -221,7 +221,7 @@ interface Settings {
 	theme?: Theme;
 	/** Open the reel with a title card. */
 	titleCard?: boolean;
-	/** The title card's title. Without it: the scenario's name, or the page's title. */
+	/** The title card's title. Default: the scenario's name, or the page's title. */
 	title?: string;
 	/** The line under that title. */
 	subtitle?: string;
@@ -265,11 +265,11 @@ interface BrowserOptions extends Settings, CallOptions {
 }
 type PlainSettings = Omit<BrowserOptions, "format" | keyof CallOptions>;
 export interface ReporterOptions {
-	/** Where the report goes, relative to Playwright's config. Without it: `clickcast-report`. */
+	/** Where the report goes, relative to Playwright's config. Default: `clickcast-report`. */
 	outputFolder?: string;
-	/** Which tests get a reel. Without it: `failures`. */
+	/** Which tests get a reel. Default: `failures`. */
 	tests?: "failures" | "all";
-	/** The reels' format. Without it: `webp`. */
+	/** The reels' format. Default: `webp`. */
 	format?: "gif" | "webp" | "mp4";
 	/** Regular expressions, in Python's syntax, for more text to redact. */
 	redactPatterns?: string[];

@@ -88,6 +88,23 @@ const CAUSES = {
     assert.match(await ok(agent.act('CLICK', /'Send'/)), /'Too late', after GET \/b 200/);
   },
 
+  async 'a toast that a scheduler shows and hides is told every time, and so is a render that throws'(open) {
+    const agent = await open({
+      '/': `<button onclick="fetch('/a').then(flash)">Save</button>
+        <button onclick="fetch('/a').then(() => set(null))">Break</button><p id=out></p><script>
+          const { port1, port2 } = new MessageChannel();
+          let state;
+          const set = text => ((state = text), port1.postMessage(0));
+          const flash = () => (set('Sold out'), setTimeout(() => set(''), 150));
+          port2.onmessage = () => (out.textContent = state.trim());
+        </script>`,
+      '/a': json({}),
+    });
+    for (let click = 0; click < 3; click++)
+      assert.match(await ok(agent.act('CLICK', /'Save'/)), /^! shown for \d+ ms: 'Sold out', after GET \/a 200/m);
+    assert.match(await ok(agent.act('CLICK', /'Break'/)), /TypeError.*after GET \/a 200/);
+  },
+
   async 'console has the contents of logged objects'(open) {
     const agent = await open(`<script>console.log('state', { user: { roles: ['a', 'b'], token: 'tulip' } })</script>`);
     assert.match(await ok(agent.call('console')), /state \{"user":\{"roles":\["a","b"\],"token":"«redacted»"\}\}/);

@@ -85,6 +85,8 @@ let inputSentAt: number | undefined;
 let lastPress: { cause: Cause; at: number } | undefined;
 let inputBeganAt = 0;
 let answeredAt = 0;
+/** The latest message to a port, as a framework's scheduler posts to render. */
+let scheduled: { event: Event; cause: Cause } | undefined;
 
 export function endInputStep(): void {
   if (inInputStep) inputActiveAt = now();
@@ -140,7 +142,9 @@ export function creditMessage(port: EventTarget): void {
 
 function noteMessage(event: Event): void {
   const message = event.target && posted.get(event.target);
-  if (message) noteDelivery(event, soleSince(postedCause(event.target)?.initiators, message.at));
+  if (!message) return;
+  noteDelivery(event, soleSince(postedCause(event.target)?.initiators, message.at));
+  scheduled = { event, cause: message.cause };
 }
 
 export function currentCause(): Cause {
@@ -160,7 +164,9 @@ export const deeper = (cause: Cause, by: number): Cause => ({ ...cause, depth: c
 
 export function describeCause(): ChangeCause {
   const cause = currentCause();
-  const { origin, hover, timerMs, trail } = cause;
+  const { origin, hover } = cause;
+  // A question to the hooks replaces `window.event`, so a render would lose the timers that asked for it.
+  const { timerMs, trail } = !running && scheduled?.event.eventPhase ? scheduled.cause : cause;
   // What a server pushes is no result of an input that asked it for nothing.
   const background = !isLatest(cause) || (origin === 'other' && latest.origin === 'input' && !hasInputSent());
   const timerKinds = trail.flatMap(({ kind }) => kind?.id ?? []);

@@ -29,6 +29,9 @@ export const exchanges = new Map<EventTarget, Expected>();
 /** The maximum entries of each map. No event says that an abandoned worker has gone, so the oldest are evicted. */
 const MAX_ENTRIES = 200;
 
+/** In the URL or protocol of a development server's channel, which brings no result of a step. */
+const HOT_RELOAD = /[-_/]hmr\b/;
+
 const afterThisTask = setTimeout.bind(globalThis);
 
 function add<Key, Value>(map: Map<Key, Value>, key: Key, value: Value): void {
@@ -73,6 +76,8 @@ function hookConnections(): void {
       creditEvents(connection, cause);
       const disown = (): void => creditNobody(connection);
       listen(connection, 'open', () => afterThisTask(disown), { once: true });
+      const isHotReload = (): boolean => HOT_RELOAD.test(`${connection.url} ${(connection as WebSocket).protocol}`);
+      listen(connection, 'open', () => isHotReload() && close(connection), { once: true });
       for (const type of ['close', 'error']) {
         listen(connection, type, () => {
           disown();

@@ -11,7 +11,7 @@ import { channels, exchanges, hookChannels } from './channels.js';
 import { dismissDialogs } from './dialogs.js';
 import { hookDrawing, mayRedraw } from './drawing.js';
 import { readIgnoredBodies } from './ignored-bodies.js';
-import { describeInitiators, idOf, initiatorsOfRejection } from './initiators.js';
+import { deliveredInitiators, describeInitiators, idOf, initiatorsOfRejection } from './initiators.js';
 import { answerListens, hookListeners } from './listeners.js';
 import { hookOperations, IDLE, operations } from './operations.js';
 import { beginInput, disownEarlyRequests, dropped, hookRequests, nameOf, requests, wasAccepted } from './requests.js';
@@ -159,7 +159,7 @@ function connect(hello: Event): void {
   answerListens(window, answer);
   // These come before the browser's own report of the exception, which knows nothing of what led to it.
   const thrown = (id: number | null): void => dispatch(wire, new NativeEvent(THROWN, { detail: id }));
-  listen(window, 'error', () => thrown(idOf(currentCause().initiators)));
+  listen(window, 'error', () => thrown(idOf(currentCause().initiators ?? deliveredInitiators())));
   listen(window, 'unhandledrejection', () => thrown(idOf(initiatorsOfRejection())));
   // An event cannot carry a closed root to the other world, but a node that both hold can sit in it for a moment.
   const announce = (root: ShadowRoot): ShadowRoot => {

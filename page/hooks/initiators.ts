@@ -14,6 +14,8 @@ interface Sent {
 export interface Initiators {
   request?: Sent | undefined;
   timer?: { delay: number; callSite: Error | undefined };
+  /** Where work such as a render was scheduled afterwards. A library may send a request with none of the app's frames. */
+  laterSites?: (Error | undefined)[];
   /** When the later of the two was due. */
   at: number;
 }
@@ -27,6 +29,7 @@ const REJECTION_MS = 50;
 /** Libraries put many frames above the app's own. */
 const STACK_FRAMES = 40;
 const MAX_KEPT = 500;
+const MAX_LATER_SITES = 2;
 
 const NativeError = Error as ErrorConstructor & { stackTraceLimit?: number };
 const NativeUrl = URL;
@@ -56,6 +59,10 @@ export function afterTimer(before: Initiators | undefined, delay: number): Initi
   return { request: fresh(before)?.request, timer: { delay, callSite: callSite() }, at: now() + delay };
 }
 
+export function noteScheduling(known: Initiators | undefined): void {
+  if (known?.request && (known.laterSites ??= []).length < MAX_LATER_SITES) known.laterSites.push(callSite());
+}
+
 /** A number by which `describeInitiators` can be asked for them later. */
 export function idOf(known: Initiators | undefined): number | null {
   if (!known || !fresh(known)) return null;
@@ -75,13 +82,13 @@ function framesOf(error: Error | undefined): string[] {
 }
 
 export function describeInitiators(id: number | null): Initiator | null {
-  const { request, timer } = kept.get(id ?? 0) ?? {};
+  const { request, timer, laterSites = [] } = kept.get(id ?? 0) ?? {};
   if (!request && !timer) return null;
   const url = request && (quietly(() => new NativeUrl(request.url, document.baseURI).href) ?? request.url);
   return {
     request: request && url ? { method: request.method, url, status: request.status ?? null } : null,
     timerMs: timer?.delay ?? null,
-    stack: [...framesOf(timer?.callSite), ...framesOf(request?.callSite)].join('\n'),
+    stack: [timer?.callSite, request?.callSite, ...laterSites].flatMap(framesOf).join('\n'),
   };
 }
 

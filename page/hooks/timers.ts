@@ -1,5 +1,5 @@
 import { type Cause, currentCause, deeper, enter, isLatest, latestAction, type TimerKind, workEnded } from './cause.js';
-import { afterTimer } from './initiators.js';
+import { afterTimer, noteScheduling } from './initiators.js';
 import { now, quietly, wrap } from './wrap.js';
 
 type Callback = (...args: unknown[]) => unknown;
@@ -117,6 +117,10 @@ export function hookTimers(): void {
       return clear(...args);
     });
   }
+  wrap<unknown, unknown[], unknown>(window, 'queueMicrotask', (queue, args) => {
+    noteScheduling(currentCause().initiators);
+    return queue(...args);
+  });
   wrap<unknown, TimerArgs, unknown>(window, 'requestAnimationFrame', (request, args) => {
     const [callback] = args;
     if (typeof callback !== 'function') return request(...args);

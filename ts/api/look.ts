@@ -5,7 +5,7 @@ import { call, type CallOptions } from './call';
 import { type BrowserOptions, fromOptions } from './options';
 
 export interface DiscoverOptions extends BrowserOptions {
-  /** How many to list. Without it: 20. */
+  /** How many to list. Default: 20. */
   limit?: number;
 }
 

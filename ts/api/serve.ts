@@ -8,9 +8,9 @@ import { ClickcastError, messageOf, usageError } from './error';
 import { fromOptions } from './options';
 
 export interface ServeOptions {
-  /** Without it: any free one. */
+  /** Default: any free one. */
   port?: number;
-  /** A loopback address. Without it: 127.0.0.1. */
+  /** A loopback address. Default: 127.0.0.1. */
   host?: string;
   /** Closes the server. */
   signal?: AbortSignal;

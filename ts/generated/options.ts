@@ -15,7 +15,7 @@ export interface Settings {
   headful?: boolean;
   /** A device preset, such as "iPhone 15". */
   device?: string;
-  /** Device pixels per CSS pixel. Without it: the device's, or 1, or 2 for a reel for people. */
+  /** Device pixels per CSS pixel. Default: the device's, or 1, or 2 for a reel for people. */
   scale?: number;
   /** The locale, such as de-DE. */
   lang?: string;
@@ -81,7 +81,7 @@ export interface Settings {
   theme?: Theme;
   /** Open the reel with a title card. */
   titleCard?: boolean;
-  /** The title card's title. Without it: the scenario's name, or the page's title. */
+  /** The title card's title. Default: the scenario's name, or the page's title. */
   title?: string;
   /** The line under that title. */
   subtitle?: string;
@@ -115,7 +115,7 @@ export interface SidecarOptions {
 }
 
 export interface ReelOutput {
-  /** Where to write the reel. Without it: reel.gif. */
+  /** Where to write the reel. Default: reel.gif. */
   out?: string;
   /** The title on the reel's title card. */
   name?: string;
@@ -132,7 +132,7 @@ export interface ReelOutput {
 }
 
 export interface ScenarioOptions {
-  /** Where to write the reel. Without it: the scenario's `meta.out`, or reel.gif. */
+  /** Where to write the reel. Default: the scenario's `meta.out`, or reel.gif. */
   out?: string;
   /** Keep the whole recording in this new or empty folder. */
   saveRecording?: string;
@@ -153,9 +153,9 @@ export interface ScenarioOptions {
 export interface CheckOptions {
   /** Record the baselines, or accept what changed. */
   update?: boolean;
-  /** How often an update runs each scenario. Without it: until the runs agree, and at least 3 times. */
+  /** How often an update runs each scenario. Default: until the runs agree, and at least 3 times. */
   runs?: number;
-  /** The folder for the reports. Without it: clickcast-check. */
+  /** The folder for the reports. Default: clickcast-check. */
   out?: string;
   /** Values for the scenarios' {{ name }} placeholders. */
   variables?: Record<string, string>;
@@ -165,20 +165,20 @@ export interface CheckOptions {
   failOnIgnore?: string[];
   /** Replace matches of a regular expression, in Python's syntax, with «redacted». */
   redactPatterns?: string[];
-  /** How many scenarios to run at once. Without it: 1. */
+  /** How many scenarios to run at once. Default: 1. */
   workers?: number;
   /** Write the results to this file, as JUnit XML. */
   junit?: string;
 }
 
 export interface WhatifOptions {
-  /** The folder for the results. Without it: one named after the scenario, in clickcast-whatif. */
+  /** The folder for the results. Default: one named after the scenario, in clickcast-whatif. */
   out?: string;
   /** Values for the scenario's {{ name }} placeholders. */
   variables?: Record<string, string>;
-  /** Seconds for all the reruns. Without it: 120. */
+  /** Seconds for all the reruns. Default: 120. */
   budget?: number;
-  /** How many reruns to run at once. Without it: up to 3 for each core. */
+  /** How many reruns to run at once. Default: up to 3 for each core. */
   workers?: number;
   /** Replace matches of a regular expression, in Python's syntax, with «redacted». */
   redactPatterns?: string[];
@@ -192,7 +192,7 @@ export interface LogOptions {
 }
 
 export interface PictureOptions {
-  /** Where to write the PNG. Without it: shot.png. */
+  /** Where to write the PNG. Default: shot.png. */
   out?: string;
   /** The whole page rather than the viewport. */
   fullPage?: boolean;
@@ -208,7 +208,7 @@ export interface RegionOptions {
 }
 
 export interface AnalyzeOptions {
-  /** The folder to write. Without it: the source's name, with .evidence for its extension. */
+  /** The folder to write. Default: the source's name, with .evidence for its extension. */
   out?: string;
   /** Where to begin: seconds, a mark or a step. */
   from?: string;
@@ -216,7 +216,7 @@ export interface AnalyzeOptions {
   to?: string;
   /** Look only at x,y,w,h, in pixels or fractions; or auto, to crop the sheet to where things happen. */
   roi?: string;
-  /** The most key frames to pick. Without it: 8. */
+  /** The most key frames to pick. Default: 8. */
   maxKeyframes?: number;
 }
 
@@ -248,9 +248,9 @@ export interface CompareOptions {
 }
 
 export interface DiffOptions {
-  /** The folder for the report. Without it: reel.diff beside reel.gif.json. */
+  /** The folder for the report. Default: reel.diff beside reel.gif.json. */
   out?: string;
-  /** A pixel has changed when a colour channel differs by more than this. Without it: 24, or 2 in a flat area. */
+  /** A pixel has changed when a colour channel differs by more than this. Default: 24, or 2 in a flat area. */
   threshold?: number;
   /** Leave out the overlays that Python clickcast draws into its frames. */
   excludeOverlays?: boolean;
@@ -343,7 +343,7 @@ export interface DialogOptions {
 }
 
 export interface HttpAuthOptions {
-  /** The only origin that gets them. Without it: the page's, or before the first page, that page's. */
+  /** The only origin that gets them. Default: the page's, or before the first page, that page's. */
   origin?: string;
 }
 
@@ -378,7 +378,7 @@ export interface RouteOptions {
 }
 
 export interface ThrottleOptions {
-  /** How many times slower the processor is. Without it: 1. */
+  /** How many times slower the processor is. Default: 1. */
   cpu?: number;
 }
 

@@ -938,7 +938,7 @@ export interface RunRequest {
    */
   text?: string | null;
   /**
-   * Where to write the reel. Without it: the scenario's `meta.out`, or reel.gif.
+   * Where to write the reel. Default: the scenario's `meta.out`, or reel.gif.
    */
   out?: string | null;
   /**
@@ -1008,7 +1008,7 @@ export interface Options {
    */
   device?: string | null;
   /**
-   * Device pixels per CSS pixel. Without it: the device's, or 1, or 2 for a reel for people.
+   * Device pixels per CSS pixel. Default: the device's, or 1, or 2 for a reel for people.
    */
   scale?: number | null;
   /**
@@ -1144,7 +1144,7 @@ export interface Options {
    */
   title_card?: boolean | null;
   /**
-   * The title card's title. Without it: the scenario's name, or the page's title.
+   * The title card's title. Default: the scenario's name, or the page's title.
    */
   title?: string | null;
   /**
@@ -1280,7 +1280,7 @@ export interface Failure {
 export interface SuiteRequest {
   runs: RunRequest[];
   /**
-   * How many scenarios to run at once. Without it: 1.
+   * How many scenarios to run at once. Default: 1.
    */
   workers?: number | null;
   /**
@@ -1330,11 +1330,11 @@ export interface CheckRequest {
    */
   update?: boolean;
   /**
-   * How often an update runs each scenario. Without it: until the runs agree, and at least 3 times.
+   * How often an update runs each scenario. Default: until the runs agree, and at least 3 times.
    */
   runs?: number | null;
   /**
-   * The folder for the reports. Without it: clickcast-check.
+   * The folder for the reports. Default: clickcast-check.
    */
   out?: string | null;
   /**
@@ -1356,7 +1356,7 @@ export interface CheckRequest {
    */
   redact_patterns?: string[];
   /**
-   * How many scenarios to run at once. Without it: 1.
+   * How many scenarios to run at once. Default: 1.
    */
   workers?: number | null;
   /**
@@ -1434,7 +1434,7 @@ export interface WhatifRequest {
    */
   text?: string | null;
   /**
-   * The folder for the results. Without it: one named after the scenario, in clickcast-whatif.
+   * The folder for the results. Default: one named after the scenario, in clickcast-whatif.
    */
   out?: string | null;
   /**
@@ -1444,11 +1444,11 @@ export interface WhatifRequest {
     [k: string]: string;
   };
   /**
-   * Seconds for all the reruns. Without it: 120.
+   * Seconds for all the reruns. Default: 120.
    */
   budget?: number | null;
   /**
-   * How many reruns to run at once. Without it: up to 3 for each core.
+   * How many reruns to run at once. Default: up to 3 for each core.
    */
   workers?: number | null;
   /**
@@ -1712,7 +1712,7 @@ export interface HttpAuth {
    */
   credentials: string;
   /**
-   * The only origin that gets them. Without it: the page's, or before the first page, that page's.
+   * The only origin that gets them. Default: the page's, or before the first page, that page's.
    */
   origin?: string | null;
 }
@@ -1775,14 +1775,14 @@ export interface Route {
 }
 export interface Unroute {
   /**
-   * The `url` of the routes to remove. Without it: all of them.
+   * The `url` of the routes to remove. Default: all of them.
    */
   url?: string | null;
 }
 export interface Throttle {
   network?: NetworkSpeed;
   /**
-   * How many times slower the processor is. Without it: 1.
+   * How many times slower the processor is. Default: 1.
    */
   cpu?: number | null;
 }
@@ -1836,7 +1836,7 @@ export interface RecordRequest {
    */
   open_ended: boolean;
   /**
-   * Where to write the reel. Without it: reel.gif.
+   * Where to write the reel. Default: reel.gif.
    */
   out?: string | null;
   /**
@@ -2274,7 +2274,7 @@ export interface ShotRequest {
    */
   url: string;
   /**
-   * Where to write the PNG. Without it: shot.png.
+   * Where to write the PNG. Default: shot.png.
    */
   out?: string | null;
   /**
@@ -2701,7 +2701,7 @@ export interface AnalyzeRequest {
    */
   source: string;
   /**
-   * The folder to write. Without it: the source's name, with .evidence for its extension.
+   * The folder to write. Default: the source's name, with .evidence for its extension.
    */
   out?: string | null;
   /**
@@ -2717,7 +2717,7 @@ export interface AnalyzeRequest {
    */
   roi?: string | null;
   /**
-   * The most key frames to pick. Without it: 8.
+   * The most key frames to pick. Default: 8.
    */
   max_keyframes?: number | null;
 }
@@ -2965,11 +2965,11 @@ export interface DiffRequest {
    */
   baseline: string;
   /**
-   * The folder for the report. Without it: reel.diff beside reel.gif.json.
+   * The folder for the report. Default: reel.diff beside reel.gif.json.
    */
   out?: string | null;
   /**
-   * A pixel has changed when a colour channel differs by more than this. Without it: 24, or 2 in a flat area.
+   * A pixel has changed when a colour channel differs by more than this. Default: 24, or 2 in a flat area.
    */
   threshold?: number | null;
   /**
@@ -3060,7 +3060,7 @@ export interface FramesRequest {
    */
   source: string;
   /**
-   * The folder to write. Without it: the source's name, with .stills for its extension.
+   * The folder to write. Default: the source's name, with .stills for its extension.
    */
   out?: string | null;
   /**
@@ -3076,7 +3076,7 @@ export interface FramesRequest {
    */
   to?: string | null;
   /**
-   * How many frames to spread over the stretch. Without it: 8.
+   * How many frames to spread over the stretch. Default: 8.
    */
   count?: number | null;
   /**
@@ -3118,7 +3118,7 @@ export interface RenderRequest {
    */
   source: string;
   /**
-   * Where to write the reel. Without it: reel.gif.
+   * Where to write the reel. Default: reel.gif.
    */
   out?: string | null;
   settings?: Options;
@@ -3140,7 +3140,7 @@ export interface RenderOutcome {
 export interface CaptureRequest {
   window?: WindowOptions;
   /**
-   * The clip to write: .mp4, .gif or .webp. Without it: clip.mp4, or none if the recording is saved.
+   * The clip to write: .mp4, .gif or .webp. Default: clip.mp4, or none if the recording is saved.
    */
   out?: string | null;
   /**
@@ -3166,7 +3166,7 @@ export interface WindowOptions {
    */
   crop?: Roi | null;
   /**
-   * Frames a second, from 1 to 60. Without it: 30.
+   * Frames a second, from 1 to 60. Default: 30.
    */
   fps?: number | null;
   /**
@@ -3174,7 +3174,7 @@ export interface WindowOptions {
    */
   max_width?: number | null;
   /**
-   * Stop after this many seconds. Without it: 300, or 3600 with a buffer.
+   * Stop after this many seconds. Default: 300, or 3600 with a buffer.
    */
   max_seconds?: number | null;
   /**
@@ -3237,11 +3237,11 @@ export interface MarkRequest {
    */
   label: string;
   /**
-   * A recording's id or folder. Without it: every recording that is running.
+   * A recording's id or folder. Default: every recording that is running.
    */
   source?: string | null;
   /**
-   * Seconds into the recording. Without it: now.
+   * Seconds into the recording. Default: now.
    */
   at?: number | null;
 }
@@ -3318,7 +3318,7 @@ export interface ElementsRequest {
    */
   url: string;
   /**
-   * How many to list. Without it: 20.
+   * How many to list. Default: 20.
    */
   limit?: number | null;
   settings?: Options;
@@ -3383,7 +3383,7 @@ export interface AccessibleState {
  */
 export interface InitRequest {
   /**
-   * The file to write. Without it: tour.yml.
+   * The file to write. Default: tour.yml.
    */
   path?: string | null;
   /**
@@ -3417,7 +3417,7 @@ export interface AutoRequest {
    */
   url: string;
   /**
-   * Where to write the reel. Without it: reel.gif.
+   * Where to write the reel. Default: reel.gif.
    */
   out?: string | null;
   /**
@@ -3437,23 +3437,23 @@ export interface AutoRequest {
  */
 export interface TourOptions {
   /**
-   * Clicks in the whole tour. Without it: 15.
+   * Clicks in the whole tour. Default: 15.
    */
   max_steps?: number | null;
   /**
-   * Pages to visit. Without it: 12, or 10 when exploring.
+   * Pages to visit. Default: 12, or 10 when exploring.
    */
   max_pages?: number | null;
   /**
-   * Seconds after which no more is begun. Without it: 120.
+   * Seconds after which no more is begun. Default: 120.
    */
   max_duration?: number | null;
   /**
-   * Seconds to wait for a control to be usable. Without it: 5.
+   * Seconds to wait for a control to be usable. Default: 5.
    */
   click_timeout?: number | null;
   /**
-   * Seconds to wait after each page has settled. Without it: 0.
+   * Seconds to wait after each page has settled. Default: 0.
    */
   initial_wait?: number | null;
   /**
@@ -3527,7 +3527,7 @@ export interface ExploreRequest {
    */
   url: string;
   /**
-   * Where to write the map. Without it: explore.json.
+   * Where to write the map. Default: explore.json.
    */
   out?: string | null;
   /**
@@ -3535,7 +3535,7 @@ export interface ExploreRequest {
    */
   mermaid?: string | null;
   /**
-   * How many of each page's controls the map lists. Without it: 10.
+   * How many of each page's controls the map lists. Default: 10.
    */
   per_page?: number | null;
   tour?: TourOptions;

@@ -20,7 +20,7 @@ export type Watched = Page | BrowserContext;
 export interface WaitOptions {
   /**
    * How long to wait, in milliseconds, for something that has to happen, or for the answers to the requests that
-   * inputs started. Without it: the timeout of `expect`.
+   * inputs started. Default: the timeout of `expect`.
    */
   timeout?: number;
 }

@@ -4,9 +4,9 @@ import { warn } from './attach';
 
 /** The value of `clickcast` in a config's `use`, or in `test.use`. */
 export interface ClickcastOptions {
-  /** Which tests keep their reel, sheet and sidecar. Without it: those that fail. */
+  /** Which tests keep their reel, sheet and sidecar. Default: those that fail. */
   keep?: 'failures' | 'always' | 'never';
-  /** The reel's format. Without it: webp. */
+  /** The reel's format. Default: webp. */
   format?: 'webp' | 'gif' | 'mp4';
   /** Selectors of elements to cover in the pictures, beside the secrets that always are. */
   mask?: string[];

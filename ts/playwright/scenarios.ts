@@ -20,7 +20,7 @@ import { isKept, resolveOptions } from './options';
 export interface ScenarioOptions {
   /** Values for the scenarios' `{{ name }}` placeholders. */
   variables?: Record<string, string>;
-  /** The variable `base_url`. Without it: the project's `baseURL`. */
+  /** The variable `base_url`. Default: the project's `baseURL`. */
   baseURL?: string;
   /** Fail a test if any of these happened: `console-error`, `http-error`, `layout-shift` or `flicker`. */
   failOn?: string[];

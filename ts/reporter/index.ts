@@ -8,11 +8,11 @@ import { attemptOf } from './attempt';
 import { resolveOptions } from './options';
 
 export interface ReporterOptions {
-  /** Where the report goes, relative to Playwright's config. Without it: `clickcast-report`. */
+  /** Where the report goes, relative to Playwright's config. Default: `clickcast-report`. */
   outputFolder?: string;
-  /** Which tests get a reel. Without it: `failures`. */
+  /** Which tests get a reel. Default: `failures`. */
   tests?: 'failures' | 'all';
-  /** The reels' format. Without it: `webp`. */
+  /** The reels' format. Default: `webp`. */
   format?: 'gif' | 'webp' | 'mp4';
   /** Regular expressions, in Python's syntax, for more text to redact. */
   redactPatterns?: string[];

@@ -62,9 +62,9 @@ pub struct SavedRecording {
 pub struct MarkRequest {
     /// What the moment is.
     pub label: String,
-    /// A recording's id or folder. Without it: every recording that is running.
+    /// A recording's id or folder. Default: every recording that is running.
     pub source: Option<String>,
-    /// Seconds into the recording. Without it: now.
+    /// Seconds into the recording. Default: now.
     pub at: Option<f64>,
 }
 

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 pub struct HttpAuth {
     /// As user:password.
     pub credentials: String,
-    /// The only origin that gets them. Without it: the page's, or before the first page, that page's.
+    /// The only origin that gets them. Default: the page's, or before the first page, that page's.
     #[serde(default)]
     pub origin: Option<String>,
 }

@@ -20,7 +20,7 @@ pub struct RunRequest {
     pub scenario: String,
     /// The scenario itself, in place of the file, whose name then serves only in messages.
     pub text: Option<String>,
-    /// Where to write the reel. Without it: the scenario's `meta.out`, or reel.gif.
+    /// Where to write the reel. Default: the scenario's `meta.out`, or reel.gif.
     pub out: Option<String>,
     /// Keep the whole recording in this new or empty folder.
     pub save_recording: Option<String>,
@@ -79,7 +79,7 @@ pub struct SidecarRequest {
 pub struct ShotRequest {
     /// The page to open.
     pub url: String,
-    /// Where to write the PNG. Without it: shot.png.
+    /// Where to write the PNG. Default: shot.png.
     pub out: Option<String>,
     /// The whole page rather than the viewport.
     #[serde(default)]
@@ -207,7 +207,7 @@ pub struct RecordRequest {
     pub steps: Vec<Step>,
     /// More steps may follow.
     pub open_ended: bool,
-    /// Where to write the reel. Without it: reel.gif.
+    /// Where to write the reel. Default: reel.gif.
     pub out: Option<String>,
     /// The title on the reel's title card.
     pub name: Option<String>,

@@ -16,7 +16,7 @@ use crate::{
 pub struct ElementsRequest {
     /// The page to open.
     pub url: String,
-    /// How many to list. Without it: 20.
+    /// How many to list. Default: 20.
     #[schemars(range(min = 1, max = 10_000))]
     pub limit: Option<usize>,
     #[serde(default)]
@@ -27,7 +27,7 @@ pub struct ElementsRequest {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct InitRequest {
-    /// The file to write. Without it: tour.yml.
+    /// The file to write. Default: tour.yml.
     pub path: Option<String>,
     /// The page that it opens.
     pub url: Option<String>,
@@ -53,15 +53,15 @@ pub enum Traversal {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct TourOptions {
-    /// Clicks in the whole tour. Without it: 15.
+    /// Clicks in the whole tour. Default: 15.
     pub max_steps: Option<i64>,
-    /// Pages to visit. Without it: 12, or 10 when exploring.
+    /// Pages to visit. Default: 12, or 10 when exploring.
     pub max_pages: Option<i64>,
-    /// Seconds after which no more is begun. Without it: 120.
+    /// Seconds after which no more is begun. Default: 120.
     pub max_duration: Option<f64>,
-    /// Seconds to wait for a control to be usable. Without it: 5.
+    /// Seconds to wait for a control to be usable. Default: 5.
     pub click_timeout: Option<f64>,
-    /// Seconds to wait after each page has settled. Without it: 0.
+    /// Seconds to wait after each page has settled. Default: 0.
     pub initial_wait: Option<f64>,
     /// Go deeper from the newest page first (dfs), or from the oldest (bfs).
     pub traversal: Option<String>,
@@ -81,7 +81,7 @@ pub struct TourOptions {
 pub struct AutoRequest {
     /// Where to begin.
     pub url: String,
-    /// Where to write the reel. Without it: reel.gif.
+    /// Where to write the reel. Default: reel.gif.
     pub out: Option<String>,
     /// Fail the tour if any of these happened: console-error, http-error, layout-shift, flicker. Each takes a tolerance, as in layout-shift=0.1.
     #[serde(default)]
@@ -103,11 +103,11 @@ pub struct AutoRequest {
 pub struct ExploreRequest {
     /// Where to begin.
     pub url: String,
-    /// Where to write the map. Without it: explore.json.
+    /// Where to write the map. Default: explore.json.
     pub out: Option<String>,
     /// Also write the graph as Mermaid to this file.
     pub mermaid: Option<String>,
-    /// How many of each page's controls the map lists. Without it: 10.
+    /// How many of each page's controls the map lists. Default: 10.
     pub per_page: Option<usize>,
     #[serde(default)]
     pub tour: TourOptions,

@@ -33,13 +33,13 @@ export const browse: Command<Setup & { session?: string; words?: string[] }> = {
   ],
   passesLaterFlags: true,
   flags: [
-    { name: 'session', value: 'name', field: 'session', help: "Use this session. Without it: the working folder's." },
+    { name: 'session', value: 'name', field: 'session', help: "Use this session. Default: the working folder's." },
     {
       name: 'idle',
       value: 'seconds',
       field: 'idle',
       parse: parseIdle,
-      help: `End the session after this long without a command. Without it: ${IDLE_SECONDS}.`,
+      help: `End the session after this long without a command. Default: ${IDLE_SECONDS}.`,
     },
     ...grantFlags,
     ...pageFlags,

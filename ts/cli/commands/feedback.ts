@@ -59,7 +59,7 @@ const summary: Command<{ id?: string; json?: boolean }> = {
   name: 'summary',
   summary: 'Count the commands of a session, and those that failed.',
   flags: [
-    { name: 'session', value: 'id', field: 'id', help: 'The session. Without it: the active one, or the newest.' },
+    { name: 'session', value: 'id', field: 'id', help: 'The session. Default: the active one, or the newest.' },
     jsonFlag,
   ],
   async run({ id, json }, { terminal }) {

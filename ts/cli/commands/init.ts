@@ -9,7 +9,7 @@ export const init: Command<InitRequest> = {
   summary: 'Write a scenario to start from.',
   whenToUse: 'You are starting a scenario file.',
   examples: ['init tour.yml --url http://localhost:3000 --from-auto'],
-  args: [{ usage: '[path]', field: 'path', help: 'The file to write. Without it: tour.yml.' }],
+  args: [{ usage: '[path]', field: 'path', help: 'The file to write. Default: tour.yml.' }],
   flags: [
     flagFor('InitRequest', 'url', { value: 'url' }),
     flagFor('InitRequest', 'name'),

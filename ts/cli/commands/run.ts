@@ -57,7 +57,7 @@ export const run: Command<Input> = {
     flagFor('RunRequest', 'out', {
       short: 'o',
       value: 'path',
-      help: "The reel's file, or a folder in which each scenario names its own. Without it: the scenario's `meta.out`, or reel.gif.",
+      help: "The reel's file, or a folder in which each scenario names its own. Default: the scenario's `meta.out`, or reel.gif.",
     }),
     flagFor('RunRequest', 'url', { value: 'url' }),
     variablesFlag,

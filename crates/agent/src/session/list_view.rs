@@ -200,6 +200,9 @@ impl View {
             lines.extend(list_lines::lines(run, ""));
         }
         lines.extend_from_slice(&self.remarks);
+        if self.controls.is_empty() && self.text.is_empty() && self.remarks.is_empty() {
+            lines.push("(no controls or text)".into());
+        }
         if !text.is_empty() {
             lines.push("\ntext:".into());
             lines.extend_from_slice(text);

@@ -28,7 +28,7 @@ const FIXES: &[(&str, &str)] = &[
     ("ERR_CONNECTION_REFUSED", "Nothing is listening there. Start the server, or check the port."),
     ("ERR_NAME_NOT_RESOLVED", "Check the spelling of the host, and the network."),
     ("ERR_CERT", "To accept this certificate, pass --insecure."),
-    ("ERR_PROXY", "Check the proxy's address."),
+    ("ERR_PROXY", "Check the proxy's URL."),
     ("ERR_UNSAFE_PORT", "Browsers refuse this port. Serve the page on another."),
 ];
 
@@ -114,7 +114,7 @@ impl ActionContext<'_> {
     pub async fn goto(self, goto: &Goto, wait: Option<&Wait>) -> Result<()> {
         let mut url = Url::parse(goto.url.trim()).map_err(|cause| {
             Error::new(ErrorCode::NavigationError, format!("cannot open {}: {cause}", goto.url))
-                .hint("Give a whole address, such as http://localhost:3000/.")
+                .hint("Give a whole URL, such as http://localhost:3000/.")
         })?;
         self.check_origin(&url)?;
         self.page.rules.opening(&url);

@@ -116,7 +116,7 @@ impl Route {
 #[serde(deny_unknown_fields, default)]
 #[schemars(extend("x-main" = "url"))]
 pub struct Unroute {
-    /// The `url` of the routes to remove. Without it: all of them.
+    /// The `url` of the routes to remove. Default: all of them.
     pub url: Option<String>,
 }
 
@@ -124,9 +124,9 @@ pub struct Unroute {
 #[serde(deny_unknown_fields, default)]
 #[schemars(extend("x-main" = "network"))]
 pub struct Throttle {
-    /// Without it: off.
+    /// Default: off.
     pub network: NetworkSpeed,
-    /// How many times slower the processor is. Without it: 1.
+    /// How many times slower the processor is. Default: 1.
     pub cpu: Option<f64>,
 }
 

@@ -24,7 +24,7 @@ pub struct Options {
     pub viewport: Option<String>,
     /// A device preset, such as "iPhone 15".
     pub device: Option<String>,
-    /// Device pixels per CSS pixel. Without it: the device's, or 1, or 2 for a reel for people.
+    /// Device pixels per CSS pixel. Default: the device's, or 1, or 2 for a reel for people.
     #[schemars(range(min = 0.25, max = 4))]
     pub scale: Option<f64>,
     /// The locale, such as de-DE.
@@ -100,7 +100,7 @@ pub struct Options {
     pub theme: Option<Theme>,
     /// Open the reel with a title card.
     pub title_card: Option<bool>,
-    /// The title card's title. Without it: the scenario's name, or the page's title.
+    /// The title card's title. Default: the scenario's name, or the page's title.
     pub title: Option<String>,
     /// The line under that title.
     pub subtitle: Option<String>,

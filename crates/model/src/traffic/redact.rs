@@ -25,6 +25,8 @@ crate::patterns! {
     TAG_VALUE = r#"(?i)(\s(?:value|content)\s*=\s*)(?:"[^"]+"|'[^']+'|[^"'\s>]+)"#;
     /// As in `csrfToken: 'a81f3c77d2'`, in a page's inline script.
     QUOTED_VALUE = r#"([A-Za-z][\w-]*)(["']?\s*[=:]\s*["'])([\w.+/=:~-]{12,})(["'])"#;
+    /// What a token is often called, without the word "token".
+    TOKEN_KEY = r"(?i)^(access|refresh)$";
     COOKIE_VALUE = r"(^|;\s*)([^=;]+)=([^;]+)";
 }
 
@@ -40,20 +42,31 @@ fn may_be_credential(value: &str) -> bool {
     value.len() >= MIN_CREDENTIAL_LEN && has_letter_and_digit(value) && !value.contains(char::is_whitespace)
 }
 
+/// Whether it looks random. A UUID, a hash and a slug do not, since they have one case.
+fn is_opaque(value: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| value.as_bytes().iter().filter(|byte| test(byte)).count() >= 2;
+    value.len() >= 2 * MIN_CREDENTIAL_LEN
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=+".contains(&byte))
+        && [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit].into_iter().all(has)
+}
+
 /// Calls `visit` with each string and number, and with whether its name says that it is a secret.
 fn walk(value: &mut Value, name: &str, is_under_secret: bool, visit: &mut dyn FnMut(&mut Value, bool)) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| walk(item, name, is_under_secret, visit)),
         Value::Object(fields) => {
+            let has_secret = fields.keys().any(|key| is_secret_name(key));
             for (key, field) in fields {
                 // A list of tokens is a list of records, whose own keys say which part is secret.
                 let holds_records = field.get(0).is_some_and(Value::is_object);
-                walk(field, key, (is_under_secret || is_secret_name(key)) && !holds_records, visit);
+                let is_beside_secret = has_secret && field.as_str().is_some_and(is_opaque);
+                walk(field, key, (is_under_secret || is_beside_secret || is_secret_name(key)) && !holds_records, visit);
             }
         }
         Value::String(text) => {
             // Names such as `code` and `key` hold a secret only if the value looks like one.
-            let is_secret = is_under_secret || (may_be_credential(text) && is_secret_header(name));
+            let is_secret =
+                is_under_secret || (may_be_credential(text) && (is_secret_header(name) || TOKEN_KEY.is_match(name)));
             visit(value, is_secret);
         }
         Value::Number(_) => visit(value, is_under_secret),
@@ -192,6 +205,8 @@ mod tests {
             r#"{"user":{"password":"tulip"},"qty":2}"#,
             r#"{"payload":"{\"apiKey\":\"tulip\"}","qty":2}"#,
             r#"{"credentials":{"a":["tulip"]},"qty":2}"#,
+            r#"{"refresh":"tulip0123456789","qty":2}"#,
+            r#"{"accessToken":"a","renewal":"tulip5Hj8Kd2Lq9Zx4Cv7Bn1Mw3","qty":2}"#,
             "password=tulip&qty=2",
             "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\ntulip\r\n--b\r\nqty\r\n--b--",
             r#"<form><input value="tulip" name="_csrf_token"><input name="qty" value="2">"#,

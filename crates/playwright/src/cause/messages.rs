@@ -18,6 +18,8 @@ const MAX_ANSWER_LINES: usize = 5;
 const MAX_ANSWER_LENGTH: usize = 200;
 /// The timeline joins with this the lines that came together.
 const LINE_SEPARATOR: &str = " | ";
+/// The seconds by which a hover or a focus may come before the input that is recorded.
+const INPUT_SLACK: f64 = 0.05;
 const MAX_HEADINGS: usize = 2;
 const MAX_MESSAGES: usize = 8;
 const LOADING: [&str; 4] = ["goto", "reload", "go", "set"];
@@ -121,6 +123,13 @@ fn of_events(events: &[Event]) -> Vec<Message> {
     messages
 }
 
+/// When a step reached the page. Until then it waited for its element, and the page went on with the step before.
+fn acted_at(step: &StepSpan, events: &[Event]) -> f64 {
+    let is_input = |event: &&Event| matches!(event.kind, EventKind::Pointer { .. } | EventKind::Key { .. });
+    let first = events.iter().filter(is_input).find(|event| (step.start..=step.end).contains(&event.time));
+    first.map_or(step.start, |event| step.start.max(event.time - INPUT_SLACK))
+}
+
 impl PageState {
     /// What the page said that may explain why the last of `steps` failed, the weightiest first. `events` are redacted,
     /// and their clock began `delay` seconds after the test.
@@ -134,8 +143,9 @@ impl PageState {
         let traced = self.markup.messages.iter().filter(is_needed);
         all.extend(traced.map(|message| Message { time: message.time.map(|time| time - delay), ..message.clone() }));
         all.retain(|message| message.time.is_none_or(|time| time <= failure.end + LAG));
+        let acted: Vec<_> = actions.iter().map(|(index, step)| (*index, acted_at(step, events))).collect();
         for message in &mut all {
-            message.step = actions.iter().rfind(|(_, step)| Some(step.start) <= message.time).map(|(index, _)| *index);
+            message.step = acted.iter().rfind(|(_, time)| Some(*time) <= message.time).map(|(index, _)| *index);
         }
         self.apply_roles(&mut all);
         all.retain(|message| message.kind != Kind::Control);

@@ -37,7 +37,7 @@ const MAX_CLOSEUPS: usize = 8;
 pub struct AnalyzeRequest {
     /// A recording or its id, a video, a GIF or a folder of stills.
     pub source: String,
-    /// The folder to write. Without it: the source's name, with .evidence for its extension.
+    /// The folder to write. Default: the source's name, with .evidence for its extension.
     pub out: Option<String>,
     /// Where to begin: seconds, a mark or a step.
     pub from: Option<Moment>,
@@ -45,7 +45,7 @@ pub struct AnalyzeRequest {
     pub to: Option<Moment>,
     /// Look only at x,y,w,h, in pixels or fractions; or auto, to crop the sheet to where things happen.
     pub roi: Option<String>,
-    /// The most key frames to pick. Without it: 8.
+    /// The most key frames to pick. Default: 8.
     #[schemars(range(min = 2, max = MAX_KEYFRAMES))]
     pub max_keyframes: Option<usize>,
 }

@@ -31,7 +31,7 @@ const MAX_FRAMES: usize = 1000;
 pub struct FramesRequest {
     /// A recording or its id, a video, a GIF or a folder of stills.
     pub source: String,
-    /// The folder to write. Without it: the source's name, with .stills for its extension.
+    /// The folder to write. Default: the source's name, with .stills for its extension.
     pub out: Option<String>,
     /// A moment to save: seconds, a mark or a step.
     #[serde(default)]
@@ -40,7 +40,7 @@ pub struct FramesRequest {
     pub from: Option<Moment>,
     /// Where to end: seconds, a mark or a step.
     pub to: Option<Moment>,
-    /// How many frames to spread over the stretch. Without it: 8.
+    /// How many frames to spread over the stretch. Default: 8.
     #[schemars(range(min = 1, max = MAX_FRAMES))]
     pub count: Option<usize>,
     /// Crop to x,y,w,h, in pixels or fractions; or auto, to crop to where things happen.

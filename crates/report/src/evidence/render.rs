@@ -19,7 +19,7 @@ use crate::titles::recorded_site_name;
 pub struct RenderRequest {
     /// A recording's folder or id.
     pub source: String,
-    /// Where to write the reel. Without it: reel.gif.
+    /// Where to write the reel. Default: reel.gif.
     pub out: Option<String>,
     #[serde(default)]
     pub settings: Options,

@@ -45,9 +45,9 @@ pub struct DiffRequest {
     pub run: String,
     /// The sidecar to hold it against.
     pub baseline: String,
-    /// The folder for the report. Without it: reel.diff beside reel.gif.json.
+    /// The folder for the report. Default: reel.diff beside reel.gif.json.
     pub out: Option<String>,
-    /// A pixel has changed when a colour channel differs by more than this. Without it: 24, or 2 in a flat area.
+    /// A pixel has changed when a colour channel differs by more than this. Default: 24, or 2 in a flat area.
     #[schemars(range(min = 0, max = 255))]
     pub threshold: Option<f64>,
     /// Leave out the overlays that Python clickcast draws into its frames.

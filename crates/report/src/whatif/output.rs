@@ -59,7 +59,7 @@ fn finding_lines(findings: &[WhatifFinding]) -> Vec<String> {
     while let Some(own) = requests.pop_front() {
         let others: VecDeque<_>;
         (others, requests) = requests.into_iter().partition(|other| outcome(other) == outcome(own));
-        lines.push(plain(&format!("{}, in step {} ({})", own[0].request, own[0].step + 1, cut(&own[0].caption, 40))));
+        lines.push(plain(&format!("{}, in step {} ({})", own[0].request, own[0].step, cut(&own[0].caption, 40))));
         for alike in own.chunk_by(|a, b| a.faults == b.faults) {
             let faults: Vec<_> = alike[0].faults.iter().map(ToString::to_string).collect();
             let messages: Vec<_> = alike.iter().map(|finding| finding.message.as_str()).collect();
@@ -128,10 +128,8 @@ pub fn write(
             let picture = Picture::from_png(&cell.png)?;
             let jpeg = picture.to_jpeg(JPEG_QUALITY)?;
             if is_new && on_sheet.len() < MAX_SHEET_CELLS {
-                on_sheet.push((
-                    format!("{}, {}", if cell.problems.is_empty() { "OK" } else { "FOUND" }, cell.title),
-                    picture,
-                ));
+                let verdict = cell.problems.first().map_or("OK", |(_, file)| file.trim_end_matches(".yml"));
+                on_sheet.push((format!("{verdict}, {}", cell.title), picture));
             }
             on_page.push((cell, jpeg));
         }

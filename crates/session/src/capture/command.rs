@@ -34,7 +34,7 @@ const GRACE: f64 = 3.0;
 #[serde(deny_unknown_fields, default)]
 pub struct CaptureRequest {
     pub window: WindowOptions,
-    /// The clip to write: .mp4, .gif or .webp. Without it: clip.mp4, or none if the recording is saved.
+    /// The clip to write: .mp4, .gif or .webp. Default: clip.mp4, or none if the recording is saved.
     pub out: Option<PathBuf>,
     /// Keep the recording in this new folder, for analyze, frames, compare and render.
     pub save_recording: Option<PathBuf>,

@@ -42,11 +42,11 @@ pub struct WindowOptions {
     pub handle: Option<String>,
     /// Record only x,y,w,h, in pixels or in fractions of the window.
     pub crop: Option<Region>,
-    /// Frames a second, from 1 to 60. Without it: 30.
+    /// Frames a second, from 1 to 60. Default: 30.
     pub fps: Option<u32>,
     /// Shrink wider pictures to this many pixels.
     pub max_width: Option<u32>,
-    /// Stop after this many seconds. Without it: 300, or 3600 with a buffer.
+    /// Stop after this many seconds. Default: 300, or 3600 with a buffer.
     pub max_seconds: Option<f64>,
     /// Keep only the last so many seconds, from 1 to 600.
     pub buffer_seconds: Option<f64>,

@@ -48,10 +48,10 @@ pub struct CheckRequest {
     /// Record the baselines, or accept what changed.
     #[serde(default)]
     pub update: bool,
-    /// How often an update runs each scenario. Without it: until the runs agree, and at least 3 times.
+    /// How often an update runs each scenario. Default: until the runs agree, and at least 3 times.
     #[schemars(range(min = 1, max = MAX_RUNS))]
     pub runs: Option<usize>,
-    /// The folder for the reports. Without it: clickcast-check.
+    /// The folder for the reports. Default: clickcast-check.
     pub out: Option<String>,
     /// Values for the scenarios' {{ name }} placeholders.
     #[serde(default)]
@@ -65,7 +65,7 @@ pub struct CheckRequest {
     /// Replace matches of a regular expression, in Python's syntax, with «redacted».
     #[serde(default)]
     pub redact_patterns: Vec<String>,
-    /// How many scenarios to run at once. Without it: 1.
+    /// How many scenarios to run at once. Default: 1.
     #[schemars(range(min = 1, max = MAX_WORKERS))]
     pub workers: Option<usize>,
     /// Write the results to this file, as JUnit XML.

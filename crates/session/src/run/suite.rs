@@ -31,7 +31,7 @@ use crate::{
 #[serde(deny_unknown_fields)]
 pub struct SuiteRequest {
     pub runs: Vec<RunRequest>,
-    /// How many scenarios to run at once. Without it: 1.
+    /// How many scenarios to run at once. Default: 1.
     #[schemars(range(min = 1, max = MAX_WORKERS))]
     pub workers: Option<usize>,
     /// Write the results to this file, as JUnit XML.

@@ -19,6 +19,11 @@ use crate::captions;
 
 const MAX_NAMED: usize = 3;
 
+clickcast_model::patterns! {
+    /// A development server's channel, which carries none of the app's data.
+    HOT_RELOAD = r"[-_/]hmr\b";
+}
+
 fn name(runner: &Runner, exchange: &Exchange) -> String {
     let name = match url::Url::parse(&exchange.url) {
         Ok(url) if url.scheme().starts_with("ws") => format!("{}{}", url.origin().ascii_serialization(), url.path()),
@@ -46,14 +51,21 @@ fn step_at(runner: &Runner, position: usize) -> (usize, String) {
 /// What the replay itself could not do, whatever the faults.
 fn untried_in_flow(runner: &Runner, control: &Control, targets: &[Target]) -> Vec<String> {
     let first_step = runner.flow.steps[0].0;
-    let channels = runner.kept.exchanges.iter().filter(|own| own.is_channel() && own.steps[0] >= first_step);
+    let is_hot_reload = |own: &Exchange| {
+        [Some(own.url.as_str()), own.request.header("sec-websocket-protocol")]
+            .into_iter()
+            .flatten()
+            .any(|text| HOT_RELOAD.is_match(text))
+    };
+    let channels = runner
+        .kept
+        .exchanges
+        .iter()
+        .filter(|own| own.is_channel() && own.steps[0] >= first_step && !is_hot_reload(own));
     let stopped = control.failure.as_ref().map(|(position, error)| {
         let (step, caption) = step_at(runner, *position);
         let cause = error.message.split_once("): ").map_or(error.message.as_str(), |(_, cause)| cause);
-        plain(&format!(
-            "the steps from {} ({caption}) on, which do not follow from the kept answers: {cause}",
-            step + 1
-        ))
+        plain(&format!("the steps from {step} ({caption}) on, which do not follow from the kept answers: {cause}"))
     });
     let lines = [
         stopped,

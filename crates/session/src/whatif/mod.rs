@@ -57,15 +57,15 @@ pub struct WhatifRequest {
     pub scenario: String,
     /// The scenario itself, in place of the file, whose name then serves only in messages.
     pub text: Option<String>,
-    /// The folder for the results. Without it: one named after the scenario, in clickcast-whatif.
+    /// The folder for the results. Default: one named after the scenario, in clickcast-whatif.
     pub out: Option<String>,
     /// Values for the scenario's {{ name }} placeholders.
     #[serde(default)]
     pub variables: BTreeMap<String, String>,
-    /// Seconds for all the reruns. Without it: 120.
+    /// Seconds for all the reruns. Default: 120.
     #[schemars(range(min = 1, max = MAX_BUDGET))]
     pub budget: Option<f64>,
-    /// How many reruns to run at once. Without it: up to 3 for each core.
+    /// How many reruns to run at once. Default: up to 3 for each core.
     #[schemars(range(min = 1, max = MAX_WORKERS))]
     pub workers: Option<usize>,
     /// Replace matches of a regular expression, in Python's syntax, with «redacted».

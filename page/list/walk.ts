@@ -152,7 +152,7 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
   };
 
   const visit = (element: Element, outer: Place): void => {
-    if (UNREAD.has(element.localName) || isGutter(element)) return;
+    if (UNREAD.has(element.localName)) return;
     const box = element.getBoundingClientRect();
     const placed = hasArea(box)
       ? box
@@ -164,6 +164,7 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
           : (holders ??= sampleScreen()).has(element);
       if (!mayHoldSome) return;
     }
+    if (isGutter(element)) return;
     if (++visited > ELEMENT_LIMIT || (!window && cut && controls.cut)) return void (cut = true);
     const style = getComputedStyle(element);
     const boxless = style.display === 'contents';

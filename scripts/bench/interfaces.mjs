@@ -251,12 +251,15 @@ export default async function interfaces(folder) {
     server: { command: process.execPath, args: [script, 'mcp'], cwd, env: process.env },
   };
   linkFfmpeg(join(folder, 'browsers'), join(root, 'node_modules/@playwright/test'));
+  // The Node API writes its reports into the working folder.
+  process.chdir(cwd);
   try {
     const rows = [];
     for (const part of process.env.ONLY?.split(',') ?? Object.keys(PARTS))
       for (const scale of [1, 10]) rows.push(...(await PARTS[part](bench, scale)));
     return rows;
   } finally {
+    process.chdir(root);
     close();
   }
 }

@@ -136,8 +136,9 @@ async function killSession(scope, url, { victim, share, cwd, env }) {
   const browse = (...words) => inTime('a command', clickcast(['browse', ...words], { cwd, env }));
   scope.after(() => browse('close'));
   assert.equal((await browse('navigate', url)).code, 0);
-  const session = parentOf(browserProcesses(env.TMPDIR).find(VICTIMS.browser));
-  assert.match(session.command, /--browse-server/);
+  const parents = browserProcesses(env.TMPDIR).map(parentOf);
+  const session = parents.find(parent => parent?.command.includes('--browse-server'));
+  assert.ok(session, 'there is no session');
   const acting = browse('act', 'CLICK', '#add');
   await sleep(share * 500);
   const family = descendants(session.pid);

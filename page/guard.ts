@@ -1,9 +1,9 @@
 // The click guard. The page can change between aiming and pressing, so it hit-tests again as the press arrives, and
-// swallows the whole click if that would land on something else.
+// swallows the whole click if that would land on something else. It can change between press and release too.
 
-import { coverOf, reaches } from './aim.js';
+import { coverOf, reaches, surfaceOf } from './aim.js';
 import { watchDelivery } from './delivery.js';
-import type { Point } from './geometry.js';
+import { boxesOf, hasArea, overlap, type Point } from './geometry.js';
 import { Refusal } from './refusal.js';
 import { callbacksRun } from './time.js';
 import { elementAt } from './tree.js';
@@ -19,9 +19,30 @@ const CLICK_EVENTS = [
   'contextmenu',
 ];
 
-let guarded: { element: Element; pressed: boolean; miss?: Refusal } | undefined;
+interface Guarded {
+  element: Element;
+  pressed: boolean;
+  /** The button is down, and the press's own handlers have left the element under the pointer. */
+  awaitsRelease?: boolean;
+  miss?: Refusal;
+}
+
+let guarded: Guarded | undefined;
 let isStillMeant: (() => boolean) | undefined;
 let pointer: Point | undefined;
+
+/** Whether an element is still drawn, but no longer where the pointer is. */
+function hasMovedAway(element: Element, { clientX: x, clientY: y }: MouseEvent): boolean {
+  const boxes = boxesOf(surfaceOf(element));
+  const isUnder = boxes.some(box => hasArea(overlap(box, { x, y, width: 1, height: 1 })));
+  return boxes.length > 0 && !isUnder && !reaches(elementAt(x, y), element);
+}
+
+/** A control that acts on the press, and moves by doing so, must not be pressed again. */
+function afterPress(event: MouseEvent): void {
+  if (guarded && event.isTrusted)
+    guarded.awaitsRelease = event.button === 0 && event.detail === 1 && !hasMovedAway(guarded.element, event);
+}
 
 function check(event: Event): void {
   if (!guarded || !event.isTrusted) return;
@@ -34,6 +55,9 @@ function check(event: Event): void {
   if (guarded.miss) {
     event.preventDefault();
     event.stopImmediatePropagation();
+  } else if (event.type === 'mouseup' && guarded.awaitsRelease) {
+    // The browser would give the click to a common ancestor. The release goes through, so that no drag is left open.
+    if (hasMovedAway(guarded.element, event as MouseEvent)) guarded.miss = new Refusal('moving');
   }
 }
 
@@ -46,6 +70,7 @@ export function listenForInput(): void {
   guarded = isStillMeant = undefined;
   watchDelivery();
   for (const type of CLICK_EVENTS) addEventListener(type, check, true);
+  addEventListener('mousedown', afterPress);
   addEventListener('pointermove', follow, true);
 }
 

@@ -42,6 +42,16 @@ test('a cover that comes up under the pointer is not clicked through', async t =
   assert.match(run.steps[0].error, /covered by div#trap/);
 });
 
+test('a click is made again if the page moves between press and release, unless the press moved it', async t => {
+  const page = `${REPORT}<input id="name" autofocus onblur="hint.hidden = false"><p id="hint" hidden>Give a name</p>
+    <p><button id="save">Save</button></p><div id="rows"></div>
+    <p><button id="add" onmousedown="rows.innerHTML += '<p>Row</p>'">Add</button></p>`;
+  const steps = [{ click: '#save' }, { click: '#add' }, { expect: { selector: '#rows p:only-child' } }];
+  const run = await play(t, page, steps);
+  assert.equal(run.code, 0, run.stderr);
+  assert.deepEqual(run.told, ['save']);
+});
+
 test('awkward controls are reached', async t => {
   const page = `${REPORT}<style>@keyframes spin { to { rotate: 1turn } } body { margin-top: 120px }</style>
     <header style="position: fixed; inset: 0 0 auto; height: 100px; background: #eee; z-index: 1">Bar</header>

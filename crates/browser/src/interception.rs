@@ -20,11 +20,13 @@ pub struct Plan {
     /// What the request is held for after the delay.
     pub gate: Option<BoxFuture<'static, ()>>,
     pub handling: Handling,
+    /// A route answers it, or makes it fail.
+    pub is_mocked: bool,
 }
 
 impl From<Handling> for Plan {
     fn from(handling: Handling) -> Self {
-        Self { delay: Duration::ZERO, gate: None, handling }
+        Self { delay: Duration::ZERO, gate: None, handling, is_mocked: false }
     }
 }
 

@@ -116,6 +116,7 @@ impl Routes {
             () if route.answers() => answer(route, sent),
             () => Handling::Send(Some(changed(route, sent, url).into())),
         };
-        Some(Plan { delay: Duration::from_millis(route.delay_ms.unwrap_or(0).into()), ..handling.into() })
+        let delay = Duration::from_millis(route.delay_ms.unwrap_or(0).into());
+        Some(Plan { delay, is_mocked: !matches!(handling, Handling::Send(_)), ..handling.into() })
     }
 }

@@ -49,6 +49,7 @@ struct Chain {
     hops: Vec<u64>,
     sent: Vec<Headers>,
     received: Vec<(u16, Headers)>,
+    is_mocked: bool,
 }
 
 fn size(exchange: &Exchange) -> usize {
@@ -85,10 +86,11 @@ impl State {
         Some(result)
     }
 
-    fn merge_raw_headers(&mut self, id: &str) {
+    fn merge_chain(&mut self, id: &str) {
         let Some(mut chain) = self.chains.remove(id) else { return };
         for (hop, &number) in chain.hops.iter().enumerate() {
             let Some(Entry { exchange, .. }) = self.entry(number) else { continue };
+            exchange.is_mocked = chain.is_mocked;
             if let Some(headers) = chain.sent.get_mut(hop).filter(|headers| !headers.is_empty()) {
                 exchange.request.headers = std::mem::take(headers);
             }
@@ -149,14 +151,14 @@ impl Traffic {
         if state.chains.len() > 2 * MAX_EXCHANGES {
             state.chains.retain(|_, chain| !chain.hops.is_empty());
         }
-        state.merge_raw_headers(id);
+        state.merge_chain(id);
         state.count
     }
 
     fn update<T>(&self, id: &str, change: impl FnOnce(&mut Exchange) -> T) -> Option<T> {
         let state = &mut *self.state.lock();
         let result = state.edit(state.latest(id)?, change);
-        state.merge_raw_headers(id);
+        state.merge_chain(id);
         result
     }
 
@@ -174,7 +176,14 @@ impl Traffic {
             Some(status) => chain.received.push((status, headers)),
             None => chain.sent.push(headers),
         }
-        state.merge_raw_headers(id);
+        state.merge_chain(id);
+    }
+
+    /// It may come before the request has begun.
+    pub(crate) fn mocked(&self, id: &str) {
+        let state = &mut *self.state.lock();
+        state.chains.entry(id.into()).or_default().is_mocked = true;
+        state.merge_chain(id);
     }
 
     pub(crate) fn answered(&self, id: &str, status: u16, response: Message, step: usize) {

@@ -70,7 +70,10 @@ impl Context {
             return self.continue_request(session, paused, None);
         }
         let sent = exchange_of(&paused["request"], &text(&paused["resourceType"]).to_lowercase());
-        let Plan { delay, gate, handling } = self.rules.plan(&sent);
+        let Plan { delay, gate, handling, is_mocked } = self.rules.plan(&sent);
+        if let Some(traffic) = self.tracker.traffic.as_ref().filter(|_| is_mocked) {
+            traffic.mocked(text(&paused["networkId"]));
+        }
         if delay.is_zero() && gate.is_none() {
             return self.carry_out(session, paused, handling);
         }

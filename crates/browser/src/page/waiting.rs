@@ -1,6 +1,6 @@
 //! What `whatif` asks of a page that is waiting for an answer, or has had a bad one.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clickcast_model::{
     ErrorCode, Result,
@@ -32,6 +32,11 @@ impl Page {
     pub async fn skip_timers(&self, all: bool, progress: &Progress) -> Result<bool> {
         let context = self.context(progress);
         Ok(context.call_each(&context.frames().await?, api::skipTimers(all)).await?.iter().any(|(_, any)| *any))
+    }
+
+    /// Whether a request that began after `time` has had no answer yet.
+    pub fn has_unanswered_since(&self, time: Instant) -> bool {
+        self.tracker.read(|state| state.has_unanswered_since(time))
     }
 
     /// Makes a click or a key press again, as an impatient user would. False if the page does not let it be made.

@@ -117,6 +117,10 @@ impl State {
         open.iter().map(|open| (open.request.method.clone(), open.request.url.clone())).collect()
     }
 
+    pub fn has_unanswered_since(&self, time: Instant) -> bool {
+        self.requests.values().any(|open| open.status.is_none() && open.since >= time)
+    }
+
     pub fn has_open_requests(&self) -> bool {
         !self.requests.is_empty()
     }

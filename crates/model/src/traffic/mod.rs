@@ -31,6 +31,8 @@ pub struct Exchange {
     pub status: Option<u16>,
     pub response: Message,
     pub error: Option<String>,
+    /// A route answered it, or made it fail.
+    pub is_mocked: bool,
     pub started_at: SystemTime,
     /// Until the answer began, or the request failed.
     pub duration_ms: f64,
@@ -134,6 +136,7 @@ impl Exchange {
             status: None,
             response: Message { headers: Vec::new(), body: Body::Unfinished },
             error: None,
+            is_mocked: false,
             started_at: SystemTime::now(),
             duration_ms: 0.0,
             steps: [0; 2],

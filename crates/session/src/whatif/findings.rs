@@ -20,7 +20,7 @@ use crate::captions;
 const MAX_NAMED: usize = 3;
 
 clickcast_model::patterns! {
-    /// A development server's channel, which carries none of the app's data.
+    /// A development server's channel, which carries none of the app's data. As `page/hooks/channels.ts` has it.
     HOT_RELOAD = r"[-_/]hmr\b";
 }
 

@@ -33,8 +33,10 @@ const POLL: Duration = Duration::from_millis(100);
 const OUTCOME_POLL: Duration = Duration::from_millis(45);
 /// A page may hold back its spinner for a second, so that it does not flash.
 const SIGN_TIMEOUT: Duration = Duration::from_millis(1300);
-/// The time that a second press gets to send its request.
+/// The time that a second press gets to begin its request.
 const SECOND_REQUEST_TIMEOUT: Duration = Duration::from_millis(300);
+/// The time that a request which has begun gets to reach the replay, on a busy machine.
+const ARRIVAL_TIMEOUT: Duration = Duration::from_secs(3);
 /// The time that a request gets to come after the step in which the control sent it.
 const LATE_REQUEST_TIMEOUT: Duration = Duration::from_millis(1500);
 /// Once a request has had its fault, a step that waits for the usual outcome is given up after these.
@@ -274,7 +276,7 @@ impl Playback {
 
     /// Watches the page while a request is held, and then makes the press that sent it once more.
     async fn hold(&self, usual: Comparison<'_>, submit: Option<&Action>) -> Result<(Held, Vec<u8>)> {
-        let began = Instant::now();
+        let (page, began) = (&self.session.page, Instant::now());
         let view = loop {
             sleep(POLL).await;
             let is_last = began.elapsed() > SIGN_TIMEOUT;
@@ -284,14 +286,19 @@ impl Playback {
             }
         };
         let (png, sent) = (self.screenshot().await?, self.replay.faulted());
-        let mut held = Held { view, ..Held::default() };
+        let (mut held, pressed_at) = (Held { view, ..Held::default() }, Instant::now());
         if let Some(action) = submit {
-            held.was_pressed_again = self.session.page.press_again(action, &self.progress()).await;
+            held.was_pressed_again = page.press_again(action, &self.progress()).await;
         }
         if held.was_pressed_again {
             sleep(SECOND_REQUEST_TIMEOUT).await;
             // A look waits for the page, which may be behind on a busy machine.
             self.view().await?;
+            let is_on_its_way = || self.replay.faulted().len() == sent.len() && page.has_unanswered_since(pressed_at);
+            let deadline = Instant::now() + ARRIVAL_TIMEOUT;
+            while is_on_its_way() && Instant::now() < deadline {
+                sleep(OUTCOME_POLL).await;
+            }
             // A server takes two requests with one idempotency key for one.
             held.was_sent_again =
                 self.replay.faulted()[sent.len()..].iter().any(|key| key.is_none() || !sent.contains(key));

@@ -8,7 +8,6 @@ use clickcast_model::{
     patterns,
     text::{cut, plain},
     traffic::{Exchange, without_items},
-    url_pattern::UrlPattern,
     whatif::Fault,
 };
 use clickcast_report::whatif::RequestTraits;
@@ -159,7 +158,7 @@ pub fn find(runner: &Runner, control: &Control) -> Vec<Target> {
     targets
 }
 
-/// The data requests of the real run that no target stands for.
+/// The data requests of the real run that no target stands for. A route is how a user leaves one out.
 pub fn left_out<'a>(runner: &'a Runner, targets: &[Target]) -> Vec<&'a Exchange> {
     let first_step = runner.flow.steps.first().map_or(0, |(index, _)| *index);
     let is_tried = |at: usize| targets.iter().any(|target| target.requests.contains(&at));
@@ -167,16 +166,5 @@ pub fn left_out<'a>(runner: &'a Runner, targets: &[Target]) -> Vec<&'a Exchange>
     let exchanges = runner.kept.exchanges.iter().enumerate();
     let wanted =
         exchanges.filter(|(at, own)| is_data(own) && own.steps[0] >= first_step && !is_redirect(own) && !is_tried(*at));
-    wanted.map(|(_, exchange)| exchange).filter(|own| !is_mocked(runner, own)).collect()
-}
-
-/// Whether one of the flow's own routes answers it, which is how a user leaves a request out.
-fn is_mocked(runner: &Runner, exchange: &Exchange) -> bool {
-    let Ok(url) = Url::parse(&exchange.url) else { return false };
-    runner.flow.steps.iter().any(|(_, step)| match &step.action {
-        Action::Route(route) if route.answers() || route.fail => {
-            UrlPattern::of_requests("url", &route.url).is_ok_and(|pattern| pattern.matches(&url))
-        }
-        _ => false,
-    })
+    wanted.map(|(_, exchange)| exchange).filter(|own| !own.is_mocked).collect()
 }

@@ -18,7 +18,7 @@ export const PAGES = {
     <button onclick="toast('Card declined')">Pay</button>
     <button onclick="window.open('/receipt')">Receipt</button>
     <button onclick="this.textContent = confirm('Empty the cart?') ? 'Emptied' : 'Kept'">Empty</button>
-    <button onclick="fetch('/missing'); console.error('stock is unknown'); null.count">Stock</button>
+    <button onclick="fetch('/missing'); console.error('%s is unknown', 'stock'); null.count">Stock</button>
     <script>function banner() { document.body.insertAdjacentHTML('afterbegin', '<p style="height: 120px">Sale</p>'); }</script>`,
   '/receipt': `${TOAST}<h1>Thank you</h1><script>console.log('receipt began'); toastAtOnce('Printing')</script>`,
   '/framed': `<h1>Outside</h1><iframe id="bank" style="margin-left: 500px" src="OTHER/bank"></iframe>

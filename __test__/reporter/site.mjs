@@ -9,7 +9,7 @@ export const serveShop = t =>
       <h1>Sign in</h1><p><input id="who"> <input id="f2" type="password"> <button id="go">Go</button></p><p id="said">Waiting</p>
       <a href="/second" target="_blank">Help</a>
       <script>go.onclick = async () => {
-        console.error('refused ' + f2.value + ' <img src=x onerror=alert(1)> \`\`\`');
+        console.error('refused %s', f2.value, '<img src=x onerror=alert(1)> \`\`\`');
         await fetch('/api/login?p=' + encodeURIComponent(f2.value));
         said.textContent = 'Wrong: ' + f2.value.length;
         throw new TypeError('no session');

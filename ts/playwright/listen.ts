@@ -104,14 +104,16 @@ function threw(webError: WebError, recorder: PageRecorder | undefined): void {
   // Before 1.60 only the stack has the place.
   const { url, line = 0 } = (webError as Partial<WebError>).location?.() ?? {};
   const source = url ? `${url}:${line + 1}` : (/^ +at .*?(\w+:\/\/\S+?:\d+):\d+\)?$/m.exec(stack)?.[1] ?? null);
-  recorder?.event({ kind: 'exception', message: name ? `${name}: ${message}` : message, source }, now(), stack);
+  recorder?.event({ kind: 'exception', message: name ? `${name}: ${message}` : message, source }, now(), { stack });
 }
 
 function logged(message: ConsoleMessage, recorder: PageRecorder | undefined): void {
   const [type, text, { url }] = [message.type(), message.text(), message.location()];
-  const isBrowsers = message.args().length === 0;
+  const parts = message.args().map(String);
+  const isBrowsers = parts.length === 0;
   if (type === 'endGroup' || type === 'clear' || (isBrowsers && isIcon(url))) return;
-  recorder?.event({ kind: 'console', level: LEVELS[type] ?? 'log', text, url: (isBrowsers && url) || null });
+  const event = { kind: 'console', level: LEVELS[type] ?? 'log', text, url: (isBrowsers && url) || null } as const;
+  recorder?.event(event, now(), parts.length > 1 ? { arguments: parts } : {});
 }
 
 function listenToRequests(context: BrowserContext, recorderOf: RecorderOf, guard: Guard): void {

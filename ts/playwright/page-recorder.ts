@@ -112,8 +112,8 @@ export class PageRecorder {
     this.push({ kind: 'frame', ...frame }, image);
   }
 
-  event(event: EventKind, at = now(), stack?: string): void {
-    this.push({ kind: 'event', at, event, stack });
+  event(event: EventKind, at = now(), details?: { stack?: string; arguments?: string[] }): void {
+    this.push({ kind: 'event', at, event, ...details });
   }
 
   private seen(text: string): void {

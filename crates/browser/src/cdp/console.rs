@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use clickcast_model::timeline::{ConsoleLevel, EventKind};
+use clickcast_model::timeline::{ConsoleLevel, EventKind, console_text};
 use serde_json::Value;
 
 use super::{
@@ -89,7 +89,7 @@ impl Context {
 fn event(name: &str, params: &Value) -> Option<EventKind> {
     match name {
         "consoleAPICalled" if !matches!(text(&params["type"]), "endGroup" | "clear") => {
-            let message = format(params["args"].as_array()?);
+            let message = console_text(params["args"].as_array()?.iter().map(show));
             Some(EventKind::console(level(text(&params["type"])), cut(message), None))
         }
         "entryAdded" => {
@@ -151,20 +151,4 @@ fn show(object: &Value) -> String {
         (Some(value), None) => value.to_string(),
         (None, None) => text(&object["type"]).into(),
     }
-}
-
-/// Fills `%s` and the like, as the browser's own console does.
-fn format(arguments: &[Value]) -> String {
-    let mut rest = arguments.iter();
-    let first = rest.next().map(show).unwrap_or_default();
-    let mut pieces = first.split('%');
-    let mut message = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        match piece.starts_with(['s', 'd', 'i', 'f', 'o', 'O', 'c']).then(|| rest.next()).flatten() {
-            Some(_) if piece.starts_with('c') => message += &piece[1..],
-            Some(argument) => message += &(show(argument) + &piece[1..]),
-            None => message += &format!("%{piece}"),
-        }
-    }
-    rest.fold(message, |message, argument| format!("{message} {}", show(argument)))
 }

@@ -2,6 +2,7 @@
 
 mod cause;
 mod class;
+mod console;
 mod describe;
 mod messages;
 mod normalize;
@@ -15,6 +16,7 @@ pub use self::messages::{Message, between, messages};
 pub use self::{
     cause::{Cause, CausingRequest, short_place},
     class::{BlockReason, ConsoleSource, EventClass, StepAction, StepKind},
+    console::console_text,
     describe::{BRIEF_TEXT_MS, Description, Severity, View},
     normalize::normalize,
     query::{Found, caveats, find},

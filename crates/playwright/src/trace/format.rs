@@ -5,7 +5,7 @@
 
 use clickcast_model::{
     geometry::{Point, Rect},
-    timeline::{ConsoleLevel, DialogKind, EventKind, Gesture, Request},
+    timeline::{ConsoleLevel, DialogKind, EventKind, Gesture, Request, console_text},
 };
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
@@ -34,6 +34,13 @@ pub struct Tagged {
     pub r#type: LineType,
 }
 
+/// One value given to the console.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Argument {
+    preview: String,
+}
+
 /// The fields of every type of line.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -56,6 +63,7 @@ pub struct Line<'a> {
     pub message_type: String,
     pub text: String,
     pub location: Value,
+    pub args: Vec<Argument>,
     pub file: Option<String>,
     pub sha1: String,
     pub frame_swap_wall_time: Option<f64>,
@@ -145,7 +153,11 @@ impl Line<'_> {
             _ => ConsoleLevel::Log,
         };
         let url = non_empty(&self.location["url"]).map(String::from);
-        EventKind::console(level, strip_controls(&self.text), url)
+        let text = match &self.args[..] {
+            [] | [_] => self.text.clone(),
+            args => console_text(args.iter().map(|argument| argument.preview.clone())),
+        };
+        EventKind::console(level, strip_controls(&text), url)
     }
 }
 

@@ -64,6 +64,10 @@ impl Secrets {
                     let error = Error::invalid(format!("only version {VERSION} of a secrets file can be read"));
                     return Err(error.within(&place).hint("Update clickcast."));
                 }
+                None if spelling::same(name, "version") && item.is_value() => {
+                    let error = Error::invalid(format!("`version` has to be the number {VERSION}, without quotes"));
+                    return Err(error.within(&place));
+                }
                 None if secrets.iter().any(|other| other.name.eq_ignore_ascii_case(name)) => {
                     return Err(Error::invalid("two secrets have this name").within(&place));
                 }
@@ -108,6 +112,12 @@ mod tests {
         let (filled, used) = secrets.fill("{{a}} {{ title }} {{ b }}").unwrap();
         assert_eq!((filled.as_str(), used.len()), ("{{ b }} {{ title }} tulip", 2));
         assert!(secrets.fill(" {{ c }}").is_err());
+    }
+
+    #[test]
+    fn a_quoted_version_is_not_taken_for_a_secret() {
+        let error = Secrets::parse("s.toml", "version = '1'").err().unwrap();
+        assert!(error.message.ends_with("`version` has to be the number 1, without quotes"), "{error}");
     }
 
     #[test]

@@ -136,14 +136,23 @@ impl Content {
 
 /// No error repeats the file's text, which may hold secrets.
 pub fn read(text: &str) -> Result<Vec<Exchange>> {
-    let File { log } =
-        serde_json::from_str(text).map_err(|cause| {
-            let fault = if cause.is_data() { "is not a HAR file" } else { "is not valid JSON" };
-            let hint = crate::spelling::syntax_hint(text, cause.line()).filter(|_| cause.is_syntax());
-            Error::invalid(format!("it {fault}, at line {}", cause.line())).hint(hint.unwrap_or(
-                "Make one with `clickcast run FILE --save-har FILE.har`, or in a browser's DevTools.".into(),
-            ))
-        })?;
+    let fault = |cause: &serde_json::Error, what: String| {
+        let hint = crate::spelling::syntax_hint(text, cause.line()).filter(|_| cause.is_syntax());
+        let usual = "Make one with `clickcast run FILE --save-har FILE.har`, or in a browser's DevTools.";
+        Error::invalid(format!("{what}, at line {}", cause.line())).hint(hint.unwrap_or(usual.into()))
+    };
+    let mut json = serde_json::Deserializer::from_str(text);
+    let File { log } = serde_path_to_error::deserialize(&mut json).map_err(|error| {
+        let (cause, path) = (error.inner(), error.path());
+        let what = match cause.to_string().strip_prefix("missing field ").and_then(|rest| rest.split(' ').next()) {
+            _ if !cause.is_data() => "it is not valid JSON".into(),
+            _ if path.iter().len() == 0 => "it is not a HAR file".into(),
+            Some(field) => format!("`{path}` has no {field}"),
+            None => format!("`{path}` has the wrong type"),
+        };
+        fault(cause, what)
+    })?;
+    json.end().map_err(|cause| fault(&cause, "it is not valid JSON".into()))?;
     let read_entry = |Entry { request, response, time, resource }| {
         let sent = Message::new(Vec::new(), request.post_data.and_then(|data| data.text).unwrap_or_default());
         let mut exchange =
@@ -159,12 +168,25 @@ pub fn read(text: &str) -> Result<Vec<Exchange>> {
             (response.error.or(response.failure), time.unwrap_or_default().max(0.0));
         Ok(exchange)
     };
-    log.entries.into_iter().map(read_entry).collect()
+    let in_entry = |at: usize| move |error: Error| error.within(&format!("`log.entries[{at}]`"));
+    log.entries.into_iter().enumerate().map(|(at, entry)| read_entry(entry).map_err(in_entry(at))).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_error_names_the_entry_and_the_field_but_no_value() {
+        let error = |response: &str| {
+            let entry = format!(r#"{{"request": {{"method": "GET", "url": "/"}}, "response": {response}}}"#);
+            read(&format!(r#"{{"log": {{"entries": [{entry}]}}}}"#)).unwrap_err().message
+        };
+        assert_eq!(error("{}"), "`log.entries[0].response` has no `status`, at line 1");
+        assert_eq!(error(r#"{"status": "tulip"}"#), "`log.entries[0].response.status` has the wrong type, at line 1");
+        let damaged = r#"{"status": 200, "content": {"text": "?", "encoding": "base64"}}"#;
+        assert_eq!(error(damaged), "`log.entries[0]`: a body is not valid base64");
+    }
 
     #[test]
     fn any_body_comes_back_as_it_was() {

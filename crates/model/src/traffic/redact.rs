@@ -55,12 +55,13 @@ fn walk(value: &mut Value, name: &str, is_under_secret: bool, visit: &mut dyn Fn
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| walk(item, name, is_under_secret, visit)),
         Value::Object(fields) => {
-            let has_secret = fields.keys().any(|key| is_secret_name(key));
-            for (key, field) in fields {
+            let are_secret: Vec<_> = fields.keys().map(|key| is_secret_name(key)).collect();
+            let has_secret = are_secret.contains(&true);
+            for ((key, field), is_secret) in fields.iter_mut().zip(are_secret) {
                 // A list of tokens is a list of records, whose own keys say which part is secret.
                 let holds_records = field.get(0).is_some_and(Value::is_object);
                 let is_beside_secret = has_secret && field.as_str().is_some_and(is_opaque);
-                walk(field, key, (is_under_secret || is_beside_secret || is_secret_name(key)) && !holds_records, visit);
+                walk(field, key, (is_under_secret || is_beside_secret || is_secret) && !holds_records, visit);
             }
         }
         Value::String(text) => {

@@ -1458,7 +1458,7 @@ export interface Settings {
 	har?: string;
 	/** Answer from the HAR file only the requests that match this pattern, such as /api/**, and send the rest. */
 	harOnly?: string;
-	/** Selectors of elements to cover in every picture, beside the secrets that always are. */
+	/** Selectors of elements to cover in every image, beside the secrets that always are. */
 	mask?: string[];
 	/** The reel's format. Without it, the extension of the output path decides. */
 	format?: Format;
@@ -1470,7 +1470,7 @@ export interface Settings {
 	clock?: PageClock;
 	/** Shorten each wait in which nothing happens to this many seconds. 0 is off. */
 	maxIdle?: number;
-	/** Seconds for which the reel holds each step's last picture. */
+	/** Seconds for which the reel holds each step's last frame. */
 	dwell?: number;
 	/** How quickly the reel moves: a preset for fps and dwell. */
 	pace?: Pace;
@@ -2022,7 +2022,7 @@ export interface BrowserOptions extends Settings, CallOptions {
 	]>;
 }
 interface RecordingOptions extends BrowserOptions, SidecarOptions {
-	/** Write the sidecar, `<out>.json`, and each step's picture. Default: true. */
+	/** Write the sidecar, `<out>.json`, and each step's screenshot. Default: true. */
 	sidecar?: boolean;
 }
 interface CheckOptions$1 extends BrowserOptions, CheckOptions {
@@ -2043,7 +2043,7 @@ export interface DiscoverOptions extends BrowserOptions {
 }
 /** A page's controls, the most prominent first, each with a selector that matches it alone. */
 export declare function discover(url: string, options?: DiscoverOptions): Promise<DiscoveredElement[]>;
-/** Saves one picture of a page, and resolves to its path. */
+/** Saves one screenshot of a page, and resolves to its path. */
 export declare function shot(url: string, options?: BrowserOptions & PictureOptions): Promise<string>;
 type Script<Args extends unknown[], Value> = string | ((...args: Args) => Value | Promise<Value>);
 declare abstract class Actions<Result> {
@@ -2114,7 +2114,7 @@ export declare class Page extends Actions<Promise<StepResult>> {
 	evaluate<Value = unknown, Args extends unknown[] = unknown[]>(script: Script<Args, Value>, ...args: Args): Promise<Value>;
 	/** Takes a PNG of the page, without overlays. */
 	screenshot(options?: ScreenshotOptions & StepOptions): Promise<Uint8Array>;
-	/** Scrolls an element into view and saves a picture of it. This is no step. Resolves to `out`. */
+	/** Scrolls an element into view and saves a screenshot of it. This is no step. Resolves to `out`. */
 	saveRegion(selector: string, out: string, options?: RegionOptions): Promise<string>;
 }
 /** What should be the same in every run of a flow. Saved as JSON, it is a baseline. */
@@ -2218,7 +2218,7 @@ export declare class Reel extends Actions<Reel> {
 	buildScenario(): Scenario;
 	/** Plays the steps, and writes the reel and its sidecar. Resolves to `path`, and fails as `record` does. */
 	save(path: string, options?: Omit<RecordOptions, "out">): Promise<string>;
-	/** Plays the steps, and saves a picture of one element as they leave it. Resolves to `out`. */
+	/** Plays the steps, and saves a screenshot of one element as they leave it. Resolves to `out`. */
 	saveRegion(selector: string, out: string, options?: RegionOptions): Promise<string>;
 	/** The same, but it stops after `steps[index]`. A negative index counts from the end. */
 	saveRegionAtStep(index: number, selector: string, out: string, options?: RegionOptions): Promise<string>;

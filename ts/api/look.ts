@@ -24,7 +24,7 @@ export async function discover(url: string, options: DiscoverOptions = {}): Prom
   return call('elements', request, heard(calling));
 }
 
-/** Saves one picture of a page, and resolves to its path. */
+/** Saves one screenshot of a page, and resolves to its path. */
 export async function shot(url: string, options: BrowserOptions & PictureOptions = {}): Promise<string> {
   const [request, calling] = fromOptions(options, given => [
     { url, ...given.fields('PictureOptions'), settings: given.settings() },

@@ -13,7 +13,7 @@ export interface BrowserOptions extends Settings, CallOptions {
 }
 
 export interface RecordingOptions extends BrowserOptions, SidecarOptions {
-  /** Write the sidecar, `<out>.json`, and each step's picture. Default: true. */
+  /** Write the sidecar, `<out>.json`, and each step's screenshot. Default: true. */
   sidecar?: boolean;
 }
 

@@ -52,7 +52,7 @@ export class Page extends Actions<Promise<StepResult>> {
     );
   }
 
-  /** Scrolls an element into view and saves a picture of it. This is no step. Resolves to `out`. */
+  /** Scrolls an element into view and saves a screenshot of it. This is no step. Resolves to `out`. */
   saveRegion(selector: string, out: string, options: RegionOptions = {}): Promise<string> {
     return this.#turns.add(async () => {
       await call('record_region', { id: this.#id, region: regionOf(selector, out, options) }, this.#options);

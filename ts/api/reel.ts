@@ -68,7 +68,7 @@ export class Reel extends Actions<Reel> {
     return this.#run.reelPath;
   }
 
-  /** Plays the steps, and saves a picture of one element as they leave it. Resolves to `out`. */
+  /** Plays the steps, and saves a screenshot of one element as they leave it. Resolves to `out`. */
   saveRegion(selector: string, out: string, options: RegionOptions = {}): Promise<string> {
     return this.saveRegionAtStep(-1, selector, out, options);
   }

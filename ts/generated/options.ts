@@ -43,7 +43,7 @@ export interface Settings {
   har?: string;
   /** Answer from the HAR file only the requests that match this pattern, such as /api/**, and send the rest. */
   harOnly?: string;
-  /** Selectors of elements to cover in every picture, beside the secrets that always are. */
+  /** Selectors of elements to cover in every image, beside the secrets that always are. */
   mask?: string[];
   /** The reel's format. Without it, the extension of the output path decides. */
   format?: Format;
@@ -55,7 +55,7 @@ export interface Settings {
   clock?: PageClock;
   /** Shorten each wait in which nothing happens to this many seconds. 0 is off. */
   maxIdle?: number;
-  /** Seconds for which the reel holds each step's last picture. */
+  /** Seconds for which the reel holds each step's last frame. */
   dwell?: number;
   /** How quickly the reel moves: a preset for fps and dwell. */
   pace?: Pace;

@@ -423,6 +423,10 @@ export type PageItem =
        * An exception's.
        */
       stack?: string | null;
+      /**
+       * A console message's arguments, if it has several. Playwright's text leaves their `%s` unfilled.
+       */
+      arguments?: string[] | null;
     }
   | {
       kind: 'report';
@@ -1068,7 +1072,7 @@ export interface Options {
    */
   har_only?: string | null;
   /**
-   * Selectors of elements to cover in every picture, beside the secrets that always are.
+   * Selectors of elements to cover in every image, beside the secrets that always are.
    */
   mask?: string[] | null;
   /**
@@ -1092,7 +1096,7 @@ export interface Options {
    */
   max_idle?: number | null;
   /**
-   * Seconds for which the reel holds each step's last picture.
+   * Seconds for which the reel holds each step's last frame.
    */
   dwell?: number | null;
   /**
@@ -2266,7 +2270,7 @@ export interface FilePath {
   path: string;
 }
 /**
- * Take one picture of a page.
+ * Take one screenshot of a page.
  */
 export interface ShotRequest {
   /**
@@ -2289,7 +2293,7 @@ export interface ShotRequest {
 }
 export interface ShotOutcome {
   /**
-   * The picture's path, as it was given.
+   * The screenshot's path, as it was given.
    */
   out: string;
   size_bytes: number;

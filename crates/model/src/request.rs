@@ -73,7 +73,7 @@ pub struct SidecarRequest {
     pub dump_elements: bool,
 }
 
-/// Take one picture of a page.
+/// Take one screenshot of a page.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ShotRequest {
@@ -163,7 +163,7 @@ pub struct StepChange {
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct ShotOutcome {
-    /// The picture's path, as it was given.
+    /// The screenshot's path, as it was given.
     pub out: String,
     pub size_bytes: u64,
 }

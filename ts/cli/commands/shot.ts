@@ -7,7 +7,7 @@ import { kilobytes } from '../outcome';
 
 export const shot: Command<ShotRequest> = {
   name: 'shot',
-  summary: 'Take one picture of a page, as a PNG.',
+  summary: 'Take one screenshot of a page, as a PNG.',
   whenToUse: 'You need to judge how one page looks, and nothing has to be clicked.',
   examples: ['shot http://localhost:3000 --full-page --out home.png'],
   args: [{ usage: '<url>', field: 'url', help: 'The page to open.' }],

@@ -56,7 +56,7 @@ pub struct Options {
     pub har: Option<String>,
     /// Answer from the HAR file only the requests that match this pattern, such as /api/**, and send the rest.
     pub har_only: Option<String>,
-    /// Selectors of elements to cover in every picture, beside the secrets that always are.
+    /// Selectors of elements to cover in every image, beside the secrets that always are.
     pub mask: Option<Vec<String>>,
     /// The reel's format. Without it, the extension of the output path decides.
     pub format: Option<Format>,
@@ -70,7 +70,7 @@ pub struct Options {
     /// Shorten each wait in which nothing happens to this many seconds. 0 is off.
     #[schemars(range(min = 0, max = 600))]
     pub max_idle: Option<f64>,
-    /// Seconds for which the reel holds each step's last picture.
+    /// Seconds for which the reel holds each step's last frame.
     #[schemars(range(min = 0, max = 600))]
     pub dwell: Option<f64>,
     /// How quickly the reel moves: a preset for fps and dwell.

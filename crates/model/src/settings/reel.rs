@@ -15,7 +15,7 @@ pub struct ReelSettings {
     pub format: Format,
     pub fps: u32,
     pub size: ReelSize,
-    /// Seconds for which each step's last picture is held.
+    /// Seconds for which each step's last frame is held.
     pub dwell: f64,
     /// The most seconds that are shown of a wait in which nothing happens.
     pub max_idle: Option<f64>,

@@ -88,7 +88,7 @@ pub struct ContextSettings {
     pub har_only: Option<String>,
     /// Milliseconds to pause before each action.
     pub slowmo: u32,
-    /// Selectors of elements to cover in every picture.
+    /// Selectors of elements to cover in every image.
     pub mask: Vec<String>,
     /// We advance the page's clock ourselves, for a reel of this frame rate.
     pub stepped_fps: Option<u32>,

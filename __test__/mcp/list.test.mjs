@@ -161,6 +161,25 @@ const LIST = {
     }
   },
 
+  async 'a far row of a long list is listed once a change brings it into view'(open) {
+    const agent = await open(`<style>.pinned, .all > :nth-child(4100) { position: relative; top: var(--up) }
+      #rows > * { height: 20px } :checked ~ #rows > :nth-child(-n + 4500) { display: none }</style>
+      <button onclick="this.textContent = 'Idled'">Idle</button>
+      <button onclick="rows.children[3999].className = 'pinned'">Pin</button>
+      <button onclick="rows.className = 'all'">Raise</button><input type=checkbox aria-label=Skip>
+      <div id=rows style="--up: -81500px">${repeat(5000, at => `<div><a href=#${at} style="margin-left: ${at < 99 ? 0 : 200}px">Row ${at + 1}</a></div>`)}</div>
+      <style>.pinned { --up: -79700px }</style>`);
+    const moves = [
+      [/'Pin'/, /link 'Row 4000'/],
+      [/'Raise'/, /link 'Row 4100'/],
+      [/'Skip'/, /'Row 4501'/],
+    ];
+    for (const [control, row] of moves) {
+      await agent.act('CLICK', /'Idled?'/);
+      assert.match((await agent.act('CLICK', control)).text, row);
+    }
+  },
+
   async 'a missing option is refused with those that there are, and options keep their numbers'(open) {
     const agent = await open(
       `<select aria-label=Size onchange="done('Size ' + value)"><option>Small<option>Medium<option>Large</select>${STATUS}`,

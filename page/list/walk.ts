@@ -8,6 +8,7 @@ import { listensFor } from '../hooks-client.js';
 import { page } from '../scroll.js';
 import { PROXIED_INPUTS, visualProxyOf } from '../visual-proxy.js';
 import { reportableText } from '../secrets/finder.js';
+import { areDeferredUnmoved, isDeferred } from '../timeline/deferred.js';
 import { elementAt, isFrame, isInside, lineage, liveRoots } from '../tree.js';
 import { fallbackLines, isPicture } from './canvas.js';
 import { sliceOfWords, spanIn } from './excerpts.js';
@@ -90,6 +91,8 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
   const editors = editorsBySurface();
   let [outside, visited, characters, floating, cut] = [0, 0, 0, 0, false];
   let holders: Set<Element> | undefined;
+  const holdsSomeOnScreen = (element: Element): boolean => (holders ??= sampleScreen()).has(element);
+  const skipsDeferred = window !== null && areDeferredUnmoved();
 
   const addProxied = (input: Element, { clip, floats }: Place): void => {
     const shell = visualProxyOf(input);
@@ -152,6 +155,7 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
   };
 
   const visit = (element: Element, outer: Place): void => {
+    if (skipsDeferred && outside >= OUTSIDE_LIMIT && isDeferred(element) && !holdsSomeOnScreen(element)) return;
     if (UNREAD.has(element.localName)) return;
     const box = element.getBoundingClientRect();
     const placed = hasArea(box)
@@ -161,7 +165,7 @@ export function walk(scopes: Element[], window: Box | null, limits: Limits): Wal
       const mayHoldSome =
         ++outside < OUTSIDE_LIMIT
           ? element.childElementCount > 0 || element.localName.includes('-') || element.matches(PROXIED_INPUTS)
-          : (holders ??= sampleScreen()).has(element);
+          : holdsSomeOnScreen(element);
       if (!mayHoldSome) return;
     }
     if (isGutter(element)) return;

@@ -2,12 +2,18 @@
 
 import { type Box, hasArea, overlap, viewport } from '../geometry.js';
 import { realNow } from '../time.js';
+import { isInside, parentOrHost } from '../tree.js';
 
 /** The time between two checks, as a multiple of what one takes. */
 const REST_PER_MS = 50;
 const REST_PER_MS_WHILE_SCROLLING = 3;
+/** Up to this many elements are quick to measure each time. */
+const MANY_DEFERRED = 2000;
+const MAX_LISTS = 20;
 
 const deferred = new Set<Element>();
+/** The layout of each deferred element's parent at the last check. Undefined once one of those has been changed. */
+let layouts: Map<Element, string> | undefined;
 let checkedAt = 0;
 let checkMs = 0;
 
@@ -22,9 +28,38 @@ export const hasDeferred = (): boolean => deferred.size > 0;
 
 /** Defers an element if it is off screen, and gives whether it is deferred. */
 export function deferIfFar(element: Element, screen: Box): boolean {
-  if (!deferred.has(element) && isFar(element, screen)) deferred.add(element);
-  return deferred.has(element);
+  if (deferred.has(element)) return true;
+  if (!isFar(element, screen)) return false;
+  deferred.add(element);
+  layouts = undefined;
+  return true;
 }
+
+function layoutOf(list: Element): string {
+  const ends = [list, list.firstElementChild, list.lastElementChild];
+  return JSON.stringify([viewport(), ...ends.map(element => element?.getBoundingClientRect())]);
+}
+
+function currentLayouts(): typeof layouts {
+  if (deferred.size < MANY_DEFERRED) return undefined;
+  const lists = new Map<Element, string>();
+  for (const element of deferred) {
+    const list = parentOrHost(element);
+    if (!list || lists.size > MAX_LISTS) return undefined;
+    if (!lists.has(list)) lists.set(list, layoutOf(list));
+  }
+  return lists;
+}
+
+/** A change in or around a list may move any one of its rows. */
+export function noteChangeTo(element: Element): void {
+  if (layouts && [...layouts.keys()].some(list => isInside(element, list) || isInside(list, element)))
+    layouts = undefined;
+}
+
+/** Whether the deferred elements are where the last check found them, so that none needs measuring. */
+export const areDeferredUnmoved = (): boolean =>
+  layouts !== undefined && [...layouts].every(([list, layout]) => layoutOf(list) === layout);
 
 /** The deferred elements that have come into view. */
 export function takeArrived(): Set<Element> {
@@ -38,6 +73,7 @@ export function takeArrived(): Set<Element> {
     deferred.delete(element);
     if (element.isConnected) arrived.add(element);
   }
+  if (!areDeferredUnmoved()) layouts = currentLayouts();
   [checkedAt, checkMs] = [realNow(), realNow() - began];
   return arrived;
 }

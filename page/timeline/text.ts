@@ -11,7 +11,16 @@ import { now, realNow } from '../time.js';
 import { noteEffect, noteMutations } from '../timer-effects.js';
 import { lineage, onNewRoot, parentOrHost } from '../tree.js';
 import type { ChangeCause } from '../wire.js';
-import { deferIfFar, hasDeferred, isDeferred, isRested, restMs, takeArrived } from './deferred.js';
+import {
+  areDeferredUnmoved,
+  deferIfFar,
+  hasDeferred,
+  isDeferred,
+  isRested,
+  noteChangeTo,
+  restMs,
+  takeArrived,
+} from './deferred.js';
 import { initiatorsOfText, noteInitiators } from './initiators.js';
 import { areaOnScreen, blockOf, isScrolledAway, type Line, readLines } from './lines.js';
 import { type Appearance, isAlert, isRoutineText, kindOf, noteTextChanged, overlaps } from './notice.js';
@@ -240,7 +249,14 @@ export function checkText(): void {
 
 function touch(node: Node | null): void {
   const element = node instanceof Element ? node : node instanceof ShadowRoot ? node.host : node && parentOrHost(node);
-  if (element) dirty.add(element);
+  if (element) {
+    dirty.add(element);
+    noteChangeTo(element);
+  }
+  scheduleCheck();
+}
+
+function scheduleCheck(): void {
   if (scheduled) return;
   scheduled = true;
   requestAnimationFrame(checkText);
@@ -296,8 +312,9 @@ export function watchText(): void {
 
 /** Reports text now, including what changed without a mutation, such as a tip shown by `:hover`. */
 export function flushText(): void {
-  readArrived();
-  touch(document.documentElement);
+  if (!areDeferredUnmoved()) readArrived();
+  if (document.documentElement) dirty.add(document.documentElement);
+  scheduleCheck();
   checkText();
   reportSeenFields();
   // Reading a very large page after every action would cost more than it is worth.

@@ -27,9 +27,12 @@ export function scratch(t, files = {}) {
   return folder;
 }
 
+/** Tests reach only loopback, and loading extra certificates triples the time that Node takes to start. */
+const DROPPED = /^CLICKCAST_(?!BROWSER|ENGINE)|_proxy$|^NODE_EXTRA_CA_CERTS$/i;
+
 /** This process's environment without settings or proxies. The choice of browser and engine stays. */
 export function isolatedEnv(env = {}) {
-  const kept = Object.entries(process.env).filter(([name]) => !/^CLICKCAST_(?!BROWSER|ENGINE)|_proxy$/i.test(name));
+  const kept = Object.entries(process.env).filter(([name]) => !DROPPED.test(name));
   const folders = {
     XDG_CONFIG_HOME: join(empty, 'config'),
     XDG_STATE_HOME: join(empty, 'state'),

@@ -72,6 +72,16 @@ const CAUSES = {
     assert.match(paid, /shown for \d+ ms: 'Card declined', after POST \/api\/pay 402, from Checkout\.ts:5$/m);
   },
 
+  async 'a body that is not JSON names its request and the line that sent it'(open) {
+    const agent = await open({
+      '/': '<button id=load>Load</button><script src=/app.js></script>',
+      '/app.js': (_, response) => response.end("\nload.onclick = async () => (await fetch('/orders')).json();"),
+      '/orders': '<h1>Sign in</h1>',
+    });
+    assert.match(await ok(agent.act('CLICK', /'Load'/)), /SyntaxError.*after GET \/orders 200, from app\.js:2$/m);
+    assert.match(await ok(agent.call('console')), /is not valid JSON$/m);
+  },
+
   async "a text that a scheduler or an XHR's handler shows names its request"(open) {
     const agent = await open({
       '/': `<button onclick="fetch('/a').then(() => port1.postMessage(0))">Fetch</button>

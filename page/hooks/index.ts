@@ -138,9 +138,13 @@ function connect(hello: Event): void {
   isConnected = true;
   const wire = (hello as FocusEvent).relatedTarget as Element;
   const probe = wire.firstChild;
+  // This comes before the browser's own report of the exception, which knows nothing of what led to it.
+  const thrown = (id: number | null): void => dispatch(wire, new NativeEvent(THROWN, { detail: id }));
+  const rejected = (): void => thrown(idOf(initiatorsOfRejection()));
   hookDrawing();
   hookTimers();
-  hookRequests();
+  // Chrome fires no `unhandledrejection` for a body that it could not parse.
+  hookRequests(rejected);
   watchInput(disownEarlyRequests);
   hookChannels();
   hookOperations();
@@ -157,10 +161,8 @@ function connect(hello: Event): void {
     answer(quietly<unknown>(() => answers[asked.question](asked.given)));
   });
   answerListens(window, answer);
-  // These come before the browser's own report of the exception, which knows nothing of what led to it.
-  const thrown = (id: number | null): void => dispatch(wire, new NativeEvent(THROWN, { detail: id }));
   listen(window, 'error', () => thrown(idOf(currentCause().initiators ?? deliveredInitiators())));
-  listen(window, 'unhandledrejection', () => thrown(idOf(initiatorsOfRejection())));
+  listen(window, 'unhandledrejection', rejected);
   // An event cannot carry a closed root to the other world, but a node that both hold can sit in it for a moment.
   const announce = (root: ShadowRoot): ShadowRoot => {
     apply(appendChild, root, [probe]);

@@ -104,7 +104,12 @@ function end(request: Started): void {
 }
 
 /** Tracks a request's promise. Returns a new one, so that a rejection which the page ignores is still unhandled. */
-function track<T>(request: Started, promise: Promise<T>, onValue?: (value: T) => void): Promise<T> {
+function track<T>(
+  request: Started,
+  promise: Promise<T>,
+  onValue?: (value: T) => void,
+  onError?: () => void,
+): Promise<T> {
   requests.add(request);
   const resume = (): void => {
     quietly(() => end(request));
@@ -117,12 +122,13 @@ function track<T>(request: Started, promise: Promise<T>, onValue?: (value: T) =>
   };
   const rejected = (reason: unknown): never => {
     resume();
+    quietly(() => onError?.());
     throw reason;
   };
   return apply(then, promise, [resolved, rejected]) as Promise<T>;
 }
 
-function hookFetch(): void {
+function hookFetch(onUnreadableBody: () => void): void {
   wrap<unknown, [unknown, RequestInit?], Promise<Response>>(window, 'fetch', (send, args) => {
     const [input, init] = args;
     const given = input instanceof NativeRequest ? input : undefined;
@@ -139,7 +145,7 @@ function hookFetch(): void {
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'bytes', 'formData']) {
     wrap<Response, [], Promise<unknown>>(Response.prototype, name, (read, _, response) => {
       const request = sources.get(response);
-      return request ? track(request, read()) : trackPromise('reading a response', read());
+      return request ? track(request, read(), undefined, onUnreadableBody) : trackPromise('reading a response', read());
     });
   }
   wrap<Response, [], Response>(Response.prototype, 'clone', (clone, _, response) => {
@@ -262,8 +268,8 @@ function hookFileStreams(): void {
   });
 }
 
-export function hookRequests(): void {
-  hookFetch();
+export function hookRequests(onUnreadableBody: () => void): void {
+  hookFetch(onUnreadableBody);
   hookBodyStreams();
   hookXhr();
   hookFileStreams();

@@ -102,14 +102,17 @@ fn event(name: &str, params: &Value) -> Option<EventKind> {
         }
         "exceptionThrown" => {
             let details = &params["exceptionDetails"];
-            let place = if details["stackTrace"]["callFrames"][0].is_object() {
-                &details["stackTrace"]["callFrames"][0]
-            } else {
-                details
-            };
+            let top = &details["stackTrace"]["callFrames"][0];
+            let place = if top.is_object() { top } else { details };
+            // A rejection that no script made, as for a body that is not JSON, is put at the start of the document.
+            let is_unplaced = !top.is_object()
+                && details["lineNumber"] == 0
+                && text(&details["text"]).starts_with("Uncaught (in promise)");
             let line = place["lineNumber"].as_u64().unwrap_or_default() + 1;
-            let source =
-                place["url"].as_str().filter(|url| !url.is_empty()).map(|url| format!("{}:{line}", cut(url.into())));
+            let source = place["url"]
+                .as_str()
+                .filter(|url| !url.is_empty() && !is_unplaced)
+                .map(|url| format!("{}:{line}", cut(url.into())));
             Some(EventKind::Exception { message: exception(details), source, cause: None })
         }
         _ => None,

@@ -100,6 +100,19 @@ test("a view transition, a popup's timer and a count by script each reach their 
   assert.deepEqual([run.stderr, run.steps[0].page_state.title, run.told], ['', '1500', ['popup']]);
 });
 
+test("the time that the machine takes over each key is not the reel's", async t => {
+  const page = `<input id=field><script>
+    let began;
+    onkeydown = ({ key }) => {
+      began ??= performance.now();
+      if (key === 'g') tell(performance.now() - began);
+      for (const end = Date.now() + 300; Date.now() < end; );
+    }</script>`;
+  const run = await play(t, page, [{ type: { into: '#field', text: 'ada king' } }], { meta: { ...meta, fps: 50 } });
+  // Seven keys come first, each with a tick or two of 20 ms.
+  assert.ok(run.told[0] > 0 && run.told[0] < 300, `${run.told[0]} ms`);
+});
+
 test('a stepped clock is refused where timing is judged', async t => {
   const run = await play(t, '', [], { meta, args: ['--fail-on', 'flicker'] });
   assert.match(run.stderr, /--fail-on flicker judges timing[^]*--clock real/);

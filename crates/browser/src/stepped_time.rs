@@ -38,6 +38,8 @@ pub struct TimeState {
     pub filming: bool,
     /// Input has been sent since the last tick.
     pub has_input: bool,
+    /// Text is being typed, and the real time that the machine takes over each key is not the page's.
+    pub is_typing: bool,
     /// A script is moving something, and will again in a moment.
     pub is_animating: bool,
 }

@@ -21,6 +21,8 @@ use crate::{
 
 /// During a step, the clock ticks this often even if nobody asks, since a script may be waiting for a timer.
 const UNASKED_GAP: Duration = Duration::from_millis(50);
+/// Typing asks for its own ticks, and each further one would slow it in the reel.
+const UNASKED_GAP_WHILE_TYPING: Duration = Duration::from_secs(1);
 /// After this long a tick is stuck, as behind a synchronous request, and the clock follows real time meanwhile.
 const STUCK_AFTER: Duration = Duration::from_secs(3);
 const TICK_TIMEOUT: Duration = Duration::from_secs(10);
@@ -198,7 +200,8 @@ impl Stepper {
                 (true, _) if self.may_skip(&state) => return,
                 (true, _) => Some(self.last_began + Duration::from_secs_f64(state.tick)),
                 (false, Some((began, _))) => {
-                    Some(self.last_began.max(began) + UNASKED_GAP.max(Duration::from_secs_f64(state.tick)))
+                    let gap = if state.is_typing { UNASKED_GAP_WHILE_TYPING } else { UNASKED_GAP };
+                    Some(self.last_began.max(began) + gap.max(Duration::from_secs_f64(state.tick)))
                 }
                 (false, None) => None,
             };
@@ -216,7 +219,7 @@ impl Stepper {
             Motion::Endless => !is_long_wait,
             Motion::None => self.shutter.moves_unannounced && !is_long_wait,
         };
-        if moves || state.has_input {
+        if moves || state.has_input || state.is_typing {
             return state.tick;
         }
         let since = state.step_began.map_or(Instant::now(), |(began, _)| began.max(self.last_began));

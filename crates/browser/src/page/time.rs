@@ -45,6 +45,13 @@ impl ActionContext<'_> {
         self.sleep_for(POLL, if is_on_its_own { Purpose::Page } else { Purpose::Server }).await
     }
 
+    /// Tells a stepped clock that typing has begun or ended. The end of the step ends it too.
+    pub fn note_typing(self, is_typing: bool) {
+        if let Some(time) = self.page.tracker.clock.stepped() {
+            time.update(|state| state.is_typing = is_typing);
+        }
+    }
+
     /// Whether a script is animating the page. That is known only on a stepped clock.
     pub async fn is_animating(self) -> bool {
         let Some(time) = self.page.tracker.clock.stepped() else { return false };

@@ -251,6 +251,7 @@ impl ActionContext<'_> {
         let per_frame = length.div_ceil(frames);
         let step = if delay > 0.0 || room.is_some() { Some(1) } else { self.options.for_reel.then_some(per_frame) };
         let (pieces, mut since_frame) = (pieces(text, *receiver, step), per_frame);
+        self.note_typing(delay == 0.0);
         for (position, piece) in pieces.iter().enumerate() {
             if !self.send(*piece, field).await? {
                 break;
@@ -268,6 +269,7 @@ impl ActionContext<'_> {
                 self.call(&self.tab()?, api::nextFrame()).await.ok();
             }
         }
+        self.note_typing(false);
         if *receiver == Receiver::Rich && matches!(pieces.first(), Some(Piece::Paste(_))) {
             self.mend_rich_text(typed).await?;
         }

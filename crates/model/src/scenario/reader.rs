@@ -160,6 +160,10 @@ impl<'a> Reader<'a> {
                 let error = Error::invalid(format!("variables add more than {} MB of text", MAX_FILLED >> 20));
                 return Err(self.source.at(line, error));
             }
+            // People write a site's URL with and without its last slash, and a second one would be another path.
+            let is_site =
+                template[whole.end()..].starts_with('/') && url::Url::parse(value).is_ok_and(|url| url.has_host());
+            let value = value.strip_suffix('/').filter(|_| is_site).unwrap_or(value);
             text.extend([&template[copied..whole.start()], value]);
             copied = whole.end();
         }

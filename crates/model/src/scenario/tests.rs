@@ -249,6 +249,13 @@ fn variables_fill_any_value_once() {
 }
 
 #[test]
+fn a_slash_that_ends_a_url_is_not_doubled() {
+    let text = "steps:\n- type: { into: a, text: '{{ site }}/a {{ site }} {{ word }}/b' }";
+    let loaded = load_with(text, &[("site", "http://a.test/app/"), ("word", "x/")], None).unwrap();
+    assert_eq!(json!(loaded.steps[0])["action"]["type"]["text"], "http://a.test/app/a http://a.test/app/ x//b");
+}
+
+#[test]
 fn no_error_repeats_a_variable() {
     let steps = ["goto: '{{ v }}'", "wheel: '{{ v }}'", "dialog: '{{ v }}'", "wait: '{{ v }}'"].map(file);
     let metas = ["viewport", "device", "proxy", "lang", "fps", "engine", "header", "grid_color", "header_host"];

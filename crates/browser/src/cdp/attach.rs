@@ -19,7 +19,11 @@ const APPROVAL_TIMEOUT: Duration = Duration::from_secs(45);
 
 fn unreachable(url: &Url, cause: impl std::fmt::Display) -> Error {
     let place = &url[url::Position::BeforeHost..url::Position::AfterPort];
-    let hint = if http::is_loopback(url) { HOW_TO_ENABLE } else { "Check the URL, and any token in it." };
+    let hint = if http::is_loopback(url) {
+        HOW_TO_ENABLE
+    } else {
+        "Check the URL, and any token in it. Start a relative path with ./"
+    };
     Error::new(ErrorCode::LaunchFailed, format!("cannot attach to a browser at {place}: {cause}")).hint(hint)
 }
 

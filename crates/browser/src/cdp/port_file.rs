@@ -38,7 +38,9 @@ pub fn read(given: &Path) -> Result<Url> {
     let file = if path.is_dir() { path.join(NAME) } else { path };
     let failure =
         |cause| Error::new(ErrorCode::LaunchFailed, format!("{} {cause}", file.display())).hint(HOW_TO_ENABLE);
-    let found = file.metadata().map_err(|_| failure("does not exist, so that browser has no debugging port"))?;
+    let found = file
+        .metadata()
+        .map_err(|_| failure("does not exist. A browser that was started with a port other than 0 writes none"))?;
     let text = (found.is_file() && found.len() <= MAX_BYTES).then(|| fs::read_to_string(&file).ok()).flatten();
     text.as_deref().and_then(parse).ok_or_else(|| failure("is not a browser's port file"))
 }

@@ -403,6 +403,10 @@ interface StepChange {
 	 */
 	step: number;
 	title: string;
+	/**
+	 * The step could not be done, which no update accepts.
+	 */
+	failed: boolean;
 	lines: string[];
 }
 export interface WhatifOutcome {

@@ -142,6 +142,10 @@ interface StepChange {
 	 */
 	step: number;
 	title: string;
+	/**
+	 * The step could not be done, which no update accepts.
+	 */
+	failed: boolean;
 	lines: string[];
 }
 interface Settings {

@@ -77,6 +77,17 @@ test('it learns what varies, stays green, and names the step of each kind of cha
   assert.equal(readFileSync(baseline, 'utf8'), recorded.replace('$24', '${number}'));
 });
 
+test('a step that fails lists the nearest elements, and no update is offered for it', async t => {
+  const routes = { '/': '<button id=pay>Pay</button>' };
+  const { check } = await project(t, routes, 'steps: [{ goto: "{{ base }}/" }, { click: "#pay", timeout_ms: 2000 }]');
+  assert.equal((await check('--update', '--runs', '1')).code, 0);
+  routes['/'] = '<button id=pay-now>Pay</button>';
+  const { code, stdout } = await check();
+  assert.equal(code, 1);
+  assert.match(stdout, /failed: .*no element matches[^]*nearest elements[^]*#pay-now/);
+  assert.doesNotMatch(stdout, /--update/);
+});
+
 test('a missing or conflicted baseline is named, and left as it is', async t => {
   const { check, baseline } = await project(t, {});
   const missing = await check();

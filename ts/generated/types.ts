@@ -1423,6 +1423,10 @@ export interface StepChange {
    */
   step: number;
   title: string;
+  /**
+   * The step could not be done, which no update accepts.
+   */
+  failed: boolean;
   lines: string[];
 }
 /**

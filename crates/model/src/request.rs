@@ -158,6 +158,8 @@ pub struct StepChange {
     /// From 0.
     pub step: usize,
     pub title: String,
+    /// The step could not be done, which no update accepts.
+    pub failed: bool,
     pub lines: Vec<String>,
 }
 

@@ -32,7 +32,7 @@ async function checkAll({ json, ...request }: Omit<Input, 'serve'>, context: Con
     const passed = results.filter(result => result.ok).length;
     terminal.result(`${passed} of ${results.length} scenarios passed in ${wall_s.toFixed(1)} s`);
   }
-  if (!json && results.some(result => result.report))
+  if (!json && results.some(({ report: page, changes }) => page && !changes.some(change => change.failed)))
     terminal.result(
       'If that is intended, accept it with --update. If it varies, write {number} or {text} in the baseline.',
     );

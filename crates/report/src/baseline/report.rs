@@ -97,7 +97,7 @@ impl Report {
         let ran = comparison.differences.len();
         for (step, (differences, pixels)) in comparison.differences.iter().zip(pixels).enumerate() {
             let failure = failure.filter(|_| step + 1 == ran);
-            let mut lines: Vec<_> = failure.iter().map(|error| format!("failed: {}", plain(&error.message))).collect();
+            let mut lines: Vec<_> = failure.map(failure_lines).unwrap_or_default();
             lines.extend(unpaired_steps(baseline, comparison, step, failure.is_none() && step + 1 == ran));
             let mut differences: Vec<_> = differences.iter().collect();
             differences.sort_by_key(|difference| rank(difference));
@@ -143,7 +143,8 @@ impl Report {
             }
             regions_before = regions;
             if !lines.is_empty() {
-                let change = StepChange { step, title: comparison.observed.steps[step].title.clone(), lines };
+                let title = comparison.observed.steps[step].title.clone();
+                let change = StepChange { step, title, failed: failure.is_some(), lines };
                 report.sections.push(Section { pictures, ..section(&change) });
                 report.changes.push(change);
             }
@@ -154,7 +155,7 @@ impl Report {
     /// The changes, step by step, within a few lines.
     pub fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        for StepChange { step, title, lines: own } in self.changes.iter().take(MAX_STEPS) {
+        for StepChange { step, title, lines: own, .. } in self.changes.iter().take(MAX_STEPS) {
             lines.push(format!("step {step} ({title})"));
             // The last line may be the pixels', and the last few the other side of a long change.
             let skipped = MAX_LINES / 2..own.len().saturating_sub(MAX_LINES / 2);
@@ -178,7 +179,7 @@ impl Report {
     pub fn remarks(&self) -> Vec<String> {
         let text = (!self.varying.is_empty()).then(|| format!("what varies in {}", count(self.varying.len(), "line")));
         let pixels = (self.left_out_pct > 0.0)
-            .then(|| format!("at most {} of a picture", percent(self.left_out_pct).trim_start_matches("under ")));
+            .then(|| format!("at most {} of a screenshot", percent(self.left_out_pct).trim_start_matches("under ")));
         let left_out: Vec<_> = text.into_iter().chain(pixels).collect();
         let left_out = (!left_out.is_empty()).then(|| format!("left out: {}", left_out.join(", and ")));
         let mended = self.mended.first().map(|first| {
@@ -214,7 +215,12 @@ fn unpaired_steps(baseline: &Baseline, comparison: &Comparison, step: usize, is_
     partner.is_none().then(|| "the baseline has no such step".to_owned()).into_iter().chain(dropped).collect()
 }
 
-fn section(StepChange { step, title, lines }: &StepChange) -> Section {
+fn failure_lines(Error { message, hint, .. }: &Error) -> Vec<String> {
+    let hint = hint.iter().flat_map(|hint| hint.lines()).map(|line| format!("  {}", plain(line)));
+    [format!("failed: {}", plain(message))].into_iter().chain(hint).collect()
+}
+
+fn section(StepChange { step, title, lines, .. }: &StepChange) -> Section {
     let mut section = Section { title: format!("Step {step}: {title}"), ..Section::default() };
     let mut others = Vec::new();
     for line in lines {

@@ -217,9 +217,9 @@ impl Job {
         let (steps, pictured) = (run.observation.outlines.len(), run.pixels.iter().flatten().count());
         let report = Report::new(&baseline, &compare(&baseline, &run.observation), run.pixels, run.failure.as_ref());
         let unchecked = match pictures {
-            None => Some(format!("pixels were not checked: {} has no pictures", self.pictures.display())),
+            None => Some(format!("pixels were not checked: {} has no screenshots", self.pictures.display())),
             Some(_) if run.has_other_fonts => {
-                Some("pixels were not checked: the pictures were taken with other fonts".into())
+                Some("pixels were not checked: the screenshots were taken with other fonts".into())
             }
             Some(_) => {
                 (pictured < steps).then(|| format!("pixels were not checked in {}", count(steps - pictured, "step")))
@@ -282,7 +282,7 @@ impl Job {
         );
         let dated = recorded.baseline.dated();
         result.summary.extend((dated > 0).then(|| format!("left out: dates and times in {}", count(dated, "line"))));
-        result.summary.extend((left_out > 0.0).then(|| format!("left out: at most {left_out:.2}% of a picture")));
+        result.summary.extend((left_out > 0.0).then(|| format!("left out: at most {left_out:.2}% of a screenshot")));
         result.warnings = recorded.warnings;
         result.warnings.extend(
             unread

@@ -102,3 +102,23 @@ test('a secret is typed by its name, only on its origins, and is never shown', a
   assert.doesNotMatch(replies.join(), /tulip/);
   await failed(call('navigate', { url: `file://${cwd}/s.toml` }), /secrets/);
 });
+
+test("another tool's HAR file plays, with joined and malformed headers", async t => {
+  const url = 'http://127.0.0.1:39777/';
+  const headers = [
+    { name: ':status', value: '200' },
+    { name: 'Set-Cookie', value: 'a=1\nb=2' },
+    { name: 'not a name', value: 'x' },
+  ];
+  const content = {
+    mimeType: 'text/html',
+    text: '<h1></h1><script>document.body.firstChild.append(document.cookie)</script>',
+  };
+  const entries = [{ request: { method: 'GET', url }, response: { status: 200, headers, content } }];
+  const cwd = scratch(t, {
+    'in.har': JSON.stringify({ log: { entries } }),
+    'in.yml': JSON.stringify({ steps: [{ goto: url }, { expect: { selector: 'h1', text: 'a=1; b=2' } }] }),
+  });
+  const { code, stderr } = await clickcast(['run', 'in.yml', '--har', 'in.har'], { cwd });
+  assert.equal(code, 0, stderr);
+});

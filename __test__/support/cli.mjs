@@ -19,7 +19,14 @@ process.on('exit', () => remove(empty));
 /** A folder that goes when the test ends, holding `files`, which are texts by path. */
 export function scratch(t, files = {}) {
   const folder = newFolder();
-  t.after(() => remove(folder));
+  t.after(() => {
+    try {
+      remove(folder);
+    } catch {
+      // A process that a later hook ends is still writing there. Throwing would skip that hook, and hang the run.
+      process.on('exit', () => remove(folder));
+    }
+  });
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), content);

@@ -57,7 +57,10 @@ const ENTRIES = { 'index.d.ts': 'api', 'reporter.d.ts': 'reporter', 'playwright.
 
 function declarations() {
   const output = { noBanner: true, exportReferencedTypes: false };
-  const entries = Object.values(ENTRIES).map(folder => ({ filePath: join(root, 'ts', folder, 'index.ts'), output }));
+  // Unless the libraries are named, each declaration of every installed one is searched for a use, which takes a minute.
+  const libraries = { allowedTypesLibraries: [], importedLibraries: ['@playwright/test'] };
+  const entryOf = folder => ({ filePath: join(root, 'ts', folder, 'index.ts'), output, libraries });
+  const entries = Object.values(ENTRIES).map(entryOf);
   const texts = generateDtsBundle(entries, { preferredConfigPath: join(root, 'tsconfig.json') });
   const header = `${BANNER}\n/// <reference lib="esnext.disposable" />\n\n`;
   return Object.fromEntries(Object.keys(ENTRIES).map((path, at) => [path, header + texts[at]]));

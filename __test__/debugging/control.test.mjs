@@ -122,3 +122,18 @@ test("another tool's HAR file plays, with joined and malformed headers", async t
   const { code, stderr } = await clickcast(['run', 'in.yml', '--har', 'in.har'], { cwd });
   assert.equal(code, 0, stderr);
 });
+
+test('a request that the browser refuses to send as changed fails at once, with the reason', async t => {
+  const site = await serve(t, {
+    '/': '<h1></h1><script>fetch("/data").then(() => "sent", () => "failed").then(end => document.body.firstChild.append(end))</script>',
+  });
+  const steps = [
+    { route: { url: '**/data', request_headers: 'Keep-Alive: 5' } },
+    { goto: site.url },
+    { expect: { selector: 'h1', text: 'failed' } },
+  ];
+  const cwd = scratch(t, { 'in.yml': JSON.stringify({ steps }) });
+  const { code, stderr } = await clickcast(['run', 'in.yml'], { cwd });
+  assert.equal(code, 0, stderr);
+  assert.match(stderr, /the browser refused it as changed: .*Unsafe header/);
+});

@@ -15,3 +15,9 @@ pub fn parse(line: &str) -> Result<(String, String)> {
             .hint("Write it on one line as \"Name: value\", with no space in the name.")),
     }
 }
+
+/// A header as browsers and HAR files give it, with its repeats joined by line breaks. A malformed one is dropped, as a
+/// browser drops it from a server's answer.
+pub fn split_joined<'a>(name: &'a str, joined: &'a str) -> impl Iterator<Item = (String, String)> + 'a {
+    joined.split('\n').filter_map(move |value| parse(&format!("{name}:{value}")).ok())
+}

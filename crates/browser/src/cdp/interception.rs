@@ -99,7 +99,7 @@ impl Context {
                     response_phrase: Some(known.unwrap_or("Unknown").into()),
                     ..fetch::FulfillRequestParams::new(id, status)
                 };
-                self.send(session, Request::from(fulfil).with("body", body));
+                self.send_or_fail(session, paused, Request::from(fulfil).with("body", body));
             }
             Handling::Send(changed) => {
                 if self.refuses_origin(changed.as_ref().map_or(text(&paused["request"]["url"]), |own| &own.url)) {
@@ -125,6 +125,21 @@ impl Context {
             resumed.headers = (request.headers != original.request.headers).then(|| entries(request.headers));
         }
         resumed.intercept_response = self.examines_response(paused).then_some(true);
-        self.send(session, resumed);
+        self.send_or_fail(session, paused, resumed.into());
+    }
+
+    /// A request whose answer or change the browser refuses would stay paused for ever, so it is failed.
+    fn send_or_fail(&self, session: &str, paused: &Value, command: Request) {
+        let fail = fetch::FailRequestParams::new(text(&paused["requestId"]).to_owned(), ErrorReason::Failed);
+        let (reply, context, session) = (self.ask(session, command), self.this.clone(), session.to_owned());
+        self.runtime.spawn(async move {
+            let Err(refusal) = reply.await else { return };
+            let Some(context) = context.upgrade() else { return };
+            // This is refused too if the page has given the request up.
+            if context.ask(&session, fail).await.is_ok() {
+                let message = format!("a request failed, since the browser refused it as changed: {}", refusal.message);
+                context.tracker.caveat(&message, None);
+            }
+        });
     }
 }

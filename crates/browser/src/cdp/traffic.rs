@@ -1,15 +1,17 @@
 //! Gives the `Traffic` each request's headers and bodies, and each socket's messages.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use clickcast_model::traffic::{Body, Exchange, Headers, Message};
+use clickcast_model::{
+    header,
+    traffic::{Body, Exchange, Headers, Message},
+};
 use serde_json::Value;
 
 use super::{context::Context, protocol::network, text};
 
-/// The browser joins the values of a repeated header with line breaks.
 fn headers(object: &Value) -> Headers {
-    let all = object.as_object().into_iter().flatten().filter(|(name, _)| !name.starts_with(':'));
-    all.flat_map(|(name, value)| text(value).split('\n').map(|value| (name.clone(), value.to_owned()))).collect()
+    let all = object.as_object().into_iter().flatten();
+    all.flat_map(|(name, value)| header::split_joined(name, text(value))).collect()
 }
 
 pub fn status(response: &Value) -> u16 {

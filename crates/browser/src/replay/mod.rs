@@ -5,7 +5,6 @@ mod kept;
 use std::{sync::Arc, time::Duration};
 
 use clickcast_model::{
-    header,
     timeline::is_abort,
     traffic::{Body, Exchange, Message, without_items},
     url_pattern::UrlPattern,
@@ -70,10 +69,6 @@ pub fn is_long_poll(exchange: &Exchange) -> bool {
 /// The kept answer as the browser has to get it.
 fn answer(kept: &Exchange, sent: &Exchange) -> Message {
     let mut answer = kept.response.clone();
-    // Some tools join a repeated header with line breaks. Given one malformed header, the browser would take no answer.
-    let lines =
-        answer.headers.iter().flat_map(|(name, value)| value.split('\n').map(move |one| format!("{name}:{one}")));
-    answer.headers = lines.filter_map(|line| header::parse(&line).ok()).collect();
     answer.headers.retain(|(name, _)| !TRANSPORT_HEADERS.contains(&&*name.to_lowercase()));
     // A body that is text has been decoded, whatever its charset was.
     let media_type = answer.media_type();

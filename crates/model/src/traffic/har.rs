@@ -158,7 +158,8 @@ pub fn read(text: &str) -> Result<Vec<Exchange>> {
         let mut exchange =
             Exchange::new(&request.method.to_uppercase(), &request.url, &resource.unwrap_or_default(), sent);
         let media_type = response.content.mime_type.clone().unwrap_or_default();
-        let headers = response.headers.into_iter().map(|Pair { name, value }| (name, value)).collect();
+        let headers =
+            response.headers.iter().flat_map(|Pair { name, value }| crate::header::split_joined(name, value)).collect();
         exchange.response = Message { headers, body: response.content.body()? };
         if exchange.response.header("content-type").is_none() {
             exchange.response.set_header("content-type", &media_type);

@@ -8,7 +8,7 @@ import { clickcast, scratch } from '../support/cli.mjs';
 import { film, holds } from '../support/film.mjs';
 import { connect } from '../support/mcp.mjs';
 import { failed, isJpeg, isPng, ok } from '../support/replies.mjs';
-import { serve } from '../support/site.mjs';
+import { serve, slow } from '../support/site.mjs';
 
 const INK = [20, 20, 30];
 
@@ -185,4 +185,23 @@ test('runs of one scenario are aligned by their steps, and differ only where the
     others.length === 0 && x > 50 && x + width < 90 && y >= 150 && y + height < 170,
     JSON.stringify(differences),
   );
+});
+
+test('a document that is painted half way through its load is the same, unless it is recoloured', async t => {
+  const [top, rest] = ['<!doctype html><body style="background:#dde"><h1>Orders</h1>', '<p>Three are open</p>'];
+  const inParts = (first, second) => (_, response) => {
+    response.writeHead(200, { 'content-type': 'text/html' }).write(first.padEnd(2000));
+    setTimeout(() => response.end(second), 900);
+  };
+  const site = await serve(t, {
+    '/whole': slow(900, top + rest),
+    '/parts': inParts(top, rest),
+    '/recoloured': inParts(`${top}<style>h1 { color: red }</style>`, `<style>h1 { color: black }</style>${rest}`),
+  });
+  const cwd = scratch(t, { 'open.yml': `meta: { viewport: 320x200, dwell: 0 }\nsteps: [goto: "{{ url }}"]` });
+  for (const name of ['whole', 'parts', 'recoloured']) {
+    await clickcast(['run', 'open.yml', '--var', `url=${site.url}/${name}`, '--save-recording', name], { cwd });
+  }
+  assert.deepEqual((await compare(cwd, 'whole', 'parts')).differences, []);
+  assert.ok(!(await compare(cwd, 'whole', 'recoloured')).same);
 });

@@ -104,18 +104,15 @@ test('a faint change of a background or a border is a change, to diff and to com
   const page = ([panel, card, border]) => `<body style="background:#f8fafc">${band(0, `background:${panel}`, 'Status')}
     ${band(1, `background:${card}`, 'Card')}${band(2, `border-top:1px solid ${border}`, '')}${band(3, '', 'Same')}`;
   const options = { ...META, args: ['--save-recording', 'film'] };
-  const baseline = await record(t, page(['#f0fdf4', '#fff', '#f1f5f9']), [{ wait: 0.2 }], options);
-  const run = await record(t, page(['#fef2f2', 'none', 'transparent']), [{ wait: 0.2 }], options);
+  const baseline = await record(t, page(['#f0fdf4', '#fff', '#f1f5f9']), [], options);
+  const run = await record(t, page(['#fef2f2', 'none', 'transparent']), [], options);
   const found = await diff(t, run, baseline);
   assert.deepEqual([found.code, bands(found.steps[0]), found.steps[0].left_out_pct], [1, [0, 1, 2], 0]);
   assert.equal((await diff(t, run, baseline, '--threshold', '24')).code, 0);
   assert.equal((await diff(t, run, run, '--ignore', '0,0,400,400')).code, 1);
 
   const films = [baseline, run].map(({ cwd }) => join(cwd, 'film'));
-  // Only one of the films may have caught the blank page before the load, which is a difference too.
-  const loadedAt = ({ sidecar }) => `${sidecar.timeline.events.find(event => event.action === 'goto').end}`;
-  const common = ['--before-from', loadedAt(baseline), '--after-from', loadedAt(run), '--fail-above', '0'];
-  const compare = (...flags) => clickcast(['compare', ...films, ...common, ...flags], { cwd: scratch(t) });
+  const compare = (...flags) => clickcast(['compare', ...films, '--fail-above', '0', ...flags], { cwd: scratch(t) });
   const { differences } = JSON.parse((await compare('--json')).stdout);
   assert.deepEqual(bands({ regions: differences[0].regions.map(([, y]) => ({ y })) }), [0, 1, 2]);
   const blind = await compare('--ignore', '0,0,400,400');

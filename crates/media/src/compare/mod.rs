@@ -2,6 +2,7 @@
 
 mod align;
 pub mod diff_options;
+mod loading;
 pub mod moving;
 pub mod panels;
 pub mod pictures;
@@ -203,6 +204,7 @@ fn unexplained(
         let (earlier, later) = (warp.around(sample.time - slack)[0], warp.around(sample.time + slack)[1]);
         let window = [(earlier[1] - slack).max(other_time - REACH), (later[1] + slack).min(other_time + REACH)];
         let mut difference = diff_options.compare(&picture, &counterpart);
+        excuse_undrawn(&mut difference, own, sample, &picture, diff_options)?;
         let mut skipped = diff_options.rules.ignore.clone();
         difference.retain_tiles(|tile| {
             let both_move =
@@ -245,6 +247,28 @@ fn unexplained(
         .into_iter()
         .map(|case| Case { difference: diff_options.without_carets(case.difference, &case.picture), ..case });
     Ok((cases.filter(|case| !case.difference.is_empty()).collect(), left_out))
+}
+
+/// Drops the tiles in which a loading document only lacks what is yet to come. The loaded one is a sample too.
+fn excuse_undrawn(
+    difference: &mut Difference,
+    Side { footage, survey }: &Side,
+    sample: Sample,
+    picture: &Picture,
+    diff_options: &DiffOptions,
+) -> Result<()> {
+    let load = loading::load_at(footage.events(), sample.time).filter(|[_, end]| *end <= survey.end);
+    let Some([navigated, loaded]) = load.filter(|_| !sample.settled && !difference.is_empty()) else { return Ok(()) };
+    // What was drawn and then wiped is a flicker.
+    let previous = footage.frame_at(sample.time).checked_sub(1).filter(|&frame| footage.time_of(frame) > navigated);
+    let frames: Vec<_> = [footage.frame_at(loaded)].into_iter().chain(previous).collect();
+    let pictures = fitted(footage, &frames, diff_options)?;
+    difference.retain_tiles(|tile| {
+        let area = tile_area(diff_options.size, tile);
+        let was_wiped = pictures.get(1).is_some_and(|previous| !loading::is_part_of(previous, picture, area));
+        was_wiped || !loading::is_part_of(picture, &pictures[0], area)
+    });
+    Ok(())
 }
 
 /// Ranks the differences, worst first. Those that lie inside the regions of a worse one are merged into it.

@@ -3,7 +3,7 @@
 //! A field's box is covered for as long as the field is known to be there. Otherwise the secret can be anywhere but in
 //! what is unchanged since the last safe picture, so all the rest is covered.
 
-use clickcast_media::Picture;
+use clickcast_media::{Picture, compare::pictures::distance};
 use clickcast_model::{
     Result,
     geometry::{Rect, Size},
@@ -140,16 +140,11 @@ fn scaled(area: Rect, margin: f64, scale: f64) -> Rect {
     Rect { x: (area.x - margin) * scale, y: (area.y - margin) * scale, width, height }
 }
 
-fn difference(a: [u8; 3], b: [u8; 3]) -> u8 {
-    (0..3).map(|channel| a[channel].abs_diff(b[channel])).fold(0, u8::max)
-}
-
 /// The positions of the pixels that stand out from the background.
 fn ink(picture: &Picture) -> Vec<usize> {
-    let mut sorted = picture.pixels().to_vec();
-    sorted.sort_unstable_by_key(|pixel| pixel[1]);
-    let background = sorted[sorted.len() / 2];
-    (0..sorted.len()).filter(|&at| difference(picture.pixels()[at], background) >= INK).collect()
+    let all = picture.pixels().len();
+    let background = *picture.pixels().to_vec().select_nth_unstable_by_key(all / 2, |pixel| pixel[1]).1;
+    (0..all).filter(|&at| distance(picture.pixels()[at], background) >= INK).collect()
 }
 
 fn has_text(picture: &Picture) -> bool {
@@ -158,7 +153,7 @@ fn has_text(picture: &Picture) -> bool {
 
 /// Whether `now` has the text that `then` has, allowing for a caret and for noise.
 fn has_same_text(then: &Picture, now: &Picture) -> bool {
-    let is_same = |at: &usize| difference(then.pixels()[*at], now.pixels()[*at]) <= NOISE;
+    let is_same = |at: &usize| distance(then.pixels()[*at], now.pixels()[*at]) <= NOISE;
     let (ink, all) = (ink(then), then.pixels().len());
     then.size() == now.size()
         && ink.len() >= MIN_INK_PIXELS
@@ -195,9 +190,9 @@ impl Canvas {
                 let tile = Rect { x, y, width: side, height: side };
                 let positions = self.positions(tile);
                 let first = self.pixels[y as usize * self.width + x as usize];
-                let is_flat = positions.clone().all(|at| difference(self.pixels[at], first) <= NOISE / 2);
+                let is_flat = positions.clone().all(|at| distance(self.pixels[at], first) <= NOISE / 2);
                 let is_same =
-                    |safe: &&[[u8; 3]]| positions.clone().all(|at| difference(self.pixels[at], safe[at]) <= NOISE);
+                    |safe: &&[[u8; 3]]| positions.clone().all(|at| distance(self.pixels[at], safe[at]) <= NOISE);
                 match safe.filter(is_same) {
                     Some(safe) => self.fill(tile, |at| safe[at]),
                     None if is_flat => self.fill(tile, |_| first),

@@ -138,7 +138,8 @@ fn bits(from: usize, to: usize) -> u32 {
     (1 << to) - (1 << from)
 }
 
-pub(super) fn distance(old: [u8; 3], new: [u8; 3]) -> u8 {
+/// The largest difference in any channel.
+pub fn distance(old: [u8; 3], new: [u8; 3]) -> u8 {
     old[0].abs_diff(new[0]).max(old[1].abs_diff(new[1])).max(old[2].abs_diff(new[2]))
 }
 

@@ -20,7 +20,7 @@ pub use self::{
     learn::{Disagreement, disagreement, learn, record},
     lines::{Cover, Lines},
     pictures::{PictureSet, PixelChange, Shot},
-    report::{MAX_REGIONS, Report},
+    report::{MAX_REGIONS, Report, pixels_left_out},
     volatile::Site,
 };
 

@@ -56,6 +56,11 @@ fn percent(share: f64) -> String {
     if share < 0.005 { "under 0.01%".into() } else { format!("{share:.2}%") }
 }
 
+/// The largest share of a screenshot that is not compared, in words. None if nothing is left out.
+pub fn pixels_left_out(share: f64) -> Option<String> {
+    (share > 0.0).then(|| format!("at most {} of a screenshot", percent(share).trim_start_matches("under ")))
+}
+
 impl Baseline {
     /// Its lines that leave something open.
     fn varying(&self) -> Vec<String> {
@@ -178,9 +183,7 @@ impl Report {
     /// What was not compared, and what was mended.
     pub fn remarks(&self) -> Vec<String> {
         let text = (!self.varying.is_empty()).then(|| format!("what varies in {}", count(self.varying.len(), "line")));
-        let pixels = (self.left_out_pct > 0.0)
-            .then(|| format!("at most {} of a screenshot", percent(self.left_out_pct).trim_start_matches("under ")));
-        let left_out: Vec<_> = text.into_iter().chain(pixels).collect();
+        let left_out: Vec<_> = text.into_iter().chain(pixels_left_out(self.left_out_pct)).collect();
         let left_out = (!left_out.is_empty()).then(|| format!("left out: {}", left_out.join(", and ")));
         let mended = self.mended.first().map(|first| {
             format!(

@@ -18,7 +18,7 @@ use clickcast_model::{
     settings::Options,
     text::{count, cut, plain},
 };
-use clickcast_report::baseline::{Baseline, PictureSet, Report, compare};
+use clickcast_report::baseline::{Baseline, PictureSet, Report, compare, pixels_left_out};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -282,7 +282,7 @@ impl Job {
         );
         let dated = recorded.baseline.dated();
         result.summary.extend((dated > 0).then(|| format!("left out: dates and times in {}", count(dated, "line"))));
-        result.summary.extend((left_out > 0.0).then(|| format!("left out: at most {left_out:.2}% of a screenshot")));
+        result.summary.extend(pixels_left_out(left_out).map(|pixels| format!("left out: {pixels}")));
         result.warnings = recorded.warnings;
         result.warnings.extend(
             unread

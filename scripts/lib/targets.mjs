@@ -52,7 +52,6 @@ export function lintOtherTargets() {
     ...Object.fromEntries(standIns),
     PATH: [toolchain(), process.env.PATH].filter(Boolean).join(delimiter),
     CARGO_TARGET_DIR: join(FOLDER, 'build'),
-    CARGO_INCREMENTAL: '0',
   };
   const targets = OTHERS.map(target => `--target=${target}`);
   return (

@@ -2,6 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
+    pin::Pin,
     sync::Arc,
     time::Duration,
 };
@@ -236,7 +237,18 @@ impl Session {
     }
 
     /// Runs a step once and records it, whether or not it works. `index` is its place in the scenario.
-    pub async fn execute(
+    pub fn execute<'a>(
+        &'a self,
+        index: usize,
+        step: &'a Step,
+        action_options: ActionOptions,
+        cancel: &'a CancellationToken,
+    ) -> Pin<Box<dyn Future<Output = Result<Executed>> + Send + 'a>> {
+        // Unboxed, every action would be compiled again in each crate that awaits a step.
+        Box::pin(self.run_and_record(index, step, action_options, cancel))
+    }
+
+    async fn run_and_record(
         &self,
         index: usize,
         step: &Step,

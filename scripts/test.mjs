@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { installPrograms, missingPrograms, programsNeededBy } from './lib/programs.mjs';
+import { missingPrograms, programsNeededBy } from './lib/programs.mjs';
 import { attempt, fail, root } from './lib/project.mjs';
 import { setUp } from './lib/setup.mjs';
 
@@ -15,10 +15,7 @@ const files = readdirSync(join(root, '__test__'), { recursive: true })
   .toSorted();
 if (files.length === 0) fail(`No test file matches: ${words.join(', ')}`);
 
-if (!values.built) {
-  installPrograms();
-  await setUp();
-}
+if (!values.built) await setUp({ forTests: true });
 const missing = missingPrograms();
 if (process.env.CI && missing.length > 0) fail(`CI skips no test, and lacks: ${missing.join(', ')}`);
 // Playwright changes its defaults when CI is set, and the tests must mean the same everywhere.

@@ -1,4 +1,6 @@
 // The system's programs that the tests use. A test file, or a helper of it, names its own in a line `// Needs: a, b`.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { attempt, root } from './project.mjs';
@@ -21,6 +23,7 @@ const PACKAGES = {
   // It makes the H.264 and JPEG encoders faster.
   nasm: ['nasm'],
 };
+const FOR_THE_BUILD = ['c++', 'nasm'];
 /** Captions need CJK and emoji fonts. */
 const FONTS = ['fonts-liberation', 'fonts-noto-cjk', 'fonts-noto-color-emoji'];
 
@@ -33,20 +36,27 @@ export function onPath(names) {
 
 export const missingPrograms = () => Object.keys(PACKAGES).filter(program => !onPath([program]));
 
-/** Installs what is missing, on Debian alone. Anyone but root is asked by sudo, which needs a terminal. */
-export function installPrograms() {
+/**
+ * Installs what is missing, on Debian alone. Anyone but root is asked by sudo, which needs a terminal.
+ * What the build needs is there when this returns, and the rest when its promise resolves.
+ */
+export async function installPrograms() {
   if (!existsSync('/etc/os-release') || !/^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'))) return;
   const lacks = name => attempt('dpkg', ['--status', name], { stdio: 'ignore' }).status !== 0;
-  const packages = [...missingPrograms().flatMap(program => PACKAGES[program]), ...FONTS.filter(lacks)];
+  const missing = missingPrograms();
+  const packages = [...missing.flatMap(program => PACKAGES[program]), ...FONTS.filter(lacks)];
   const isRoot = process.getuid() === 0;
   if (packages.length === 0 || !(isRoot || (onPath(['sudo']) && (process.stdin.isTTY || process.env.CI)))) return;
   console.log(`Installing for the tests: ${packages.join(' ')}`);
-  const apt = (...args) =>
-    attempt(isRoot ? 'env' : 'sudo', ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', ...args], {
-      stdio: ['inherit', 'ignore', 'inherit'],
-    });
-  apt('update');
-  apt('install', '-y', '--no-install-recommends', ...packages);
+  const apt = (...args) => [
+    isRoot ? 'env' : 'sudo',
+    ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', ...args],
+    { stdio: ['inherit', 'ignore', 'inherit'] },
+  ];
+  const install = names => apt('install', '-y', '--no-install-recommends', ...names);
+  attempt(...apt('update'));
+  attempt(...install(FOR_THE_BUILD.filter(program => missing.includes(program)).flatMap(program => PACKAGES[program])));
+  await once(spawn(...install(packages)), 'close');
 }
 
 export function programsNeededBy(testFile) {

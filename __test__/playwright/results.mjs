@@ -14,10 +14,11 @@ export function resultsIn(folder) {
   );
 }
 
-function attempt({ status, errors, annotations, attachments }, file) {
+function attempt({ status, errors, annotations, attachments, parallelIndex: worker }, file) {
   const files = Object.fromEntries(attachments.map(({ name, path }) => [name, path]));
   return {
     status,
+    worker,
     file,
     files,
     ours: Object.keys(files).filter(name => name.startsWith('clickcast-')),

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { playwrightProject } from '../support/playwright.mjs';
 import { serve } from '../support/site.mjs';
@@ -79,4 +80,27 @@ test('scenario files as tests', async t => {
     assert.equal(code, 1);
     assert.match(stdout + stderr, /found no scenario at "absent\/\*\.yml"/);
   });
+});
+
+test('with `check`, scenarios are recorded by two workers, and then held against their baselines', async t => {
+  const flow = path => `meta: { viewport: 400x300 }\n${scenario(`goto: "{{ base_url }}${path}"`)}`;
+  const files = {
+    'tests/flows/kettle.yml': flow('/kettle'),
+    'tests/flows/toaster.yml': flow('/toaster'),
+    'tests/check.spec.js': `require('clickcast/playwright').testScenarios('flows', { check: true });`,
+  };
+  const pages = { '/kettle': '<h1>Kettle: $24</h1>', '/toaster': '<h1>Toaster: $31</h1>' };
+  const config = { workers: 2, reporter: [JSON_REPORTER], use: { baseURL: (await serve(t, pages)).url } };
+  const { folder, run } = await playwrightProject(t, files, config);
+
+  assert.equal((await run(['test', '--update-snapshots'])).code, 0);
+  const workers = Object.values(resultsIn(folder)).map(([{ worker }]) => worker);
+  assert.deepEqual(workers.toSorted(), [0, 1]);
+
+  pages['/toaster'] = '<h1>Toaster: $NaN</h1>';
+  assert.equal((await run()).code, 1);
+  const [[same], [changed]] = Object.values(resultsIn(folder));
+  assert.deepEqual([same.status, changed.status], ['passed', 'failed']);
+  assert.match(changed.error, /\$31[^]*\$NaN/);
+  assert.match(readFileSync(changed.files.check, 'utf8'), /NaN/);
 });

@@ -11,11 +11,16 @@ import { serve } from '../support/site.mjs';
 
 /** Starts a run, and returns once its second step is waiting for something that never comes. */
 async function startWaiting(t, args = []) {
-  const site = await serve(t, { '/': '<h1>Hello</h1>' });
-  const steps = [{ goto: site.url }, { evaluate: 'tell("waiting"); new Promise(() => {})', timeout_ms: 600_000 }];
+  let arrive;
+  const waiting = new Promise(resolve => (arrive = resolve));
+  const site = await serve(t, {
+    '/': '<h1>Hello</h1>',
+    '/waiting': (_, response) => response.end(() => arrive('waiting')),
+  });
+  const steps = [{ goto: site.url }, { evaluate: 'fetch("/waiting"); new Promise(() => {})', timeout_ms: 600_000 }];
   const [cwd, temporary] = [scratch(t, { 'wait.yml': JSON.stringify({ steps }) }), scratch(t)];
   const run = startClickcast(['run', 'wait.yml', ...args], { cwd, env: { TMPDIR: temporary } });
-  assert.ok(await eventually(() => site.told.length > 0));
+  assert.equal(await Promise.race([waiting, run.finished]), 'waiting');
   return { ...run, cwd, temporary };
 }
 

@@ -10,7 +10,11 @@ module.exports = test => {
     await page.frameLocator('iframe').locator('input').fill('551209');
     await painted(page);
     await page.getByRole('button').click();
-    await painted(page);
+    // A busy Playwright drops frames from its trace, and gets another only when the page paints again.
+    for (const indent of [2, 4, 6, 8]) {
+      await page.evaluate(`said.style.textIndent = '${indent}px'`);
+      await painted(page);
+    }
     throw new Error('on purpose');
   });
 

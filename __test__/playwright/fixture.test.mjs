@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { browserPath } from '../support/browser.mjs';
 import { playwrightProject } from '../support/playwright.mjs';
 import { serve } from '../support/site.mjs';
 import { PAGES } from './pages.mjs';
@@ -21,13 +22,13 @@ function framesIn(video) {
   return Number.parseInt(execFileSync('ffprobe', args, { encoding: 'utf8' }), 10);
 }
 
-test('the fixture, in a real project', async t => {
+test('the fixture, in a real project on full Chromium', async t => {
   const site = await serve(t, PAGES);
   const config = {
     workers: 2,
     expect: { timeout: 60_000 },
     reporter: [JSON_REPORTER, ['html']],
-    use: { baseURL: site.url },
+    use: { baseURL: site.url, launchOptions: { executablePath: await browserPath() } },
   };
   const { folder, run } = await playwrightProject(t, specs(), config);
   const { code, stderr } = await run();

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { scratch } from '../support/cli.mjs';
 import { PLAYWRIGHTS } from '../support/playwright.mjs';
-import { coloursIn, filesIn, runProject, source, wordsIn } from './safety/project.mjs';
+import { filesIn, pixelsOf, runProject, source, wordsIn } from './safety/project.mjs';
 
 const SECRETS =
   /.{0,60}(tulip|harbor|orchid|maple|creek|walnut|738291|604817|(Fill|Press) \\?"\d|42424|55554|551209).{0,60}/g;
@@ -63,9 +63,9 @@ for (const [end, playwright] of Object.entries(PLAYWRIGHTS)) {
       for (const { folder: own } of [...filmed, attempt('moves', 'video'), attempt('is-shown-a-code')]) {
         const steps = filesIn(own, /\.frames$/).map(frames => join(frames, '*.png'));
         const pictures = [...filesIn(own, /\.(gif|jpg)$/), ...steps];
-        for (const file of pictures) assert.deepEqual([file, coloursIn(file).cyan], [file, 0]);
+        for (const file of pictures) assert.deepEqual([file, pixelsOf('cyan', file)], [file, 0]);
       }
-      for (const { folder: own } of filmed) assert.ok(coloursIn(join(own, 'reel.gif')).blue);
+      for (const { folder: own } of filmed) assert.ok(pixelsOf('blue', join(own, 'reel.gif')));
     });
 
     await t.test('a field that can be located is all that is covered, and otherwise the report says so', () => {
@@ -73,7 +73,7 @@ for (const [end, playwright] of Object.entries(PLAYWRIGHTS)) {
       for (const name of end === 'oldest' ? ['fixture'] : ['fixture', 'traced']) {
         const { folder: own, digest } = attempt('pays', name);
         assert.doesNotMatch(digest, unlocated);
-        assert.ok(coloursIn(join(own, 'reel.gif')).green > 100, name);
+        assert.ok(pixelsOf('green', join(own, 'reel.gif')) > 100, name);
       }
       assert.match(attempt('moves', 'traced').digest, unlocated);
       assert.match(readFileSync(join(report, 'index.html'), 'utf8'), unlocated);
@@ -81,7 +81,7 @@ for (const [end, playwright] of Object.entries(PLAYWRIGHTS)) {
 
     await t.test("the test's own screenshots and DOM are as they were", () => {
       const [own] = filesIn(results, /fixture.own\.png$/);
-      assert.ok(coloursIn(own).cyan > 100);
+      assert.ok(pixelsOf('cyan', own) > 100);
       assert.match(attempt('is-shown-a-code').digest, /Error: on purpose/);
     });
   });

@@ -6,11 +6,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { clickcast } from './cli.mjs';
+import { clickcast, isolatedEnv } from './cli.mjs';
 
 export const needsProc = { skip: process.platform !== 'linux' && 'reads /proc' };
 
+/** The Chromium that the tests' clickcast starts. */
 export async function browserPath() {
+  const { CLICKCAST_BROWSER_PATH: named } = isolatedEnv();
+  if (named) return named;
   const { checks } = JSON.parse((await clickcast(['doctor', '--json', '--engine', 'chromium'])).stdout);
   return checks.find(check => check.name === 'engine.chromium').detail.split(' at ')[1];
 }

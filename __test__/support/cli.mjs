@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { FULL_CHROMIUM } from './engines.mjs';
+import { DEFAULT_CHROMIUM } from './engines.mjs';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
@@ -45,8 +45,7 @@ export function isolatedEnv(env = {}) {
     XDG_STATE_HOME: join(empty, 'state'),
     CLICKCAST_HOME: join(empty, 'store'),
   };
-  // Left to itself, clickcast would prefer the headless shell, which most users do not have.
-  return { CLICKCAST_BROWSER_PATH: FULL_CHROMIUM, ...Object.fromEntries(kept), ...folders, ...env };
+  return { CLICKCAST_BROWSER_PATH: DEFAULT_CHROMIUM, ...Object.fromEntries(kept), ...folders, ...env };
 }
 
 /** Starts clickcast, and gives the process and a promise of its end. */

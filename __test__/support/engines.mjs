@@ -12,8 +12,13 @@ export function needsBrowser(browser) {
   return { skip: missing.length > 0 && `needs ${missing.join(', ')}` };
 }
 
-export const FULL_CHROMIUM = onPath(['chromium', 'google-chrome', 'chromium-browser']);
-const HEADLESS_SHELL = onPath(PROGRAMS.shell);
+const FULL_CHROMIUM = onPath(['chromium', 'google-chrome', 'chromium-browser']);
+export const HEADLESS_SHELL = onPath(PROGRAMS.shell);
+
+/** In these folders the browser only provides material, so they use the shell, which starts in half the time. */
+const SHELL_FOLDERS = /__test__[\\/](agents|cli|docs|evidence|packages|review)[\\/]/;
+/** Left to itself, clickcast would always prefer the headless shell, which most users do not have. */
+export const DEFAULT_CHROMIUM = (SHELL_FOLDERS.test(process.argv[1]) && HEADLESS_SHELL) || FULL_CHROMIUM;
 
 /** The engines, and Chromium again as its headless shell. */
 export const BROWSERS = [...ENGINES, 'shell'];

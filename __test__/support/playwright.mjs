@@ -9,6 +9,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { browserPath } from './browser.mjs';
 import { isolatedEnv, scratch } from './cli.mjs';
+import { HEADLESS_SHELL } from './engines.mjs';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const MODULES = join(ROOT, 'node_modules');
@@ -51,7 +52,8 @@ function installCopy(folder) {
  */
 export async function playwrightProject(t, files, config = {}, playwright = PLAYWRIGHTS.newest) {
   const folder = scratch(t, { 'package.json': '{ "private": true }', ...files });
-  const launchOptions = { executablePath: await browserPath(), ...config.use?.launchOptions };
+  // Playwright's users get the headless shell unless they ask for a channel.
+  const launchOptions = { executablePath: HEADLESS_SHELL ?? (await browserPath()), ...config.use?.launchOptions };
   const settings = { timeout: 120_000, workers: 1, ...config, use: { ...config.use, launchOptions } };
   writeFileSync(join(folder, 'playwright.config.js'), `module.exports = ${JSON.stringify(settings, null, 2)};\n`);
   if (playwright === PLAYWRIGHTS.newest) link(ROOT, join(folder, 'node_modules/clickcast'));

@@ -51,15 +51,13 @@ const COLOURS = {
   green: (red, green, blue) => red < 70 && green > 170 && blue < 70,
 };
 
-/** How many pixels of each colour all the frames of a reel, or the pictures of a glob, have. */
-export function coloursIn(path) {
+/** How many pixels of a colour all the frames of a reel, or the pictures of a glob, have. */
+export function pixelsOf(colour, path) {
   const input = [...(path.includes('*') ? ['-pattern_type', 'glob'] : []), '-i', path];
   const args = ['-v', 'error', ...input, '-fps_mode', 'passthrough', '-f', 'rawvideo', '-pix_fmt', 'rgb24', '-'];
   const rgb = execFileSync('ffmpeg', args, { maxBuffer: 1 << 30 });
-  const count = isColour => {
-    let pixels = 0;
-    for (let at = 0; at < rgb.length; at += 3) if (isColour(rgb[at], rgb[at + 1], rgb[at + 2])) pixels++;
-    return pixels;
-  };
-  return Object.fromEntries(Object.entries(COLOURS).map(([name, isColour]) => [name, count(isColour)]));
+  const isColour = COLOURS[colour];
+  let pixels = 0;
+  for (let at = 0; at < rgb.length; at += 3) if (isColour(rgb[at], rgb[at + 1], rgb[at + 2])) pixels++;
+  return pixels;
 }

@@ -42,6 +42,7 @@ import { hasGeneratedName } from './selectors/generated-names.js';
 import { lastingSelector, shortSelector } from './selectors/lasting.js';
 import { query } from './selectors/query.js';
 import { nearest } from './selectors/suggest.js';
+import { reportRepaints } from './repaint-reports.js';
 import { keepSelectsShut } from './selects.js';
 import { begin, settle } from './settle.js';
 import { isShown, isShownOrFading, shownText } from './shown.js';
@@ -248,6 +249,7 @@ if (!Object.hasOwn(globalThis, '__clickcast')) {
       focusedElement,
       synthesizeDrags,
       keepSelectsShut,
+      reportRepaints,
     },
   });
   coverSecrets();

@@ -149,3 +149,20 @@ onEach("an agent's sign-in comes in and goes out, and no file: page opens", asyn
   );
   assert.deepEqual(system.asked, []);
 });
+
+testOn(OTHER_ENGINES)('a still page is captured too, in case it changes without a sign', async (t, engine) => {
+  const flash = `(async () => {
+    const [[sheet], pause] = [document.styleSheets, ms => new Promise(done => setTimeout(done, ms))];
+    await pause(700);
+    sheet.insertRule('html { background: red }');
+    await pause(2500);
+    sheet.deleteRule(0);
+  })()`;
+  const options = { args: ['--save-recording', 'film'], env: using(engine), meta: { viewport: '320x200' } };
+  const { cwd } = await play(t, '<style></style><h1>Still</h1>', [{ evaluate: flash }], options);
+  const { findings } = JSON.parse((await clickcast(['analyze', 'film', '--json'], { cwd })).stdout);
+  assert.ok(
+    findings.some(({ step, box }) => step === 1 && box[2] === 320),
+    JSON.stringify(findings),
+  );
+});

@@ -24,6 +24,7 @@ export type Report =
   | { kind: 'secret'; text: string }
   | { kind: 'masked'; selector: string }
   | ({ kind: 'thrown' } & Caused)
+  | { kind: 'repaint'; has_media: boolean }
   | { kind: 'needs_covers' }
   | { kind: 'needs_time'; ms: number }
   | {

@@ -6,6 +6,7 @@ import '../hooks/index.js';
 import { maskAtRest } from '../animation-masks.js';
 import { held } from '../handles.js';
 import { call } from '../index.js';
+import { reportRepaints } from '../repaint-reports.js';
 import { cover } from '../secrets/cover.js';
 import { liftWith } from '../still.js';
 import { addStyles } from '../styles.js';
@@ -104,6 +105,7 @@ if (isFirst && callbacksRun) {
   watchFrames();
   watchResources();
   correctMouse();
+  reportRepaints();
   // WebKit never again draws an animation that was taken off its element.
   liftWith(maskAtRest);
   hideScrollbars();

@@ -51,7 +51,8 @@ fn channels(names: &[&str]) -> Value {
 
 fn in_page_script() -> Value {
     let source = format!(
-        "(__clickcastReport, stopped, dragged) => {{ {PAGE_SCRIPT}\n__clickcast.synthesizeDrags(dragged);\n__clickcast.keepSelectsShut();\n{REPORT_STOP} }}"
+        "(__clickcastReport, stopped, dragged) => {{ {PAGE_SCRIPT}\n__clickcast.synthesizeDrags(dragged);\n\
+        __clickcast.keepSelectsShut();\n__clickcast.reportRepaints();\n{REPORT_STOP} }}"
     );
     json!({ "functionDeclaration": source, "arguments": channels(&[REPORT, STOPPED, DRAGGED]), "sandbox": SANDBOX })
 }

@@ -104,6 +104,8 @@ pub struct State {
     pub given_up: Vec<String>,
     /// Counts requests, navigations, dialogs and the like since the action began.
     pub reactions: u64,
+    /// Counts a page's reports that it may look different. Only a page that is captured by screenshots sends them.
+    pub repaints: u64,
     /// How many documents the tab in use has begun since then.
     pub documents: u32,
     /// The next file picker gets these instead of opening.
@@ -147,6 +149,7 @@ impl PageTracker {
             given_up: Vec::new(),
             inputs: 0,
             reactions: 0,
+            repaints: 0,
             documents: 0,
             files_for_picker: None,
             picker_filled: false,

@@ -47,6 +47,9 @@ enum News {
     Masked {
         selector: String,
     },
+    Repaint {
+        has_media: bool,
+    },
     NeedsCovers,
     NeedsTime {
         ms: f64,
@@ -117,6 +120,10 @@ impl PageTracker {
             News::Seen { text } => self.seen.lock().add(self.clock.at(at), &text),
             News::Secret { text } => self.secret_value(text),
             News::Masked { selector } => self.covers.lock().selector_matched(&selector),
+            News::Repaint { has_media } => self.update(|state| {
+                state.repaints += 1;
+                state.tab_in_use().and_then(|tab| state.tab_mut(&tab).map(|tab| tab.has_media |= has_media));
+            }),
             News::NeedsCovers => self.covers.lock().applied_to = None,
             News::NeedsTime { ms } => {
                 if let (Some(time), Ok(wait)) = (self.clock.stepped(), Duration::try_from_secs_f64(ms / 1000.0)) {

@@ -39,6 +39,8 @@ pub struct Tab {
     /// Counts the times that the URL changed or a document began.
     pub navigations: u64,
     pub crashed: bool,
+    /// Its document has had a canvas or a video, which change with no report.
+    pub has_media: bool,
     navigation_asked: Option<Instant>,
 }
 
@@ -128,6 +130,7 @@ impl PageTracker {
                 status: None,
                 navigations: 0,
                 crashed: false,
+                has_media: false,
                 navigation_asked: None,
             }));
             (url, kept)
@@ -175,6 +178,7 @@ impl PageTracker {
             }
             let began = stage == LoadStage::Parsing && tab.stage != stage;
             tab.stage = stage;
+            tab.has_media &= !began;
             state.documents += u32::from(began && state.tab_in_use()? == frame);
             Some(())
         });

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { connect } from '../support/mcp.mjs';
-import { ENGINES, testOn, using } from '../support/engines.mjs';
+import { ENGINES, testOn, usingSmall } from '../support/engines.mjs';
 import { play } from '../support/play.mjs';
 import { serve } from '../support/site.mjs';
 
@@ -108,7 +108,7 @@ const PAGES = {
 
 testOn(ENGINES)('an agent is told the truth about a difficult page, briefly', async (t, engine) => {
   const site = await serve(t, Object.fromEntries(Object.entries(PAGES).map(([name, { page }]) => [`/${name}`, page])));
-  const server = await connect(t, { env: using(engine) });
+  const server = await connect(t, { env: usingSmall(engine) });
   // The first reply has the engine's caveats.
   await server.call('navigate', { url: 'about:blank' });
   for (const [name, page] of Object.entries(PAGES)) {

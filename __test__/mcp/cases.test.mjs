@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { visit } from '../support/agent.mjs';
 import { needsProc } from '../support/browser.mjs';
 import { scratch } from '../support/cli.mjs';
-import { BROWSERS, needsBrowser, engineOf, using } from '../support/engines.mjs';
+import { BROWSERS, needsBrowser, engineOf, usingSmall } from '../support/engines.mjs';
 import { connect } from '../support/mcp.mjs';
 import { CASES } from './cases/index.mjs';
 
@@ -13,7 +13,7 @@ const CAVEAT = /^! (this engine|Firefox|WebKit) (?!does not report layout shifts
 async function start(t, engine) {
   const temporary = scratch(t);
   return {
-    ...(await connect(t, { env: { ...using(engine), TMPDIR: temporary, CLICKCAST_HOME: scratch(t) } })),
+    ...(await connect(t, { env: { ...usingSmall(engine), TMPDIR: temporary, CLICKCAST_HOME: scratch(t) } })),
     temporary,
   };
 }

@@ -34,3 +34,9 @@ export const using = browser => ({
 /** Gives a `test` that runs once on each of these engines. */
 export const testOn = engines => (name, check) =>
   engines.forEach(engine => test(`${engine}: ${name}`, needsBrowser(engine), t => check(t, engine)));
+
+/** As `using`, with half the pixels where every frame is a screenshot, which is most of what those engines cost. */
+export const usingSmall = browser => ({
+  ...using(browser),
+  ...(OTHER_ENGINES.includes(browser) && { CLICKCAST_VIEWPORT: '900x560' }),
+});

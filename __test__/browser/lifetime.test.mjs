@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { browserProcesses, debuggableBrowser, eventually, needsProc } from '../support/browser.mjs';
 import { clickcast, scratch, startClickcast } from '../support/cli.mjs';
 import { ENGINES, needsBrowser } from '../support/engines.mjs';
 import { play, readJson } from '../support/play.mjs';
-import { descendants, kill } from '../support/processes.mjs';
+import { descendants, kill, threadPriorities } from '../support/processes.mjs';
 import { serve } from '../support/site.mjs';
 
 /** Starts a run, and returns once its second step is waiting for something that never comes. */
@@ -23,6 +24,14 @@ async function startWaiting(t, args = []) {
   assert.equal(await Promise.race([waiting, run.finished]), 'waiting');
   return { ...run, cwd, temporary };
 }
+
+test('no thread of the browser takes priority over us, even as root', needsProc, async t => {
+  const { child, finished } = await startWaiting(t);
+  const priorities = descendants(child.pid).flatMap(threadPriorities);
+  child.kill('SIGINT');
+  await finished;
+  assert.equal(Math.min(...priorities), getPriority());
+});
 
 test('Ctrl-C gives the reel and sidecar so far, and exit 130', needsProc, async t => {
   const { child, finished, cwd, temporary } = await startWaiting(t);

@@ -1,5 +1,6 @@
 // The processes that descend from one that a test started. It reads /proc.
 import { readdirSync, readFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
 
 /** Nothing, once it has ended. Its start time tells it from a later process with the same number. */
 function describe(pid) {
@@ -20,6 +21,15 @@ export function descendants(pid) {
     .filter(Boolean);
   const below = parent => all.filter(each => each.parent === parent).flatMap(child => [child, ...below(child.pid)]);
   return below(pid);
+}
+
+/** The nice value of each thread. Nothing, once the process or one of its threads has ended. */
+export function threadPriorities({ pid }) {
+  try {
+    return readdirSync(`/proc/${pid}/task`).map(thread => getPriority(Number(thread)));
+  } catch {
+    return [];
+  }
 }
 
 export const parentOf = ({ pid }) => describe(describe(pid).parent);

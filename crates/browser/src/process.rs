@@ -198,6 +198,8 @@ mod system {
         }
 
         pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+            #[cfg(target_os = "linux")]
+            keep_normal_priority(command);
             command.process_group(self.0.id().cast_signed()).spawn()
         }
 
@@ -215,6 +217,20 @@ mod system {
         /// The number stays ours until the leader is reaped.
         pub fn kill(&self) {
             kill_process_group(Pid::from_child(&self.0), Signal::KILL).ok();
+        }
+    }
+
+    /// As root, Chrome raises the priority of its compositor. When the processor is short, that starves its other
+    /// threads, and a click on an animated page takes ten seconds.
+    #[cfg(target_os = "linux")]
+    fn keep_normal_priority(command: &mut Command) {
+        const CAP_SYS_NICE: libc::c_ulong = 23;
+        // SAFETY: the closure makes one system call, and allocates nothing. It fails for other users, who need none.
+        unsafe {
+            command.pre_exec(|| {
+                libc::prctl(libc::PR_CAPBSET_DROP, CAP_SYS_NICE);
+                Ok(())
+            });
         }
     }
 

@@ -111,7 +111,8 @@ function hideCaret(): boolean {
 
 /** Waits for this frame to paint. A cross-site frame is painted apart from the page, which does not wait for it. */
 async function drawn(): Promise<void> {
-  if (window !== top) await realPaintedFrame();
+  // The first frame is only committed. On a busy machine it reaches the screen up to two frames later.
+  if (window !== top) await realPaintedFrame().then(realPaintedFrame).then(realPaintedFrame);
 }
 
 async function pictureCaughtUp(): Promise<void> {

@@ -22,6 +22,8 @@ export const serveShop = t =>
     '/colour': `<body style="background: #00f; color: #fff"><h1>Colour</h1><button id="go">Go</button><script>go.onclick = () => {
         document.body.style.background = '#f00';
         requestAnimationFrame(() => (window.paintedAt = Date.now()));
+        // A busy Playwright drops frames from its trace, and gets another only when the page paints again.
+        if (location.search) for (const ms of [300, 600, 900]) setTimeout(() => (go.style.width = ms / 9 + 'px'), ms);
       };</script>`,
   });
 

@@ -14,7 +14,7 @@ pub fn rounds(count: u64, mut round: impl FnMut(&mut Rng)) {
 }
 
 /// `sample` with a few stretches removed, doubled, overwritten, or replaced by one of `words`.
-pub fn bytes(random: &mut Rng, sample: &[u8], words: &[&str]) -> Vec<u8> {
+pub fn bytes(random: &mut Rng, sample: &[u8], words: &[impl AsRef<[u8]>]) -> Vec<u8> {
     let mut bytes = sample.to_vec();
     for _ in 0..random.usize(1..5) {
         let start = random.usize(..=bytes.len());
@@ -24,7 +24,7 @@ pub fn bytes(random: &mut Rng, sample: &[u8], words: &[&str]) -> Vec<u8> {
             0 => Vec::new(),
             1 => bytes[start..end].repeat(random.usize(2..6)),
             2 => (start..end).map(|_| random.u8(..)).collect(),
-            _ => random.choice(words).map_or_else(Vec::new, |word| word.as_bytes().to_vec()),
+            _ => random.choice(words).map_or_else(Vec::new, |word| word.as_ref().to_vec()),
         };
         bytes.splice(start..end, replacement);
     }

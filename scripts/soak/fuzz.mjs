@@ -1,7 +1,7 @@
 // The fuzzers among the tests, with `count` times as many rounds. Their seeds count up from 0.
 import { attempt } from '../lib/project.mjs';
 
-const FILES = ['selectors', 'reporter'].map(name => `__test__/faults/fuzz-${name}.test.mjs`);
+const FILES = ['__test__/faults/fuzz-selectors.test.mjs', '__test__/browser/locators.test.mjs'];
 const SUITES = {
   Rust: ['cargo', ['test', '--workspace', '--no-fail-fast', 'fuzz_']],
   Node: [process.execPath, ['--test', '--test-reporter=spec', ...FILES]],

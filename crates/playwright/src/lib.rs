@@ -5,9 +5,12 @@
 
 mod attempt;
 mod cause;
+#[cfg(test)]
+mod damaged_input;
 mod exposures;
 pub mod fixture;
 #[cfg(test)]
+#[path = "../../../__test__/support/fuzz.rs"]
 mod fuzz;
 mod pictures;
 mod recording;

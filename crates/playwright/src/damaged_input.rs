@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::{
+    fuzz,
     trace::{Trace, archive::Archive},
     video::Video,
 };
@@ -28,22 +29,6 @@ const TRACE: &str = r##"{"type":"context-options","wallTime":1.7e12,"monotonicTi
 {"type":"screencast-frame","pageId":"p","sha1":"a.jpeg","timestamp":141,"width":800,"height":600}
 {"type":"frame-snapshot","snapshot":{"callId":"b","pageId":"p","frameUrl":"a:b","isMainFrame":true,"timestamp":142}}
 {"type":"console","messageType":"error","text":"boom","time":143,"pageId":"p"}"##;
-
-fn mutate(random: &mut Rng, sample: &[u8], words: &[&[u8]]) -> Vec<u8> {
-    let mut bytes = sample.to_vec();
-    for _ in 0..random.usize(1..4) {
-        let (start, max_length) = (random.usize(..=bytes.len()), [1, 3, 24][random.usize(..3)]);
-        let part = start..bytes.len().min(start + random.usize(..max_length));
-        let replacement = match random.usize(..6) {
-            0 => Vec::new(),
-            1 => bytes[part.clone()].repeat(2),
-            2 => part.clone().map(|_| random.u8(..)).collect(),
-            _ => words[random.usize(..words.len())].to_vec(),
-        };
-        bytes.splice(part, replacement);
-    }
-    bytes
-}
 
 fn change_types(random: &mut Rng, value: &mut Value) {
     for (key, field) in value.as_object_mut().into_iter().flatten() {
@@ -64,19 +49,19 @@ fn zipped(trace: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn a_damaged_webm_is_refused_or_has_a_size_and_a_clock() {
+fn fuzz_a_damaged_webm_is_refused_or_has_a_size_and_a_clock() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.webm");
     let arguments = "-v error -f lavfi -i color=s=64x48 -frames:v 5 -c:v libvpx -fflags bitexact".split(' ');
     assert!(Command::new(ffmpeg::program()).args(arguments.clone()).arg(&path).status().unwrap().success());
     assert_eq!(Video::read(&path).unwrap().times.len(), 5);
-    let (whole, mut random) = (fs::read(&path).unwrap(), Rng::with_seed(1));
-    for _ in 0..2000 {
-        fs::write(&path, mutate(&mut random, &whole, BYTES)).unwrap();
-        let Ok(Video { times, size, .. }) = Video::read(&path) else { continue };
+    let whole = fs::read(&path).unwrap();
+    fuzz::rounds(2000, |random| {
+        fs::write(&path, fuzz::bytes(random, &whole, BYTES)).unwrap();
+        let Ok(Video { times, size, .. }) = Video::read(&path) else { return };
         assert!(times.iter().all(|time| time.abs() <= 86_400.0));
         assert!([size.width, size.height].iter().all(|side| (1..16_384).contains(side)));
-    }
+    });
     // A killed encoder leaves a video without its sizes, its index and the end of its last frame.
     let unfinished = Command::new(ffmpeg::program()).args(arguments).args(["-f", "webm", "-"]).output().unwrap().stdout;
     fs::write(&path, &unfinished[..unfinished.len() - 3]).unwrap();
@@ -84,7 +69,7 @@ fn a_damaged_webm_is_refused_or_has_a_size_and_a_clock() {
 }
 
 #[test]
-fn a_damaged_trace_is_refused_or_all_that_it_gives_has_a_time() {
+fn fuzz_a_damaged_trace_is_refused_or_all_that_it_gives_has_a_time() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("trace.zip");
     let read = |zip: &[u8]| -> Result<(usize, usize)> {
@@ -106,13 +91,12 @@ fn a_damaged_trace_is_refused_or_all_that_it_gives_has_a_time() {
     assert_eq!(read(&whole), Ok((5, 1)));
     assert_eq!(read(&zipped(TRACE.replace("boom", r"\ud83d \\ud83d").as_bytes())), Ok((4, 1)));
 
-    let mut random = Rng::with_seed(2);
-    for _ in 0..300 {
+    fuzz::rounds(300, |random| {
         let mut changed = lines.clone();
-        changed.iter_mut().for_each(|line| change_types(&mut random, line));
-        read(&zipped(&mutate(&mut random, &joined(&changed), &[b"\n", b"e999", b"\"", b"null"]))).ok();
-        read(&mutate(&mut random, &whole, BYTES)).ok();
-    }
+        changed.iter_mut().for_each(|line| change_types(random, line));
+        read(&zipped(&fuzz::bytes(random, &joined(&changed), &["\n", "e999", "\"", "null"]))).ok();
+        read(&fuzz::bytes(random, &whole, BYTES)).ok();
+    });
 
     let too_long = read(&zipped(&vec![b'a'; 129 << 20])).unwrap_err();
     assert_eq!(too_long.message, "a line of 0-trace.trace is over the limit of 128 MB");
